@@ -1,0 +1,8 @@
+//! `meshlane build`.
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments) -> meshlane::Result<()> {
+    Err(meshlane::Error::new(meshlane::ErrorKind::Unsupported, "build is not built yet"))
+}

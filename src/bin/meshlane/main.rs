@@ -1,0 +1,57 @@
+//! The `meshlane` command.
+
+mod build;
+mod decal;
+mod demo;
+mod info;
+mod planet;
+mod process;
+mod render;
+mod values;
+#[cfg(feature = "window")]
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A SIMD geometry kernel and a Vulkan renderer.
+#[derive(Parser)]
+#[command(name = "meshlane", version)]
+enum Command {
+    Demo(demo::Arguments),
+    Info(info::Arguments),
+    Process(process::Arguments),
+    Decal(decal::Arguments),
+    Build(build::Arguments),
+    Planet(planet::Arguments),
+    Render(render::Arguments),
+    #[cfg(feature = "window")]
+    View(view::Arguments),
+}
+
+fn run(command: Command) -> meshlane::Result<()> {
+    // The library ignores a misspelt MESHLANE_SIMD; here there is someone to tell.
+    meshlane::Tier::from_environment()?;
+    match command {
+        Command::Demo(arguments) => demo::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
+        Command::Process(arguments) => process::run(arguments),
+        Command::Decal(arguments) => decal::run(arguments),
+        Command::Build(arguments) => build::run(arguments),
+        Command::Planet(arguments) => planet::run(arguments),
+        Command::Render(arguments) => render::run(arguments),
+        #[cfg(feature = "window")]
+        Command::View(arguments) => view::run(arguments),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! `meshlane planet`.
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments) -> meshlane::Result<()> {
+    Err(meshlane::Error::new(meshlane::ErrorKind::Unsupported, "planet is not built yet"))
+}

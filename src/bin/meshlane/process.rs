@@ -1,0 +1,8 @@
+//! `meshlane process`.
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments) -> meshlane::Result<()> {
+    Err(meshlane::Error::new(meshlane::ErrorKind::Unsupported, "process is not built yet"))
+}

@@ -1,0 +1,183 @@
+//! Memory for the kernels, from the host's allocator or the system's. Running out is an error, never an abort.
+
+use std::alloc::Layout;
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use crate::{Error, ErrorKind, Result};
+
+const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HostAllocator {
+    pub allocate: unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void,
+    pub deallocate: unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize),
+    pub user: *mut c_void,
+}
+
+// SAFETY: the C ABI says that the hooks are called on whichever thread uses the context or frees the object.
+unsafe impl Send for HostAllocator {}
+// SAFETY: nothing calls the hooks through a shared reference to a context or a block.
+unsafe impl Sync for HostAllocator {}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Allocator {
+    System,
+    Host(HostAllocator),
+}
+
+fn out_of_memory() -> Error {
+    Error::new(ErrorKind::OutOfMemory, "the allocator has no more memory for this call")
+}
+
+impl Allocator {
+    /// Zeroed memory of a size above zero.
+    fn allocate(self, layout: Layout) -> Result<NonNull<u8>> {
+        // SAFETY: the size is not zero, and the host vouches for its hook.
+        let memory = unsafe {
+            match self {
+                Self::System => std::alloc::alloc(layout),
+                Self::Host(host) => (host.allocate)(host.user, layout.size(), layout.align()).cast(),
+            }
+        };
+        let memory = NonNull::new(memory).ok_or_else(out_of_memory)?;
+        if !memory.addr().get().is_multiple_of(layout.align()) {
+            // SAFETY: it was just allocated with this layout.
+            unsafe { self.deallocate(memory, layout) };
+            return Err(Error::new(ErrorKind::Argument, "the allocate hook ignored the alignment that it was given"));
+        }
+        if layout.align() == HUGE_PAGE {
+            advise_huge_pages(memory, layout.size());
+        }
+        // SAFETY: it was just allocated with this size.
+        unsafe { memory.write_bytes(0, layout.size()) };
+        Ok(memory)
+    }
+
+    /// # Safety
+    /// `memory` must come from this allocator with this layout, and not be used again.
+    unsafe fn deallocate(self, memory: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            match self {
+                Self::System => std::alloc::dealloc(memory.as_ptr(), layout),
+                Self::Host(host) => (host.deallocate)(host.user, memory.as_ptr().cast(), layout.size(), layout.align()),
+            }
+        }
+    }
+
+    /// Moves a value into this allocator's memory.
+    pub(crate) fn place<T>(self, value: T) -> Result<NonNull<T>> {
+        let memory = self.allocate(Layout::new::<T>())?.cast();
+        // SAFETY: the memory is fresh, and laid out for a `T`.
+        unsafe { memory.write(value) };
+        Ok(memory)
+    }
+
+    /// # Safety
+    /// `placed` must come from this allocator's [`place`](Self::place), and not be used again.
+    pub(crate) unsafe fn destroy<T>(self, placed: NonNull<T>) {
+        // SAFETY: the caller vouches for the value.
+        unsafe {
+            placed.drop_in_place();
+            self.deallocate(placed.cast(), Layout::new::<T>());
+        }
+    }
+}
+
+/// Kernels reach into large scratch at random, where small pages cost a TLB miss an access.
+#[cfg(target_os = "linux")]
+fn advise_huge_pages(memory: NonNull<u8>, size: usize) {
+    const MADV_HUGEPAGE: i32 = 14;
+    unsafe extern "C" {
+        fn madvise(address: *mut u8, size: usize, advice: i32) -> i32;
+    }
+    // SAFETY: the range is ours, and the advice changes no contents. A refusal only costs speed.
+    unsafe { madvise(memory.as_ptr(), size, MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise_huge_pages(_: NonNull<u8>, _: usize) {}
+
+/// An untyped array that starts on a cache line.
+#[derive(Debug)]
+pub(crate) struct Block {
+    allocator: Allocator,
+    memory: Option<(NonNull<u8>, Layout)>,
+}
+
+// SAFETY: a block owns its memory, as a `Vec` does.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub(crate) fn new(allocator: Allocator) -> Self {
+        Self { allocator, memory: None }
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.memory.map_or(0, |(_, layout)| layout.size())
+    }
+
+    /// Room for `len` values, whose contents are unspecified. Growing loses what was there.
+    pub(crate) fn reserve<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
+        let size = len.checked_mul(size_of::<T>()).ok_or_else(out_of_memory)?;
+        if size > self.capacity() {
+            *self = Self::new(self.allocator);
+            let huge = cfg!(target_os = "linux") && matches!(self.allocator, Allocator::System) && size >= HUGE_PAGE;
+            let layout = Layout::from_size_align(size, if huge { HUGE_PAGE } else { CACHE_LINE });
+            let layout = layout.map_err(|_| out_of_memory())?;
+            self.memory = Some((self.allocator.allocate(layout)?, layout));
+        }
+        Ok(&mut self.as_mut_slice()[..len])
+    }
+
+    pub(crate) fn as_slice<T: Pod>(&self) -> &[T] {
+        let (start, len) = self.parts();
+        // SAFETY: the memory is ours, aligned and initialized, and any bytes are a `T`.
+        unsafe { std::slice::from_raw_parts(start.as_ptr(), len) }
+    }
+
+    pub(crate) fn as_mut_slice<T: Pod>(&mut self) -> &mut [T] {
+        let (start, len) = self.parts();
+        // SAFETY: as in `as_slice`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len) }
+    }
+
+    fn parts<T>(&self) -> (NonNull<T>, usize) {
+        const { assert!(align_of::<T>() <= CACHE_LINE) };
+        (self.memory.map_or(NonNull::dangling(), |(memory, _)| memory.cast()), self.capacity() / size_of::<T>())
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let Some((memory, layout)) = self.memory {
+            // SAFETY: the block allocated it with this layout.
+            unsafe { self.allocator.deallocate(memory, layout) };
+        }
+    }
+}
+
+/// Hands out a context's blocks in turn. The same requests in the same order find them large enough.
+pub(crate) struct Scratch<'a>(&'a mut [Block]);
+
+impl<'a> Scratch<'a> {
+    pub(super) fn new(blocks: &'a mut [Block]) -> Self {
+        Self(blocks)
+    }
+
+    /// An array whose contents are unspecified.
+    pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
+        self.0.split_off_first_mut().expect("a kernel takes at most SCRATCH_BLOCKS arrays").reserve(len)
+    }
+
+    /// Scratch for one step. What it takes is free for the next step afterwards.
+    pub(crate) fn step(&mut self) -> Scratch<'_> {
+        Scratch(self.0)
+    }
+}

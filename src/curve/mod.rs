@@ -1,0 +1,1 @@
+//! Curves, paths, shapes and frames.

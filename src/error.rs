@@ -1,0 +1,91 @@
+//! The one error type.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// What went wrong, for code to branch on. The [`Error`]'s text names the value and the rule that it broke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A parameter is out of its range, not finite, or badly laid out.
+    Argument,
+    /// An index names an item that does not exist.
+    IndexRange,
+    /// An output has too little room.
+    Capacity,
+    /// Host or device memory ran out.
+    OutOfMemory,
+    /// A defect in meshlane.
+    Internal,
+    /// An attribute, glyph or other part that the operation needs is absent.
+    Missing,
+    /// Parts that must agree do not, such as the attributes of merged geometries.
+    Mismatch,
+    /// The input has no such shape: coplanar hull points, a contour that crosses itself, a path that folds back.
+    Degenerate,
+    /// A size or a depth of nesting is past a stated limit.
+    Limit,
+    /// A file could not be read or written.
+    Io,
+    /// The contents of a file or a shader are malformed.
+    Parse,
+    /// The input is valid, but uses something that meshlane does not provide.
+    Unsupported,
+    /// There is no usable Vulkan driver, device or display, or the device was lost.
+    Device,
+}
+
+/// A failure, with a kind to branch on and a message to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    // Borrowed text lets exhausted memory be reported without allocating.
+    message: Cow<'static, str>,
+}
+
+/// A result whose error is meshlane's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// An error of this kind with this text.
+    pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The same error, with `place` (a file, a line, an attribute) in front of its text.
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `error!(Kind, "format", ...)` makes an [`Error`].
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+/// `ensure!(condition, Kind, "format", ...)` returns an [`Error`] unless the condition holds. A NaN fails a comparison.
+macro_rules! ensure {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::error!($kind, $($message)+));
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

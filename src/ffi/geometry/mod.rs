@@ -1,0 +1,1 @@
+//! The geometry handle, its builders and its operations.

@@ -1,0 +1,31 @@
+//! The C ABI: guard, validate, call. Types have their C names, and cbindgen copies their comments to the header.
+//!
+//! Rust programs use the safe API; this module is public only for the benchmarks and fuzzers.
+
+// One contract covers every function: a pointer is NULL or valid for what its comment says.
+#![allow(non_camel_case_types, missing_docs, clippy::missing_safety_doc)]
+
+mod context;
+mod pointer;
+mod status;
+mod stream;
+
+mod kernel;
+
+mod geometry;
+
+mod shape;
+
+mod planet;
+
+#[cfg(feature = "io")]
+mod io;
+
+#[cfg(feature = "render")]
+mod render;
+
+mod xml3d;
+
+pub use context::*;
+pub use status::*;
+pub use stream::*;

@@ -1,0 +1,125 @@
+//! Checked views of the caller's memory. Each refuses NULL, misalignment and overflow, and names the argument.
+//!
+//! # Safety
+//! For every function here, a pointer that passes those checks must be valid for the use and lifetime asked for.
+
+use std::ffi::{CStr, c_char};
+
+use crate::Result;
+use crate::error::{ensure, error};
+
+/// No struct will grow this far, so a larger `struct_size` was never set.
+const MAX_STRUCT_SIZE: usize = 4096;
+
+pub(super) fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
+    ensure!(!pointer.is_null(), Argument, "{name} is NULL");
+    ensure!(pointer.is_aligned(), Argument, "{name} is {pointer:p}, which is not aligned to {} bytes", align_of::<T>());
+    let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
+    let fits = bytes.and_then(|bytes| pointer.addr().checked_add(bytes)).is_some();
+    ensure!(fits, Argument, "{name} has {len} items, which is more than memory can hold");
+    Ok(())
+}
+
+pub(super) unsafe fn borrow<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    check_array(pointer, 1, name)?;
+    // SAFETY: checked above, and vouched for by the caller.
+    Ok(unsafe { &*pointer })
+}
+
+pub(super) unsafe fn borrow_mut<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut T> {
+    check_array(pointer, 1, name)?;
+    // SAFETY: checked above, and vouched for by the caller.
+    Ok(unsafe { &mut *pointer })
+}
+
+/// An empty array may be NULL.
+pub(super) unsafe fn slice<'a, T>(pointer: *const T, len: usize, name: &str) -> Result<&'a [T]> {
+    if len == 0 {
+        return Ok(&[]);
+    }
+    check_array(pointer, len, name)?;
+    // SAFETY: checked above, and vouched for by the caller.
+    Ok(unsafe { std::slice::from_raw_parts(pointer, len) })
+}
+
+/// An empty array may be NULL.
+pub(super) unsafe fn slice_mut<'a, T>(pointer: *mut T, len: usize, name: &str) -> Result<&'a mut [T]> {
+    if len == 0 {
+        return Ok(&mut []);
+    }
+    check_array(pointer, len, name)?;
+    // SAFETY: checked above, and vouched for by the caller.
+    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, len) })
+}
+
+/// NUL-terminated UTF-8.
+pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
+    check_array(pointer, 1, name)?;
+    // SAFETY: checked above, and vouched for by the caller.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|cause| error!(Argument, "{name} is not UTF-8: {cause}"))
+}
+
+/// A copy of a struct that starts with `struct_size`, with zero for the fields that the caller's lacks.
+///
+/// Any bits must be a valid `T`: take flags and enums from C as integers.
+pub(super) unsafe fn read_sized<T>(pointer: *const T, name: &str) -> Result<T> {
+    // SAFETY: the struct starts with its size, and has that many bytes. All zeros is a valid `T`.
+    unsafe {
+        let size = *borrow(pointer.cast::<u32>(), name)? as usize;
+        let plausible = (size_of::<u32>()..=MAX_STRUCT_SIZE).contains(&size);
+        ensure!(plausible, Argument, "{name}.struct_size is {size}; set it to sizeof the struct");
+        let known = size.min(size_of::<T>());
+        let tail = std::slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known);
+        let unused = tail.iter().all(|&byte| byte == 0);
+        ensure!(
+            unused,
+            Argument,
+            "{name}.struct_size is {size}, and it sets a field past the {known} bytes that this library knows"
+        );
+        let mut value = std::mem::zeroed::<T>();
+        std::ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), known);
+        Ok(value)
+    }
+}
+
+/// As [`read_sized`], with NULL for all defaults.
+pub(super) unsafe fn read_options<T>(pointer: *const T) -> Result<T> {
+    // SAFETY: as for `read_sized`.
+    unsafe { if pointer.is_null() { Ok(std::mem::zeroed()) } else { read_sized(pointer, "options") } }
+}
+
+/// Fills a struct that starts with `struct_size`, as far as the caller's reaches. The size itself stays.
+pub(super) unsafe fn write_sized<T>(pointer: *mut T, value: &T, name: &str) -> Result<()> {
+    const HEAD: usize = size_of::<u32>();
+    // SAFETY: the struct starts with its size, and has that many bytes.
+    unsafe {
+        let size = *borrow(pointer.cast::<u32>(), name)? as usize;
+        ensure!(
+            (HEAD..=MAX_STRUCT_SIZE).contains(&size),
+            Argument,
+            "{name}.struct_size is {size}; set it to sizeof the struct"
+        );
+        let fields = std::ptr::from_ref(value).cast::<u8>().add(HEAD);
+        std::ptr::copy_nonoverlapping(fields, pointer.cast::<u8>().add(HEAD), size.min(size_of::<T>()) - HEAD);
+    }
+    Ok(())
+}
+
+/// Checks where a new handle goes, makes it, and stores it there. After a failure the handle is NULL.
+pub(super) unsafe fn create<T>(handle: *mut *mut T, name: &str, make: impl FnOnce() -> Result<T>) -> Result<()> {
+    // SAFETY: vouched for by the caller.
+    let handle = unsafe { borrow_mut(handle, name) }?;
+    let made = make().map(|value| Box::into_raw(Box::new(value)));
+    *handle = made.as_ref().copied().unwrap_or(std::ptr::null_mut());
+    made.map(drop)
+}
+
+/// Frees a handle from [`create`]. NULL is ignored.
+pub(super) unsafe fn destroy<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: it came from `create`, and the caller gives it up.
+        let owned = unsafe { Box::from_raw(handle) };
+        // There is no status to report a defect with, and it must not end the host.
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(owned)));
+    }
+}

@@ -1,0 +1,1 @@
+//! Curves, shapes, extrusion and text.

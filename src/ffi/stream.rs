@@ -1,0 +1,195 @@
+//! The caller's attributes and indices.
+
+use std::ffi::c_void;
+
+use super::pointer::{borrow, slice};
+use crate::Result;
+use crate::buffer::{Format, IndexSlice, Layout, MAX_ITEMS, Stream, StreamMut, check_size};
+use crate::error::{ensure, error};
+
+/// Kernels convert the other formats as they read and write; f32 is the tuned path.
+pub const MESHLANE_FORMAT_F32: u32 = 0;
+pub const MESHLANE_FORMAT_F16: u32 = 1;
+pub const MESHLANE_FORMAT_U8: u32 = 2;
+pub const MESHLANE_FORMAT_I8: u32 = 3;
+pub const MESHLANE_FORMAT_U16: u32 = 4;
+pub const MESHLANE_FORMAT_I16: u32 = 5;
+pub const MESHLANE_FORMAT_U32: u32 = 6;
+pub const MESHLANE_FORMAT_I32: u32 = 7;
+pub const MESHLANE_FORMAT_UNORM8: u32 = 8;
+pub const MESHLANE_FORMAT_SNORM8: u32 = 9;
+pub const MESHLANE_FORMAT_UNORM16: u32 = 10;
+pub const MESHLANE_FORMAT_SNORM16: u32 = 11;
+
+/// One attribute in the caller's memory, in any layout. Component c of item i is at
+/// `(char *)component[c] + i * stride`. Components past the last are NULL; all NULL means absent.
+///
+/// - planar: `{{xs, ys, zs}, 4}`
+/// - packed: `{{p, p + 1, p + 2}, 12}`
+/// - interleaved: `{{&v[0].x, &v[0].y, &v[0].z}, sizeof *v}`
+///
+/// No byte outside the items is read or written, so a buffer needs no padding. This struct never grows.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct meshlane_stream {
+    pub component: [*const c_void; 4],
+    /// In bytes; 0 is an error.
+    pub stride: usize,
+    /// A `MESHLANE_FORMAT_` value.
+    pub format: u32,
+    /// 0 counts the pointers. Above 4 (a matrix), components go on at the spacing of the first two.
+    pub component_count: u32,
+}
+
+/// An output may interleave with an input. It may overlap only streams that the call does not read.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct meshlane_stream_mut {
+    pub component: [*mut c_void; 4],
+    pub stride: usize,
+    pub format: u32,
+    pub component_count: u32,
+}
+
+pub(super) fn format_from(format: u32, name: &str) -> Result<Format> {
+    let known = Format::ALL.get(format as usize).copied();
+    known.ok_or_else(|| error!(Argument, "{name} is {format}, which is no MESHLANE_FORMAT_ value"))
+}
+
+impl meshlane_stream {
+    /// The layout of `len` items, or `None` if the stream is absent.
+    fn layout(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Layout>> {
+        let pointers = self.component.iter().take_while(|pointer| !pointer.is_null()).count();
+        let no_gap = self.component[pointers..].iter().all(|pointer| pointer.is_null());
+        ensure!(no_gap, Argument, "{name}.component[{pointers}] is NULL, but a later one is not");
+        if pointers == 0 {
+            return Ok(None);
+        }
+        let components = if self.component_count == 0 { pointers } else { self.component_count as usize };
+        let named = components.min(4) <= pointers;
+        ensure!(named, Argument, "{name}.component_count is {components}, but component[{pointers}] is NULL");
+        check_size(len, components).map_err(|error| error.within(&name))?;
+        let format = format_from(self.format, "format").map_err(|error| error.within(&name))?;
+        let (stride, size) = (self.stride, format.size());
+        let layout =
+            Layout { first: self.component.map(|first| first.cast_mut().cast()), stride, len, components, format };
+        let item_size = if layout.is_adjacent() && len > 1 { size * components } else { size };
+        ensure!(
+            stride >= item_size,
+            Argument,
+            "{name}.stride is {stride}, but an item of {format:?} takes {item_size} bytes; strides count bytes"
+        );
+        let span = stride.checked_mul(len).filter(|&span| span <= isize::MAX as usize);
+        let fits = span.is_some_and(|span| layout.first.iter().all(|first| first.addr().checked_add(span).is_some()));
+        ensure!(fits, Argument, "{name}.stride is {stride}, so {len} items are more than memory can hold");
+        Ok(Some(layout))
+    }
+
+    /// The layout of a stream that must be there. An empty one may be all NULL, as an empty vector's data is.
+    fn required_layout(&self, name: impl std::fmt::Display, len: usize, components_if_empty: usize) -> Result<Layout> {
+        match self.layout(&name, len)? {
+            Some(layout) => Ok(layout),
+            None if len == 0 => {
+                let components = components_if_empty;
+                Ok(Layout { first: [std::ptr::null_mut(); 4], stride: 4, len, components, format: Format::F32 })
+            }
+            None => Err(error!(Argument, "{name} is absent: its component[0] is NULL")),
+        }
+    }
+
+    /// # Safety
+    /// The stream must describe `len` items that stay readable during `'a`.
+    pub(super) unsafe fn optional<'a>(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Stream<'a>>> {
+        // SAFETY: the caller vouches for the items.
+        Ok(self.layout(name, len)?.map(|layout| unsafe { Stream::from_layout(layout) }))
+    }
+
+    /// # Safety
+    /// As for [`optional`](Self::optional).
+    pub(super) unsafe fn required<'a>(
+        &self,
+        name: impl std::fmt::Display,
+        len: usize,
+        components_if_empty: usize,
+    ) -> Result<Stream<'a>> {
+        // SAFETY: the caller vouches for the items.
+        Ok(unsafe { Stream::from_layout(self.required_layout(name, len, components_if_empty)?) })
+    }
+
+    /// Describes our own memory to C.
+    pub(super) fn describing(layout: &Layout) -> Self {
+        let component = std::array::from_fn(|c| {
+            if c < layout.components { layout.first[c].cast_const().cast() } else { std::ptr::null() }
+        });
+        Self {
+            component,
+            stride: layout.stride,
+            format: layout.format as u32,
+            component_count: layout.components as u32,
+        }
+    }
+}
+
+impl meshlane_stream_mut {
+    fn as_const(&self) -> meshlane_stream {
+        let Self { component, stride, format, component_count } = *self;
+        meshlane_stream { component: component.map(|first| first.cast_const()), stride, format, component_count }
+    }
+
+    /// # Safety
+    /// The stream must describe `len` items that stay writable during `'a`.
+    pub(super) unsafe fn optional<'a>(
+        &self,
+        name: impl std::fmt::Display,
+        len: usize,
+    ) -> Result<Option<StreamMut<'a>>> {
+        // SAFETY: the caller vouches for the items.
+        Ok(self.as_const().layout(name, len)?.map(|layout| unsafe { StreamMut::from_layout(layout) }))
+    }
+
+    /// # Safety
+    /// `stream` must be NULL or valid, and as for [`optional`](Self::optional).
+    pub(super) unsafe fn required<'a>(
+        stream: *const Self,
+        name: &str,
+        len: usize,
+        components_if_empty: usize,
+    ) -> Result<StreamMut<'a>> {
+        // SAFETY: the caller vouches for the stream and its items.
+        unsafe {
+            Ok(StreamMut::from_layout(borrow(stream, name)?.as_const().required_layout(
+                name,
+                len,
+                components_if_empty,
+            )?))
+        }
+    }
+
+    /// Describes our own memory to C.
+    pub(super) fn describing(layout: &Layout) -> Self {
+        let meshlane_stream { component, stride, format, component_count } = meshlane_stream::describing(layout);
+        Self { component: component.map(|first| first.cast_mut()), stride, format, component_count }
+    }
+}
+
+/// `count` indices of `index_size` bytes, or `None` for a size of 0.
+///
+/// # Safety
+/// The indices must stay readable during `'a`.
+pub(super) unsafe fn index_slice<'a>(
+    indices: *const c_void,
+    index_size: u32,
+    count: usize,
+) -> Result<Option<IndexSlice<'a>>> {
+    ensure!(count <= MAX_ITEMS, Limit, "index_count is {count}; the limit is {MAX_ITEMS}");
+    // SAFETY: the caller vouches for the indices.
+    unsafe {
+        match index_size {
+            0 if count == 0 || indices.is_null() => Ok(None),
+            0 => Err(error!(Argument, "index_size is 0, but there are {count} indices; set it to 2 or 4")),
+            2 => Ok(Some(IndexSlice::U16(slice(indices.cast(), count, "indices")?))),
+            4 => Ok(Some(IndexSlice::U32(slice(indices.cast(), count, "indices")?))),
+            _ => Err(error!(Argument, "index_size is {index_size}; it must be 2 or 4 bytes, or 0 for no index")),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Meshes from named entries, as XML3D defines them.

@@ -1,0 +1,67 @@
+//! Attributes by name.
+
+use crate::buffer::Attribute;
+
+/// Three components, in metres.
+pub const POSITION: &str = "position";
+/// Three components.
+pub const NORMAL: &str = "normal";
+/// Texture coordinates: two components, with v running up the image.
+pub const UV: &str = "uv";
+/// A second set of texture coordinates, for a light map.
+pub const UV1: &str = "uv1";
+/// Three or four linear components.
+pub const COLOR: &str = "color";
+/// Four components: the direction in which u grows, and the handedness.
+pub const TANGENT: &str = "tangent";
+/// Four joint numbers.
+pub const SKIN_INDEX: &str = "skinIndex";
+/// Four joint weights.
+pub const SKIN_WEIGHT: &str = "skinWeight";
+
+/// Named attributes, in the order in which they were first set.
+#[derive(Clone, Debug, Default)]
+pub struct Attributes(Vec<(String, Attribute)>);
+
+impl Attributes {
+    /// The attribute of this name.
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        self.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// The attribute of this name, for writing.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Attribute> {
+        self.iter_mut().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// Adds or replaces an attribute.
+    pub fn set(&mut self, name: &str, attribute: Attribute) {
+        match self.get_mut(name) {
+            Some(existing) => *existing = attribute,
+            None => self.0.push((name.to_owned(), attribute)),
+        }
+    }
+
+    /// Takes an attribute out.
+    pub fn remove(&mut self, name: &str) -> Option<Attribute> {
+        let at = self.0.iter().position(|entry| entry.0 == name)?;
+        Some(self.0.remove(at).1)
+    }
+
+    /// Every name and attribute.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Attribute)> + Clone {
+        self.0.iter().map(|(name, attribute)| (name.as_str(), attribute))
+    }
+
+    /// Every name and attribute, for writing.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&str, &mut Attribute)> {
+        self.0.iter_mut().map(|(name, attribute)| (name.as_str(), attribute))
+    }
+
+    pub(crate) fn try_map(&self, mut map: impl FnMut(&Attribute) -> crate::Result<Attribute>) -> crate::Result<Self> {
+        let mapped = self.iter().map(|(name, attribute)| {
+            Ok((name.to_owned(), map(attribute).map_err(|error| error.within(format_args!("attribute {name:?}")))?))
+        });
+        mapped.collect::<crate::Result<_>>().map(Self)
+    }
+}

@@ -1,0 +1,42 @@
+//! Runs of the stream that wear one material.
+
+use super::Geometry;
+
+/// A place in a list of materials.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MaterialIndex(pub u32);
+
+/// A run of indices, or of vertices where there is no index, that wears one material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Group {
+    /// The first slot.
+    pub start: usize,
+    /// The number of slots. A run stops at the end of the stream, so `usize::MAX` means the rest.
+    pub count: usize,
+    /// The material that it wears.
+    pub material: MaterialIndex,
+}
+
+impl Geometry {
+    /// The groups, in the order added.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// Adds a run of `count` slots from `start` that wears one material.
+    pub fn add_group(&mut self, start: usize, count: usize, material: MaterialIndex) {
+        self.groups.push(Group { start, count, material });
+    }
+
+    /// Removes every group.
+    pub fn clear_groups(&mut self) {
+        self.groups.clear();
+    }
+
+    /// The first slot of a run of a triangle list, and the whole triangles in it before the stream ends.
+    pub fn triangle_run(&self, start: usize, count: usize) -> (usize, usize) {
+        let start = start.min(self.stream_len());
+        (start, count.min(self.stream_len() - start) / 3)
+    }
+}

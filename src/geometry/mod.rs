@@ -1,0 +1,14 @@
+//! Named attributes with an index, groups and morph targets, and the operations on them.
+
+mod attributes;
+mod data;
+mod group;
+mod instancing;
+mod morph;
+mod reindex;
+
+pub use attributes::{Attributes, COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV, UV1};
+pub use data::{Geometry, Primitive};
+pub use group::{Group, MaterialIndex};
+pub use instancing::{INSTANCE_MATRIX, OFFSET};
+pub use morph::MorphTarget;

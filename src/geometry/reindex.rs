@@ -1,0 +1,33 @@
+//! Copies of a geometry with its vertices picked or repeated.
+
+use super::{Geometry, MorphTarget};
+use crate::Result;
+use crate::buffer::Attribute;
+
+impl Geometry {
+    /// A geometry without an index, with one copy of a vertex for each entry of `vertices`.
+    ///
+    /// Morph targets follow. Groups and per-instance attributes stay as they are.
+    pub fn gather(&self, vertices: &[u32]) -> Result<Self> {
+        let gather = |attribute: &Attribute| {
+            if attribute.is_instanced() { attribute.to_planar() } else { attribute.gather(vertices) }
+        };
+        let targets = self.morph_targets.iter().map(|target| {
+            Ok(MorphTarget { name: target.name.clone(), attributes: target.attributes.try_map(gather)? })
+        });
+        let mut gathered = self.with_vertices(self.attributes.try_map(gather)?, targets.collect::<Result<_>>()?);
+        gathered.index = None;
+        Ok(gathered)
+    }
+
+    /// A planar copy in which every slot of the stream owns its vertex.
+    pub fn to_non_indexed(&self) -> Result<Self> {
+        self.validate()?;
+        self.gather(&self.stream_vertices())
+    }
+
+    /// The vertex that each slot of the stream reads.
+    pub(crate) fn stream_vertices(&self) -> Vec<u32> {
+        self.index.as_ref().map_or_else(|| (0..self.vertex_count() as u32).collect(), |index| index.to_vec())
+    }
+}

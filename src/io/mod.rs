@@ -1,0 +1,1 @@
+//! Mesh, font and image files.

@@ -1,0 +1,54 @@
+//! A data-oriented SIMD geometry kernel with a C ABI and a Vulkan renderer.
+//!
+//! Space is right-handed with y up, front faces wind counter-clockwise, and matrices are column-major. The API takes
+//! [`units::Length`] and [`units::Angle`]; buffers and vectors hold metres and radians.
+
+#![deny(unsafe_code)]
+
+// Layers, lowest first: a module imports only from those above it. Blank lines keep rustfmt from sorting them.
+mod error;
+
+pub mod units;
+
+pub mod math;
+
+#[allow(unsafe_code)]
+mod simd;
+
+#[allow(unsafe_code)]
+pub mod buffer;
+
+#[allow(unsafe_code)]
+mod context;
+
+#[allow(unsafe_code)]
+pub mod kernel;
+
+pub mod geometry;
+
+pub mod curve;
+
+pub mod builder;
+
+pub mod planet;
+
+pub mod scene;
+
+#[cfg(feature = "io")]
+pub mod io;
+
+#[cfg(feature = "render")]
+#[allow(unsafe_code)]
+pub mod render;
+
+#[cfg(feature = "window")]
+#[allow(unsafe_code)]
+pub mod window;
+
+#[doc(hidden)]
+#[allow(unsafe_code)]
+pub mod ffi;
+
+pub use context::{Context, Tier};
+pub use error::{Error, ErrorKind, Result};
+pub use glam;

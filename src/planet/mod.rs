@@ -1,0 +1,1 @@
+//! A level-of-detail planet.

@@ -1,0 +1,1 @@
+//! Nodes, cameras, lights, materials and textures, as plain data.

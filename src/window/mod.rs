@@ -1,0 +1,1 @@
+//! A window, its input events and orbit controls.
