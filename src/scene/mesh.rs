@@ -1,0 +1,131 @@
+//! A geometry with what it wears.
+
+use std::sync::Arc;
+
+use super::Material;
+use crate::Result;
+use crate::error::ensure;
+use crate::geometry::{Geometry, MaterialIndex};
+
+/// One material for a whole mesh, or one for each group.
+#[derive(Clone, Debug)]
+pub enum Materials {
+    /// The groups are ignored.
+    Single(Arc<Material>),
+    /// Each group wears the entry that it names. A group that names none is not drawn, and nor is the rest of the
+    /// stream.
+    List(Vec<Arc<Material>>),
+}
+
+impl Materials {
+    /// Every material.
+    pub fn as_slice(&self) -> &[Arc<Material>] {
+        match self {
+            Self::Single(material) => std::slice::from_ref(material),
+            Self::List(materials) => materials,
+        }
+    }
+
+    /// Every material, for writing. One that another mesh shares is copied first.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Material> {
+        let materials = match self {
+            Self::Single(material) => std::slice::from_mut(material),
+            Self::List(materials) => materials,
+        };
+        materials.iter_mut().map(Arc::make_mut)
+    }
+
+    /// What a group with this index wears.
+    pub fn get(&self, index: MaterialIndex) -> Option<&Arc<Material>> {
+        match self {
+            Self::Single(material) => Some(material),
+            Self::List(materials) => materials.get(index.0 as usize),
+        }
+    }
+}
+
+impl From<Material> for Materials {
+    fn from(material: Material) -> Self {
+        Self::Single(material.into())
+    }
+}
+
+impl From<Arc<Material>> for Materials {
+    fn from(material: Arc<Material>) -> Self {
+        Self::Single(material)
+    }
+}
+
+impl<M: Into<Arc<Material>>> From<Vec<M>> for Materials {
+    fn from(materials: Vec<M>) -> Self {
+        Self::List(materials.into_iter().map(Into::into).collect())
+    }
+}
+
+/// A geometry, which other meshes can share, with this mesh's materials and morph weights.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// The triangles, lines or points.
+    pub geometry: Arc<Geometry>,
+    /// What they wear.
+    pub materials: Materials,
+    /// Lower is drawn first, among the opaque meshes and among the transparent ones.
+    pub render_order: i32,
+    /// Whether it is skipped when its bounds are out of view.
+    pub frustum_culled: bool,
+    /// What a picker reports for it. Without one it cannot be picked, and hides nothing from the picker.
+    pub pick_id: Option<u32>,
+    morph_weights: Vec<f32>,
+}
+
+impl Mesh {
+    /// A mesh that wears one material, or a `Vec` of them by group.
+    pub fn new(geometry: impl Into<Arc<Geometry>>, materials: impl Into<Materials>) -> Self {
+        let (geometry, materials) = (geometry.into(), materials.into());
+        Self { geometry, materials, render_order: 0, frustum_culled: true, pick_id: None, morph_weights: Vec::new() }
+    }
+
+    /// The mesh, pickable under this id.
+    pub fn with_pick_id(self, id: u32) -> Self {
+        Self { pick_id: Some(id), ..self }
+    }
+
+    /// The geometry, for writing. One that another mesh shares is copied first.
+    pub fn geometry_mut(&mut self) -> &mut Geometry {
+        Arc::make_mut(&mut self.geometry)
+    }
+
+    /// How much of each morph target it wears. Targets past the end have no weight.
+    pub fn morph_weights(&self) -> &[f32] {
+        &self.morph_weights[..self.morph_weights.len().min(self.geometry.morph_targets().len())]
+    }
+
+    /// Sets how much of one of the geometry's morph targets it wears.
+    pub fn set_morph_weight(&mut self, target: usize, weight: f32) -> Result<()> {
+        let count = self.geometry.morph_targets().len();
+        ensure!(target < count, IndexRange, "morph target {target} was asked for, but the geometry has {count}");
+        ensure!(weight.is_finite(), Argument, "the weight of morph target {target} is {weight}; it must be finite");
+        self.morph_weights.resize(count, 0.0);
+        self.morph_weights[target] = weight;
+        Ok(())
+    }
+
+    /// Whether it wears any morph target.
+    pub fn is_morphed(&self) -> bool {
+        self.morph_weights().iter().any(|&weight| weight != 0.0)
+    }
+
+    /// Each run of the stream that is drawn, as its slots and its material.
+    pub fn runs(&self) -> impl Iterator<Item = (std::ops::Range<usize>, &Arc<Material>)> {
+        let len = self.geometry.stream_len();
+        let (whole, groups) = match &self.materials {
+            Materials::Single(material) => (Some((0..len, material)), &[][..]),
+            Materials::List(_) => (None, self.geometry.groups()),
+        };
+        whole.into_iter().chain(groups.iter().filter_map(move |group| {
+            let slots = group.start.min(len)..group.start.saturating_add(group.count).min(len);
+            Some((slots, self.materials.get(group.material)?))
+        }))
+    }
+}
