@@ -62,10 +62,29 @@
 
 #define MESHLANE_FORMAT_SNORM16 11
 
+#define MESHLANE_PRIMITIVE_TRIANGLES 0
+
+/**
+ * Every other triangle is reversed, so that all face one way.
+ */
+#define MESHLANE_PRIMITIVE_TRIANGLE_STRIP 1
+
+#define MESHLANE_PRIMITIVE_LINES 2
+
+#define MESHLANE_PRIMITIVE_LINE_STRIP 3
+
+#define MESHLANE_PRIMITIVE_POINTS 4
+
 /**
  * Scratch memory, the last error, the SIMD tier and the host's hooks. One thread at a time uses a context.
  */
 typedef struct meshlane_context meshlane_context;
+
+/**
+ * Named attributes with an optional index, groups and morph targets. It belongs to no context, and uses the system
+ * allocator. Any number of threads may read one geometry while none changes it.
+ */
+typedef struct meshlane_geometry meshlane_geometry;
 
 /**
  * `MESHLANE_OK` or a `MESHLANE_ERROR_` value. After an error, `meshlane_context_error` names the cause.
@@ -106,6 +125,254 @@ typedef struct meshlane_context_options {
    */
   size_t worker_count;
 } meshlane_context_options;
+
+/**
+ * One attribute in the caller's memory, in any layout. Component c of item i is at
+ * `(char *)component[c] + i * stride`. Components past the last are NULL; all NULL means absent.
+ *
+ * - planar: `{{xs, ys, zs}, 4}`
+ * - packed: `{{p, p + 1, p + 2}, 12}`
+ * - interleaved: `{{&v[0].x, &v[0].y, &v[0].z}, sizeof *v}`
+ *
+ * No byte outside the items is read or written, so a buffer needs no padding. This struct never grows.
+ */
+typedef struct meshlane_stream {
+  const void *component[4];
+  /**
+   * In bytes; 0 is an error.
+   */
+  size_t stride;
+  /**
+   * A `MESHLANE_FORMAT_` value.
+   */
+  uint32_t format;
+  /**
+   * 0 counts the pointers. Above 4 (a matrix), components go on at the spacing of the first two.
+   */
+  uint32_t component_count;
+} meshlane_stream;
+
+typedef struct meshlane_attribute_options {
+  uint32_t struct_size;
+  /**
+   * How many instances in a row read one item; 0 advances per vertex.
+   */
+  uint32_t divisor;
+  /**
+   * 1 if it changes most frames, so that a renderer keeps it where writes are cheap.
+   */
+  uint32_t dynamic;
+} meshlane_attribute_options;
+
+/**
+ * An attribute, lent without a copy. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_attribute_info {
+  uint32_t struct_size;
+  /**
+   * How many instances in a row read one item; 0 when it advances per vertex.
+   */
+  uint32_t divisor;
+  /**
+   * The geometry's own memory, valid until a call changes or frees the geometry.
+   */
+  struct meshlane_stream stream;
+  size_t item_count;
+  /**
+   * Names the storage, for caches. Attributes have the same id only when they share an interleaved buffer.
+   */
+  uint64_t id;
+  /**
+   * A number that every write to the storage raises.
+   */
+  uint64_t version;
+} meshlane_attribute_info;
+
+/**
+ * An output may interleave with an input. It may overlap only streams that the call does not read.
+ */
+typedef struct meshlane_stream_mut {
+  void *component[4];
+  size_t stride;
+  uint32_t format;
+  uint32_t component_count;
+} meshlane_stream_mut;
+
+/**
+ * What a geometry holds. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_geometry_info {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_PRIMITIVE_` value.
+   */
+  uint32_t primitive;
+  size_t vertex_count;
+  /**
+   * Zero for lines and points.
+   */
+  size_t triangle_count;
+  /**
+   * Zero for triangles and points.
+   */
+  size_t segment_count;
+  /**
+   * The geometry's own array, valid until its index is replaced. NULL without an index.
+   */
+  const void *indices;
+  size_t index_count;
+  /**
+   * 2 or 4 bytes; 0 without an index.
+   */
+  uint32_t index_size;
+  /**
+   * 1 if morph targets hold offsets, 0 if they hold finished values.
+   */
+  uint32_t morph_relative;
+  size_t attribute_count;
+  size_t group_count;
+  size_t morph_target_count;
+  /**
+   * 1 if it is drawn once for each instance.
+   */
+  uint32_t instanced;
+  /**
+   * 1 if its morph targets carry normals.
+   */
+  uint32_t morph_normals;
+} meshlane_geometry_info;
+
+/**
+ * A run of indices, or of vertices where there is no index, that wears one material.
+ */
+typedef struct meshlane_group {
+  uint32_t struct_size;
+  uint32_t material;
+  size_t start;
+  /**
+   * A run stops at the end of the stream, so SIZE_MAX means the rest.
+   */
+  size_t count;
+} meshlane_group;
+
+typedef struct meshlane_box_options {
+  uint32_t struct_size;
+  /**
+   * Cells along x, y and z. 1 each by default.
+   */
+  uint32_t width_segments;
+  uint32_t height_segments;
+  uint32_t depth_segments;
+} meshlane_box_options;
+
+typedef struct meshlane_plane_options {
+  uint32_t struct_size;
+  /**
+   * Cells along x and y. 1 each by default.
+   */
+  uint32_t width_segments;
+  uint32_t height_segments;
+} meshlane_plane_options;
+
+typedef struct meshlane_circle_options {
+  uint32_t struct_size;
+  /**
+   * Triangles around: at least 3, and 32 by default.
+   */
+  uint32_t segments;
+  /**
+   * Where the rim starts, counter-clockwise from +x.
+   */
+  float theta_start;
+  /**
+   * How far the rim sweeps. A whole turn by default.
+   */
+  float theta_length;
+} meshlane_circle_options;
+
+typedef struct meshlane_ring_options {
+  uint32_t struct_size;
+  /**
+   * Cells around: at least 3, and 32 by default.
+   */
+  uint32_t theta_segments;
+  /**
+   * Cells across. 1 by default.
+   */
+  uint32_t phi_segments;
+  /**
+   * Where the arc starts, counter-clockwise from +x.
+   */
+  float theta_start;
+  /**
+   * How far the arc sweeps. A whole turn by default.
+   */
+  float theta_length;
+} meshlane_ring_options;
+
+typedef struct meshlane_sphere_options {
+  uint32_t struct_size;
+  /**
+   * Cells around: at least 3, and 32 by default.
+   */
+  uint32_t width_segments;
+  /**
+   * Cells down: at least 2, and 16 by default.
+   */
+  uint32_t height_segments;
+  /**
+   * The first longitude, from -x towards +z.
+   */
+  float phi_start;
+  /**
+   * How far it sweeps around. A whole turn by default.
+   */
+  float phi_length;
+  /**
+   * The first row's angle from +y.
+   */
+  float theta_start;
+  /**
+   * How far it sweeps down. A half turn by default.
+   */
+  float theta_length;
+} meshlane_sphere_options;
+
+typedef struct meshlane_torus_options {
+  uint32_t struct_size;
+  /**
+   * Cells around the tube: at least 3, and 12 by default.
+   */
+  uint32_t radial_segments;
+  /**
+   * Cells along the tube: at least 3, and 48 by default.
+   */
+  uint32_t tubular_segments;
+  /**
+   * How far it sweeps from +x towards +y. A whole turn by default.
+   */
+  float arc;
+} meshlane_torus_options;
+
+typedef struct meshlane_torus_knot_options {
+  uint32_t struct_size;
+  /**
+   * Cells along the tube: at least 3, and 64 by default.
+   */
+  uint32_t tubular_segments;
+  /**
+   * Cells around the tube: at least 3, and 8 by default.
+   */
+  uint32_t radial_segments;
+  /**
+   * Turns around the axis. 2 by default.
+   */
+  uint32_t p;
+  /**
+   * Turns through the hole. 3 by default.
+   */
+  uint32_t q;
+} meshlane_torus_knot_options;
 
 #define MESHLANE_OK 0
 
@@ -192,6 +459,199 @@ size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
  * Frees the scratch, which otherwise only grows. NULL is ignored.
  */
 void meshlane_context_release_scratch(struct meshlane_context *context);
+
+/**
+ * Adds or replaces an attribute with a planar copy of `item_count` items, in the stream's format.
+ *
+ * The names that meshlane reads are position, normal, uv, uv1, color, tangent, skinIndex and skinWeight, and per
+ * instance instanceMatrix, offset and color.
+ */
+meshlane_status meshlane_geometry_set_attribute(struct meshlane_context *context,
+                                                struct meshlane_geometry *geometry,
+                                                const char *name,
+                                                const struct meshlane_stream *stream,
+                                                size_t item_count,
+                                                const struct meshlane_attribute_options *options);
+
+/**
+ * Removes an attribute, if it is there.
+ */
+meshlane_status meshlane_geometry_remove_attribute(struct meshlane_context *context,
+                                                   struct meshlane_geometry *geometry,
+                                                   const char *name);
+
+/**
+ * 1 if the geometry has an attribute of this name. 0 if not, or if an argument is NULL.
+ */
+uint32_t meshlane_geometry_has_attribute(const struct meshlane_geometry *geometry, const char *name);
+
+/**
+ * Lends an attribute for reading, without a copy. Returns MESHLANE_ERROR_ARGUMENT if there is none of this name.
+ */
+meshlane_status meshlane_geometry_get_attribute(struct meshlane_context *context,
+                                                const struct meshlane_geometry *geometry,
+                                                const char *name,
+                                                struct meshlane_attribute_info *info);
+
+/**
+ * Lends an attribute for writing, without a copy, and raises its version. `item_count` may be NULL.
+ *
+ * The stream is valid until a call changes or frees the geometry; lending another attribute is no change. A renderer
+ * uploads when it sees a new version, so ask again for each frame's writes.
+ */
+meshlane_status meshlane_geometry_edit_attribute(struct meshlane_context *context,
+                                                 struct meshlane_geometry *geometry,
+                                                 const char *name,
+                                                 struct meshlane_stream_mut *stream,
+                                                 size_t *item_count);
+
+/**
+ * Copies the name of an attribute, counted in the order set, with a NUL.
+ *
+ * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY.
+ */
+meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *context,
+                                                     const struct meshlane_geometry *geometry,
+                                                     size_t number,
+                                                     char *name,
+                                                     size_t capacity,
+                                                     size_t *length);
+
+/**
+ * Makes a triangle list with no attributes. Free it with `meshlane_geometry_destroy`.
+ */
+meshlane_status meshlane_geometry_create(struct meshlane_context *context, struct meshlane_geometry **geometry);
+
+/**
+ * Frees a handle. A scene that uses the geometry keeps it. NULL is ignored.
+ */
+void meshlane_geometry_destroy(struct meshlane_geometry *geometry);
+
+/**
+ * Makes a copy that shares nothing writable. Attributes that shared an interleaved buffer share its copy.
+ */
+meshlane_status meshlane_geometry_clone(struct meshlane_context *context,
+                                        const struct meshlane_geometry *geometry,
+                                        struct meshlane_geometry **result);
+
+/**
+ * Reports the counts, and lends the index without a copy.
+ */
+meshlane_status meshlane_geometry_get_info(struct meshlane_context *context,
+                                           const struct meshlane_geometry *geometry,
+                                           struct meshlane_geometry_info *info);
+
+/**
+ * Copies `index_count` indices of `index_size` bytes, 2 or 4. A count of 0 removes the index.
+ *
+ * Parts can be set in any order, so the range of the indices is checked by the calls that read them.
+ */
+meshlane_status meshlane_geometry_set_index(struct meshlane_context *context,
+                                            struct meshlane_geometry *geometry,
+                                            const void *indices,
+                                            uint32_t index_size,
+                                            size_t index_count);
+
+/**
+ * Sets what the stream of indices or vertices draws: a `MESHLANE_PRIMITIVE_` value.
+ */
+meshlane_status meshlane_geometry_set_primitive(struct meshlane_context *context,
+                                                struct meshlane_geometry *geometry,
+                                                uint32_t primitive);
+
+/**
+ * Adds a run of `count` indices, or vertices where there is no index, that wears one material of a list.
+ */
+meshlane_status meshlane_geometry_add_group(struct meshlane_context *context,
+                                            struct meshlane_geometry *geometry,
+                                            size_t start,
+                                            size_t count,
+                                            uint32_t material);
+
+/**
+ * Removes every group.
+ */
+meshlane_status meshlane_geometry_clear_groups(struct meshlane_context *context, struct meshlane_geometry *geometry);
+
+/**
+ * Reports a group, counted in the order added. Returns MESHLANE_ERROR_INDEX_RANGE past the last.
+ */
+meshlane_status meshlane_geometry_get_group(struct meshlane_context *context,
+                                            const struct meshlane_geometry *geometry,
+                                            size_t number,
+                                            struct meshlane_group *group);
+
+/**
+ * Checks that there are positions, that every per-vertex attribute and morph target covers them, and that the index
+ * names only them. Every operation does this first.
+ */
+meshlane_status meshlane_geometry_validate(struct meshlane_context *context, const struct meshlane_geometry *geometry);
+
+/**
+ * Makes a box centred on the origin. The faces +x, -x, +y, -y, +z and -z are groups 0 to 5.
+ *
+ * Every `meshlane_geometry_create_` builder writes planar f32 position, normal and uv attributes unless it says
+ * otherwise. A parameter out of range or not finite, or more than 2^26 vertices, gives MESHLANE_ERROR_ARGUMENT and a
+ * NULL `*geometry`. A sweep must be at most one turn. Free the result with `meshlane_geometry_destroy`.
+ */
+meshlane_status meshlane_geometry_create_box(struct meshlane_context *context,
+                                             float width,
+                                             float height,
+                                             float depth,
+                                             const struct meshlane_box_options *options,
+                                             struct meshlane_geometry **geometry);
+
+/**
+ * Makes a rectangle in the xy plane, centred on the origin and facing +z.
+ */
+meshlane_status meshlane_geometry_create_plane(struct meshlane_context *context,
+                                               float width,
+                                               float height,
+                                               const struct meshlane_plane_options *options,
+                                               struct meshlane_geometry **geometry);
+
+/**
+ * Makes a disk or a slice of one in the xy plane, facing +z. Vertex 0 is the centre.
+ */
+meshlane_status meshlane_geometry_create_circle(struct meshlane_context *context,
+                                                float radius,
+                                                const struct meshlane_circle_options *options,
+                                                struct meshlane_geometry **geometry);
+
+/**
+ * Makes a flat ring or an arc of one in the xy plane, facing +z. An `inner_radius` of 0 makes a disk.
+ */
+meshlane_status meshlane_geometry_create_ring(struct meshlane_context *context,
+                                              float inner_radius,
+                                              float outer_radius,
+                                              const struct meshlane_ring_options *options,
+                                              struct meshlane_geometry **geometry);
+
+/**
+ * Makes a sphere of latitude and longitude, or a part of one, centred on the origin.
+ */
+meshlane_status meshlane_geometry_create_sphere(struct meshlane_context *context,
+                                                float radius,
+                                                const struct meshlane_sphere_options *options,
+                                                struct meshlane_geometry **geometry);
+
+/**
+ * Makes a tube of radius `tube`, bent around a circle of `radius` in the xy plane.
+ */
+meshlane_status meshlane_geometry_create_torus(struct meshlane_context *context,
+                                               float radius,
+                                               float tube,
+                                               const struct meshlane_torus_options *options,
+                                               struct meshlane_geometry **geometry);
+
+/**
+ * Makes a tube of radius `tube`, bent around a knot that lies between 0.5 and 1.5 of `radius` from the z axis.
+ */
+meshlane_status meshlane_geometry_create_torus_knot(struct meshlane_context *context,
+                                                    float radius,
+                                                    float tube,
+                                                    const struct meshlane_torus_knot_options *options,
+                                                    struct meshlane_geometry **geometry);
 
 #ifdef __cplusplus
 }  // extern "C"

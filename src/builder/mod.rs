@@ -1,1 +1,29 @@
 //! Builders of geometry.
+//!
+//! Each is a struct of parameters with three.js's names and defaults, a setter for each, and a `build` method that
+//! checks them and writes planar `position`, `normal` and `uv` attributes.
+//!
+//! ```
+//! use meshlane::builder::Sphere;
+//! use meshlane::units::meters;
+//!
+//! let ball = Sphere::new().radius(meters(2.0)).width_segments(24).build()?;
+//! assert_eq!(ball.triangle_count(), 720);
+//! # Ok::<(), meshlane::Error>(())
+//! ```
+
+pub(crate) mod check;
+mod parameters;
+mod surface;
+mod sweep;
+
+mod cuboid;
+mod flat;
+mod sphere;
+mod torus;
+
+pub use check::{MAX_LENGTH, MAX_VERTICES};
+pub use cuboid::Cuboid;
+pub use flat::{Circle, Plane, Ring};
+pub use sphere::Sphere;
+pub use torus::{Torus, TorusKnot};

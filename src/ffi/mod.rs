@@ -27,5 +27,6 @@ mod render;
 mod xml3d;
 
 pub use context::*;
+pub use geometry::*;
 pub use status::*;
 pub use stream::*;

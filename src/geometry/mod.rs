@@ -6,9 +6,11 @@ mod group;
 mod instancing;
 mod morph;
 mod reindex;
+mod store;
 
 pub use attributes::{Attributes, COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV, UV1};
 pub use data::{Geometry, Primitive};
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
+pub use store::{GeometryId, GeometryStore};

@@ -1,1 +1,9 @@
-//! The geometry handle, its builders and its operations.
+//! The geometry handle, and the builders and operations that work on it.
+
+mod attribute;
+mod handle;
+mod primitives;
+
+pub use attribute::*;
+pub use handle::*;
+pub use primitives::*;

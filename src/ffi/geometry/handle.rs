@@ -1,0 +1,317 @@
+//! Making a geometry, and its index, groups and counts.
+
+use std::ffi::c_void;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::buffer::{IndexSlice, Indices};
+use crate::error::error;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::pointer::{borrow, create, destroy, write_sized};
+use crate::ffi::status::meshlane_status;
+use crate::ffi::stream::index_slice;
+use crate::geometry::{Geometry, MaterialIndex, Primitive};
+use crate::{Context, Result};
+
+/// Named attributes with an optional index, groups and morph targets. It belongs to no context, and uses the system
+/// allocator. Any number of threads may read one geometry while none changes it.
+#[derive(Clone)]
+pub struct meshlane_geometry {
+    // A clone is a second handle on the same geometry: it outlives the first, and sees later writes.
+    shared: Arc<RwLock<Arc<Geometry>>>,
+}
+
+impl meshlane_geometry {
+    pub(in crate::ffi) fn new(geometry: impl Into<Arc<Geometry>>) -> Self {
+        Self { shared: Arc::new(RwLock::new(geometry.into())) }
+    }
+
+    /// The geometry as it is now, without a copy. Drop it before returning to C: a write while it is held must copy
+    /// the geometry, which moves the streams that C was lent.
+    pub(in crate::ffi) fn read(&self) -> Arc<Geometry> {
+        self.shared.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(in crate::ffi) fn write<R>(&self, write: impl FnOnce(&mut Geometry) -> R) -> R {
+        write(Arc::make_mut(&mut self.shared.write().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// The frame of a call that makes a geometry. After a failure `*geometry` is NULL.
+    ///
+    /// # Safety
+    /// Each pointer must be NULL or valid, here and in the frames below.
+    pub(in crate::ffi) unsafe fn making(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *mut *mut Self,
+        make: impl FnOnce(&mut Context) -> Result<Geometry>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |context| create(geometry, "geometry", || make(context).map(Self::new))) }
+    }
+
+    /// The frame of a call that reads a geometry.
+    pub(in crate::ffi) unsafe fn reading(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *const Self,
+        read: impl FnOnce(&mut Context, &Geometry) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |context| read(context, &borrow(geometry, "geometry")?.read())) }
+    }
+
+    /// The frame of a call that changes a geometry.
+    pub(in crate::ffi) unsafe fn changing(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *mut Self,
+        change: impl FnOnce(&mut Context, &mut Geometry) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            guard(context, call, |context| borrow(geometry, "geometry")?.write(|geometry| change(context, geometry)))
+        }
+    }
+
+    /// The frame of a call that makes one geometry from another. After a failure `*result` is NULL.
+    pub(in crate::ffi) unsafe fn deriving(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *const Self,
+        result: *mut *mut Self,
+        derive: impl FnOnce(&mut Context, &Geometry) -> Result<Geometry>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            guard(context, call, |context| {
+                create(result, "result", || derive(context, &borrow(geometry, "geometry")?.read()).map(Self::new))
+            })
+        }
+    }
+}
+
+pub const MESHLANE_PRIMITIVE_TRIANGLES: u32 = 0;
+/// Every other triangle is reversed, so that all face one way.
+pub const MESHLANE_PRIMITIVE_TRIANGLE_STRIP: u32 = 1;
+pub const MESHLANE_PRIMITIVE_LINES: u32 = 2;
+pub const MESHLANE_PRIMITIVE_LINE_STRIP: u32 = 3;
+pub const MESHLANE_PRIMITIVE_POINTS: u32 = 4;
+
+const PRIMITIVES: [Primitive; 5] =
+    [Primitive::Triangles, Primitive::TriangleStrip, Primitive::Lines, Primitive::LineStrip, Primitive::Points];
+
+/// What a geometry holds. Set `struct_size`; the call fills the rest.
+#[repr(C)]
+pub struct meshlane_geometry_info {
+    pub struct_size: u32,
+    /// A `MESHLANE_PRIMITIVE_` value.
+    pub primitive: u32,
+    pub vertex_count: usize,
+    /// Zero for lines and points.
+    pub triangle_count: usize,
+    /// Zero for triangles and points.
+    pub segment_count: usize,
+    /// The geometry's own array, valid until its index is replaced. NULL without an index.
+    pub indices: *const c_void,
+    pub index_count: usize,
+    /// 2 or 4 bytes; 0 without an index.
+    pub index_size: u32,
+    /// 1 if morph targets hold offsets, 0 if they hold finished values.
+    pub morph_relative: u32,
+    pub attribute_count: usize,
+    pub group_count: usize,
+    pub morph_target_count: usize,
+    /// 1 if it is drawn once for each instance.
+    pub instanced: u32,
+    /// 1 if its morph targets carry normals.
+    pub morph_normals: u32,
+}
+
+/// A run of indices, or of vertices where there is no index, that wears one material.
+#[repr(C)]
+pub struct meshlane_group {
+    pub struct_size: u32,
+    pub material: u32,
+    pub start: usize,
+    /// A run stops at the end of the stream, so SIZE_MAX means the rest.
+    pub count: usize,
+}
+
+/// Makes a triangle list with no attributes. Free it with `meshlane_geometry_destroy`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_create(
+    context: *mut meshlane_context,
+    geometry: *mut *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { meshlane_geometry::making(context, "meshlane_geometry_create", geometry, |_| Ok(Geometry::new())) }
+}
+
+/// Frees a handle. A scene that uses the geometry keeps it. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_destroy(geometry: *mut meshlane_geometry) {
+    // SAFETY: the caller gives the handle up.
+    unsafe { destroy(geometry) }
+}
+
+/// Makes a copy that shares nothing writable. Attributes that shared an interleaved buffer share its copy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_clone(
+    context: *mut meshlane_context,
+    geometry: *const meshlane_geometry,
+    result: *mut *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::deriving(context, "meshlane_geometry_clone", geometry, result, |_, from| Ok(from.clone()))
+    }
+}
+
+/// Reports the counts, and lends the index without a copy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_get_info(
+    context: *mut meshlane_context,
+    geometry: *const meshlane_geometry,
+    info: *mut meshlane_geometry_info,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::reading(context, "meshlane_geometry_get_info", geometry, |_, geometry| {
+            let (indices, index_size, index_count) = lent_index(geometry);
+            let filled = meshlane_geometry_info {
+                struct_size: 0,
+                primitive: geometry.primitive() as u32,
+                vertex_count: geometry.vertex_count(),
+                triangle_count: geometry.triangle_count(),
+                segment_count: geometry.segment_count(),
+                indices,
+                index_count,
+                index_size,
+                morph_relative: geometry.morph_relative().into(),
+                attribute_count: geometry.attributes().iter().len(),
+                group_count: geometry.groups().len(),
+                morph_target_count: geometry.morph_targets().len(),
+                instanced: geometry.is_instanced().into(),
+                morph_normals: geometry.has_morph_normals().into(),
+            };
+            write_sized(info, &filled, "info")
+        })
+    }
+}
+
+/// The index's address, width and length.
+pub(super) fn lent_index(geometry: &Geometry) -> (*const c_void, u32, usize) {
+    match geometry.index().map(Indices::as_slice) {
+        None => (std::ptr::null(), 0, 0),
+        Some(IndexSlice::U16(indices)) => (indices.as_ptr().cast(), 2, indices.len()),
+        Some(IndexSlice::U32(indices)) => (indices.as_ptr().cast(), 4, indices.len()),
+    }
+}
+
+/// Copies `index_count` indices of `index_size` bytes, 2 or 4. A count of 0 removes the index.
+///
+/// Parts can be set in any order, so the range of the indices is checked by the calls that read them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_set_index(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+    indices: *const c_void,
+    index_size: u32,
+    index_count: usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::changing(context, "meshlane_geometry_set_index", geometry, |_, geometry| {
+            match index_slice(indices, index_size, index_count)? {
+                None => drop(geometry.remove_index()),
+                Some(IndexSlice::U16(indices)) => geometry.set_index(indices.to_vec()),
+                Some(IndexSlice::U32(indices)) => geometry.set_index(indices.to_vec()),
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Sets what the stream of indices or vertices draws: a `MESHLANE_PRIMITIVE_` value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_set_primitive(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+    primitive: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::changing(context, "meshlane_geometry_set_primitive", geometry, |_, geometry| {
+            let unknown = || error!(Argument, "primitive is {primitive}, which is no MESHLANE_PRIMITIVE_ value");
+            geometry.set_primitive(*PRIMITIVES.get(primitive as usize).ok_or_else(unknown)?);
+            Ok(())
+        })
+    }
+}
+
+/// Adds a run of `count` indices, or vertices where there is no index, that wears one material of a list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_add_group(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+    start: usize,
+    count: usize,
+    material: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::changing(context, "meshlane_geometry_add_group", geometry, |_, geometry| {
+            geometry.add_group(start, count, MaterialIndex(material));
+            Ok(())
+        })
+    }
+}
+
+/// Removes every group.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_clear_groups(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::changing(context, "meshlane_geometry_clear_groups", geometry, |_, geometry| {
+            geometry.clear_groups();
+            Ok(())
+        })
+    }
+}
+
+/// Reports a group, counted in the order added. Returns MESHLANE_ERROR_INDEX_RANGE past the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_get_group(
+    context: *mut meshlane_context,
+    geometry: *const meshlane_geometry,
+    number: usize,
+    group: *mut meshlane_group,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::reading(context, "meshlane_geometry_get_group", geometry, |_, geometry| {
+            let found = numbered(geometry.groups().iter(), number, "group")?;
+            let (material, start, count) = (found.material.0, found.start, found.count);
+            write_sized(group, &meshlane_group { struct_size: 0, material, start, count }, "group")
+        })
+    }
+}
+
+pub(super) fn numbered<T>(mut items: impl ExactSizeIterator<Item = T>, number: usize, noun: &str) -> Result<T> {
+    let count = items.len();
+    items.nth(number).ok_or_else(|| error!(IndexRange, "{noun} {number} was asked for, but there are {count}"))
+}
+
+/// Checks that there are positions, that every per-vertex attribute and morph target covers them, and that the index
+/// names only them. Every operation does this first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_validate(
+    context: *mut meshlane_context,
+    geometry: *const meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { meshlane_geometry::reading(context, "meshlane_geometry_validate", geometry, |_, from| from.validate()) }
+}
