@@ -81,7 +81,7 @@ impl Circle {
             Ok(())
         })?;
         let mut triangles = Triangles::over(&geometry)?;
-        (1..=segments).for_each(|rim| triangles.repeat([rim, rim + 1, 0], 0, 0, 1));
+        (1..=segments).for_each(|rim| triangles.push([rim, rim + 1, 0], 0));
         Ok(triangles.finish(geometry))
     }
 }

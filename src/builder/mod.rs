@@ -18,12 +18,23 @@ mod surface;
 mod sweep;
 
 mod cuboid;
+mod cylinder;
 mod flat;
+mod lathe;
+mod parametric;
+mod polyhedron;
+mod rounded_box;
 mod sphere;
+pub mod surfaces;
 mod torus;
 
 pub use check::{MAX_LENGTH, MAX_VERTICES};
 pub use cuboid::Cuboid;
+pub use cylinder::{Cone, Cylinder};
 pub use flat::{Circle, Plane, Ring};
+pub use lathe::{Capsule, Lathe};
+pub use parametric::Parametric;
+pub use polyhedron::Polyhedron;
+pub use rounded_box::RoundedBox;
 pub use sphere::Sphere;
 pub use torus::{Torus, TorusKnot};

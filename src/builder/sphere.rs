@@ -67,11 +67,11 @@ impl Sphere {
         let (mut triangles, below) = (Triangles::over(&geometry)?, columns + 1);
         for row in 0..rows {
             if row == 0 && down.start <= 0.0 {
-                triangles.repeat([0, below, below + 1], 0, 1, columns);
+                triangles.repeat([0, below, below + 1], 0, columns);
             } else if row == rows - 1 && to_south {
-                triangles.repeat([1, 0, below + 1], row * below, 1, columns);
+                triangles.repeat([1, 0, below + 1], row * below, columns);
             } else {
-                triangles.repeat([1, 0, below + 1, 0, below, below + 1], row * below, 1, columns);
+                triangles.repeat([1, 0, below + 1, 0, below, below + 1], row * below, columns);
             }
         }
         Ok(triangles.finish(geometry))

@@ -87,10 +87,16 @@ impl Triangles {
         self.0.len()
     }
 
-    /// Adds `count` copies of some triangles: the first counted from vertex `first`, each next one `step` further.
+    /// Adds a triangle, counted from vertex `first`.
     #[inline]
-    pub(crate) fn repeat<const N: usize>(&mut self, corners: [u32; N], first: u32, step: u32, count: u32) {
-        self.0.extend((0..count).flat_map(|copy| corners.map(|corner| corner + first + copy * step)));
+    pub(crate) fn push(&mut self, corners: [u32; 3], first: u32) {
+        self.0.extend(corners.map(|corner| corner + first));
+    }
+
+    /// Adds `count` copies of some triangles: the first counted from vertex `first`, each next one a vertex further.
+    #[inline]
+    pub(crate) fn repeat<const N: usize>(&mut self, corners: [u32; N], first: u32, count: u32) {
+        self.0.extend((0..count).flat_map(|copy| corners.map(|corner| corner + first + copy)));
     }
 
     /// Adds a grid whose rows of `columns + 1` vertices start at `first`. A row's direction, crossed with the
@@ -103,7 +109,7 @@ impl Triangles {
     /// Adds a grid of cells that are each cut as `cell`, counted from the cell's first vertex.
     pub(crate) fn grid_of(&mut self, cell: [u32; 6], first: u32, columns: u32, rows: u32) {
         for row in 0..rows {
-            self.repeat(cell, first + row * (columns + 1), 1, columns);
+            self.repeat(cell, first + row * (columns + 1), columns);
         }
     }
 

@@ -4,6 +4,7 @@ mod attributes;
 mod data;
 mod group;
 mod instancing;
+mod merge;
 mod morph;
 mod reindex;
 mod store;
