@@ -1,11 +1,13 @@
 //! Named attributes with an index, groups and morph targets, and the operations on them.
 
 mod attributes;
+mod center;
 mod data;
 mod group;
 mod instancing;
 mod merge;
 mod morph;
+mod raycast;
 mod reindex;
 mod store;
 
@@ -14,4 +16,5 @@ pub use data::{Geometry, Primitive};
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
+pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 pub use store::{GeometryId, GeometryStore};
