@@ -13,6 +13,8 @@ use crate::units::{Length, meters};
 /// Half the span of the difference that gives a tangent.
 const TANGENT_STEP: f64 = 1e-4;
 
+const MAX_COORDINATE: f64 = 1e37;
+
 /// A point of a curve: [`DVec2`] or [`DVec3`].
 pub trait Point:
     Copy
@@ -61,10 +63,10 @@ pub(super) fn direction<P: Point>(from: P, to: P) -> P {
     if length == 0.0 { P::default() } else { (to - from) / length }
 }
 
-/// Refuses a point that a buffer of `f32` cannot hold.
+/// Refuses a point that is not finite, or so far out that a sum of a few would overflow an `f32`.
 pub(super) fn finite<P: Point>(point: P) -> Result<P> {
-    let fits = point.in_space().as_vec3().is_finite();
-    ensure!(fits, Argument, "the curve reaches {point:.3?}; its points must be finite in single precision");
+    let fits = point.in_space().abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
+    ensure!(fits, Argument, "a point is {point:?}; its coordinates must be finite, and within {MAX_COORDINATE:e}");
     Ok(point)
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::evaluate::check_runs;
+use super::evaluate::{check_runs, finite};
 use super::{Glyph, MAX_RUNS, Path, Shape, Triangulation};
 use crate::Result;
 use crate::error::{ensure, error};
@@ -107,7 +107,7 @@ impl Font {
                         *entry.insert((layout.glyphs.len() - 1, advance))
                     }
                 };
-                layout.places.push((glyph, pen));
+                layout.places.push((glyph, finite(pen)?));
                 pen.x += advance * scale;
             }
         }
@@ -120,7 +120,9 @@ impl Font {
             None => self.glyph('?')?.ok_or_else(|| error!(Missing, "the font has no glyph for it, and none for '?'"))?,
         };
         ensure!(glyph.advance.is_finite(), Argument, "its advance is {}; it must be finite", glyph.advance);
-        Ok((glyph.pieces(curve_segments, scale)?, glyph.advance))
+        let pieces = glyph.pieces(curve_segments, scale)?;
+        pieces.iter().flat_map(Triangulation::points).try_for_each(|&point| finite(point).map(drop))?;
+        Ok((pieces, glyph.advance))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
-use i_overlay::core::overlay::{ContourDirection, IntOverlayOptions, Overlay};
+use i_overlay::core::overlay::{ContourDirection, IntOverlayOptions, Overlay, ShapeType};
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::i_float::int::point::IntPoint;
 
@@ -48,7 +48,7 @@ impl Glyph {
             ..IntOverlayOptions::default()
         };
         let mut overlay = Overlay::new_custom(loops.iter().map(Vec::len).sum(), options, Default::default());
-        overlay.add_source(&loops[..], i_overlay::core::overlay::ShapeType::Subject);
+        overlay.add_source(&loops[..], ShapeType::Subject);
         let mut pieces = overlay.overlay(OverlayRule::Subject, FillRule::NonZero);
 
         let numbered = loops.iter().enumerate().rev();

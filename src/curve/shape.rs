@@ -55,6 +55,13 @@ impl Shape {
     }
 }
 
+/// Lets one shape stand where a list is asked for.
+impl AsRef<[Shape]> for Shape {
+    fn as_ref(&self) -> &[Shape] {
+        std::slice::from_ref(self)
+    }
+}
+
 fn corners(path: &Path, curve_segments: u32, clockwise: bool) -> Result<Vec<DVec2>> {
     let mut points = if path.curves().is_empty() { Vec::new() } else { path.curves().flatten(curve_segments)? };
     if (doubled_area(&points) < 0.0) != clockwise {
