@@ -17,6 +17,10 @@ mod parameters;
 mod surface;
 mod sweep;
 
+mod extrude;
+mod shape;
+mod tube;
+
 mod cuboid;
 mod cylinder;
 mod flat;
@@ -27,6 +31,10 @@ mod rounded_box;
 mod sphere;
 pub mod surfaces;
 mod torus;
+
+pub use extrude::{Extrude, Text};
+pub use shape::ShapeGeometry;
+pub use tube::Tube;
 
 pub use check::{MAX_LENGTH, MAX_VERTICES};
 pub use cuboid::Cuboid;

@@ -45,12 +45,16 @@ pub(super) fn triangulate_all(shapes: &[Shape], curve_segments: u32) -> Result<V
 
 /// Maps each item, and names the one that fails if there are several.
 pub(super) fn for_each_shape<'a, T, R>(shapes: &'a [T], map: impl Fn(&'a T) -> Result<R>) -> Result<Vec<R>> {
-    let named = |number, error: crate::Error| if shapes.len() > 1 { error.within(format!("shape {number}")) } else { error };
+    let named =
+        |number, error: crate::Error| if shapes.len() > 1 { error.within(format!("shape {number}")) } else { error };
     shapes.iter().enumerate().map(|(number, shape)| map(shape).map_err(|error| named(number, error))).collect()
 }
 
 /// One indexed surface of pieces with `vertex_count` corners in all, each moved by its offset.
-pub(super) fn flat<'a>(pieces: impl Iterator<Item = (&'a Triangulation, DVec2)>, vertex_count: usize) -> Result<Geometry> {
+pub(super) fn flat<'a>(
+    pieces: impl Iterator<Item = (&'a Triangulation, DVec2)>,
+    vertex_count: usize,
+) -> Result<Geometry> {
     let (mut indices, mut first) = (Vec::new(), 0);
     let mut geometry = surface(vertex_count as f64, |vertices| {
         for (piece, offset) in pieces {

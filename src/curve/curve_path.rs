@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
+
 use super::arc_length::locate;
 use super::evaluate::{check_runs, finite, fractions};
 use super::{ArcLengths, Curve, LineCurve, Point};
@@ -10,10 +12,12 @@ use crate::Result;
 use crate::error::ensure;
 use crate::units::{Length, meters};
 
+pub(crate) type SharedCurve<P> = Arc<dyn Curve<Point = P> + Send + Sync>;
+
 /// Curves joined end to end. It is a curve itself, whose parameter is a fraction of its whole length.
 #[derive(Clone, Default)]
 pub struct CurvePath<P> {
-    curves: Vec<Arc<dyn Curve<Point = P> + Send + Sync>>,
+    curves: Vec<SharedCurve<P>>,
     // Filling a shape never needs lengths, so they wait until they are asked for.
     measures: OnceLock<Measures>,
 }
@@ -29,6 +33,19 @@ impl<P: Point> CurvePath<P> {
     /// A path with no curves.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(crate) fn of_shared(curves: Vec<SharedCurve<P>>) -> Self {
+        Self { curves, measures: OnceLock::new() }
+    }
+
+    /// The same curves in space, where those of a path in the plane have a z of zero.
+    pub fn in_space(&self) -> CurvePath<DVec3> {
+        CurvePath::of_shared(self.curves.iter().map(|curve| Arc::new(InSpace(curve.clone())) as _).collect())
+    }
+
+    pub(crate) fn shared(&self) -> &[SharedCurve<P>] {
+        &self.curves
     }
 
     /// Adds a curve at the end. It should start where the last one ends.
@@ -120,6 +137,28 @@ impl<P: Point> Curve for CurvePath<P> {
 
     fn spaced_points(&self, divisions: u32) -> Result<Vec<P>> {
         self.points(divisions)
+    }
+}
+
+struct InSpace<P>(SharedCurve<P>);
+
+impl<P: Point> Curve for InSpace<P> {
+    type Point = DVec3;
+
+    fn point(&self, t: f64) -> DVec3 {
+        self.0.point(t).in_space()
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.0.validate()
+    }
+
+    fn runs(&self, curve_segments: u32) -> usize {
+        self.0.runs(curve_segments)
+    }
+
+    fn arc_length_divisions(&self) -> u32 {
+        self.0.arc_length_divisions()
     }
 }
 

@@ -64,7 +64,7 @@ pub(super) fn direction<P: Point>(from: P, to: P) -> P {
 }
 
 /// Refuses a point that is not finite, or so far out that a sum of a few would overflow an `f32`.
-pub(super) fn finite<P: Point>(point: P) -> Result<P> {
+pub(crate) fn finite<P: Point>(point: P) -> Result<P> {
     let fits = point.in_space().abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
     ensure!(fits, Argument, "a point is {point:?}; its coordinates must be finite, and within {MAX_COORDINATE:e}");
     Ok(point)

@@ -117,7 +117,9 @@ impl Font {
     fn fill(&self, character: char, curve_segments: u32, scale: f64) -> Result<(Vec<Triangulation>, f64)> {
         let glyph = match self.glyph(character)? {
             Some(glyph) => glyph,
-            None => self.glyph('?')?.ok_or_else(|| error!(Missing, "the font has no glyph for it, and none for '?'"))?,
+            None => {
+                self.glyph('?')?.ok_or_else(|| error!(Missing, "the font has no glyph for it, and none for '?'"))?
+            }
         };
         ensure!(glyph.advance.is_finite(), Argument, "its advance is {}; it must be finite", glyph.advance);
         let pieces = glyph.pieces(curve_segments, scale)?;

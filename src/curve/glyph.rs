@@ -98,7 +98,8 @@ fn bounds_of(piece: &[Vec<IntPoint<i32>>]) -> Contours {
     for corners in piece {
         let point = |at: usize| DVec2::new(corners[at % corners.len()].x.into(), corners[at % corners.len()].y.into());
         let turns = |at| (point(at) - point(at + corners.len() - 1)).perp_dot(point(at + 1) - point(at)) != 0.0;
-        contours.push((0..corners.len()).filter(|&at| turns(at) || uses[&(corners[at].x, corners[at].y)] > 1).map(point));
+        contours
+            .push((0..corners.len()).filter(|&at| turns(at) || uses[&(corners[at].x, corners[at].y)] > 1).map(point));
     }
     contours
 }

@@ -28,7 +28,9 @@ pub use arc_length::ArcLengths;
 pub use bezier::{CubicBezier, LineCurve, QuadraticBezier};
 pub(crate) use contour::Contours;
 pub use curve_path::CurvePath;
+pub(crate) use curve_path::SharedCurve;
 pub use ellipse::Ellipse;
+pub(crate) use evaluate::finite;
 pub use evaluate::{Curve, Point};
 pub use font::Font;
 #[cfg(feature = "io")]

@@ -25,14 +25,22 @@ fn short_miter(arriving: DVec2, leaving: DVec2) -> DVec2 {
 
 /// The unit direction of the edge that leaves each corner.
 fn directions(points: &[DVec2], neighbors: &[[u32; 2]]) -> Vec<DVec2> {
-    points.iter().zip(neighbors).map(|(&point, &[_, next])| (points[next as usize] - point).normalize_or_zero()).collect()
+    points
+        .iter()
+        .zip(neighbors)
+        .map(|(&point, &[_, next])| (points[next as usize] - point).normalize_or_zero())
+        .collect()
 }
 
 /// How each corner moves for a unit of spread.
 pub(super) fn miters(contours: &Contours) -> Vec<DVec2> {
     let neighbors = contours.neighbors();
     let directions = directions(&contours.points, &neighbors);
-    neighbors.iter().zip(&directions).map(|(&[before, _], &own)| short_miter(directions[before as usize], own)).collect()
+    neighbors
+        .iter()
+        .zip(&directions)
+        .map(|(&[before, _], &own)| short_miter(directions[before as usize], own))
+        .collect()
 }
 
 /// The shape moved out by `offset` and filled, and which of its corners each original one became.

@@ -110,7 +110,9 @@ impl<'a> Solid<'a> {
 
     fn caps(&self, triangle: &mut impl FnMut([DVec3; 3], DVec3, Mapping)) {
         let (back, front) = (&self.layers[0], &self.layers[self.layers.len() - 1]);
-        for (layer, normal, order) in [(back, back.y.cross(back.x), [2, 1, 0]), (front, front.x.cross(front.y), [0, 1, 2])] {
+        for (layer, normal, order) in
+            [(back, back.y.cross(back.x), [2, 1, 0]), (front, front.x.cross(front.y), [0, 1, 2])]
+        {
             for corners in self.cap.triangles() {
                 triangle(order.map(|at| layer.place(self.cap.points()[corners[at] as usize])), normal, Mapping::Cap);
             }

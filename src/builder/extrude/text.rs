@@ -38,21 +38,28 @@ parameters! {
     }
 }
 
+/// `to`, with the parameters that an extrusion and a text share taken from `from`.
+macro_rules! with_body {
+    ($to:expr, $from:expr) => {
+        $to.depth($from.depth)
+            .steps($from.steps)
+            .curve_segments($from.curve_segments)
+            .bevel_enabled($from.bevel_enabled)
+            .bevel_thickness($from.bevel_thickness)
+            .bevel_size($from.bevel_size)
+            .bevel_offset($from.bevel_offset)
+            .bevel_segments($from.bevel_segments)
+    };
+}
+
 impl Text {
+    pub(crate) fn with_body(size: Length, body: Extrude) -> Self {
+        with_body!(Self::new().size(size), body)
+    }
+
     /// Makes the solids. A text with nothing to draw gives empty attributes.
     pub fn build(&self, text: &str, font: &Font) -> Result<Geometry> {
-        let Self { depth, steps, curve_segments, bevel_enabled, bevel_segments, .. } = *self;
-        let Self { bevel_thickness, bevel_size, bevel_offset, .. } = *self;
-        let extrude = Extrude {
-            depth,
-            steps,
-            curve_segments,
-            bevel_enabled,
-            bevel_thickness,
-            bevel_size,
-            bevel_offset,
-            bevel_segments,
-        };
+        let extrude = with_body!(Extrude::new(), self);
         let bands = extrude.bands()?;
         let layout = self.layout(text, font)?;
         check_walls(layout.total(corner_count), bands)?;
@@ -70,7 +77,9 @@ impl Text {
             for &(glyph, offset) in &layout.places {
                 let corners = &mut built[glyph];
                 if corners.is_empty() {
-                    solids[glyph].iter().for_each(|solid| solid.for_each_batch(|batch| corners.extend_from_slice(batch)));
+                    solids[glyph]
+                        .iter()
+                        .for_each(|solid| solid.for_each_batch(|batch| corners.extend_from_slice(batch)));
                 }
                 vertices.push(corners, |corner| corner.moved(offset));
             }

@@ -1,1 +1,33 @@
-//! Curves, shapes, extrusion and text.
+//! Curves, paths, shapes and fonts, and the builders that take them.
+
+mod builders;
+mod curve;
+mod font;
+mod outline;
+mod path;
+
+use super::pointer::{borrow, slice};
+use crate::Result;
+
+/// Something of each handle in an array.
+///
+/// # Safety
+/// The array and each handle in it must be NULL or valid.
+unsafe fn of_each<H, T>(handles: *const *const H, len: usize, name: &str, take: impl Fn(&H) -> T) -> Result<Vec<T>> {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        let handles = slice(handles, len, name)?.iter().enumerate();
+        handles.map(|(at, &handle)| borrow(handle, &format!("{name}[{at}]")).map(&take)).collect()
+    }
+}
+
+/// `count` points of `N` numbers each, end to end.
+///
+/// # Safety
+/// `points` must be NULL or hold that many.
+unsafe fn packed<'a, T, const N: usize>(points: *const T, count: usize) -> Result<&'a [[T; N]]> {
+    use crate::curve::MAX_RUNS;
+    crate::error::ensure!(count <= MAX_RUNS, Limit, "point_count is {count}; the limit is {MAX_RUNS}");
+    // SAFETY: the caller vouches for the memory.
+    unsafe { slice(points.cast(), count, "points") }
+}
