@@ -1,1 +1,30 @@
-//! Mesh, font and image files.
+//! Model files and images: OBJ, STL, glTF, three.js JSON, PNG and JPEG.
+//!
+//! A [`Model`] is what a file holds. Read one, take its [`Scene`](crate::scene::Scene) or its geometries, or write it
+//! in another format. Whatever a reader skips or a writer drops is named in a warning.
+
+mod arrays;
+mod disk;
+mod flatten;
+mod format;
+mod images;
+mod json;
+mod material;
+mod model;
+mod obj;
+mod part;
+mod read_write;
+mod scene;
+mod stl;
+mod text;
+mod warnings;
+
+#[allow(unused_imports)]
+pub(crate) use disk::{read_file, resolve_reference};
+pub use format::FileFormat;
+pub use images::{decode_image, encode_png, read_image, write_png};
+pub use model::Model;
+pub use part::Part;
+#[allow(unused_imports)]
+pub(crate) use text::decode_text;
+pub(crate) use warnings::Warnings;

@@ -1,0 +1,60 @@
+//! The arrays that readers fill.
+
+use crate::Result;
+use crate::buffer::{Attribute, Format, check_size};
+use crate::error::error;
+
+/// Makes room for `more` items, or says that memory ran out: a large file must not abort its reader's process.
+#[inline]
+pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        check_size(items.len().saturating_add(more), 1)?;
+        items.try_reserve(more).map_err(|_| error!(OutOfMemory, "there is not enough memory for the mesh"))?;
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(items, 1)?;
+    items.push(item);
+    Ok(())
+}
+
+/// A planar attribute of these items.
+pub(super) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {
+    let mut attribute = Attribute::zeroed(items.len(), N, Format::F32)?;
+    let mut planes = attribute.planes_mut::<f32, N>()?;
+    for (at, item) in items.enumerate() {
+        planes.iter_mut().zip(item).for_each(|(plane, value)| plane[at] = value);
+    }
+    Ok(attribute)
+}
+
+/// How many more bytes a file may expand to. Sharing lets a small file describe far more data than it holds.
+pub(super) struct Budget {
+    left: u64,
+    total: u64,
+}
+
+impl Budget {
+    /// 256 MiB, and `ratio` bytes for each byte of the input.
+    pub fn new(input_bytes: u64, ratio: u64) -> Self {
+        let total = input_bytes.saturating_mul(ratio).saturating_add(256 << 20);
+        Self { left: total, total }
+    }
+
+    pub fn times(self, scale: usize) -> Self {
+        let total = self.total.saturating_mul(scale as u64);
+        Self { left: total, total }
+    }
+
+    pub fn spend(&mut self, items: usize, item_bytes: usize) -> Result<()> {
+        let left = self.left.checked_sub((items as u64).saturating_mul(item_bytes as u64));
+        let total = self.total >> 20;
+        self.left = left.ok_or_else(|| {
+            error!(Limit, "the data expands to more than {total} MiB, the limit for a file of this size")
+        })?;
+        Ok(())
+    }
+}

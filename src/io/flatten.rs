@@ -1,0 +1,253 @@
+//! A model in world space, for the formats and the operations that have no nodes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::DMat4;
+
+use super::arrays::Budget;
+use super::model::Node;
+use super::part::{corners_per_element, runs};
+use super::{Model, Part, Warnings};
+use crate::buffer::{Attribute, Format, Indices};
+use crate::error::error;
+use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, TANGENT};
+use crate::{Context, Result};
+
+/// A part, where one node puts it.
+pub(super) struct Placement<'a> {
+    pub part: &'a Part,
+    pub node: &'a Node,
+    pub world: DMat4,
+}
+
+impl Placement<'_> {
+    pub fn name(&self) -> &str {
+        if self.node.name.is_empty() { &self.part.name } else { &self.node.name }
+    }
+
+    /// The geometry as a list in world space. It is copied only if it has to change.
+    pub fn in_world(&self) -> Result<Arc<Geometry>> {
+        let geometry = as_list(&self.part.geometry);
+        match self.node.posed(&geometry)? {
+            Some(posed) => Ok(posed),
+            None if self.world == DMat4::IDENTITY => Ok(geometry),
+            None => Err(error!(Unsupported, "transforms are not built yet")),
+        }
+    }
+}
+
+impl Node {
+    /// A copy in world space, if the node skins the geometry.
+    pub fn posed(&self, _geometry: &Geometry) -> Result<Option<Arc<Geometry>>> {
+        Ok(self.joints.as_ref().and(None))
+    }
+}
+
+/// The same triangles or segments, with a strip written out as a list.
+pub(super) fn as_list(geometry: &Arc<Geometry>) -> Arc<Geometry> {
+    let (primitive, index): (_, Vec<u32>) = match geometry.primitive() {
+        Primitive::TriangleStrip => (Primitive::Triangles, geometry.triangles().flatten().collect()),
+        Primitive::LineStrip => (Primitive::Lines, geometry.segments().flatten().collect()),
+        _ => return geometry.clone(),
+    };
+    let (size, mut list) = (corners_per_element(geometry), Geometry::clone(geometry));
+    list.set_primitive(primitive);
+    list.set_index(Indices::narrowest(index));
+    list.clear_groups();
+    for group in geometry.groups() {
+        let elements = group.count.saturating_sub(size - 1);
+        list.add_group(group.start.saturating_mul(size), elements.saturating_mul(size), group.material);
+    }
+    list.into()
+}
+
+/// Names what a geometry has beyond these per-vertex attributes.
+pub(super) fn warn_of_all_but(geometry: &Geometry, kept: &[&str], format: &str, warnings: &mut Warnings) {
+    for (name, attribute) in geometry.attributes().iter() {
+        if attribute.is_instanced() || !kept.contains(&name) {
+            warnings.dropped(format_args!("the attribute {name:?}"), format);
+        }
+    }
+    if !geometry.morph_targets().is_empty() {
+        warnings.dropped("morph targets", format);
+    }
+    if geometry.is_instanced() {
+        warnings.dropped("instancing", format);
+    }
+}
+
+fn array_bytes(geometry: &Geometry) -> usize {
+    let in_targets = geometry.morph_targets().iter().flat_map(|target| target.attributes.iter());
+    let values = geometry.attributes().iter().chain(in_targets).map(|(_, values)| values.len() * values.components());
+    (values.sum::<usize>() + geometry.stream_len() + 16 * geometry.groups().len()) * 4
+}
+
+impl Model {
+    pub(super) fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
+        self.nodes.iter().zip(self.world_matrices()).flat_map(move |(node, world)| {
+            node.parts.iter().map(move |&part| Placement { part: &self.parts[part], node, world })
+        })
+    }
+
+    /// Refuses a model whose placements, written out, come to more than `scale` times the budget for its size.
+    pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
+        let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
+        let mut budget = Budget::new(sizes.iter().sum::<usize>() as u64, 8).times(scale);
+        let mut placed = self.nodes.iter().flat_map(|node| &node.parts);
+        placed.try_for_each(|&part| budget.spend(sizes[part], 1)).map_err(|error| error.within("placing every node"))
+    }
+
+    /// Checks that the model can be written out node by node, and names what that loses.
+    pub(super) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
+        if self.nodes.iter().any(|node| node.parent.is_some() || node.matrix != DMat4::IDENTITY) {
+            warnings.add(format!("{format} does not hold the node tree, so its transforms were applied"));
+        }
+        let mut placed = vec![false; self.parts.len()];
+        self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| placed[part] = true);
+        if placed.contains(&false) {
+            warnings.add("dropped the meshes that are not in the scene");
+        }
+        self.check_placed_size(STREAMED)
+    }
+
+    /// The whole scene as one geometry in world space, and warnings that name what it leaves out.
+    ///
+    /// One part stays as it is. Several are merged, with a group for each of their groups or for the whole part, and
+    /// defaults for the attributes that some lack. Triangles are kept before lines, and lines before points.
+    pub fn to_geometry(&self) -> Result<(Arc<Geometry>, Vec<String>)> {
+        let mut warnings = Warnings::default();
+        self.parts.iter().try_for_each(|part| part.geometry.validate())?;
+        Ok((self.merged(&mut warnings)?, warnings.into_vec()))
+    }
+
+    pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Arc<Geometry>> {
+        const ONE: &str = "a single geometry";
+        self.start_flattening(ONE, warnings)?;
+        self.check_placed_size(1)?;
+        if !self.surfaces.is_empty() {
+            warnings.dropped("materials", ONE);
+        }
+        let mut placed: Vec<_> = self.placements().collect();
+        let is_named = |part: &Part| part.group_names.iter().any(|name| !name.is_empty());
+        if placed.iter().any(|placed| is_named(placed.part) || self.parts.len() > 1 && !placed.name().is_empty()) {
+            warnings.dropped("the names of objects and groups", ONE);
+        }
+        if placed.iter().any(|placed| placed.node.morph_weights.iter().any(|&weight| weight != 0.0)) {
+            warnings.dropped("morph weights", ONE);
+        }
+        let size = |placement: &Placement<'_>| corners_per_element(&placement.part.geometry);
+        let largest = placed.iter().map(size).max();
+        for dropped in placed.extract_if(.., |placement| Some(size(placement)) != largest) {
+            let kind = ["points", "lines"][size(&dropped) - 1];
+            warnings.add(format!("dropped {kind}: a single geometry draws one kind of primitive"));
+        }
+        match &placed[..] {
+            [] => {
+                let mut empty = Geometry::new();
+                empty.set_attribute(POSITION, Attribute::zeroed(0, 3, Format::F32)?);
+                Ok(empty.into())
+            }
+            [only] if only.world == DMat4::IDENTITY && only.node.joints.is_none() => Ok(only.part.geometry.clone()),
+            [only] => only.in_world(),
+            _ => merge(&placed, warnings).map(Arc::new),
+        }
+    }
+}
+
+/// How much more may pass through a writer or a measurement than may be held in memory.
+pub(super) const STREAMED: usize = 16;
+
+fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Geometry> {
+    let mut parts = placed.iter().map(Placement::in_world).collect::<Result<Vec<_>>>()?;
+    let (mut groups, mut indices, mut start) = (Vec::new(), HashMap::new(), 0);
+    for (placement, geometry) in placed.iter().zip(&parts) {
+        for run in runs(geometry) {
+            // Runs share an index if they wear one material, or none and are one group of one part.
+            let own = (std::ptr::from_ref(placement.part), run.group.map(|group| group.1));
+            let next = indices.len() as u32;
+            let index = *indices.entry(placement.part.surface_of(&run).ok_or(own)).or_insert(next);
+            groups.push((start + run.slots.start, run.slots.len(), MaterialIndex(index)));
+        }
+        start += geometry.stream_len();
+    }
+    conform(&mut parts, warnings)?;
+    let mut merged = Geometry::merge(parts.iter().map(Arc::as_ref), false)?;
+    groups.into_iter().for_each(|(start, count, material)| merged.add_group(start, count, material));
+    Ok(merged)
+}
+
+/// Makes parts agree on their attributes, morph targets and index.
+fn conform(parts: &mut [Arc<Geometry>], warnings: &mut Warnings) -> Result<()> {
+    let mut widths: Vec<(String, usize)> = Vec::new();
+    for (name, attribute) in parts.iter().flat_map(|part| part.attributes().iter()) {
+        match widths.iter_mut().find(|entry| entry.0 == name) {
+            _ if attribute.is_instanced() => {}
+            Some(entry) => entry.1 = entry.1.max(attribute.components()),
+            None => widths.push((name.to_owned(), attribute.components())),
+        }
+    }
+    let shape = |part: &Geometry| -> Vec<Vec<String>> {
+        let targets = part.morph_targets().iter();
+        targets.map(|target| target.attributes.iter().map(|entry| entry.0.to_owned()).collect()).collect()
+    };
+    let first = (shape(&parts[0]), parts[0].morph_relative());
+    let targets_agree = parts.iter().all(|part| (shape(part), part.morph_relative()) == first);
+    let indexed = parts.iter().any(|part| part.index().is_some());
+    let mut budget = Budget::new(parts.iter().map(|part| array_bytes(part) as u64).sum(), 8);
+    let mut context = Context::new().single_threaded();
+    for part in parts {
+        if part.is_instanced() {
+            warnings.dropped("instancing", "a merged geometry");
+            *part = without_instancing(part)?.into();
+        }
+        if !targets_agree && !Arc::make_mut(part).take_morph_targets().is_empty() {
+            warnings.add("dropped morph targets, since the merged parts do not all have the same ones");
+        }
+        if !targets_agree {
+            Arc::make_mut(part).set_morph_relative(false);
+        }
+        for (name, width) in &widths {
+            if part.attribute(name).is_none_or(|attribute| attribute.components() < *width) {
+                budget.spend(part.vertex_count(), width * 4)?;
+                fill(&mut context, Arc::make_mut(part), name, *width)?;
+                warnings.add(format!("only some parts have {name:?} in full, so the rest were given defaults"));
+            }
+        }
+        if indexed && part.index().is_none() {
+            let index = Indices::narrowest(part.stream_vertices());
+            Arc::make_mut(part).set_index(index);
+        }
+    }
+    Ok(())
+}
+
+fn without_instancing(geometry: &Geometry) -> Result<Geometry> {
+    let mut single = Geometry::new();
+    for (name, attribute) in geometry.attributes().iter().filter(|(_, attribute)| !attribute.is_instanced()) {
+        single.set_attribute(name, attribute.to_planar()?);
+    }
+    geometry.morph_targets().iter().try_for_each(|target| single.add_morph_target(target.clone()))?;
+    geometry.index().into_iter().for_each(|index| single.set_index(index.clone()));
+    single.set_morph_relative(geometry.morph_relative());
+    single.set_primitive(geometry.primitive());
+    Ok(single)
+}
+
+/// Gives an attribute `width` components. What it lacks is white for a colour, and otherwise zero.
+fn fill(_context: &mut Context, geometry: &mut Geometry, name: &str, width: usize) -> Result<()> {
+    let _ = NORMAL;
+    let mut filled = Attribute::zeroed(geometry.vertex_count(), width, Format::F32)?;
+    let had = geometry.attribute(name).map(Attribute::view);
+    filled.write(|mut items| {
+        for component in 0..width {
+            let had = had.as_ref().map(|view| view.stream()).filter(|had| component < had.components());
+            let default = f32::from(name == COLOR || name == TANGENT && component % 3 == 0);
+            (0..items.len())
+                .for_each(|item| items.set(item, component, had.map_or(default, |had| had.get(item, component))));
+        }
+    });
+    drop(had);
+    geometry.set_attribute(name, filled);
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! PNG and JPEG.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{ExtendedColorType, ImageEncoder, ImageReader};
+
+use super::disk::{Staged, read_file};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::scene::Image;
+
+pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
+const MAX_PIXELS: u64 = 8192 * 8192;
+
+/// Reads a PNG or JPEG file of at most 8192 x 8192 pixels in all. Its contents decide which, not its name.
+pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
+    let path = path.as_ref();
+    let decoded = decode_image(&read_file(path, MAX_IMAGE_FILE_BYTES)?);
+    let mut image = decoded.map_err(|error| error.within(path.display()))?;
+    image.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(image)
+}
+
+/// As [`read_image`], from a file's bytes.
+pub fn decode_image(bytes: &[u8]) -> Result<Image> {
+    pixel_count(bytes)?;
+    let pixels = reader(bytes)?.decode().map_err(malformed)?.into_rgba8();
+    Image::new(pixels.width(), pixels.height(), pixels.into_raw())
+}
+
+/// What the header promises, if that is within the limit.
+pub(super) fn pixel_count(bytes: &[u8]) -> Result<usize> {
+    let (width, height) = reader(bytes)?.into_dimensions().map_err(malformed)?;
+    let count = u64::from(width) * u64::from(height);
+    ensure!(count <= MAX_PIXELS, Limit, "the image is {width} x {height}; the limit is {MAX_PIXELS} pixels");
+    Ok(count as usize)
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let is_known = reader.format().is_some_and(|format| format.reading_enabled());
+    ensure!(is_known, Unsupported, "the image is neither a PNG nor a JPEG");
+    Ok(reader)
+}
+
+fn malformed(cause: image::ImageError) -> crate::Error {
+    error!(Parse, "the image cannot be decoded: {cause}")
+}
+
+/// The bytes of a PNG file.
+pub fn encode_png(image: &Image) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    image::codecs::png::PngEncoder::new(&mut bytes)
+        .write_image(image.pixels(), image.width(), image.height(), ExtendedColorType::Rgba8)
+        .map_err(|cause| error!(Unsupported, "the image cannot be a PNG: {cause}"))?;
+    Ok(bytes)
+}
+
+/// Writes a PNG file, which appears whole or not at all.
+pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
+    Staged::new(path.as_ref(), |output| Ok(output.write_all(&encode_png(image)?)?))?.commit()
+}

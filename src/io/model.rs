@@ -1,0 +1,92 @@
+//! What a file holds.
+
+use std::sync::Arc;
+
+use glam::{DMat4, Mat4};
+
+use super::material::{Picture, Surface};
+use super::{FileFormat, Part, Warnings};
+use crate::geometry::Geometry;
+
+/// The most objects, solids or materials in a file, and the most parts that its nodes place.
+pub(super) const MAX_PARTS: usize = 250_000;
+
+/// The geometries of a file, with the nodes that place them and the materials that they wear.
+///
+/// A model that was read from glTF also keeps the document, so that writing it as glTF loses nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub(super) parts: Vec<Part>,
+    /// A parent comes before its children.
+    pub(super) nodes: Vec<Node>,
+    pub(super) surfaces: Vec<Surface>,
+    pub(super) pictures: Vec<Picture>,
+    pub(super) format: Option<FileFormat>,
+    pub(crate) warnings: Warnings,
+    /// What the file held that no other format will.
+    pub(super) source_only: Vec<String>,
+    /// The `userData` of a three.js geometry.
+    pub(super) user_data: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub matrix: DMat4,
+    pub parts: Vec<usize>,
+    pub morph_weights: Vec<f32>,
+    /// For skinned parts, which ignore the node's own place: from the parts' space to the world, by joint.
+    pub joints: Option<Arc<[Mat4]>>,
+}
+
+impl Model {
+    /// Every geometry, once, however many nodes place it.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Every geometry, for writing.
+    pub fn parts_mut(&mut self) -> &mut [Part] {
+        &mut self.parts
+    }
+
+    /// What the reader skipped or could not find, such as a missing texture.
+    pub fn warnings(&self) -> &[String] {
+        self.warnings.as_slice()
+    }
+
+    /// The format that it was read from.
+    pub fn format(&self) -> Option<FileFormat> {
+        self.format
+    }
+
+    pub(super) fn add_root(&mut self, name: &str, parts: Vec<Part>) {
+        let numbers = (self.parts.len()..).take(parts.len()).collect();
+        self.parts.extend(parts);
+        self.nodes.push(Node { name: name.to_owned(), parts: numbers, ..Node::default() });
+    }
+
+    /// From each node's space to the world.
+    pub(super) fn world_matrices(&self) -> Vec<DMat4> {
+        let mut worlds: Vec<DMat4> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            worlds.push(node.parent.map_or(node.matrix, |parent| worlds[parent] * node.matrix));
+        }
+        worlds
+    }
+}
+
+impl From<Arc<Geometry>> for Model {
+    fn from(geometry: Arc<Geometry>) -> Self {
+        let mut model = Self::default();
+        model.add_root("", vec![Part::new("", geometry)]);
+        model
+    }
+}
+
+impl From<Geometry> for Model {
+    fn from(geometry: Geometry) -> Self {
+        Arc::new(geometry).into()
+    }
+}

@@ -1,0 +1,312 @@
+//! From the lines of an OBJ file to its lists of numbers.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use super::polygon::Cutter;
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::io::Warnings;
+use crate::io::arrays::{push, reserve};
+use crate::io::model::MAX_PARTS;
+use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
+
+/// A corner that has no texture coordinate or no normal.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// The places, from zero, of a corner's position, texture coordinate and normal.
+type Corner = [u32; 3];
+
+/// The corners of one object's triangles, segments or points.
+#[derive(Default)]
+pub(super) struct Elements {
+    pub positions: Vec<u32>,
+    /// These two stop at the last corner that has one.
+    pub uvs: Vec<u32>,
+    pub normals: Vec<u32>,
+    pub runs: Vec<Run>,
+}
+
+/// The corners from `start` on are in one group and wear one material.
+pub(super) struct Run {
+    pub start: usize,
+    pub group: Arc<str>,
+    pub material: Arc<str>,
+}
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub name: String,
+    /// How many positions came before it.
+    pub first_position: usize,
+    /// Points, segments and triangles: the kind with `n` corners is at `n - 1`.
+    pub elements: [Elements; 3],
+    /// The triangle corner at which each smoothing group starts, and its number; 0 is off.
+    pub smoothing: Vec<(usize, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Contents {
+    pub positions: Vec<[f32; 3]>,
+    /// In sRGB. It stops at the last position that has one.
+    pub colors: Vec<Option<[f32; 3]>>,
+    pub uvs: Vec<[f32; 2]>,
+    pub normals: Vec<[f32; 3]>,
+    pub objects: Vec<Object>,
+    pub libraries: Vec<String>,
+    pub warnings: Warnings,
+}
+
+#[derive(Default)]
+struct Parser {
+    contents: Contents,
+    object: Object,
+    group: Arc<str>,
+    material: Arc<str>,
+    smoothing: u32,
+    /// Whether each kind of element has been added to since the group or the material changed.
+    in_run: [bool; 3],
+    runs: usize,
+    /// For each list, the greatest number that ran ahead of it, and on which line.
+    ahead: [(usize, usize); 3],
+    line: usize,
+    face: Vec<Corner>,
+    cutter: Cutter,
+    first_unknown: Option<(String, usize)>,
+}
+
+const LISTS: [&str; 3] = ["position", "texture coordinate", "normal"];
+
+pub(super) fn parse(input: impl Read) -> Result<Contents> {
+    let (mut parser, mut joined) = (Parser::default(), Vec::new());
+    for_each_line(input, |line, number| {
+        parser.line = number;
+        let continued = line.trim_ascii_end().strip_suffix(b"\\").filter(|_| !joined.is_empty() || is_numeric(line));
+        if continued.is_none() && joined.is_empty() {
+            return parser.statement(Words(line));
+        }
+        joined.extend_from_slice(continued.unwrap_or(line));
+        joined.push(b' ');
+        ensure!(joined.len() <= MAX_LINE_BYTES, Limit, "continued lines pass the limit of {MAX_LINE_BYTES} bytes");
+        if continued.is_some() { Ok(()) } else { parser.statement(Words(&std::mem::take(&mut joined))) }
+    })?;
+    ensure!(joined.is_empty(), Parse, "line {}: the file ends after a backslash", parser.line);
+    parser.finish()
+}
+
+/// Only numbers are continued: a name or a comment can end with a backslash of its own.
+fn is_numeric(line: &[u8]) -> bool {
+    let keyword = Words(line).word().to_ascii_lowercase();
+    matches!(&keyword[..], b"v" | b"vt" | b"vn" | b"f" | b"l" | b"p") && !line.contains(&b'#')
+}
+
+impl Parser {
+    fn statement(&mut self, mut words: Words<'_>) -> Result<()> {
+        if words.at_end() {
+            return Ok(());
+        }
+        let keyword = words.word();
+        self.dispatch(keyword, words)
+    }
+
+    #[inline]
+    fn dispatch(&mut self, keyword: &[u8], mut words: Words<'_>) -> Result<()> {
+        match keyword {
+            b"v" => self.position(words),
+            b"vt" => {
+                let uv = [words.number()?, if words.at_end() { 0.0 } else { words.number()? }];
+                while !words.at_end() {
+                    words.number()?;
+                }
+                push(&mut self.contents.uvs, uv)
+            }
+            b"vn" => push(&mut self.contents.normals, words.vector()?),
+            b"f" => self.element(words, 3),
+            b"l" => self.element(words, 2),
+            b"p" => self.element(words, 1),
+            _ => self.rare_statement(keyword, words),
+        }
+    }
+
+    #[inline(never)]
+    fn rare_statement(&mut self, keyword: &[u8], mut words: Words<'_>) -> Result<()> {
+        // Files that were joined end to end have a byte order mark in the middle.
+        let plain = keyword.strip_prefix("\u{feff}".as_bytes()).unwrap_or(keyword).to_ascii_lowercase();
+        match &plain[..] {
+            [] | [b'#', ..] => {}
+            _ if plain != keyword => return self.dispatch(&plain, words),
+            b"o" => self.start_object(words.name_before_comment())?,
+            b"g" | b"usemtl" => {
+                let name = words.name_before_comment();
+                let current = if keyword == b"g" { &mut self.group } else { &mut self.material };
+                if **current != name {
+                    (*current, self.in_run) = (name.into(), [false; 3]);
+                }
+            }
+            b"s" => {
+                let word = String::from_utf8_lossy(words.word()).to_ascii_lowercase();
+                self.smoothing = word.parse().unwrap_or(u32::from(!["", "off"].contains(&&*word)));
+            }
+            b"mtllib" => push(&mut self.contents.libraries, words.name_before_comment())?,
+            [b'v' | b'f', rest @ ..] if rest.iter().any(|byte| !byte.is_ascii_alphabetic()) => {
+                // Skipping a vertex would shift every number after it.
+                return Err(error!(Parse, "{} is no statement; is a space missing?", quoted(keyword)));
+            }
+            _ => {
+                self.contents.warnings.add(format!("ignored the statement {}", quoted(keyword)));
+                self.first_unknown.get_or_insert((quoted(keyword), self.line));
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&mut self, mut words: Words<'_>) -> Result<()> {
+        let Contents { positions, colors, .. } = &mut self.contents;
+        push(positions, words.vector()?)?;
+        let (mut more, mut count) = ([0.0; 4], 0);
+        while !words.at_end() {
+            more[count.min(3)] = words.number()?;
+            count += 1;
+        }
+        match count {
+            // A fourth number is a weight, which only curves use.
+            0 | 1 => {}
+            3 | 4 => {
+                reserve(colors, positions.len() - colors.len())?;
+                colors.resize(positions.len() - 1, None);
+                colors.push(Some([more[0], more[1], more[2]]));
+            }
+            _ => return Err(error!(Parse, "a vertex has {} numbers; it needs 3, or 6 with a colour", 3 + count)),
+        }
+        Ok(())
+    }
+
+    fn start_object(&mut self, name: String) -> Result<()> {
+        let mut first_position = self.object.first_position;
+        if self.in_use() {
+            ensure!(self.contents.objects.len() < MAX_PARTS, Limit, "there are more than {MAX_PARTS} objects");
+            push(&mut self.contents.objects, std::mem::take(&mut self.object))?;
+            first_position = self.contents.positions.len();
+            self.group = Arc::default();
+        }
+        (self.object.name, self.object.first_position, self.in_run) = (name, first_position, [false; 3]);
+        Ok(())
+    }
+
+    /// One number of a corner, as a place from zero in the list `list`.
+    #[inline]
+    fn place(&mut self, text: &mut &[u8], list: usize, len: usize) -> Option<u32> {
+        let negative = text.first() == Some(&b'-');
+        let mut rest = &text[usize::from(negative || text.first() == Some(&b'+'))..];
+        let mut number = 0_u64;
+        while let [digit @ b'0'..=b'9', after @ ..] = rest {
+            (number, rest) = ((number * 10 + u64::from(digit - b'0')).min(NONE.into()), after);
+        }
+        *text = rest;
+        let number = number as usize;
+        if negative {
+            return len.checked_sub(number).filter(|_| number > 0).map(|place| place as u32);
+        }
+        if number > len {
+            self.ahead[list] = self.ahead[list].max((number, self.line));
+        }
+        number.checked_sub(1).map(|place| place as u32)
+    }
+
+    #[inline]
+    fn corner(&mut self, text: &mut &[u8]) -> Option<Corner> {
+        let mut corner = [self.place(text, 0, self.contents.positions.len())?, NONE, NONE];
+        for (list, len) in [(1, self.contents.uvs.len()), (2, self.contents.normals.len())] {
+            let [b'/', rest @ ..] = *text else { break };
+            *text = rest;
+            if matches!(text.first(), Some(b'0'..=b'9' | b'-' | b'+')) {
+                corner[list] = self.place(text, list, len)?;
+            }
+        }
+        matches!(text.first(), None | Some(..=b' ' | b'#')).then_some(corner)
+    }
+
+    /// A face, a line or a run of points, whose pieces have `size` corners.
+    fn element(&mut self, mut words: Words<'_>, size: usize) -> Result<()> {
+        self.face.clear();
+        while !words.at_end() {
+            let mut start = words;
+            let Some(corner) = self.corner(&mut words.0) else {
+                let word = quoted(start.word());
+                return Err(error!(Parse, "the corner {word} names no vertex; they count up from 1, or back from -1"));
+            };
+            self.face.push(corner);
+        }
+        let count = self.face.len();
+        ensure!(count >= size, Parse, "the element has {count} corners; it needs at least {size}");
+        self.open_run(size)?;
+
+        let (face, known) = (&self.face, &self.contents.positions);
+        let elements = &mut self.object.elements[size - 1];
+        if count == size || size == 1 {
+            return face.iter().try_for_each(|&corner| elements.add(corner));
+        } else if size == 2 {
+            return face.windows(2).flatten().try_for_each(|&corner| elements.add(corner));
+        }
+        let triangles = if face.iter().all(|corner| (corner[0] as usize) < known.len()) {
+            self.cutter.cut(face.iter().map(|corner| known[corner[0] as usize]))?
+        } else {
+            self.contents.warnings.add("a face comes before its vertices, so it was taken to be convex");
+            self.cutter.fan(count)
+        };
+        triangles.iter().try_for_each(|&corner| elements.add(face[corner as usize]))
+    }
+
+    #[inline]
+    fn open_run(&mut self, size: usize) -> Result<()> {
+        let Object { elements, smoothing, .. } = &mut self.object;
+        let elements = &mut elements[size - 1];
+        let start = elements.positions.len();
+        if !std::mem::replace(&mut self.in_run[size - 1], true) {
+            self.runs += 1;
+            ensure!(self.runs <= 16 * MAX_PARTS, Limit, "there are more than {} groups", 16 * MAX_PARTS);
+            push(&mut elements.runs, Run { start, group: self.group.clone(), material: self.material.clone() })?;
+        }
+        if size == 3 && smoothing.last().map_or(0, |last| last.1) != self.smoothing {
+            push(smoothing, (start, self.smoothing))?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Contents> {
+        let lens = [self.contents.positions.len(), self.contents.uvs.len(), self.contents.normals.len()];
+        for (((number, line), len), list) in self.ahead.into_iter().zip(lens).zip(LISTS) {
+            if number > len {
+                return Err(at_line(error!(Parse, "a corner names {list} {number}, but the file has {len}"), line));
+            }
+        }
+        if let (0, Some((word, line))) = (lens[0], &self.first_unknown) {
+            return Err(error!(Parse, "this is not an OBJ file: it has no vertex, and line {line} starts with {word}"));
+        }
+        if self.contents.objects.is_empty() || self.in_use() {
+            self.contents.objects.push(self.object);
+        }
+        Ok(self.contents)
+    }
+
+    fn in_use(&self) -> bool {
+        self.object.elements.iter().any(|elements| !elements.positions.is_empty())
+    }
+}
+
+impl Elements {
+    #[inline]
+    fn add(&mut self, [position, uv, normal]: Corner) -> Result<()> {
+        let slot = self.positions.len();
+        for (list, place) in [(&mut self.uvs, uv), (&mut self.normals, normal)] {
+            if place != NONE {
+                reserve(list, slot + 1 - list.len())?;
+                if list.len() < slot {
+                    list.resize(slot, NONE);
+                }
+                list.push(place);
+            }
+        }
+        push(&mut self.positions, position)
+    }
+}

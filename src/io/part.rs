@@ -1,0 +1,95 @@
+//! One geometry of a model.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::geometry::{Geometry, MaterialIndex};
+
+/// One geometry of a [`Model`](super::Model), in its own space: an OBJ object, an STL file or a glTF primitive. glTF
+/// primitives that share their vertices are the groups of one part.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub(super) name: String,
+    pub(super) geometry: Arc<Geometry>,
+    pub(super) group_names: Vec<Arc<str>>,
+    /// The model's surface for each material index. A single entry serves them all.
+    pub(super) surfaces: Vec<Option<usize>>,
+}
+
+/// Whole triangles, segments or points that wear one material.
+pub(super) struct Run {
+    pub slots: Range<usize>,
+    /// The group that it is, and that group's material index.
+    pub group: Option<(usize, MaterialIndex)>,
+}
+
+impl Part {
+    pub(super) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
+        Self { name: name.to_owned(), geometry: geometry.into(), group_names: Vec::new(), surfaces: Vec::new() }
+    }
+
+    /// What the file calls it. It may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its vertices and primitives.
+    pub fn geometry(&self) -> &Arc<Geometry> {
+        &self.geometry
+    }
+
+    /// The geometry, for writing. One that a scene shares is copied first.
+    pub fn geometry_mut(&mut self) -> &mut Geometry {
+        Arc::make_mut(&mut self.geometry)
+    }
+
+    /// Replaces the geometry. Its groups take the names and materials of the old one's.
+    pub fn set_geometry(&mut self, geometry: impl Into<Arc<Geometry>>) {
+        self.geometry = geometry.into();
+    }
+
+    /// What the file calls one of the geometry's groups: its OBJ group or material, or its STL solid. It may be empty.
+    pub fn group_name(&self, group: usize) -> &str {
+        self.group_names.get(group).map_or("", |name| name)
+    }
+
+    pub(super) fn surface(&self, index: MaterialIndex) -> Option<usize> {
+        match self.surfaces[..] {
+            [only] => only,
+            _ => *self.surfaces.get(index.0 as usize)?,
+        }
+    }
+
+    pub(super) fn surface_of(&self, run: &Run) -> Option<usize> {
+        self.surface(run.group.map_or_else(MaterialIndex::default, |group| group.1))
+    }
+}
+
+/// The slots of each triangle, segment or point of a list.
+pub(super) fn corners_per_element(geometry: &Geometry) -> usize {
+    use crate::geometry::Primitive::*;
+    match geometry.primitive() {
+        Triangles | TriangleStrip => 3,
+        Lines | LineStrip => 2,
+        Points => 1,
+    }
+}
+
+/// Runs that cover a list once, in order: its groups, less any overlap, and what lies between them.
+pub(super) fn runs(geometry: &Geometry) -> Vec<Run> {
+    let size = corners_per_element(geometry);
+    let whole = |slot: usize| slot.min(geometry.stream_len()) / size * size;
+    let mut groups: Vec<_> = geometry.groups().iter().enumerate().collect();
+    groups.sort_by_key(|(_, group)| group.start);
+    let (mut runs, mut done) = (Vec::new(), 0);
+    for (number, group) in groups {
+        let start = whole(group.start).max(done);
+        let end = whole(group.start.saturating_add(group.count)).max(start);
+        runs.push(Run { slots: done..start, group: None });
+        runs.push(Run { slots: start..end, group: Some((number, group.material)) });
+        done = end;
+    }
+    runs.push(Run { slots: done..whole(usize::MAX), group: None });
+    runs.retain(|run| !run.slots.is_empty());
+    runs
+}

@@ -1,0 +1,88 @@
+//! From a path or bytes to the reader of a format, and from a model to its writer.
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use super::disk::{Staged, open};
+use super::{FileFormat, Model, Warnings, json, obj, stl};
+use crate::Result;
+use crate::error::error;
+
+/// The files that go beside an OBJ file, which names them after itself.
+pub(super) struct Companions<'a> {
+    pub path: &'a Path,
+    pub staged: Vec<Staged>,
+}
+
+impl Model {
+    /// Reads a file in the format that its extension names, with the files that it refers to.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let opened = open(path).map_err(|error| error.within(path.display()))?;
+        let format = FileFormat::from_path(path)?;
+        Self::read_from(opened.0, opened.1, format, path.parent()).map_err(|error| error.within(path.display()))
+    }
+
+    /// Reads a file's bytes. The files that it refers to are looked for in `folder`; without one, no file is opened.
+    pub fn from_bytes(bytes: &[u8], format: FileFormat, folder: Option<&Path>) -> Result<Self> {
+        Self::read_from(bytes, bytes.len() as u64, format, folder)
+    }
+
+    fn read_from(mut input: impl Read, len: u64, format: FileFormat, folder: Option<&Path>) -> Result<Self> {
+        let input: &mut dyn Read = &mut input;
+        let mut model = match format {
+            FileFormat::Obj => obj::read(input, folder),
+            FileFormat::Stl | FileFormat::TextStl => stl::read(input, len),
+            FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
+            FileFormat::Json => json::read(input, len),
+        }?;
+        model.format.get_or_insert(format);
+        Ok(model)
+    }
+
+    /// Writes a file in the format that its extension names, and returns warnings that name whatever was dropped or
+    /// repaired. The file appears whole or not at all.
+    ///
+    /// `NAME.obj` puts its materials beside itself, as `NAME.mtl` and `NAME.0.png` onward.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        self.write_as(&path, FileFormat::from_path(&path)?)
+    }
+
+    /// As [`write`](Self::write), whatever the extension.
+    pub fn write_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<Vec<String>> {
+        let mut companions = Companions { path: path.as_ref(), staged: Vec::new() };
+        let mut warnings = Warnings::default();
+        let main =
+            Staged::new(path.as_ref(), |output| self.write_to(output, format, Some(&mut companions), &mut warnings))?;
+        companions.staged.into_iter().chain([main]).try_for_each(Staged::commit)?;
+        Ok(warnings.into_vec())
+    }
+
+    /// The bytes of one file, and the warnings. OBJ keeps only the names of its materials.
+    pub fn to_bytes(&self, format: FileFormat) -> Result<(Vec<u8>, Vec<String>)> {
+        let (mut bytes, mut warnings) = (Vec::new(), Warnings::default());
+        self.write_to(&mut bytes, format, None, &mut warnings)?;
+        Ok((bytes, warnings.into_vec()))
+    }
+
+    fn write_to(
+        &self,
+        output: &mut dyn Write,
+        format: FileFormat,
+        companions: Option<&mut Companions<'_>>,
+        warnings: &mut Warnings,
+    ) -> Result<()> {
+        self.parts.iter().try_for_each(|part| part.geometry.validate())?;
+        self.source_only.iter().for_each(|what| warnings.add(format!("dropped {what}")));
+        if format != FileFormat::Json && !self.user_data.is_empty() {
+            warnings.add("dropped the geometry's userData");
+        }
+        match format {
+            FileFormat::Obj => obj::write(self, output, companions, warnings),
+            FileFormat::Stl => stl::write_binary(self, output, warnings),
+            FileFormat::TextStl => stl::write_text(self, output, warnings),
+            FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
+            FileFormat::Json => json::write(self, output, warnings),
+        }
+    }
+}

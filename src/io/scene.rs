@@ -1,0 +1,154 @@
+//! Between a model and a scene.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::arrays::Budget;
+use super::images::{decode_image, pixel_count};
+use super::material::{Map, Picture, Surface};
+use super::model::Node;
+use super::{Model, Part, Warnings};
+use crate::Result;
+use crate::geometry::MaterialIndex;
+use crate::scene::{self, Image, Material, Materials, Mesh, NodeId, Scene, Texture};
+
+impl Model {
+    /// The visible nodes of a scene, with their meshes and materials. It shares the scene's geometries and images.
+    pub fn from_scene(scene: &Scene) -> Self {
+        let mut model = Self::default();
+        let (mut nodes, mut parts) = (HashMap::new(), HashMap::new());
+        let (mut surfaces, mut pictures) = (HashMap::new(), HashMap::new());
+        for placed in scene.walk() {
+            let node = placed.node;
+            for (held, what) in [
+                (!placed.visible, "hidden nodes"),
+                (node.light.is_some(), "lights"),
+                (node.camera.is_some(), "cameras"),
+            ] {
+                if held && !model.source_only.iter().any(|named| named == what) {
+                    model.source_only.push(what.into());
+                }
+            }
+            if !placed.visible {
+                continue;
+            }
+            let part = node.mesh.as_ref().map(|mesh| {
+                let worn = mesh.materials.as_slice().iter().map(|material| {
+                    let entry = surfaces.entry(Arc::as_ptr(material));
+                    Some(*entry.or_insert_with(|| model.add_surface(material, &mut pictures)))
+                });
+                let worn: Vec<_> = worn.collect();
+                *parts.entry((Arc::as_ptr(&mesh.geometry), worn.clone())).or_insert_with(|| {
+                    model.parts.push(Part { surfaces: worn, ..Part::new(&node.name, mesh.geometry.clone()) });
+                    model.parts.len() - 1
+                })
+            });
+            nodes.insert(placed.id, model.nodes.len());
+            model.nodes.push(Node {
+                name: node.name.clone(),
+                parent: scene.parent(placed.id).map(|parent| nodes[&parent]),
+                matrix: node.matrix.as_dmat4(),
+                parts: part.into_iter().collect(),
+                morph_weights: node.mesh.as_ref().map_or_else(Vec::new, |mesh| mesh.morph_weights().to_vec()),
+                joints: None,
+            });
+        }
+        model
+    }
+
+    fn add_surface(&mut self, material: &Material, pictures: &mut HashMap<u64, usize>) -> usize {
+        let mut map = |texture: &Texture| {
+            let image = texture.image()?;
+            let picture = *pictures.entry(image.id()).or_insert_with(|| {
+                self.pictures.push(Picture::Decoded(image.clone()));
+                self.pictures.len() - 1
+            });
+            Some(Map { picture, sampler: texture.sampler })
+        };
+        let mut surface = Surface::new(material.clone());
+        surface.color_map = material.textures.first().and_then(&mut map);
+        surface.material.textures.drain(..surface.color_map.iter().len());
+        surface.normal_map = surface.material.normal_map.take().as_ref().and_then(&mut map);
+        surface.emissive_map = surface.material.emissive_map.take().as_ref().and_then(&mut map);
+        self.surfaces.push(surface);
+        self.surfaces.len() - 1
+    }
+
+    /// Its node tree, ready to draw, and a warning for each image that could not be decoded.
+    ///
+    /// The scene shares the model's geometries, except that a skinned one is copied in the pose of its joints.
+    pub fn to_scene(&self) -> Result<(Scene, Vec<String>)> {
+        let mut warnings = Warnings::default();
+        let materials = self.materials(&mut warnings);
+        let plain = Arc::new(Surface::plain("").material);
+        let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
+
+        let (mut scene, mut ids) = (Scene::new(), Vec::<NodeId>::new());
+        for node in &self.nodes {
+            let own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
+            let id = match node.parent {
+                Some(parent) => scene.add_child(ids[parent], own)?,
+                None => scene.add(own),
+            };
+            ids.push(id);
+            for part in node.parts.iter().map(|&part| &self.parts[part]) {
+                let posed = node.posed(&part.geometry)?;
+                let worn = match part.surfaces.len() {
+                    0 | 1 => Materials::Single(material(part.surface(MaterialIndex(0)))),
+                    _ => Materials::List(part.surfaces.iter().copied().map(material).collect()),
+                };
+                let mut mesh = Mesh::new(posed.clone().unwrap_or_else(|| part.geometry.clone()), worn);
+                for (target, &weight) in node.morph_weights.iter().enumerate().take(mesh.geometry.morph_targets().len())
+                {
+                    mesh.set_morph_weight(target, weight)?;
+                }
+                if posed.is_some() {
+                    scene.add(scene::Node::from(mesh).named(&part.name));
+                } else if node.parts.len() == 1 {
+                    scene.node_mut(id)?.mesh = Some(mesh);
+                } else {
+                    scene.add_child(id, scene::Node::from(mesh).named(&part.name))?;
+                }
+            }
+        }
+        Ok((scene, warnings.into_vec()))
+    }
+
+    fn materials(&self, warnings: &mut Warnings) -> Vec<Arc<Material>> {
+        let encoded = self.pictures.iter().map(|picture| match picture {
+            Picture::Encoded { bytes, .. } => bytes.len() as u64,
+            Picture::Decoded(_) => 0,
+        });
+        let mut budget = Budget::new(encoded.sum(), 64);
+        let mut images = HashMap::new();
+        let mut texture = |map: Option<Map>| {
+            let Map { picture, sampler } = map?;
+            let image = images.entry(picture).or_insert_with(|| {
+                let picture = &self.pictures[picture];
+                let failed = |error| warnings.add(format!("the texture {:?} is not used: {error}", picture.name()));
+                decode(picture, &mut budget).map_err(failed).ok()
+            });
+            Some(Texture { sampler, ..Texture::new(image.clone()?) })
+        };
+        let materials = self.surfaces.iter().map(|surface| {
+            let mut material = surface.material.clone();
+            material.textures.splice(..0, texture(surface.color_map));
+            material.normal_map = texture(surface.normal_map);
+            material.emissive_map = texture(surface.emissive_map);
+            Arc::new(material)
+        });
+        materials.collect()
+    }
+}
+
+fn decode(picture: &Picture, budget: &mut Budget) -> Result<Arc<Image>> {
+    match picture {
+        Picture::Decoded(image) => Ok(image.clone()),
+        Picture::Encoded { name, bytes } => {
+            budget.spend(pixel_count(bytes)?, 4)?;
+            let mut image = decode_image(bytes)?;
+            image.name.clone_from(name);
+            Ok(image.into())
+        }
+    }
+}

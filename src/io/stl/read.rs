@@ -1,0 +1,139 @@
+//! Reading STL. A facet's normal only restates its winding, and is often zero or wrong, so it is not read.
+
+use std::io::Read;
+
+use super::{FACET_BYTES, HEADER_BYTES};
+use crate::Result;
+use crate::buffer::{Attribute, Format};
+use crate::error::{ensure, error};
+use crate::geometry::{Geometry, MaterialIndex, POSITION};
+use crate::io::arrays::{planar, push};
+use crate::io::model::MAX_PARTS;
+use crate::io::text::{Words, decode_text, for_each_line, quoted};
+use crate::io::{FileFormat, Model, Part};
+
+pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
+    let mut head = Vec::new();
+    input.by_ref().take(512).read_to_end(&mut head)?;
+    let count =
+        head.first_chunk::<HEADER_BYTES>().and_then(|header| header.last_chunk().copied().map(u32::from_le_bytes));
+    let needed = count.map(|count| HEADER_BYTES as u64 + FACET_BYTES as u64 * u64::from(count));
+    // Binary headers often start with "solid" too, so the size and the bytes after the header decide.
+    let is_text = needed != Some(len) && len > 0 && !decode_text(&head).contains('\0');
+    let mut model = Model::default();
+    let part = if is_text {
+        model.format = Some(FileFormat::TextStl);
+        read_text(head.chain(input), &mut model)?
+    } else {
+        let (Some(count), Some(needed)) = (count, needed) else {
+            return Err(error!(Parse, "the file has {len} bytes, but the header of a binary STL takes {HEADER_BYTES}"));
+        };
+        ensure!(
+            needed <= len && (count > 0 || len < needed + FACET_BYTES as u64),
+            Parse,
+            "the header counts {count} triangles, which take {needed} bytes, but the file has {len}"
+        );
+        if needed < len {
+            model.warnings.add(format!("ignored {} bytes after the last triangle", len - needed));
+        }
+        model.format = Some(FileFormat::Stl);
+        read_binary(head[HEADER_BYTES..].chain(input), count as usize, &mut model)?
+    };
+    model.add_root(&part.name.clone(), vec![part]);
+    Ok(model)
+}
+
+fn read_binary(mut input: impl Read, count: usize, model: &mut Model) -> Result<Part> {
+    const BATCH: usize = 1024;
+    let mut positions = Attribute::zeroed(count.saturating_mul(3), 3, Format::F32)?;
+    let [xs, ys, zs] = positions.planes_mut::<f32, 3>()?.map(|plane| plane.as_chunks_mut::<3>().0.chunks_mut(BATCH));
+    let (mut facets, mut extra) = (vec![[0_u8; FACET_BYTES]; BATCH], 0);
+    for ((xs, ys), zs) in xs.zip(ys).zip(zs) {
+        let facets = &mut facets[..xs.len()];
+        input.read_exact(facets.as_flattened_mut())?;
+        for (((facet, x), y), z) in facets.iter().zip(xs).zip(ys).zip(zs) {
+            let words = facet.as_chunks::<4>().0;
+            let axis = |axis: usize| [3, 6, 9].map(|corner| f32::from_le_bytes(words[corner + axis]));
+            (*x, *y, *z) = (axis(0), axis(1), axis(2));
+            extra |= facet[48] | facet[49];
+        }
+    }
+    if extra != 0 {
+        model.source_only.push("the facets' attribute bytes (colours, in some programs)".into());
+    }
+    let mut geometry = Geometry::new();
+    geometry.set_attribute(POSITION, positions);
+    Ok(Part::new("", geometry))
+}
+
+#[derive(Default)]
+struct TextParser {
+    positions: Vec<[f32; 3]>,
+    /// Each solid's name and first vertex.
+    solids: Vec<(String, usize)>,
+    /// The first vertex of the facet that is open.
+    facet: Option<usize>,
+    closed: bool,
+}
+
+impl TextParser {
+    fn line(&mut self, mut words: Words<'_>) -> Result<()> {
+        while !words.at_end() {
+            let word = words.word();
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            if is("vertex") {
+                ensure!(self.facet.is_some(), Parse, "a vertex is outside any facet");
+                push(&mut self.positions, words.vector()?)?;
+            } else if is("facet") {
+                self.check_no_facet_is_open()?;
+                (self.facet, self.closed) = (Some(self.positions.len()), false);
+            } else if is("normal") {
+                words.vector()?;
+            } else if is("endfacet") {
+                let corners = self.facet.take().map_or(0, |first| self.positions.len() - first);
+                ensure!(corners == 3, Parse, "a facet has {corners} vertices; it needs 3");
+            } else if is("solid") {
+                self.check_no_facet_is_open()?;
+                ensure!(self.solids.len() < MAX_PARTS, Limit, "there are more than {MAX_PARTS} solids");
+                self.closed = false;
+                return push(&mut self.solids, (words.name(), self.positions.len()));
+            } else if is("endsolid") || is("end") && words.word().eq_ignore_ascii_case(b"solid") {
+                self.closed = true;
+                return self.check_no_facet_is_open();
+            } else if is("color") {
+                return Ok(());
+            } else {
+                ensure!(is("outer") || is("loop") || is("endloop"), Parse, "{} is no word of STL", quoted(word));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_no_facet_is_open(&self) -> Result<()> {
+        ensure!(self.facet.is_none(), Parse, "a facet is cut short, before its \"endfacet\"");
+        Ok(())
+    }
+}
+
+fn read_text(input: impl Read, model: &mut Model) -> Result<Part> {
+    let mut parser = TextParser::default();
+    for_each_line(input, |line, _| parser.line(Words(line)))?;
+    parser.check_no_facet_is_open()?;
+    let TextParser { positions, mut solids, closed, .. } = parser;
+    ensure!(closed || !positions.is_empty(), Parse, "the file ends before any facet or \"endsolid\"");
+    if !closed {
+        model.warnings.add("the file has no \"endsolid\" line, so it may have been cut short");
+    }
+    if solids.first().is_none_or(|first| first.1 > 0) {
+        solids.insert(0, (String::new(), 0));
+    }
+    let mut part = Part::new(if let [(name, _)] = &solids[..] { name } else { "" }, Geometry::new());
+    let ends = solids.iter().skip(1).map(|solid| solid.1).chain([positions.len()]);
+    for ((name, start), end) in solids.iter().zip(ends).filter(|((_, start), end)| start < end) {
+        let material = MaterialIndex(part.group_names.len() as u32);
+        part.geometry_mut().add_group(*start, end - start, material);
+        part.group_names.push(name.as_str().into());
+    }
+    part.geometry_mut().set_attribute(POSITION, planar(positions.into_iter())?);
+    Ok(part)
+}

@@ -1,0 +1,102 @@
+//! Writing STL.
+
+use std::io::Write;
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{FACET_BYTES, HEADER_BYTES};
+use crate::Result;
+use crate::error::error;
+use crate::geometry::{Geometry, POSITION, Primitive};
+use crate::io::flatten::{Placement, warn_of_all_but};
+use crate::io::part::runs;
+use crate::io::text::{one_line, push_floats};
+use crate::io::{Model, Warnings};
+
+/// The placements that have triangles.
+fn solids<'a>(model: &'a Model, warnings: &mut Warnings) -> Result<Vec<Placement<'a>>> {
+    model.start_flattening("STL", warnings)?;
+    if !model.surfaces.is_empty() {
+        warnings.dropped("materials", "STL");
+    }
+    let has_triangles = |placement: &Placement<'_>| {
+        let geometry = &placement.part.geometry;
+        let has_triangles = matches!(geometry.primitive(), Primitive::Triangles | Primitive::TriangleStrip);
+        if has_triangles {
+            warn_of_all_but(geometry, &[POSITION], "STL", warnings);
+        } else {
+            warnings.dropped("lines and points", "STL");
+        }
+        has_triangles
+    };
+    Ok(model.placements().filter(has_triangles).collect())
+}
+
+/// Visits the normal and the corners of each triangle in `slots`.
+fn for_each_facet(
+    geometry: &Geometry,
+    slots: Range<usize>,
+    mut visit: impl FnMut([[f32; 3]; 4]) -> std::io::Result<()>,
+) -> Result<()> {
+    let (view, index) = (geometry.required(POSITION)?.view(), geometry.index().map(|index| index.as_slice()));
+    let positions = view.stream();
+    for first in slots.step_by(3) {
+        let corner = |slot: usize| positions.vec3(index.map_or(slot, |index| index.at(slot) as usize));
+        let [a, b, c] = [first, first + 1, first + 2].map(corner);
+        let normal = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()).normalize_or_zero();
+        visit([normal.as_vec3() + Vec3::ZERO, a, b, c].map(Vec3::into))?;
+    }
+    Ok(())
+}
+
+pub(in crate::io) fn write_binary(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
+    let solids = solids(model, warnings)?;
+    if solids.len() > 1 || solids.iter().any(|solid| solid.part.geometry.groups().len() > 1) {
+        warnings.dropped("the division into objects and groups", "binary STL");
+    }
+    let count: u64 = solids.iter().map(|solid| solid.part.geometry.triangle_count() as u64).sum();
+    let count = u32::try_from(count).map_err(|_| error!(Limit, "{count} triangles are more than STL can count"))?;
+    let mut header = [0; HEADER_BYTES];
+    header[..8].copy_from_slice(b"meshlane");
+    header[HEADER_BYTES - 4..].copy_from_slice(&count.to_le_bytes());
+    output.write_all(&header)?;
+    for solid in solids {
+        let geometry = solid.in_world()?;
+        for_each_facet(&geometry, 0..geometry.triangle_count() * 3, |vectors| {
+            let mut facet = [0; FACET_BYTES];
+            let words = facet.as_chunks_mut::<4>().0.iter_mut();
+            words.zip(vectors.as_flattened()).for_each(|(word, value)| *word = value.to_le_bytes());
+            output.write_all(&facet)
+        })?;
+    }
+    Ok(())
+}
+
+pub(in crate::io) fn write_text(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
+    const LEADS: [&str; 4] = [" facet normal", "\n  outer loop\n   vertex", "\n   vertex", "\n   vertex"];
+    let (mut text, mut is_empty) = (Vec::new(), true);
+    for solid in solids(model, warnings)? {
+        let geometry = solid.in_world()?;
+        for run in runs(&geometry) {
+            let group = run.group.map(|group| solid.part.group_name(group.0)).filter(|name| !name.is_empty());
+            let name = one_line(group.unwrap_or(solid.name()));
+            writeln!(output, "solid {name}")?;
+            for_each_facet(&geometry, run.slots, |vectors| {
+                text.clear();
+                for (lead, vector) in LEADS.iter().zip(vectors) {
+                    text.extend_from_slice(lead.as_bytes());
+                    push_floats(&mut text, &vector);
+                }
+                text.extend_from_slice(b"\n  endloop\n endfacet\n");
+                output.write_all(&text)
+            })?;
+            writeln!(output, "endsolid {name}")?;
+            is_empty = false;
+        }
+    }
+    if is_empty {
+        output.write_all(b"solid\nendsolid\n")?;
+    }
+    Ok(())
+}
