@@ -994,6 +994,24 @@ meshlane_status meshlane_font_set_glyph(struct meshlane_context *context,
                                         const struct meshlane_path *const *contours,
                                         size_t contour_count);
 
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reads a TrueType, OpenType or typeface.json font, whatever its extension. `path` is UTF-8. Of a collection, the first
+ * font is read. Glyphs are decoded when they are used, so a damaged one is reported then.
+ */
+meshlane_status meshlane_font_read(struct meshlane_context *context, const char *path, struct meshlane_font **font);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * As `meshlane_font_read`, from `size` bytes in memory. It keeps no pointer to them.
+ */
+meshlane_status meshlane_font_read_memory(struct meshlane_context *context,
+                                          const void *bytes,
+                                          size_t size,
+                                          struct meshlane_font **font);
+#endif
+
 /**
  * Makes a shape from copies of paths. Each is closed by a line, and may run either way. Free it with
  * `meshlane_shape_destroy`.

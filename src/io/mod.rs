@@ -6,6 +6,7 @@
 mod arrays;
 mod disk;
 mod flatten;
+mod font;
 mod format;
 mod images;
 mod json;
@@ -21,6 +22,7 @@ mod warnings;
 
 #[allow(unused_imports)]
 pub(crate) use disk::{read_file, resolve_reference};
+pub use font::{parse_font, read_font};
 pub use format::FileFormat;
 pub use images::{decode_image, encode_png, read_image, write_png};
 pub use model::Model;

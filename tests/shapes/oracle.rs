@@ -199,3 +199,14 @@ fn extrusions() {
     assert_solid("alongBezier", Extrude::new().steps(5).build_along(wedge(), &BEZIER));
     assert_solid("alongLines", Extrude::new().steps(3).build_along(wedge(), &two_lines()));
 }
+
+#[cfg(feature = "io")]
+#[test]
+fn text_from_a_typeface() {
+    use meshlane::builder::Text;
+    let font = meshlane::io::parse_font(THREE["typeface"].to_string().as_bytes()).unwrap();
+    assert_solid("text", Text::new().size(meters(2.0)).depth(meters(0.5)).curve_segments(3).build("D i\n#D", &font));
+    let bevel = Text::new().bevel_enabled(true).bevel_thickness(meters(0.25)).bevel_size(meters(0.125));
+    let text = bevel.bevel_segments(2).curve_segments(2).size(meters(8.0)).depth(meters(1.0));
+    assert_solid("bevelledText", text.build("D", &font));
+}

@@ -3,6 +3,8 @@
 mod builders;
 mod curve;
 mod font;
+#[cfg(feature = "io")]
+mod font_file;
 mod outline;
 mod path;
 
