@@ -98,6 +98,14 @@ typedef struct meshlane_context meshlane_context;
 typedef struct meshlane_curve meshlane_curve;
 
 /**
+ * The named, typed entries of an XML3D mesh.
+ *
+ * "position" is required. "index", "vertexCount" and "boundingBox" shape the mesh. Any other entry is a vertex
+ * attribute if it has an item for each position, and otherwise a uniform, which overrides a material's parameter.
+ */
+typedef struct meshlane_entries meshlane_entries;
+
+/**
  * Glyphs by character. Any number of threads may set text in one font while none changes it.
  */
 typedef struct meshlane_font meshlane_font;
@@ -1112,6 +1120,54 @@ meshlane_status meshlane_path_arc(struct meshlane_context *context,
  * Draws a line back to the start, unless the path ends there. A shape closes its contours without this.
  */
 meshlane_status meshlane_path_close(struct meshlane_context *context, struct meshlane_path *path);
+
+/**
+ * Makes a set with no entries. Free it with `meshlane_entries_destroy`.
+ */
+meshlane_status meshlane_entries_create(struct meshlane_context *context, struct meshlane_entries **entries);
+
+/**
+ * Frees a set of entries. NULL is ignored.
+ */
+void meshlane_entries_destroy(struct meshlane_entries *entries);
+
+/**
+ * Adds or replaces an entry with a copy of `item_count` items. XML3D's float3 is three f32 components; "index" and
+ * "vertexCount" take any integer format, and a bool is 0 or 1. There can be 256 entries.
+ */
+meshlane_status meshlane_entries_set_numbers(struct meshlane_context *context,
+                                             struct meshlane_entries *entries,
+                                             const char *name,
+                                             const struct meshlane_stream *stream,
+                                             size_t item_count);
+
+/**
+ * Adds or replaces an entry with a copy of a UTF-8 string.
+ */
+meshlane_status meshlane_entries_set_string(struct meshlane_context *context,
+                                            struct meshlane_entries *entries,
+                                            const char *name,
+                                            const char *value);
+
+/**
+ * Writes the least x, y and z and then the greatest: those of "boundingBox", or else of the positions that "index"
+ * names, or of all positions. With none, the least are infinity and the greatest minus infinity.
+ */
+meshlane_status meshlane_entries_get_bounds(struct meshlane_context *context,
+                                            const struct meshlane_entries *entries,
+                                            float *bounds);
+
+/**
+ * Makes the geometry of an XML3D mesh. `mesh_type` is "triangles", "tristrips", "lines", "linestrips", "points", or
+ * "derived" for the one in the string entry "type"; NULL is "triangles".
+ *
+ * Strips become one indexed list, "texcoord" becomes uv, and "boundingBox" the bounds that culling uses. An index or
+ * a strip past the last vertex gives MESHLANE_ERROR_INDEX_RANGE.
+ */
+meshlane_status meshlane_geometry_create_from_entries(struct meshlane_context *context,
+                                                      const struct meshlane_entries *entries,
+                                                      const char *mesh_type,
+                                                      struct meshlane_geometry **geometry);
 
 #ifdef __cplusplus
 }  // extern "C"

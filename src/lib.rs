@@ -34,6 +34,8 @@ pub mod planet;
 
 pub mod scene;
 
+pub mod xml3d;
+
 #[cfg(feature = "io")]
 pub mod io;
 

@@ -21,10 +21,12 @@ pub enum FileFormat {
     Glb,
     /// One geometry in the JSON of three.js's `BufferGeometry`.
     Json,
+    /// XML3D. It is read only.
+    Xml3d,
 }
 
 impl FileFormat {
-    const ALL: &[Self] = &[Self::Obj, Self::Stl, Self::TextStl, Self::Gltf, Self::Glb, Self::Json];
+    const ALL: &[Self] = &[Self::Obj, Self::Stl, Self::TextStl, Self::Gltf, Self::Glb, Self::Json, Self::Xml3d];
 
     /// The format that a file's extension names, in any letter case.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
@@ -51,6 +53,7 @@ impl FileFormat {
             Self::Gltf => "gltf",
             Self::Glb => "glb",
             Self::Json => "json",
+            Self::Xml3d => "xml",
         }
     }
 }

@@ -19,6 +19,7 @@ mod scene;
 mod stl;
 mod text;
 mod warnings;
+mod xml3d;
 
 #[allow(unused_imports)]
 pub(crate) use disk::{read_file, resolve_reference};

@@ -35,6 +35,7 @@ impl Model {
             FileFormat::Stl | FileFormat::TextStl => stl::read(input, len),
             FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
             FileFormat::Json => json::read(input, len),
+            FileFormat::Xml3d => super::xml3d::read(input, len, folder),
         }?;
         model.format.get_or_insert(format);
         Ok(model)
@@ -83,6 +84,7 @@ impl Model {
             FileFormat::TextStl => stl::write_text(self, output, warnings),
             FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
             FileFormat::Json => json::write(self, output, warnings),
+            FileFormat::Xml3d => Err(crate::error::error!(Unsupported, "XML3D is read only; write another format")),
         }
     }
 }

@@ -1,1 +1,3 @@
-//! Meshes from named entries, as XML3D defines them.
+//! XML3D meshes that are made in code. Files are read as any other model is.
+
+mod entries;
