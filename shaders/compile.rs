@@ -1,5 +1,64 @@
-//! Compiles the shaders to SPIR-V for the build script.
+//! Compiles the shaders to SPIR-V for the build script: one module for each entry point, and their constants as Rust.
 
-pub fn compile(_out_dir: &std::path::Path) {
+use std::fmt::Write;
+use std::path::Path;
+
+use naga::back::spv;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+/// WGSL has no includes, so these are read as one text.
+const FILES: [&str; 6] = ["bindings", "lighting", "pull", "vertex", "fragment", "screen"];
+
+/// The literal in `variant()` of bindings.wgsl.
+const VARIANT_PLACEHOLDER: u32 = 0x5bec_c057;
+
+pub fn compile(out_dir: &Path) {
     println!("cargo::rerun-if-changed=shaders");
+    let read = |name| std::fs::read_to_string(format!("shaders/{name}.wgsl")).expect("a shader is readable");
+    let source = FILES.map(read).concat();
+    let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+    let validated = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES).validate(&module);
+    let info = validated.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    let options = spv::Options {
+        // The default flags flip y, which the viewport does.
+        flags: spv::WriterFlags::empty(),
+        bounds_check_policies: BoundsCheckPolicies { buffer: BoundsCheckPolicy::Restrict, ..Default::default() },
+        force_loop_bounding: false,
+        ..Default::default()
+    };
+
+    let mut rust = String::new();
+    for entry in &module.entry_points {
+        let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+        let mut words = spv::write_vec(&module, &info, &options, Some(&only)).expect("valid WGSL becomes SPIR-V");
+        specialize(&mut words);
+        let (name, upper) = (&entry.name, entry.name.to_uppercase());
+        writeln!(rust, "pub static {upper}: Stage = Stage {{ entry: c{name:?}, words: &{words:?} }};").unwrap();
+    }
+    for (_, constant) in module.constants.iter() {
+        if let (Some(name), naga::Expression::Literal(naga::Literal::U32(value))) =
+            (&constant.name, &module.global_expressions[constant.init])
+        {
+            writeln!(rust, "pub const {name}: u32 = {value};").unwrap();
+        }
+    }
+    std::fs::write(out_dir.join("shaders.rs"), rust).expect("OUT_DIR is writable");
+}
+
+/// Turns the placeholder into specialization constant 0, which naga cannot write.
+fn specialize(words: &mut Vec<u32>) {
+    const HEADER: usize = 5;
+    const OP_CONSTANT: u32 = 43;
+    const OP_SPEC_CONSTANT: u32 = 50;
+    const OP_DECORATE: u32 = 71;
+    const SPEC_ID: u32 = 1;
+    let four_words = |opcode: u32| (4 << 16) | opcode;
+    let next = |&at: &usize| Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len());
+    let starts: Vec<usize> = std::iter::successors(Some(HEADER), next).collect();
+    let is_placeholder = |&&at: &&usize| words[at] == four_words(OP_CONSTANT) && words[at + 3] == VARIANT_PLACEHOLDER;
+    let Some(&constant) = starts.iter().find(is_placeholder) else { return };
+    let decorations = *starts.iter().find(|&&at| words[at] & 0xffff == OP_DECORATE).expect("a stage has decorations");
+    words[constant] = four_words(OP_SPEC_CONSTANT);
+    words.splice(decorations..decorations, [four_words(OP_DECORATE), words[constant + 2], SPEC_ID, 0]);
 }

@@ -16,5 +16,6 @@ pub use data::{Geometry, Primitive};
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
+pub(crate) use raycast::Instances;
 pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 pub use store::{GeometryId, GeometryStore};

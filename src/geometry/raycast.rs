@@ -205,14 +205,14 @@ fn worn_positions(_context: &mut Context, geometry: &Geometry, weights: &[f32]) 
 }
 
 /// Where each drawn instance stands.
-struct Instances<'a> {
-    count: usize,
+pub(crate) struct Instances<'a> {
+    pub count: usize,
     matrix: Option<(AttributeView<'a>, usize)>,
     offset: Option<(AttributeView<'a>, usize)>,
 }
 
 impl<'a> Instances<'a> {
-    fn of(geometry: &'a Geometry) -> Result<Self> {
+    pub fn of(geometry: &'a Geometry) -> Result<Self> {
         let per_instance = |name| geometry.attribute(name).filter(|attribute| attribute.is_instanced());
         let components = per_instance(INSTANCE_MATRIX).map_or(16, Attribute::components);
         ensure!(components == 16, Mismatch, "attribute {INSTANCE_MATRIX:?} has {components} components; it needs 16");
@@ -223,7 +223,7 @@ impl<'a> Instances<'a> {
         Ok(Self { count: geometry.drawn_instances()?.min(distinct), matrix, offset })
     }
 
-    fn transform(&self, instance: usize) -> DAffine3 {
+    pub fn transform(&self, instance: usize) -> DAffine3 {
         let matrix = self.matrix.as_ref().map(|(view, divisor)| view.stream().item(instance / divisor));
         let offset = self.offset.as_ref().map(|(view, divisor)| view.stream().vec3(instance / divisor));
         let matrix = matrix.map_or(Mat4::IDENTITY, |columns| Mat4::from_cols_array(&columns));

@@ -1,1 +1,37 @@
-//! The Vulkan renderer.
+//! The Vulkan renderer. It draws a [`Scene`](crate::scene::Scene) straight from its attributes' bytes.
+//!
+//! A [`Renderer`] draws to its screen, which is an image in GPU memory: read it back, or show it in a window. A
+//! [`RenderQueue`] of [`Pass`]es draws to named textures too. Vulkan is loaded when the first renderer is made, so a
+//! program that never makes one needs no driver.
+
+pub(crate) mod gpu;
+
+mod aged;
+mod draw;
+mod draw_list;
+mod execute;
+mod extents;
+mod host;
+mod options;
+mod output;
+mod painter;
+mod pass;
+mod pick;
+mod queue;
+mod renderer;
+mod resources;
+mod shader;
+mod streams;
+mod target;
+mod view;
+
+pub(crate) use host::{HostDevice, HostTarget};
+pub use options::{RendererOptions, ValidationCallback};
+pub use output::{CubeFace, OutputFormat, TextureMap};
+pub use painter::Stats;
+pub use pass::{Pass, ShaderInputs};
+pub use pick::Pick;
+pub use queue::RenderQueue;
+pub use renderer::Renderer;
+pub use shader::Shader;
+pub use view::View;

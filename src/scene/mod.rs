@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows about a GPU. File readers fill a [`Scene`], and any number of renderers can draw it.
 
+mod bounds;
 mod camera;
 mod color;
 mod light;
@@ -11,6 +12,8 @@ mod node;
 mod texture;
 mod tree;
 
+#[cfg(feature = "render")]
+pub(crate) use bounds::Extent;
 pub use camera::{Camera, Projection};
 pub use color::Color;
 pub use light::{Falloff, Light, LightKind};

@@ -3,6 +3,7 @@
 use glam::{Mat4, Quat, Vec3};
 
 use super::{Light, Mesh, Projection};
+use crate::Error;
 
 /// A transform, with what it carries. It is made from a [`Mesh`] or a [`Light`], or named and empty, to group others.
 #[derive(Clone, Debug)]
@@ -65,6 +66,11 @@ impl Node {
     /// The node, moved to `eye` with its -z toward `target` and y up. This aims a light or a camera.
     pub fn looking_at(self, eye: Vec3, target: Vec3) -> Self {
         self.with_matrix(looking_at(eye, target))
+    }
+
+    /// An error about what it carries, with its name in front.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        if self.name.is_empty() { error } else { error.within(format_args!("node {:?}", self.name)) }
     }
 }
 

@@ -7,6 +7,7 @@ mod info;
 mod planet;
 mod process;
 mod render;
+mod stage;
 mod values;
 #[cfg(feature = "window")]
 mod view;

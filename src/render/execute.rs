@@ -1,0 +1,172 @@
+//! Running one pass.
+
+use ash::vk;
+
+use super::draw::{Batch, Draw};
+use super::draw_list::{Job, Selection};
+use super::gpu::{Attachments, ImageShape, MAX_OUTPUTS, MAX_TEXTURES, PipelineState};
+use super::options::check_samples;
+use super::output::Readable;
+use super::painter::{Painter, Program};
+use super::pass::{Destination, G_BUFFER, G_DEPTH, Technique, Work};
+use super::target::{DEPTH, Surface, Target, check_size};
+use super::{Pass, Shader, ShaderInputs, TextureMap, View};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::scene::Sampler;
+
+/// The image that a window shows and `read_screen` reads.
+pub(crate) struct Screen {
+    pub surface: Surface,
+    pub shape: ImageShape,
+}
+
+fn covering(attachments: Attachments, blends: bool) -> PipelineState {
+    PipelineState { variant: 0, topology: vk::PrimitiveTopology::TRIANGLE_LIST, blends, attachments }
+}
+
+impl Destination {
+    fn names(&self) -> Vec<&str> {
+        self.outputs.iter().map(|output| &output.0).chain(&self.depth).map(String::as_str).collect()
+    }
+}
+
+impl Painter {
+    pub(super) fn run_pass<S>(
+        &mut self,
+        screen: &mut Screen,
+        textures: &mut TextureMap,
+        pass: &mut Pass<S>,
+        state: &mut S,
+    ) -> Result<()> {
+        if let Some(mut initialize) = pass.initialize.take() {
+            initialize(textures, state);
+        }
+        let destination = &pass.destination;
+        match &mut pass.work {
+            Work::Scene(technique, preprocess) => {
+                let Some(view) = preprocess(textures, state) else { return Ok(()) };
+                self.draw_scene(screen, textures, destination, *technique, view)?;
+            }
+            Work::FullScreen(shader, preprocess) => {
+                let Some(inputs) = preprocess(textures, state) else { return Ok(()) };
+                let target = self.target(screen, textures, destination)?;
+                let readable = Readable { textures, written: &destination.names() };
+                let draw = self.full_screen(shader, &inputs, &target, destination.keeps_contents, readable)?;
+                let clear = (!destination.keeps_contents).then(vk::ClearColorValue::default);
+                self.draw(&target, clear, &Batch { draws: vec![draw], ..Batch::default() });
+            }
+        }
+        if let Some(postprocess) = &mut pass.postprocess {
+            postprocess(textures, state);
+        }
+        Ok(())
+    }
+
+    pub(super) fn draw_scene(
+        &mut self,
+        screen: &mut Screen,
+        textures: &mut TextureMap,
+        destination: &Destination,
+        technique: Technique,
+        view: View<'_>,
+    ) -> Result<()> {
+        let target = self.target(screen, textures, destination)?;
+        let (outputs, attachments) = (target.colors.len(), target.attachments());
+        let (program, selection, most) = match technique {
+            Technique::Forward => (Program::Forward(outputs), Selection::All, 3),
+            Technique::GBuffer => (Program::GBuffer, Selection::Opaque, G_BUFFER.len()),
+            Technique::Lighting => (Program::Forward(1), Selection::Transparent, 1),
+        };
+        ensure!(outputs <= most, Limit, "the pass has {outputs} outputs, but it writes at most {most}");
+        let readable = Readable { textures, written: &destination.names() };
+        let (mut batch, _) =
+            self.prepare(&Job { program, selection, ..Job::forward(view, attachments, target.size(), readable) })?;
+        if technique == Technique::Lighting {
+            let names = G_BUFFER.into_iter().map(|(name, _)| name).chain([G_DEPTH]);
+            let g_buffer = names.map(|name| Ok(Some((readable.get(name)?, Sampler::default()))));
+            let textures = self.texture_set(&[], &g_buffer.collect::<Result<Vec<_>>>()?)?;
+            let pipeline = self.pipeline(Program::Lighting, covering(attachments, false))?;
+            batch.draws.insert(0, Draw::covering(pipeline, textures, true));
+        }
+        let background = view.scene.background.filter(|_| technique != Technique::GBuffer);
+        let float32 = background.map_or([0.0; 4], |color| [color.r, color.g, color.b, 1.0]);
+        self.draw(&target, (!destination.keeps_contents).then_some(vk::ClearColorValue { float32 }), &batch);
+        Ok(())
+    }
+
+    fn full_screen(
+        &mut self,
+        shader: &Shader,
+        inputs: &ShaderInputs,
+        target: &Target,
+        blends: bool,
+        readable: Readable<'_>,
+    ) -> Result<Draw> {
+        let interface = shader.interface();
+        let (written, outputs) = (interface.outputs, target.colors.len());
+        ensure!(written == outputs, Mismatch, "the shader writes {written} outputs, but the pass has {outputs}");
+        let (needed, given) = (interface.parameter_bytes, inputs.parameters.len());
+        ensure!(given >= needed, Mismatch, "the shader reads {needed} bytes of parameters, but {given} were given");
+        let count = inputs.textures.len();
+        ensure!(count <= MAX_TEXTURES, Limit, "{count} textures were given; the limit is {MAX_TEXTURES}");
+        let mut sampled = Vec::new();
+        for (at, is_cube) in interface.cubes.into_iter().enumerate() {
+            let Some(is_cube) = is_cube else {
+                sampled.push(None);
+                continue;
+            };
+            let texture = inputs.textures.get(at);
+            let texture =
+                texture.ok_or_else(|| error!(Missing, "the shader reads texture {at}, but {count} were given"))?;
+            let image = self.resolve(texture, true, readable)?;
+            let kind = if is_cube { "a cube map" } else { "2D" };
+            ensure!(
+                image.shape.is_cube == is_cube,
+                Mismatch,
+                "the shader reads texture {at} as {kind}, which it is not"
+            );
+            sampled.push(Some((image, texture.sampler)));
+        }
+        let textures = self.texture_set(&inputs.parameters[..needed], &sampled)?;
+        Ok(Draw::covering(self.custom_pipeline(shader, covering(target.attachments(), blends))?, textures, false))
+    }
+
+    /// Makes or resizes the images that a pass draws to.
+    fn target(&mut self, screen: &mut Screen, textures: &mut TextureMap, destination: &Destination) -> Result<Target> {
+        let (device, Destination { outputs, depth, .. }) = (&self.frames.device, destination);
+        let (count, most) = (outputs.len(), MAX_OUTPUTS.min(device.limits.max_color_attachments as usize));
+        ensure!(count <= most, Limit, "the pass has {count} outputs; the limit is {most}");
+        let names = destination.names();
+        let repeated = names.iter().enumerate().find(|&(at, name)| names[..at].contains(name));
+        ensure!(repeated.is_none(), Argument, "the pass draws to {:?} twice", repeated.map_or("", |it| it.1));
+
+        let (mut size, mut samples, mut colors) = (screen.shape.size, screen.shape.samples, Vec::new());
+        if outputs.is_empty() {
+            colors.push(screen.surface.attach(device, screen.shape, 0)?);
+        } else {
+            (size, samples) = (destination.size.unwrap_or(size), destination.samples.unwrap_or(1));
+            check_size(device, size).and(check_samples(samples))?;
+            samples = device.supported_samples(samples);
+        }
+        let shape = |format| ImageShape { samples, ..ImageShape::flat(size, format) };
+        for (name, format, face) in outputs {
+            let (is_cube, [width, height]) = (face.is_some(), size);
+            ensure!(
+                !is_cube || width == height,
+                Argument,
+                "cube map {name:?} is {width} x {height}; it must be square"
+            );
+            let (surface, face) = (textures.0.entry(name.clone()).or_default(), face.map_or(0, |face| face as usize));
+            colors.push(surface.attach(device, ImageShape { is_cube, ..shape(format.raw()) }, face)?);
+        }
+        let depth = match (depth, outputs.first()) {
+            (Some(name), _) => textures.0.entry(name.clone()).or_default().attach(device, shape(DEPTH), 0),
+            (None, Some((name, ..))) => {
+                textures.0.entry(name.clone()).or_default().attach_own_depth(device, size, samples)
+            }
+            (None, None) => screen.surface.attach_own_depth(device, size, samples),
+        };
+        Ok(Target { colors, depth: depth? })
+    }
+}
