@@ -62,6 +62,14 @@
 
 #define MESHLANE_FORMAT_SNORM16 11
 
+#define MESHLANE_SOLID_TETRAHEDRON 0
+
+#define MESHLANE_SOLID_OCTAHEDRON 1
+
+#define MESHLANE_SOLID_ICOSAHEDRON 2
+
+#define MESHLANE_SOLID_DODECAHEDRON 3
+
 #define MESHLANE_PRIMITIVE_TRIANGLES 0
 
 /**
@@ -115,6 +123,17 @@ typedef struct meshlane_font meshlane_font;
  * allocator. Any number of threads may read one geometry while none changes it.
  */
 typedef struct meshlane_geometry meshlane_geometry;
+
+/**
+ * The smallest convex solid that holds some points, as triangles. It never changes, so threads may share it.
+ */
+typedef struct meshlane_hull meshlane_hull;
+
+/**
+ * The attributes of each vertex side by side in one array, which attributes of any geometries can share. A write
+ * through one of them shows through all.
+ */
+typedef struct meshlane_interleaved_buffer meshlane_interleaved_buffer;
 
 /**
  * A contour in the plane, drawn with a pen that starts at the origin. A drawing call with a number that is not finite
@@ -239,6 +258,22 @@ typedef struct meshlane_stream_mut {
   uint32_t component_count;
 } meshlane_stream_mut;
 
+typedef struct meshlane_polyhedron_options {
+  uint32_t struct_size;
+  /**
+   * How many times each edge is cut. Normals are flat at 0 and radial above it.
+   */
+  uint32_t detail;
+} meshlane_polyhedron_options;
+
+typedef struct meshlane_rounded_box_options {
+  uint32_t struct_size;
+  /**
+   * Cells on each face's half of an edge. 2 by default.
+   */
+  uint32_t segments;
+} meshlane_rounded_box_options;
+
 /**
  * What a geometry holds. Set `struct_size`; the call fills the rest.
  */
@@ -295,6 +330,51 @@ typedef struct meshlane_group {
    */
   size_t count;
 } meshlane_group;
+
+/**
+ * Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_hull_info {
+  uint32_t struct_size;
+  /**
+   * How far outside a face a point can be and still count as contained.
+   */
+  float tolerance;
+  size_t face_count;
+} meshlane_hull_info;
+
+/**
+ * Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_hull_face {
+  uint32_t struct_size;
+  /**
+   * The input points at its corners, counter-clockwise from outside.
+   */
+  uint32_t points[3];
+  /**
+   * Outward, of unit length.
+   */
+  float normal[3];
+} meshlane_hull_face;
+
+/**
+ * Writes x, y and z of the point at u and v, each from 0 to 1. It must not throw or longjmp. Writing NaN or nothing
+ * stops the build with an error.
+ */
+typedef void (*meshlane_surface)(void *user, double u, double v, double *point);
+
+typedef struct meshlane_parametric_options {
+  uint32_t struct_size;
+  /**
+   * Cells along u. 8 by default.
+   */
+  uint32_t slices;
+  /**
+   * Cells along v. 8 by default.
+   */
+  uint32_t stacks;
+} meshlane_parametric_options;
 
 typedef struct meshlane_box_options {
   uint32_t struct_size;
@@ -414,6 +494,65 @@ typedef struct meshlane_torus_knot_options {
    */
   uint32_t q;
 } meshlane_torus_knot_options;
+
+/**
+ * For a cylinder or a cone.
+ */
+typedef struct meshlane_cylinder_options {
+  uint32_t struct_size;
+  /**
+   * Cells around: at least 3, and 32 by default.
+   */
+  uint32_t radial_segments;
+  /**
+   * Cells down the side. 1 by default.
+   */
+  uint32_t height_segments;
+  /**
+   * 1 leaves the caps out.
+   */
+  uint32_t open_ended;
+  /**
+   * Where the sweep starts, from +z towards +x.
+   */
+  float theta_start;
+  /**
+   * How far it sweeps. A whole turn by default.
+   */
+  float theta_length;
+} meshlane_cylinder_options;
+
+typedef struct meshlane_capsule_options {
+  uint32_t struct_size;
+  /**
+   * Cells up each cap. 4 by default.
+   */
+  uint32_t cap_segments;
+  /**
+   * Cells around: at least 3, and 8 by default.
+   */
+  uint32_t radial_segments;
+  /**
+   * Cells up the straight part. 1 by default.
+   */
+  uint32_t height_segments;
+} meshlane_capsule_options;
+
+typedef struct meshlane_lathe_options {
+  uint32_t struct_size;
+  /**
+   * Cells around. 12 by default.
+   */
+  uint32_t segments;
+  /**
+   * Where the sweep starts, from +z towards +x.
+   */
+  float phi_start;
+  /**
+   * How far it sweeps. A whole turn by default.
+   */
+  float phi_length;
+} meshlane_lathe_options;
 
 typedef struct meshlane_tube_options {
   uint32_t struct_size;
@@ -695,6 +834,39 @@ meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *co
                                                      size_t *length);
 
 /**
+ * Makes the regular solid that a `MESHLANE_SOLID_` value names, with its vertices at `radius`. It has no index.
+ */
+meshlane_status meshlane_geometry_create_regular_solid(struct meshlane_context *context,
+                                                       uint32_t solid,
+                                                       float radius,
+                                                       const struct meshlane_polyhedron_options *options,
+                                                       struct meshlane_geometry **geometry);
+
+/**
+ * Pushes triangles out to a sphere of `radius`. `vertices` holds three floats a vertex. The result has no index.
+ */
+meshlane_status meshlane_geometry_create_polyhedron(struct meshlane_context *context,
+                                                    const float *vertices,
+                                                    size_t vertex_count,
+                                                    const uint32_t *indices,
+                                                    size_t index_count,
+                                                    float radius,
+                                                    const struct meshlane_polyhedron_options *options,
+                                                    struct meshlane_geometry **geometry);
+
+/**
+ * Makes a box with edges of `radius`, which is cut down to half the shortest side. It has a box's groups, and no
+ * index.
+ */
+meshlane_status meshlane_geometry_create_rounded_box(struct meshlane_context *context,
+                                                     float width,
+                                                     float height,
+                                                     float depth,
+                                                     float radius,
+                                                     const struct meshlane_rounded_box_options *options,
+                                                     struct meshlane_geometry **geometry);
+
+/**
  * Makes a triangle list with no attributes. Free it with `meshlane_geometry_destroy`.
  */
 meshlane_status meshlane_geometry_create(struct meshlane_context *context, struct meshlane_geometry **geometry);
@@ -765,6 +937,177 @@ meshlane_status meshlane_geometry_get_group(struct meshlane_context *context,
 meshlane_status meshlane_geometry_validate(struct meshlane_context *context, const struct meshlane_geometry *geometry);
 
 /**
+ * Makes the hull of a stream of three components, and keeps no pointer. Coplanar faces are not merged.
+ *
+ * Returns MESHLANE_ERROR_ARGUMENT for fewer than four points, points on one plane, or one that is not finite.
+ */
+meshlane_status meshlane_hull_create(struct meshlane_context *context,
+                                     const struct meshlane_stream *points,
+                                     size_t point_count,
+                                     struct meshlane_hull **hull);
+
+/**
+ * Frees a hull. NULL is ignored.
+ */
+void meshlane_hull_destroy(struct meshlane_hull *hull);
+
+/**
+ * Reports the number of faces and the tolerance.
+ */
+meshlane_status meshlane_hull_get_info(struct meshlane_context *context,
+                                       const struct meshlane_hull *hull,
+                                       struct meshlane_hull_info *info);
+
+/**
+ * Reports one face. Returns MESHLANE_ERROR_INDEX_RANGE past the last.
+ */
+meshlane_status meshlane_hull_get_face(struct meshlane_context *context,
+                                       const struct meshlane_hull *hull,
+                                       size_t number,
+                                       struct meshlane_hull_face *face);
+
+/**
+ * Sets `*contains` to 1 if `point`, three floats, is inside or on the surface, and otherwise to 0.
+ */
+meshlane_status meshlane_hull_contains_point(struct meshlane_context *context,
+                                             const struct meshlane_hull *hull,
+                                             const float *point,
+                                             uint32_t *contains);
+
+/**
+ * Finds where a ray enters the hull, or leaves it if it starts inside. Each vector is three floats.
+ *
+ * Sets `*hit` to 1 and writes `point`, or sets `*hit` to 0 for a miss.
+ */
+meshlane_status meshlane_hull_intersect_ray(struct meshlane_context *context,
+                                            const struct meshlane_hull *hull,
+                                            const float *origin,
+                                            const float *direction,
+                                            float *point,
+                                            uint32_t *hit);
+
+/**
+ * Makes a hull's faces as position and flat normal attributes, with no uv and no index.
+ */
+meshlane_status meshlane_geometry_create_convex(struct meshlane_context *context,
+                                                const struct meshlane_hull *hull,
+                                                struct meshlane_geometry **geometry);
+
+/**
+ * Copies `value_count` values of a `MESHLANE_FORMAT_`, in runs of `values_per_item` for each vertex.
+ */
+meshlane_status meshlane_interleaved_buffer_create(struct meshlane_context *context,
+                                                   const void *values,
+                                                   uint32_t format,
+                                                   size_t value_count,
+                                                   size_t values_per_item,
+                                                   struct meshlane_interleaved_buffer **buffer);
+
+/**
+ * Frees a handle. Attributes that read the buffer keep it. NULL is ignored.
+ */
+void meshlane_interleaved_buffer_destroy(struct meshlane_interleaved_buffer *buffer);
+
+/**
+ * Adds or replaces an attribute that reads `components` values, `offset` values into each run of a buffer.
+ */
+meshlane_status meshlane_geometry_set_interleaved_attribute(struct meshlane_context *context,
+                                                            struct meshlane_geometry *geometry,
+                                                            const char *name,
+                                                            const struct meshlane_interleaved_buffer *buffer,
+                                                            size_t components,
+                                                            size_t offset,
+                                                            const struct meshlane_attribute_options *options);
+
+/**
+ * Adds a morph target: a copy of `vertex_count` positions, which must cover every vertex.
+ *
+ * `name` and `normals` may be NULL, but either every target carries normals or none does.
+ */
+meshlane_status meshlane_geometry_add_morph_target(struct meshlane_context *context,
+                                                   struct meshlane_geometry *geometry,
+                                                   const char *name,
+                                                   const struct meshlane_stream *positions,
+                                                   const struct meshlane_stream *normals,
+                                                   size_t vertex_count);
+
+/**
+ * Removes every morph target.
+ */
+meshlane_status meshlane_geometry_clear_morph_targets(struct meshlane_context *context,
+                                                      struct meshlane_geometry *geometry);
+
+/**
+ * Says whether targets hold offsets to add (1), or finished values (0, the default).
+ */
+meshlane_status meshlane_geometry_set_morph_relative(struct meshlane_context *context,
+                                                     struct meshlane_geometry *geometry,
+                                                     uint32_t relative);
+
+/**
+ * Lends a morph target's attribute of this name, such as position or normal, without a copy.
+ */
+meshlane_status meshlane_geometry_get_morph_attribute(struct meshlane_context *context,
+                                                      const struct meshlane_geometry *geometry,
+                                                      size_t target,
+                                                      const char *name,
+                                                      struct meshlane_attribute_info *info);
+
+/**
+ * Copies a morph target's name, which may be empty, as `meshlane_geometry_get_attribute_name` does.
+ */
+meshlane_status meshlane_geometry_get_morph_target_name(struct meshlane_context *context,
+                                                        const struct meshlane_geometry *geometry,
+                                                        size_t target,
+                                                        char *name,
+                                                        size_t capacity,
+                                                        size_t *length);
+
+/**
+ * Makes the geometry instanced, and draws `count` instances. SIZE_MAX draws as many as its per-instance attributes
+ * hold.
+ */
+meshlane_status meshlane_geometry_set_instance_count(struct meshlane_context *context,
+                                                     struct meshlane_geometry *geometry,
+                                                     size_t count);
+
+/**
+ * Reports the instance count, capped by what each per-instance attribute holds; 1 if the geometry is not instanced.
+ */
+meshlane_status meshlane_geometry_get_drawn_instances(struct meshlane_context *context,
+                                                      const struct meshlane_geometry *geometry,
+                                                      size_t *count);
+
+/**
+ * Samples a grid from `surface`, on the calling thread, three times a vertex. A vertex's uv is its (u, v).
+ */
+meshlane_status meshlane_geometry_create_parametric(struct meshlane_context *context,
+                                                    meshlane_surface surface,
+                                                    void *user,
+                                                    const struct meshlane_parametric_options *options,
+                                                    struct meshlane_geometry **geometry);
+
+/**
+ * A `meshlane_surface`: a Klein bottle. This and the three below ignore `user`.
+ */
+void meshlane_surface_klein(void *_user, double u, double v, double *point);
+
+/**
+ * A `meshlane_surface`: the unit square in the xz plane.
+ */
+void meshlane_surface_plane(void *_user, double u, double v, double *point);
+
+/**
+ * A `meshlane_surface`: a Moebius strip.
+ */
+void meshlane_surface_mobius(void *_user, double u, double v, double *point);
+
+/**
+ * A `meshlane_surface`: a Moebius strip with thickness.
+ */
+void meshlane_surface_mobius3d(void *_user, double u, double v, double *point);
+
+/**
  * Makes a box centred on the origin. The faces +x, -x, +y, -y, +z and -z are groups 0 to 5.
  *
  * Every `meshlane_geometry_create_` builder writes planar f32 position, normal and uv attributes unless it says
@@ -829,6 +1172,47 @@ meshlane_status meshlane_geometry_create_torus_knot(struct meshlane_context *con
                                                     float tube,
                                                     const struct meshlane_torus_knot_options *options,
                                                     struct meshlane_geometry **geometry);
+
+/**
+ * Makes a cylinder or a frustum on the y axis, centred on the origin. One radius may be 0, and that end has no cap.
+ *
+ * The side is a group that wears material 0, the top cap 1 and the bottom cap 2.
+ */
+meshlane_status meshlane_geometry_create_cylinder(struct meshlane_context *context,
+                                                  float radius_top,
+                                                  float radius_bottom,
+                                                  float height,
+                                                  const struct meshlane_cylinder_options *options,
+                                                  struct meshlane_geometry **geometry);
+
+/**
+ * Makes a cone with its point at +y, centred on the origin. The side wears material 0 and the base 2.
+ */
+meshlane_status meshlane_geometry_create_cone(struct meshlane_context *context,
+                                              float radius,
+                                              float height,
+                                              const struct meshlane_cylinder_options *options,
+                                              struct meshlane_geometry **geometry);
+
+/**
+ * Makes a capsule on the y axis, centred on the origin. `height` is the straight part, and 0 makes a sphere.
+ */
+meshlane_status meshlane_geometry_create_capsule(struct meshlane_context *context,
+                                                 float radius,
+                                                 float height,
+                                                 const struct meshlane_capsule_options *options,
+                                                 struct meshlane_geometry **geometry);
+
+/**
+ * Revolves a profile around the y axis. `points` holds two floats a point: x out from the axis, and y along it.
+ *
+ * It needs two points. None can have a negative x, repeat the one before it, or turn straight back to it.
+ */
+meshlane_status meshlane_geometry_create_lathe(struct meshlane_context *context,
+                                               const float *points,
+                                               size_t point_count,
+                                               const struct meshlane_lathe_options *options,
+                                               struct meshlane_geometry **geometry);
 
 /**
  * Makes a tube with open ends, whose rings are at equal distances along a curve. u runs along it and v around it.

@@ -32,16 +32,17 @@ impl OptionField<Angle> for f32 {
     }
 }
 
-/// `build_with!(builder, options; fields)` sets each field that the options do not leave zero, and builds.
-macro_rules! build_with {
+/// `with_options!(builder, options; fields)` is the builder with each field that the options do not leave zero.
+macro_rules! with_options {
     ($builder:expr, $options:expr; $($field:ident),+) => {{
         let (mut builder, options) = ($builder, read_options($options)?);
         $(if f64::from(options.$field) != 0.0 {
             builder.$field = options.$field.converted();
         })+
-        builder.build()
+        builder
     }};
 }
+pub(super) use with_options;
 
 #[repr(C)]
 pub struct meshlane_box_options {
@@ -70,7 +71,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_box(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_box", geometry, |_| {
             let cuboid = Cuboid::new().width(meters(width)).height(meters(height)).depth(meters(depth));
-            build_with!(cuboid, options; width_segments, height_segments, depth_segments)
+            with_options!(cuboid, options; width_segments, height_segments, depth_segments).build()
         })
     }
 }
@@ -96,7 +97,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_plane(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_plane", geometry, |_| {
             let plane = Plane::new().width(meters(width)).height(meters(height));
-            build_with!(plane, options; width_segments, height_segments)
+            with_options!(plane, options; width_segments, height_segments).build()
         })
     }
 }
@@ -124,7 +125,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_circle(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_circle", geometry, |_| {
             let circle = Circle::new().radius(meters(radius));
-            build_with!(circle, options; segments, theta_start, theta_length)
+            with_options!(circle, options; segments, theta_start, theta_length).build()
         })
     }
 }
@@ -155,7 +156,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_ring(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_ring", geometry, |_| {
             let ring = Ring::new().inner_radius(meters(inner_radius)).outer_radius(meters(outer_radius));
-            build_with!(ring, options; theta_segments, phi_segments, theta_start, theta_length)
+            with_options!(ring, options; theta_segments, phi_segments, theta_start, theta_length).build()
         })
     }
 }
@@ -189,9 +190,10 @@ pub unsafe extern "C" fn meshlane_geometry_create_sphere(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_sphere", geometry, |_| {
             let sphere = Sphere::new().radius(meters(radius));
-            build_with!(
+            with_options!(
                 sphere, options; width_segments, height_segments, phi_start, phi_length, theta_start, theta_length
             )
+            .build()
         })
     }
 }
@@ -220,7 +222,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_torus(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_torus", geometry, |_| {
             let torus = Torus::new().radius(meters(radius)).tube(meters(tube));
-            build_with!(torus, options; radial_segments, tubular_segments, arc)
+            with_options!(torus, options; radial_segments, tubular_segments, arc).build()
         })
     }
 }
@@ -251,7 +253,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_torus_knot(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_torus_knot", geometry, |_| {
             let knot = TorusKnot::new().radius(meters(radius)).tube(meters(tube));
-            build_with!(knot, options; tubular_segments, radial_segments, p, q)
+            with_options!(knot, options; tubular_segments, radial_segments, p, q).build()
         })
     }
 }

@@ -1,0 +1,192 @@
+//! Growing a hull: Barber, Dobkin and Huhdanpaa, "The Quickhull Algorithm for Convex Hulls" (1996).
+//!
+//! Each face keeps the points in front of it in one array, so handing them on to new faces streams through memory.
+//! Faces take turns and ties fall as in three.js, which makes the two agree face for face.
+
+use std::collections::VecDeque;
+
+use super::plane::{Plane, Point};
+use super::seed::Seed;
+
+/// Edge `edge` of a face ends at its corner of that number, and starts at the corner before.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    face: u32,
+    edge: u8,
+}
+
+struct Face {
+    plane: Plane,
+    /// The same edges as the neighbours have them.
+    twins: [Edge; 3],
+    /// Its place in the order of creation, or `None` once it is inside the hull and its slot is free.
+    born: Option<u32>,
+    outside: Vec<Point>,
+}
+
+#[derive(Default)]
+struct Hull {
+    extent: f64,
+    faces: Vec<Face>,
+    free_slots: Vec<u32>,
+    births: u32,
+    /// Faces with points outside them, each with its birth in case the slot is used again.
+    waiting: VecDeque<(u32, Option<u32>)>,
+    spare_arrays: Vec<Vec<Point>>,
+
+    // Scratch for one step.
+    path: Vec<(Edge, u8)>,
+    horizon: Vec<(Point, Point, Edge)>,
+    orphans: Vec<Vec<Point>>,
+    cone: Vec<u32>,
+}
+
+/// The faces of the hull of `points`, oldest first.
+pub(super) fn grow(points: Vec<Point>, seed: &Seed) -> Vec<Plane> {
+    let mut hull = Hull { extent: seed.extent, ..Hull::default() };
+    hull.plant(seed, points);
+    while let Some((slot, born)) = hull.waiting.pop_front() {
+        if hull.faces[slot as usize].born == born {
+            let eye = hull.take_farthest(slot);
+            hull.remove_faces_seen(eye, slot);
+            hull.raise_cone(eye);
+            hull.adopt_orphans();
+        }
+    }
+    let mut order: Vec<_> = (0_u32..).zip(&hull.faces).filter_map(|(slot, face)| Some((face.born?, slot))).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, slot)| hull.faces[slot as usize].plane).collect()
+}
+
+impl Hull {
+    fn add_face(&mut self, corners: [Point; 3]) -> u32 {
+        let plane = Plane::through(corners, self.extent);
+        let face = Face { plane, twins: Default::default(), born: Some(self.births), outside: Vec::new() };
+        self.births += 1;
+        let slot = self.free_slots.pop().unwrap_or(self.faces.len() as u32);
+        match self.faces.get_mut(slot as usize) {
+            Some(old) => *old = face,
+            None => self.faces.push(face),
+        }
+        slot
+    }
+
+    fn join(&mut self, one: Edge, other: Edge) {
+        self.faces[one.face as usize].twins[usize::from(one.edge)] = other;
+        self.faces[other.face as usize].twins[usize::from(other.edge)] = one;
+    }
+
+    /// The start and the end of an edge.
+    fn ends(&self, Edge { face, edge }: Edge) -> [Point; 2] {
+        [(edge + 2) % 3, edge].map(|corner| self.faces[face as usize].plane.corners[usize::from(corner)])
+    }
+
+    #[inline]
+    fn give(&mut self, slot: u32, point: Point) {
+        let face = &mut self.faces[slot as usize];
+        if face.outside.is_empty() {
+            face.outside = self.spare_arrays.pop().unwrap_or_default();
+            self.waiting.push_back((slot, face.born));
+        }
+        face.outside.push(point);
+    }
+
+    fn plant(&mut self, seed: &Seed, points: Vec<Point>) {
+        let slots = seed.faces.map(|corners| self.add_face(corners));
+        let edges = slots.map(|face| [0, 1, 2].map(|edge| Edge { face, edge }));
+        for &one in edges.as_flattened() {
+            for &other in edges.as_flattened() {
+                let ([start, end], [other_start, other_end]) = (self.ends(one), self.ends(other));
+                if start.number == other_end.number && end.number == other_start.number {
+                    self.join(one, other);
+                }
+            }
+        }
+        let planes = slots.map(|slot| self.faces[slot as usize].plane);
+        for point in points {
+            let distances = planes.each_ref().map(|plane| plane.distance(point.position));
+            let farthest = (1..4).fold(0, |best, face| if distances[face] > distances[best] { face } else { best });
+            let seen_by = |face: &usize| planes[*face].sees(point.position);
+            if let Some(face) = Some(farthest).filter(seen_by).or_else(|| (0..4).find(seen_by)) {
+                self.give(slots[face], point);
+            }
+        }
+    }
+
+    fn take_farthest(&mut self, slot: u32) -> Point {
+        let Face { plane, outside, .. } = &mut self.faces[slot as usize];
+        let (mut farthest, mut greatest) = (0, f64::NEG_INFINITY);
+        for (at, point) in outside.iter().enumerate() {
+            let distance = plane.distance(point.position);
+            if distance >= greatest {
+                (farthest, greatest) = (at, distance);
+            }
+        }
+        outside.remove(farthest)
+    }
+
+    /// Walks the faces that see the eye, depth first, which meets the edges around them in order.
+    fn remove_faces_seen(&mut self, eye: Point, first: u32) {
+        self.horizon.clear();
+        self.remove_face(first);
+        self.path.push((Edge { face: first, edge: 0 }, 3));
+        while let Some((edge, edges_left)) = self.path.pop() {
+            if edges_left > 1 {
+                self.path.push((Edge { edge: (edge.edge + 1) % 3, ..edge }, edges_left - 1));
+            }
+            let twin = self.faces[edge.face as usize].twins[usize::from(edge.edge)];
+            let neighbour = &self.faces[twin.face as usize];
+            if neighbour.born.is_none() {
+                continue;
+            }
+            if neighbour.plane.sees(eye.position) {
+                self.remove_face(twin.face);
+                self.path.push((Edge { edge: (twin.edge + 1) % 3, ..twin }, 2));
+            } else {
+                let [start, end] = self.ends(edge);
+                self.horizon.push((start, end, twin));
+            }
+        }
+    }
+
+    fn remove_face(&mut self, slot: u32) {
+        let face = &mut self.faces[slot as usize];
+        face.born = None;
+        self.free_slots.push(slot);
+        if face.outside.capacity() > 0 {
+            self.orphans.push(std::mem::take(&mut face.outside));
+        }
+    }
+
+    /// Joins the eye to each edge of the horizon.
+    fn raise_cone(&mut self, eye: Point) {
+        self.cone.clear();
+        for at in 0..self.horizon.len() {
+            let (start, end, twin) = self.horizon[at];
+            let face = self.add_face([eye, start, end]);
+            self.join(Edge { face, edge: 2 }, twin);
+            self.cone.push(face);
+        }
+        let mut previous = self.cone[self.cone.len() - 1];
+        for at in 0..self.cone.len() {
+            let face = self.cone[at];
+            self.join(Edge { face, edge: 1 }, Edge { face: previous, edge: 0 });
+            previous = face;
+        }
+    }
+
+    /// Gives each point of a removed face to the first new face that sees it. The rest are now inside.
+    fn adopt_orphans(&mut self) {
+        let mut orphans = std::mem::take(&mut self.orphans);
+        for mut points in orphans.drain(..) {
+            for point in points.drain(..).rev() {
+                let sees = |slot: &&u32| self.faces[**slot as usize].plane.sees(point.position);
+                if let Some(&slot) = self.cone.iter().find(sees) {
+                    self.give(slot, point);
+                }
+            }
+            self.spare_arrays.push(points);
+        }
+        self.orphans = orphans;
+    }
+}

@@ -1,0 +1,11 @@
+//! The numeric builders, the hull, and the operations on a geometry.
+
+mod edges;
+mod errors;
+mod hull;
+mod merge;
+mod model;
+mod oracle;
+mod properties;
+mod raycast;
+mod support;
