@@ -71,6 +71,7 @@ impl Layout {
     }
 
     /// Whether an item's components lie side by side, in order.
+    #[inline]
     pub(crate) fn is_adjacent(&self) -> bool {
         (1..self.components.min(4)).all(|c| self.first[c] == self.first[0].wrapping_add(c * self.format.size()))
     }
@@ -348,10 +349,31 @@ impl<'a> StreamMut<'a> {
     /// Copies `source`'s item `from` to this stream's item `to`, for each `(from, to)`.
     pub(crate) fn copy_pairs(&mut self, source: Stream<'_>, pairs: impl Iterator<Item = (usize, usize)> + Clone) {
         for component in 0..self.components() {
-            if source.format() == self.format() {
-                pairs.clone().for_each(|(from, to)| self.set_bits(to, component, source.bits(from, component)));
-            } else {
-                pairs.clone().for_each(|(from, to)| self.set_f64(to, component, source.get_f64(from, component)));
+            let pairs = pairs.clone();
+            match (source.format() == self.format()).then(|| self.format().size()) {
+                Some(4) => self.copy_component::<u32>(source, component, pairs),
+                Some(2) => self.copy_component::<u16>(source, component, pairs),
+                Some(_) => self.copy_component::<u8>(source, component, pairs),
+                None => pairs.for_each(|(from, to)| self.set_f64(to, component, source.get_f64(from, component))),
+            }
+        }
+    }
+
+    /// `T` is as large as a component of both streams.
+    fn copy_component<T: Copy>(
+        &mut self,
+        source: Stream<'_>,
+        component: usize,
+        pairs: impl Iterator<Item = (usize, usize)>,
+    ) {
+        let (input, output) = (source.layout, self.layout);
+        let (first_input, first_output) = (input.address(0, component), output.address(0, component));
+        for (from, to) in pairs {
+            assert!(from < input.len && to < output.len && component < input.components);
+            // SAFETY: both components exist, and the streams borrow them.
+            unsafe {
+                let value = first_input.add(from * input.stride).cast::<T>().read_unaligned();
+                first_output.add(to * output.stride).cast::<T>().write_unaligned(value);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! Running a kernel's parts side by side, on rayon or on the host's job system.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -54,6 +56,56 @@ impl Jobs {
             Self::Host(host) if count > 1 => host.run_all(count, job),
             _ => (0..count).for_each(job),
         }
+    }
+
+    /// Cuts `0..len` into parts of at least `grain`, and calls `job` with each.
+    pub(crate) fn run_ranges(self, len: usize, grain: usize, job: &(dyn Fn(Range<usize>) + Sync)) {
+        let parts = self.parts(len, grain);
+        self.run(parts, &|part| job(part_range(len, parts, part)));
+    }
+
+    /// Cuts `items` into parts of at least `grain`, and calls `job` with where each starts and its items.
+    pub(crate) fn run_slices<T: Send>(self, items: &mut [T], grain: usize, job: &(dyn Fn(usize, &mut [T]) + Sync)) {
+        let (len, items) = (items.len(), Shared::new(items));
+        // SAFETY: the ranges do not overlap.
+        self.run_ranges(len, grain, &|range| job(range.start, unsafe { items.part(range) }));
+    }
+}
+
+/// Part `part` of `0..len` cut in `parts`. Cuts fall on multiples of 64, so parts share no vector or cache line.
+pub(crate) fn part_range(len: usize, parts: usize, part: usize) -> Range<usize> {
+    let size = len.div_ceil(parts).next_multiple_of(64);
+    (part * size).min(len)..((part + 1) * size).min(len)
+}
+
+/// An array that jobs share, each using items that no other writes.
+pub(crate) struct Shared<'a, T>(*mut [T], PhantomData<&'a mut [T]>);
+
+// SAFETY: the accessors leave it to their callers to keep jobs apart.
+unsafe impl<T: Send> Sync for Shared<'_, T> {}
+
+impl<'a, T> Shared<'a, T> {
+    pub(crate) fn new(items: &'a mut [T]) -> Self {
+        Self(items, PhantomData)
+    }
+
+    /// # Safety
+    /// No other job may touch these items meanwhile.
+    #[inline(always)]
+    #[allow(clippy::mut_from_ref)]
+    pub(crate) unsafe fn part(&self, items: Range<usize>) -> &mut [T] {
+        assert!(items.start <= items.end && items.end <= self.0.len());
+        // SAFETY: the range is inside the array, and the caller vouches that it is this job's.
+        unsafe { std::slice::from_raw_parts_mut(self.0.cast::<T>().add(items.start), items.len()) }
+    }
+
+    /// # Safety
+    /// No other job may touch this item meanwhile.
+    #[inline(always)]
+    pub(crate) unsafe fn set(&self, item: usize, value: T) {
+        assert!(item < self.0.len());
+        // SAFETY: as for `part`.
+        unsafe { self.0.cast::<T>().add(item).write(value) }
     }
 }
 

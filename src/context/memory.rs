@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
@@ -119,6 +120,7 @@ impl Block {
         Self { allocator, memory: None }
     }
 
+    #[inline]
     pub(crate) fn capacity(&self) -> usize {
         self.memory.map_or(0, |(_, layout)| layout.size())
     }
@@ -173,11 +175,74 @@ impl<'a> Scratch<'a> {
 
     /// An array whose contents are unspecified.
     pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
-        self.0.split_off_first_mut().expect("a kernel takes at most SCRATCH_BLOCKS arrays").reserve(len)
+        self.next_block().reserve(len)
     }
 
-    /// Scratch for one step. What it takes is free for the next step afterwards.
-    pub(crate) fn step(&mut self) -> Scratch<'_> {
+    /// An empty list, for values whose number is not known ahead.
+    pub(crate) fn list<T: Copy>(&mut self) -> List<'a, T> {
+        List { block: self.next_block(), len: 0, values: PhantomData }
+    }
+
+    /// Sets a block aside, for an array that may be needed after a step.
+    pub(crate) fn reserved(&mut self) -> Self {
+        Self(std::slice::from_mut(self.next_block()))
+    }
+
+    fn next_block(&mut self) -> &'a mut Block {
+        self.0.split_off_first_mut().expect("a kernel takes at most SCRATCH_BLOCKS arrays")
+    }
+
+    pub(super) fn step(&mut self) -> Scratch<'_> {
         Scratch(self.0)
+    }
+}
+
+/// A growing array in a scratch block.
+pub(crate) struct List<'a, T> {
+    block: &'a mut Block,
+    len: usize,
+    values: PhantomData<T>,
+}
+
+impl<'a, T: Copy> List<'a, T> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, value: T) -> Result<()> {
+        if (self.len + 1) * size_of::<T>() > self.block.capacity() {
+            self.grow()?;
+        }
+        // SAFETY: the block has room for one more.
+        unsafe { self.block.parts::<T>().0.add(self.len).write(value) };
+        self.len += 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<()> {
+        let mut larger = Block::new(self.block.allocator);
+        larger.reserve::<u8>(self.len.max(8).saturating_mul(2 * size_of::<T>()))?;
+        // SAFETY: both blocks have room for the values so far.
+        unsafe { self.block.parts::<T>().0.copy_to_nonoverlapping(larger.parts().0, self.len) };
+        *self.block = larger;
+        Ok(())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: that many values were pushed.
+        unsafe { std::slice::from_raw_parts_mut(self.block.parts().0.as_ptr(), self.len) }
+    }
+
+    pub(crate) fn into_slice(self) -> &'a [T] {
+        // SAFETY: as above, and the block stays borrowed.
+        unsafe { std::slice::from_raw_parts(self.block.parts().0.as_ptr(), self.len) }
     }
 }

@@ -3,8 +3,8 @@
 mod jobs;
 mod memory;
 
-pub(crate) use jobs::{HostJobs, Jobs};
-pub(crate) use memory::{Allocator, Block, HostAllocator, Scratch};
+pub(crate) use jobs::{HostJobs, Jobs, Shared, part_range};
+pub(crate) use memory::{Allocator, Block, HostAllocator, List, Scratch};
 
 pub use crate::simd::Tier;
 
@@ -28,6 +28,13 @@ pub(crate) struct Workspace<'a> {
     pub tier: Tier,
     pub jobs: Jobs,
     pub scratch: Scratch<'a>,
+}
+
+impl Workspace<'_> {
+    /// The workspace for one step. The scratch that it takes is free for the next step afterwards.
+    pub(crate) fn step(&mut self) -> Workspace<'_> {
+        Workspace { tier: self.tier, jobs: self.jobs, scratch: self.scratch.step() }
+    }
 }
 
 impl Default for Context {

@@ -28,5 +28,6 @@ mod xml3d;
 
 pub use context::*;
 pub use geometry::*;
+pub use kernel::*;
 pub use status::*;
 pub use stream::*;

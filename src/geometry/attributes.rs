@@ -44,8 +44,16 @@ impl Attributes {
 
     /// Takes an attribute out.
     pub fn remove(&mut self, name: &str) -> Option<Attribute> {
-        let at = self.0.iter().position(|entry| entry.0 == name)?;
-        Some(self.0.remove(at).1)
+        self.place_of(name).map(|place| self.0.remove(place).1)
+    }
+
+    pub(super) fn place_of(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|entry| entry.0 == name)
+    }
+
+    /// Puts back an attribute that was removed from `place`.
+    pub(super) fn restore(&mut self, place: usize, name: &str, attribute: Attribute) {
+        self.0.insert(place, (name.to_owned(), attribute));
     }
 
     /// Every name and attribute.

@@ -3,19 +3,27 @@
 mod attributes;
 mod center;
 mod data;
+mod decal;
 mod group;
 mod instancing;
 mod merge;
+mod mesh;
 mod morph;
+mod normals;
 mod raycast;
 mod reindex;
 mod store;
+mod tangents;
+mod transform;
+mod weld;
 
 pub use attributes::{Attributes, COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV, UV1};
 pub use data::{Geometry, Primitive};
+pub use decal::{BARYCENTRIC, SOURCE_TRIANGLE};
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
 pub(crate) use raycast::Instances;
 pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 pub use store::{GeometryId, GeometryStore};
+pub use weld::WeldOptions;

@@ -1,1 +1,50 @@
-//! Streams in, streams out.
+//! Streams in, streams out: the same code runs on meshlane's attributes and on an engine's own buffers.
+//!
+//! Output has the same bits on every tier, layout and thread count. A call that fails writes no output item.
+//!
+//! ```
+//! use meshlane::buffer::{Stream, StreamMut};
+//! use meshlane::kernel::{Mesh, NormalOptions, vertex_normals};
+//!
+//! let positions = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+//! let mesh = Mesh::new(Stream::packed(&positions, 3)?).with_indices(&[0u16, 1, 2][..]);
+//! let mut normals = [0.0f32; 9];
+//! let mut context = meshlane::Context::new();
+//! vertex_normals(&mut context, &mesh, &NormalOptions::default(), StreamMut::packed(&mut normals, 3)?)?;
+//! assert_eq!(normals[..3], [0.0, 0.0, 1.0]);
+//! # Ok::<(), meshlane::Error>(())
+//! ```
+
+mod access;
+mod bounds;
+mod bvh;
+mod crease;
+mod decal;
+mod fans;
+mod flat;
+mod mesh;
+mod mikktspace;
+mod morph;
+mod skin;
+mod smooth;
+mod tangent_options;
+mod transform;
+mod weld;
+
+pub use bounds::{bounding_box, bounding_sphere};
+pub use bvh::{Bvh, RayHit};
+pub use crease::{CreaseOptions, creased_normals};
+pub(crate) use decal::decals_of;
+pub use decal::{DecalOptions, DecalOutput, Decals, Projector, decal, decal_batch};
+pub use flat::flat_normals;
+pub use mesh::Mesh;
+pub use mikktspace::mikktspace_tangents;
+pub(crate) use morph::blend_morphs_of;
+pub use morph::{MorphMode, blend_morphs};
+pub use skin::{Skin, SkinStreams, skin};
+pub use smooth::{NormalOptions, Topology, vertex_normals, vertex_tangents};
+pub use tangent_options::TangentOptions;
+pub(crate) use transform::normal_matrix;
+pub use transform::{transform_normals, transform_points, transform_tangents};
+pub(crate) use weld::weld_of;
+pub use weld::{UNUSED, WeldOptions, WeldRule, remap_indices, remap_stream, weld};

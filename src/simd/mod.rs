@@ -1,5 +1,68 @@
 //! The lane types of each instruction set, and the dispatch between them.
+//!
+//! A kernel is written once over [`Lanes`], in `#[inline(always)]` functions, and entered through [`with_lanes`].
+//! Every operation is a correctly rounded IEEE one, with no fusing, so all tiers give the same bits.
 
+mod array;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod baseline;
+mod scalar;
+#[cfg(test)]
+mod tests;
 mod tier;
+mod traits;
+mod xyz;
 
+pub(crate) use baseline::Baseline;
+pub(crate) use scalar::Scalar;
 pub use tier::Tier;
+pub(crate) use traits::{Lanes, MAX_LANES, Pair, Quad, Vector, each};
+pub(crate) use xyz::Xyz;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use {avx2::Avx2, avx512::Avx512};
+
+/// `with_lanes!(tier, L => expression)` compiles the expression for each tier, with `L` as its lane type, and runs one.
+///
+/// The tier must come from a context. Whatever the expression calls must be `#[inline(always)]`, closures too, or it
+/// is compiled without the tier's instructions.
+macro_rules! with_lanes {
+    ($tier:expr, $L:ident => $body:expr) => {
+        match $tier {
+            $crate::simd::Tier::Scalar => $crate::simd::with_lanes!(@enter Scalar, $L, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Tier::Avx2 => $crate::simd::with_lanes!(@enter Avx2, $L, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Tier::Avx512 => $crate::simd::with_lanes!(@enter Avx512, $L, $body),
+            _ => $crate::simd::with_lanes!(@enter Baseline, $L, $body),
+        }
+    };
+    (@enter $Lanes:ident, $L:ident, $body:expr) => {{
+        #[allow(dead_code)]
+        type $L = $crate::simd::$Lanes;
+        <$crate::simd::$Lanes as $crate::simd::Lanes>::enter(
+            #[inline(always)]
+            || $body,
+        )
+    }};
+}
+pub(crate) use with_lanes;
+
+/// Asks for a cache line. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: as above.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}

@@ -1,0 +1,71 @@
+//! Tangents by three.js's method and by MikkTSpace.
+
+use super::meshlane_mesh;
+use crate::Result;
+use crate::ffi::pointer::read_options;
+use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
+use crate::kernel::{self, TangentOptions};
+
+#[repr(C)]
+pub struct meshlane_tangent_options {
+    pub struct_size: u32,
+    /// Not 0: negate the handedness, for glTF, whose v runs down the image.
+    pub gltf_sign: u32,
+    /// Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal.
+    pub never_zero: u32,
+    /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer.
+    pub keep_unused: u32,
+}
+
+impl meshlane_tangent_options {
+    pub(in crate::ffi) unsafe fn read(options: *const Self) -> Result<TangentOptions> {
+        // SAFETY: the caller vouches for the memory.
+        let Self { gltf_sign, never_zero, keep_unused, .. } = unsafe { read_options(options) }?;
+        Ok(TangentOptions::default()
+            .gltf_sign(gltf_sign != 0)
+            .never_zero(never_zero != 0)
+            .keep_unused(keep_unused != 0))
+    }
+}
+
+/// Writes one tangent for each vertex by the method of three.js: the direction in which u grows, and the handedness.
+/// A vertex whose triangles have no area in the texture gets (0, 0, 0, 1), and an unused one gets four zeros.
+///
+/// The mesh needs `normal` and `uv`. `tangents` needs four components and room for `mesh->vertex_count` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_vertex_tangents(
+    context: *mut meshlane_context,
+    mesh: *const meshlane_mesh,
+    options: *const meshlane_tangent_options,
+    tangents: *const meshlane_stream_mut,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_vertex_tangents", |context| {
+            let mesh = meshlane_mesh::view(mesh)?;
+            let tangents = meshlane_stream_mut::required(tangents, "tangents", mesh.vertex_count(), 4)?;
+            kernel::vertex_tangents(context, &mesh, &meshlane_tangent_options::read(options)?, tangents)
+        })
+    }
+}
+
+/// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
+///
+/// The mesh needs `normal` and `uv`. `corner_tangents` needs four components and room for one item an index, or a
+/// vertex where there is no index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_mikktspace_tangents(
+    context: *mut meshlane_context,
+    mesh: *const meshlane_mesh,
+    options: *const meshlane_tangent_options,
+    corner_tangents: *const meshlane_stream_mut,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_mikktspace_tangents", |context| {
+            let mesh = meshlane_mesh::view(mesh)?;
+            let tangents = meshlane_stream_mut::required(corner_tangents, "corner_tangents", mesh.corner_count(), 4)?;
+            kernel::mikktspace_tangents(context, &mesh, &meshlane_tangent_options::read(options)?, tangents)
+        })
+    }
+}

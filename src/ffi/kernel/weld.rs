@@ -1,0 +1,138 @@
+//! Welding, and applying its remap.
+
+use std::ffi::c_void;
+
+use crate::buffer::check_size;
+use crate::error::error;
+use crate::ffi::pointer::{borrow, borrow_mut, read_options, slice, slice_mut};
+use crate::ffi::stream::index_slice;
+use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
+use crate::kernel::{self, WeldOptions, WeldRule};
+
+/// Floats agree when `trunc(value / tolerance + 0.5)` is the same, as in three.js; with a tolerance of 0, when equal.
+pub const MESHLANE_WELD_GRID: u32 = 0;
+/// Vertices agree when each stream's items are no further apart than its tolerance. A vertex joins the earliest kept
+/// vertex within reach, so chains do not creep. The first stream should be the position.
+pub const MESHLANE_WELD_DISTANCE: u32 = 1;
+
+/// In a remap, a vertex that the index does not use.
+pub const MESHLANE_UNUSED: u32 = 0xffff_ffff;
+
+#[repr(C)]
+pub struct meshlane_weld_options {
+    pub struct_size: u32,
+    /// A `MESHLANE_WELD_` value.
+    pub rule: u32,
+    /// For every stream, in that stream's own unit.
+    pub tolerance: f64,
+    /// NULL, or a tolerance for each stream in place of the common one.
+    pub stream_tolerances: *const f64,
+    /// With an index, vertices are numbered by first use, and unused ones get `MESHLANE_UNUSED`.
+    pub indices: *const c_void,
+    pub index_count: usize,
+    /// 2 or 4 bytes; 0 has no index.
+    pub index_size: usize,
+}
+
+/// Writes each vertex's number after the weld to `remap`, in order of first appearance, and how many vertices are left
+/// to `unique_count`. By default values must be equal: -0 joins 0, and a NaN joins only a NaN. Integers are always
+/// compared exactly.
+///
+/// `remap` needs room for `vertex_count` numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_weld(
+    context: *mut meshlane_context,
+    streams: *const meshlane_stream,
+    stream_count: usize,
+    vertex_count: usize,
+    options: *const meshlane_weld_options,
+    remap: *mut u32,
+    unique_count: *mut usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_weld", |context| {
+            check_size(vertex_count, 1).map_err(|error| error.within("vertex_count"))?;
+            let (raw, unique_count) = (read_options(options)?, borrow_mut(unique_count, "unique_count")?);
+            let mut options = match raw.rule {
+                MESHLANE_WELD_GRID => WeldOptions::new(WeldRule::Grid, raw.tolerance),
+                MESHLANE_WELD_DISTANCE => WeldOptions::new(WeldRule::Distance, raw.tolerance),
+                other => return Err(error!(Argument, "options.rule is {other}, which is no MESHLANE_WELD_ value")),
+            };
+            if !raw.stream_tolerances.is_null() {
+                options =
+                    options.stream_tolerances(slice(raw.stream_tolerances, stream_count, "options.stream_tolerances")?);
+            }
+            if let Some(indices) =
+                index_slice(raw.indices, raw.index_size.try_into().unwrap_or(u32::MAX), raw.index_count)?
+            {
+                options = options.indices(indices);
+            }
+            let streams = slice(streams, stream_count, "streams")?.iter().enumerate();
+            let mut streams =
+                streams.map(|(number, stream)| stream.required(format_args!("streams[{number}]"), vertex_count, 1));
+            *unique_count = kernel::weld_of(context, &mut streams, &options, slice_mut(remap, vertex_count, "remap")?)?;
+            Ok(())
+        })
+    }
+}
+
+/// Copies each of `input`'s `vertex_count` items to its number in `output`, which needs room for `unique_count`.
+/// Of vertices that share a number, the first is kept. The two streams must not overlap.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_remap_stream(
+    context: *mut meshlane_context,
+    remap: *const u32,
+    vertex_count: usize,
+    unique_count: usize,
+    input: *const meshlane_stream,
+    output: *const meshlane_stream_mut,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_remap_stream", |context| {
+            let input = borrow(input, "input")?.required("input", vertex_count, 1)?;
+            let output = meshlane_stream_mut::required(output, "output", unique_count, input.components())?;
+            kernel::remap_stream(context, slice(remap, vertex_count, "remap")?, input, output)
+        })
+    }
+}
+
+/// Writes `remap[index]` for each of `index_count` indices. With an `index_size` of 0 it writes the `vertex_count`
+/// numbers of `remap` itself, which index a mesh that had no index.
+///
+/// `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_remap_indices(
+    context: *mut meshlane_context,
+    remap: *const u32,
+    vertex_count: usize,
+    indices: *const c_void,
+    index_size: u32,
+    index_count: usize,
+    output: *mut c_void,
+    output_index_size: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_remap_indices", |context| {
+            let indices = index_slice(indices, index_size, index_count)?;
+            let count = indices.map_or(vertex_count, |indices| indices.len());
+            let format = match output_index_size {
+                2 => crate::ffi::MESHLANE_FORMAT_U16,
+                4 => crate::ffi::MESHLANE_FORMAT_U32,
+                other => return Err(error!(Argument, "output_index_size is {other}; it must be 2 or 4 bytes")),
+            };
+            // A stream and not a slice, since it may alias the indices.
+            let null = std::ptr::null_mut();
+            let output = meshlane_stream_mut {
+                component: [output, null, null, null],
+                stride: output_index_size as usize,
+                format,
+                component_count: 1,
+            };
+            let output = meshlane_stream_mut::required(&output, "output", count, 1)?;
+            kernel::remap_indices(context, slice(remap, vertex_count, "remap")?, indices, output)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Welding a geometry's vertices.
+
+use super::{Geometry, POSITION, Primitive};
+use crate::buffer::{AttributeView, Indices};
+use crate::error::ensure;
+use crate::kernel::{self, UNUSED, WeldRule};
+use crate::units::Length;
+use crate::{Context, Result};
+
+/// Options of [`Geometry::weld`]. The default is three.js's `mergeVertices`: a grid of 1e-4.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WeldOptions {
+    tolerance: f64,
+    distance: Option<Length>,
+    morph_targets: bool,
+}
+
+impl Default for WeldOptions {
+    fn default() -> Self {
+        Self { tolerance: 1e-4, distance: None, morph_targets: false }
+    }
+}
+
+impl WeldOptions {
+    /// The grid's step, in each attribute's own unit. Zero joins only equal values.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Joins vertices whose positions are within this distance and whose other attributes are within the tolerance,
+    /// in place of those in one cell of the grid.
+    pub fn distance(self, distance: Length) -> Self {
+        Self { distance: Some(distance), ..self }
+    }
+
+    /// Keeps apart vertices whose morph targets differ. Otherwise the kept vertex's targets are kept.
+    pub fn morph_targets(self, morph_targets: bool) -> Self {
+        Self { morph_targets, ..self }
+    }
+}
+
+impl Geometry {
+    /// An indexed copy in which vertices that agree on every attribute are one.
+    ///
+    /// Vertices are numbered by first use, unused ones go, and groups stay. An instanced geometry is refused.
+    pub fn weld(&self, context: &mut Context, options: &WeldOptions) -> Result<Self> {
+        self.validate()?;
+        ensure!(!self.is_instanced(), Unsupported, "an instanced geometry cannot be welded");
+        let (len, whole) =
+            (self.stream_len(), self.primitive != Primitive::Triangles || self.stream_len().is_multiple_of(3));
+        ensure!(whole, Argument, "the geometry has {len} corners; whole triangles need a multiple of 3");
+        let (rule, reach) = options
+            .distance
+            .map_or((WeldRule::Grid, options.tolerance), |distance| (WeldRule::Distance, distance.value().into()));
+
+        let targets =
+            self.morph_targets.iter().filter(|_| options.morph_targets).flat_map(|target| target.attributes.iter());
+        let mut compared: Vec<_> = self.attributes.iter().chain(targets).collect();
+        compared.sort_by_key(|&(name, _)| name != POSITION);
+        let tolerances: Vec<_> =
+            compared.iter().map(|&(name, _)| if name == POSITION { reach } else { options.tolerance }).collect();
+        let views: Vec<_> = compared.iter().map(|(_, attribute)| attribute.view()).collect();
+        let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
+        let kernel_options = kernel::WeldOptions::new(rule, 0.0).stream_tolerances(&tolerances);
+        let kernel_options =
+            self.index.as_ref().map_or(kernel_options, |index| kernel_options.indices(index.as_slice()));
+        let mut remap = vec![UNUSED; self.vertex_count()];
+        let count = kernel::weld(context, &streams, &kernel_options, &mut remap)?;
+
+        let (mut index, mut kept) = (self.stream_vertices(), vec![0; count]);
+        // Backwards, so that the first use is the one that stays.
+        for vertex in index.iter_mut().rev() {
+            let number = remap[*vertex as usize];
+            kept[number as usize] = std::mem::replace(vertex, number);
+        }
+        let mut welded = self.gather(&kept)?;
+        welded.set_index(Indices::narrowest(index));
+        Ok(welded)
+    }
+}

@@ -1,0 +1,131 @@
+//! Finding the triangles that may reach into a box.
+
+use super::projector::Frame;
+use crate::Result;
+use crate::context::{List, Workspace};
+use crate::kernel::Mesh;
+use crate::kernel::access::Source;
+use crate::kernel::mesh::{runs, vertex_span};
+use crate::simd::{Lanes, MAX_LANES, Vector, Xyz};
+
+/// Several times the relative error of an f32 transform.
+const ROUNDING: f64 = 1e-6;
+
+/// The map from the mesh's space to one in which the box spans -1 to 1, with a bound on its error in f32.
+pub(in crate::kernel) struct UnitBox {
+    rows: [[f32; 3]; 3],
+    offsets: [f32; 3],
+    /// The limit is `base_limit + error_rate * (|x| + |y| + |z|)` in place of 1.
+    base_limit: f32,
+    error_rate: f32,
+}
+
+impl UnitBox {
+    pub(super) fn new(frame: &Frame) -> Self {
+        let scale = 2.0 / frame.size;
+        let rows = [0, 1, 2].map(|axis| frame.to_box.matrix3.row(axis) * scale[axis]);
+        let offsets = frame.to_box.translation * scale;
+        let largest = rows.iter().fold(0.0, |largest: f64, row| largest.max(row.abs().max_element()));
+        // Where f32 overflows, a limit of infinity culls nothing.
+        let bound = |magnitude: f64| if magnitude < 1e30 { (magnitude * ROUNDING) as f32 } else { f32::INFINITY };
+        Self {
+            rows: rows.map(|row| row.as_vec3().into()),
+            offsets: offsets.as_vec3().into(),
+            base_limit: 1.0 + bound(1.0 + offsets.abs().max_element()),
+            error_rate: bound(largest),
+        }
+    }
+
+    #[inline(always)]
+    fn limit<V: Vector>(&self, magnitude: V) -> V {
+        V::splat(self.base_limit) + V::splat(self.error_rate) * magnitude
+    }
+
+    /// A bit for each face of the box that a point is certainly outside.
+    #[inline(always)]
+    fn outside_bits<V: Vector>(&self, point: Xyz<V>) -> V {
+        let limit = self.limit(point.x.abs() + point.y.abs() + point.z.abs());
+        let mut bits = V::zero();
+        for axis in 0..3 {
+            let value = Xyz::splat(self.rows[axis]).dot(point) + V::splat(self.offsets[axis]);
+            bits = bits
+                | limit.less(value.abs())
+                    & value.less(V::zero()).select(V::splat_bits(8 << axis), V::splat_bits(1 << axis));
+        }
+        bits
+    }
+
+    /// A mask of the axis-aligned boxes that are certainly outside one face.
+    #[inline(always)]
+    pub(in crate::kernel) fn misses<V: Vector>(&self, min: Xyz<V>, max: Xyz<V>) -> V {
+        let (center, half) = ((min + max) * V::splat(0.5), (max - min) * V::splat(0.5));
+        let limit = self.limit(center.x.abs() + center.y.abs() + center.z.abs() + half.x + half.y + half.z);
+        let mut misses = V::zero();
+        for axis in 0..3 {
+            let value = Xyz::splat(self.rows[axis]).dot(center) + V::splat(self.offsets[axis]);
+            misses = misses | (limit + Xyz::splat(self.rows[axis].map(f32::abs)).dot(half)).less(value.abs());
+        }
+        misses
+    }
+}
+
+/// Vertices share a summary of their bits this many at a time.
+const GROUP: usize = 64;
+
+/// Triangles are tried against the summaries this many at a time.
+const BLOCK: usize = 64;
+
+/// Reading more summaries than this would cost as much as the block's own vertices.
+const MAX_GROUPS: usize = 128;
+
+/// Checks the indices, and lists in order the triangles that are not wholly outside one face of the box.
+#[inline(always)]
+pub(super) fn triangles_near<L: Lanes>(
+    mut workspace: Workspace<'_>,
+    mesh: &Mesh<'_>,
+    positions: Source<'_, 3>,
+    unit_box: &UnitBox,
+    candidates: &mut List<'_, u32>,
+) -> Result<()> {
+    let outside = workspace.scratch.take::<[u8; GROUP]>(positions.len().div_ceil(GROUP))?;
+    let summaries = workspace.scratch.take::<u8>(outside.len())?;
+    for (group, (outside, summary)) in outside.iter_mut().zip(summaries.iter_mut()).enumerate() {
+        const { assert!(GROUP.is_multiple_of(MAX_LANES)) };
+        let mut words = [0u32; GROUP];
+        for (vector, words) in words.chunks_exact_mut(L::LANES).enumerate() {
+            unit_box.outside_bits(Xyz::of(positions.lanes::<L>(group * GROUP + vector * L::LANES))).store(words);
+        }
+        let mut common = !0;
+        for (byte, word) in outside.iter_mut().zip(words) {
+            *byte = word as u8;
+            common &= word;
+        }
+        *summary = common as u8;
+    }
+
+    let (outside, mut buffer) = (outside.as_flattened(), [0; BLOCK * 3]);
+    for block in runs(0..mesh.triangle_count(), BLOCK) {
+        let vertices = mesh.vertices_at(block.start * 3..block.end * 3, &mut buffer);
+        let (least, greatest) = vertex_span(vertices);
+        if greatest as usize >= positions.len() {
+            return Err(mesh.index_error());
+        }
+        // In a coherent mesh, a block's vertices are near each other in memory and in space.
+        let nearby = &summaries[least as usize / GROUP..=greatest as usize / GROUP];
+        if nearby.len() <= MAX_GROUPS && nearby.iter().fold(!0, |common, bits| common & bits) != 0 {
+            continue;
+        }
+        for (triangle, &[a, b, c]) in block.zip(vertices.as_chunks::<3>().0) {
+            // SAFETY: the vertices were just checked.
+            if unsafe {
+                outside.get_unchecked(a as usize)
+                    & outside.get_unchecked(b as usize)
+                    & outside.get_unchecked(c as usize)
+            } == 0
+            {
+                candidates.push(triangle as u32)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! A borrowed triangle list.
+
+use std::ops::Range;
+
+use super::access::Source;
+use crate::Result;
+use crate::buffer::{IndexSlice, MAX_ITEMS, Stream};
+use crate::error::{ensure, error};
+use crate::simd::{Tier, each, with_lanes};
+
+/// A borrowed triangle list. Kernels check what they read of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mesh<'a> {
+    pub(super) position: Stream<'a>,
+    pub(super) normal: Option<Stream<'a>>,
+    pub(super) uv: Option<Stream<'a>>,
+    pub(super) indices: Option<IndexSlice<'a>>,
+}
+
+impl<'a> Mesh<'a> {
+    /// A mesh in which every three vertices are a triangle.
+    pub fn new(position: Stream<'a>) -> Self {
+        Self { position, normal: None, uv: None, indices: None }
+    }
+
+    /// The mesh, with a triangle for every three indices.
+    pub fn with_indices(self, indices: impl Into<IndexSlice<'a>>) -> Self {
+        Self { indices: Some(indices.into()), ..self }
+    }
+
+    /// The mesh, with a unit normal for each vertex.
+    pub fn with_normal(self, normal: Stream<'a>) -> Self {
+        Self { normal: Some(normal), ..self }
+    }
+
+    /// The mesh, with texture coordinates for each vertex.
+    pub fn with_uv(self, uv: Stream<'a>) -> Self {
+        Self { uv: Some(uv), ..self }
+    }
+
+    /// The number of positions.
+    pub fn vertex_count(&self) -> usize {
+        self.position.len()
+    }
+
+    /// The number of indices, or of vertices where there is no index.
+    pub fn corner_count(&self) -> usize {
+        self.indices.map_or(self.vertex_count(), IndexSlice::len)
+    }
+
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.corner_count() / 3
+    }
+
+    /// The positions, after checking that the corners are whole triangles.
+    pub(super) fn positions(&self) -> Result<Source<'a, 3>> {
+        let (count, name) = (self.corner_count(), if self.indices.is_some() { "index_count" } else { "vertex_count" });
+        ensure!(count <= MAX_ITEMS, Limit, "{name} is {count}; the limit is {MAX_ITEMS}");
+        ensure!(count.is_multiple_of(3), Argument, "{name} is {count}; whole triangles need a multiple of 3");
+        Source::new(self.position, "position", self.vertex_count())
+    }
+
+    pub(super) fn normals(&self) -> Result<Source<'a, 3>> {
+        self.required(self.normal, "normal")
+    }
+
+    pub(super) fn uvs(&self) -> Result<Source<'a, 2>> {
+        self.required(self.uv, "uv")
+    }
+
+    fn required<const N: usize>(&self, stream: Option<Stream<'a>>, name: &str) -> Result<Source<'a, N>> {
+        // An empty vector's data is NULL in C++, which reads as an absent stream.
+        let stream = stream.or(self.position.is_empty().then_some(self.position));
+        Source::new(stream.ok_or_else(|| error!(Missing, "the mesh has no {name} stream"))?, name, self.vertex_count())
+    }
+
+    /// The vertices at some corners, unchecked: 32-bit indices in place, or anything else widened into `buffer`.
+    #[inline(always)]
+    pub(super) fn vertices_at<'b>(&self, corners: Range<usize>, buffer: &'b mut [u32]) -> &'b [u32]
+    where
+        'a: 'b,
+    {
+        let buffer = &mut buffer[..corners.len()];
+        match self.indices {
+            Some(IndexSlice::U32(indices)) => return &indices[corners],
+            Some(IndexSlice::U16(indices)) => {
+                for (vertex, &index) in buffer.iter_mut().zip(&indices[corners]) {
+                    *vertex = index.into();
+                }
+            }
+            None => {
+                for (offset, vertex) in buffer.iter_mut().enumerate() {
+                    *vertex = (corners.start + offset) as u32;
+                }
+            }
+        }
+        buffer
+    }
+
+    /// The vertex at one corner, unchecked.
+    #[inline(always)]
+    pub(super) fn vertex_at(&self, corner: usize) -> usize {
+        self.indices.map_or(corner, |indices| indices.at(corner) as usize)
+    }
+
+    /// The vertices of one triangle, checked.
+    #[inline(always)]
+    pub(super) fn triangle(&self, triangle: usize) -> Result<[usize; 3]> {
+        let vertices = each(|side| self.vertex_at(triangle * 3 + side));
+        if vertices[0].max(vertices[1]).max(vertices[2]) < self.vertex_count() {
+            Ok(vertices)
+        } else {
+            Err(self.index_error())
+        }
+    }
+
+    /// Refuses these vertices unless all exist.
+    #[inline(always)]
+    pub(super) fn check_vertices(&self, vertices: &[u32]) -> Result<()> {
+        if vertices.is_empty() || (vertex_span(vertices).1 as usize) < self.vertex_count() {
+            return Ok(());
+        }
+        Err(self.index_error())
+    }
+
+    /// Refuses an index that names no vertex.
+    pub(super) fn check_indices(&self, tier: Tier) -> Result<()> {
+        self.indices.map_or(Ok(()), |indices| check_indices(tier, indices, self.vertex_count()))
+    }
+
+    #[cold]
+    pub(super) fn index_error(&self) -> crate::Error {
+        let found = self.indices.and_then(|indices| indices.check_range(self.vertex_count()).err());
+        found.unwrap_or_else(|| error!(IndexRange, "the indices changed during the call"))
+    }
+}
+
+pub(super) fn check_indices(tier: Tier, indices: IndexSlice<'_>, vertex_count: usize) -> Result<()> {
+    let largest = with_lanes!(tier, L => match indices {
+        IndexSlice::U16(indices) => vertex_span(indices).1,
+        IndexSlice::U32(indices) => vertex_span(indices).1,
+    });
+    if (largest as usize) < vertex_count { Ok(()) } else { indices.check_range(vertex_count) }
+}
+
+/// The least and the greatest of some vertex numbers, in a loop that the compiler vectorizes.
+#[inline(always)]
+pub(super) fn vertex_span<T: Copy + Into<u32>>(vertices: &[T]) -> (u32, u32) {
+    let (mut least, mut greatest) = (u32::MAX, 0);
+    for &vertex in vertices {
+        least = least.min(vertex.into());
+        greatest = greatest.max(vertex.into());
+    }
+    (least, greatest)
+}
+
+/// `range` in runs of at most `size`.
+#[inline(always)]
+pub(super) fn runs(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    range.step_by(size).map(move |start| start..end.min(start + size))
+}

@@ -1,0 +1,94 @@
+//! Area-weighted vertex normals.
+
+use super::Summation;
+use super::sweep::sweep;
+use crate::buffer::StreamMut;
+use crate::kernel::Mesh;
+use crate::kernel::access::{Sink, Source};
+use crate::simd::{Lanes, Quad, Vector, Xyz, with_lanes};
+use crate::{Context, Result};
+
+/// Options of [`vertex_normals`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NormalOptions {
+    keep_unused: bool,
+}
+
+impl NormalOptions {
+    /// Leaves alone the vertices that no triangle uses, so that submeshes can share one buffer.
+    pub fn keep_unused(self, keep_unused: bool) -> Self {
+        Self { keep_unused }
+    }
+}
+
+/// Writes one unit normal for each vertex, weighted by triangle area.
+///
+/// A vertex whose triangles add up to no finite direction gets zero, never NaN.
+pub fn vertex_normals(
+    context: &mut Context,
+    mesh: &Mesh<'_>,
+    options: &NormalOptions,
+    normals: StreamMut<'_>,
+) -> Result<()> {
+    let summation = Normals::new(mesh.positions()?, options, normals)?;
+    let workspace = context.workspace();
+    with_lanes!(workspace.tier, L => sweep::<L, _>(workspace, mesh, summation))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Normals<'a> {
+    positions: Source<'a, 3>,
+    normals: Sink<'a, 3>,
+    keep_unused: bool,
+}
+
+impl<'a> Normals<'a> {
+    pub(super) fn new(positions: Source<'a, 3>, options: &NormalOptions, normals: StreamMut<'a>) -> Result<Self> {
+        Ok(Self {
+            positions,
+            normals: Sink::new(normals, "normals", positions.len())?,
+            keep_unused: options.keep_unused,
+        })
+    }
+}
+
+/// The fourth component of a sum. Any triangle adds +0, which clears the sign.
+const UNTOUCHED: f32 = -0.0;
+
+impl Summation for Normals<'_> {
+    /// The position, and the sum in the order z, x, y, which spares the cross product a shuffle.
+    type Record = [[f32; 4]; 2];
+
+    #[inline(always)]
+    fn stage<L: Lanes>(&self, first: usize, records: &mut [Self::Record]) {
+        self.positions.each_item::<L>(
+            first,
+            #[inline(always)]
+            |lane, position| records[lane] = [position.to_array(), [0.0, 0.0, 0.0, UNTOUCHED]],
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn add<L: Lanes>([a, b, c]: [*mut Self::Record; 3]) {
+        const NEXT: [usize; 4] = [1, 2, 0, 3];
+        // SAFETY: the caller vouches for the records.
+        unsafe {
+            let middle = L::Quad::load(&(*b)[0]);
+            let (forward, back) = (L::Quad::load(&(*c)[0]) - middle, L::Quad::load(&(*a)[0]) - middle);
+            let normal = forward * back.shuffled(NEXT) - forward.shuffled(NEXT) * back;
+            for corner in [a, b, c] {
+                (L::Quad::load(&(*corner)[1]) + normal).store(&mut (*corner)[1]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish<L: Lanes>(&self, first: usize, records: &[Self::Record]) {
+        let [z, x, y, touched] = L::from_items(
+            #[inline(always)]
+            |lane| L::Quad::load(&records[lane][1]),
+        );
+        let chosen = if self.keep_unused { touched.equal_bits(L::zero()) } else { L::splat_bits(!0) };
+        self.normals.set_chosen_lanes(first, Xyz { x, y, z }.normalized().to_array(), chosen.bitmask());
+    }
+}

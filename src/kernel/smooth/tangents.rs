@@ -1,0 +1,119 @@
+//! Per-vertex tangents by Lengyel's method, as three.js computes them.
+
+use super::Summation;
+use super::sweep::sweep;
+use crate::buffer::StreamMut;
+use crate::kernel::access::{Sink, Source};
+use crate::kernel::tangent_options::any_tangent;
+use crate::kernel::{Mesh, TangentOptions};
+use crate::simd::{Lanes, MAX_LANES, Pair, Quad, Vector, Xyz, with_lanes};
+use crate::{Context, Result};
+
+/// Writes one tangent for each vertex: the direction in which u grows, square to the normal, and the handedness.
+///
+/// A triangle with no area in the texture is skipped. A vertex that has only such triangles gets (0, 0, 0, 1), and
+/// one that has none gets four zeros.
+pub fn vertex_tangents(
+    context: &mut Context,
+    mesh: &Mesh<'_>,
+    options: &TangentOptions,
+    tangents: StreamMut<'_>,
+) -> Result<()> {
+    let summation = Tangents::new(mesh.positions()?, mesh, options, tangents)?;
+    let workspace = context.workspace();
+    with_lanes!(workspace.tier, L => sweep::<L, _>(workspace, mesh, summation))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tangents<'a> {
+    positions: Source<'a, 3>,
+    normals: Source<'a, 3>,
+    uvs: Source<'a, 2>,
+    tangents: Sink<'a, 4>,
+    options: TangentOptions,
+}
+
+impl<'a> Tangents<'a> {
+    pub(super) fn new(
+        positions: Source<'a, 3>,
+        mesh: &Mesh<'a>,
+        options: &TangentOptions,
+        tangents: StreamMut<'a>,
+    ) -> Result<Self> {
+        let (normals, uvs) = (mesh.normals()?, mesh.uvs()?);
+        Ok(Self {
+            positions,
+            normals,
+            uvs,
+            tangents: Sink::new(tangents, "tangents", positions.len())?,
+            options: *options,
+        })
+    }
+}
+
+impl Summation for Tangents<'_> {
+    /// (x, y, z, u) and (x, y, z, v), then the sums along u and along v, each followed by a count of triangles.
+    type Record = [[[f32; 4]; 2]; 2];
+
+    #[inline(always)]
+    fn stage<L: Lanes>(&self, first: usize, records: &mut [Self::Record]) {
+        let mut uvs = [[0.0; MAX_LANES]; 2];
+        let [u, v] = self.uvs.lanes::<L>(first);
+        u.store(&mut uvs[0]);
+        v.store(&mut uvs[1]);
+        self.positions.each_item::<L>(
+            first,
+            #[inline(always)]
+            |lane, position| {
+                position.with_w(uvs[0][lane]).store(&mut records[lane][0][0]);
+                position.with_w(uvs[1][lane]).store(&mut records[lane][0][1]);
+                L::Pair::zero().store(&mut records[lane][1]);
+            },
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn add<L: Lanes>([a, b, c]: [*mut Self::Record; 3]) {
+        // SAFETY: the caller vouches for the records.
+        unsafe {
+            let origin = L::Pair::load(&(*a)[0]);
+            let (first, second) = (L::Pair::load(&(*b)[0]) - origin, L::Pair::load(&(*c)[0]) - origin);
+            // One expression gives both directions, each with its determinant in the fourth component.
+            let scaled = first * second.other_w() - second * first.other_w();
+            let determinant = scaled.own_w();
+            let has_area = L::Pair::splat(f32::MIN_POSITIVE).less(determinant.abs());
+            let directions = has_area.select(scaled / determinant, L::Pair::load(&[[0.0f32, 0.0, 0.0, 1.0]; 2]));
+            for corner in [a, b, c] {
+                (L::Pair::load(&(*corner)[1]) + directions).store(&mut (*corner)[1]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish<L: Lanes>(&self, first: usize, records: &[Self::Record]) {
+        let u_sums = L::from_items(
+            #[inline(always)]
+            |lane| L::Quad::load(&records[lane][1][0]),
+        );
+        let v_sums = L::from_items(
+            #[inline(always)]
+            |lane| L::Quad::load(&records[lane][1][1]),
+        );
+        let (along_u, along_v, normal) = (Xyz::of(u_sums), Xyz::of(v_sums), Xyz::of(self.normals.lanes::<L>(first)));
+        let mut tangent = along_u.flattened(normal).normalized();
+        let mirrored = normal.cross(along_u).dot(along_v).less(L::zero());
+        let mut sign = L::splat(self.options.upright_sign()) ^ (mirrored & L::splat(-0.0));
+        let (every_lane, unused) = (L::splat_bits(!0), u_sums[3].equal(L::zero()));
+        if !self.options.never_zero {
+            sign = unused.select(L::zero(), sign);
+        } else {
+            // A sum along the normal leaves only rounding behind, which points anywhere.
+            let poor = tangent.is_zero() | L::splat(1e-2).less(tangent.dot(normal).abs());
+            if poor.bitmask() != 0 {
+                tangent = tangent.replaced(poor, any_tangent(normal));
+            }
+        }
+        let chosen = if self.options.keep_unused { unused ^ every_lane } else { every_lane };
+        self.tangents.set_chosen_lanes(first, tangent.with_w(sign), chosen.bitmask());
+    }
+}

@@ -1,0 +1,44 @@
+//! What both tangent kernels can be asked for.
+
+use crate::simd::{Vector, Xyz};
+
+/// Options of [`vertex_tangents`](super::vertex_tangents) and [`mikktspace_tangents`](super::mikktspace_tangents).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TangentOptions {
+    pub(crate) gltf_sign: bool,
+    pub(crate) never_zero: bool,
+    pub(crate) keep_unused: bool,
+}
+
+impl TangentOptions {
+    /// Negates the handedness, for glTF, whose v runs down the image.
+    pub fn gltf_sign(self, gltf_sign: bool) -> Self {
+        Self { gltf_sign, ..self }
+    }
+
+    /// Where the texture coordinates give no direction, writes a unit tangent square to the normal.
+    pub fn never_zero(self, never_zero: bool) -> Self {
+        Self { never_zero, ..self }
+    }
+
+    /// Leaves alone the vertices that no triangle uses, so that submeshes can share one buffer. Per-corner output has
+    /// no such items.
+    pub fn keep_unused(self, keep_unused: bool) -> Self {
+        Self { keep_unused, ..self }
+    }
+
+    /// The handedness written for a texture that is not mirrored.
+    pub(super) fn upright_sign(&self) -> f32 {
+        if self.gltf_sign { -1.0 } else { 1.0 }
+    }
+}
+
+/// A unit vector square to `normal`; +x for a normal with no direction.
+#[inline(always)]
+pub(super) fn any_tangent<V: Vector>(normal: Xyz<V>) -> Xyz<V> {
+    let Xyz { x, y, z } = normal;
+    let about_y = Xyz { x: z, y: V::zero(), z: V::zero() - x };
+    let about_z = Xyz { x: y, y: V::zero() - x, z: V::zero() };
+    let tangent = about_y.replaced(z.abs().less(y.abs()), about_z).normalized();
+    tangent.replaced(tangent.is_zero(), Xyz::splat([1.0, 0.0, 0.0]))
+}

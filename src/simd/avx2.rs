@@ -1,0 +1,157 @@
+//! Eight lanes.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::traits::operators;
+use super::{Baseline, Lanes, Pair, Tier, Vector};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Avx2(__m256);
+
+/// Intrinsics of a tier above the baseline.
+macro_rules! detected {
+    ($intrinsics:expr) => {
+        // SAFETY: only `with_lanes!` names these types, and `enter` checks the processor first.
+        unsafe { $intrinsics }
+    };
+}
+pub(super) use detected;
+
+/// Transposes each 128-bit part of four vectors, given the intrinsics of their width.
+macro_rules! transpose_quads {
+    ($rows:expr, $low:ident, $high:ident, $shuffle:ident) => {{
+        let [a, b, c, d] = $rows;
+        let (ab_low, ab_high, cd_low, cd_high) = ($low(a, b), $high(a, b), $low(c, d), $high(c, d));
+        [
+            $shuffle::<0x44>(ab_low, cd_low),
+            $shuffle::<0xee>(ab_low, cd_low),
+            $shuffle::<0x44>(ab_high, cd_high),
+            $shuffle::<0xee>(ab_high, cd_high),
+        ]
+    }};
+}
+pub(super) use transpose_quads;
+
+impl Avx2 {
+    #[inline(always)]
+    fn bits(self) -> __m256i {
+        cast(self.0)
+    }
+
+    #[inline(always)]
+    fn transposed(rows: [__m256; 4]) -> [__m256; 4] {
+        detected!(transpose_quads!(rows, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps))
+    }
+}
+
+operators!([] Avx2, |a, b| {
+    Add add => Self(detected!(_mm256_add_ps(a.0, b.0))),
+    Sub sub => Self(detected!(_mm256_sub_ps(a.0, b.0))),
+    Mul mul => Self(detected!(_mm256_mul_ps(a.0, b.0))),
+    Div div => Self(detected!(_mm256_div_ps(a.0, b.0))),
+    BitAnd bitand => Self(detected!(_mm256_and_ps(a.0, b.0))),
+    BitOr bitor => Self(detected!(_mm256_or_ps(a.0, b.0))),
+    BitXor bitxor => Self(detected!(_mm256_xor_ps(a.0, b.0))),
+});
+
+impl Vector for Avx2 {
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(detected!(_mm256_set1_ps(value)))
+    }
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(detected!(_mm256_sqrt_ps(self.0)))
+    }
+    #[inline(always)]
+    fn less(self, other: Self) -> Self {
+        Self(detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn equal(self, other: Self) -> Self {
+        Self(detected!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn equal_bits(self, other: Self) -> Self {
+        Self(cast(detected!(_mm256_cmpeq_epi32(self.bits(), other.bits()))))
+    }
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        Self(detected!(_mm256_blendv_ps(no.0, yes.0, self.0)))
+    }
+    #[inline(always)]
+    fn bitmask(self) -> u32 {
+        detected!(_mm256_movemask_ps(self.0)) as u32
+    }
+}
+
+impl Pair for Avx2 {
+    #[inline(always)]
+    fn own_w(self) -> Self {
+        Self(detected!(_mm256_permute_ps::<0xff>(self.0)))
+    }
+    #[inline(always)]
+    fn other_w(self) -> Self {
+        Self(detected!(_mm256_permute2f128_ps::<1>(self.0, self.0))).own_w()
+    }
+}
+
+impl Lanes for Avx2 {
+    type Quad = Baseline;
+    type Pair = Self;
+
+    #[inline(always)]
+    fn enter<R>(body: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn enabled<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        assert!(Tier::detect() >= Tier::Avx2);
+        detected!(enabled(body))
+    }
+    #[inline(always)]
+    fn from_items(mut item: impl FnMut(usize) -> Baseline) -> [Self; 4] {
+        macro_rules! row {
+            ($lane:literal) => {{
+                let (low, high) = (item($lane), item($lane + 4));
+                detected!(_mm256_set_m128(cast(high.0), cast(low.0)))
+            }};
+        }
+        let [x, y, z, w] = Self::transposed([row!(0), row!(1), row!(2), row!(3)]);
+        [Self(x), Self(y), Self(z), Self(w)]
+    }
+    #[inline(always)]
+    fn to_items([x, y, z, w]: [Self; 4], mut item: impl FnMut(usize, Baseline)) {
+        let rows = Self::transposed([x.0, y.0, z.0, w.0]);
+        macro_rules! items {
+            ($($lane:literal)+) => {$(
+                item($lane, Baseline(cast(detected!(_mm256_extractf128_ps::<{ $lane / 4 }>(rows[$lane % 4])))));
+            )+};
+        }
+        items!(0 1 2 3 4 5 6 7);
+    }
+    #[inline(always)]
+    fn multiply_bits(self, factor: u32) -> Self {
+        Self(cast(detected!(_mm256_mullo_epi32(self.bits(), _mm256_set1_epi32(factor as i32)))))
+    }
+    #[inline(always)]
+    fn high_half_bits(self) -> Self {
+        Self(cast(detected!(_mm256_srli_epi32::<16>(self.bits()))))
+    }
+    #[inline(always)]
+    fn truncated_bits(self, scale: f64, offset: f64) -> Self {
+        macro_rules! half {
+            ($half:literal) => {{
+                let scaled =
+                    _mm256_mul_pd(_mm256_cvtps_pd(_mm256_extractf128_ps::<$half>(self.0)), _mm256_set1_pd(scale));
+                _mm256_cvttpd_epi32(_mm256_add_pd(scaled, _mm256_set1_pd(offset)))
+            }};
+        }
+        Self(cast(detected!(_mm256_set_m128i(half!(1), half!(0)))))
+    }
+}

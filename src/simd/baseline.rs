@@ -1,0 +1,113 @@
+//! Four lanes through `wide`: SSE2 or NEON. The wider tiers use it for single items.
+
+use bytemuck::cast;
+use wide::{f32x4, u32x4};
+
+use super::array::Array;
+use super::traits::operators;
+use super::{Lanes, Quad, Scalar, Vector, each};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Baseline(pub(super) f32x4);
+
+impl Baseline {
+    #[inline(always)]
+    fn bits(self) -> u32x4 {
+        cast(self.0)
+    }
+
+    #[inline(always)]
+    fn transposed([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);
+        [Self(a), Self(b), Self(c), Self(d)]
+    }
+}
+
+operators!([] Baseline, |a, b| {
+    Add add => Self(a.0 + b.0),
+    Sub sub => Self(a.0 - b.0),
+    Mul mul => Self(a.0 * b.0),
+    Div div => Self(a.0 / b.0),
+    BitAnd bitand => Self(a.0 & b.0),
+    BitOr bitor => Self(a.0 | b.0),
+    BitXor bitxor => Self(a.0 ^ b.0),
+});
+
+impl Vector for Baseline {
+    const LANES: usize = 4;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(f32x4::splat(value))
+    }
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+    #[inline(always)]
+    fn less(self, other: Self) -> Self {
+        Self(self.0.simd_lt(other.0))
+    }
+    #[inline(always)]
+    fn equal(self, other: Self) -> Self {
+        Self(self.0.simd_eq(other.0))
+    }
+    #[inline(always)]
+    fn equal_bits(self, other: Self) -> Self {
+        Self(cast(self.bits().simd_eq(other.bits())))
+    }
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        Self(self.0.select(yes.0, no.0))
+    }
+    #[inline(always)]
+    fn bitmask(self) -> u32 {
+        self.0.to_bitmask()
+    }
+}
+
+impl Quad for Baseline {
+    #[inline(always)]
+    fn new(components: [f32; 4]) -> Self {
+        Self(f32x4::new(components))
+    }
+    #[inline(always)]
+    fn to_array(self) -> [f32; 4] {
+        self.0.to_array()
+    }
+}
+
+impl Lanes for Baseline {
+    type Quad = Self;
+    type Pair = Array<Self, 2>;
+
+    #[inline(never)]
+    fn enter<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+    #[inline(always)]
+    fn from_items(mut item: impl FnMut(usize) -> Self) -> [Self; 4] {
+        Self::transposed([item(0), item(1), item(2), item(3)])
+    }
+    #[inline(always)]
+    fn to_items(components: [Self; 4], mut item: impl FnMut(usize, Self)) {
+        let [a, b, c, d] = Self::transposed(components);
+        item(0, a);
+        item(1, b);
+        item(2, c);
+        item(3, d);
+    }
+    #[inline(always)]
+    fn multiply_bits(self, factor: u32) -> Self {
+        Self(cast(self.bits() * u32x4::splat(factor)))
+    }
+    #[inline(always)]
+    fn high_half_bits(self) -> Self {
+        Self(cast(self.bits() >> 16u32))
+    }
+    #[inline(always)]
+    fn truncated_bits(self, scale: f64, offset: f64) -> Self {
+        Self::new(each(|lane| Scalar(self.to_array()[lane]).truncated_bits(scale, offset).0))
+    }
+}

@@ -1,0 +1,178 @@
+//! What a tier provides.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
+
+/// The lanes of the widest tier. Buffers and blocks are multiples of it.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// `std::array::from_fn`, certain to be inlined.
+#[inline(always)]
+pub(crate) fn each<T: Copy, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N] {
+    let mut items = [item(0); N];
+    let mut at = 1;
+    while at < N {
+        items[at] = item(at);
+        at += 1;
+    }
+    items
+}
+
+/// Some 32-bit lanes. They are floats, except to the `_bits` methods; a mask has all of a lane's bits set or none.
+pub(crate) trait Vector:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+{
+    const LANES: usize;
+
+    fn splat(value: f32) -> Self;
+    fn sqrt(self) -> Self;
+    fn less(self, other: Self) -> Self;
+    fn equal(self, other: Self) -> Self;
+    fn equal_bits(self, other: Self) -> Self;
+    /// `yes` where this mask is set, and `no` elsewhere.
+    fn select(self, yes: Self, no: Self) -> Self;
+    /// One bit for each lane of a mask.
+    fn bitmask(self) -> u32;
+
+    #[inline(always)]
+    fn splat_bits(bits: u32) -> Self {
+        Self::splat(f32::from_bits(bits))
+    }
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self & Self::splat_bits(!0 >> 1)
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        self ^ Self::splat(-0.0)
+    }
+
+    /// `other` if either is NaN, or they are equal.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.less(other).select(self, other)
+    }
+
+    /// `other` if either is NaN, or they are equal.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        other.less(self).select(self, other)
+    }
+
+    #[inline(always)]
+    fn all(self) -> bool {
+        self.bitmask() == (1 << Self::LANES) - 1
+    }
+
+    /// Processors differ in the sign and payload of a NaN that they compute.
+    #[inline(always)]
+    fn with_one_nan(self) -> Self {
+        self.equal(self).select(self, Self::splat_bits(0x7fc0_0000))
+    }
+
+    /// # Safety
+    /// `LANES` words must be readable, at any alignment.
+    #[inline(always)]
+    unsafe fn read(address: *const u8) -> Self {
+        // SAFETY: a vector is its lanes and nothing else.
+        unsafe { address.cast::<Self>().read_unaligned() }
+    }
+
+    /// # Safety
+    /// `LANES` words must be writable, at any alignment.
+    #[inline(always)]
+    unsafe fn write(self, address: *mut u8) {
+        // SAFETY: as for `read`.
+        unsafe { address.cast::<Self>().write_unaligned(self) }
+    }
+
+    /// The first lanes of a slice. Panics if it is too short.
+    #[inline(always)]
+    fn load<T: bytemuck::Pod>(values: &[T]) -> Self {
+        assert!(size_of_val(values) >= size_of::<Self>());
+        // SAFETY: checked above.
+        unsafe { Self::read(values.as_ptr().cast()) }
+    }
+
+    /// Writes the first lanes of a slice. Panics if it is too short.
+    #[inline(always)]
+    fn store<T: bytemuck::Pod>(self, values: &mut [T]) {
+        assert!(size_of_val(values) >= size_of::<Self>());
+        // SAFETY: checked above.
+        unsafe { self.write(values.as_mut_ptr().cast()) }
+    }
+}
+
+/// The four components of one item.
+pub(crate) trait Quad: Vector {
+    fn new(components: [f32; 4]) -> Self;
+    fn to_array(self) -> [f32; 4];
+
+    #[inline(always)]
+    fn shuffled(self, order: [usize; 4]) -> Self {
+        let from = self.to_array();
+        Self::new([from[order[0]], from[order[1]], from[order[2]], from[order[3]]])
+    }
+
+    #[inline(always)]
+    fn with_w(self, w: f32) -> Self {
+        let [x, y, z, _] = self.to_array();
+        Self::new([x, y, z, w])
+    }
+}
+
+/// Two quads side by side.
+pub(crate) trait Pair: Vector {
+    /// Each quad filled with its own fourth component.
+    fn own_w(self) -> Self;
+    /// Each quad filled with the other's fourth component.
+    fn other_w(self) -> Self;
+}
+
+/// A tier's widest vector: one component of `LANES` items.
+pub(crate) trait Lanes: Vector {
+    type Quad: Quad;
+    type Pair: Pair;
+
+    /// Runs `body` with this tier's instructions enabled. Panics if the processor lacks them.
+    fn enter<R>(body: impl FnOnce() -> R) -> R;
+    /// The components of one item for each lane.
+    fn from_items(item: impl FnMut(usize) -> Self::Quad) -> [Self; 4];
+    /// Hands out each lane's item, in order.
+    fn to_items(components: [Self; 4], item: impl FnMut(usize, Self::Quad));
+    fn multiply_bits(self, factor: u32) -> Self;
+    fn high_half_bits(self) -> Self;
+    /// `value * scale + offset` in f64, truncated to an i32; `i32::MIN` when that does not fit.
+    fn truncated_bits(self, scale: f64, offset: f64) -> Self;
+}
+
+/// Implements the operators of [`Vector`] from one expression each.
+macro_rules! operators {
+    ($generics:tt $Type:ty, |$a:ident, $b:ident| { $($Operator:ident $method:ident => $body:expr,)+ }) => {
+        $(operators!(@one $generics $Type, $Operator $method $a $b $body);)+
+    };
+    (@one [$($generics:tt)*] $Type:ty, $Operator:ident $method:ident $a:ident $b:ident $body:expr) => {
+        impl<$($generics)*> std::ops::$Operator for $Type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $body
+            }
+        }
+    };
+}
+pub(super) use operators;
