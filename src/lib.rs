@@ -40,7 +40,7 @@ pub mod xml3d;
 pub mod io;
 
 #[cfg(feature = "render")]
-#[allow(unsafe_code)]
+#[allow(unsafe_code, dead_code, unused_imports)]
 pub mod render;
 
 #[cfg(feature = "window")]

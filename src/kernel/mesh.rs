@@ -115,15 +115,6 @@ impl<'a> Mesh<'a> {
         }
     }
 
-    /// Refuses these vertices unless all exist.
-    #[inline(always)]
-    pub(super) fn check_vertices(&self, vertices: &[u32]) -> Result<()> {
-        if vertices.is_empty() || (vertex_span(vertices).1 as usize) < self.vertex_count() {
-            return Ok(());
-        }
-        Err(self.index_error())
-    }
-
     /// Refuses an index that names no vertex.
     pub(super) fn check_indices(&self, tier: Tier) -> Result<()> {
         self.indices.map_or(Ok(()), |indices| check_indices(tier, indices, self.vertex_count()))

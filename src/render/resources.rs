@@ -149,8 +149,8 @@ impl Resources {
             true => sampler,
             false => Sampler { magnify: Filter::Nearest, minify: Filter::Nearest, mipmap: None, ..sampler },
         };
-        if !self.samplers.contains_key(&sampler) {
-            self.samplers.insert(sampler, GpuSampler::new(&frames.device, sampler)?);
+        if let std::collections::hash_map::Entry::Vacant(entry) = self.samplers.entry(sampler) {
+            entry.insert(GpuSampler::new(&frames.device, sampler)?);
         }
         image.prepare(frames, Usage::Sampled);
         let (sampler, image_layout) = (self.samplers[&sampler].raw, Usage::Sampled.layout());

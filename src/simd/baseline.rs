@@ -70,7 +70,7 @@ impl Vector for Baseline {
 impl Quad for Baseline {
     #[inline(always)]
     fn new(components: [f32; 4]) -> Self {
-        Self(f32x4::new(components))
+        Self(f32x4::from_array(components))
     }
     #[inline(always)]
     fn to_array(self) -> [f32; 4] {

@@ -2,7 +2,7 @@
 //!
 //! The arc cosine of a thin corner magnifies every rounding before it, so those steps round as the reference's do.
 
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Vertices;
@@ -126,12 +126,11 @@ fn share_out<L: Lanes>(mesh: &Mesh<'_>, records: &[Record], start: usize, shares
                         #[inline(always)]
                         |half| {
                             L::from_items(
-                                // SAFETY: the indices were checked, and a mesh with a triangle has a vertex 0.
                                 #[inline(always)]
                                 |lane| {
-                                    L::Quad::load(
-                                        &unsafe { records.get_unchecked(triangles[lane][side] as usize) }[half],
-                                    )
+                                    // SAFETY: the indices were checked, and a mesh with a triangle has a vertex 0.
+                                    let record = unsafe { records.get_unchecked(triangles[lane][side] as usize) };
+                                    L::Quad::load(&record[half])
                                 },
                             )
                         },
@@ -139,6 +138,7 @@ fn share_out<L: Lanes>(mesh: &Mesh<'_>, records: &[Record], start: usize, shares
                 },
             ));
             followers = followers | triangle.marks;
+            #[expect(clippy::needless_range_loop, reason = "`side` is the inner index")]
             for side in 0..3 {
                 L::to_items(
                     triangle.share(side),
@@ -227,7 +227,7 @@ fn leans<L: Lanes>(direction: Xyz<L>, squared_length: L, first_bit: u32) -> L {
 /// Formula 4.4.46 of Abramowitz and Stegun, which is good to f32's own precision.
 #[inline(always)]
 fn arc_cosine<L: Lanes>(cosine: L) -> L {
-    const TERMS: [f32; 7] = [0.00667009, -0.017088126, 0.03089188, -0.050174303, 0.08897899, -0.2145988, 1.5707963];
+    const TERMS: [f32; 7] = [0.00667009, -0.017088126, 0.03089188, -0.050174303, 0.08897899, -0.2145988, FRAC_PI_2];
     let magnitude = cosine.abs().min(L::splat(1.0));
     let mut polynomial = L::splat(-0.0012624911);
     for term in TERMS {
