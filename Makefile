@@ -1,0 +1,42 @@
+# Debian packages. scripts/require.sh installs those that are missing.
+BUILD_PACKAGES := gcc libc6-dev
+VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers
+NODE_PACKAGES := nodejs npm
+TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ shellcheck fonts-dejavu-core \
+	vulkan-validationlayers libvulkan-dev xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+
+NODE_PROJECTS := $(CURDIR) tests/oracle benches/race/js
+NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules)
+
+.PHONY: demo test test-tools lint race header
+
+demo:
+	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
+	cargo run --release --locked -- demo -o demo.png
+
+test: lint
+	cargo test --locked
+
+test-tools:
+	@scripts/require.sh $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory --silent $(NODE_MODULES)
+
+lint: test-tools
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
+	cargo clippy --locked --no-default-features -- -D warnings
+	shellcheck .ci/run scripts/*.sh
+	npx eslint .
+	npx tsc
+
+race:
+	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
+	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
+	cargo run --release --locked -p meshlane-race --features io --bin kernels -- $(if $(MESH),--mesh '$(MESH)')
+
+header:
+	scripts/header.sh
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
+	touch $@
