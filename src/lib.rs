@@ -51,6 +51,9 @@ pub mod window;
 #[allow(unsafe_code)]
 pub mod ffi;
 
+#[cfg(doctest)]
+mod manual;
+
 pub use context::{Context, Tier};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;

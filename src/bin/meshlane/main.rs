@@ -8,6 +8,7 @@ mod planet;
 mod process;
 mod render;
 mod stage;
+#[allow(dead_code)]
 mod values;
 #[cfg(feature = "window")]
 mod view;
