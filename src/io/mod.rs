@@ -8,6 +8,7 @@ mod disk;
 mod flatten;
 mod font;
 mod format;
+mod gltf;
 mod images;
 mod json;
 mod material;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, Mat4};
+use glam::{DMat4, DVec3, Mat4};
 
+use super::gltf::Source;
 use super::material::{Picture, Surface};
 use super::{FileFormat, Part, Warnings};
 use crate::geometry::Geometry;
@@ -25,6 +26,11 @@ pub struct Model {
     pub(crate) warnings: Warnings,
     /// What the file held that no other format will.
     pub(super) source_only: Vec<String>,
+    pub(super) gltf: Option<Arc<Source>>,
+    /// How far the top nodes have moved since the glTF document was read.
+    pub(super) root_offset: DVec3,
+    /// Whether a glTF texture has a transform or reads a second set of coordinates, which only glTF output keeps.
+    pub(super) textures_are_misplaced: bool,
     /// The `userData` of a three.js geometry.
     pub(super) user_data: serde_json::Map<String, serde_json::Value>,
 }

@@ -4,9 +4,8 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::disk::{Staged, open};
-use super::{FileFormat, Model, Warnings, json, obj, stl};
+use super::{FileFormat, Model, Warnings, gltf, json, obj, stl};
 use crate::Result;
-use crate::error::error;
 
 /// The files that go beside an OBJ file, which names them after itself.
 pub(super) struct Companions<'a> {
@@ -33,7 +32,7 @@ impl Model {
         let mut model = match format {
             FileFormat::Obj => obj::read(input, folder),
             FileFormat::Stl | FileFormat::TextStl => stl::read(input, len),
-            FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
+            FileFormat::Gltf | FileFormat::Glb => gltf::read(input, len, folder),
             FileFormat::Json => json::read(input, len),
             FileFormat::Xml3d => super::xml3d::read(input, len, folder),
         }?;
@@ -74,7 +73,9 @@ impl Model {
         warnings: &mut Warnings,
     ) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
-        self.source_only.iter().for_each(|what| warnings.add(format!("dropped {what}")));
+        if self.gltf.is_none() || !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
+            self.source_only.iter().for_each(|what| warnings.add(format!("dropped {what}")));
+        }
         if format != FileFormat::Json && !self.user_data.is_empty() {
             warnings.add("dropped the geometry's userData");
         }
@@ -82,7 +83,7 @@ impl Model {
             FileFormat::Obj => obj::write(self, output, companions, warnings),
             FileFormat::Stl => stl::write_binary(self, output, warnings),
             FileFormat::TextStl => stl::write_text(self, output, warnings),
-            FileFormat::Gltf | FileFormat::Glb => Err(error!(Unsupported, "glTF is not built yet")),
+            FileFormat::Gltf | FileFormat::Glb => gltf::write(self, format == FileFormat::Glb, output, warnings),
             FileFormat::Json => json::write(self, output, warnings),
             FileFormat::Xml3d => Err(crate::error::error!(Unsupported, "XML3D is read only; write another format")),
         }

@@ -168,3 +168,12 @@ pub(super) fn json_error(cause: serde_json::Error) -> Error {
         _ => error!(Parse, "the JSON is malformed: {cause}"),
     }
 }
+
+/// Parses JSON into a tree, which takes many times the memory of its text, so its size is limited.
+pub(super) fn json_tree(text: &str) -> Result<serde_json::Value> {
+    const MAX_VALUES: usize = 2_000_000;
+    // Every value but the first follows one of these.
+    let values = memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count();
+    ensure!(values <= MAX_VALUES, Limit, "the JSON has about {values} values; the limit is {MAX_VALUES}");
+    serde_json::from_str(text).map_err(json_error)
+}

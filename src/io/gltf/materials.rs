@@ -1,0 +1,201 @@
+//! Materials, textures and images, both ways. meshlane's materials are Phong, so roughness becomes shininess.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::{Vec2, Vec3};
+use serde_json::{Value, json};
+
+use super::accessor::{Decoder, view_bytes};
+use super::container::{embedded, locate};
+use super::fields::{Fields, as_size, each};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::io::Model;
+use crate::io::disk::read_file;
+use crate::io::images::MAX_IMAGE_FILE_BYTES;
+use crate::io::material::{Map, Picture, Surface};
+use crate::math::Side;
+use crate::scene::{Color, Filter, Sampler, Shading, Wrap};
+
+const WRAPS: [(usize, Wrap); 3] = [(10497, Wrap::Repeat), (33071, Wrap::Clamp), (33648, Wrap::Mirror)];
+/// Each filter, within a level and between levels.
+const FILTERS: [(usize, (Filter, Option<Filter>)); 6] = [
+    (9987, (Filter::Linear, Some(Filter::Linear))),
+    (9728, (Filter::Nearest, None)),
+    (9729, (Filter::Linear, None)),
+    (9984, (Filter::Nearest, Some(Filter::Nearest))),
+    (9985, (Filter::Linear, Some(Filter::Nearest))),
+    (9986, (Filter::Nearest, Some(Filter::Linear))),
+];
+pub(super) const UNLIT: &str = "KHR_materials_unlit";
+
+/// What a code stands for; the first entry is the default.
+fn meaning<T: Copy>(table: &[(usize, T)], code: &Value) -> T {
+    table.iter().find(|entry| Some(entry.0) == as_size(code)).unwrap_or(&table[0]).1
+}
+
+fn code<T: PartialEq>(table: &[(usize, T)], meaning: T) -> usize {
+    table.iter().find(|entry| entry.1 == meaning).unwrap_or(&table[0]).0
+}
+
+/// The type of an image that glTF or one of its extensions allows.
+pub(super) fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    use image::ImageFormat::{Avif, Jpeg, Png, WebP};
+    let common = image::guess_format(bytes).ok().filter(|format| matches!(format, Png | Jpeg | WebP | Avif));
+    common.map(|format| format.to_mime_type()).or(bytes.starts_with(b"\xabKTX 20").then_some("image/ktx2"))
+}
+
+/// Adds the pictures, and returns which one each image became. An image that cannot be read is only a warning.
+pub(super) fn read_images(
+    decoder: &mut Decoder<'_>,
+    folder: Option<&Path>,
+    model: &mut Model,
+) -> Result<Vec<Option<usize>>> {
+    let mut by_path = HashMap::<PathBuf, usize>::new();
+    each(decoder.document, "images", |number, image| {
+        let uri = image.text("uri");
+        let mut read = || {
+            let bytes = match (image.optional_size("bufferView")?, embedded(uri)) {
+                (Some(view), _) => {
+                    let bytes = view_bytes(decoder.document.entry("bufferViews", view)?, decoder.buffers)?;
+                    decoder.budget.spend(bytes.len(), 1)?;
+                    bytes.into()
+                }
+                (None, Some(bytes)) => bytes?,
+                (None, None) => {
+                    let path = locate(uri, folder)?.canonicalize()?;
+                    if let Some(&picture) = by_path.get(&path) {
+                        return Ok(picture);
+                    }
+                    let bytes = read_file(&path, MAX_IMAGE_FILE_BYTES)?;
+                    // What is read here gets copied into outputs, so it must be an image.
+                    ensure!(media_type(&bytes).is_some(), Unsupported, "{uri:?} is not an image that glTF allows");
+                    by_path.insert(path, model.pictures.len());
+                    bytes
+                }
+            };
+            media_type(&bytes).ok_or_else(|| error!(Unsupported, "its data is not an image that glTF allows"))?;
+            let name = Some(image.text("name")).filter(|name| !name.is_empty() || uri.starts_with("data:"));
+            model.pictures.push(Picture::Encoded { name: name.unwrap_or(uri).to_owned(), bytes: bytes.into() });
+            Ok::<_, crate::Error>(model.pictures.len() - 1)
+        };
+        Ok(read()
+            .map_err(|error| model.warnings.add(format!("the texture in images[{number}] was not read: {error}")))
+            .ok())
+    })
+}
+
+pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Result<Vec<Surface>> {
+    let map = |slot: &Value| {
+        let texture = &document["textures"][as_size(&slot["index"])?];
+        let described = as_size(&texture["sampler"]).map_or(&Value::Null, |sampler| &document["samplers"][sampler]);
+        let [wrap_u, wrap_v] = ["wrapS", "wrapT"].map(|key| meaning(&WRAPS, &described[key]));
+        let [(magnify, _), (minify, mipmap)] = ["magFilter", "minFilter"].map(|key| meaning(&FILTERS, &described[key]));
+        let picture = (*pictures.get(as_size(&texture["source"])?)?)?;
+        Some(Map { picture, sampler: Sampler { wrap_u, wrap_v, magnify, minify, mipmap } })
+    };
+    each(document, "materials", |_, described| {
+        let number =
+            |value: &Value, default: f32| value.as_f64().map_or(default, |number| number.clamp(-1e6, 1e6) as f32);
+        let (metal, older) =
+            (&described["pbrMetallicRoughness"], &described["extensions"]["KHR_materials_pbrSpecularGlossiness"]);
+        let base = metal.optional_numbers("baseColorFactor")?.or(older.optional_numbers("diffuseFactor")?);
+        let [red, green, blue, alpha] = base.unwrap_or([1.0; 4]).map(|value| value as f32);
+
+        let mut surface = Surface::plain(described.text("name"));
+        surface.color_map = map(&metal["baseColorTexture"]).or_else(|| map(&older["diffuseTexture"]));
+        surface.normal_map = map(&described["normalTexture"]);
+        surface.emissive_map = map(&described["emissiveTexture"]);
+        let material = &mut surface.material;
+        material.color = Color::linear(red, green, blue);
+        // Without its map, the factor would light the whole surface.
+        if described.get("emissiveTexture").is_none() || surface.emissive_map.is_some() {
+            material.emissive =
+                described.optional_numbers("emissiveFactor")?.unwrap_or([0.0; 3]).map(|value| value as f32).into();
+        }
+        let roughness = number(&metal["roughnessFactor"], 1.0).clamp(0.2, 1.0);
+        material.shininess = (2.0 / (roughness * roughness * roughness * roughness) - 2.0).max(1.0);
+        material.normal_scale = Vec2::splat(number(&described["normalTexture"]["scale"], 1.0));
+        material.side = if described["doubleSided"] == true { Side::Both } else { Side::Front };
+        match described.text("alphaMode") {
+            "BLEND" => (material.transparent, material.opacity) = (true, alpha.clamp(0.0, 1.0)),
+            "MASK" => material.alpha_cutoff = Some(number(&described["alphaCutoff"], 0.5) / alpha.clamp(1e-6, 1.0)),
+            _ => {}
+        }
+        if described["extensions"].get(UNLIT).is_some() {
+            material.shading = Shading::Unlit;
+        }
+        Ok(surface)
+    })
+}
+
+pub(super) fn describe_sampler(sampler: Sampler) -> Value {
+    json!({
+        "magFilter": code(&FILTERS, (sampler.magnify, None)),
+        "minFilter": code(&FILTERS, (sampler.minify, sampler.mipmap)),
+        "wrapS": code(&WRAPS, sampler.wrap_u),
+        "wrapT": code(&WRAPS, sampler.wrap_v),
+    })
+}
+
+/// `textures` are the document's numbers for the surface's three maps.
+pub(super) fn describe_material(surface: &Surface, textures: [Option<usize>; 3]) -> Value {
+    let material = &surface.material;
+    // As a decimal of six places, which also turns NaN into zero.
+    let unit = |value: f32| (f64::from(value).clamp(0.0, 1.0) * 1e6).round() as u32 as f64 / 1e6;
+    let [red, green, blue] = material.color.to_array().map(unit);
+    let roughness = unit((2.0 / (material.shininess + 2.0)).sqrt().sqrt());
+    let base = [red, green, blue, unit(material.opacity)];
+    let mut described = json!({
+        "pbrMetallicRoughness": {"baseColorFactor": base, "metallicFactor": 0, "roughnessFactor": roughness},
+    });
+    if !material.name.is_empty() {
+        described["name"] = material.name.as_str().into();
+    }
+    if Vec3::from(material.emissive) != Vec3::ZERO {
+        described["emissiveFactor"] = json!(material.emissive.to_array().map(unit));
+    }
+    if material.side != Side::Front {
+        described["doubleSided"] = true.into();
+    }
+    if material.is_transparent() {
+        described["alphaMode"] = "BLEND".into();
+    } else if let Some(cutoff) = material.alpha_cutoff {
+        described["alphaMode"] = "MASK".into();
+        described["alphaCutoff"] = unit(cutoff).into();
+    }
+    if material.shading == Shading::Unlit {
+        described["extensions"] = json!({UNLIT: {}});
+    }
+    if let Some(index) = textures[0] {
+        described["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": index});
+    }
+    if let Some(index) = textures[1] {
+        let scale = Some(material.normal_scale.x).filter(|scale| scale.is_finite()).unwrap_or(1.0);
+        described["normalTexture"] = json!({"index": index, "scale": scale});
+    }
+    if let Some(index) = textures[2] {
+        described["emissiveTexture"] = json!({"index": index});
+    }
+    described
+}
+
+/// Calls `keep` with each texture slot of a material or of its extensions, and removes those that it refuses.
+pub(super) fn retain_textures(owner: &mut Value, keep: &mut impl FnMut(&str, &Value) -> bool) {
+    let Some(members) = owner.as_object_mut() else { return };
+    members.retain(|key, value| {
+        if key.ends_with("Texture") && value.get("index").is_some() {
+            return keep(key, value);
+        } else if key != "extras" {
+            retain_textures(value, keep);
+        }
+        true
+    });
+}
+
+/// The number of the texture coordinates that a slot reads.
+pub(super) fn uv_set(slot: &Value) -> usize {
+    let replaced = as_size(&slot["extensions"]["KHR_texture_transform"]["texCoord"]);
+    replaced.or(as_size(&slot["texCoord"])).unwrap_or(0)
+}

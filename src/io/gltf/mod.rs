@@ -1,0 +1,20 @@
+//! glTF 2.0. The document is kept as JSON, and a writer changes only what the model changed.
+
+mod accessor;
+mod container;
+mod create;
+mod fields;
+mod materials;
+mod meshes;
+mod nodes;
+mod pack;
+mod primitives;
+mod read;
+mod repair;
+mod semantics;
+mod source;
+mod write;
+
+pub(super) use read::read;
+pub(super) use source::Source;
+pub(super) use write::write;
