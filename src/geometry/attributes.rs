@@ -47,6 +47,10 @@ impl Attributes {
         self.place_of(name).map(|place| self.0.remove(place).1)
     }
 
+    pub(super) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.0.retain(|entry| keep(&entry.0));
+    }
+
     pub(super) fn place_of(&self, name: &str) -> Option<usize> {
         self.0.iter().position(|entry| entry.0 == name)
     }

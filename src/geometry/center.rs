@@ -20,6 +20,11 @@ impl Geometry {
             Vec3::ZERO - BoundingBox::from_points((0..self.vertex_count()).map(|at| view.stream().vec3(at))).center()
         };
         ensure!(offset.is_finite(), Argument, "a position is infinite, so the geometry has no centre");
+        self.translate(offset).map(|()| offset)
+    }
+
+    /// Adds an offset to the positions, leaving every other attribute as it is.
+    pub(crate) fn translate(&mut self, offset: Vec3) -> Result<()> {
         let targets = if self.morph_relative { &mut [][..] } else { &mut self.morph_targets[..] };
         let sets = std::iter::once(&mut self.attributes).chain(targets.iter_mut().map(|target| &mut target.attributes));
         let positions: Vec<_> = sets.filter_map(|set| set.get_mut(POSITION)).collect();
@@ -34,7 +39,7 @@ impl Geometry {
         if let Some(bounds) = &mut self.annotated_bounds {
             *bounds = BoundingBox { min: bounds.min + offset, max: bounds.max + offset };
         }
-        Ok(offset)
+        Ok(())
     }
 }
 

@@ -78,6 +78,12 @@ impl Geometry {
         self.attributes.remove(name)
     }
 
+    /// Removes the attributes that `keep` refuses, from the morph targets too. Positions always stay.
+    pub fn retain_attributes(&mut self, keep: impl Fn(&str) -> bool) {
+        let in_targets = self.morph_targets.iter_mut().map(|target| &mut target.attributes);
+        in_targets.chain([&mut self.attributes]).for_each(|set| set.retain(|name| name == POSITION || keep(name)));
+    }
+
     /// A per-vertex attribute that an operation cannot do without.
     pub(crate) fn required(&self, name: &str) -> Result<&Attribute> {
         let attribute =

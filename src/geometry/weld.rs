@@ -1,6 +1,6 @@
 //! Welding a geometry's vertices.
 
-use super::{Geometry, POSITION, Primitive};
+use super::{Geometry, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT};
 use crate::buffer::{AttributeView, Indices};
 use crate::error::ensure;
 use crate::kernel::{self, UNUSED, WeldRule};
@@ -13,11 +13,12 @@ pub struct WeldOptions {
     tolerance: f64,
     distance: Option<Length>,
     morph_targets: bool,
+    exact_deformation: bool,
 }
 
 impl Default for WeldOptions {
     fn default() -> Self {
-        Self { tolerance: 1e-4, distance: None, morph_targets: false }
+        Self { tolerance: 1e-4, distance: None, morph_targets: false, exact_deformation: false }
     }
 }
 
@@ -37,6 +38,12 @@ impl WeldOptions {
     pub fn morph_targets(self, morph_targets: bool) -> Self {
         Self { morph_targets, ..self }
     }
+
+    /// Keeps apart vertices whose joints, weights or morph offsets differ at all, however coarse the tolerance, so that
+    /// an animation is unchanged. It implies [`morph_targets`](Self::morph_targets).
+    pub fn exact_deformation(self, exact_deformation: bool) -> Self {
+        Self { exact_deformation, ..self }
+    }
 }
 
 impl Geometry {
@@ -53,13 +60,21 @@ impl Geometry {
             .distance
             .map_or((WeldRule::Grid, options.tolerance), |distance| (WeldRule::Distance, distance.value().into()));
 
-        let targets =
-            self.morph_targets.iter().filter(|_| options.morph_targets).flat_map(|target| target.attributes.iter());
-        let mut compared: Vec<_> = self.attributes.iter().chain(targets).collect();
-        compared.sort_by_key(|&(name, _)| name != POSITION);
-        let tolerances: Vec<_> =
-            compared.iter().map(|&(name, _)| if name == POSITION { reach } else { options.tolerance }).collect();
-        let views: Vec<_> = compared.iter().map(|(_, attribute)| attribute.view()).collect();
+        let exact = options.exact_deformation;
+        let tolerance = |name: &str, are_offsets| match name {
+            _ if exact && (are_offsets || name.starts_with(SKIN_INDEX) || name.starts_with(SKIN_WEIGHT)) => 0.0,
+            POSITION => reach,
+            _ => options.tolerance,
+        };
+        let targets = self.morph_targets.iter().filter(|_| options.morph_targets || exact);
+        let sets = std::iter::once((&self.attributes, false))
+            .chain(targets.map(|target| (&target.attributes, self.morph_relative)));
+        let mut compared: Vec<_> = sets
+            .flat_map(|(set, are_offsets)| set.iter().map(move |(name, values)| (name, values, are_offsets)))
+            .collect();
+        compared.sort_by_key(|&(name, ..)| name != POSITION);
+        let tolerances: Vec<_> = compared.iter().map(|&(name, _, are_offsets)| tolerance(name, are_offsets)).collect();
+        let views: Vec<_> = compared.iter().map(|(_, values, _)| values.view()).collect();
         let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
         let kernel_options = kernel::WeldOptions::new(rule, 0.0).stream_tolerances(&tolerances);
         let kernel_options =

@@ -10,7 +10,6 @@ use super::model::Node;
 use super::part::{corners_per_element, runs};
 use super::{Model, Part, Warnings};
 use crate::buffer::{Attribute, Format, Indices};
-use crate::error::error;
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, TANGENT};
 use crate::{Context, Result};
 
@@ -32,16 +31,21 @@ impl Placement<'_> {
         match self.node.posed(&geometry)? {
             Some(posed) => Ok(posed),
             None if self.world == DMat4::IDENTITY => Ok(geometry),
-            None => Err(error!(Unsupported, "transforms are not built yet")),
+            None => {
+                let mut moved = Arc::unwrap_or_clone(geometry);
+                if is_flattening(self.world) {
+                    moved.retain_attributes(|name| ![NORMAL, TANGENT].contains(&name));
+                }
+                let placed = moved.transform(&mut Context::new(), &self.world.as_mat4());
+                placed.map(|()| moved.into()).map_err(|error| error.within(format_args!("node {:?}", self.node.name)))
+            }
         }
     }
 }
 
-impl Node {
-    /// A copy in world space, if the node skins the geometry.
-    pub fn posed(&self, _geometry: &Geometry) -> Result<Option<Arc<Geometry>>> {
-        Ok(self.joints.as_ref().and(None))
-    }
+/// Whether a matrix has a scale of zero, which animations use to hide a node. It leaves no normals.
+pub(super) fn is_flattening(world: DMat4) -> bool {
+    crate::kernel::normal_matrix(glam::DMat3::from_mat4(world.as_mat4().as_dmat4()), "").is_err()
 }
 
 /// The same triangles or segments, with a strip written out as a list.
@@ -77,7 +81,7 @@ pub(super) fn warn_of_all_but(geometry: &Geometry, kept: &[&str], format: &str, 
     }
 }
 
-fn array_bytes(geometry: &Geometry) -> usize {
+pub(super) fn array_bytes(geometry: &Geometry) -> usize {
     let in_targets = geometry.morph_targets().iter().flat_map(|target| target.attributes.iter());
     let values = geometry.attributes().iter().chain(in_targets).map(|(_, values)| values.len() * values.components());
     (values.sum::<usize>() + geometry.stream_len() + 16 * geometry.groups().len()) * 4
@@ -94,14 +98,18 @@ impl Model {
     pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
         let mut budget = Budget::new(sizes.iter().sum::<usize>() as u64, 8).times(scale);
-        let mut placed = self.nodes.iter().flat_map(|node| &node.parts);
-        placed.try_for_each(|&part| budget.spend(sizes[part], 1)).map_err(|error| error.within("placing every node"))
+        let skeleton = |node: &Node| node.joints.as_deref().map_or(0, size_of_val);
+        let mut placed = self.nodes.iter().flat_map(|node| node.parts.iter().map(|&part| sizes[part] + skeleton(node)));
+        placed.try_for_each(|bytes| budget.spend(bytes, 1)).map_err(|error| error.within("placing every node"))
     }
 
     /// Checks that the model can be written out node by node, and names what that loses.
     pub(super) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
         if self.nodes.iter().any(|node| node.parent.is_some() || node.matrix != DMat4::IDENTITY) {
             warnings.add(format!("{format} does not hold the node tree, so its transforms were applied"));
+        }
+        if self.textures_are_misplaced {
+            warnings.dropped("the transforms of textures and their choice of coordinates", format);
         }
         let mut placed = vec![false; self.parts.len()];
         self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| placed[part] = true);
@@ -234,9 +242,12 @@ fn without_instancing(geometry: &Geometry) -> Result<Geometry> {
     Ok(single)
 }
 
-/// Gives an attribute `width` components. What it lacks is white for a colour, and otherwise zero.
-fn fill(_context: &mut Context, geometry: &mut Geometry, name: &str, width: usize) -> Result<()> {
-    let _ = NORMAL;
+/// Gives an attribute `width` components. Normals are computed; a colour is white, and anything else zero.
+fn fill(context: &mut Context, geometry: &mut Geometry, name: &str, width: usize) -> Result<()> {
+    if (name, width) == (NORMAL, 3) && geometry.triangle_count() > 0 {
+        geometry.remove_attribute(NORMAL);
+        return geometry.compute_vertex_normals(context);
+    }
     let mut filled = Attribute::zeroed(geometry.vertex_count(), width, Format::F32)?;
     let had = geometry.attribute(name).map(Attribute::view);
     filled.write(|mut items| {

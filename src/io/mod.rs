@@ -5,6 +5,7 @@
 
 mod arrays;
 mod disk;
+mod edit;
 mod flatten;
 mod font;
 mod format;
@@ -15,20 +16,19 @@ mod material;
 mod model;
 mod obj;
 mod part;
+mod pose;
 mod read_write;
 mod scene;
 mod stl;
+mod summary;
 mod text;
 mod warnings;
 mod xml3d;
 
-#[allow(unused_imports)]
-pub(crate) use disk::{read_file, resolve_reference};
 pub use font::{parse_font, read_font};
 pub use format::FileFormat;
 pub use images::{decode_image, encode_png, read_image, write_png};
 pub use model::Model;
 pub use part::Part;
-#[allow(unused_imports)]
-pub(crate) use text::decode_text;
+pub use summary::Summary;
 pub(crate) use warnings::Warnings;

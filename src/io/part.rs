@@ -1,9 +1,10 @@
 //! One geometry of a model.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::geometry::{Geometry, MaterialIndex};
+use crate::geometry::{Geometry, MaterialIndex, UV};
 
 /// One geometry of a [`Model`](super::Model), in its own space: an OBJ object, an STL file or a glTF primitive. glTF
 /// primitives that share their vertices are the groups of one part.
@@ -14,6 +15,7 @@ pub struct Part {
     pub(super) group_names: Vec<Arc<str>>,
     /// The model's surface for each material index. A single entry serves them all.
     pub(super) surfaces: Vec<Option<usize>>,
+    pub(super) normal_map_uv: Cow<'static, str>,
 }
 
 /// Whole triangles, segments or points that wear one material.
@@ -25,7 +27,8 @@ pub(super) struct Run {
 
 impl Part {
     pub(super) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
-        Self { name: name.to_owned(), geometry: geometry.into(), group_names: Vec::new(), surfaces: Vec::new() }
+        let (name, geometry) = (name.to_owned(), geometry.into());
+        Self { name, geometry, group_names: Vec::new(), surfaces: Vec::new(), normal_map_uv: UV.into() }
     }
 
     /// What the file calls it. It may be empty.
@@ -51,6 +54,12 @@ impl Part {
     /// What the file calls one of the geometry's groups: its OBJ group or material, or its STL solid. It may be empty.
     pub fn group_name(&self, group: usize) -> &str {
         self.group_names.get(group).map_or("", |name| name)
+    }
+
+    /// The attribute that its normal map reads, and so the one that its tangents must follow. Only glTF can name
+    /// another than `uv`.
+    pub fn normal_map_uv(&self) -> &str {
+        &self.normal_map_uv
     }
 
     pub(super) fn surface(&self, index: MaterialIndex) -> Option<usize> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::arrays::Budget;
+use super::flatten::array_bytes;
 use super::images::{decode_image, pixel_count};
 use super::material::{Map, Picture, Surface};
 use super::model::Node;
@@ -56,7 +57,7 @@ impl Model {
         model
     }
 
-    fn add_surface(&mut self, material: &Material, pictures: &mut HashMap<u64, usize>) -> usize {
+    pub(super) fn add_surface(&mut self, material: &Material, pictures: &mut HashMap<u64, usize>) -> usize {
         let mut map = |texture: &Texture| {
             let image = texture.image()?;
             let picture = *pictures.entry(image.id()).or_insert_with(|| {
@@ -79,10 +80,14 @@ impl Model {
     /// The scene shares the model's geometries, except that a skinned one is copied in the pose of its joints.
     pub fn to_scene(&self) -> Result<(Scene, Vec<String>)> {
         let mut warnings = Warnings::default();
+        if self.textures_are_misplaced {
+            warnings.add("textures are drawn on the first set of coordinates, without their transforms");
+        }
         let materials = self.materials(&mut warnings);
         let plain = Arc::new(Surface::plain("").material);
         let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
 
+        let mut posed_copies = Budget::new(self.parts.iter().map(|part| array_bytes(&part.geometry) as u64).sum(), 8);
         let (mut scene, mut ids) = (Scene::new(), Vec::<NodeId>::new());
         for node in &self.nodes {
             let own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
@@ -93,6 +98,7 @@ impl Model {
             ids.push(id);
             for part in node.parts.iter().map(|&part| &self.parts[part]) {
                 let posed = node.posed(&part.geometry)?;
+                posed_copies.spend(posed.as_deref().map_or(0, array_bytes), 1)?;
                 let worn = match part.surfaces.len() {
                     0 | 1 => Materials::Single(material(part.surface(MaterialIndex(0)))),
                     _ => Materials::List(part.surfaces.iter().copied().map(material).collect()),

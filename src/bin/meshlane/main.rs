@@ -7,8 +7,8 @@ mod info;
 mod planet;
 mod process;
 mod render;
+mod report;
 mod stage;
-#[allow(dead_code)]
 mod values;
 #[cfg(feature = "window")]
 mod view;

@@ -1,7 +1,7 @@
 //! Adding to a document the materials, meshes and nodes that it does not have: all of them, unless the model was read
 //! from glTF.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use glam::{DMat4, DVec3};
 use serde_json::{Value, json};
@@ -101,8 +101,8 @@ impl<'a> Writer<'a, '_> {
                 self.warnings.dropped(format_args!("MTL's {keyword:?}"), "glTF");
             }
             for map in surface.maps().into_iter().flatten() {
-                if !textures.contains_key(&map) {
-                    textures.insert(map, self.add_texture(model, map, &mut images)?);
+                if let Entry::Vacant(texture) = textures.entry(map) {
+                    texture.insert(self.add_texture(model, map, &mut images)?);
                 }
             }
             let material = describe_material(surface, surface.maps().map(|map| textures[&map?]));
@@ -116,7 +116,7 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn add_texture(&mut self, model: &'a Model, map: Map, images: &mut HashMap<usize, usize>) -> Result<Option<usize>> {
-        if !images.contains_key(&map.picture) {
+        if let Entry::Vacant(entry) = images.entry(map.picture) {
             let picture = &model.pictures[map.picture];
             let bytes = picture.bytes()?;
             let is_readable = crate::io::images::pixel_count(&bytes).is_ok();
@@ -126,7 +126,7 @@ impl<'a> Writer<'a, '_> {
             };
             let view = self.output.add_view(Data::Bytes(bytes));
             let image = json!({"name": picture.name(), "mimeType": media_type, "bufferView": view});
-            images.insert(map.picture, self.output.document.append("images", image));
+            entry.insert(self.output.document.append("images", image));
         }
         let (document, described) = (&mut self.output.document, describe_sampler(map.sampler));
         let known = document.list("samplers").iter().position(|sampler| *sampler == described);

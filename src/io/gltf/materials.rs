@@ -16,7 +16,7 @@ use crate::io::disk::read_file;
 use crate::io::images::MAX_IMAGE_FILE_BYTES;
 use crate::io::material::{Map, Picture, Surface};
 use crate::math::Side;
-use crate::scene::{Color, Filter, Sampler, Shading, Wrap};
+use crate::scene::{Color, Filter, PolygonOffset, Sampler, Shading, Wrap};
 
 const WRAPS: [(usize, Wrap); 3] = [(10497, Wrap::Repeat), (33071, Wrap::Clamp), (33648, Wrap::Mirror)];
 /// Each filter, within a level and between levels.
@@ -29,6 +29,8 @@ const FILTERS: [(usize, (Filter, Option<Filter>)); 6] = [
     (9986, (Filter::Nearest, Some(Filter::Linear))),
 ];
 pub(super) const UNLIT: &str = "KHR_materials_unlit";
+/// The key in a material's extras for its factor and units. Without them a decal would flicker.
+pub(super) const POLYGON_OFFSET: &str = "polygonOffset";
 
 /// What a code stands for; the first entry is the default.
 fn meaning<T: Copy>(table: &[(usize, T)], code: &Value) -> T {
@@ -123,6 +125,9 @@ pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Re
             "MASK" => material.alpha_cutoff = Some(number(&described["alphaCutoff"], 0.5) / alpha.clamp(1e-6, 1.0)),
             _ => {}
         }
+        let offset = described["extras"].optional_numbers(POLYGON_OFFSET).ok().flatten();
+        material.polygon_offset =
+            offset.map(|[factor, units]| PolygonOffset { factor: factor as f32, units: units as f32 });
         if described["extensions"].get(UNLIT).is_some() {
             material.shading = Shading::Unlit;
         }
@@ -167,6 +172,9 @@ pub(super) fn describe_material(surface: &Surface, textures: [Option<usize>; 3])
     }
     if material.shading == Shading::Unlit {
         described["extensions"] = json!({UNLIT: {}});
+    }
+    if let Some(PolygonOffset { factor, units }) = material.polygon_offset {
+        described["extras"] = json!({POLYGON_OFFSET: [factor, units]});
     }
     if let Some(index) = textures[0] {
         described["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": index});

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::accessor::Decoder;
 use super::fields::{Fields, each};
+use super::materials::uv_set;
 use super::semantics::{flipped, kind_and_set, name_of};
 use super::source::{Origin, Stamp, Topology, stamp};
 use crate::Result;
@@ -36,7 +37,11 @@ impl Meshes {
                 let range = first..first + primitives.len();
                 if primitives[0]["attributes"].get("POSITION").is_some() {
                     let part = meshes.part(decoder, mesh, primitives);
-                    let (part, keeps) = part.map_err(|error| error.within(format_args!("primitives[{first}]")))?;
+                    let (mut part, keeps) = part.map_err(|error| error.within(format_args!("primitives[{first}]")))?;
+                    if let Some(material) = part.surfaces[0] {
+                        let set = uv_set(&decoder.document["materials"][material]["normalTexture"]);
+                        part.normal_map_uv = name_of(&format!("TEXCOORD_{set}")).into();
+                    }
                     let topology = keeps.then(|| Topology::of(&part.geometry));
                     meshes.origins.push(Origin { mesh: number, primitives: range.clone(), topology });
                     model.parts.push(part);

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::accessor::{Decoder, view_bytes};
 use super::container::{Buffer, embedded, locate, unpack};
 use super::fields::{Fields, each, shown};
-use super::materials::{read_images, read_materials, retain_textures, uv_set};
+use super::materials::{POLYGON_OFFSET, read_images, read_materials, retain_textures, uv_set};
 use super::meshes::Meshes;
 use super::{Source, nodes};
 use crate::Result;
@@ -95,8 +95,9 @@ fn read_buffers(document: &Value, mut binary: Option<Buffer>, folder: Option<&Pa
 }
 
 fn has_extras(value: &Value) -> bool {
-    let is_more_than_names =
-        |extras: &Value| !extras.is_object() || extras.members().any(|entry| entry.0 != "targetNames");
+    let is_more_than_names = |extras: &Value| {
+        !extras.is_object() || extras.members().any(|entry| entry.0 != "targetNames" && entry.0 != POLYGON_OFFSET)
+    };
     match value {
         Value::Array(values) => values.iter().any(has_extras),
         _ => value

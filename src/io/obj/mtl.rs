@@ -11,7 +11,7 @@ use crate::io::material::{Map, Picture, Surface};
 use crate::io::model::MAX_PARTS;
 use crate::io::text::{Words, at_line, for_each_line};
 use crate::io::{Model, decode_image};
-use crate::scene::{Color, Wrap};
+use crate::scene::{Color, PolygonOffset, Wrap};
 
 const MAX_LIBRARIES: usize = 1024;
 /// Far more than the format has keywords.
@@ -122,6 +122,10 @@ impl Library {
             b"d" => material.opacity = finite(&mut words)?.clamp(0.0, 1.0),
             // Programs disagree on which way it runs, and none means a surface that cannot be seen.
             b"tr" => material.opacity = Some(1.0 - finite(&mut words)?).filter(|&d| d > 0.0).unwrap_or(1.0).min(1.0),
+            b"polygon_offset" => {
+                material.polygon_offset =
+                    Some(PolygonOffset { factor: finite(&mut words)?, units: finite(&mut words)? });
+            }
             _ => keep(surface, line, None)?,
         }
         Ok(())

@@ -188,6 +188,10 @@ fn write_library(
             push_floats(&mut text, values);
             text.push(b'\n');
         }
+        // Our own statement, which other programs pass over. Without it a decal would flicker.
+        if let Some(offset) = material.polygon_offset {
+            writeln!(text, "polygon_offset {} {}", offset.factor, offset.units)?;
+        }
         let strength = material.normal_scale.x;
         let normal = if strength == 1.0 { "norm".into() } else { format!("norm -bm {strength}") };
         for (keyword, map) in ["map_Kd", &normal, "map_Ke"].iter().zip(surface.maps()) {

@@ -1,0 +1,226 @@
+//! What `process` does to a model.
+
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use meshlane::geometry::{Geometry, NORMAL, TANGENT, UV, WeldOptions};
+use meshlane::io::{Model, Part};
+use meshlane::kernel::{CreaseOptions, TangentOptions};
+use meshlane::units::{Angle, Length, meters};
+use meshlane::{Context, Error, ErrorKind, Result};
+
+use crate::{report, values};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Steps, in the order in which they run")]
+pub struct Steps {
+    /// Keep only these attributes, as `info` names them; positions always stay
+    #[arg(long, value_name = "position,uv,...", value_delimiter = ',')]
+    keep: Option<Vec<String>>,
+    /// Join vertices whose attributes all round to one point of a grid; 0 joins only equal ones [default: 1e-4]
+    #[arg(long, value_name = "TOLERANCE", num_args = 0..=1, require_equals = true, default_missing_value = "1e-4",
+          value_parser = values::length_in_meters)]
+    weld: Option<f64>,
+    /// Weld positions that are this near each other, in place of those on one point of the grid
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = values::length)]
+    weld_distance: Option<Length>,
+    /// Compute normals [default: smooth]
+    #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "smooth")]
+    normals: Option<Normals>,
+    /// For creased normals: faces that turn by this much keep a sharp edge [default: 60deg]
+    #[arg(long, value_name = "ANGLE", allow_hyphen_values = true, value_parser = values::angle)]
+    crease: Option<Angle>,
+    /// For creased normals: corners meet in cells of this size, or at 0 where they are equal [default: 0]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = values::length)]
+    crease_cell: Option<Length>,
+    /// Compute tangents from the normals and texture coordinates [default: mikktspace]
+    #[arg(long, value_name = "METHOD", num_args = 0..=1, require_equals = true, default_missing_value = "mikktspace")]
+    tangents: Option<Tangents>,
+    /// Move the middle of the whole scene's box to the origin
+    #[arg(long)]
+    center: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Normals {
+    Smooth,
+    Flat,
+    Creased,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Tangents {
+    Mikktspace,
+    Three,
+}
+
+/// What there is to tell about one file.
+#[derive(Default)]
+pub struct Log {
+    pub warnings: Vec<String>,
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+impl Log {
+    pub fn timed<T>(&mut self, step: &'static str, work: impl FnOnce(&mut Vec<String>) -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        let result = work(&mut self.warnings);
+        self.timings.push((step, start.elapsed()));
+        result
+    }
+}
+
+impl Steps {
+    /// Refuses values that no file could be processed with, before any is read.
+    pub fn checked(mut self) -> Self {
+        let sizes = [
+            ("--weld", self.weld.map(|tolerance| tolerance as f32)),
+            ("--weld-distance", self.weld_distance.map(Length::value)),
+            ("--crease", self.crease.map(Angle::value)),
+            ("--crease-cell", self.crease_cell.map(Length::value)),
+        ];
+        for (option, size) in sizes {
+            if let Some(size) = size.filter(|size| !(0.0..f32::INFINITY).contains(size)) {
+                report::bad_usage(&format!("{option} must be finite and not negative, but it comes to {size}"));
+            }
+        }
+        let has_crease = self.crease.is_some() || self.crease_cell.is_some();
+        if has_crease && *self.normals.get_or_insert(Normals::Creased) != Normals::Creased {
+            report::bad_usage("--crease and --crease-cell go with --normals=creased");
+        }
+        self
+    }
+
+    pub fn apply(&self, model: &mut Model, context: &mut Context, log: &mut Log) -> Result<()> {
+        if let Some(names) = &self.keep {
+            keep(model, names, &mut log.warnings);
+        }
+        if self.welds() {
+            let options = self.weld.into_iter().fold(WeldOptions::default(), WeldOptions::tolerance);
+            let options = self.weld_distance.into_iter().fold(options, WeldOptions::distance);
+            log.timed("weld", |_| for_each_part(model, |part| weld(part, context, options)))?;
+        }
+        if let Some(kind) = self.normals {
+            log.timed("normals", |warnings| {
+                for_each_surface(model, "normals", warnings, |part| self.set_normals(part, kind, context))
+            })?;
+        }
+        if let Some(method) = self.tangents {
+            log.timed("tangents", |warnings| set_all_tangents(model, method, context, warnings))?;
+        }
+        if self.center {
+            log.timed("center", |_| model.center())?;
+        }
+        Ok(())
+    }
+
+    fn welds(&self) -> bool {
+        self.weld.is_some() || self.weld_distance.is_some()
+    }
+
+    fn set_normals(&self, part: &mut Part, kind: Normals, context: &mut Context) -> Result<()> {
+        let crease = CreaseOptions::default().cell(self.crease_cell.unwrap_or(meters(0.0)));
+        let crease = self.crease.into_iter().fold(crease, CreaseOptions::angle);
+        let split = match kind {
+            Normals::Smooth => return part.geometry_mut().compute_vertex_normals(context),
+            Normals::Flat => part.geometry().to_flat_normals(context)?,
+            Normals::Creased => part.geometry().to_creased_normals(context, &crease)?,
+        };
+        part.set_geometry(split);
+        // Each corner now has its own vertex, which would undo the weld that was asked for.
+        if self.welds() { weld(part, context, WeldOptions::default().tolerance(0.0)) } else { Ok(()) }
+    }
+}
+
+fn for_each_part(model: &mut Model, mut change: impl FnMut(&mut Part) -> Result<()>) -> Result<()> {
+    model.parts_mut().iter_mut().try_for_each(|part| match change(part) {
+        Err(error) if !part.name().is_empty() => Err(error.within(format_args!("{:?}", part.name()))),
+        result => result,
+    })
+}
+
+/// Changes the parts that have triangles.
+fn for_each_surface(
+    model: &mut Model,
+    what: &str,
+    warnings: &mut Vec<String>,
+    mut change: impl FnMut(&mut Part) -> Result<()>,
+) -> Result<()> {
+    let is_loose = |part: &Part| part.geometry().triangle_count() == 0;
+    if model.parts().iter().any(|part| is_loose(part) && part.geometry().vertex_count() > 0) {
+        warnings.push(format!("lines and points get no {what}"));
+    }
+    for_each_part(model, |part| if is_loose(part) { Ok(()) } else { change(part) })
+}
+
+fn keep(model: &mut Model, names: &[String], warnings: &mut Vec<String>) {
+    let is_named = |given: &String, name: &str| given.trim().eq_ignore_ascii_case(name);
+    for given in names {
+        let mut held = model.parts().iter().flat_map(|part| part.geometry().attributes().iter());
+        if !held.any(|(name, _)| is_named(given, name)) {
+            warnings.push(format!("there is no attribute {given:?} to keep"));
+        }
+    }
+    for part in model.parts_mut() {
+        part.geometry_mut().retain_attributes(|name| names.iter().any(|given| is_named(given, name)));
+    }
+}
+
+fn weld(part: &mut Part, context: &mut Context, options: WeldOptions) -> Result<()> {
+    let welded = part.geometry().weld(context, &options.exact_deformation(true))?;
+    part.set_geometry(welded);
+    Ok(())
+}
+
+/// A scene often has parts with no texture, so it is an error only when no part can have tangents.
+fn set_all_tangents(
+    model: &mut Model,
+    method: Tangents,
+    context: &mut Context,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    let (mut done, mut without_uvs, mut without_normals) = (0, 0, 0);
+    for_each_surface(model, "tangents", warnings, |part| {
+        let uv = part.normal_map_uv().to_owned();
+        if !part.geometry().has_attribute(&uv) {
+            without_uvs += 1;
+        } else if !part.geometry().has_attribute(NORMAL) {
+            without_normals += 1;
+        } else {
+            done += 1;
+            return set_tangents(part.geometry_mut(), &uv, method, context);
+        }
+        Ok(())
+    })?;
+    let lacks = [(without_normals, "normals (add --normals)"), (without_uvs, "texture coordinates (uv)")];
+    for (count, what) in lacks.into_iter().filter(|lack| lack.0 > 0) {
+        if done == 0 {
+            return Err(Error::new(ErrorKind::Missing, format!("tangents need {what}, and the model has none")));
+        }
+        warnings.push(format!("{count} of the parts got no tangents, for lack of {what}"));
+    }
+    Ok(())
+}
+
+/// Texture coordinates are read with v upwards, and then the kernels' own handedness is the one that glTF wants.
+fn set_tangents(geometry: &mut Geometry, uv: &str, method: Tangents, context: &mut Context) -> Result<()> {
+    let options = TangentOptions::default().never_zero(true);
+    geometry.remove_attribute(TANGENT);
+    // The kernels read `uv`, so another set takes that name for the while.
+    swap_attributes(geometry, UV, uv);
+    match method {
+        Tangents::Mikktspace => geometry.compute_mikktspace_tangents(context, &options)?,
+        Tangents::Three => geometry.compute_tangents(context, &options)?,
+    }
+    swap_attributes(geometry, UV, uv);
+    Ok(())
+}
+
+fn swap_attributes(geometry: &mut Geometry, one: &str, other: &str) {
+    if one != other {
+        let taken = [(other, geometry.remove_attribute(one)), (one, geometry.remove_attribute(other))];
+        for (name, attribute) in taken {
+            attribute.into_iter().for_each(|attribute| geometry.set_attribute(name, attribute));
+        }
+    }
+}

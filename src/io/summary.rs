@@ -1,0 +1,103 @@
+//! Measuring a model.
+
+use glam::{DMat3, DMat4, DVec3};
+
+use super::Model;
+use super::flatten::STREAMED;
+use crate::geometry::{Diagnostics, Geometry, POSITION, Primitive};
+use crate::{Context, Result};
+
+/// What a model's scene holds. A part counts once for each node that places it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Vertices as they were loaded, with no weld.
+    pub vertices: usize,
+    /// Whole triangles.
+    pub triangles: usize,
+    /// Line segments.
+    pub lines: usize,
+    /// Points.
+    pub points: usize,
+    /// Groups. Among several parts, one without groups counts as one.
+    pub groups: usize,
+    /// Placed parts.
+    pub parts: usize,
+    /// The most morph targets on any part.
+    pub morph_targets: usize,
+    /// Materials, each counted once.
+    pub materials: usize,
+    /// Images, each counted once.
+    pub textures: usize,
+    /// The names of the attributes that any part has.
+    pub attributes: Vec<String>,
+    /// The area of the finite triangles in world space, in square metres.
+    pub area: f64,
+    /// The least and the greatest corner of the box around the finite positions in world space, if there are any.
+    pub bounds: Option<[DVec3; 2]>,
+}
+
+impl Model {
+    /// Counts and measures the scene. Skinned parts are posed; morph targets and per-instance attributes are ignored.
+    pub fn summary(&self) -> Result<Summary> {
+        let mut summary =
+            Summary { materials: self.surfaces.len(), textures: self.pictures.len(), ..Summary::default() };
+        let (mut ungrouped, mut names) = (0, std::collections::HashSet::new());
+        self.for_each_posed(|geometry, world| {
+            summary.parts += 1;
+            summary.vertices += geometry.vertex_count();
+            summary.triangles += geometry.triangle_count();
+            summary.lines += geometry.segment_count();
+            summary.points += if geometry.primitive() == Primitive::Points { geometry.stream_len() } else { 0 };
+            summary.groups += geometry.groups().len();
+            ungrouped += usize::from(geometry.groups().is_empty());
+            summary.morph_targets = summary.morph_targets.max(geometry.morph_targets().len());
+            let own = geometry.attributes().iter().map(|entry| entry.0.to_owned());
+            summary.attributes.extend(own.filter(|name| names.insert(name.clone())));
+            summary.area += area(geometry, world)?;
+            enclose(&mut summary.bounds, geometry, world)
+        })?;
+        summary.groups += if summary.parts > 1 { ungrouped } else { 0 };
+        Ok(summary)
+    }
+
+    /// The defects of every part, each counted once and by itself.
+    pub fn diagnose(&self, context: &mut Context) -> Result<Diagnostics> {
+        let mut all = Diagnostics::default();
+        for part in &self.parts {
+            all += part.geometry.diagnose(context)?;
+        }
+        Ok(all)
+    }
+
+    /// Visits each placed geometry, with the matrix that takes it to the world.
+    pub(super) fn for_each_posed(&self, mut visit: impl FnMut(&Geometry, DMat4) -> Result<()>) -> Result<()> {
+        self.parts.iter().try_for_each(|part| part.geometry.validate())?;
+        self.check_placed_size(STREAMED)?;
+        self.placements().try_for_each(|placed| match placed.node.posed(&placed.part.geometry)? {
+            Some(posed) => visit(&posed, DMat4::IDENTITY),
+            None => visit(&placed.part.geometry, placed.world),
+        })
+    }
+}
+
+fn area(geometry: &Geometry, world: DMat4) -> Result<f64> {
+    let (positions, linear) = (geometry.required(POSITION)?.view(), DMat3::from_mat4(world));
+    let positions = positions.stream();
+    let areas = geometry.triangles().map(|triangle| {
+        let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize).as_dvec3());
+        (linear * (b - a)).cross(linear * (c - a)).length() / 2.0
+    });
+    Ok(areas.filter(|area| area.is_finite()).fold(0.0, |sum, area| sum + area))
+}
+
+/// Widens `bounds` to hold a geometry's finite positions.
+pub(super) fn enclose(bounds: &mut Option<[DVec3; 2]>, geometry: &Geometry, world: DMat4) -> Result<()> {
+    let positions = geometry.required(POSITION)?.view();
+    let positions = positions.stream();
+    let points = (0..positions.len()).map(|vertex| world.transform_point3(positions.vec3(vertex).as_dvec3()));
+    for point in points.filter(|point| point.is_finite()) {
+        *bounds = Some(bounds.map_or([point; 2], |[min, max]| [min.min(point), max.max(point)]));
+    }
+    Ok(())
+}
