@@ -126,16 +126,15 @@ impl Model {
     pub fn to_geometry(&self) -> Result<(Arc<Geometry>, Vec<String>)> {
         let mut warnings = Warnings::default();
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
-        Ok((self.merged(&mut warnings)?, warnings.into_vec()))
-    }
-
-    pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Arc<Geometry>> {
-        const ONE: &str = "a single geometry";
-        self.start_flattening(ONE, warnings)?;
-        self.check_placed_size(1)?;
         if !self.surfaces.is_empty() {
             warnings.dropped("materials", ONE);
         }
+        Ok((self.merged(&mut warnings)?.geometry, warnings.into_vec()))
+    }
+
+    pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Part> {
+        self.start_flattening(ONE, warnings)?;
+        self.check_placed_size(1)?;
         let mut placed: Vec<_> = self.placements().collect();
         let is_named = |part: &Part| part.group_names.iter().any(|name| !name.is_empty());
         if placed.iter().any(|placed| is_named(placed.part) || self.parts.len() > 1 && !placed.name().is_empty()) {
@@ -154,27 +153,32 @@ impl Model {
             [] => {
                 let mut empty = Geometry::new();
                 empty.set_attribute(POSITION, Attribute::zeroed(0, 3, Format::F32)?);
-                Ok(empty.into())
+                Ok(Part::new("", empty))
             }
-            [only] if only.world == DMat4::IDENTITY && only.node.joints.is_none() => Ok(only.part.geometry.clone()),
-            [only] => only.in_world(),
-            _ => merge(&placed, warnings).map(Arc::new),
+            [only] if only.world == DMat4::IDENTITY && only.node.joints.is_none() => Ok(only.part.clone()),
+            [only] => Ok(Part { geometry: only.in_world()?, ..only.part.clone() }),
+            _ => merge(&placed, warnings),
         }
     }
 }
 
+const ONE: &str = "a single geometry";
+
 /// How much more may pass through a writer or a measurement than may be held in memory.
 pub(super) const STREAMED: usize = 16;
 
-fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Geometry> {
+fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Part> {
     let mut parts = placed.iter().map(Placement::in_world).collect::<Result<Vec<_>>>()?;
-    let (mut groups, mut indices, mut start) = (Vec::new(), HashMap::new(), 0);
+    let (mut groups, mut indices, mut surfaces, mut start) = (Vec::new(), HashMap::new(), Vec::new(), 0);
     for (placement, geometry) in placed.iter().zip(&parts) {
         for run in runs(geometry) {
             // Runs share an index if they wear one material, or none and are one group of one part.
             let own = (std::ptr::from_ref(placement.part), run.group.map(|group| group.1));
-            let next = indices.len() as u32;
-            let index = *indices.entry(placement.part.surface_of(&run).ok_or(own)).or_insert(next);
+            let surface = placement.part.surface_of(&run);
+            let index = *indices.entry(surface.ok_or(own)).or_insert_with(|| {
+                surfaces.push(surface);
+                surfaces.len() as u32 - 1
+            });
             groups.push((start + run.slots.start, run.slots.len(), MaterialIndex(index)));
         }
         start += geometry.stream_len();
@@ -182,7 +186,7 @@ fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Geometry> 
     conform(&mut parts, warnings)?;
     let mut merged = Geometry::merge(parts.iter().map(Arc::as_ref), false)?;
     groups.into_iter().for_each(|(start, count, material)| merged.add_group(start, count, material));
-    Ok(merged)
+    Ok(Part { surfaces, ..Part::new("", merged) })
 }
 
 /// Makes parts agree on their attributes, morph targets and index.

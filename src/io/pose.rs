@@ -2,47 +2,35 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec4};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::arrays::planar;
 use super::model::Node;
-use crate::buffer::{Attribute, Format};
+use crate::buffer::{Attribute, StreamMut};
 use crate::geometry::{Geometry, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT};
 use crate::kernel::{Skin, SkinStreams, skin};
 use crate::{Context, Result};
 
 impl Node {
-    /// A copy in world space, if the node skins the geometry. A vertex follows its first four joints.
+    /// A copy in world space, if the node skins the geometry.
     pub fn posed(&self, geometry: &Geometry) -> Result<Option<Arc<Geometry>>> {
-        let (Some(matrices), Ok(joints), Ok(weights)) =
-            (&self.joints, geometry.required(SKIN_INDEX), geometry.required(SKIN_WEIGHT))
-        else {
-            return Ok(None);
-        };
-        let (joints, given) = (joints.view(), weights.view());
-        let weights = planar((0..weights.len()).map(|vertex| {
-            let weights = Vec4::from(given.stream().item(vertex));
-            Some(weights / weights.element_sum()).filter(|whole| whole.is_finite()).unwrap_or(Vec4::X).into()
-        }))?;
-        let (weights, mut context) = (weights.view(), Context::new());
+        let Some(matrices) = &self.joints else { return Ok(None) };
+        let Some(mut influences) = Influences::of(geometry) else { return Ok(None) };
         let turns: Vec<_> = matrices.iter().map(|&matrix| Mat4::from_mat3(Mat3::from_mat4(matrix))).collect();
-        let [whole, turning] = [&matrices[..], &turns].map(|list| Skin::new(joints.stream(), weights.stream(), list));
-
         let mut posed = geometry.clone();
         for name in [POSITION, NORMAL, TANGENT] {
-            if let Some(attribute) = posed.attribute_mut(name).filter(|attribute| attribute.components() >= 3) {
-                *attribute = moved(&mut context, if name == POSITION { &whole } else { &turning }, attribute)?;
-                if name != POSITION {
-                    normalize(attribute);
-                }
+            if let Some(attribute) = posed.attribute_mut(name) {
+                *attribute = match name {
+                    POSITION => influences.moved(attribute, matrices, Vec3::from)?,
+                    _ => influences.moved(attribute, &turns, Vec3::normalize_or_zero)?,
+                };
             }
         }
         // glTF's targets hold offsets, which only turn.
         for mut target in posed.take_morph_targets() {
-            for (name, offsets) in target.attributes.iter_mut() {
-                if [POSITION, NORMAL, TANGENT].contains(&name) && offsets.components() == 3 {
-                    *offsets = moved(&mut context, &turning, offsets)?;
-                }
+            let is_vector = |name: &str| [POSITION, NORMAL, TANGENT].contains(&name);
+            for (_, offsets) in target.attributes.iter_mut().filter(|entry| is_vector(entry.0)) {
+                *offsets = influences.moved(offsets, &turns, Vec3::from)?;
             }
             posed.add_morph_target(target)?;
         }
@@ -50,25 +38,49 @@ impl Node {
     }
 }
 
-/// A copy as f32 whose first three components have been skinned as points.
-fn moved(context: &mut Context, how: &Skin<'_>, attribute: &Attribute) -> Result<Attribute> {
-    let view = attribute.view();
-    let rest = planar((0..attribute.len()).map(|item| view.stream().item::<3>(item)))?;
-    let mut points = Attribute::zeroed(attribute.len(), 3, Format::F32)?;
-    let rest = rest.view();
-    points.edit(|output| skin(context, how, SkinStreams::new(rest.stream(), output.slice(0..rest.stream().len()))))?;
-    if attribute.components() == 3 {
-        return Ok(points);
-    }
-    let points = points.view();
-    planar((0..attribute.len()).map(|item| points.stream().vec3(item).extend(view.stream().get(item, 3)).to_array()))
+struct Influences<'a> {
+    /// Joints and weights, four to a set.
+    sets: Vec<[&'a Attribute; 2]>,
+    /// Each vertex's weights added up, since not every file makes that one.
+    totals: Vec<f32>,
+    context: Context,
 }
 
-fn normalize(directions: &mut Attribute) {
-    directions.write(|mut items| {
-        for item in 0..items.len() {
-            let unit = items.as_stream().vec3(item).normalize_or_zero();
-            items.set_item(item, &unit.to_array());
+impl<'a> Influences<'a> {
+    fn of(geometry: &'a Geometry) -> Option<Self> {
+        let suffixes = std::iter::once(String::new()).chain((1..).map(|set: u32| set.to_string()));
+        let set = |suffix| {
+            let [joints, weights] = [SKIN_INDEX, SKIN_WEIGHT].map(|name| geometry.required(&format!("{name}{suffix}")));
+            Some([joints.ok()?, weights.ok()?])
+        };
+        let sets: Vec<_> = suffixes.map_while(set).collect();
+        let mut totals = vec![0.0; geometry.vertex_count()];
+        for weights in sets.iter().map(|set| set[1].view()) {
+            let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
+            totals.iter_mut().enumerate().for_each(|(vertex, total)| *total += sum(vertex));
         }
-    });
+        (!sets.is_empty()).then(|| Self { sets, totals, context: Context::new() })
+    }
+
+    /// A copy as f32 whose first three components have been skinned as points and then passed through `finish`.
+    fn moved(&mut self, attribute: &Attribute, matrices: &[Mat4], finish: fn(Vec3) -> Vec3) -> Result<Attribute> {
+        let (view, len) = (attribute.view(), attribute.len());
+        let rest = planar((0..len).map(|item| view.stream().item::<3>(item)))?;
+        let (rest, mut sums, mut share) = (rest.view(), vec![Vec3::ZERO; len], vec![Vec3::ZERO; len]);
+        for [joints, weights] in self.sets.iter().map(|set| set.map(Attribute::view)) {
+            let streams =
+                SkinStreams::new(rest.stream(), StreamMut::packed::<f32>(bytemuck::cast_slice_mut(&mut share), 3)?);
+            skin(&mut self.context, &Skin::new(joints.stream(), weights.stream(), matrices), streams)?;
+            sums.iter_mut().zip(&share).for_each(|(sum, share)| *sum += share);
+        }
+        let moved = sums
+            .iter()
+            .zip(&self.totals)
+            .enumerate()
+            .map(|(item, (&sum, &total))| finish(if total > 0.0 { sum / total } else { rest.stream().vec3(item) }));
+        match attribute.components() {
+            4 => planar(moved.enumerate().map(|(item, moved)| moved.extend(view.stream().get(item, 3)).to_array())),
+            _ => planar(moved.map(|moved| moved.to_array())),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The JSON of three.js's `BufferGeometry`.
 
+mod materials;
 mod numbers;
 mod read;
 mod write;

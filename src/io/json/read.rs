@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::numbers::{Members, Numbers};
-use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES};
+use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES, materials};
 use crate::Result;
 use crate::buffer::{Attribute, Format, Indices, InterleavedBuffer};
 use crate::error::{ensure, error};
@@ -138,8 +138,10 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
     geometry.set_primitive(PRIMITIVES.iter().find(|entry| named == entry.0).map(|entry| entry.1).unwrap_or_default());
     geometry.validate()?;
 
+    let described = document.user_data.shift_remove(materials::KEY).unwrap_or_default();
     let mut model = Model { user_data: document.user_data, ..Model::default() };
-    model.add_root(&document.name, vec![Part::new(&document.name, geometry)]);
+    let surfaces = materials::read(described, &mut model)?;
+    model.add_root(&document.name, vec![Part { surfaces, ..Part::new(&document.name, geometry) }]);
     Ok(model)
 }
 

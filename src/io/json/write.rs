@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES};
+use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES, materials};
 use crate::Result;
 use crate::buffer::{Attribute, Format, IndexSlice};
 use crate::geometry::Geometry;
@@ -12,7 +12,8 @@ use crate::io::text::{push_float, push_integer};
 use crate::io::{Model, Warnings};
 
 pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
-    let geometry = model.merged(warnings)?;
+    let merged = model.merged(warnings)?;
+    let geometry = &merged.geometry;
     let mut head = json!({
         "metadata": {"version": 4.7, "type": "BufferGeometry", "generator": "meshlane"},
         "type": if geometry.is_instanced() { "InstancedBufferGeometry" } else { "BufferGeometry" },
@@ -28,13 +29,16 @@ pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut
     if let Some((name, _)) = PRIMITIVES.iter().find(|entry| entry.1 == geometry.primitive()) {
         head["userData"][PRIMITIVE_KEY] = (*name).into();
     }
+    if let Some(described) = materials::describe(model, &merged, warnings) {
+        head["userData"][materials::KEY] = described;
+    }
     if geometry.is_instanced() {
         head["isInstancedBufferGeometry"] = true.into();
         head["instanceCount"] = geometry.instance_count().into();
     }
     let mut writer = Writer { output, warnings, shared: Vec::new() };
     writer.open(&head, "data")?;
-    writer.data(&geometry)?;
+    writer.data(geometry)?;
     writer.text("}\n")
 }
 

@@ -1,0 +1,56 @@
+//! A `BufferGeometry` has no materials, so their names and colours go in its `userData`, one for each material index.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::io::material::Surface;
+use crate::io::model::MAX_PARTS;
+use crate::io::{Model, Part, Warnings};
+use crate::scene::PolygonOffset;
+
+pub(super) const KEY: &str = "meshlaneMaterials";
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Described {
+    name: String,
+    /// Linear, with the opacity last.
+    color: [f32; 4],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    polygon_offset: Option<[f32; 2]>,
+}
+
+pub(super) fn describe(model: &Model, part: &Part, warnings: &mut Warnings) -> Option<Value> {
+    part.surfaces.iter().flatten().next()?;
+    warnings.dropped("the materials' textures and lighting", "three.js JSON");
+    let finite = |value: f32| if value.is_finite() { value } else { 0.0 };
+    let described = part.surfaces.iter().map(|&surface| {
+        let material = &model.surfaces[surface?].material;
+        let [red, green, blue] = material.color.to_array();
+        Some(Described {
+            name: material.name.clone(),
+            color: [red, green, blue, material.opacity].map(finite),
+            polygon_offset: material.polygon_offset.map(|offset| [offset.factor, offset.units].map(finite)),
+        })
+    });
+    serde_json::to_value(described.collect::<Vec<_>>()).ok()
+}
+
+/// Adds the surfaces, and returns the one for each material index.
+pub(super) fn read(described: Value, model: &mut Model) -> Result<Vec<Option<usize>>> {
+    let list: Option<Vec<Option<Described>>> =
+        serde_json::from_value(described).map_err(|cause| error!(Parse, "userData.{KEY} is malformed: {cause}"))?;
+    let list = list.unwrap_or_default();
+    ensure!(list.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
+    let surfaces = list.into_iter().map(|described| {
+        let Described { name, color: [red, green, blue, opacity], polygon_offset } = described?;
+        let mut surface = Surface::plain(&name);
+        (surface.material.color, surface.material.opacity) = ([red, green, blue].into(), opacity.clamp(0.0, 1.0));
+        surface.material.polygon_offset = polygon_offset.map(|[factor, units]| PolygonOffset { factor, units });
+        model.surfaces.push(surface);
+        Some(model.surfaces.len() - 1)
+    });
+    Ok(surfaces.collect())
+}
