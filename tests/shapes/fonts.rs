@@ -1,6 +1,6 @@
 //! Font files. DejaVu Sans comes from Debian's fonts-dejavu-core, or from the path in MESHLANE_TEST_FONT.
 
-use meshlane::ErrorKind::{Io, Limit, Parse, Unsupported};
+use meshlane::ErrorKind::{Io, Parse, Unsupported};
 use meshlane::builder::{ShapeGeometry, Text};
 use meshlane::curve::Font;
 use meshlane::geometry::Geometry;
@@ -75,7 +75,7 @@ fn words(values: &[u16]) -> Vec<u8> {
 fn sfnt(signature: &[u8; 4], glyphs: u16, outlines: Vec<(&[u8; 4], Vec<u8>)>) -> Vec<u8> {
     let mut tables = outlines;
     tables.extend([
-        (b"cmap", words(&[0, 1, 0, 3, 0, 12, 6, 12, 0, b'x'.into(), 1, 1])),
+        (b"cmap", words(&[0, 1, 0, 4, 0, 12, 12, 0, 0, 28, 0, 0, 0, 1, 0, b'x'.into(), 0, b'x'.into(), 0, 1])),
         (b"head", words(&[&[0; 9][..], &[16], &[0; 17]].concat())),
         (b"hhea", words(&[&[1, 0, 16][..], &[0; 14], &[1]].concat())),
         (b"hmtx", words(&[20, 0])),
@@ -118,11 +118,7 @@ fn an_open_type_font_has_cubic_outlines() {
     // Move to the origin, and curve by (0, 10), (10, 0) and (0, -10): an arch whose area is 60.
     let arch = set_x(&open_type(&[139, 139, 21, 139, 149, 149, 139, 139, 129, 8, 14], &[])).unwrap();
     assert_near(area(&arch), 60.0);
-    assert_refused(
-        set_x(&open_type(&[139, 21, 21, 21], &[])),
-        Parse,
-        "character 'x': its outline in the font is damaged",
-    );
+    assert_refused(set_x(&open_type(&[139, 29], &[])), Parse, "character 'x': its outline in the font is damaged");
 }
 
 #[test]
@@ -130,7 +126,15 @@ fn components_that_double_at_every_level_are_refused() {
     let doubling = (1..=30).flat_map(|glyph| words(&[u16::MAX, 0, 0, 0, 0, 0x22, glyph + 1, 0, 2, glyph + 1, 0]));
     let places: Vec<_> = (0..=32u16).map(|glyph| glyph.clamp(1, 31) * 11 - 11).collect();
     let file = sfnt(b"\0\x01\0\0", 32, vec![(b"glyf", doubling.collect()), (b"loca", words(&places))]);
-    assert_refused(set_x(&file), Limit, "components");
+    assert_refused(set_x(&file), Parse, "too intricate");
+}
+
+#[test]
+fn subroutines_that_multiply_at_every_level_are_refused() {
+    // Subroutine n is called by pushing n - 107, which is the byte n + 32.
+    let calls = |next: u8| [[next + 32, 29].repeat(100), vec![11]].concat();
+    let subroutines: Vec<_> = (1..8).map(calls).chain([vec![11]]).collect();
+    assert_refused(set_x(&open_type(&[32, 29, 14], &subroutines)), Parse, "too intricate");
 }
 
 fn typeface(outline: &str) -> String {
