@@ -2,3 +2,9 @@
 
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[doc = include_str!("../docs/shapes.md")]
+struct Shapes;
+
+#[doc = include_str!("../docs/xml3d.md")]
+struct Xml3d;

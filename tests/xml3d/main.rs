@@ -1,6 +1,8 @@
 //! XML3D meshes, made in code and read from files.
 
 mod entries;
+#[cfg(all(feature = "io", feature = "render"))]
+mod picture;
 #[cfg(feature = "io")]
 mod reader;
 #[cfg(feature = "io")]

@@ -7,7 +7,7 @@ use meshlane::io::{FileFormat, Model, write_png};
 use meshlane::scene::{Filter, Image, Material, Mesh, Shading, Wrap};
 
 pub const TRIANGLE: &str = r#"<float3 name="position">0 0 0  1 0 0  0 1 0</float3>"#;
-const STRIPS: &str = include_str!("../fixtures/strips.xml");
+pub const STRIPS: &str = include_str!("../fixtures/strips.xml");
 
 pub fn parse(xml: &str) -> meshlane::Result<Model> {
     Model::from_bytes(xml.as_bytes(), FileFormat::Xml3d, None)
