@@ -2,7 +2,7 @@
 BUILD_PACKAGES := gcc libc6-dev
 VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers
 NODE_PACKAGES := nodejs npm
-TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ shellcheck fonts-dejavu-core \
+TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang shellcheck fonts-dejavu-core \
 	vulkan-validationlayers libvulkan-dev xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 
 NODE_PROJECTS := $(CURDIR) tests/oracle benches/race/js
@@ -33,6 +33,10 @@ race:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
 	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
 	cargo run --release --locked -p meshlane-race --features io --bin kernels -- $(if $(MESH),--mesh '$(MESH)')
+
+.PHONY: abi-baseline
+abi-baseline: header
+	MESHLANE_RECORD_ABI=1 cargo test --locked --test ffi baseline::
 
 header:
 	scripts/header.sh

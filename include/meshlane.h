@@ -62,6 +62,17 @@
 
 #define MESHLANE_FORMAT_SNORM16 11
 
+#define MESHLANE_VERSION_MAJOR 0
+
+#define MESHLANE_VERSION_MINOR 1
+
+#define MESHLANE_VERSION_PATCH 0
+
+/**
+ * The header's version as one number, which rises with each release.
+ */
+#define MESHLANE_VERSION (((MESHLANE_VERSION_MAJOR * 1000000) + (MESHLANE_VERSION_MINOR * 1000)) + MESHLANE_VERSION_PATCH)
+
 /**
  * The faces that wind counter-clockwise.
  */
@@ -1045,6 +1056,11 @@ size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
  * Frees the scratch, which otherwise only grows. NULL is ignored.
  */
 void meshlane_context_release_scratch(struct meshlane_context *context);
+
+/**
+ * The `MESHLANE_VERSION` that the library was built with. A library serves its own header and every older one.
+ */
+uint32_t meshlane_version(void);
 
 /**
  * Builds a tree, in memory from the context's allocator. It keeps no pointer to the mesh.

@@ -9,6 +9,7 @@ mod context;
 mod pointer;
 mod status;
 mod stream;
+mod version;
 
 mod kernel;
 

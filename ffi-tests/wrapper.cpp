@@ -1,0 +1,93 @@
+// meshlane.hpp: its handles, and streams of every kind of member.
+#include <vector>
+
+#include "check.h"
+#include "meshlane.hpp"
+
+struct Vec3 {
+    float x, y, z;
+};
+
+struct Vertex {
+    Vec3 position;
+    float normal[3];
+    std::array<float, 2> uv;
+    float tangent[4];
+    uint8_t color[4];
+    int16_t id;
+    float matrix[4][4];
+};
+
+static int live_blocks = 0;
+
+static meshlane::Context counting_context() {
+    auto options = meshlane::defaults<meshlane_context_options>();
+    options.allocate = [](void *, size_t size, size_t) { return live_blocks++, aligned_alloc(64, (size + 63) / 64 * 64); };
+    options.deallocate = [](void *, void *memory, size_t, size_t) { live_blocks--, free(memory); };
+    return meshlane::make_context(&options);
+}
+
+static void handles_free_what_they_own() {
+    {
+        meshlane::Context first = counting_context(), second = counting_context();
+        CHECK(first && live_blocks == 2);
+        second = std::move(first);
+        CHECK(!first && second && live_blocks == 1);
+        CHECK(meshlane_context_create(nullptr, second.out()) == MESHLANE_OK);
+        CHECK(live_blocks == 0);
+        first = meshlane::Context(counting_context().release());
+        CHECK(live_blocks == 1);
+
+        meshlane::Geometry box;
+        CHECK_OK(second, meshlane_geometry_create_box(second, 1, 1, 1, nullptr, box.out()));
+        CHECK_OK(second, meshlane_geometry_clone(second, box, box.out()));
+        CHECK(meshlane_geometry_has_attribute(box, "uv"));
+    }
+    CHECK(live_blocks == 0);
+    const meshlane_context_options unsized{};
+    const meshlane::Context failed = meshlane::make_context(&unsized);
+    CHECK(!failed && strstr(meshlane_context_error(failed), "struct_size"));
+}
+
+static void streams_describe_their_members() {
+    const std::vector<Vertex> vertices(2);
+    const meshlane_stream id = meshlane::stream(vertices, &Vertex::id);
+    CHECK(id.format == MESHLANE_FORMAT_I16 && id.component_count == 1 && id.stride == sizeof(Vertex));
+    CHECK(id.component[0] == &vertices[0].id && !id.component[1]);
+    CHECK(meshlane::stream(vertices, &Vertex::color).format == MESHLANE_FORMAT_U8);
+    const meshlane_stream color = meshlane::stream<MESHLANE_FORMAT_UNORM8>(vertices, &Vertex::color);
+    CHECK(color.format == MESHLANE_FORMAT_UNORM8 && color.component[3] == &vertices[0].color[3]);
+    CHECK(meshlane::stream(vertices, &Vertex::matrix).component_count == 16);
+    const uint32_t numbers[5] = {};
+    CHECK(meshlane::stream(numbers).format == MESHLANE_FORMAT_U32 && meshlane::stream(numbers).stride == 4);
+}
+
+static void kernels_run_on_vectors() {
+    const meshlane::Context context = meshlane::make_context();
+    std::vector<Vertex> vertices(3);
+    vertices[1].position.x = vertices[1].uv[0] = vertices[2].position.y = vertices[2].uv[1] = 1;
+    const std::vector<uint16_t> indices = {1, 2, 0};
+    meshlane_mesh mesh = meshlane::mesh(vertices, &Vertex::position, indices);
+    CHECK_OK(context, meshlane::vertex_normals(context, mesh, meshlane::stream_mut(vertices, &Vertex::normal)));
+    mesh.normal = meshlane::stream(vertices, &Vertex::normal);
+    mesh.uv = meshlane::stream(vertices, &Vertex::uv);
+    CHECK_OK(context, meshlane::vertex_tangents(context, mesh, meshlane::stream_mut(vertices, &Vertex::tangent)));
+    CHECK(vertices[2].normal[2] == 1 && vertices[2].tangent[0] == 1 && vertices[2].tangent[3] == 1);
+
+    std::vector<std::array<float, 4>> tangents(3);
+    std::vector<Vec3> flat(3), creased(3);
+    CHECK_OK(context, meshlane::mikktspace_tangents(context, mesh, meshlane::stream_mut(tangents)));
+    CHECK_OK(context, meshlane::flat_normals(context, mesh, meshlane::stream_mut(flat)));
+    CHECK_OK(context, meshlane::creased_normals(context, mesh, 1, meshlane::stream_mut(creased)));
+    CHECK(tangents[2][0] == 1 && flat[2].z == 1 && creased[2].z == 1);
+
+    std::vector<Vertex> none;
+    mesh = meshlane::mesh(none, &Vertex::position);
+    CHECK_OK(context, meshlane::vertex_normals(context, mesh, meshlane::stream_mut(none, &Vertex::normal)));
+}
+
+int main() {
+    handles_free_what_they_own();
+    streams_describe_their_members();
+    kernels_run_on_vectors();
+}

@@ -1,0 +1,41 @@
+//! The two headers.
+
+use std::process::Command;
+
+use crate::{ROOT, run};
+
+const C_HEADER: &str = include_str!("../../include/meshlane.h");
+
+#[test]
+fn the_committed_header_is_current() {
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/meshlane.h"));
+    assert!(generated == C_HEADER, "include/meshlane.h is stale; run `make header`");
+}
+
+#[test]
+fn the_headers_are_clean_under_gcc_and_clang() {
+    let cpp = ["-xc++", "-std=c++17", "-fno-exceptions", "-fno-rtti"];
+    // This program uses every template of the C++ header.
+    let inputs: [(&str, &[&str]); 3] = [
+        ("include/meshlane.h", &["-xc", "-std=c99", "-Wstrict-prototypes"]),
+        ("ffi-tests/wrapper.cpp", &cpp),
+        ("ffi-tests/wrapper.cpp", &[&cpp[..], &["-DMESHLANE_CORE_ONLY"]].concat()),
+    ];
+    for compiler in ["gcc", "clang"] {
+        for (source, flags) in inputs {
+            let mut command = Command::new(compiler);
+            command.current_dir(ROOT).args(["-Iinclude", "-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror"]);
+            run(command.args(["-Wshadow", "-Wconversion"]).args(flags).arg(source));
+        }
+    }
+}
+
+#[test]
+fn every_handle_has_an_owner_in_cpp() {
+    let functions = C_HEADER.lines().filter_map(|line| Some(line.strip_prefix("void ")?.split_once('(')?.0));
+    let destroyers: Vec<_> = functions.filter(|name| name.ends_with("_destroy")).collect();
+    assert!(destroyers.contains(&"meshlane_context_destroy"));
+    let cpp_header = include_str!("../../include/meshlane.hpp");
+    let lacking: Vec<_> = destroyers.iter().filter(|name| !cpp_header.contains(&format!(", {name}>;"))).collect();
+    assert!(lacking.is_empty(), "include/meshlane.hpp has no Handle for {lacking:?}");
+}
