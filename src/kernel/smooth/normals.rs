@@ -73,8 +73,8 @@ impl Summation for Normals<'_> {
         const NEXT: [usize; 4] = [1, 2, 0, 3];
         // SAFETY: the caller vouches for the records.
         unsafe {
-            let middle = L::Quad::load(&(*b)[0]);
-            let (forward, back) = (L::Quad::load(&(*c)[0]) - middle, L::Quad::load(&(*a)[0]) - middle);
+            let origin = L::Quad::load(&(*a)[0]);
+            let (forward, back) = (L::Quad::load(&(*b)[0]) - origin, L::Quad::load(&(*c)[0]) - origin);
             let normal = forward * back.shuffled(NEXT) - forward.shuffled(NEXT) * back;
             for corner in [a, b, c] {
                 (L::Quad::load(&(*corner)[1]) + normal).store(&mut (*corner)[1]);

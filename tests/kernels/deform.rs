@@ -1,0 +1,92 @@
+//! Morph blending and skinning.
+
+use meshlane::buffer::Stream;
+use meshlane::glam::{Mat4, Quat, Vec3};
+use meshlane::kernel::{self, DecalOptions, MorphMode, Skin, SkinStreams, Topology};
+use meshlane::{Context, ErrorKind};
+
+use super::layouts::{Laid, LaidMesh, Layout};
+use super::meshes::{Random, TestMesh, area};
+use super::run::*;
+
+#[test]
+fn twelve_targets_blend_as_the_formula_says() {
+    let mut random = Random(8);
+    let sets = [(); 13].map(|()| (0..300).map(|_| [(); 3].map(|()| random.signed())).collect::<Vec<_>>());
+    let weights: Vec<_> = (0..12).map(|target| if target == 5 { 0.0 } else { random.signed() }).collect();
+    let streams = sets.each_ref().map(|set| Stream::packed(set.as_flattened(), 3).unwrap());
+    for (mode, base_share) in [(MorphMode::Absolute, 1.0), (MorphMode::Relative, 0.0)] {
+        let expected = (0..300).map(|vertex| {
+            let base = Vec3::from(sets[0][vertex]);
+            let offsets = sets[1..]
+                .iter()
+                .zip(&weights)
+                .map(|(set, weight)| (Vec3::from(set[vertex]) - base * base_share) * *weight);
+            (base + offsets.sum::<Vec3>()).into()
+        });
+        let ours = written::<3>(Layout::Planar, 300, |to| {
+            kernel::blend_morphs(&mut Context::new(), streams[0], &streams[1..], &weights, mode, to)
+        });
+        assert_close(&ours, &expected.collect::<Vec<_>>(), 1e-5);
+    }
+}
+
+fn posed(mesh: &TestMesh, joints: &[[u16; 4]], weights: &[[f32; 4]], matrices: &[Mat4]) -> meshlane::Result<TestMesh> {
+    let laid = LaidMesh::new(Layout::Interleaved, mesh);
+    let skin =
+        Skin::new(Stream::packed(joints.as_flattened(), 4)?, Stream::packed(weights.as_flattened(), 4)?, matrices);
+    let [mut positions, mut normals] = [(); 2].map(|()| Laid::<3>::blank(Layout::Planar, mesh.vertices.len()));
+    let streams = SkinStreams::new(laid.position.stream(), positions.stream_mut());
+    kernel::skin(&mut Context::new(), &skin, streams.with_normal(laid.normal.stream(), normals.stream_mut()))?;
+    let mut posed = mesh.clone();
+    for ((vertex, position), normal) in posed.vertices.iter_mut().zip(positions.items()).zip(normals.items()) {
+        vertex[..6].copy_from_slice([position, normal].as_flattened());
+    }
+    Ok(posed)
+}
+
+#[test]
+fn skinning_is_the_weighted_sum_of_the_joints() {
+    let (mesh, mut random) = (TestMesh::ring(300), Random(9));
+    let mut vector = || Vec3::from([(); 3].map(|()| random.signed()));
+    let matrices = [(); 9].map(|()| Mat4::from_rotation_translation(Quat::from_scaled_axis(vector()), vector()));
+    let joints: Vec<_> = mesh.vertices.iter().map(|_| [(); 4].map(|()| random.below(9) as u16)).collect();
+    let weights: Vec<_> =
+        mesh.vertices.iter().map(|_| random.signed().abs() / 2.0).map(|w| [w, 0.5 - w, 0.3, 0.2]).collect();
+    let mut expected = mesh.clone();
+    for ((vertex, joints), weights) in expected.vertices.iter_mut().zip(&joints).zip(&weights) {
+        let matrix: Mat4 =
+            joints.iter().zip(weights).map(|(&joint, &weight)| matrices[usize::from(joint)] * weight).sum();
+        matrix.transform_point3(Vec3::from_slice(vertex)).write_to_slice(vertex);
+        matrix.transform_vector3(Vec3::from_slice(&vertex[3..])).normalize().write_to_slice(&mut vertex[3..]);
+    }
+    assert_close(&posed(&mesh, &joints, &weights, &matrices).unwrap().vertices, &expected.vertices, 1e-5);
+}
+
+#[test]
+fn a_decal_lands_on_the_posed_mesh_and_only_weighted_joints_must_exist() {
+    let rest = mesh_of(&[[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]], &[0, 1, 2]);
+    let (joints, lift) = ([[0, 999, 0, 0]; 3], [Mat4::from_translation(Vec3::Z * 3.0)]);
+    let lifted = posed(&rest, &joints, &[[1.0, 0.0, 0.0, 0.0]; 3], &lift).unwrap();
+    let decal = decal(&lifted, cube_projector([0.0, 0.0, 3.0], 1.0), DecalOptions::default());
+    assert!((area(&decal.position) - 1.0).abs() < 1e-6);
+    assert_eq!(posed(&rest, &joints, &[[0.5, 0.5, 0.0, 0.0]; 3], &lift).unwrap_err().kind(), ErrorKind::IndexRange);
+}
+
+#[test]
+fn a_topology_serves_later_frames_with_the_same_bits() {
+    for mut mesh in [TestMesh::ring(8000), TestMesh::ring(8000).shuffled()] {
+        let context = &mut Context::new();
+        let topology = Topology::new(context, &LaidMesh::new(Layout::Packed, &mesh).mesh()).unwrap();
+        mesh.vertices.iter_mut().for_each(|vertex| vertex[2] += (3.0 * vertex[0]).sin());
+        let (laid, len) = (LaidMesh::new(Layout::Planar, &mesh), mesh.vertices.len());
+        let normals = written(Layout::Planar, len, |to| {
+            topology.vertex_normals(context, &laid.unindexed(), &Default::default(), to)
+        });
+        assert!(normals == vertex_normals(&mesh, Default::default()));
+        let tangents = written(Layout::Planar, len, |to| {
+            topology.vertex_tangents(context, &laid.unindexed(), &Default::default(), to)
+        });
+        assert!(tangents == vertex_tangents(&mesh, Default::default()));
+    }
+}

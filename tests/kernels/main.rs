@@ -1,0 +1,17 @@
+//! The kernels, against plain references, three.js, mikktspace.c and each other's tiers.
+
+mod allocation;
+mod bvh;
+mod decal;
+mod deform;
+mod layouts;
+mod meshes;
+mod mikktspace;
+mod normals;
+mod oracle;
+mod reference;
+mod run;
+mod same_bits;
+mod tangents;
+mod transform;
+mod weld;

@@ -1,0 +1,117 @@
+//! What each kernel computes, in the plainest scalar code, in f64. MikkTSpace's reference is mikktspace.c itself.
+
+use std::collections::HashMap;
+
+use meshlane::glam::{DVec2, DVec3, Vec3};
+
+use super::meshes::{TestMesh, Vertex};
+
+fn vector(values: &[f32]) -> DVec3 {
+    Vec3::from_slice(values).as_dvec3()
+}
+
+fn unit(sum: DVec3) -> [f32; 3] {
+    sum.normalize_or_zero().as_vec3().into()
+}
+
+fn triangles(mesh: &TestMesh) -> impl Iterator<Item = [usize; 3]> {
+    mesh.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| index as usize))
+}
+
+fn face(mesh: &TestMesh, triangle: [usize; 3]) -> DVec3 {
+    let [a, b, c] = triangle.map(|vertex| vector(&mesh.vertices[vertex]));
+    (b - a).cross(c - a)
+}
+
+pub fn vertex_normals(mesh: &TestMesh) -> Vec<[f32; 3]> {
+    let mut sums = vec![DVec3::ZERO; mesh.vertices.len()];
+    for triangle in triangles(mesh) {
+        triangle.iter().for_each(|&vertex| sums[vertex] += face(mesh, triangle));
+    }
+    sums.into_iter().map(unit).collect()
+}
+
+/// Corners meet when their positions are equal.
+pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
+    let faces: Vec<_> = triangles(mesh).map(|triangle| face(mesh, triangle).normalize_or_zero()).collect();
+    let points: Vec<_> = mesh.corner_positions().iter().map(|at| at.map(|value| (value + 0.0).to_bits())).collect();
+    let mut fans = HashMap::<_, Vec<DVec3>>::new();
+    points.iter().enumerate().for_each(|(corner, point)| fans.entry(point).or_default().push(faces[corner / 3]));
+    let least = crease_degrees.to_radians().cos() + 1e-6;
+    let normal = |(corner, point)| unit(fans[&point].iter().filter(|other| other.dot(faces[corner / 3]) > least).sum());
+    points.iter().enumerate().map(normal).collect()
+}
+
+pub fn vertex_tangents(mesh: &TestMesh) -> Vec<[f32; 4]> {
+    let mut sums = vec![[DVec3::ZERO; 2]; mesh.vertices.len()];
+    for triangle in triangles(mesh) {
+        let [a, b, c] = triangle.map(|vertex| &mesh.vertices[vertex]);
+        let edge = |to: &Vertex| (vector(to) - vector(a), DVec2::new((to[6] - a[6]).into(), (to[7] - a[7]).into()));
+        let ((first, first_uv), (second, second_uv)) = (edge(b), edge(c));
+        let determinant = first_uv.perp_dot(second_uv);
+        for vertex in triangle.into_iter().filter(|_| determinant != 0.0) {
+            sums[vertex][0] += (first * second_uv.y - second * first_uv.y) / determinant;
+            sums[vertex][1] += (second * first_uv.x - first * second_uv.x) / determinant;
+        }
+    }
+    let tangent = |(&[along_u, along_v], vertex): (&[DVec3; 2], &Vertex)| {
+        let normal = vector(&vertex[3..]);
+        let [x, y, z] = unit(along_u - normal * normal.dot(along_u));
+        [x, y, z, if normal.cross(along_u).dot(along_v) < 0.0 { -1.0 } else { 1.0 }]
+    };
+    sums.iter().zip(&mesh.vertices).map(tangent).collect()
+}
+
+/// The grid weld; exact at a tolerance of zero.
+pub fn weld<const N: usize>(vertices: &[[f32; N]], tolerance: f64) -> Vec<u32> {
+    let cell = |value: f32| {
+        let key = if tolerance == 0.0 { value.into() } else { (f64::from(value) * (1.0 / tolerance) + 0.5).trunc() };
+        (!key.is_nan()).then_some((key + 0.0).to_bits())
+    };
+    let mut numbers = HashMap::new();
+    let number = |vertex: &[f32; N]| {
+        let next = numbers.len() as u32;
+        *numbers.entry(vertex.map(cell)).or_insert(next)
+    };
+    vertices.iter().map(number).collect()
+}
+
+/// mikktspace.c's tangent for each corner.
+pub fn mikktspace_tangents(mesh: &TestMesh) -> Vec<[f32; 4]> {
+    let mut corners = Corners { mesh, tangents: vec![[0.0; 4]; mesh.indices.len()] };
+    assert!(mikktspace_sys::gen_tang_space_default(&mut corners));
+    corners.tangents
+}
+
+struct Corners<'a> {
+    mesh: &'a TestMesh,
+    tangents: Vec<[f32; 4]>,
+}
+
+impl Corners<'_> {
+    fn item<const N: usize>(&self, face: usize, side: usize, first: usize) -> [f32; N] {
+        let vertex = &self.mesh.vertices[self.mesh.indices[face * 3 + side] as usize];
+        std::array::from_fn(|component| vertex[first + component])
+    }
+}
+
+impl mikktspace_sys::MikkTSpaceInterface for Corners<'_> {
+    fn get_num_faces(&self) -> usize {
+        self.mesh.indices.len() / 3
+    }
+    fn get_num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+    fn get_position(&self, face: usize, side: usize) -> [f32; 3] {
+        self.item(face, side, 0)
+    }
+    fn get_normal(&self, face: usize, side: usize) -> [f32; 3] {
+        self.item(face, side, 3)
+    }
+    fn get_tex_coord(&self, face: usize, side: usize) -> [f32; 2] {
+        self.item(face, side, 6)
+    }
+    fn set_tspace_basic(&mut self, [x, y, z]: [f32; 3], sign: f32, face: usize, side: usize) {
+        self.tangents[face * 3 + side] = [x, y, z, sign];
+    }
+}

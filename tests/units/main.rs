@@ -1,0 +1,5 @@
+//! Quantities and clocks.
+
+mod clocks;
+mod quantities;
+mod rejected;
