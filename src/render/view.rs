@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::Result;
+use crate::error::ensure;
 use crate::math::Frustum;
 use crate::scene::{Camera, Light, LightKind, Projection, Scene};
 
@@ -39,10 +40,13 @@ impl ViewBlock {
     /// `adjust` applies after the projection.
     pub fn new(camera: &Camera, size: [u32; 2], adjust: Mat4) -> Result<Self> {
         let [width, height] = size.map(|side| side as f32);
+        ensure!(camera.matrix.is_finite(), Argument, "the camera's matrix is not finite: {}", camera.matrix);
         let turned = Camera { matrix: Mat4 { w_axis: Vec4::W, ..camera.matrix }, ..*camera };
         let to_clip = turned.view_projection(width / height)?;
         let is_mirrored = to_clip.as_dmat4().determinant() < 0.0;
         let to_clip = adjust * to_clip;
+        // How many pixels span clip space, for quads that are sized in them.
+        let (width, height) = (width / adjust.x_axis.x, height / adjust.y_axis.y);
         let [right, up, back] = [0, 1, 2].map(|axis| camera.matrix.col(axis).truncate().normalize_or_zero());
         let is_orthographic = f32::from(matches!(camera.projection, Projection::Orthographic { .. }));
         let [x, y, z, w] = [0, 1, 2, 3].map(|column| to_clip.col(column));

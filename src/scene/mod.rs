@@ -9,6 +9,7 @@ mod light;
 mod material;
 mod mesh;
 mod node;
+mod raycast;
 mod texture;
 mod tree;
 

@@ -28,7 +28,7 @@ pub fn check_png(path: &Path) -> Result<()> {
 pub fn load(path: &Path) -> Result<(Scene, BoundingBox)> {
     let model = Model::read(path)?;
     let (mut scene, warnings) = model.to_scene().map_err(|error| error.within(path.display()))?;
-    model.warnings().iter().chain(&warnings).for_each(|warning| eprintln!("warning: {warning}"));
+    crate::report::warn(&[model.warnings(), &warnings].concat());
     // Only glTF says which sides to draw. In other formats an open or reversed surface should still show.
     let states_sides = matches!(model.format(), Some(FileFormat::Gltf | FileFormat::Glb));
     for material in scene.nodes_mut().filter_map(|node| node.mesh.as_mut()).flat_map(|mesh| mesh.materials.iter_mut()) {

@@ -1,8 +1,0 @@
-//! `meshlane demo`.
-
-#[derive(clap::Args)]
-pub struct Arguments {}
-
-pub fn run(_: Arguments) -> meshlane::Result<()> {
-    Err(meshlane::Error::new(meshlane::ErrorKind::Unsupported, "demo is not built yet"))
-}

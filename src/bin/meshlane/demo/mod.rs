@@ -1,0 +1,93 @@
+//! `meshlane demo`.
+
+mod field;
+pub mod paint;
+
+use std::f32::consts::PI;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use meshlane::builder::Lathe;
+use meshlane::geometry::{Geometry, NORMAL, WeldOptions};
+use meshlane::glam::{Vec2, dvec3, vec2};
+use meshlane::kernel::{DecalOptions, Projector, TangentOptions};
+use meshlane::render::Renderer;
+use meshlane::units::{degrees, meters};
+use meshlane::{Context, Result};
+
+use crate::report::print;
+use crate::stage;
+
+/// Time the four kernels on a built-in mesh, and draw a field of the results
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The picture
+    #[arg(short, long, value_name = "OUT.png", default_value = "demo.png")]
+    output: PathBuf,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x560", value_parser = stage::size)]
+    size: [u32; 2],
+}
+
+pub fn run(Arguments { output, size }: Arguments) -> Result<()> {
+    stage::check_png(&output)?;
+    let (vase, decal) = run_kernels()?;
+    let (scene, camera) = field::of(vase, decal)?;
+    let mut renderer = Renderer::new(size[0], size[1])?;
+    renderer.render(&scene, &camera)?;
+    meshlane::io::write_png(&output, &renderer.read_screen()?)?;
+    let (draws, device) = (renderer.stats().draws, renderer.device_name());
+    print(&format!("Wrote {}: {} vases in {draws} draw calls on {device}", output.display(), field::COUNT))
+}
+
+/// Makes a mesh that is ready to draw, and a decal on it, from separate triangles.
+fn run_kernels() -> Result<(Geometry, Geometry)> {
+    let (soup, context) = (vase_soup()?, &mut Context::new().single_threaded());
+    let triangles = soup.triangle_count();
+    print(&format!("A vase of {triangles} triangles, on one thread, SIMD tier {}", context.tier()))?;
+    let report = |kernel: &str, time: Duration, result: String| {
+        let (micros, each) = (time.as_secs_f64() * 1e6, time.as_secs_f64() * 1e9 / triangles as f64);
+        print(&format!("  {kernel:<9}{micros:>9.1} us {each:>7.2} ns/triangle   {result}"))
+    };
+
+    let (mut vase, time) = fastest(|| soup.weld(context, &WeldOptions::default().tolerance(0.0)))?;
+    report("weld", time, format!("{} corners to {} vertices", soup.vertex_count(), vase.vertex_count()))?;
+    let ((), time) = fastest(|| vase.compute_vertex_normals(context))?;
+    report("normals", time, "weighted by area".into())?;
+    let ((), time) = fastest(|| vase.compute_tangents(context, &TangentOptions::default()))?;
+    report("tangents", time, "for the normal map".into())?;
+    let projector = Projector::new(dvec3(0.0, 0.5, 0.4), meters(0.4), meters(0.4), meters(0.4));
+    let (decal, time) = fastest(|| vase.decal(context, &projector, &DecalOptions::default()))?;
+    report("decal", time, format!("{} triangles cut out", decal.triangle_count()))?;
+    Ok((vase, decal))
+}
+
+/// The result, and the least time of the calls that fit in a twentieth of a second.
+fn fastest<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
+    let (first, mut best) = (Instant::now(), Duration::MAX);
+    loop {
+        let start = Instant::now();
+        let result = work()?;
+        best = best.min(start.elapsed());
+        if first.elapsed() > Duration::from_millis(50) {
+            return Ok((result, best));
+        }
+    }
+}
+
+/// Triangles that share nothing and have no normals, with the texture's seam at the back.
+fn vase_soup() -> Result<Geometry> {
+    const STEPS: u32 = 60;
+    let radius = |height: f32| {
+        let belly = 0.27 * (PI * (height / 0.92).min(1.0).powf(1.15)).sin().max(0.0).powf(1.3);
+        let lip = 2.2 * (height - 0.92).max(0.0).powi(2);
+        0.135 + belly + lip
+    };
+    let wall = (0..=STEPS).map(|step| step as f32 / STEPS as f32 * 1.12).map(|height| vec2(radius(height), height));
+    let rim = vec2(radius(1.12), 1.12);
+    let inside = [(0.0, 0.02), (-0.02, 0.03), (-0.045, 0.015), (-0.1, -0.1), (-0.12, -0.3)];
+    let points = wall.chain(inside.map(|step| rim + Vec2::from(step))).chain([vec2(0.0, 0.8)]).collect();
+    let mut soup = Lathe::new().points(points).segments(80).phi_start(degrees(180.0)).build()?.to_non_indexed()?;
+    soup.remove_attribute(NORMAL);
+    Ok(soup)
+}

@@ -1,0 +1,94 @@
+//! `meshlane render` and `meshlane demo`.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use meshlane::builder::Cuboid;
+use meshlane::io::{Model, read_image};
+
+use crate::support::*;
+
+pub const BACKGROUND: [u8; 4] = [0x2b, 0x30, 0x3b, 255];
+
+pub fn meshlane(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_meshlane"));
+    command.current_dir(folder).args(arguments.split(' ')).env("MESHLANE_VALIDATION", "1");
+    command
+}
+
+/// What it printed to stdout and stderr.
+#[track_caller]
+pub fn ended_with(code: i32, output: std::io::Result<Output>) -> String {
+    let Output { status, stdout, stderr } = output.unwrap();
+    let text = String::from_utf8([stdout, stderr].concat()).unwrap();
+    assert!(status.code() == Some(code) && !text.contains("validation: "), "{status}\n{text}");
+    text
+}
+
+/// A folder with `cube.obj`, whose cube lies far from the origin.
+pub fn folder_with_cube() -> tempfile::TempDir {
+    let (folder, mut cube) = (tempfile::tempdir().unwrap(), Cuboid::cube(meters(0.02)).build().unwrap());
+    cube.transform(&mut Context::new(), &Mat4::from_translation(vec3(30.0, -5.0, 7.0))).unwrap();
+    cube.clear_groups();
+    Model::from(cube).write(folder.path().join("cube.obj")).unwrap();
+    folder
+}
+
+#[test]
+fn render_frames_the_model_and_draws_instances_in_one_call() {
+    let folder = folder_with_cube();
+    for (instances, least) in [(1, 0.25), (100, 0.15)] {
+        let arguments = format!("render cube.obj -o out.png --size 120x90 --instances {instances}");
+        assert!(ended_with(0, meshlane(folder.path(), &arguments).output()).contains("1 draw call on"));
+        let image = read_image(folder.path().join("out.png")).unwrap();
+        let border = (0..120).flat_map(|x| [(x, 0), (x, 89)]).chain((0..90).flat_map(|y| [(0, y), (119, y)]));
+        assert!(border.into_iter().all(|(x, y)| image.pixel(x, y) == Some(BACKGROUND)));
+        assert!(1.0 - count(&image, BACKGROUND) as f32 / (120.0 * 90.0) > least);
+    }
+}
+
+#[test]
+fn render_explains_what_it_refuses_and_writes_nothing() {
+    let folder = folder_with_cube();
+    std::fs::write(folder.path().join("empty.obj"), "# nothing\n").unwrap();
+    for (code, arguments, words) in [
+        (1, "render absent.obj -o out.png", "absent.obj"),
+        (1, "render empty.obj -o out.png", "empty.obj"),
+        (1, "render cube.obj -o out.jpg", "must end in .png"),
+        (1, "render cube.obj -o out.png --size 99999x10", "limit"),
+        (1, "render cube.obj -o out.png --instances 4000000000", "limit"),
+        (2, "render cube.obj -o out.png --size 0x10", "such as 1280x720"),
+    ] {
+        let text = ended_with(code, meshlane(folder.path(), arguments).output());
+        assert!(text.contains(words), "{text}");
+        assert!(!folder.path().join("out.png").exists());
+    }
+}
+
+#[test]
+fn the_demo_times_four_kernels_and_draws_the_published_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = ended_with(0, meshlane(folder.path(), "demo --size 160x70").env("MESHLANE_SIMD", "baseline").output());
+    for words in ["SIMD tier baseline", "weld", "normals", "tangents", "decal", "4 draw calls"] {
+        assert!(text.contains(words), "{text}");
+    }
+    let drawn = read_image(folder.path().join("demo.png")).unwrap();
+    let published = read_image(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/images/demo.png")).unwrap();
+    let errors = (0..160 * 70).map(|at| (at % 160, at / 160)).flat_map(|(x, y)| {
+        let small = drawn.pixel(x, y).unwrap();
+        let block: Vec<_> = (0..64).map(|at| published.pixel(x * 8 + at % 8, y * 8 + at / 8).unwrap()).collect();
+        let mean = |channel: usize| block.iter().map(|pixel| f32::from(pixel[channel])).sum::<f32>() / 64.0;
+        [0, 1, 2].map(|channel| (f32::from(small[channel]) - mean(channel)).abs())
+    });
+    let mean = errors.sum::<f32>() / (160.0 * 70.0 * 3.0);
+    assert!(mean < 6.0, "docs/images/demo.png is off by {mean} a channel");
+}
+
+#[test]
+fn without_a_driver_the_kernels_still_run_and_the_error_says_what_to_install() {
+    let folder = tempfile::tempdir().unwrap();
+    let nowhere = folder.path().join("no-driver.json");
+    let mut demo = meshlane(folder.path(), "demo");
+    let text = ended_with(1, demo.env("VK_ICD_FILENAMES", &nowhere).env("VK_DRIVER_FILES", &nowhere).output());
+    assert!(text.contains("ns/triangle") && text.contains("apt install libvulkan1 mesa-vulkan-drivers"), "{text}");
+}
