@@ -167,6 +167,11 @@ typedef struct meshlane_font meshlane_font;
 typedef struct meshlane_geometry meshlane_geometry;
 
 /**
+ * Keeps geometries and gives them out by id. One thread at a time changes it.
+ */
+typedef struct meshlane_geometry_store meshlane_geometry_store;
+
+/**
  * The smallest convex solid that holds some points, as triangles. It never changes, so threads may share it.
  */
 typedef struct meshlane_hull meshlane_hull;
@@ -539,6 +544,37 @@ typedef struct meshlane_attribute_info {
   uint64_t version;
 } meshlane_attribute_info;
 
+/**
+ * By default values must be equal. A grid of 1e-4 is three.js's mergeVertices.
+ */
+typedef struct meshlane_geometry_weld_options {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_WELD_` value.
+   */
+  uint32_t rule;
+  /**
+   * For every attribute, in its own unit.
+   */
+  double tolerance;
+  /**
+   * With MESHLANE_WELD_DISTANCE, how far apart positions can be. By default the tolerance.
+   */
+  float distance;
+  /**
+   * Not 0: keep apart vertices whose morph targets differ.
+   */
+  uint32_t morph_targets;
+} meshlane_geometry_weld_options;
+
+typedef struct meshlane_edge_options {
+  uint32_t struct_size;
+  /**
+   * Positions within this distance on each axis are one point. 1e-4 by default; FLT_MIN joins only equal ones.
+   */
+  float weld_distance;
+} meshlane_edge_options;
+
 typedef struct meshlane_polyhedron_options {
   uint32_t struct_size;
   /**
@@ -775,6 +811,90 @@ typedef struct meshlane_torus_knot_options {
    */
   uint32_t q;
 } meshlane_torus_knot_options;
+
+/**
+ * How the geometry is drawn, and which hits count.
+ */
+typedef struct meshlane_raycast_options {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_SIDE_` value: the faces that count, for a mesh with one material.
+   */
+  uint32_t side;
+  /**
+   * 16 numbers, from the geometry's space to the ray's; NULL is identity.
+   */
+  const float *matrix;
+  /**
+   * How much of each morph target is worn. Targets past the count have no weight.
+   */
+  const float *morph_weights;
+  size_t morph_weight_count;
+  /**
+   * For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested.
+   */
+  const uint32_t *material_sides;
+  size_t material_count;
+  /**
+   * Nearer hits are ignored.
+   */
+  float min_distance;
+  /**
+   * Farther hits are ignored. 0 is no limit.
+   */
+  float max_distance;
+  /**
+   * How near the ray must pass to a segment or a point. 1 by default.
+   */
+  double threshold;
+} meshlane_raycast_options;
+
+/**
+ * Where a ray meets a triangle, or passes a segment or a point.
+ */
+typedef struct meshlane_raycast_hit {
+  uint32_t struct_size;
+  /**
+   * From the ray's origin.
+   */
+  float distance;
+  /**
+   * The number of the triangle, segment or point.
+   */
+  size_t primitive;
+  /**
+   * 0 if the geometry is not instanced.
+   */
+  size_t instance;
+  /**
+   * In the ray's space.
+   */
+  float point[3];
+  /**
+   * The unit normal of a triangle's front, in the ray's space; zero for a segment or a point.
+   */
+  float face_normal[3];
+  /**
+   * The primitive's vertices. A segment or a point repeats its last one.
+   */
+  uint32_t vertices[3];
+  /**
+   * The weights of those vertices at the point.
+   */
+  float barycentric[3];
+  /**
+   * Zero if the geometry has none.
+   */
+  float uv[2];
+  /**
+   * The group's material; 0 without `material_sides`.
+   */
+  uint32_t material;
+  /**
+   * 1 if the geometry has texture coordinates.
+   */
+  uint32_t has_uv;
+} meshlane_raycast_hit;
 
 /**
  * For a cylinder or a cone.
@@ -1360,6 +1480,110 @@ meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *co
                                                      size_t *length);
 
 /**
+ * Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
+ */
+meshlane_status meshlane_geometry_compute_vertex_normals(struct meshlane_context *context,
+                                                         struct meshlane_geometry *geometry);
+
+/**
+ * Makes a copy without an index, in which each corner has its triangle's normal.
+ */
+meshlane_status meshlane_geometry_to_flat_normals(struct meshlane_context *context,
+                                                  const struct meshlane_geometry *geometry,
+                                                  struct meshlane_geometry **result);
+
+/**
+ * Makes a copy without an index, with the normals of `meshlane_creased_normals`.
+ */
+meshlane_status meshlane_geometry_to_creased_normals(struct meshlane_context *context,
+                                                     const struct meshlane_geometry *geometry,
+                                                     float crease_radians,
+                                                     const struct meshlane_crease_options *options,
+                                                     struct meshlane_geometry **result);
+
+/**
+ * Sets the tangent attribute from position, normal and uv, as three.js does. With groups, only their triangles count.
+ */
+meshlane_status meshlane_geometry_compute_tangents(struct meshlane_context *context,
+                                                   struct meshlane_geometry *geometry,
+                                                   const struct meshlane_tangent_options *options);
+
+/**
+ * Sets the tangent attribute by MikkTSpace. The index is kept; where a vertex's corners differ, as at a mirror seam,
+ * copies of it are added at the end.
+ */
+meshlane_status meshlane_geometry_compute_mikktspace_tangents(struct meshlane_context *context,
+                                                              struct meshlane_geometry *geometry,
+                                                              const struct meshlane_tangent_options *options);
+
+/**
+ * Makes an indexed copy in which vertices that agree on every attribute are one. Vertices are numbered by first use,
+ * unused ones go, and groups stay. An instanced geometry is refused.
+ */
+meshlane_status meshlane_geometry_weld(struct meshlane_context *context,
+                                       const struct meshlane_geometry *geometry,
+                                       const struct meshlane_geometry_weld_options *options,
+                                       struct meshlane_geometry **result);
+
+/**
+ * Makes the part of a geometry inside a projector's box, without an index, with uv from the box. It has normals when
+ * the geometry has and something is inside.
+ */
+meshlane_status meshlane_geometry_decal(struct meshlane_context *context,
+                                        const struct meshlane_geometry *geometry,
+                                        const struct meshlane_projector *projector,
+                                        const struct meshlane_decal_options *options,
+                                        struct meshlane_geometry **result);
+
+/**
+ * `meshlane_geometry_decal`, with the attributes sourceTriangle and barycentric so that skin weights can follow, and
+ * with tangents where it has normals.
+ */
+meshlane_status meshlane_geometry_detailed_decal(struct meshlane_context *context,
+                                                 const struct meshlane_geometry *geometry,
+                                                 const struct meshlane_projector *projector,
+                                                 const struct meshlane_decal_options *options,
+                                                 struct meshlane_geometry **result);
+
+/**
+ * Makes the edges that show the shape, as lines without an index. Positions are welded first.
+ *
+ * An edge is left out only if it has exactly two faces, which wind the same way round and turn by less than
+ * `threshold_radians`. That is from 0 to pi; three.js's default is one degree.
+ */
+meshlane_status meshlane_geometry_edges(struct meshlane_context *context,
+                                        const struct meshlane_geometry *geometry,
+                                        float threshold_radians,
+                                        const struct meshlane_edge_options *options,
+                                        struct meshlane_geometry **result);
+
+/**
+ * Makes every edge once, as lines without an index. Positions are welded first.
+ */
+meshlane_status meshlane_geometry_wireframe(struct meshlane_context *context,
+                                            const struct meshlane_geometry *geometry,
+                                            const struct meshlane_edge_options *options,
+                                            struct meshlane_geometry **result);
+
+/**
+ * Makes the same vertices as indexed lines, with each edge once as paired by vertex number. Groups are not kept.
+ */
+meshlane_status meshlane_geometry_triangle_edges(struct meshlane_context *context,
+                                                 const struct meshlane_geometry *geometry,
+                                                 struct meshlane_geometry **result);
+
+/**
+ * Writes for each vertex the number of the point that it stands on, counted in order of first appearance.
+ *
+ * Returns MESHLANE_ERROR_CAPACITY if `capacity` is below the vertex count.
+ */
+meshlane_status meshlane_geometry_welded_points(struct meshlane_context *context,
+                                                const struct meshlane_geometry *geometry,
+                                                const struct meshlane_edge_options *options,
+                                                uint32_t *points,
+                                                size_t capacity);
+
+/**
  * Makes the regular solid that a `MESHLANE_SOLID_` value names, with its vertices at `radius`. It has no index.
  */
 meshlane_status meshlane_geometry_create_regular_solid(struct meshlane_context *context,
@@ -1605,6 +1829,91 @@ meshlane_status meshlane_geometry_get_drawn_instances(struct meshlane_context *c
                                                       size_t *count);
 
 /**
+ * Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that wears material i.
+ *
+ * All parts must be indexed or none, and carry the same attributes and morph targets. None may be instanced.
+ */
+meshlane_status meshlane_geometry_merge(struct meshlane_context *context,
+                                        const struct meshlane_geometry *const *parts,
+                                        size_t part_count,
+                                        uint32_t use_groups,
+                                        struct meshlane_geometry **geometry);
+
+/**
+ * Makes a copy in which every index has become a vertex of its own. Morph targets follow, and groups stay.
+ */
+meshlane_status meshlane_geometry_to_non_indexed(struct meshlane_context *context,
+                                                 const struct meshlane_geometry *geometry,
+                                                 struct meshlane_geometry **result);
+
+/**
+ * Makes a geometry without an index, with one copy of a vertex for each of `vertex_count` numbers.
+ */
+meshlane_status meshlane_geometry_gather(struct meshlane_context *context,
+                                         const struct meshlane_geometry *geometry,
+                                         const uint32_t *vertices,
+                                         size_t vertex_count,
+                                         struct meshlane_geometry **result);
+
+/**
+ * Moves the positions so that their box is centred on the origin. `offset` is NULL, or gets the three floats added.
+ */
+meshlane_status meshlane_geometry_center(struct meshlane_context *context,
+                                         struct meshlane_geometry *geometry,
+                                         float *offset);
+
+/**
+ * Moves positions, normals, tangents and morph targets by an affine matrix of 16 numbers. A mirror also reverses the
+ * triangles, so the outside stays outside.
+ */
+meshlane_status meshlane_geometry_transform(struct meshlane_context *context,
+                                            struct meshlane_geometry *geometry,
+                                            const float *matrix);
+
+/**
+ * Writes the box around the positions, to three floats each. Morph targets and instances are not counted.
+ */
+meshlane_status meshlane_geometry_bounding_box(struct meshlane_context *context,
+                                               const struct meshlane_geometry *geometry,
+                                               float *min,
+                                               float *max);
+
+/**
+ * Writes a sphere around the positions, centred on their box: three floats to `center`, and one to `radius`.
+ */
+meshlane_status meshlane_geometry_bounding_sphere(struct meshlane_context *context,
+                                                  const struct meshlane_geometry *geometry,
+                                                  float *center,
+                                                  float *radius);
+
+/**
+ * Sets the box, three floats each, that culling uses in place of the vertices' own. Two NULLs remove it.
+ */
+meshlane_status meshlane_geometry_set_annotated_bounds(struct meshlane_context *context,
+                                                       struct meshlane_geometry *geometry,
+                                                       const float *min,
+                                                       const float *max);
+
+/**
+ * Cuts a run of `count` slots from `start` off at the end of the stream, and reports its first slot and its whole
+ * triangles. A `count` of SIZE_MAX means the rest.
+ */
+meshlane_status meshlane_geometry_get_triangle_run(struct meshlane_context *context,
+                                                   const struct meshlane_geometry *geometry,
+                                                   size_t start,
+                                                   size_t count,
+                                                   size_t *first_slot,
+                                                   size_t *triangle_count);
+
+/**
+ * Lends a triangle list to the kernels, without a copy. Set `mesh->struct_size`; the call fills the rest, which is
+ * valid until a call changes or frees the geometry.
+ */
+meshlane_status meshlane_geometry_get_mesh(struct meshlane_context *context,
+                                           const struct meshlane_geometry *geometry,
+                                           struct meshlane_mesh *mesh);
+
+/**
  * Samples a grid from `surface`, on the calling thread, three times a vertex. A vertex's uv is its (u, v).
  */
 meshlane_status meshlane_geometry_create_parametric(struct meshlane_context *context,
@@ -1700,6 +2009,21 @@ meshlane_status meshlane_geometry_create_torus_knot(struct meshlane_context *con
                                                     struct meshlane_geometry **geometry);
 
 /**
+ * Casts a ray at what a geometry draws: morphed, by group, and each instance. Each vector is three floats.
+ *
+ * Writes the nearest `capacity` hits in order, and the number of all hits to `hit_count`; more hits than room is no
+ * error. Set `hits[0].struct_size`, which is also the array's stride.
+ */
+meshlane_status meshlane_geometry_raycast(struct meshlane_context *context,
+                                          const struct meshlane_geometry *geometry,
+                                          const float *origin,
+                                          const float *direction,
+                                          const struct meshlane_raycast_options *options,
+                                          struct meshlane_raycast_hit *hits,
+                                          size_t capacity,
+                                          size_t *hit_count);
+
+/**
  * Makes a cylinder or a frustum on the y axis, centred on the origin. One radius may be 0, and that end has no cap.
  *
  * The side is a group that wears material 0, the top cap 1 and the bottom cap 2.
@@ -1739,6 +2063,47 @@ meshlane_status meshlane_geometry_create_lathe(struct meshlane_context *context,
                                                size_t point_count,
                                                const struct meshlane_lathe_options *options,
                                                struct meshlane_geometry **geometry);
+
+/**
+ * Makes an empty store.
+ */
+meshlane_status meshlane_geometry_store_create(struct meshlane_context *context,
+                                               struct meshlane_geometry_store **store);
+
+/**
+ * Frees a store. Handles on its geometries stay valid. NULL is ignored.
+ */
+void meshlane_geometry_store_destroy(struct meshlane_geometry_store *store);
+
+/**
+ * Keeps a geometry, without a copy, and reports its id: never 0, and never given twice by any store.
+ *
+ * The caller's handle still names the same geometry, and must still be freed.
+ */
+meshlane_status meshlane_geometry_store_add(struct meshlane_context *context,
+                                            struct meshlane_geometry_store *store,
+                                            const struct meshlane_geometry *geometry,
+                                            uint64_t *id);
+
+/**
+ * Makes a new handle on a stored geometry, without a copy. Free it with `meshlane_geometry_destroy`.
+ */
+meshlane_status meshlane_geometry_store_get(struct meshlane_context *context,
+                                            const struct meshlane_geometry_store *store,
+                                            uint64_t id,
+                                            struct meshlane_geometry **geometry);
+
+/**
+ * Lets go of a geometry. Handles on it stay valid.
+ */
+meshlane_status meshlane_geometry_store_remove(struct meshlane_context *context,
+                                               struct meshlane_geometry_store *store,
+                                               uint64_t id);
+
+/**
+ * The number of geometries in a store; 0 for NULL.
+ */
+size_t meshlane_geometry_store_count(const struct meshlane_geometry_store *store);
 
 /**
  * Makes a tube with open ends, whose rings are at equal distances along a curve. u runs along it and v around it.

@@ -5,6 +5,7 @@ mod center;
 mod data;
 mod decal;
 mod diagnostics;
+mod edges;
 mod group;
 mod instancing;
 mod merge;
@@ -22,6 +23,7 @@ pub use attributes::{Attributes, COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGH
 pub use data::{Geometry, Primitive};
 pub use decal::{BARYCENTRIC, SOURCE_TRIANGLE};
 pub use diagnostics::Diagnostics;
+pub use edges::EdgeOptions;
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3, Mat4, Vec2, Vec3, dvec3};
 
+use super::mesh::filled;
 use super::{Geometry, INSTANCE_MATRIX, MaterialIndex, OFFSET, POSITION, Primitive, UV};
 use crate::buffer::{Attribute, AttributeView, Stream};
 use crate::error::ensure;
+use crate::kernel::{MorphMode, blend_morphs};
 use crate::math::{BoundingBox, Ray, Side};
 use crate::units::{Length, meters};
 use crate::{Context, Result};
@@ -181,7 +183,7 @@ impl Raycaster {
 }
 
 /// Planar f32 positions with the morph targets worn, or `None` if the geometry's own are that already.
-fn worn_positions(_context: &mut Context, geometry: &Geometry, weights: &[f32]) -> Result<Option<Attribute>> {
+fn worn_positions(context: &mut Context, geometry: &Geometry, weights: &[f32]) -> Result<Option<Attribute>> {
     let (position, targets) = (geometry.required(POSITION)?, geometry.morph_targets());
     let (given, held) = (weights.len(), targets.len());
     ensure!(given <= held, Mismatch, "there are {given} morph weights, but the geometry has {held} targets");
@@ -189,19 +191,12 @@ fn worn_positions(_context: &mut Context, geometry: &Geometry, weights: &[f32]) 
     if weights.iter().all(|&weight| weight == 0.0) && position.planes::<f32, 3>().is_ok() {
         return Ok(None);
     }
-    let mut worn = Attribute::zeroed(position.len(), 3, crate::buffer::Format::F32)?;
+    let views: Vec<_> =
+        targets[..given].iter().filter_map(|target| target.attributes.get(POSITION)).map(Attribute::view).collect();
+    let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
+    let mode = if geometry.morph_relative() { MorphMode::Relative } else { MorphMode::Absolute };
     let base = position.view();
-    worn.copy_from(base.stream())?;
-    for (target, weight) in targets.iter().zip(weights) {
-        let Some(view) = target.attributes.get(POSITION).map(Attribute::view) else { continue };
-        for (component, plane) in worn.planes_mut::<f32, 3>()?.into_iter().enumerate() {
-            for (at, value) in plane.iter_mut().enumerate() {
-                let from = if geometry.morph_relative() { 0.0 } else { base.stream().get(at, component) };
-                *value += (view.stream().get(at, component) - from) * weight;
-            }
-        }
-    }
-    Ok(Some(worn))
+    filled(position.len(), 3, |worn| blend_morphs(context, base.stream(), &streams, weights, mode, worn)).map(Some)
 }
 
 /// Where each drawn instance stands.

@@ -1,11 +1,15 @@
-//! Each rule on a builder's parameters.
+//! Each rule on the parameters of a builder or an operation.
 
-use meshlane::ErrorKind::{Argument, Degenerate, IndexRange, Limit};
+use meshlane::Context;
+use meshlane::ErrorKind::{Argument, Degenerate, IndexRange, Limit, Missing, Unsupported};
 use meshlane::builder::*;
-use meshlane::glam::{DVec3, Vec2, Vec3, vec2};
+use meshlane::geometry::{Geometry, MorphTarget, NORMAL, POSITION, UV, WeldOptions};
+use meshlane::glam::{DMat4, DVec3, Vec2, Vec3, vec2};
+use meshlane::kernel::{CreaseOptions, Projector};
+use meshlane::scene::{Material, Mesh};
 use meshlane::units::{degrees, meters};
 
-use crate::support::assert_refused;
+use crate::support::{TRIANGLE, assert_refused, attribute, from_positions};
 
 /// Each named field, set to each bad value in turn, is refused by name.
 macro_rules! refuses {
@@ -142,4 +146,49 @@ fn a_parametric_function_must_give_finite_points() {
         let function = |u, v| if u == 0.5 { DVec3::splat(bad) } else { surfaces::plane(u, v) };
         assert_refused(Parametric::new().build(function), Argument, "at u = 0.5, v = 0");
     }
+}
+
+#[test]
+fn operations_need_their_attributes() {
+    let context = &mut Context::new();
+    assert_refused(Geometry::new().compute_vertex_normals(context), Missing, "\"position\"");
+    assert_refused(Geometry::new().bounding_box(), Missing, "\"position\"");
+    assert_refused(Geometry::new().bounding_sphere(), Missing, "\"position\"");
+    for name in [POSITION, NORMAL, UV] {
+        let mut sheet = Plane::new().build().unwrap();
+        sheet.remove_attribute(name);
+        assert_refused(sheet.compute_tangents(context, &Default::default()), Missing, &format!("{name:?}"));
+    }
+}
+
+#[test]
+fn a_tolerance_and_a_crease_are_finite_and_not_negative() {
+    let (sheet, context) = (Plane::new().build().unwrap(), &mut Context::new());
+    for bad in [-1.0].into_iter().chain(NOT_FINITE) {
+        assert_refused(sheet.weld(context, &WeldOptions::default().tolerance(bad.into())), Argument, "tolerance");
+        let crease = CreaseOptions::default().angle(degrees(bad));
+        assert_refused(sheet.to_creased_normals(context, &crease), Argument, "angle");
+    }
+    assert_refused(sheet.into_instanced().weld(context, &WeldOptions::default()), Unsupported, "instanced");
+    assert_refused(from_positions(&[0.0; 12]).weld(context, &WeldOptions::default()), Argument, "multiple of 3");
+}
+
+#[test]
+fn a_decal_needs_extents_and_a_matrix_that_can_turn_normals() {
+    let sheet = Plane::new().build().unwrap();
+    let decal = |projector| sheet.decal(&mut Context::new(), &projector, &Default::default());
+    let tall = |height| Projector::new(DVec3::ZERO, meters(1.0), meters(height), meters(1.0));
+    assert_refused(decal(tall(1.0).mesh_to_world(DMat4::from_scale(DVec3::ONE.with_z(0.0)))), Degenerate, "flatten");
+    for bad in [0.0, -1.0, f32::NAN] {
+        assert_refused(decal(tall(bad)), Argument, "size");
+    }
+}
+
+#[test]
+fn a_morph_weight_is_a_number() {
+    let mut geometry = from_positions(&TRIANGLE);
+    geometry.add_morph_target(MorphTarget::new(attribute(&TRIANGLE, 3))).unwrap();
+    let mut mesh = Mesh::new(geometry, Material::default());
+    assert_refused(mesh.set_morph_weight(0, f32::NAN), Argument, "NaN");
+    assert_refused(mesh.set_morph_weight(1, 1.0), IndexRange, "1");
 }

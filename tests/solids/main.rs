@@ -1,5 +1,7 @@
 //! The numeric builders, the hull, and the operations on a geometry.
 
+#[cfg(feature = "cli")]
+mod command;
 mod edges;
 mod errors;
 mod hull;

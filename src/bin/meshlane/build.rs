@@ -1,8 +1,0 @@
-//! `meshlane build`.
-
-#[derive(clap::Args)]
-pub struct Arguments {}
-
-pub fn run(_: Arguments) -> meshlane::Result<()> {
-    Err(meshlane::Error::new(meshlane::ErrorKind::Unsupported, "build is not built yet"))
-}

@@ -1,0 +1,96 @@
+//! Geometries by id.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::handle::meshlane_geometry;
+use crate::error::error;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::pointer::{borrow, borrow_mut, create, destroy};
+use crate::ffi::status::meshlane_status;
+
+/// Keeps geometries and gives them out by id. One thread at a time changes it.
+#[derive(Default)]
+pub struct meshlane_geometry_store(HashMap<u64, meshlane_geometry>);
+
+fn unknown(id: u64) -> crate::Error {
+    error!(Missing, "geometry {id} is not in the store: it was removed, or belongs to another")
+}
+
+/// Makes an empty store.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_create(
+    context: *mut meshlane_context,
+    store: *mut *mut meshlane_geometry_store,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { guard(context, "meshlane_geometry_store_create", |_| create(store, "store", || Ok(Default::default()))) }
+}
+
+/// Frees a store. Handles on its geometries stay valid. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_destroy(store: *mut meshlane_geometry_store) {
+    // SAFETY: the caller gives the handle up.
+    unsafe { destroy(store) }
+}
+
+/// Keeps a geometry, without a copy, and reports its id: never 0, and never given twice by any store.
+///
+/// The caller's handle still names the same geometry, and must still be freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_add(
+    context: *mut meshlane_context,
+    store: *mut meshlane_geometry_store,
+    geometry: *const meshlane_geometry,
+    id: *mut u64,
+) -> meshlane_status {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_geometry_store_add", |_| {
+            let (store, geometry, id) =
+                (borrow_mut(store, "store")?, borrow(geometry, "geometry")?, borrow_mut(id, "id")?);
+            *id = NEXT.fetch_add(1, Ordering::Relaxed);
+            store.0.insert(*id, geometry.clone());
+            Ok(())
+        })
+    }
+}
+
+/// Makes a new handle on a stored geometry, without a copy. Free it with `meshlane_geometry_destroy`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_get(
+    context: *mut meshlane_context,
+    store: *const meshlane_geometry_store,
+    id: u64,
+    geometry: *mut *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_geometry_store_get", |_| {
+            create(geometry, "geometry", || borrow(store, "store")?.0.get(&id).cloned().ok_or_else(|| unknown(id)))
+        })
+    }
+}
+
+/// Lets go of a geometry. Handles on it stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_remove(
+    context: *mut meshlane_context,
+    store: *mut meshlane_geometry_store,
+    id: u64,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_geometry_store_remove", |_| {
+            borrow_mut(store, "store")?.0.remove(&id).map(drop).ok_or_else(|| unknown(id))
+        })
+    }
+}
+
+/// The number of geometries in a store; 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_store_count(store: *const meshlane_geometry_store) -> usize {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { borrow(store, "store") }.map_or(0, |store| store.0.len())
+}

@@ -1,0 +1,210 @@
+//! Reading a surface back as the lines of its edges.
+
+use glam::{DVec3, Vec3};
+
+use super::{Geometry, POSITION, Primitive};
+use crate::buffer::{Attribute, Format, Indices, MAX_ITEMS, Stream};
+use crate::error::ensure;
+use crate::kernel::{self, WeldOptions, WeldRule};
+use crate::units::{Angle, Length, degrees, meters};
+use crate::{Context, Result};
+
+/// An `f32` right angle has a cosine of -4e-8, and a cube's edges must still reach it.
+const COSINE_SLACK: f64 = 1e-6;
+
+/// Options of [`Geometry::edges`], [`Geometry::wireframe`] and [`Geometry::welded_points`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EdgeOptions {
+    threshold: Angle,
+    weld_distance: Length,
+}
+
+impl Default for EdgeOptions {
+    fn default() -> Self {
+        Self { threshold: degrees(1.0), weld_distance: meters(1e-4) }
+    }
+}
+
+impl EdgeOptions {
+    /// How far two faces must turn for [`Geometry::edges`] to keep the edge between them. One degree by default.
+    #[must_use]
+    pub fn threshold(self, threshold: Angle) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Positions within this distance on each axis are one point. 0.1 mm by default; zero joins only equal ones.
+    #[must_use]
+    pub fn weld_distance(self, weld_distance: Length) -> Self {
+        Self { weld_distance, ..self }
+    }
+}
+
+impl Geometry {
+    /// For each vertex, the number of the point that it stands on, counted in order of first appearance.
+    pub fn welded_points(&self, context: &mut Context, options: &EdgeOptions) -> Result<Vec<u32>> {
+        self.validate()?;
+        weld_points(context, &self.points()?, options)
+    }
+
+    /// Every edge once, after welding by position, as lines without an index: three.js's `WireframeGeometry`.
+    pub fn wireframe(&self, context: &mut Context, options: &EdgeOptions) -> Result<Self> {
+        let (triangles, positions) = (self.surface_triangles()?, self.points()?);
+        let points = weld_points(context, &positions, options)?;
+        lines(&positions, &distinct_edges(&triangles, &points, |_| true))
+    }
+
+    /// The edges that show the shape, as lines without an index: three.js's `EdgesGeometry`.
+    ///
+    /// After welding by position, an edge is left out only if it has exactly two faces, which wind the same way round
+    /// and turn by less than the threshold. Triangles that the weld collapses are ignored.
+    pub fn edges(&self, context: &mut Context, options: &EdgeOptions) -> Result<Self> {
+        let threshold = options.threshold;
+        let is_turn = threshold >= Angle::ZERO && threshold <= degrees(180.0);
+        ensure!(is_turn, Argument, "threshold is {threshold}; it must be from zero to a half turn");
+        let smooth_above = libm::cos(threshold.value().into()) + COSINE_SLACK;
+
+        let (mut triangles, positions) = (self.surface_triangles()?, self.points()?);
+        let points = weld_points(context, &positions, options)?;
+        triangles.retain(|triangle| {
+            let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+            a != b && b != c && c != a
+        });
+        let normal = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| DVec3::from(positions[vertex as usize]));
+            (b - a).cross(c - a).normalize_or_zero().as_vec3()
+        };
+        let normals: Vec<Vec3> = triangles.iter().map(normal).collect();
+        let shows_shape = |sides: &[Side]| match *sides {
+            [one, other] if one.falls() != other.falls() => {
+                let [one, other] = [one, other].map(|side| normals[side.triangle()].as_dvec3());
+                one.dot(other) <= smooth_above
+            }
+            _ => true,
+        };
+        lines(&positions, &distinct_edges(&triangles, &points, shows_shape))
+    }
+
+    /// The same vertices as indexed lines, with each edge once as paired by vertex number. Groups are not kept.
+    pub fn triangle_edges(&self) -> Result<Self> {
+        let (triangles, vertices) = (self.surface_triangles()?, Vec::from_iter(0..self.vertex_count() as u32));
+        let edges = distinct_edges(&triangles, &vertices, |_| true);
+        // An empty index is no index, which would join the vertices in pairs.
+        let mut lines = if edges.is_empty() { self.gather(&[])? } else { self.clone() };
+        lines.set_index(Indices::narrowest(edges.into_flattened()));
+        lines.set_primitive(Primitive::Lines);
+        lines.clear_groups();
+        Ok(lines)
+    }
+
+    fn surface_triangles(&self) -> Result<Vec<[u32; 3]>> {
+        self.validate()?;
+        let (primitive, corners) = (self.primitive, self.triangle_count().saturating_mul(3));
+        let is_surface = matches!(primitive, Primitive::Triangles | Primitive::TriangleStrip);
+        ensure!(is_surface, Unsupported, "the geometry draws {primitive:?}; this needs triangles");
+        ensure!(corners <= MAX_ITEMS, Limit, "the geometry has {corners} corners; the limit is {MAX_ITEMS}");
+        Ok(self.triangles().collect())
+    }
+
+    fn points(&self) -> Result<Vec<Vec3>> {
+        Ok(self.required(POSITION)?.to_packed().chunks_exact(3).map(Vec3::from_slice).collect())
+    }
+}
+
+fn weld_points(context: &mut Context, positions: &[Vec3], options: &EdgeOptions) -> Result<Vec<u32>> {
+    let reach = options.weld_distance;
+    let reaches = reach.value().is_finite() && reach >= Length::ZERO;
+    ensure!(reaches, Argument, "weld_distance is {reach}; it must be finite and not negative");
+
+    // Most copies of a point are equal, and the exact weld is several times faster than the one by distance.
+    let mut numbers = vec![0; positions.len()];
+    let stream = Stream::packed(bytemuck::cast_slice::<_, f32>(positions), 3)?;
+    let count = kernel::weld(context, &[stream], &WeldOptions::default(), &mut numbers)?;
+    let mut axes = [vec![0.0; count], vec![0.0; count], vec![0.0; count]];
+    for (position, &number) in positions.iter().zip(&numbers) {
+        (0..3).for_each(|axis| axes[axis][number as usize] = position[axis]);
+    }
+
+    // As three streams, the axes are each held to the distance on their own.
+    let streams = [Stream::packed(&axes[0], 1)?, Stream::packed(&axes[1], 1)?, Stream::packed(&axes[2], 1)?];
+    let mut points = vec![0; count];
+    kernel::weld(context, &streams, &WeldOptions::new(WeldRule::Distance, reach.value().into()), &mut points)?;
+    numbers.iter_mut().for_each(|number| *number = points[*number as usize]);
+    Ok(numbers)
+}
+
+/// A triangle's side, filed under the lower of its two points. From the top bit down: the higher point, the corner
+/// that it starts at, and whether it runs from the higher point to the lower.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Side(u64);
+
+impl Side {
+    fn new(corner: usize, from: u32, to: u32) -> Self {
+        Self(u64::from(from.max(to)) << 32 | (corner as u64) << 1 | u64::from(from > to))
+    }
+
+    fn higher_point(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn corner(self) -> usize {
+        (self.0 as u32 >> 1) as usize
+    }
+
+    fn triangle(self) -> usize {
+        self.corner() / 3
+    }
+
+    fn falls(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// The two vertices of each edge between distinct points that `keep` accepts, given all the sides along it.
+///
+/// Sides are sorted by counting, which follows the mesh's own locality where a hash table would scatter it.
+fn distinct_edges(triangles: &[[u32; 3]], points: &[u32], keep: impl Fn(&[Side]) -> bool) -> Vec<[u32; 2]> {
+    let mut ends = vec![0_u32; points.len()];
+    each_side(triangles, points, |lower, _| ends[lower] += 1);
+    let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut sides = vec![Side::default(); total as usize];
+    each_side(triangles, points, |lower, side| {
+        sides[ends[lower] as usize] = side;
+        ends[lower] += 1;
+    });
+
+    let (mut edges, mut start) = (Vec::new(), 0);
+    for end in ends {
+        let around = &mut sides[std::mem::replace(&mut start, end as usize)..end as usize];
+        around.sort_unstable();
+        for along in around.chunk_by(|a, b| a.higher_point() == b.higher_point()).filter(|along| keep(along)) {
+            let (triangle, corner) = (triangles[along[0].triangle()], along[0].corner());
+            edges.push([triangle[corner % 3], triangle[(corner + 1) % 3]]);
+        }
+    }
+    edges
+}
+
+/// Visits each side whose ends are two points, with the lower of them.
+#[inline]
+fn each_side(triangles: &[[u32; 3]], points: &[u32], mut visit: impl FnMut(usize, Side)) {
+    for (number, triangle) in triangles.iter().enumerate() {
+        let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+        for (corner, from, to) in [(0, a, b), (1, b, c), (2, c, a)] {
+            if from != to {
+                visit(from.min(to) as usize, Side::new(number * 3 + corner, from, to));
+            }
+        }
+    }
+}
+
+fn lines(positions: &[Vec3], edges: &[[u32; 2]]) -> Result<Geometry> {
+    let mut ends = Attribute::zeroed(edges.len() * 2, 3, Format::F32)?;
+    let [x, y, z] = ends.planes_mut::<f32, 3>()?;
+    for (at, &vertex) in edges.as_flattened().iter().enumerate() {
+        (x[at], y[at], z[at]) = positions[vertex as usize].into();
+    }
+    let mut lines = Geometry::new();
+    lines.set_attribute(POSITION, ends);
+    lines.set_primitive(Primitive::Lines);
+    Ok(lines)
+}
