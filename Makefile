@@ -29,6 +29,13 @@ lint: test-tools
 	npx eslint .
 	npx tsc
 
+.PHONY: race-files
+race-files:
+	@scripts/require.sh $(BUILD_PACKAGES) g++ time
+	cargo build --release --locked -p meshlane -p meshlane-race --features meshlane-race/io --bin meshlane --bin files --bin process
+	target/release/files
+	target/release/process target/release/meshlane 1 3 10
+
 race:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
 	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules

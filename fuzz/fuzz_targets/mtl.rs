@@ -16,6 +16,10 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
 
 // Nothing in a material library is fatal, and the one that we write from it reads back with no warning.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // Keeps the search inside the folder.
+    if bytes.iter().filter(|&&byte| byte != 0).collect::<Vec<_>>().windows(2).any(|pair| pair == [&b'.'; 2]) {
+        return;
+    }
     std::fs::write(FOLDER.path().join("a.mtl"), bytes).unwrap();
     let model = Model::from_bytes(OBJ, FileFormat::Obj, Some(FOLDER.path())).unwrap();
     model.to_scene().unwrap();

@@ -7,7 +7,8 @@ use glam::{DMat4, DVec3, Mat4};
 use super::gltf::Source;
 use super::material::{Picture, Surface};
 use super::{FileFormat, Part, Warnings};
-use crate::geometry::Geometry;
+use crate::geometry::{Geometry, MaterialIndex};
+use crate::scene::Material;
 
 /// The most objects, solids or materials in a file, and the most parts that its nodes place.
 pub(super) const MAX_PARTS: usize = 250_000;
@@ -65,6 +66,24 @@ impl Model {
     /// The format that it was read from.
     pub fn format(&self) -> Option<FileFormat> {
         self.format
+    }
+
+    /// Each place where the scene puts a part: its number, and the matrix from its space to the world.
+    pub fn placed_parts(&self) -> Vec<(usize, DMat4)> {
+        let nodes = self.nodes.iter().zip(self.world_matrices());
+        nodes.flat_map(|(node, world)| node.parts.iter().map(move |&part| (part, world))).collect()
+    }
+
+    /// What a part wears, and the files of its colour, normal and emissive maps.
+    pub(crate) fn material_of(&self, part: &Part, index: MaterialIndex) -> (Material, [Option<&[u8]>; 3]) {
+        let Some(surface) = part.surface(index).map(|surface| &self.surfaces[surface]) else {
+            return (Surface::plain("").material, [None; 3]);
+        };
+        let files = surface.maps().map(|map| match &self.pictures[map?.picture] {
+            Picture::Encoded { bytes, .. } => Some(&bytes[..]),
+            Picture::Decoded(_) => None,
+        });
+        (surface.material.clone(), files)
     }
 
     pub(super) fn add_root(&mut self, name: &str, parts: Vec<Part>) {

@@ -72,7 +72,12 @@ pub(super) unsafe fn copied(stream: *const meshlane_stream, name: &str, item_cou
 }
 
 /// Copies `text` and a NUL to `buffer`, and its length to `length` unless that is NULL.
-pub(super) unsafe fn copy_name(name: &str, buffer: *mut c_char, capacity: usize, length: *mut usize) -> Result<()> {
+pub(in crate::ffi) unsafe fn copy_name(
+    name: &str,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+) -> Result<()> {
     // SAFETY: the caller vouches for the memory.
     unsafe {
         if !length.is_null() {

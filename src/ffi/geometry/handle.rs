@@ -300,7 +300,7 @@ pub unsafe extern "C" fn meshlane_geometry_get_group(
     }
 }
 
-pub(super) fn numbered<T>(mut items: impl ExactSizeIterator<Item = T>, number: usize, noun: &str) -> Result<T> {
+pub(in crate::ffi) fn numbered<T>(mut items: impl ExactSizeIterator<Item = T>, number: usize, noun: &str) -> Result<T> {
     let count = items.len();
     items.nth(number).ok_or_else(|| error!(IndexRange, "{noun} {number} was asked for, but there are {count}"))
 }

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod compute;
+mod diagnostics;
 mod edges;
 mod faceted;
 mod handle;
@@ -17,6 +18,7 @@ mod store;
 
 pub use attribute::*;
 pub use compute::*;
+pub use diagnostics::*;
 pub use edges::*;
 pub use faceted::*;
 pub use handle::*;

@@ -1,1 +1,5 @@
-//! Mesh files.
+//! Model files.
+
+mod files;
+mod model;
+mod parts;

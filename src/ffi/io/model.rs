@@ -1,0 +1,229 @@
+//! The model handle, and what holds for the whole of it.
+
+use std::ffi::c_char;
+
+use glam::{DMat4, DVec3};
+
+use crate::Result;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::geometry::{copy_name, meshlane_geometry, numbered};
+use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, text, write_sized};
+use crate::ffi::status::meshlane_status;
+use crate::io::Model;
+
+/// What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
+/// that was read from glTF keeps the document, so that writing it as glTF loses nothing.
+///
+/// It belongs to no context. Any number of threads may use one model through const pointers.
+pub struct meshlane_model {
+    pub(in crate::ffi) model: Model,
+    /// Of the last read, write or merge.
+    pub(super) warnings: Vec<String>,
+    pub(super) written: Vec<u8>,
+    placements: std::sync::OnceLock<Vec<(usize, DMat4)>>,
+}
+
+impl meshlane_model {
+    pub(super) fn new(model: Model) -> Self {
+        Self { warnings: model.warnings().to_vec(), model, written: Vec::new(), placements: Default::default() }
+    }
+
+    pub(super) fn placements(&self) -> &[(usize, DMat4)] {
+        self.placements.get_or_init(|| self.model.placed_parts())
+    }
+
+    /// The frame of a call that reads a model.
+    ///
+    /// # Safety
+    /// Each pointer must be NULL or valid, here and below.
+    pub(super) unsafe fn reading(
+        context: *mut meshlane_context,
+        call: &str,
+        model: *const Self,
+        read: impl FnOnce(&Self) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |_| read(borrow(model, "model")?)) }
+    }
+
+    /// The frame of a call that changes a model or its warnings.
+    pub(super) unsafe fn changing(
+        context: *mut meshlane_context,
+        call: &str,
+        model: *mut Self,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |_| change(borrow_mut(model, "model")?)) }
+    }
+}
+
+/// What there is to ask a model for. Set `struct_size`; the call fills the rest.
+#[repr(C)]
+pub struct meshlane_model_info {
+    pub struct_size: u32,
+    pub part_count: usize,
+    pub placement_count: usize,
+    /// Of the last read, write or merge.
+    pub warning_count: usize,
+}
+
+/// The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest.
+#[repr(C)]
+pub struct meshlane_model_summary {
+    pub struct_size: u32,
+    /// 0 if there is no finite position, and then `min` and `max` are zero.
+    pub has_bounds: u32,
+    pub min: [f64; 3],
+    pub max: [f64; 3],
+    pub area: f64,
+    pub vertex_count: usize,
+    pub triangle_count: usize,
+    pub segment_count: usize,
+    pub point_count: usize,
+}
+
+/// Makes a model with no parts. Free it with `meshlane_model_destroy`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_create(
+    context: *mut meshlane_context,
+    model: *mut *mut meshlane_model,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_model_create", |_| {
+            create(model, "model", || Ok(meshlane_model::new(Model::default())))
+        })
+    }
+}
+
+/// Frees a model. NULL is ignored. Geometries that came from it stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_destroy(model: *mut meshlane_model) {
+    // SAFETY: the caller gives it up.
+    unsafe { destroy(model) }
+}
+
+/// Adds a geometry, as it is now, as a part at the origin. `name` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_add(
+    context: *mut meshlane_context,
+    model: *mut meshlane_model,
+    name: *const c_char,
+    geometry: *const meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_model::changing(context, "meshlane_model_add", model, |handle| {
+            let name = if name.is_null() { "" } else { text(name, "name")? };
+            handle.model.add(name, borrow(geometry, "geometry")?.read(), None);
+            handle.placements.take();
+            Ok(())
+        })
+    }
+}
+
+/// Reports how many parts, placements and warnings there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_get_info(
+    context: *mut meshlane_context,
+    model: *const meshlane_model,
+    info: *mut meshlane_model_info,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_model::reading(context, "meshlane_model_get_info", model, |handle| {
+            let (part_count, placement_count) = (handle.model.parts().len(), handle.placements().len());
+            let warning_count = handle.warnings.len();
+            write_sized(
+                info,
+                &meshlane_model_info { struct_size: 0, part_count, placement_count, warning_count },
+                "info",
+            )
+        })
+    }
+}
+
+/// Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_get_summary(
+    context: *mut meshlane_context,
+    model: *const meshlane_model,
+    summary: *mut meshlane_model_summary,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_model::reading(context, "meshlane_model_get_summary", model, |handle| {
+            let found = handle.model.summary()?;
+            let [min, max] = found.bounds.unwrap_or_default().map(DVec3::into);
+            let filled = meshlane_model_summary {
+                struct_size: 0,
+                has_bounds: found.bounds.is_some().into(),
+                min,
+                max,
+                area: found.area,
+                vertex_count: found.vertices,
+                triangle_count: found.triangles,
+                segment_count: found.lines,
+                point_count: found.points,
+            };
+            write_sized(summary, &filled, "summary")
+        })
+    }
+}
+
+/// Copies a warning of the last read, write or merge, with a NUL: something that was missing, dropped or repaired.
+///
+/// `length` may be NULL. It gets the text's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_get_warning(
+    context: *mut meshlane_context,
+    model: *const meshlane_model,
+    number: usize,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_model::reading(context, "meshlane_model_get_warning", model, |handle| {
+            copy_name(numbered(handle.warnings.iter(), number, "warning")?, text, capacity, length)
+        })
+    }
+}
+
+/// Moves the scene so that its box is centred on the origin. With a node tree, the top nodes move and not the vertices.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_center(
+    context: *mut meshlane_context,
+    model: *mut meshlane_model,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_model::changing(context, "meshlane_model_center", model, |handle| {
+            handle.placements.take();
+            handle.model.center().map(drop)
+        })
+    }
+}
+
+/// Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
+/// lines, and lines before points. The model's warnings then name what was left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_model_merge(
+    context: *mut meshlane_context,
+    model: *mut meshlane_model,
+    geometry: *mut *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_model_merge", |_| {
+            create(geometry, "geometry", || {
+                let handle = borrow_mut(model, "model")?;
+                let merged;
+                (merged, handle.warnings) = handle.model.to_geometry()?;
+                Ok(meshlane_geometry::new(merged))
+            })
+        })
+    }
+}
