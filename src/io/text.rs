@@ -124,6 +124,15 @@ impl<'a> Words<'a> {
         Err(error!(Parse, "{word} is not a number"))
     }
 
+    /// Checks that only numbers are left.
+    #[inline]
+    pub fn skip_numbers(&mut self) -> Result<()> {
+        while !self.at_end() {
+            self.number()?;
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn vector(&mut self) -> Result<[f32; 3]> {
         Ok([self.number()?, self.number()?, self.number()?])

@@ -115,12 +115,9 @@ impl Parser {
             b"v" => self.position(words),
             b"vt" => {
                 let uv = [words.number()?, if words.at_end() { 0.0 } else { words.number()? }];
-                while !words.at_end() {
-                    words.number()?;
-                }
-                push(&mut self.contents.uvs, uv)
+                words.skip_numbers().and_then(|()| push(&mut self.contents.uvs, uv))
             }
-            b"vn" => push(&mut self.contents.normals, words.vector()?),
+            b"vn" => push(&mut self.contents.normals, words.vector()?).and_then(|()| words.skip_numbers()),
             b"f" => self.element(words, 3),
             b"l" => self.element(words, 2),
             b"p" => self.element(words, 1),
