@@ -25,7 +25,7 @@ lint: test-tools
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh fuzz/run.sh
 	npx eslint .
 	npx tsc
 

@@ -8,3 +8,6 @@ struct Shapes;
 
 #[doc = include_str!("../docs/xml3d.md")]
 struct Xml3d;
+
+#[doc = include_str!("../docs/files.md")]
+struct Files;
