@@ -52,6 +52,13 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
+    // Out of line, so that each check costs its caller one call.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        Self::new(kind, fmt::format(message))
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -59,6 +66,12 @@ impl Error {
 
     /// The same error, with `place` (a file, a line, an attribute) in front of its text.
     pub fn within(self, place: impl fmt::Display) -> Self {
+        self.prefixed(&place)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn prefixed(self, place: &dyn fmt::Display) -> Self {
         Self::new(self.kind, format!("{place}: {}", self.message))
     }
 }
@@ -74,7 +87,7 @@ impl std::error::Error for Error {}
 /// `error!(Kind, "format", ...)` makes an [`Error`].
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+        $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($message)+))
     };
 }
 

@@ -59,7 +59,7 @@ impl Tube {
                 if self.closed { [at + count - 1, at + 1] } else { [at.saturating_sub(1), last.min(at + 1)] };
             (point(after) - point(before)).normalize_or_zero()
         };
-        let frames = Frame::transport((0..=last).map(|at| (point(at), tangent(at))), self.closed)?;
+        let frames = Frame::transport(&mut (0..=last).map(|at| (point(at), tangent(at))), self.closed)?;
         let along: Vec<_> = distances.iter().map(|distance| distance / distances[last]).collect();
         self.sweep(frames, &along, radius)
     }

@@ -144,7 +144,7 @@ pub trait Curve {
     /// A curve that stands still or folds straight back has no frame there, which is an error.
     fn frenet_frames(&self, segments: u32, closed: bool) -> Result<Vec<Frame>> {
         let samples = spaced_parameters(self, "segments", segments)?;
-        Frame::transport(samples.map(|t| (self.point(t).in_space(), self.tangent(t).in_space())), closed)
+        Frame::transport(&mut samples.map(|t| (self.point(t).in_space(), self.tangent(t).in_space())), closed)
     }
 }
 

@@ -29,7 +29,7 @@ impl Frame {
     }
 
     /// A frame for each position and unit tangent.
-    pub(crate) fn transport(samples: impl Iterator<Item = (DVec3, DVec3)>, closed: bool) -> Result<Vec<Self>> {
+    pub(crate) fn transport(samples: &mut dyn Iterator<Item = (DVec3, DVec3)>, closed: bool) -> Result<Vec<Self>> {
         let mut frames = Vec::<Self>::with_capacity(samples.size_hint().0);
         for (step, (position, tangent)) in samples.enumerate() {
             finite(position)?;

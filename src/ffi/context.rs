@@ -117,6 +117,18 @@ pub(super) unsafe fn guard(
     call: &str,
     body: impl FnOnce(&mut Context) -> Result<()>,
 ) -> meshlane_status {
+    let mut body = Some(body);
+    // SAFETY: the caller vouches for the context.
+    unsafe { guard_once(context, call, &mut |context| body.take().map_or(Ok(()), |body| body(context))) }
+}
+
+// Not generic, so the library holds one copy.
+#[inline(never)]
+unsafe fn guard_once(
+    context: *mut meshlane_context,
+    call: &str,
+    body: &mut dyn FnMut(&mut Context) -> Result<()>,
+) -> meshlane_status {
     // SAFETY: the caller vouches for the context, and the other message is this thread's.
     unsafe {
         match borrow_mut(context, "context") {

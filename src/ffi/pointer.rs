@@ -3,6 +3,7 @@
 //! # Safety
 //! For every function here, a pointer that passes those checks must be valid for the use and lifetime asked for.
 
+use std::alloc::Layout;
 use std::ffi::{CStr, c_char};
 
 use crate::Result;
@@ -12,9 +13,16 @@ use crate::error::{ensure, error};
 const MAX_STRUCT_SIZE: usize = 4096;
 
 pub(super) fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
+    check_items(pointer.cast(), len, Layout::new::<T>(), name)
+}
+
+// This and the other untyped halves stay out of line, so the library holds one copy of each.
+#[inline(never)]
+fn check_items(pointer: *const u8, len: usize, item: Layout, name: &str) -> Result<()> {
     ensure!(!pointer.is_null(), Argument, "{name} is NULL");
-    ensure!(pointer.is_aligned(), Argument, "{name} is {pointer:p}, which is not aligned to {} bytes", align_of::<T>());
-    let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
+    let aligned = pointer.addr() & (item.align() - 1) == 0;
+    ensure!(aligned, Argument, "{name} is {pointer:p}, which is not aligned to {} bytes", item.align());
+    let bytes = len.checked_mul(item.size()).filter(|&bytes| bytes <= isize::MAX as usize);
     let fits = bytes.and_then(|bytes| pointer.addr().checked_add(bytes)).is_some();
     ensure!(fits, Argument, "{name} has {len} items, which is more than memory can hold");
     Ok(())
@@ -63,23 +71,38 @@ pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
 ///
 /// Any bits must be a valid `T`: take flags and enums from C as integers.
 pub(super) unsafe fn read_sized<T>(pointer: *const T, name: &str) -> Result<T> {
-    // SAFETY: the struct starts with its size, and has that many bytes. All zeros is a valid `T`.
+    // SAFETY: all zeros is a valid `T`, and so is whatever is copied over them.
     unsafe {
-        let size = *borrow(pointer.cast::<u32>(), name)? as usize;
-        let plausible = (size_of::<u32>()..=MAX_STRUCT_SIZE).contains(&size);
-        ensure!(plausible, Argument, "{name}.struct_size is {size}; set it to sizeof the struct");
-        let known = size.min(size_of::<T>());
-        let tail = std::slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known);
-        let unused = tail.iter().all(|&byte| byte == 0);
+        let mut value = std::mem::zeroed::<T>();
+        copy_known(pointer.cast(), (&raw mut value).cast(), size_of::<T>(), name)?;
+        Ok(value)
+    }
+}
+
+#[inline(never)]
+unsafe fn struct_size(pointer: *const u8, name: &str) -> Result<usize> {
+    // SAFETY: the struct starts with its size.
+    let size = *unsafe { borrow(pointer.cast::<u32>(), name) }? as usize;
+    let plausible = (size_of::<u32>()..=MAX_STRUCT_SIZE).contains(&size);
+    ensure!(plausible, Argument, "{name}.struct_size is {size}; set it to sizeof the struct");
+    Ok(size)
+}
+
+#[inline(never)]
+unsafe fn copy_known(from: *const u8, to: *mut u8, room: usize, name: &str) -> Result<()> {
+    // SAFETY: `from` has as many bytes as it says, and `to` has `room`.
+    unsafe {
+        let size = struct_size(from, name)?;
+        let known = size.min(room);
+        let unused = std::slice::from_raw_parts(from.add(known), size - known).iter().all(|&byte| byte == 0);
         ensure!(
             unused,
             Argument,
             "{name}.struct_size is {size}, and it sets a field past the {known} bytes that this library knows"
         );
-        let mut value = std::mem::zeroed::<T>();
-        std::ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), known);
-        Ok(value)
+        std::ptr::copy_nonoverlapping(from, to, known);
     }
+    Ok(())
 }
 
 /// As [`read_sized`], with NULL for all defaults.
@@ -93,12 +116,7 @@ pub(super) unsafe fn write_sized<T>(pointer: *mut T, value: &T, name: &str) -> R
     const HEAD: usize = size_of::<u32>();
     // SAFETY: the struct starts with its size, and has that many bytes.
     unsafe {
-        let size = *borrow(pointer.cast::<u32>(), name)? as usize;
-        ensure!(
-            (HEAD..=MAX_STRUCT_SIZE).contains(&size),
-            Argument,
-            "{name}.struct_size is {size}; set it to sizeof the struct"
-        );
+        let size = struct_size(pointer.cast(), name)?;
         let fields = std::ptr::from_ref(value).cast::<u8>().add(HEAD);
         std::ptr::copy_nonoverlapping(fields, pointer.cast::<u8>().add(HEAD), size.min(size_of::<T>()) - HEAD);
     }

@@ -58,7 +58,7 @@ pub(super) fn format_from(format: u32, name: &str) -> Result<Format> {
 
 impl meshlane_stream {
     /// The layout of `len` items, or `None` if the stream is absent.
-    fn layout(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Layout>> {
+    fn layout(&self, name: &dyn std::fmt::Display, len: usize) -> Result<Option<Layout>> {
         let pointers = self.component.iter().take_while(|pointer| !pointer.is_null()).count();
         let no_gap = self.component[pointers..].iter().all(|pointer| pointer.is_null());
         ensure!(no_gap, Argument, "{name}.component[{pointers}] is NULL, but a later one is not");
@@ -68,8 +68,8 @@ impl meshlane_stream {
         let components = if self.component_count == 0 { pointers } else { self.component_count as usize };
         let named = components.min(4) <= pointers;
         ensure!(named, Argument, "{name}.component_count is {components}, but component[{pointers}] is NULL");
-        check_size(len, components).map_err(|error| error.within(&name))?;
-        let format = format_from(self.format, "format").map_err(|error| error.within(&name))?;
+        check_size(len, components).map_err(|error| error.within(name))?;
+        let format = format_from(self.format, "format").map_err(|error| error.within(name))?;
         let (stride, size) = (self.stride, format.size());
         let layout =
             Layout { first: self.component.map(|first| first.cast_mut().cast()), stride, len, components, format };
@@ -101,7 +101,7 @@ impl meshlane_stream {
     /// The stream must describe `len` items that stay readable during `'a`.
     pub(super) unsafe fn optional<'a>(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Stream<'a>>> {
         // SAFETY: the caller vouches for the items.
-        Ok(self.layout(name, len)?.map(|layout| unsafe { Stream::from_layout(layout) }))
+        Ok(self.layout(&name, len)?.map(|layout| unsafe { Stream::from_layout(layout) }))
     }
 
     /// # Safety
@@ -144,7 +144,7 @@ impl meshlane_stream_mut {
         len: usize,
     ) -> Result<Option<StreamMut<'a>>> {
         // SAFETY: the caller vouches for the items.
-        Ok(self.as_const().layout(name, len)?.map(|layout| unsafe { StreamMut::from_layout(layout) }))
+        Ok(self.as_const().layout(&name, len)?.map(|layout| unsafe { StreamMut::from_layout(layout) }))
     }
 
     /// # Safety

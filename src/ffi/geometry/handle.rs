@@ -45,6 +45,21 @@ impl meshlane_geometry {
         geometry: *mut *mut Self,
         make: impl FnOnce(&mut Context) -> Result<Geometry>,
     ) -> meshlane_status {
+        let mut make = Some(make);
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            Self::making_once(context, call, geometry, &mut |context| make.take().expect("it runs once")(context))
+        }
+    }
+
+    // Not generic, so the library holds one copy.
+    #[inline(never)]
+    unsafe fn making_once(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *mut *mut Self,
+        make: &mut dyn FnMut(&mut Context) -> Result<Geometry>,
+    ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
         unsafe { guard(context, call, |context| create(geometry, "geometry", || make(context).map(Self::new))) }
     }
