@@ -4,6 +4,8 @@ VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers
 NODE_PACKAGES := nodejs npm
 TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang shellcheck fonts-dejavu-core \
 	vulkan-validationlayers libvulkan-dev xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+INSTALL_PACKAGES := $(BUILD_PACKAGES) binutils cmake
+VERIFY_PACKAGES := $(INSTALL_PACKAGES) git pkg-config valgrind qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
 NODE_PROJECTS := $(CURDIR) tests/oracle benches/race/js
 NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules)
@@ -25,7 +27,7 @@ lint: test-tools
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
-	shellcheck .ci/run scripts/*.sh fuzz/run.sh
+	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh
 	npx eslint .
 	npx tsc
 
@@ -41,12 +43,48 @@ race:
 	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
 	cargo run --release --locked -p meshlane-race --features io --bin kernels -- $(if $(MESH),--mesh '$(MESH)')
 
-.PHONY: abi-baseline
+header:
+	scripts/header.sh
+
+# Packaging. FEATURES lists cargo features, and an empty list gives the core alone.
+PREFIX ?= /usr/local
+FEATURES ?= default
+TARGET_DIR := $(abspath $(or $(CARGO_TARGET_DIR),target))
+FLAVOR := $(or $(shell echo $(FEATURES) | tr ', ' '--'),core)
+CMAKE_DIR := $(TARGET_DIR)/cmake-$(FLAVOR)
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+DIST := meshlane-$(VERSION)$(filter-out -default,-$(FLAVOR))-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
+
+.PHONY: library install dist abi-baseline verify
+
+# Cargo names the libraries alike whatever the features, so each set but the default is built apart.
+library:
+	@scripts/require.sh $(INSTALL_PACKAGES)
+	cmake -S . -B '$(CMAKE_DIR)' --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib '-DMESHLANE_FEATURES=$(FEATURES)' \
+		$(if $(filter default,$(FLAVOR)),'-DMESHLANE_CARGO_TARGET_DIR=$(TARGET_DIR)')
+	MAKEFLAGS=--no-print-directory cmake --build '$(CMAKE_DIR)'
+
+install: library
+	cmake --install '$(CMAKE_DIR)' --strip --prefix '$(PREFIX)'
+
+dist: library
+	rm -rf '$(TARGET_DIR)/dist/$(DIST)'
+	DESTDIR= cmake --install '$(CMAKE_DIR)' --strip --prefix '$(TARGET_DIR)/dist/$(DIST)'
+	tar -C '$(TARGET_DIR)/dist' --owner=0 --group=0 -czf '$(TARGET_DIR)/dist/$(DIST).tar.gz' '$(DIST)'
+	@echo 'Wrote $(TARGET_DIR)/dist/$(DIST).tar.gz'
+
 abi-baseline: header
 	MESHLANE_RECORD_ABI=1 cargo test --locked --test ffi baseline::
 
-header:
-	scripts/header.sh
+verify: test-tools
+	@scripts/require.sh $(VERIFY_PACKAGES)
+	scripts/verify.sh $(CHECKS)
+
+.PHONY: race-shapes
+race-shapes:
+	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
+	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules tests/oracle/node_modules
+	cargo run --release --locked -p meshlane-race --features io --bin shapes
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts

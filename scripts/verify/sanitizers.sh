@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The C tests under AddressSanitizer and valgrind. A leak fails.
+source scripts/verify/common.sh
+
+# The core is instrumented too, with overflow checks. Stable Rust has the sanitizer behind this variable.
+host=$(rustc --print host-tuple)
+RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zsanitizer=address -Copt-level=1' cargo rustc --quiet --locked --lib \
+    --crate-type staticlib --no-default-features --target "$host" --target-dir "$cache/address"
+"$(build_program fuzz "$cache/address/$host/debug/libmeshlane.a" -fsanitize=address)" 3000
+
+quietly make library
+libraries=("-L$target/cmake-default" "-Wl,-rpath,$target/cmake-default" -lmeshlane "${system_libraries[@]}")
+for source in ffi-tests/*.c ffi-tests/*.cpp; do
+    compiler=cc
+    [[ $source == *.c ]] || compiler=c++
+    "$compiler" -g -Iinclude "$source" "${libraries[@]}" -o "$scratch/plain"
+    "$compiler" -g -Iinclude "$source" "${libraries[@]}" -o "$scratch/sanitized" -fsanitize=address
+    quietly env -C "$(mktemp -d -p "$scratch")" "$scratch/sanitized"
+    quietly env -C "$(mktemp -d -p "$scratch")" valgrind --quiet --error-exitcode=1 --leak-check=full \
+        --errors-for-leak-kinds=definite,indirect "$scratch/plain"
+    echo "$source is clean"
+done
