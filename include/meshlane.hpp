@@ -60,6 +60,7 @@ using Curve = Handle<meshlane_curve, meshlane_curve_destroy>;
 using Entries = Handle<meshlane_entries, meshlane_entries_destroy>;
 using Font = Handle<meshlane_font, meshlane_font_destroy>;
 using Geometry = Handle<meshlane_geometry, meshlane_geometry_destroy>;
+using GeometryStore = Handle<meshlane_geometry_store, meshlane_geometry_store_destroy>;
 using Hull = Handle<meshlane_hull, meshlane_hull_destroy>;
 using InterleavedBuffer = Handle<meshlane_interleaved_buffer, meshlane_interleaved_buffer_destroy>;
 using Path = Handle<meshlane_path, meshlane_path_destroy>;
