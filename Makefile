@@ -85,6 +85,13 @@ race-shapes:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
 	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules tests/oracle/node_modules
 	cargo run --release --locked -p meshlane-race --features io --bin shapes
+.PHONY: race-render
+race-render:
+	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES) g++
+	cargo run --release --locked -p meshlane-race --features render --bin render
+
+header:
+	scripts/header.sh
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts

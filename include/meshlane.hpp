@@ -66,6 +66,12 @@ using InterleavedBuffer = Handle<meshlane_interleaved_buffer, meshlane_interleav
 using Path = Handle<meshlane_path, meshlane_path_destroy>;
 using Shape = Handle<meshlane_shape, meshlane_shape_destroy>;
 using Topology = Handle<meshlane_topology, meshlane_topology_destroy>;
+#ifdef MESHLANE_HAS_RENDER
+using Material = Handle<meshlane_material, meshlane_material_destroy>;
+using Renderer = Handle<meshlane_renderer, meshlane_renderer_destroy>;
+using Scene = Handle<meshlane_scene, meshlane_scene_destroy>;
+using Texture = Handle<meshlane_texture, meshlane_texture_destroy>;
+#endif
 
 /// A struct of the C ABI with every default, and its `struct_size` set.
 template <class Struct> constexpr Struct defaults() noexcept {

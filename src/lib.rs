@@ -40,7 +40,7 @@ pub mod xml3d;
 pub mod io;
 
 #[cfg(feature = "render")]
-#[allow(unsafe_code, dead_code, unused_imports)]
+#[allow(unsafe_code)]
 pub mod render;
 
 #[cfg(feature = "window")]

@@ -34,6 +34,28 @@ pub(crate) struct HostTarget {
     pub encodes_srgb: bool,
 }
 
+impl HostTarget {
+    fn check(&self, device: &Device) -> Result<()> {
+        use vk::FormatFeatureFlags as Can;
+        check_size(device, self.size).and(check_samples(self.samples))?;
+        let samples = self.samples;
+        ensure!(
+            device.supported_samples(samples) == samples,
+            Unsupported,
+            "the device lacks {samples} samples a pixel"
+        );
+        let depth = [("depth", self.depth), ("stencil", self.stencil)].into_iter();
+        let depth = depth.filter(|it| it.1 != vk::Format::UNDEFINED).map(|it| (it, Can::DEPTH_STENCIL_ATTACHMENT));
+        for ((name, format), needed) in depth.chain([(("color", self.color), Can::COLOR_ATTACHMENT)]) {
+            // Asking a driver about a number that is no format is undefined.
+            let is_core = (vk::Format::UNDEFINED..=vk::Format::D32_SFLOAT_S8_UINT).contains(&format);
+            let fits = is_core && device.format_features(format).contains(needed);
+            ensure!(fits, Argument, "target.{name}_format is {format:?}, which cannot be a {name} attachment");
+        }
+        Ok(())
+    }
+}
+
 impl Renderer {
     /// # Safety
     /// The handles must belong together and outlive the renderer, with Vulkan 1.3 and dynamic rendering enabled.
@@ -49,6 +71,13 @@ impl Renderer {
             let draws =
                 families.get(family as usize).is_some_and(|it| it.queue_flags.contains(vk::QueueFlags::GRAPHICS));
             ensure!(draws, Argument, "queue_family is {family}, which is no graphics family of the device");
+            // Calling a function that is missing would abort.
+            let is_new_enough = instance.get_device_proc_addr(host.device, c"vkCmdSetCullMode".as_ptr()).is_some();
+            ensure!(
+                is_new_enough,
+                Device,
+                "the device lacks Vulkan 1.3; its instance's apiVersion must be 1.3 or later"
+            );
             let device = ash::Device::load(instance.fp_v1_0(), host.device);
             Device::adopt(Arc::new(Instance::borrowed(instance)), host.physical, device, (family, host.queue), options)?
         };
@@ -58,8 +87,8 @@ impl Renderer {
     /// Submits the uploads that a view needs, and records its draws into the host's command buffer.
     ///
     /// # Safety
-    /// `commands` must be inside the pass that `target` describes. It must be submitted to the renderer's queue before
-    /// the next call on the renderer, and have finished by the time that `frames_in_flight` more calls of this begin.
+    /// `commands` must be inside the pass that `target` describes. It must go to the renderer's queue, and have
+    /// finished before the call of this that is `frames_in_flight` calls later.
     pub(crate) unsafe fn record(
         &mut self,
         view: View<'_>,
@@ -67,15 +96,10 @@ impl Renderer {
         target: &HostTarget,
     ) -> Result<()> {
         let device = &self.painter.frames.device;
-        check_size(device, target.size).and(check_samples(target.samples))?;
-        let samples = target.samples;
-        ensure!(
-            device.supported_samples(samples) == samples,
-            Unsupported,
-            "the device lacks {samples} samples a pixel"
-        );
+        ensure!(device.instance.entry.is_none(), Argument, "the renderer is not on the caller's device");
+        target.check(device)?;
         let attachments =
-            Attachments { stencil: target.stencil, ..Attachments::new([target.color], target.depth, samples) };
+            Attachments { stencil: target.stencil, ..Attachments::new([target.color], target.depth, target.samples) };
         let unreverse = Mat4::from_translation(vec3(0.0, 0.0, 1.0)) * Mat4::from_scale(vec3(1.0, 1.0, -1.0));
         let adjust = if target.is_depth_reversed { Mat4::IDENTITY } else { unreverse };
         let readable = Readable { textures: &TextureMap::default(), written: &[] };

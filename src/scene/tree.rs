@@ -13,6 +13,18 @@ pub struct NodeId {
     generation: u32,
 }
 
+/// As C holds it, where 0 is no node.
+#[cfg(feature = "render")]
+impl NodeId {
+    pub(crate) fn to_bits(self) -> u64 {
+        (u64::from(self.generation) << 32) | u64::from(self.slot.wrapping_add(1))
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self { slot: (bits as u32).wrapping_sub(1), generation: (bits >> 32) as u32 }
+    }
+}
+
 #[derive(Clone, Debug)]
 struct Entry {
     node: Node,
@@ -119,12 +131,12 @@ impl Scene {
 
     fn entry(&self, id: NodeId) -> Result<&Entry> {
         let slot = self.slots.get(id.slot as usize).filter(|slot| slot.generation == id.generation);
-        slot.and_then(|slot| slot.entry.as_ref()).ok_or_else(|| absent(id))
+        slot.and_then(|slot| slot.entry.as_ref()).ok_or_else(absent)
     }
 
     fn entry_mut(&mut self, id: NodeId) -> Result<&mut Entry> {
         let slot = self.slots.get_mut(id.slot as usize).filter(|slot| slot.generation == id.generation);
-        slot.and_then(|slot| slot.entry.as_mut()).ok_or_else(|| absent(id))
+        slot.and_then(|slot| slot.entry.as_mut()).ok_or_else(absent)
     }
 
     /// The node, then its parent, and so on up.
@@ -223,6 +235,6 @@ impl Scene {
     }
 }
 
-fn absent(id: NodeId) -> crate::Error {
-    error!(IndexRange, "the scene has no node {}; it was removed, or belongs to another scene", id.slot)
+fn absent() -> crate::Error {
+    error!(IndexRange, "the scene has no node with that id; it was removed, or belongs to another scene")
 }

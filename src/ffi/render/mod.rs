@@ -1,1 +1,55 @@
-//! Scenes and the renderer.
+//! Scenes, and the renderer that draws them.
+
+mod camera;
+mod host;
+mod light;
+mod material;
+mod mesh;
+mod renderer;
+mod scene;
+mod texture;
+
+use glam::Mat4;
+
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::ffi::pointer::slice;
+use crate::scene::Color;
+
+/// The entry of `choices` that a constant of the family `prefix` names.
+fn choice<T: Copy>(choices: &[T], value: u32, name: &str, prefix: &str) -> Result<T> {
+    let chosen = choices.get(value as usize).copied();
+    chosen.ok_or_else(|| error!(Argument, "{name} is {value}, which is no MESHLANE_{prefix}_ value"))
+}
+
+fn check_finite(values: &[f32], name: &str) -> Result<()> {
+    ensure!(values.iter().all(|value| value.is_finite()), Argument, "{name} has a number that is not finite");
+    Ok(())
+}
+
+fn or_default(value: f32, default: f32) -> f32 {
+    if value == 0.0 { default } else { value }
+}
+
+/// `N` finite numbers, or nothing for NULL.
+///
+/// # Safety
+/// The pointer must be NULL or valid, here and below.
+unsafe fn optional<const N: usize>(values: *const f32, name: &str) -> Result<Option<[f32; N]>> {
+    if values.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: vouched for by the caller.
+    let values = unsafe { slice(values, N, name) }?;
+    check_finite(values, name).map(|()| values.try_into().ok())
+}
+
+unsafe fn color_or(color: *const f32, name: &str, default: Color) -> Result<Color> {
+    // SAFETY: vouched for by the caller.
+    Ok(unsafe { optional::<3>(color, name) }?.map_or(default, Color::from))
+}
+
+unsafe fn matrix_or(matrix: *const f32, name: &str, default: Mat4) -> Result<Mat4> {
+    // SAFETY: vouched for by the caller.
+    Ok(unsafe { optional(matrix, name) }?.map_or(default, |matrix| Mat4::from_cols_array(&matrix)))
+}

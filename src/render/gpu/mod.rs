@@ -10,6 +10,8 @@ mod instance;
 mod layouts;
 mod memory;
 mod pipeline;
+#[cfg(test)]
+mod tests;
 
 use ash::vk;
 

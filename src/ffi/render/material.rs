@@ -1,0 +1,148 @@
+//! Materials.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::texture::meshlane_texture;
+use super::{check_finite, choice, color_or, or_default};
+use crate::Result;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::kernel::side_from;
+use crate::ffi::pointer::{borrow, create, destroy, read_options};
+use crate::ffi::status::meshlane_status;
+use crate::scene::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
+
+/// Diffuse light and a Blinn highlight.
+pub const MESHLANE_SHADING_PHONG: u32 = 0;
+/// Every light counts in full, whichever way the surface faces.
+pub const MESHLANE_SHADING_BASIC: u32 = 1;
+pub const MESHLANE_SHADING_UNLIT: u32 = 2;
+/// The world-space normal as a colour.
+pub const MESHLANE_SHADING_NORMALS: u32 = 3;
+
+pub const MESHLANE_SPRITE_NONE: u32 = 0;
+/// `sprite_size` is the full size, in pixels.
+pub const MESHLANE_SPRITE_SCREEN: u32 = 1;
+/// `sprite_size` is half the size, in metres.
+pub const MESHLANE_SPRITE_WORLD: u32 = 2;
+
+/// How a surface looks. It never changes, and any number of meshes and scenes can share it.
+pub struct meshlane_material(pub(super) Arc<Material>);
+
+/// A colour is three floats in linear light. Each flag is 0 or 1.
+#[repr(C)]
+pub struct meshlane_material_options {
+    pub struct_size: u32,
+    /// A `MESHLANE_SHADING_` value.
+    pub shading: u32,
+    /// White by default.
+    pub color: *const f32,
+    /// Black by default.
+    pub emissive: *const f32,
+    /// 0.04 each by default.
+    pub specular: *const f32,
+    /// On `uv`. Each that is not NULL multiplies the colour and the alpha.
+    pub textures: [*const meshlane_texture; 4],
+    /// Tangent-space normals on `uv`, with green along v.
+    pub normal_map: *const meshlane_texture,
+    /// Multiplies `emissive`, on `uv`.
+    pub emissive_map: *const meshlane_texture,
+    /// Baked light on `uv1`.
+    pub light_map: *const meshlane_texture,
+    /// Multiplies the normal map's red and green. 1 each by default.
+    pub normal_scale: [f32; 2],
+    /// The exponent of highlights. 30 by default.
+    pub shininess: f32,
+    /// 1 minus the opacity. Above 0 it implies `blended`.
+    pub transparency: f32,
+    /// Blends by alpha, after everything opaque and from far to near.
+    pub blended: u32,
+    /// Pixels whose alpha is below this are not drawn.
+    pub alpha_cutoff: f32,
+    /// A `MESHLANE_SIDE_` value.
+    pub side: u32,
+    /// Multiplies the colour by the `color` attribute, per vertex or per instance.
+    pub vertex_colors: u32,
+    pub wireframe: u32,
+    /// The depth bias by slope and in units. Negative is nearer: -2 and -4 suit a decal.
+    pub polygon_offset_factor: f32,
+    pub polygon_offset_units: f32,
+    pub no_depth_test: u32,
+    pub no_depth_write: u32,
+    /// In pixels at a metre from the eye. 1 by default.
+    pub point_size: f32,
+    /// Keeps `point_size` at every distance.
+    pub no_point_attenuation: u32,
+    /// A `MESHLANE_SPRITE_` value: draws a quad that faces the camera for each vertex or index.
+    pub sprite: u32,
+    /// 1 each by default.
+    pub sprite_size: [f32; 2],
+    /// Keeps only the disc that spans a sprite's width.
+    pub sprite_circles: u32,
+}
+
+impl meshlane_material_options {
+    unsafe fn material(&self) -> Result<Material> {
+        let (factor, units) = (self.polygon_offset_factor, self.polygon_offset_units);
+        let numbers = [[self.shininess, self.transparency], [self.alpha_cutoff, self.point_size], [factor, units]];
+        check_finite([&numbers[..], &[self.normal_scale, self.sprite_size]].concat().as_flattened(), "options")?;
+        let (plain, pair) = (Material::default(), |pair: [f32; 2]| Vec2::from(pair.map(|it| or_default(it, 1.0))));
+        let shadings = [Shading::Phong, Shading::Basic, Shading::Unlit, Shading::Normals];
+        let spaces = [None, Some(SpriteSpace::Screen), Some(SpriteSpace::World)];
+        let sprite = |space| Sprite { size: pair(self.sprite_size), space, circles: self.sprite_circles != 0 };
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let worn = |texture: *const meshlane_texture| {
+                (!texture.is_null()).then(|| borrow(texture, "a texture of options").map(|it| it.0.clone()))
+            };
+            Ok(Material {
+                shading: choice(&shadings, self.shading, "options.shading", "SHADING")?,
+                color: color_or(self.color, "options.color", plain.color)?,
+                emissive: color_or(self.emissive, "options.emissive", plain.emissive)?,
+                specular: color_or(self.specular, "options.specular", plain.specular)?,
+                textures: self.textures.into_iter().filter_map(worn).collect::<Result<_>>()?,
+                normal_map: worn(self.normal_map).transpose()?,
+                emissive_map: worn(self.emissive_map).transpose()?,
+                light_map: worn(self.light_map).transpose()?,
+                normal_scale: pair(self.normal_scale),
+                shininess: or_default(self.shininess, plain.shininess),
+                opacity: 1.0 - self.transparency,
+                transparent: self.blended != 0,
+                alpha_cutoff: Some(self.alpha_cutoff).filter(|&cutoff| cutoff > 0.0),
+                side: side_from(self.side, "options.side")?,
+                vertex_colors: self.vertex_colors != 0,
+                wireframe: self.wireframe != 0,
+                polygon_offset: Some(PolygonOffset { factor, units }),
+                depth_test: self.no_depth_test == 0,
+                depth_write: self.no_depth_write == 0,
+                point_size: or_default(self.point_size, plain.point_size),
+                point_attenuation: self.no_point_attenuation == 0,
+                sprite: choice(&spaces, self.sprite, "options.sprite", "SPRITE")?.map(sprite),
+                ..plain
+            })
+        }
+    }
+}
+
+/// Makes a material. By default it is white, opaque, Phong-shaded and seen from the front. It keeps no pointer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_material_create(
+    context: *mut meshlane_context,
+    options: *const meshlane_material_options,
+    material: *mut *mut meshlane_material,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_material_create", |_| {
+            create(material, "material", || Ok(meshlane_material(read_options(options)?.material()?.into())))
+        })
+    }
+}
+
+/// Frees a handle. NULL is ignored. Meshes that wear the material keep it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_material_destroy(material: *mut meshlane_material) {
+    // SAFETY: the caller gives it up.
+    unsafe { destroy(material) }
+}

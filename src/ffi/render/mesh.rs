@@ -1,0 +1,104 @@
+//! The meshes of a scene.
+
+use super::check_finite;
+use super::material::meshlane_material;
+use super::scene::{meshlane_node, meshlane_scene};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::ffi::context::meshlane_context;
+use crate::ffi::geometry::meshlane_geometry;
+use crate::ffi::pointer::{borrow, read_options, slice};
+use crate::ffi::status::meshlane_status;
+use crate::scene::{Material, Materials, Mesh, NodeId};
+
+#[repr(C)]
+pub struct meshlane_scene_mesh_options {
+    pub struct_size: u32,
+    /// Lower is drawn first, among the opaque meshes and among the transparent ones.
+    pub render_order: i32,
+    /// What the whole mesh wears. By default it is white and Phong-shaded.
+    pub material: *const meshlane_material,
+    /// In place of `material`: each group wears the entry that it names, and the rest is not drawn.
+    pub group_materials: *const *const meshlane_material,
+    pub group_material_count: usize,
+    /// 1 lets it be picked, under `pick_id`. Otherwise it hides nothing from the picker.
+    pub pickable: u32,
+    pub pick_id: u32,
+    /// 1 draws it even when its bounds are out of view.
+    pub never_culled: u32,
+}
+
+impl meshlane_scene_mesh_options {
+    unsafe fn materials(&self) -> Result<Materials> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let list = slice(self.group_materials, self.group_material_count, "options.group_materials")?;
+            let shared =
+                |&material: &*const meshlane_material| Ok(borrow(material, "a material of options")?.0.clone());
+            match (self.material.is_null(), list) {
+                (true, []) => Ok(Material::default().into()),
+                (true, _) => list.iter().map(shared).collect::<Result<_>>().map(Materials::List),
+                (false, []) => shared(&self.material).map(Materials::Single),
+                (false, _) => Err(error!(Argument, "options sets both material and group_materials")),
+            }
+        }
+    }
+}
+
+/// Draws a geometry at a node, in place of any that it has. NULL takes that away.
+///
+/// The scene shares the geometry: each frame shows it as it then is, and the caller may destroy its own handle. The
+/// per-instance attributes "instanceMatrix", "offset" and "color" draw it many times in one call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_mesh(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    geometry: *const meshlane_geometry,
+    options: *const meshlane_scene_mesh_options,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_mesh", scene, |scene| {
+            let id = NodeId::from_bits(node);
+            let node = scene.tree.node_mut(id)?;
+            if geometry.is_null() {
+                node.mesh = None;
+                scene.geometries.remove(&id);
+                return Ok(());
+            }
+            let (geometry, options) = (borrow(geometry, "geometry")?, read_options(options)?);
+            let mesh = node.mesh.insert(Mesh::new(scene.vacant.clone(), options.materials()?));
+            (mesh.render_order, mesh.frustum_culled) = (options.render_order, options.never_culled == 0);
+            mesh.pick_id = (options.pickable != 0).then_some(options.pick_id);
+            scene.geometries.insert(id, geometry.clone());
+            Ok(())
+        })
+    }
+}
+
+/// Sets how much of each of its geometry's morph targets a node's mesh wears. Targets past `count` get 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_morph_weights(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    weights: *const f32,
+    count: usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_morph_weights", scene, |scene| {
+            let (id, weights) = (NodeId::from_bits(node), slice(weights, count, "weights")?);
+            let mesh = scene.tree.mesh_mut(id)?;
+            let geometry = scene.geometries[&id].read();
+            let targets = geometry.morph_targets().len();
+            ensure!(count <= targets, IndexRange, "there are {count} weights, but the geometry has {targets} targets");
+            check_finite(weights, "weights")?;
+            mesh.geometry = geometry;
+            let set = (0..targets).try_for_each(|at| mesh.set_morph_weight(at, *weights.get(at).unwrap_or(&0.0)));
+            mesh.geometry = scene.vacant.clone();
+            set
+        })
+    }
+}

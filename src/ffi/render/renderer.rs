@@ -1,0 +1,275 @@
+//! The renderer.
+
+use std::ffi::{CString, c_char, c_void};
+use std::sync::Arc;
+
+use super::camera::meshlane_camera;
+use super::scene::{meshlane_node, meshlane_scene};
+use crate::Result;
+use crate::error::ensure;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::pointer::{borrow_mut, create, destroy, read_options, slice_mut, text, write_sized};
+use crate::ffi::status::meshlane_status;
+use crate::render::{Renderer, RendererOptions, ValidationCallback};
+
+/// A Vulkan device with a screen in GPU memory, and its own cache of the buffers and textures that it has drawn.
+/// One thread at a time uses it. After any error but MESHLANE_ERROR_DEVICE it still works.
+pub struct meshlane_renderer(pub(super) Renderer);
+
+#[repr(C)]
+pub struct meshlane_renderer_options {
+    pub struct_size: u32,
+    /// Samples a pixel of the screen: 4 by default, and 1 for no antialiasing.
+    pub samples: u32,
+    /// How many frames the CPU may be ahead of the GPU, up to 16. 2 by default.
+    pub frames_in_flight: u32,
+    /// 1 stages and flushes uploads as on a discrete GPU, whatever the device.
+    pub force_staging: u32,
+    /// The most bytes of GPU memory to hold. Past it, drawing gives MESHLANE_ERROR_OUT_OF_MEMORY.
+    pub memory_limit: u64,
+    /// Uses only a device whose name contains this. By default it is the variable MESHLANE_DEVICE, if set.
+    pub device_name: *const c_char,
+    /// Turns on Vulkan's validation layer, and gets each of its warnings and errors, on any thread.
+    pub on_validation: Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>,
+    pub validation_user: *mut c_void,
+}
+
+impl meshlane_renderer_options {
+    /// # Safety
+    /// The pointers must be NULL or valid, and the hook must stay callable for as long as the renderer lives.
+    pub(super) unsafe fn read(options: *const Self) -> Result<RendererOptions> {
+        // SAFETY: vouched for by the caller.
+        unsafe {
+            let (it, plain) = (read_options(options)?, RendererOptions::default());
+            let (user, name) = (it.validation_user.expose_provenance(), it.device_name);
+            let listener = |hook: unsafe extern "C" fn(*mut c_void, *const c_char)| -> ValidationCallback {
+                Arc::new(move |message| {
+                    let message = CString::new(message).unwrap_or_default();
+                    hook(std::ptr::with_exposed_provenance_mut(user), message.as_ptr());
+                })
+            };
+            Ok(RendererOptions {
+                samples: if it.samples == 0 { plain.samples } else { it.samples },
+                frames_in_flight: if it.frames_in_flight == 0 { plain.frames_in_flight } else { it.frames_in_flight },
+                device_name: (!name.is_null()).then(|| text(name, "options.device_name")).transpose()?.map(Into::into),
+                memory_limit: Some(it.memory_limit).filter(|&limit| limit > 0),
+                force_staging: it.force_staging != 0,
+                validation: it.on_validation.map(listener),
+            })
+        }
+    }
+}
+
+impl meshlane_renderer {
+    /// The frame of a call on a renderer.
+    ///
+    /// # Safety
+    /// Each pointer must be NULL or valid.
+    pub(super) unsafe fn using(
+        context: *mut meshlane_context,
+        call: &str,
+        renderer: *mut Self,
+        work: impl FnOnce(&mut Renderer) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |_| work(&mut borrow_mut(renderer, "renderer")?.0)) }
+    }
+}
+
+/// What is under a pixel. Set `struct_size`; the call fills the rest.
+#[repr(C)]
+pub struct meshlane_pick {
+    pub struct_size: u32,
+    /// The mesh's `pick_id`.
+    pub id: u32,
+    /// The node that carries it, or 0 when nothing is there.
+    pub node: meshlane_node,
+    /// 0 if its geometry is not instanced.
+    pub instance: usize,
+}
+
+/// What the last frame or pick cost, and what a renderer holds now. Set `struct_size`; the call fills the rest.
+#[repr(C)]
+pub struct meshlane_renderer_stats {
+    pub struct_size: u32,
+    pub draws: u64,
+    /// Meshes that were out of view.
+    pub culled: u64,
+    /// Of attributes, indices and images.
+    pub uploaded_bytes: u64,
+    /// Those of them that went through a staging buffer.
+    pub staged_bytes: u64,
+    /// Of all buffers and images on the GPU.
+    pub live_bytes: u64,
+    /// The CPU's time to cull, upload and record.
+    pub record_nanoseconds: u64,
+}
+
+/// Loads Vulkan and makes a renderer on the best device, with a screen of this many pixels.
+///
+/// With no driver or no suitable device it returns MESHLANE_ERROR_DEVICE, and the message says what to install.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_create(
+    context: *mut meshlane_context,
+    width: u32,
+    height: u32,
+    options: *const meshlane_renderer_options,
+    renderer: *mut *mut meshlane_renderer,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_renderer_create", |_| {
+            create(renderer, "renderer", || {
+                Renderer::with_options(width, height, &meshlane_renderer_options::read(options)?).map(meshlane_renderer)
+            })
+        })
+    }
+}
+
+/// Waits for the renderer's queue, and frees all that it holds. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_destroy(renderer: *mut meshlane_renderer) {
+    // SAFETY: the caller gives it up.
+    unsafe { destroy(renderer) }
+}
+
+/// Sets the screen's size, from the next frame or pick on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_set_size(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    width: u32,
+    height: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_set_size", renderer, |it| it.set_size(width, height))
+    }
+}
+
+/// Draws a scene to the screen, and returns once the frame is submitted. Only data that changed is uploaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_render(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    scene: *mut meshlane_scene,
+    camera: *const meshlane_camera,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_render", renderer, |renderer| {
+            borrow_mut(scene, "scene")?.lend(|scene| renderer.render(scene, &meshlane_camera::read(camera)?))
+        })
+    }
+}
+
+/// Waits for the last frame, and copies it: RGBA in sRGB, top row first, alpha not premultiplied.
+///
+/// `pixels` has room for `capacity` bytes. Fewer than 4 for each pixel give MESHLANE_ERROR_CAPACITY.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_read_screen(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    pixels: *mut u8,
+    capacity: usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_read_screen", renderer, |renderer| {
+            let image = renderer.read_screen()?;
+            let size = image.pixels().len();
+            ensure!(capacity >= size, Capacity, "capacity is {capacity}, but the screen takes {size} bytes");
+            slice_mut(pixels, size, "pixels").map(|pixels| pixels.copy_from_slice(image.pixels()))
+        })
+    }
+}
+
+/// Finds the pickable mesh at a pixel of the screen, where (0, 0) is the top left. It draws that one pixel, leaves the
+/// screen as it is, and waits for the GPU.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_pick(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    scene: *mut meshlane_scene,
+    camera: *const meshlane_camera,
+    x: u32,
+    y: u32,
+    pick: *mut meshlane_pick,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_pick", renderer, |renderer| {
+            let camera = meshlane_camera::read(camera)?;
+            let found = borrow_mut(scene, "scene")?.lend(|scene| renderer.pick(scene, &camera, [x, y]))?;
+            let (id, node, instance) = found.map_or((0, 0, 0), |it| (it.id, it.node.to_bits(), it.instance as usize));
+            write_sized(pick, &meshlane_pick { struct_size: 0, id, node, instance }, "pick")
+        })
+    }
+}
+
+/// Waits until the GPU has finished every frame that the renderer submitted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_wait(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { meshlane_renderer::using(context, "meshlane_renderer_wait", renderer, Renderer::wait) }
+}
+
+/// Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_age_resources(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_age_resources", renderer, |renderer| {
+            renderer.age_resources();
+            Ok(())
+        })
+    }
+}
+
+/// Drops the cached buffers and textures that have been idle for at least `cycles`: 2 gives a cycle of grace, and 0
+/// drops all. Frames in flight keep what they use. What is drawn again is uploaded again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_collect_resources(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    cycles: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_collect_resources", renderer, |renderer| {
+            renderer.collect_resources(cycles);
+            Ok(())
+        })
+    }
+}
+
+/// Reads the renderer's counters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_get_stats(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    stats: *mut meshlane_renderer_stats,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_get_stats", renderer, |renderer| {
+            let it = renderer.stats();
+            let filled = meshlane_renderer_stats {
+                struct_size: 0,
+                draws: it.draws,
+                culled: it.culled,
+                uploaded_bytes: it.uploaded_bytes,
+                staged_bytes: it.staged_bytes,
+                live_bytes: it.live_bytes,
+                record_nanoseconds: it.record_time.as_nanos() as u64,
+            };
+            write_sized(stats, &filled, "stats")
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! The scene and its tree of nodes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Mat4;
+
+use super::{matrix_or, optional};
+use crate::Result;
+use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::geometry::meshlane_geometry;
+use crate::ffi::pointer::{borrow_mut, create, destroy};
+use crate::ffi::status::meshlane_status;
+use crate::geometry::Geometry;
+use crate::scene::{Color, Node, NodeId, Scene};
+
+/// Names a node of one scene until the node is removed. 0 is no node.
+pub type meshlane_node = u64;
+
+/// A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it.
+#[derive(Default)]
+pub struct meshlane_scene {
+    /// Between calls its meshes hold `vacant`, so that a write to a geometry's handle need not copy the geometry.
+    pub(super) tree: Scene,
+    pub(super) geometries: HashMap<NodeId, meshlane_geometry>,
+    pub(super) vacant: Arc<Geometry>,
+}
+
+impl meshlane_scene {
+    /// Lends the tree with each geometry as it is now.
+    pub(super) fn lend<T>(&mut self, borrower: impl FnOnce(&Scene) -> Result<T>) -> Result<T> {
+        self.fill(|handle| handle.read())?;
+        let (outcome, vacant) = (borrower(&self.tree), self.vacant.clone());
+        self.fill(|_| vacant.clone()).and(outcome)
+    }
+
+    fn fill(&mut self, geometry: impl Fn(&meshlane_geometry) -> Arc<Geometry>) -> Result<()> {
+        for (&node, handle) in &self.geometries {
+            self.tree.mesh_mut(node)?.geometry = geometry(handle);
+        }
+        Ok(())
+    }
+
+    /// The frame of a call on a scene.
+    ///
+    /// # Safety
+    /// Each pointer must be NULL or valid.
+    pub(super) unsafe fn changing(
+        context: *mut meshlane_context,
+        call: &str,
+        scene: *mut Self,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { guard(context, call, |_| change(borrow_mut(scene, "scene")?)) }
+    }
+}
+
+fn parent_from(parent: meshlane_node) -> Option<NodeId> {
+    (parent != 0).then(|| NodeId::from_bits(parent))
+}
+
+/// Makes an empty scene, whose background is transparent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_create(
+    context: *mut meshlane_context,
+    scene: *mut *mut meshlane_scene,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe { guard(context, "meshlane_scene_create", |_| create(scene, "scene", || Ok(meshlane_scene::default()))) }
+}
+
+/// Frees a scene, even while frames that show it are in flight. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_destroy(scene: *mut meshlane_scene) {
+    // SAFETY: the caller gives it up.
+    unsafe { destroy(scene) }
+}
+
+/// Sets what shows where nothing is drawn: three linear floats, or NULL for transparent black.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_background(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    color: *const f32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_background", scene, |scene| {
+            optional::<3>(color, "color").map(|color| scene.tree.background = color.map(Color::from))
+        })
+    }
+}
+
+/// Adds an empty node below `parent`, or at the top for 0. `matrix` is 16 floats, from the node's space to its
+/// parent's, or NULL for the identity.
+///
+/// Every call that takes a node returns MESHLANE_ERROR_INDEX_RANGE for one that has been removed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_add_node(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    parent: meshlane_node,
+    matrix: *const f32,
+    node: *mut meshlane_node,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_add_node", scene, |scene| {
+            let (node, new) = (borrow_mut(node, "node")?, Node::default());
+            let new = new.with_matrix(matrix_or(matrix, "matrix", Mat4::IDENTITY)?);
+            let added = match parent_from(parent) {
+                Some(parent) => scene.tree.add_child(parent, new)?,
+                None => scene.tree.add(new),
+            };
+            *node = added.to_bits();
+            Ok(())
+        })
+    }
+}
+
+/// Removes a node and all below it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_remove_node(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_remove_node", scene, |scene| {
+            let mut pending = vec![NodeId::from_bits(node)];
+            while let Some(below) = pending.pop() {
+                scene.geometries.remove(&below);
+                pending.extend(scene.tree.children(below));
+            }
+            scene.tree.remove(NodeId::from_bits(node)).map(drop)
+        })
+    }
+}
+
+/// Moves a node below `parent`, or to the top for 0. Its own matrix stays. A node cannot go below itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_parent(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    parent: meshlane_node,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_parent", scene, |scene| {
+            scene.tree.set_parent(NodeId::from_bits(node), parent_from(parent))
+        })
+    }
+}
+
+/// Sets a node's matrix, as `meshlane_scene_add_node` takes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_matrix(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    matrix: *const f32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_matrix", scene, |scene| {
+            scene.tree.node_mut(NodeId::from_bits(node))?.matrix = matrix_or(matrix, "matrix", Mat4::IDENTITY)?;
+            Ok(())
+        })
+    }
+}
+
+/// With 0, hides a node and all below it, lights too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_visible(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    visible: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_visible", scene, |scene| {
+            scene.tree.node_mut(NodeId::from_bits(node)).map(|node| node.visible = visible != 0)
+        })
+    }
+}
