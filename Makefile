@@ -96,3 +96,13 @@ header:
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
 	touch $@
+
+.PHONY: gallery race-solids race-planet
+gallery:
+	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES) fonts-dejavu-core
+	cargo run --locked --example gallery -- /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf docs/images/gallery.png
+
+race-solids race-planet: race-%:
+	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
+	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
+	cargo run --release --locked -p meshlane-race --bin $*

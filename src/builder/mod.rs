@@ -13,7 +13,7 @@
 //! ```
 
 pub(crate) mod check;
-mod parameters;
+pub(crate) mod parameters;
 mod surface;
 mod sweep;
 

@@ -24,9 +24,14 @@ pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
 
 /// As [`read_image`], from a file's bytes.
 pub fn decode_image(bytes: &[u8]) -> Result<Image> {
-    pixel_count(bytes)?;
-    let pixels = reader(bytes)?.decode().map_err(malformed)?.into_rgba8();
+    let pixels = decode_pixels(bytes)?.into_rgba8();
     Image::new(pixels.width(), pixels.height(), pixels.into_raw())
+}
+
+/// The pixels at the file's own depth.
+pub(super) fn decode_pixels(bytes: &[u8]) -> Result<image::DynamicImage> {
+    pixel_count(bytes)?;
+    reader(bytes)?.decode().map_err(malformed)
 }
 
 /// What the header promises, if that is within the limit.

@@ -10,6 +10,7 @@ mod flatten;
 mod font;
 mod format;
 mod gltf;
+mod heightmap;
 mod images;
 mod json;
 mod material;
@@ -27,6 +28,7 @@ mod xml3d;
 
 pub use font::{parse_font, read_font};
 pub use format::FileFormat;
+pub use heightmap::read_heightmap;
 pub use images::{decode_image, encode_png, read_image, write_png};
 pub use model::Model;
 pub use part::Part;

@@ -190,20 +190,24 @@ pub unsafe extern "C" fn meshlane_geometry_get_mesh(
     geometry: *const meshlane_geometry,
     mesh: *mut meshlane_mesh,
 ) -> meshlane_status {
-    // SAFETY: the caller vouches for the memory, and zeros are an absent stream.
+    // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_get_mesh", geometry, |_, geometry| {
             geometry.validate()?;
             let primitive = geometry.primitive();
             ensure!(primitive == Primitive::Triangles, Unsupported, "the geometry draws {primitive:?}, not Triangles");
-            let [position, normal, uv] = [POSITION, NORMAL, UV].map(|name| match geometry.required(name) {
-                Ok(attribute) => meshlane_stream::describing(attribute.view().stream().layout()),
-                Err(_) => std::mem::zeroed(),
-            });
-            let ((indices, index_size, index_count), vertex_count) = (lent_index(geometry), geometry.vertex_count());
-            let lent =
-                meshlane_mesh { struct_size: 0, index_size, indices, index_count, vertex_count, position, normal, uv };
-            write_sized(mesh, &lent, "mesh")
+            write_sized(mesh, &lent_mesh(geometry), "mesh")
         })
     }
+}
+
+/// The arrays of a valid triangle list.
+pub(in crate::ffi) fn lent_mesh(geometry: &Geometry) -> meshlane_mesh {
+    let [position, normal, uv] = [POSITION, NORMAL, UV].map(|name| match geometry.required(name) {
+        Ok(attribute) => meshlane_stream::describing(attribute.view().stream().layout()),
+        Err(_) => meshlane_stream { component: [std::ptr::null(); 4], stride: 0, format: 0, component_count: 0 },
+    });
+    let ((indices, index_size, index_count), vertex_count) = (lent_index(geometry), geometry.vertex_count());
+    let struct_size = size_of::<meshlane_mesh>() as u32;
+    meshlane_mesh { struct_size, index_size, indices, index_count, vertex_count, position, normal, uv }
 }

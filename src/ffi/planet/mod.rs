@@ -1,1 +1,5 @@
 //! The planet.
+
+mod handle;
+mod host;
+mod options;

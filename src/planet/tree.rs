@@ -1,0 +1,140 @@
+//! The planet and its six trees of chunks.
+
+use std::fmt;
+
+use glam::DVec3;
+
+use super::mesher::Mesher;
+use super::update::{Planner, Stage};
+use super::{Chunk, ChunkId, MAX_VISIBLE_CHUNKS, PlanetHost, PlanetOptions, UpdateReport};
+use crate::buffer::Indices;
+use crate::builder::MAX_VERTICES;
+use crate::error::ensure;
+use crate::{Context, Result};
+
+/// What covers a node's square.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cover {
+    Nothing,
+    Itself,
+    Children,
+}
+
+pub(super) struct Node {
+    pub id: ChunkId,
+    pub center: DVec3,
+    /// Half the chord of its edge at low v.
+    pub reach: f64,
+    /// From the camera, when it was last planned.
+    pub distance: f64,
+    /// What should cover it. It is stale below a node that does not want its children.
+    pub wanted: Cover,
+    /// What covers it now. It is `Nothing` below a node that does not show its children.
+    pub shown: Cover,
+    pub chunk: Option<Chunk>,
+    /// The last update in which its chunk was visible, or was waiting for its siblings.
+    pub last_used: u64,
+    pub children: Option<Box<[Node; 4]>>,
+}
+
+impl Node {
+    pub(super) fn new(id: ChunkId, radius: f64) -> Self {
+        Self {
+            id,
+            center: id.direction(1, 1) * radius,
+            reach: id.direction(0, 0).distance(id.direction(2, 0)) * radius / 2.0,
+            distance: 0.0,
+            wanted: Cover::Itself,
+            shown: Cover::Nothing,
+            chunk: None,
+            last_used: 0,
+            children: None,
+        }
+    }
+
+    pub(super) fn children_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.children.iter_mut().flat_map(|children| children.iter_mut())
+    }
+}
+
+/// A sphere of chunks whose detail follows a camera.
+///
+/// After every update the visible chunks do not overlap and, without culling, cover the sphere.
+pub struct Planet {
+    mesher: Mesher,
+    roots: [Node; 6],
+    thresholds: Vec<f64>,
+    updates: u64,
+    visible: usize,
+}
+
+impl fmt::Debug for Planet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Planet").field("options", self.options()).field("visible", &self.visible).finish()
+    }
+}
+
+impl Planet {
+    /// Checks the options, then builds and shows the six sides. Chunks are built on the context's SIMD tier.
+    pub fn new(context: &Context, options: PlanetOptions, host: &mut dyn PlanetHost) -> Result<Self> {
+        options.check()?;
+        let (thresholds, radius) = (options.levels().collect(), options.middle_radius());
+        let mut mesher = Mesher::new(options, context.tier());
+        let mut roots = std::array::from_fn(|side| Node::new(ChunkId::root(side), radius));
+        // The host hears of nothing until nothing more can fail.
+        for root in &mut roots {
+            (root.chunk, root.shown) = (Some(mesher.build(root.id, root.center)?), Cover::Itself);
+        }
+        for chunk in roots.iter().flat_map(|root| &root.chunk) {
+            host.chunk_created(chunk);
+            host.visibility_changed(chunk, true);
+        }
+        Ok(Self { mesher, roots, thresholds, updates: 0, visible: 6 })
+    }
+
+    /// Splits, merges and culls chunks for where the camera is now, all the way down.
+    ///
+    /// An update that changes nothing allocates nothing. A position that is not finite, or a view of too many chunks,
+    /// is an error that leaves everything shown as it was.
+    pub fn update(&mut self, host: &mut dyn PlanetHost) -> Result<UpdateReport> {
+        let (camera, planet) = (host.camera_position(), host.planet_position());
+        ensure!(camera.is_finite(), Argument, "the camera's position is {camera}; it must be finite");
+        ensure!(planet.is_finite(), Argument, "the planet's position is {planet}; it must be finite");
+        let most_visible = MAX_VISIBLE_CHUNKS.min(MAX_VERTICES / self.mesher.vertex_count());
+        let (options, thresholds) = (&self.mesher.options, &self.thresholds[..]);
+        let mut planner = Planner { host, options, thresholds, camera, planet, most_visible, visible: 0 };
+        self.roots.iter_mut().try_for_each(|root| planner.plan(root, false))?;
+
+        self.updates += 1;
+        Stage::new(host, &mut self.mesher, self.updates, &mut self.visible).carry_out(&mut self.roots)
+    }
+
+    /// What it was made from.
+    pub fn options(&self) -> &PlanetOptions {
+        &self.mesher.options
+    }
+
+    /// The index that every chunk shares.
+    pub fn index(&self) -> &Indices {
+        &self.mesher.index
+    }
+
+    /// The chunks to draw.
+    pub fn visible_chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.nodes().filter(|node| node.shown == Cover::Itself).flat_map(|node| &node.chunk)
+    }
+
+    /// Every chunk that is built and not released, visible or not.
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.nodes().flat_map(|node| &node.chunk)
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &Node> {
+        let mut waiting: Vec<_> = self.roots.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let node = waiting.pop()?;
+            waiting.extend(node.children.iter().flat_map(|children| children.iter().rev()));
+            Some(node)
+        })
+    }
+}
