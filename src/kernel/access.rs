@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{Lanes, MAX_LANES, Quad, each};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, each, prefetch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arrangement {
@@ -22,7 +22,14 @@ enum Arrangement {
 struct Items<const N: usize> {
     layout: Layout,
     arrangement: Arrangement,
+    is_large: bool,
 }
+
+/// A stream of more bytes is unlikely to be in the core's own cache.
+const LARGE_BYTES: usize = 1 << 18;
+
+/// How many items ahead a large stream is prefetched. Kernels read in bursts, which the processor does not foresee.
+const LOOKAHEAD: usize = 256;
 
 impl<const N: usize> Items<N> {
     fn new(layout: &Layout, name: &str) -> Result<Self> {
@@ -40,7 +47,7 @@ impl<const N: usize> Items<N> {
             Format::F32 if layout.is_adjacent() => Arrangement::Adjacent,
             _ => Arrangement::Other,
         };
-        Self { layout, arrangement }
+        Self { layout, arrangement, is_large: layout.len.saturating_mul(layout.stride) > LARGE_BYTES }
     }
 
     /// The arrangement of a whole vector of items from `first`. The last few items of a stream are `Other`.
@@ -54,27 +61,26 @@ impl<const N: usize> Items<N> {
     }
 
     #[inline(always)]
+    fn prefetch_after<L: Lanes>(&self, first: usize) {
+        if !self.is_large {
+            return;
+        }
+        if self.arrangement == Arrangement::Planar {
+            (0..N).for_each(|component| prefetch(self.layout.first[component].wrapping_add((first + LOOKAHEAD) * 4)));
+        } else {
+            let (step, bytes) = (self.layout.stride.max(64), L::LANES.wrapping_mul(self.layout.stride));
+            let (ahead, mut offset) = (self.layout.first[0].wrapping_add((first + LOOKAHEAD).wrapping_mul(self.layout.stride)), 0);
+            while offset < bytes {
+                prefetch(ahead.wrapping_add(offset));
+                offset = offset.saturating_add(step);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn address(&self, item: usize, component: usize) -> *mut u8 {
         self.layout.first[component].wrapping_add(item * self.layout.stride)
     }
-}
-
-/// # Safety
-/// `N` floats must be readable.
-#[inline(always)]
-unsafe fn read_adjacent<Q: Quad, const N: usize>(address: *const u8) -> Q {
-    // SAFETY: the caller vouches for them.
-    let values = unsafe { address.cast::<[f32; N]>().read_unaligned() };
-    Q::new(each(|component| if component < N { values[component] } else { 0.0 }))
-}
-
-/// # Safety
-/// `N` floats must be writable.
-#[inline(always)]
-unsafe fn write_adjacent<Q: Quad, const N: usize>(address: *mut u8, item: Q) {
-    let values = item.to_array();
-    // SAFETY: the caller vouches for them.
-    unsafe { address.cast::<[f32; N]>().write_unaligned(each(|component| values[component])) };
 }
 
 #[inline(always)]
@@ -116,6 +122,7 @@ impl<'a, const N: usize> Source<'a, N> {
     /// The components of a vector of items from `first`.
     #[inline(always)]
     pub(super) fn lanes<L: Lanes>(&self, first: usize) -> [L; N] {
+        self.0.prefetch_after::<L>(first);
         match self.0.arrangement_at::<L>(first) {
             Arrangement::Planar => each(
                 // SAFETY: the items exist, and each component's lie end to end.
@@ -123,15 +130,23 @@ impl<'a, const N: usize> Source<'a, N> {
                 |component| unsafe { L::read(self.0.layout.first[component].add(first * 4)) },
             ),
             Arrangement::Adjacent => {
+                let mut items = [L::Quad::zero(); MAX_LANES];
+                // SAFETY: the items exist, and their components lie side by side.
+                unsafe {
+                    self.read_adjacent::<L>(
+                        first,
+                        #[inline(always)]
+                        |lane, item| items[lane] = item,
+                    )
+                };
                 let components = L::from_items(
-                    // SAFETY: the item exists, and its components lie side by side.
                     #[inline(always)]
-                    |lane| unsafe { read_adjacent::<_, N>(self.0.address(first + lane, 0)) },
+                    |lane| items[lane],
                 );
                 each(|component| components[component])
             }
             Arrangement::Other => {
-                let planes = convert_from::<N>(self.stream(), first, L::LANES);
+                let planes = self.planes_from(first, L::LANES);
                 each(
                     #[inline(always)]
                     |component| L::load(&planes[component]),
@@ -142,15 +157,37 @@ impl<'a, const N: usize> Source<'a, N> {
 
     /// Hands out a vector of items from `first`, each padded with zeros.
     #[inline(always)]
-    pub(super) fn each_item<L: Lanes>(&self, first: usize, mut item: impl FnMut(usize, L::Quad)) {
+    pub(super) fn each_item<L: Lanes>(&self, first: usize, item: impl FnMut(usize, L::Quad)) {
         if self.0.arrangement_at::<L>(first) == Arrangement::Adjacent {
-            for lane in 0..L::LANES {
-                // SAFETY: the item exists, and its components lie side by side.
-                item(lane, unsafe { read_adjacent::<_, N>(self.0.address(first + lane, 0)) });
-            }
+            self.0.prefetch_after::<L>(first);
+            // SAFETY: the items exist, and their components lie side by side.
+            unsafe { self.read_adjacent::<L>(first, item) };
         } else {
             L::to_items(padded(self.lanes::<L>(first)), item);
         }
+    }
+
+    /// # Safety
+    /// The vector of items from `first` must be `Adjacent`.
+    #[inline(always)]
+    unsafe fn read_adjacent<L: Lanes>(&self, first: usize, mut item: impl FnMut(usize, L::Quad)) {
+        let mut address = self.0.address(first, 0);
+        for lane in 0..L::LANES {
+            // SAFETY: the caller vouches for the items.
+            item(lane, unsafe { L::read_item::<N>(address) });
+            address = address.wrapping_add(self.0.layout.stride);
+        }
+    }
+
+    /// One item, padded with zeros. Panics if there is none.
+    #[inline(always)]
+    pub(super) fn quad<L: Lanes>(&self, item: usize) -> L::Quad {
+        if self.0.arrangement == Arrangement::Adjacent && item < self.len() {
+            // SAFETY: the item exists, and its components lie side by side.
+            return unsafe { L::read_item::<N>(self.0.address(item, 0)) };
+        }
+        let values = self.item(item);
+        Quad::new(each(|component| if component < N { values[component] } else { 0.0 }))
     }
 
     /// One item. Panics if there is none.
@@ -162,22 +199,20 @@ impl<'a, const N: usize> Source<'a, N> {
         // SAFETY: the item exists, and its components are f32.
         each(|component| unsafe { self.0.address(item, component).cast::<f32>().read_unaligned() })
     }
+
+    #[inline(never)]
+    fn planes_from(self, first: usize, lanes: usize) -> [[f32; MAX_LANES]; N] {
+        let mut planes = [[0.0; MAX_LANES]; N];
+        for (lane, item) in (first..self.len()).take(lanes).enumerate() {
+            planes.iter_mut().zip(self.item(item)).for_each(|(plane, value)| plane[lane] = value);
+        }
+        planes
+    }
 }
 
 #[inline(never)]
 fn convert_item<const N: usize>(stream: Stream<'_>, item: usize) -> [f32; N] {
     stream.item(item)
-}
-
-#[inline(never)]
-fn convert_from<const N: usize>(stream: Stream<'_>, first: usize, lanes: usize) -> [[f32; MAX_LANES]; N] {
-    let mut planes = [[0.0; MAX_LANES]; N];
-    for (component, plane) in planes.iter_mut().enumerate() {
-        for (value, item) in plane[..lanes].iter_mut().zip(first..stream.len()) {
-            *value = stream.get(item, component);
-        }
-    }
-    planes
 }
 
 /// A stream to write `N` components to. Items past its end are dropped.
@@ -196,6 +231,7 @@ impl<'a, const N: usize> Sink<'a, N> {
     /// Writes a vector of items from `first`.
     #[inline(always)]
     pub(super) fn set_lanes<L: Lanes>(&self, first: usize, components: [L; N]) {
+        self.0.prefetch_after::<L>(first);
         match self.0.arrangement_at::<L>(first) {
             Arrangement::Planar => {
                 for (plane, lanes) in self.0.layout.first.into_iter().zip(components) {
@@ -203,12 +239,18 @@ impl<'a, const N: usize> Sink<'a, N> {
                     unsafe { lanes.write(plane.add(first * 4)) };
                 }
             }
-            Arrangement::Adjacent => L::to_items(
-                padded(components),
-                // SAFETY: the item exists, and its components lie side by side.
-                #[inline(always)]
-                |lane, item| unsafe { write_adjacent::<_, N>(self.0.address(first + lane, 0), item) },
-            ),
+            Arrangement::Adjacent => {
+                let mut address = self.0.address(first, 0);
+                L::to_items(
+                    padded(components),
+                    #[inline(always)]
+                    |_, item| {
+                        // SAFETY: the item exists, and its components lie side by side.
+                        unsafe { L::write_item::<N>(address, item) };
+                        address = address.wrapping_add(self.0.layout.stride);
+                    },
+                );
+            }
             Arrangement::Other => self.set_some_lanes(first, components, (1 << L::LANES) - 1),
         }
     }
@@ -229,13 +271,13 @@ impl<'a, const N: usize> Sink<'a, N> {
         for (plane, lanes) in planes.iter_mut().zip(components) {
             lanes.store(plane);
         }
-        self.convert_to(first, &planes, chosen);
+        self.set_planes(first, &planes, chosen);
     }
 
     #[inline(never)]
-    fn convert_to(self, first: usize, planes: &[[f32; MAX_LANES]; N], chosen: u32) {
-        for lane in (0..MAX_LANES).filter(|lane| chosen >> lane & 1 != 0) {
-            self.convert_item(first + lane, each(|component| planes[component][lane]));
+    fn set_planes(self, first: usize, planes: &[[f32; MAX_LANES]; N], chosen: u32) {
+        for lane in (0..MAX_LANES).filter(|lane| chosen >> lane & 1 != 0 && first + lane < self.0.layout.len) {
+            self.set_item::<Baseline>(first + lane, Quad::new(each(|component| planes[component % N][lane])));
         }
     }
 
@@ -249,11 +291,11 @@ impl<'a, const N: usize> Sink<'a, N> {
 
     /// Writes one item.
     #[inline(always)]
-    pub(super) fn set_item<Q: Quad>(&self, item: usize, value: Q) {
+    pub(super) fn set_item<L: Lanes>(&self, item: usize, value: L::Quad) {
         let values = value.to_array();
         match if item < self.0.layout.len { self.0.arrangement } else { Arrangement::Other } {
             // SAFETY: the item exists, and its components lie side by side.
-            Arrangement::Adjacent => unsafe { write_adjacent::<_, N>(self.0.address(item, 0), value) },
+            Arrangement::Adjacent => unsafe { L::write_item::<N>(self.0.address(item, 0), value) },
             Arrangement::Planar => {
                 for (plane, value) in self.0.layout.first[..N].iter().zip(values) {
                     // SAFETY: the item exists, and its components are f32.

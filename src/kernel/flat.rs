@@ -24,7 +24,7 @@ pub fn flat_normals(context: &mut Context, mesh: &Mesh<'_>, corner_normals: Stre
     workspace.jobs.run_ranges(mesh.corner_count(), GRAIN, &|corners| {
         with_lanes!(tier, L => corners.for_each(
             #[inline(always)]
-            |corner| output.set_item(corner, <L as Lanes>::Quad::new(normals[corner / 3]))
+            |corner| output.set_item::<L>(corner, Quad::new(normals[corner / 3]))
         ))
     });
     Ok(())

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::traits::operators;
-use super::{Baseline, Lanes, Pair, Tier, Vector};
+use super::{Baseline, Doubles, Lanes, Pair, Tier, Vector};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -69,6 +69,14 @@ impl Vector for Avx2 {
         Self(detected!(_mm256_sqrt_ps(self.0)))
     }
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(detected!(_mm256_min_ps(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(detected!(_mm256_max_ps(self.0, other.0)))
+    }
+    #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self(detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
     }
@@ -104,6 +112,7 @@ impl Pair for Avx2 {
 impl Lanes for Avx2 {
     type Quad = Baseline;
     type Pair = Self;
+    type Doubles = Avx2Doubles;
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
@@ -153,5 +162,37 @@ impl Lanes for Avx2 {
             }};
         }
         Self(cast(detected!(_mm256_set_m128i(half!(1), half!(0)))))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Avx2Doubles(__m256d);
+
+operators!([] Avx2Doubles, |a, b| {
+    Add add => Self(detected!(_mm256_add_pd(a.0, b.0))),
+    Sub sub => Self(detected!(_mm256_sub_pd(a.0, b.0))),
+    Mul mul => Self(detected!(_mm256_mul_pd(a.0, b.0))),
+});
+
+impl Doubles for Avx2Doubles {
+    #[inline(always)]
+    fn new(components: [f64; 4]) -> Self {
+        Self(cast(components))
+    }
+    #[inline(always)]
+    fn to_array(self) -> [f64; 4] {
+        cast(self.0)
+    }
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self(detected!(_mm256_set1_pd(value)))
+    }
+    #[inline(always)]
+    fn less_bits(self, other: Self) -> u32 {
+        detected!(_mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0))) as u32
+    }
+    #[inline(always)]
+    fn narrowed(self) -> [f32; 4] {
+        cast(detected!(_mm256_cvtpd_ps(self.0)))
     }
 }

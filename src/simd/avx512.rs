@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::avx2::{detected, transpose_quads};
+use super::avx2::{Avx2Doubles, detected, transpose_quads};
 use super::traits::operators;
 use super::{Avx2, Baseline, Lanes, Tier, Vector};
 
@@ -56,6 +56,14 @@ impl Vector for Avx512 {
         Self(detected!(_mm512_sqrt_ps(self.0)))
     }
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(detected!(_mm512_min_ps(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(detected!(_mm512_max_ps(self.0, other.0)))
+    }
+    #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self::from_mask(detected!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0)))
     }
@@ -80,6 +88,7 @@ impl Vector for Avx512 {
 impl Lanes for Avx512 {
     type Quad = Baseline;
     type Pair = Avx2;
+    type Doubles = Avx2Doubles;
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
@@ -111,6 +120,16 @@ impl Lanes for Avx512 {
             )+};
         }
         items!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    }
+    #[inline(always)]
+    unsafe fn read_item<const N: usize>(address: *const u8) -> Baseline {
+        // SAFETY: the caller vouches for `N` floats, and the mask keeps the load off the rest.
+        Baseline(cast(unsafe { _mm_maskz_loadu_ps((1 << N) - 1, address.cast()) }))
+    }
+    #[inline(always)]
+    unsafe fn write_item<const N: usize>(address: *mut u8, item: Baseline) {
+        // SAFETY: as for `read_item`.
+        unsafe { _mm_mask_storeu_ps(address.cast(), (1 << N) - 1, cast(item.0)) }
     }
     #[inline(always)]
     fn multiply_bits(self, factor: u32) -> Self {

@@ -16,12 +16,6 @@ impl Baseline {
     fn bits(self) -> u32x4 {
         cast(self.0)
     }
-
-    #[inline(always)]
-    fn transposed([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);
-        [Self(a), Self(b), Self(c), Self(d)]
-    }
 }
 
 operators!([] Baseline, |a, b| {
@@ -76,11 +70,17 @@ impl Quad for Baseline {
     fn to_array(self) -> [f32; 4] {
         self.0.to_array()
     }
+    #[inline(always)]
+    fn transposed([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);
+        [Self(a), Self(b), Self(c), Self(d)]
+    }
 }
 
 impl Lanes for Baseline {
     type Quad = Self;
     type Pair = Array<Self, 2>;
+    type Doubles = super::doubles::PlainDoubles;
 
     #[inline(never)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {

@@ -9,6 +9,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod baseline;
+mod doubles;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ mod traits;
 mod xyz;
 
 pub(crate) use baseline::Baseline;
+pub(crate) use doubles::Doubles;
 pub(crate) use scalar::Scalar;
 pub use tier::Tier;
 pub(crate) use traits::{Lanes, MAX_LANES, Pair, Quad, Vector, each};

@@ -78,6 +78,7 @@ impl Quad for Array<Scalar, 4> {
 impl Lanes for Scalar {
     type Quad = Array<Scalar, 4>;
     type Pair = Array<Self::Quad, 2>;
+    type Doubles = super::doubles::PlainDoubles;
 
     #[inline(never)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {

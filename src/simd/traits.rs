@@ -122,6 +122,11 @@ pub(crate) trait Quad: Vector {
     fn to_array(self) -> [f32; 4];
 
     #[inline(always)]
+    fn transposed(rows: [Self; 4]) -> [Self; 4] {
+        each(|column| Self::new(each(|row| rows[row].to_array()[column])))
+    }
+
+    #[inline(always)]
     fn shuffled(self, order: [usize; 4]) -> Self {
         let from = self.to_array();
         Self::new([from[order[0]], from[order[1]], from[order[2]], from[order[3]]])
@@ -146,6 +151,7 @@ pub(crate) trait Pair: Vector {
 pub(crate) trait Lanes: Vector {
     type Quad: Quad;
     type Pair: Pair;
+    type Doubles: super::Doubles;
 
     /// Runs `body` with this tier's instructions enabled. Panics if the processor lacks them.
     fn enter<R>(body: impl FnOnce() -> R) -> R;
@@ -157,6 +163,32 @@ pub(crate) trait Lanes: Vector {
     fn high_half_bits(self) -> Self;
     /// `value * scale + offset` in f64, truncated to an i32; `i32::MIN` when that does not fit.
     fn truncated_bits(self, scale: f64, offset: f64) -> Self;
+
+    /// An item of `N` components, padded with zeros.
+    ///
+    /// # Safety
+    /// `N` floats must be readable, at any alignment.
+    #[inline(always)]
+    unsafe fn read_item<const N: usize>(address: *const u8) -> Self::Quad {
+        // SAFETY: the caller vouches for them.
+        unsafe {
+            // Read as floats, they would be loaded and inserted one by one.
+            let half = |first: usize| match N.saturating_sub(first) {
+                0 => 0,
+                1 => bytemuck::cast([address.add(first * 4).cast::<u32>().read_unaligned(), 0]),
+                _ => address.add(first * 4).cast::<u64>().read_unaligned(),
+            };
+            if N == 4 { Self::Quad::read(address) } else { Self::Quad::load(&[half(0), half(2)]) }
+        }
+    }
+
+    /// # Safety
+    /// `N` floats must be writable, at any alignment.
+    #[inline(always)]
+    unsafe fn write_item<const N: usize>(address: *mut u8, item: Self::Quad) {
+        // SAFETY: the caller vouches for them.
+        unsafe { address.copy_from_nonoverlapping((&raw const item).cast(), N.min(4) * 4) }
+    }
 }
 
 /// Implements the operators of [`Vector`] from one expression each.

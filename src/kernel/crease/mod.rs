@@ -145,7 +145,7 @@ fn smooth<L: Lanes>(batches: Batches<'_>, faces: &[[f32; 4]], least_cosine: f32,
                 #[inline(always)]
                 |lane, normal| {
                     if let Some(corner) = corners.get(lane) {
-                        output.set_item(corner.slot(), normal);
+                        output.set_item::<L>(corner.slot(), normal);
                     }
                 },
             );

@@ -49,7 +49,7 @@ impl<'a> NormalTree<'a> {
         for (&own, entry) in self.normals.iter().zip(&self.order[..fan.len()]) {
             let sum = self.sum_near(own, least_cosine, 1, 0, fan.len()).as_vec3();
             let normal = finished::<Scalar>(Xyz::splat(sum.into()), Xyz::splat(own.into()));
-            Scalar::to_items(normal, |_, normal| output.set_item(fan[entry[1] as usize].slot(), normal));
+            Scalar::to_items(normal, |_, normal| output.set_item::<Scalar>(fan[entry[1] as usize].slot(), normal));
         }
     }
 

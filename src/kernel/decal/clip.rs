@@ -1,6 +1,6 @@
 //! Cutting triangles to the box, in f64, into the same pieces as three.js.
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::output::DecalCorner;
 use super::projector::Frame;
@@ -8,146 +8,202 @@ use crate::Result;
 use crate::context::List;
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
-use crate::simd::each;
+use crate::simd::{Doubles, Lanes, Quad, Vector, Xyz, each};
 
 /// The faces of the box, in the order of cutting: +x, -x, +y, -y, +z, -z.
 const FACES: usize = 6;
 
-pub(super) struct Clipper<'a> {
-    pub mesh: &'a Mesh<'a>,
-    pub positions: Source<'a, 3>,
-    pub normals: Option<Source<'a, 3>>,
-    pub frame: &'a Frame,
+/// A triangle's corners, then two crossings for each face.
+const POINTS: usize = 3 + 2 * FACES;
+
+/// How a face cuts a piece. The piece's corners are 0 to 2, and the crossings of the two edges are 3 and 4.
+struct Cut {
+    edges: [[usize; 2]; 2],
+    first: [usize; 3],
+    second: Option<[usize; 3]>,
 }
+
+/// By the set of corners that are outside, from 0b001 to 0b110.
+const CUTS: [Cut; 6] = [
+    Cut { edges: [[0, 1], [0, 2]], first: [1, 2, 3], second: Some([4, 3, 2]) },
+    Cut { edges: [[1, 0], [1, 2]], first: [3, 2, 0], second: Some([2, 3, 4]) },
+    Cut { edges: [[2, 0], [2, 1]], first: [2, 3, 4], second: None },
+    Cut { edges: [[2, 0], [2, 1]], first: [0, 1, 3], second: Some([4, 3, 1]) },
+    Cut { edges: [[1, 2], [1, 0]], first: [1, 3, 4], second: None },
+    Cut { edges: [[0, 1], [0, 2]], first: [0, 3, 4], second: None },
+];
 
 /// A point of a triangle.
 #[derive(Clone, Copy)]
-struct Point {
-    in_box: DVec3,
-    weights: DVec3,
+struct Point<L: Lanes> {
+    in_box: L::Doubles,
+    position: L::Doubles,
+    /// As in a [`DecalCorner`], without the triangle's number.
+    corner: [L::Quad; 3],
+    /// A bit for each face that it is outside. A point on a face is inside.
+    outside: u32,
 }
 
-/// A source triangle's corners, in the output's space.
-struct Surface {
-    triangle: u32,
-    positions: DMat3,
-    normals: DMat3,
-}
+#[derive(Clone, Copy)]
+struct Affine<D>([D; 4]);
 
-impl Clipper<'_> {
+impl<D: Doubles> Affine<D> {
     #[inline(always)]
-    pub(super) fn clip_all(&self, triangles: &[u32], corners: &mut List<'_, DecalCorner>) -> Result<()> {
-        let (frame, half) = (self.frame, self.frame.size * 0.5);
+    fn new(map: DAffine3) -> Self {
+        Self(each(
+            #[inline(always)]
+            |column| padded(map.to_cols_array_2d()[column].into()),
+        ))
+    }
+
+    #[inline(always)]
+    fn map(&self, [x, y, z]: [f32; 3]) -> D {
+        self.0[0] * D::splat(x.into()) + self.0[1] * D::splat(y.into()) + self.0[2] * D::splat(z.into()) + self.0[3]
+    }
+}
+
+#[inline(always)]
+fn padded<D: Doubles>(vector: DVec3) -> D {
+    D::new([vector.x, vector.y, vector.z, 0.0])
+}
+
+pub(super) struct Clipper<'a, L: Lanes> {
+    frame: &'a Frame,
+    to_box: Affine<L::Doubles>,
+    to_output: Affine<L::Doubles>,
+    turn_normals: [[f32; 3]; 3],
+    /// The box's greatest corner and its least.
+    limits: [L::Doubles; 2],
+    inverse_size: L::Doubles,
+}
+
+impl<'a, L: Lanes> Clipper<'a, L> {
+    #[inline(always)]
+    pub(super) fn new(frame: &'a Frame) -> Self {
+        Self {
+            frame,
+            to_box: Affine::new(frame.to_box),
+            to_output: Affine::new(frame.to_output),
+            turn_normals: frame.turn_normals.as_mat3().to_cols_array_2d(),
+            limits: [padded(frame.size * 0.5), padded(frame.size * -0.5)],
+            inverse_size: padded(frame.size.recip()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn clip_all(
+        &self,
+        mesh: &Mesh<'_>,
+        (positions, normals): (Source<'_, 3>, Option<Source<'_, 3>>),
+        triangles: &[u32],
+        pieces: &mut List<'_, [DecalCorner; 3]>,
+    ) -> Result<()> {
+        let mut points = [self.point([0.0; 3], L::Quad::zero(), 0); POINTS];
         for &triangle in triangles {
-            let vertices = self.mesh.triangle(triangle as usize)?;
-            let rest: [_; 3] = each(
-                #[inline(always)]
-                |side| Vec3::from(self.positions.item(vertices[side])).as_dvec3(),
-            );
-            let in_box: [_; 3] = each(
-                #[inline(always)]
-                |side| frame.to_box.transform_point3(rest[side]),
-            );
-            let [a, b, c] = each(
-                #[inline(always)]
-                |side| in_box[side].cmpgt(half).bitmask() | in_box[side].cmplt(-half).bitmask() << 3,
-            );
-            if a & b & c != 0 || !(in_box[0] + in_box[1] + in_box[2]).is_finite() || !self.faces_projector(in_box) {
+            let [a, b, c] = mesh.triangle(triangle as usize)?;
+            let turned = match &normals {
+                Some(normals) => self.turned([normals.item(a), normals.item(b), normals.item(c)]),
+                None => [L::Quad::zero(); 3],
+            };
+            points[0] = self.point(positions.item(a), turned[0], 0);
+            points[1] = self.point(positions.item(b), turned[1], 1);
+            points[2] = self.point(positions.item(c), turned[2], 2);
+            if self.is_wanted([points[0].in_box, points[1].in_box, points[2].in_box]) {
+                self.cut(&mut points, triangle, pieces)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn is_wanted(&self, corners: [L::Doubles; 3]) -> bool {
+        let zero_if_finite = (corners[0] + corners[1] + corners[2]) * L::Doubles::splat(0.0);
+        if zero_if_finite.less_bits(L::Doubles::splat(1.0)) != 0b1111 {
+            return false;
+        }
+        let Some(least_cosine) = self.frame.least_cosine else { return true };
+        let [a, b, c] = each(|side| DVec3::from_slice(&corners[side].to_array()));
+        let normal = (b - a).cross(c - a);
+        (if self.frame.is_mirrored { -normal.z } else { normal.z }) > least_cosine * normal.length()
+    }
+
+    /// Three unit normals in the output's space, computed side by side.
+    #[inline(always)]
+    fn turned(&self, [a, b, c]: [[f32; 3]; 3]) -> [L::Quad; 3] {
+        let mut turned = Xyz::splat([0.0; 3]);
+        for (axis, column) in self.turn_normals.into_iter().enumerate() {
+            turned = turned + Xyz::splat(column) * L::Quad::new([a[axis], b[axis], c[axis], c[axis]]);
+        }
+        let [a, b, c, _] = L::Quad::transposed(turned.normalized().with_w(L::Quad::zero()));
+        [a, b, c]
+    }
+
+    #[inline(always)]
+    fn point(&self, rest: [f32; 3], normal: L::Quad, side: usize) -> Point<L> {
+        let weights = L::Quad::new(each(|at| f32::from(at == side)));
+        self.placed(self.to_box.map(rest), self.to_output.map(rest), normal, weights)
+    }
+
+    #[inline(always)]
+    fn placed(&self, in_box: L::Doubles, position: L::Doubles, normal: L::Quad, weights: L::Quad) -> Point<L> {
+        const EVERY_OTHER_BIT: [u32; 8] = [0, 1, 4, 5, 16, 17, 20, 21];
+        let (above, below) = (self.limits[0].less_bits(in_box) & 7, in_box.less_bits(self.limits[1]) & 7);
+        let [u, v, ..] = (in_box * self.inverse_size + L::Doubles::splat(0.5)).narrowed();
+        Point {
+            in_box,
+            position,
+            corner: [L::Quad::new(position.narrowed()).with_w(u), normal.with_w(v), weights],
+            outside: EVERY_OTHER_BIT[above as usize] | EVERY_OTHER_BIT[below as usize] << 1,
+        }
+    }
+
+    #[inline(always)]
+    fn crossing(&self, from: &Point<L>, to: &Point<L>, face: usize) -> Point<L> {
+        let limit = self.frame.size[face / 2] * [0.5, -0.5][face % 2];
+        let (start, end) = (from.in_box.to_array()[face / 2] - limit, to.in_box.to_array()[face / 2] - limit);
+        let share = start / (start - end);
+        let (exact, rough) = (L::Doubles::splat(share), L::Quad::splat(share as f32));
+        self.placed(
+            from.in_box + (to.in_box - from.in_box) * exact,
+            from.position + (to.position - from.position) * exact,
+            from.corner[1] + (to.corner[1] - from.corner[1]) * rough,
+            from.corner[2] + (to.corner[2] - from.corner[2]) * rough,
+        )
+    }
+
+    /// Depth first, so a piece that waits names only points of its own face and earlier ones, which stay as they are.
+    #[inline(always)]
+    fn cut(&self, points: &mut [Point<L>; POINTS], triangle: u32, pieces: &mut List<'_, [DecalCorner; 3]>) -> Result<()> {
+        let (mut waiting, mut waiting_count) = ([([0u8; 3], 0); FACES], 0);
+        let (mut piece, mut faces_left) = ([0u8, 1, 2], !0u32);
+        loop {
+            let [a, b, c] = each(|side| points[usize::from(piece[side])].outside & faces_left);
+            if a | b | c == 0 {
+                let [a, b, c] = if self.frame.reverses { [piece[0], piece[2], piece[1]] } else { piece };
+                pieces.push(each(
+                    #[inline(always)]
+                    |side| {
+                        let [position, normal, weights] = points[usize::from([a, b, c][side])].corner;
+                        [position.to_array(), normal.to_array(), weights.with_w(f32::from_bits(triangle)).to_array()]
+                    },
+                ))?;
+            } else if a & b & c == 0 {
+                let face = (a | b | c).trailing_zeros() as usize;
+                let cut = &CUTS[(a >> face & 1 | (b >> face & 1) << 1 | (c >> face & 1) << 2) as usize - 1];
+                let named = [piece[0], piece[1], piece[2], 3 + 2 * face as u8, 4 + 2 * face as u8];
+                for (edge, [from, to]) in cut.edges.into_iter().enumerate() {
+                    points[3 + 2 * face + edge] =
+                        self.crossing(&points[usize::from(named[from])], &points[usize::from(named[to])], face);
+                }
+                (piece, faces_left) = (each(|side| named[cut.first[side]]), !1 << face);
+                if let Some(second) = cut.second {
+                    waiting[waiting_count] = (each(|side| named[second[side]]), faces_left);
+                    waiting_count += 1;
+                }
                 continue;
             }
-            let surface = self.surface(triangle, vertices, rest);
-            let whole = each(|side| Point { in_box: in_box[side], weights: DVec3::AXES[side] });
-            if a | b | c == 0 {
-                self.emit(&surface, whole, corners)?;
-            } else {
-                self.cut(&surface, whole, 0, corners)?;
-            }
+            let Some(last) = waiting_count.checked_sub(1) else { return Ok(()) };
+            ((piece, faces_left), waiting_count) = (waiting[last], last);
         }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn faces_projector(&self, [a, b, c]: [DVec3; 3]) -> bool {
-        self.frame.least_cosine.is_none_or(|least_cosine| {
-            let normal = (b - a).cross(c - a);
-            (if self.frame.is_mirrored { -normal.z } else { normal.z }) > least_cosine * normal.length()
-        })
-    }
-
-    #[inline(always)]
-    fn surface(&self, triangle: u32, vertices: [usize; 3], rest: [DVec3; 3]) -> Surface {
-        let [a, b, c] = each(
-            #[inline(always)]
-            |side| self.frame.to_output.transform_point3(rest[side]),
-        );
-        let [a_normal, b_normal, c_normal] = match self.normals {
-            None => [DVec3::ZERO; 3],
-            Some(normals) => each(
-                #[inline(always)]
-                |side| {
-                    (self.frame.turn_normals * Vec3::from(normals.item(vertices[side])).as_dvec3()).normalize_or_zero()
-                },
-            ),
-        };
-        Surface {
-            triangle,
-            positions: DMat3::from_cols(a, b, c),
-            normals: DMat3::from_cols(a_normal, b_normal, c_normal),
-        }
-    }
-
-    /// Cuts a piece by `first_face` and the later faces. A point on a face is inside.
-    fn cut(
-        &self,
-        surface: &Surface,
-        piece: [Point; 3],
-        first_face: usize,
-        corners: &mut List<'_, DecalCorner>,
-    ) -> Result<()> {
-        for face in first_face..FACES {
-            let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
-            let heights = piece.map(|point| point.in_box[axis] * sign - self.frame.size[axis] * 0.5);
-            let crossing = |from: usize, to: usize| {
-                let (share, start, end) = (heights[from] / (heights[from] - heights[to]), piece[from], piece[to]);
-                Point {
-                    in_box: start.in_box + (end.in_box - start.in_box) * share,
-                    weights: start.weights + (end.weights - start.weights) * share,
-                }
-            };
-            let mut go_on = |piece| self.cut(surface, piece, face + 1, corners);
-            let tip =
-                |inside: usize| [piece[inside], crossing(inside, (inside + 1) % 3), crossing(inside, (inside + 2) % 3)];
-            // The two corners that stay, and where the edges to them from the lost one cross the face.
-            let quad = |lost: usize, p: usize, q: usize| (piece[p], piece[q], crossing(lost, p), crossing(lost, q));
-            return match heights.map(|height| height > 0.0) {
-                [false, false, false] => continue,
-                [true, true, true] => Ok(()),
-                [false, true, true] => go_on(tip(0)),
-                [true, false, true] => go_on(tip(1)),
-                [true, true, false] => go_on(tip(2)),
-                [false, true, false] => {
-                    let (p, q, near_p, near_q) = quad(1, 0, 2);
-                    go_on([near_p, q, p]).and_then(|()| go_on([q, near_p, near_q]))
-                }
-                [first_is_lost, ..] => {
-                    let (p, q, near_p, near_q) = if first_is_lost { quad(0, 1, 2) } else { quad(2, 0, 1) };
-                    go_on([p, q, near_p]).and_then(|()| go_on([near_q, near_p, q]))
-                }
-            };
-        }
-        self.emit(surface, piece, corners)
-    }
-
-    #[inline(always)]
-    fn emit(&self, surface: &Surface, [a, b, c]: [Point; 3], corners: &mut List<'_, DecalCorner>) -> Result<()> {
-        for Point { in_box, weights } in if self.frame.reverses { [a, c, b] } else { [a, b, c] } {
-            let uv = (in_box.truncate() / self.frame.size.truncate() + 0.5).as_vec2();
-            corners.push([
-                (surface.positions * weights).as_vec3().extend(uv.x).into(),
-                (surface.normals * weights).as_vec3().extend(uv.y).into(),
-                weights.as_vec3().extend(f32::from_bits(surface.triangle)).into(),
-            ])?;
-        }
-        Ok(())
     }
 }

@@ -115,17 +115,14 @@ pub(super) fn triangles_near<L: Lanes>(
         if nearby.len() <= MAX_GROUPS && nearby.iter().fold(!0, |common, bits| common & bits) != 0 {
             continue;
         }
+        let (mut near, mut count) = ([0; BLOCK], 0);
         for (triangle, &[a, b, c]) in block.zip(vertices.as_chunks::<3>().0) {
             // SAFETY: the vertices were just checked.
-            if unsafe {
-                outside.get_unchecked(a as usize)
-                    & outside.get_unchecked(b as usize)
-                    & outside.get_unchecked(c as usize)
-            } == 0
-            {
-                candidates.push(triangle as u32)?;
-            }
+            let [a, b, c] = [a, b, c].map(|vertex| unsafe { *outside.get_unchecked(vertex as usize) });
+            near[count % BLOCK] = triangle as u32;
+            count += usize::from(a & b & c == 0);
         }
+        near[..count].iter().try_for_each(|&triangle| candidates.push(triangle))?;
     }
     Ok(())
 }

@@ -81,7 +81,7 @@ pub(crate) fn decals_of<'c>(
     }
     let mut workspace = context.workspace();
     let (tier, is_batch) = (workspace.tier, projectors.len() > 1);
-    let (mut corners, mut parts, mut candidates) =
+    let (mut pieces, mut parts, mut candidates) =
         (workspace.scratch.list(), workspace.scratch.list(), workspace.scratch.list());
     for (number, projector) in projectors.enumerate() {
         let frame = projector.and_then(|projector| projector.frame(options, normals.is_some()));
@@ -95,9 +95,9 @@ pub(crate) fn decals_of<'c>(
                 with_lanes!(tier, L => cull::triangles_near::<L>(workspace.step(), mesh, positions, &unit_box, &mut candidates))?
             }
         }
-        let clipper = Clipper { mesh, positions, normals, frame: &frame };
-        with_lanes!(tier, L => clipper.clip_all(candidates.as_mut_slice(), &mut corners))?;
-        parts.push(output::Part { end: corners.len(), gradients: frame.gradients })?;
+        let triangles = candidates.as_mut_slice();
+        with_lanes!(tier, L => Clipper::<L>::new(&frame).clip_all(mesh, (positions, normals), triangles, &mut pieces))?;
+        parts.push(output::Part { end: pieces.len() * 3, gradients: frame.gradients })?;
     }
-    Ok(Decals { corners: corners.into_slice(), parts: parts.into_slice(), has_normals: normals.is_some(), tier })
+    Ok(Decals { corners: pieces.into_slice().as_flattened(), parts: parts.into_slice(), has_normals: normals.is_some(), tier })
 }

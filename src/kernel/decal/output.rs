@@ -7,7 +7,7 @@ use crate::buffer::StreamMut;
 use crate::error::ensure;
 use crate::kernel::access::Sink;
 use crate::kernel::tangent_options::any_tangent;
-use crate::simd::{Lanes, Quad, Scalar, Tier, Vector, Xyz, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Tier, Vector, Xyz, with_lanes};
 
 /// The position and u, the normal and v, and the barycentric weights and the bits of the source triangle's number.
 pub(super) type DecalCorner = [[f32; 4]; 3];
@@ -81,10 +81,10 @@ impl Decals<'_> {
         if let Some(mut triangles) = output.triangle {
             self.write_triangles(&mut triangles)?;
         }
-        with_lanes!(self.tier, L => self.write_vectors::<<L as Lanes>::Quad>([position, normal, barycentric], uv));
+        with_lanes!(self.tier, L => self.write_vectors::<L>([position, normal, barycentric], uv));
         if let Some(tangent) = tangent {
             for (part, vertices) in self.parts.iter().zip(self.vertex_ranges()) {
-                vertices.for_each(|vertex| tangent.set_item(vertex, tangent_at(&self.corners[vertex], part.gradients)));
+                vertices.for_each(|vertex| tangent.set_item::<Scalar>(vertex, tangent_at(&self.corners[vertex], part.gradients)));
             }
         }
         Ok(())
@@ -101,15 +101,26 @@ impl Decals<'_> {
     }
 
     #[inline(always)]
-    fn write_vectors<Q: Quad>(&self, vectors: [Option<Sink<'_, 3>>; 3], uv: Option<Sink<'_, 2>>) {
-        for (vertex, corner) in self.corners.iter().enumerate() {
-            for (sink, &vector) in vectors.iter().zip(corner) {
+    fn write_vectors<L: Lanes>(&self, vectors: [Option<Sink<'_, 3>>; 3], uv: Option<Sink<'_, 2>>) {
+        let mut last = [[[0.0; 4]; 3]; MAX_LANES];
+        for (vector, mut corners) in self.corners.chunks(L::LANES).enumerate() {
+            if corners.len() < L::LANES {
+                last[..corners.len()].copy_from_slice(corners);
+                corners = &last[..L::LANES];
+            }
+            let mut fourth = [L::zero(); 3];
+            for (which, sink) in vectors.iter().enumerate().filter(|(which, sink)| *which < 2 || sink.is_some()) {
+                let [x, y, z, w] = L::from_items(
+                    #[inline(always)]
+                    |lane| L::Quad::load(&corners[lane][which]),
+                );
+                fourth[which] = w;
                 if let Some(sink) = sink {
-                    sink.set_item(vertex, Q::new(vector));
+                    sink.set_lanes(vector * L::LANES, [x, y, z]);
                 }
             }
             if let Some(uv) = &uv {
-                uv.set_item(vertex, Q::new([corner[0][3], corner[1][3], 0.0, 0.0]));
+                uv.set_lanes(vector * L::LANES, [fourth[0], fourth[1]]);
             }
         }
     }

@@ -114,7 +114,7 @@ impl Job<'_> {
                 let tangent =
                     L::Quad::new(if self.options.never_zero { self.never_zero(corners[0], tangent) } else { tangent });
                 for corner in corners {
-                    self.output.set_item(corner.slot(), tangent);
+                    self.output.set_item::<L>(corner.slot(), tangent);
                 }
             }
         }
@@ -151,7 +151,7 @@ impl Job<'_> {
                     None => [1.0, 0.0, 0.0, -self.options.upright_sign()],
                 };
             let tangent = if self.options.never_zero { self.never_zero(corner, tangent) } else { tangent };
-            self.output.set_item(corner.slot(), <Scalar as Lanes>::Quad::new(tangent));
+            self.output.set_item::<Scalar>(corner.slot(), Quad::new(tangent));
         }
     }
 }

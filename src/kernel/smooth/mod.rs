@@ -13,7 +13,9 @@ pub use normals::{NormalOptions, vertex_normals};
 pub use tangents::vertex_tangents;
 pub use topology::Topology;
 
-use crate::simd::Lanes;
+use std::mem::MaybeUninit;
+
+use crate::simd::{Lanes, prefetch};
 
 /// Vertices are staged and finished this many at a time.
 const PAGE: usize = crate::simd::MAX_LANES;
@@ -57,7 +59,7 @@ trait Summation: Copy {
     /// # Safety
     /// Those records must exist, and there must be at most [`MAX_RECORDS`].
     #[inline(always)]
-    unsafe fn add_block<L: Lanes, T: Copy + Into<u32>>(records: &mut [Self::Record], slots: &[T], mask: u32) {
+    unsafe fn add_block<L: Lanes, T: Copy + Into<u32>>(records: &mut [Self::Record], slots: &[T], upcoming: &[T], mask: u32) {
         // Scaled here, a vector at a time, an offset goes straight into an address below.
         let mut offsets = [std::mem::MaybeUninit::<u32>::uninit(); BLOCK * 3];
         let offsets = &mut offsets[..slots.len()];
@@ -65,14 +67,27 @@ trait Summation: Copy {
             offset.write((slot.into() & mask) * (size_of::<Self::Record>() / size_of::<u64>()) as u32);
         }
         let words = records.as_mut_ptr().cast::<u64>();
-        for triangle in offsets.as_chunks::<3>().0 {
+        let record_at = |offset: &MaybeUninit<u32>| {
             // SAFETY: the offsets were just written, and the caller vouches for the records.
-            unsafe {
-                Self::add::<L>(crate::simd::each(|corner| words.add(triangle[corner].assume_init() as usize).cast()))
-            };
+            unsafe { words.add(offset.assume_init() as usize).cast() }
+        };
+        let triangles = offsets.as_chunks::<3>().0;
+        // SAFETY: as above.
+        let add = |triangle: &[_; 3]| unsafe { Self::add::<L>(triangle.each_ref().map(record_at)) };
+        if size_of_val(records) <= CACHED_BYTES {
+            for triangle in triangles {
+                unsafe { Self::add::<L>([record_at(&triangle[0]), record_at(&triangle[1]), record_at(&triangle[2])]) };
+            }
+        } else {
+            for (triangle, later) in triangles.iter().zip(upcoming.as_chunks::<3>().0) {
+                for &slot in later { prefetch(words.cast::<Self::Record>().wrapping_add((slot.into() & mask) as usize)); }
+                unsafe { Self::add::<L>([record_at(&triangle[0]), record_at(&triangle[1]), record_at(&triangle[2])]) };
+            }
         }
     }
 }
+
+const CACHED_BYTES: usize = 1 << 20;
 
 /// The offsets of more records would not fit in 32 bits.
 const MAX_RECORDS: usize = 1 << 29;

@@ -20,14 +20,16 @@ pub(super) fn sweep<L: Lanes, S: Summation>(mut workspace: Workspace<'_>, mesh: 
     let records = take_records::<S>(&mut workspace.scratch, ring_size.min(padded_count))?;
     let mut ring = Ring { summation, records, mask: ring_size - 1, staged: 0, finished: 0 };
 
-    let mut buffer = [0; BLOCK * 3];
+    let mut buffer = [0; BLOCK * 3 + 96];
     let mut blocks = runs(0..mesh.corner_count(), BLOCK * 3);
     // An empty window past the last vertex finishes what is left.
     for window in windows.iter().chain([&[padded_count as u32; 2]]) {
         ring.slide_to::<L>(window[0] as usize, window[1] as usize);
-        let vertices = mesh.vertices_at(blocks.next().unwrap_or(0..0), &mut buffer);
+        let block = blocks.next().unwrap_or(0..0);
+        let ahead = 96.min(mesh.corner_count() - block.end);
+        let vertices = mesh.vertices_at(block.start..block.end + ahead, &mut buffer);
         // SAFETY: the vertices are below `padded_count`, and the mask keeps them below the ring's size.
-        unsafe { S::add_block::<L, u32>(ring.records, vertices, ring.mask as u32) };
+        unsafe { S::add_block::<L, u32>(ring.records, &vertices[..block.len()], &vertices[ahead..], ring.mask as u32) };
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::buffer::{Format, Layout, Stream};
 use crate::context::List;
 use crate::kernel::access::Source;
-use crate::simd::{Lanes, Scalar};
+use crate::simd::{Lanes, Scalar, Vector};
 
 /// Vertices are hashed and compared this many at a time.
 pub(super) const BLOCK: usize = 64;
@@ -35,13 +35,13 @@ impl Rounding {
         cell.equal_bits(L::splat_bits(i32::MIN as u32)).select(exact, cell)
     }
 
-    fn agree(self, a: f32, b: f32) -> bool {
-        let same_cell = |scale, offset| {
-            let [a, b] = [a, b].map(|value| Scalar(value).truncated_bits(scale, offset).bits());
-            // Past 2^31 cells from zero, each f32 has a cell of its own.
-            a == b && a != i32::MIN as u32
-        };
-        a == b || a.is_nan() && b.is_nan() || matches!(self, Self::Grid { scale, offset } if same_cell(scale, offset))
+    #[inline(always)]
+    fn agree<L: Lanes>(self, a: L, b: L) -> L {
+        let equal = a.equal(b) | (a.equal(a) | b.equal(b)) ^ L::splat_bits(!0);
+        let Self::Grid { scale, offset } = self else { return equal };
+        let (a, b) = (a.truncated_bits(scale, offset), b.truncated_bits(scale, offset));
+        // Past 2^31 cells from zero, each f32 has a cell of its own.
+        a.equal_bits(L::splat_bits(i32::MIN as u32)).select(equal, a.equal_bits(b))
     }
 }
 
@@ -116,13 +116,17 @@ impl Span {
         unsafe { Stream::from_layout(self.layout) }
     }
 
+    /// Words pass through the lanes as they are. Narrower formats are converted, which keeps them apart.
+    #[inline(always)]
+    fn source<const N: usize>(&self) -> Source<'_, N> {
+        let format = if self.layout.format.size() == 4 { Format::F32 } else { self.layout.format };
+        // SAFETY: the same components, as a format of the same size.
+        Source::first_of(unsafe { Stream::from_layout(Layout { format, ..self.layout }) })
+    }
+
     #[inline(always)]
     fn hash<L: Lanes, const N: usize>(&self, first: usize, hashes: &mut [u32; BLOCK]) {
-        let Layout { format, .. } = self.layout;
-        // Words pass through the lanes as they are. Narrower formats are converted, which keeps them apart.
-        let as_floats = if format.size() == 4 { Format::F32 } else { format };
-        // SAFETY: the same components, as a format of the same size.
-        let source = Source::<N>::first_of(unsafe { Stream::from_layout(Layout { format: as_floats, ..self.layout }) });
+        let (source, format) = (self.source::<N>(), self.layout.format);
         for (vector, hashes) in hashes.chunks_exact_mut(L::LANES).enumerate() {
             let mut hash = L::load(hashes);
             for value in source.lanes::<L>(first + vector * L::LANES) {
@@ -132,38 +136,75 @@ impl Span {
         }
     }
 
+    #[inline(always)]
+    fn has_adjacent_words(&self) -> bool {
+        self.layout.format.size() == 4 && self.layout.is_adjacent()
+    }
+
+    /// Whether the two are eight words in a row.
+    #[inline(always)]
+    fn pairs_with(&self, next: &Self) -> bool {
+        [self, next].iter().all(|span| span.has_adjacent_words() && span.layout.components == 4)
+            && (next.layout.stride, next.layout.first[0]) == (self.layout.stride, self.layout.first[0].wrapping_add(16))
+    }
+
+    /// Whether `read` gives the same bits at each vertex from `first` as at its candidate.
+    #[inline(always)]
+    fn rows_match<V: Vector>(&self, first: usize, candidates: &[u32], read: impl Fn(*const u8) -> V) -> bool {
+        let (start, stride) = (self.layout.first[0], self.layout.stride);
+        let (mut own, mut difference) = (start.wrapping_add(first * stride), V::zero());
+        for &candidate in candidates {
+            difference = difference | read(own) ^ read(start.wrapping_add(candidate as usize * stride));
+            own = own.wrapping_add(stride);
+        }
+        difference.equal_bits(V::zero()).all()
+    }
+
+    /// True only if each vertex from `first` has the same bits as its candidate.
+    ///
+    /// # Safety
+    /// The vertices must exist.
+    #[inline(always)]
+    unsafe fn bits_match<L: Lanes, const N: usize>(&self, first: usize, candidates: &[u32]) -> bool {
+        let Layout { first: components, stride, format, .. } = self.layout;
+        // SAFETY: the caller vouches for the vertices, and each branch checks their format and layout.
+        unsafe {
+            if self.has_adjacent_words() {
+                return self.rows_match(
+                    first,
+                    candidates,
+                    #[inline(always)]
+                    |address| L::read_item::<N>(address),
+                );
+            }
+            if format.size() != 4 || stride != 4 {
+                return false;
+            }
+            let mut difference = 0;
+            for (k, &candidate) in candidates.iter().enumerate() {
+                for plane in &components[..N] {
+                    let word = |vertex: usize| plane.cast::<u32>().add(vertex).read_unaligned();
+                    difference |= word(first + k) ^ word(candidate as usize);
+                }
+            }
+            difference == 0
+        }
+    }
+
     /// Sets bit `k` where vertex `first + k` and `candidates[k]` differ.
     #[inline(always)]
-    fn mismatches<const N: usize>(&self, first: usize, candidates: &[u32]) -> u64 {
-        let Layout { first: components, stride, format, .. } = self.layout;
-        let mut mismatches = 0;
-        macro_rules! compare {
-            (|$a:ident, $b:ident| $same_bits:expr) => {
-                for (k, &candidate) in candidates.iter().enumerate() {
-                    let ($a, $b) = ((first + k) * stride, candidate as usize * stride);
-                    // SAFETY: both vertices exist, and the branch that this is in checked their format and layout.
-                    if !unsafe { $same_bits } && !self.agrees(first + k, candidate as usize) {
-                        mismatches |= 1 << k;
-                    }
-                }
-            };
-        }
-        if format.size() != 4 {
-            compare!(
-                |a, b| (0..N).all(|c| self.layout.read_bits(a / stride, c) == self.layout.read_bits(b / stride, c))
+    fn mismatches<L: Lanes, const N: usize>(&self, first: usize, candidates: &[u32]) -> u64 {
+        let (source, mut mismatches) = (self.source::<N>(), 0);
+        for (vector, candidates) in candidates.chunks(L::LANES).enumerate() {
+            let theirs = L::from_items(
+                #[inline(always)]
+                |lane| source.quad::<L>(candidates[lane.min(candidates.len() - 1)] as usize),
             );
-        } else if self.layout.is_adjacent() {
-            compare!(|a, b| components[0].add(a).cast::<[u32; N]>().read_unaligned()
-                == components[0].add(b).cast::<[u32; N]>().read_unaligned());
-        } else {
-            compare!(|a, b| {
-                let mut difference = 0;
-                for component in &components[..N] {
-                    difference |= component.add(a).cast::<u32>().read_unaligned()
-                        ^ component.add(b).cast::<u32>().read_unaligned();
-                }
-                difference == 0
-            });
+            let mut same = L::splat_bits(!0);
+            for (own, theirs) in source.lanes::<L>(first + vector * L::LANES).into_iter().zip(theirs) {
+                same = same & if self.layout.format.is_float() { self.rounding.agree(own, theirs) } else { own.equal_bits(theirs) };
+            }
+            mismatches |= u64::from(!same.bitmask() & ((1 << candidates.len()) - 1)) << (vector * L::LANES);
         }
         mismatches
     }
@@ -173,7 +214,7 @@ impl Span {
         let stream = self.stream();
         (0..stream.components()).all(|c| {
             stream.bits(a, c) == stream.bits(b, c)
-                || stream.format().is_float() && self.rounding.agree(stream.get(a, c), stream.get(b, c))
+                || stream.format().is_float() && self.rounding.agree(Scalar(stream.get(a, c)), Scalar(stream.get(b, c))).all()
         })
     }
 }
@@ -209,10 +250,26 @@ impl<'a> Key<'a> {
     /// # Safety
     /// All those vertices must exist.
     #[inline(always)]
-    pub(super) unsafe fn mismatches(self, first: usize, candidates: &[u32]) -> u64 {
-        let mut mismatches = 0;
-        for span in self.0 {
-            mismatches |= with_components!(span, N => span.mismatches::<N>(first, candidates));
+    pub(super) unsafe fn mismatches<L: Lanes>(self, first: usize, candidates: &[u32]) -> u64 {
+        let (mut spans, mut mismatches) = (self.0, 0);
+        while let Some(span) = spans.split_off_first() {
+            // SAFETY: the caller vouches for the vertices, and a pair's eight words lie side by side.
+            unsafe {
+                if spans.first().is_some_and(|next| span.pairs_with(next))
+                    && span.rows_match(
+                        first,
+                        candidates,
+                        #[inline(always)]
+                        |address| L::Pair::read(address),
+                    )
+                {
+                    spans = &spans[1..];
+                } else {
+                    with_components!(span, N => if !span.bits_match::<L, N>(first, candidates) {
+                        mismatches |= span.mismatches::<L, N>(first, candidates);
+                    });
+                }
+            }
         }
         mismatches
     }

@@ -26,12 +26,42 @@ pub(super) fn slot_count(vertex_count: usize) -> usize {
 
 #[inline(always)]
 fn home(hash: u32, slots: &[u32]) -> usize {
-    ((u64::from(hash) * slots.len() as u64) >> 32) as usize
+    ((u64::from(hash) * u64::from(slots.len() as u32)) >> 32) as usize
 }
 
 #[inline(always)]
 fn after(at: usize, slots: &[u32]) -> usize {
     if at + 1 == slots.len() { 0 } else { at + 1 }
+}
+
+/// A block's hashes, and their first slots.
+#[derive(Clone, Copy)]
+struct Hashed {
+    hashes: [u32; BLOCK],
+    homes: [u32; BLOCK],
+}
+
+impl Hashed {
+    #[inline(always)]
+    fn fill<L: Lanes>(&mut self, key: Key<'_>, first: usize, slots: &[u32]) {
+        key.hash::<L>(first, &mut self.hashes);
+        for (at, &hash) in self.homes.iter_mut().zip(&self.hashes) {
+            *at = home(hash, slots) as u32;
+        }
+    }
+}
+
+/// Sets bit `k` where vertex `first + k` is its own twin.
+#[inline(always)]
+fn own_twins<L: Lanes>(first: usize, twins: &[u32]) -> u64 {
+    let (mut distances, mut own) = ([1; BLOCK], 0);
+    for (k, (distance, twin)) in distances.iter_mut().zip(twins).enumerate() {
+        *distance = (first + k) as u32 ^ twin;
+    }
+    for (vector, distances) in distances.chunks_exact(L::LANES).enumerate() {
+        own |= u64::from(L::load(distances).equal_bits(L::zero()).bitmask()) << (vector * L::LANES);
+    }
+    own
 }
 
 impl Probe {
@@ -72,20 +102,29 @@ impl Probe {
         Err(at)
     }
 
-    /// The first vertex with this hash's tag, which is `vertex` itself, now inserted, if there was none.
+    /// For each vertex of a block, the first vertex with its hash's tag: itself, now inserted, if there was none.
     #[inline(always)]
-    fn guess(self, slots: &mut [u32], hash: u32, vertex: usize) -> usize {
-        let mut at = home(hash, slots);
-        loop {
-            // SAFETY: `home` and `after` stay below the length.
-            let slot = unsafe { slots.get_unchecked_mut(at) };
-            let found = select_unpredictable(*slot == 0, self.entry(hash, vertex), *slot);
-            if self.has_tag(found, hash) {
-                *slot = found;
-                return self.vertex(found);
-            }
-            at = after(at, slots);
+    fn guess(self, slots: &mut [u32], block: &Hashed, upcoming: &Hashed, first: usize, twins: &mut [u32]) {
+        // Loops of their own are vectorized, which leaves the least for the loop that cannot be.
+        for (k, (entry, &hash)) in twins.iter_mut().zip(&block.hashes).enumerate() {
+            *entry = self.entry(hash, first + k);
         }
+        let same_tag_below = 1 << self.place_bits;
+        for ((entry, &home), &later) in twins.iter_mut().zip(&block.homes).zip(&upcoming.homes) {
+            prefetch(slots.as_ptr().wrapping_add(later as usize));
+            let mut at = home as usize;
+            loop {
+                // SAFETY: `home` and `after` stay below the length.
+                let slot = unsafe { slots.get_unchecked_mut(at) };
+                let found = select_unpredictable(*slot == 0, *entry, *slot);
+                if found ^ *entry < same_tag_below {
+                    (*slot, *entry) = (found, found);
+                    break;
+                }
+                at = after(at, slots);
+            }
+        }
+        twins.iter_mut().for_each(|twin| *twin = self.vertex(*twin) as u32);
     }
 
     /// Numbers a run of vertices from 0, lists those that are kept unless `kept` is empty, and returns their count.
@@ -99,17 +138,17 @@ impl Probe {
     ) -> usize {
         assert!(slots.len() > remap.len() && self.first_vertex + remap.len() <= key.vertex_count());
         slots.fill(0);
-        let (mut upcoming, mut twins, mut count) = ([0; BLOCK], [0; BLOCK], 0);
-        key.hash::<L>(self.first_vertex, &mut upcoming);
+        let (mut hashed, mut twins, mut count) = ([Hashed { hashes: [0; BLOCK], homes: [0; BLOCK] }; 2], [0; BLOCK], 0);
+        let [mut current, mut upcoming] = hashed.each_mut();
+        upcoming.fill::<L>(key, self.first_vertex, slots);
         for block in runs(0..remap.len(), BLOCK) {
-            let (first, hashes, twins) = (self.first_vertex + block.start, upcoming, &mut twins[..block.len()]);
-            key.hash::<L>(first + BLOCK, &mut upcoming);
-            for (k, twin) in twins.iter_mut().enumerate() {
-                Self::prefetch(slots, upcoming[k]);
-                *twin = self.guess(slots, hashes[k], first + k) as u32;
-            }
+            let (first, twins) = (self.first_vertex + block.start, &mut twins[..block.len()]);
+            std::mem::swap(&mut current, &mut upcoming);
+            upcoming.fill::<L>(key, first + BLOCK, slots);
+            self.guess(slots, current, upcoming, first, twins);
+            let hashes = &current.hashes;
             // SAFETY: the table holds only vertices of this run, which exist.
-            let mut wrong = unsafe { key.mismatches(first, twins) };
+            let mut wrong = unsafe { key.mismatches::<L>(first, twins) };
             while wrong != 0 {
                 let k = wrong.trailing_zeros() as usize;
                 wrong &= wrong - 1;
@@ -118,21 +157,20 @@ impl Probe {
                     first + k
                 }) as u32;
             }
-            if !kept.is_empty() {
-                let mut listed = count as usize;
-                for (k, &twin) in twins.iter().enumerate() {
-                    kept[listed] = [hashes[k], twin];
-                    listed += usize::from(twin as usize == first + k);
+            let mut fresh = own_twins::<L>(first, twins);
+            while fresh != 0 {
+                let k = fresh.trailing_zeros() as usize;
+                fresh &= fresh - 1;
+                if let Some(kept) = kept.get_mut(count as usize) {
+                    *kept = [hashes[k], twins[k]];
                 }
+                remap[block.start + k] = count;
+                count += 1;
             }
-            for (place, &twin) in block.zip(twins.iter()) {
-                let twin = twin as usize - self.first_vertex;
-                // SAFETY: a twin is this vertex or an earlier one of the run.
-                unsafe {
-                    *remap.get_unchecked_mut(place) = count;
-                    *remap.get_unchecked_mut(place) = *remap.get_unchecked(twin);
-                }
-                count += u32::from(twin == place);
+            let numbers = remap.as_mut_ptr().wrapping_sub(self.first_vertex);
+            for (k, &twin) in twins.iter().enumerate() {
+                // SAFETY: both vertices are of this run.
+                unsafe { *numbers.wrapping_add(first + k) = *numbers.wrapping_add(twin as usize) };
             }
         }
         count as usize
