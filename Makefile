@@ -10,7 +10,7 @@ VERIFY_PACKAGES := $(INSTALL_PACKAGES) git pkg-config valgrind qemu-user gcc-aar
 NODE_PROJECTS := $(CURDIR) tests/oracle benches/race/js
 NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules)
 
-.PHONY: demo test test-tools lint race header
+.PHONY: demo test test-tools lint verify header abi-baseline gallery
 
 demo:
 	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
@@ -31,20 +31,42 @@ lint: test-tools
 	npx eslint .
 	npx tsc
 
-.PHONY: race-files
-race-files:
-	@scripts/require.sh $(BUILD_PACKAGES) g++ time
-	cargo build --release --locked -p meshlane -p meshlane-race --features meshlane-race/io --bin meshlane --bin files --bin process
-	target/release/files
-	target/release/process target/release/meshlane 1 3 10
-
-race:
-	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
-	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
-	cargo run --release --locked -p meshlane-race --features io --bin kernels -- $(if $(MESH),--mesh '$(MESH)')
+verify: test-tools
+	@scripts/require.sh $(VERIFY_PACKAGES)
+	scripts/verify.sh $(CHECKS)
 
 header:
 	scripts/header.sh
+
+abi-baseline: header
+	MESHLANE_RECORD_ABI=1 cargo test --locked --test ffi baseline::
+
+gallery:
+	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES) fonts-dejavu-core
+	cargo run --release --locked --example gallery -- /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf docs/images/gallery.png
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
+	touch $@
+
+# Races. Each builds with the same features, so they share one build of the library.
+RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
+
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-process
+
+race-tools:
+	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
+	@$(MAKE) --no-print-directory --silent $(NODE_MODULES)
+
+race: race-tools
+	$(RACE) kernels -- $(if $(MESH),--mesh '$(MESH)') $(OPTIONS)
+
+race-solids race-shapes race-planet race-render race-files: race-%: race-tools
+	$(RACE) $*
+
+race-process: race-tools
+	cargo build --release --locked
+	$(RACE) process -- '$(TARGET_DIR)/release/meshlane' 1 3 10
 
 # Packaging. FEATURES lists cargo features, and an empty list gives the core alone.
 PREFIX ?= /usr/local
@@ -55,7 +77,7 @@ CMAKE_DIR := $(TARGET_DIR)/cmake-$(FLAVOR)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST := meshlane-$(VERSION)$(filter-out -default,-$(FLAVOR))-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
 
-.PHONY: library install dist abi-baseline verify
+.PHONY: library install dist
 
 # Cargo names the libraries alike whatever the features, so each set but the default is built apart.
 library:
@@ -72,37 +94,3 @@ dist: library
 	DESTDIR= cmake --install '$(CMAKE_DIR)' --strip --prefix '$(TARGET_DIR)/dist/$(DIST)'
 	tar -C '$(TARGET_DIR)/dist' --owner=0 --group=0 -czf '$(TARGET_DIR)/dist/$(DIST).tar.gz' '$(DIST)'
 	@echo 'Wrote $(TARGET_DIR)/dist/$(DIST).tar.gz'
-
-abi-baseline: header
-	MESHLANE_RECORD_ABI=1 cargo test --locked --test ffi baseline::
-
-verify: test-tools
-	@scripts/require.sh $(VERIFY_PACKAGES)
-	scripts/verify.sh $(CHECKS)
-
-.PHONY: race-shapes
-race-shapes:
-	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
-	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules tests/oracle/node_modules
-	cargo run --release --locked -p meshlane-race --features io --bin shapes
-.PHONY: race-render
-race-render:
-	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES) g++
-	cargo run --release --locked -p meshlane-race --features render --bin render
-
-header:
-	scripts/header.sh
-
-%/node_modules: %/package-lock.json
-	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
-	touch $@
-
-.PHONY: gallery race-solids race-planet
-gallery:
-	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES) fonts-dejavu-core
-	cargo run --locked --example gallery -- /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf docs/images/gallery.png
-
-race-solids race-planet: race-%:
-	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) g++
-	@$(MAKE) --no-print-directory --silent benches/race/js/node_modules
-	cargo run --release --locked -p meshlane-race --bin $*

@@ -131,6 +131,144 @@
 
 #define MESHLANE_KNOTS_UNIFORM 2
 
+#if defined(MESHLANE_HAS_IO)
+/**
+ * The format that the path's extension names, in any letter case.
+ */
+#define MESHLANE_FILE_BY_EXTENSION 0
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+#define MESHLANE_FILE_OBJ 1
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Read as text or binary, and written as binary.
+ */
+#define MESHLANE_FILE_STL 2
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Written as text, with a solid for each group.
+ */
+#define MESHLANE_FILE_TEXT_STL 3
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Written as one file, with its data inside.
+ */
+#define MESHLANE_FILE_GLTF 4
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+#define MESHLANE_FILE_GLB 5
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * One three.js `BufferGeometry`.
+ */
+#define MESHLANE_FILE_JSON 6
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Read only.
+ */
+#define MESHLANE_FILE_XML3D 7
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_PROJECTION_PERSPECTIVE 0
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_PROJECTION_ORTHOGRAPHIC 1
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_LIGHT_AMBIENT 0
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * From far away, along its node's -z.
+ */
+#define MESHLANE_LIGHT_DIRECTIONAL 1
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_LIGHT_POINT 2
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * A cone about its node's -z.
+ */
+#define MESHLANE_LIGHT_SPOT 3
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Diffuse light and a Blinn highlight.
+ */
+#define MESHLANE_SHADING_PHONG 0
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Every light counts in full, whichever way the surface faces.
+ */
+#define MESHLANE_SHADING_BASIC 1
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_SHADING_UNLIT 2
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * The world-space normal as a colour.
+ */
+#define MESHLANE_SHADING_NORMALS 3
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_SPRITE_NONE 0
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * `sprite_size` is the full size, in pixels.
+ */
+#define MESHLANE_SPRITE_SCREEN 1
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * `sprite_size` is half the size, in metres.
+ */
+#define MESHLANE_SPRITE_WORLD 2
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Outside 0 to 1, the nearest edge.
+ */
+#define MESHLANE_WRAP_CLAMP 0
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_WRAP_REPEAT 1
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+#define MESHLANE_WRAP_MIRROR 2
+#endif
+
 /**
  * A tree of boxes over a mesh's triangles, which makes decals and ray casts cost what they touch.
  * Any number of threads can query one at once, each with its own context.
@@ -182,6 +320,23 @@ typedef struct meshlane_hull meshlane_hull;
  */
 typedef struct meshlane_interleaved_buffer meshlane_interleaved_buffer;
 
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * How a surface looks. It never changes, and any number of meshes and scenes can share it.
+ */
+typedef struct meshlane_material meshlane_material;
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
+ * that was read from glTF keeps the document, so that writing it as glTF loses nothing.
+ *
+ * It belongs to no context. Any number of threads may use one model through const pointers.
+ */
+typedef struct meshlane_model meshlane_model;
+#endif
+
 /**
  * A contour in the plane, drawn with a pen that starts at the origin. A drawing call with a number that is not finite
  * gives MESHLANE_ERROR_ARGUMENT and draws nothing.
@@ -189,9 +344,36 @@ typedef struct meshlane_interleaved_buffer meshlane_interleaved_buffer;
 typedef struct meshlane_path meshlane_path;
 
 /**
+ * A sphere of chunks whose detail follows a camera. It uses the system allocator. One thread at a time uses it.
+ */
+typedef struct meshlane_planet meshlane_planet;
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * A Vulkan device with a screen in GPU memory, and its own cache of the buffers and textures that it has drawn.
+ * One thread at a time uses it. After any error but MESHLANE_ERROR_DEVICE it still works.
+ */
+typedef struct meshlane_renderer meshlane_renderer;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it.
+ */
+typedef struct meshlane_scene meshlane_scene;
+#endif
+
+/**
  * An outline with holes. It never changes, so any number of threads may use it.
  */
 typedef struct meshlane_shape meshlane_shape;
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * An image and the way to read it, with uv (0, 0) at its bottom left. It never changes, and belongs to no renderer.
+ */
+typedef struct meshlane_texture meshlane_texture;
+#endif
 
 /**
  * A mesh's triangles, prepared once to make the normals and tangents of each later frame cheaper.
@@ -566,6 +748,41 @@ typedef struct meshlane_geometry_weld_options {
    */
   uint32_t morph_targets;
 } meshlane_geometry_weld_options;
+
+/**
+ * The defects of a geometry. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_diagnostics {
+  uint32_t struct_size;
+  /**
+   * Triangles with no area.
+   */
+  size_t degenerate_triangles;
+  /**
+   * Edges with one triangle.
+   */
+  size_t open_edges;
+  /**
+   * Edges with three or more triangles.
+   */
+  size_t non_manifold_edges;
+  /**
+   * Edges whose two triangles are wound against each other.
+   */
+  size_t miswound_edges;
+  /**
+   * Vertices that equal an earlier one in every attribute and morph target.
+   */
+  size_t duplicate_vertices;
+  /**
+   * Vertices that the index does not name.
+   */
+  size_t unused_vertices;
+  /**
+   * Vertices with a NaN or an infinity in any attribute or morph target.
+   */
+  size_t non_finite_vertices;
+} meshlane_diagnostics;
 
 typedef struct meshlane_edge_options {
   uint32_t struct_size;
@@ -1091,6 +1308,644 @@ typedef struct meshlane_arc_options {
   float rotation;
 } meshlane_arc_options;
 
+/**
+ * A square of texels, in rows along u. The height of a texel is `data[(row * resolution + column) * step + at]`.
+ */
+typedef struct meshlane_heightmap {
+  uint32_t struct_size;
+  /**
+   * MESHLANE_FORMAT_U8, MESHLANE_FORMAT_U16 or MESHLANE_FORMAT_F32. Integers are not normalized.
+   */
+  uint32_t format;
+  /**
+   * It is copied. NULL is flat.
+   */
+  const void *data;
+  /**
+   * The values, not the bytes, in `data`.
+   */
+  size_t value_count;
+  /**
+   * Texels along a row. 1 by default.
+   */
+  uint32_t resolution;
+  /**
+   * Values in a texel. 4 by default, as in RGBA.
+   */
+  uint32_t step;
+  /**
+   * Which of them is the height.
+   */
+  size_t at;
+} meshlane_heightmap;
+
+typedef struct meshlane_planet_options {
+  uint32_t struct_size;
+  /**
+   * Cells along a chunk: 16 by default, and at most 1024. Above 253 the index is 32-bit.
+   */
+  uint32_t resolution;
+  /**
+   * The radius where a sample is zero. 500 by default.
+   */
+  float radius;
+  /**
+   * The height of a sample of 1. By default 100 / 255, so that 8-bit maps reach 100.
+   */
+  float height;
+  /**
+   * For each of at most 28 levels, the distance within which its chunks split. A zero ends the list.
+   * NULL is 1300, 900, 700, 400 and 200.
+   */
+  const float *thresholds;
+  size_t threshold_count;
+  /**
+   * The sides +x, -x, +y, -y, +z and -z. A point that sides share reads the first of them. NULL is flat, or noise.
+   */
+  const struct meshlane_heightmap *heightmaps[6];
+  /**
+   * Not 0: sides without a map get built-in terrain of this many texels along, 2 to 4097, with samples up to 255.
+   */
+  uint32_t noise_resolution;
+  uint32_t noise_seed;
+  /**
+   * Not 0: hide chunks on the half that faces away from the camera.
+   */
+  uint32_t culling;
+  /**
+   * Not 0: normals follow the terrain, in place of pointing away from the centre.
+   */
+  uint32_t terrain_normals;
+  /**
+   * Not 0: positions are measured from each chunk's centre, which keeps them exact on a large planet.
+   */
+  uint32_t relative_positions;
+  /**
+   * The most chunks that one update builds, nearest first. 0 is no cap.
+   */
+  uint32_t max_builds_per_update;
+  /**
+   * How many updates a chunk can stay hidden before it is released. 0 keeps them all.
+   */
+  uint64_t release_after_updates;
+} meshlane_planet_options;
+
+/**
+ * A chunk that has been built. The planet owns it and all that it points to, until `chunk_released` returns.
+ */
+typedef struct meshlane_chunk {
+  uint32_t struct_size;
+  /**
+   * 0 to 5 for +x, -x, +y, -y, +z and -z.
+   */
+  uint32_t side;
+  /**
+   * 0 for a whole side. Each level has twice as many chunks along a side.
+   */
+  uint32_t level;
+  /**
+   * Its place along u.
+   */
+  uint32_t column;
+  /**
+   * Its place along v.
+   */
+  uint32_t row;
+  /**
+   * 1 while it is to be drawn.
+   */
+  uint32_t visible;
+  /**
+   * Its side, level, column and row as one number. A chunk that is released and built again has the same key.
+   */
+  uint64_t key;
+  /**
+   * Its middle, from the planet's centre.
+   */
+  double center[3];
+  /**
+   * Where its positions are measured from: zero, or `center` if the planet has relative positions.
+   */
+  double origin[3];
+  /**
+   * Planar position, normal and uv. All of a planet's chunks point to one array of indices.
+   */
+  const struct meshlane_mesh *mesh;
+  /**
+   * The same arrays, for a scene or an operation.
+   */
+  const struct meshlane_geometry *geometry;
+  /**
+   * What `chunk_created` returned.
+   */
+  void *user_data;
+} meshlane_chunk;
+
+/**
+ * What a planet asks of the program that shows it. Positions are three doubles, all in one world space.
+ *
+ * Only `camera_position` is needed. Callbacks run on the calling thread, and must not throw or longjmp. They may use
+ * the context, but not the planet.
+ */
+typedef struct meshlane_planet_host {
+  uint32_t struct_size;
+  void *user;
+  /**
+   * Asked once an update.
+   */
+  void (*camera_position)(void *user, double *position);
+  /**
+   * The planet's centre; by default the origin. Asked once an update.
+   */
+  void (*planet_position)(void *user, double *position);
+  /**
+   * Where a chunk's `center` is now, for a planet that turns. It is also asked of chunks that are not built.
+   */
+  void (*chunk_position)(void *user, uint64_t key, const double *center, double *position);
+  /**
+   * A chunk has been built, and is hidden so far. The result becomes its `user_data`.
+   */
+  void *(*chunk_created)(void *user, const struct meshlane_chunk *chunk);
+  /**
+   * `chunk->visible` has changed. What a chunk replaces is hidden first.
+   */
+  void (*visibility_changed)(void *user, const struct meshlane_chunk *chunk);
+  /**
+   * The planet is letting go of a chunk: one that has long been hidden, or any when the planet is destroyed.
+   */
+  void (*chunk_released)(void *user, const struct meshlane_chunk *chunk);
+} meshlane_planet_host;
+
+/**
+ * What an update did. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_planet_report {
+  uint32_t struct_size;
+  /**
+   * 1 if the cap on building left work for the next update.
+   */
+  uint32_t pending;
+  /**
+   * The chunks that are visible now.
+   */
+  size_t visible;
+  size_t built;
+  size_t released;
+} meshlane_planet_report;
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * What there is to ask a model for. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_model_info {
+  uint32_t struct_size;
+  size_t part_count;
+  size_t placement_count;
+  /**
+   * Of the last read, write or merge.
+   */
+  size_t warning_count;
+} meshlane_model_info;
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_model_summary {
+  uint32_t struct_size;
+  /**
+   * 0 if there is no finite position, and then `min` and `max` are zero.
+   */
+  uint32_t has_bounds;
+  double min[3];
+  double max[3];
+  double area;
+  size_t vertex_count;
+  size_t triangle_count;
+  size_t segment_count;
+  size_t point_count;
+} meshlane_model_summary;
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * A part, where one node puts it. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_placement {
+  uint32_t struct_size;
+  size_t part;
+  /**
+   * From the part's space to the world, column-major. A skinned part follows its joints and not this.
+   */
+  double matrix[16];
+} meshlane_placement;
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * The bytes of an image file, such as a PNG or a JPEG, which the model owns. NULL and 0 where there is none.
+ */
+typedef struct meshlane_image_file {
+  const void *bytes;
+  size_t size;
+} meshlane_image_file;
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * A material as a file gives it. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_model_material {
+  uint32_t struct_size;
+  /**
+   * 1 if back faces are drawn too.
+   */
+  uint32_t double_sided;
+  /**
+   * Linear red, green and blue, and the opacity.
+   */
+  float color[4];
+  float emissive[3];
+  float specular[3];
+  float shininess;
+  float normal_scale;
+  struct meshlane_image_file color_map;
+  struct meshlane_image_file normal_map;
+  struct meshlane_image_file emissive_map;
+} meshlane_model_material;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * An engine's Vulkan objects. The instance needs version 1.3, and the device the feature `dynamicRendering`.
+ */
+typedef struct meshlane_vulkan_device {
+  uint32_t struct_size;
+  /**
+   * The family of `queue`, which must do graphics.
+   */
+  uint32_t queue_family;
+  /**
+   * `(void (*)(void))vkGetInstanceProcAddr`. Every Vulkan function is fetched through it.
+   */
+  void (*get_instance_proc_addr)(void);
+  /**
+   * A `VkInstance`.
+   */
+  void *instance;
+  /**
+   * A `VkPhysicalDevice`.
+   */
+  void *physical_device;
+  /**
+   * A `VkDevice`.
+   */
+  void *device;
+  /**
+   * A `VkQueue`. No other thread may use it during a call on the renderer.
+   */
+  void *queue;
+} meshlane_vulkan_device;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+typedef struct meshlane_renderer_options {
+  uint32_t struct_size;
+  /**
+   * Samples a pixel of the screen: 4 by default, and 1 for no antialiasing.
+   */
+  uint32_t samples;
+  /**
+   * How many frames the CPU may be ahead of the GPU, up to 16. 2 by default.
+   */
+  uint32_t frames_in_flight;
+  /**
+   * 1 stages and flushes uploads as on a discrete GPU, whatever the device.
+   */
+  uint32_t force_staging;
+  /**
+   * The most bytes of GPU memory to hold. Past it, drawing gives MESHLANE_ERROR_OUT_OF_MEMORY.
+   */
+  uint64_t memory_limit;
+  /**
+   * Uses only a device whose name contains this. By default it is the variable MESHLANE_DEVICE, if set.
+   */
+  const char *device_name;
+  /**
+   * Turns on Vulkan's validation layer, and gets each of its warnings and errors, on any thread.
+   */
+  void (*on_validation)(void *user, const char *message);
+  void *validation_user;
+} meshlane_renderer_options;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Where a scene is seen from. A camera looks along its own -z, with its +y up.
+ */
+typedef struct meshlane_camera {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_PROJECTION_` value.
+   */
+  uint32_t projection;
+  /**
+   * 16 floats, from the camera's space to the world. With NULL it is at `eye` and looks at `target`, with y up.
+   */
+  const float *matrix;
+  float eye[3];
+  float target[3];
+  /**
+   * Perspective: from the bottom of the view to its top. 50 degrees by default.
+   */
+  float field_of_view;
+  /**
+   * Nothing nearer is drawn. In perspective, 0.1 by default.
+   */
+  float near_plane;
+  /**
+   * Nothing farther is drawn. In perspective, infinite by default.
+   */
+  float far_plane;
+  /**
+   * Orthographic: the edges of the view.
+   */
+  float left;
+  float right;
+  float top;
+  float bottom;
+} meshlane_camera;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * The pass that an engine has begun with `vkCmdBeginRendering`: one colour attachment, and perhaps depth.
+ */
+typedef struct meshlane_vulkan_target {
+  uint32_t struct_size;
+  /**
+   * In pixels, from the attachments' top left.
+   */
+  uint32_t width;
+  uint32_t height;
+  /**
+   * `VkFormat` values, with 0 for an attachment that the pass lacks.
+   */
+  uint32_t color_format;
+  uint32_t depth_format;
+  uint32_t stencil_format;
+  /**
+   * Samples a pixel. 1 by default.
+   */
+  uint32_t samples;
+  /**
+   * 1 if depth is 1 at the near plane and 0 at the far one. By default it is the other way round.
+   */
+  uint32_t reversed_depth;
+  /**
+   * 1 encodes the colour as sRGB, for a UNORM attachment that is shown as it is. By default it is linear.
+   */
+  uint32_t encode_srgb;
+} meshlane_vulkan_target;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Names a node of one scene until the node is removed. 0 is no node.
+ */
+typedef uint64_t meshlane_node;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * A source of light. Its node gives it a place and a direction.
+ */
+typedef struct meshlane_light {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_LIGHT_` value.
+   */
+  uint32_t kind;
+  /**
+   * Three linear floats: the colour times the intensity. 1 each by default.
+   */
+  const float *radiance;
+  /**
+   * At d metres a point or spot light is divided by falloff[0] + falloff[1] d + falloff[2] d d.
+   * All zero gives 1, 0.01 and 0.0001.
+   */
+  float falloff[3];
+  /**
+   * Nothing farther is lit. No end by default.
+   */
+  float range;
+  /**
+   * From a spot light's axis to where it starts to fade. 45 degrees by default.
+   */
+  float inner_angle;
+  /**
+   * To where it ends. 1.1 times the inner angle by default.
+   */
+  float outer_angle;
+} meshlane_light;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * A colour is three floats in linear light. Each flag is 0 or 1.
+ */
+typedef struct meshlane_material_options {
+  uint32_t struct_size;
+  /**
+   * A `MESHLANE_SHADING_` value.
+   */
+  uint32_t shading;
+  /**
+   * White by default.
+   */
+  const float *color;
+  /**
+   * Black by default.
+   */
+  const float *emissive;
+  /**
+   * 0.04 each by default.
+   */
+  const float *specular;
+  /**
+   * On `uv`. Each that is not NULL multiplies the colour and the alpha.
+   */
+  const struct meshlane_texture *textures[4];
+  /**
+   * Tangent-space normals on `uv`, with green along v.
+   */
+  const struct meshlane_texture *normal_map;
+  /**
+   * Multiplies `emissive`, on `uv`.
+   */
+  const struct meshlane_texture *emissive_map;
+  /**
+   * Baked light on `uv1`.
+   */
+  const struct meshlane_texture *light_map;
+  /**
+   * Multiplies the normal map's red and green. 1 each by default.
+   */
+  float normal_scale[2];
+  /**
+   * The exponent of highlights. 30 by default.
+   */
+  float shininess;
+  /**
+   * 1 minus the opacity. Above 0 it implies `blended`.
+   */
+  float transparency;
+  /**
+   * Blends by alpha, after everything opaque and from far to near.
+   */
+  uint32_t blended;
+  /**
+   * Pixels whose alpha is below this are not drawn.
+   */
+  float alpha_cutoff;
+  /**
+   * A `MESHLANE_SIDE_` value.
+   */
+  uint32_t side;
+  /**
+   * Multiplies the colour by the `color` attribute, per vertex or per instance.
+   */
+  uint32_t vertex_colors;
+  uint32_t wireframe;
+  /**
+   * The depth bias by slope and in units. Negative is nearer: -2 and -4 suit a decal.
+   */
+  float polygon_offset_factor;
+  float polygon_offset_units;
+  uint32_t no_depth_test;
+  uint32_t no_depth_write;
+  /**
+   * In pixels at a metre from the eye. 1 by default.
+   */
+  float point_size;
+  /**
+   * Keeps `point_size` at every distance.
+   */
+  uint32_t no_point_attenuation;
+  /**
+   * A `MESHLANE_SPRITE_` value: draws a quad that faces the camera for each vertex or index.
+   */
+  uint32_t sprite;
+  /**
+   * 1 each by default.
+   */
+  float sprite_size[2];
+  /**
+   * Keeps only the disc that spans a sprite's width.
+   */
+  uint32_t sprite_circles;
+} meshlane_material_options;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+typedef struct meshlane_scene_mesh_options {
+  uint32_t struct_size;
+  /**
+   * Lower is drawn first, among the opaque meshes and among the transparent ones.
+   */
+  int32_t render_order;
+  /**
+   * What the whole mesh wears. By default it is white and Phong-shaded.
+   */
+  const struct meshlane_material *material;
+  /**
+   * In place of `material`: each group wears the entry that it names, and the rest is not drawn.
+   */
+  const struct meshlane_material *const *group_materials;
+  size_t group_material_count;
+  /**
+   * 1 lets it be picked, under `pick_id`. Otherwise it hides nothing from the picker.
+   */
+  uint32_t pickable;
+  uint32_t pick_id;
+  /**
+   * 1 draws it even when its bounds are out of view.
+   */
+  uint32_t never_culled;
+} meshlane_scene_mesh_options;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * What is under a pixel. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_pick {
+  uint32_t struct_size;
+  /**
+   * The mesh's `pick_id`.
+   */
+  uint32_t id;
+  /**
+   * The node that carries it, or 0 when nothing is there.
+   */
+  meshlane_node node;
+  /**
+   * 0 if its geometry is not instanced.
+   */
+  size_t instance;
+} meshlane_pick;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * What the last frame or pick cost, and what a renderer holds now. Set `struct_size`; the call fills the rest.
+ */
+typedef struct meshlane_renderer_stats {
+  uint32_t struct_size;
+  uint64_t draws;
+  /**
+   * Meshes that were out of view.
+   */
+  uint64_t culled;
+  /**
+   * Of attributes, indices and images.
+   */
+  uint64_t uploaded_bytes;
+  /**
+   * Those of them that went through a staging buffer.
+   */
+  uint64_t staged_bytes;
+  /**
+   * Of all buffers and images on the GPU.
+   */
+  uint64_t live_bytes;
+  /**
+   * The CPU's time to cull, upload and record.
+   */
+  uint64_t record_nanoseconds;
+} meshlane_renderer_stats;
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+typedef struct meshlane_texture_options {
+  uint32_t struct_size;
+  /**
+   * `MESHLANE_WRAP_` values.
+   */
+  uint32_t wrap_u;
+  uint32_t wrap_v;
+  /**
+   * 1 reads the nearest texel in place of a blend.
+   */
+  uint32_t nearest;
+  /**
+   * 1 reads only the full-size image.
+   */
+  uint32_t no_mipmaps;
+} meshlane_texture_options;
+#endif
+
 #define MESHLANE_OK 0
 
 /**
@@ -1544,6 +2399,13 @@ meshlane_status meshlane_geometry_detailed_decal(struct meshlane_context *contex
                                                  const struct meshlane_projector *projector,
                                                  const struct meshlane_decal_options *options,
                                                  struct meshlane_geometry **result);
+
+/**
+ * Counts a geometry's defects. Edges are paired by position, so a texture seam or a missing index does not open them.
+ */
+meshlane_status meshlane_geometry_diagnose(struct meshlane_context *context,
+                                           const struct meshlane_geometry *geometry,
+                                           struct meshlane_diagnostics *diagnostics);
 
 /**
  * Makes the edges that show the shape, as lines without an index. Positions are welded first.
@@ -2395,6 +3257,546 @@ meshlane_status meshlane_path_arc(struct meshlane_context *context,
  * Draws a line back to the start, unless the path ends there. A shape closes its contours without this.
  */
 meshlane_status meshlane_path_close(struct meshlane_context *context, struct meshlane_path *path);
+
+/**
+ * Checks the options, then builds and shows the six sides, telling the host. It keeps a copy of `*host`.
+ */
+meshlane_status meshlane_planet_create(struct meshlane_context *context,
+                                       const struct meshlane_planet_options *options,
+                                       const struct meshlane_planet_host *host,
+                                       struct meshlane_planet **planet);
+
+/**
+ * Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored.
+ */
+void meshlane_planet_destroy(struct meshlane_planet *planet);
+
+/**
+ * Splits, merges and culls chunks for where the camera is now. `report` may be NULL.
+ *
+ * An update that changes nothing allocates nothing. A position that is not finite, or a view of more than 2^18 chunks
+ * or 2^26 vertices, is an error that leaves everything shown as it was.
+ */
+meshlane_status meshlane_planet_update(struct meshlane_context *context,
+                                       struct meshlane_planet *planet,
+                                       struct meshlane_planet_report *report);
+
+/**
+ * Lists the chunks to draw. `count` gets their number, also on MESHLANE_ERROR_CAPACITY.
+ */
+meshlane_status meshlane_planet_get_visible_chunks(struct meshlane_context *context,
+                                                   const struct meshlane_planet *planet,
+                                                   const struct meshlane_chunk **chunks,
+                                                   size_t capacity,
+                                                   size_t *count);
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
+ *
+ * A missing material or texture is only a warning. After a failure `*model` is NULL.
+ */
+meshlane_status meshlane_model_read(struct meshlane_context *context, const char *path, struct meshlane_model **model);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * As `meshlane_model_read`, from `size` bytes in a `MESHLANE_FILE_` format. It keeps no pointer to them.
+ *
+ * The files that they refer to are looked for in `folder`. If that is NULL, no file is opened.
+ */
+meshlane_status meshlane_model_read_memory(struct meshlane_context *context,
+                                           const void *bytes,
+                                           size_t size,
+                                           uint32_t format,
+                                           const char *folder,
+                                           struct meshlane_model **model);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Writes a file in a `MESHLANE_FILE_` format. It appears whole or not at all, and an OBJ file gets its MTL file and
+ * textures beside it. The model's warnings then name whatever was dropped or repaired.
+ */
+meshlane_status meshlane_model_write(struct meshlane_context *context,
+                                     struct meshlane_model *model,
+                                     const char *path,
+                                     uint32_t format);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * As `meshlane_model_write`, to memory. OBJ keeps only the names of its materials.
+ *
+ * The model owns `*bytes`, which stay valid until it is next written to memory or is destroyed.
+ */
+meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
+                                            struct meshlane_model *model,
+                                            uint32_t format,
+                                            const void **bytes,
+                                            size_t *size);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_merge`, without their warnings.
+ */
+meshlane_status meshlane_geometry_read(struct meshlane_context *context,
+                                       const char *path,
+                                       struct meshlane_geometry **geometry);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Writes one geometry in the format that the path's extension names: `meshlane_model_write`, without its warnings.
+ */
+meshlane_status meshlane_geometry_write(struct meshlane_context *context,
+                                        const struct meshlane_geometry *geometry,
+                                        const char *path);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Makes a model with no parts. Free it with `meshlane_model_destroy`.
+ */
+meshlane_status meshlane_model_create(struct meshlane_context *context, struct meshlane_model **model);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Frees a model. NULL is ignored. Geometries that came from it stay valid.
+ */
+void meshlane_model_destroy(struct meshlane_model *model);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Adds a geometry, as it is now, as a part at the origin. `name` may be NULL.
+ */
+meshlane_status meshlane_model_add(struct meshlane_context *context,
+                                   struct meshlane_model *model,
+                                   const char *name,
+                                   const struct meshlane_geometry *geometry);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reports how many parts, placements and warnings there are.
+ */
+meshlane_status meshlane_model_get_info(struct meshlane_context *context,
+                                        const struct meshlane_model *model,
+                                        struct meshlane_model_info *info);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed.
+ */
+meshlane_status meshlane_model_get_summary(struct meshlane_context *context,
+                                           const struct meshlane_model *model,
+                                           struct meshlane_model_summary *summary);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Copies a warning of the last read, write or merge, with a NUL: something that was missing, dropped or repaired.
+ *
+ * `length` may be NULL. It gets the text's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY.
+ */
+meshlane_status meshlane_model_get_warning(struct meshlane_context *context,
+                                           const struct meshlane_model *model,
+                                           size_t number,
+                                           char *text,
+                                           size_t capacity,
+                                           size_t *length);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Moves the scene so that its box is centred on the origin. With a node tree, the top nodes move and not the vertices.
+ */
+meshlane_status meshlane_model_center(struct meshlane_context *context, struct meshlane_model *model);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
+ * lines, and lines before points. The model's warnings then name what was left out.
+ */
+meshlane_status meshlane_model_merge(struct meshlane_context *context,
+                                     struct meshlane_model *model,
+                                     struct meshlane_geometry **geometry);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Makes a geometry of a part, in its own space. The two share their arrays until either is changed.
+ */
+meshlane_status meshlane_model_get_part(struct meshlane_context *context,
+                                        const struct meshlane_model *model,
+                                        size_t part,
+                                        struct meshlane_geometry **geometry);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Replaces a part with a geometry as it is now. Its groups take the names and materials of the old one's.
+ */
+meshlane_status meshlane_model_set_part(struct meshlane_context *context,
+                                        struct meshlane_model *model,
+                                        size_t part,
+                                        const struct meshlane_geometry *geometry);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Copies what the file calls a part, with a NUL. It may be empty.
+ *
+ * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY.
+ */
+meshlane_status meshlane_model_get_part_name(struct meshlane_context *context,
+                                             const struct meshlane_model *model,
+                                             size_t part,
+                                             char *name,
+                                             size_t capacity,
+                                             size_t *length);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * As `meshlane_model_get_part_name`, for one of the part's groups: its OBJ group or material, or its STL solid.
+ */
+meshlane_status meshlane_model_get_group_name(struct meshlane_context *context,
+                                              const struct meshlane_model *model,
+                                              size_t part,
+                                              size_t group,
+                                              char *name,
+                                              size_t capacity,
+                                              size_t *length);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reports where the scene puts a part. A part can have any number of placements.
+ */
+meshlane_status meshlane_model_get_placement(struct meshlane_context *context,
+                                             const struct meshlane_model *model,
+                                             size_t number,
+                                             struct meshlane_placement *placement);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * Reports what a part wears in the groups with this material index, or with 0 where it has no groups. Where the file
+ * does not say, it is plain white.
+ */
+meshlane_status meshlane_model_get_material(struct meshlane_context *context,
+                                            const struct meshlane_model *model,
+                                            size_t part,
+                                            uint32_t material_index,
+                                            struct meshlane_model_material *material);
+#endif
+
+#if defined(MESHLANE_HAS_IO)
+/**
+ * As `meshlane_model_get_part_name`, for the material that `meshlane_model_get_material` reports.
+ */
+meshlane_status meshlane_model_get_material_name(struct meshlane_context *context,
+                                                 const struct meshlane_model *model,
+                                                 size_t part,
+                                                 uint32_t material_index,
+                                                 char *name,
+                                                 size_t capacity,
+                                                 size_t *length);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * As `meshlane_renderer_create`, on an engine's device, which must outlive the renderer. The options' `device_name`
+ * and `on_validation` are not used. The size is that of picks, and of `meshlane_renderer_render`.
+ */
+meshlane_status meshlane_renderer_create_on_device(struct meshlane_context *context,
+                                                   const struct meshlane_vulkan_device *device,
+                                                   uint32_t width,
+                                                   uint32_t height,
+                                                   const struct meshlane_renderer_options *options,
+                                                   struct meshlane_renderer **renderer);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Records a scene's draws into a `VkCommandBuffer` that is inside the pass that `target` describes. The renderer must
+ * come from `meshlane_renderer_create_on_device`.
+ *
+ * Uploads are submitted to the queue now, so submit the command buffer to the same queue. It must have finished, or
+ * been reset, before the call that is `frames_in_flight` calls later. It must also have been submitted or reset before
+ * the renderer is destroyed. Nothing is cleared. Afterwards the bound pipeline, descriptor sets, index buffer, push
+ * constants and dynamic state are undefined. After an error, nothing has been recorded.
+ */
+meshlane_status meshlane_renderer_record(struct meshlane_context *context,
+                                         struct meshlane_renderer *renderer,
+                                         struct meshlane_scene *scene,
+                                         const struct meshlane_camera *camera,
+                                         void *command_buffer,
+                                         const struct meshlane_vulkan_target *target);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Puts a copy of a light on a node, in place of any that it has. NULL takes that away.
+ */
+meshlane_status meshlane_scene_set_light(struct meshlane_context *context,
+                                         struct meshlane_scene *scene,
+                                         meshlane_node node,
+                                         const struct meshlane_light *light);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Makes a material. By default it is white, opaque, Phong-shaded and seen from the front. It keeps no pointer.
+ */
+meshlane_status meshlane_material_create(struct meshlane_context *context,
+                                         const struct meshlane_material_options *options,
+                                         struct meshlane_material **material);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Frees a handle. NULL is ignored. Meshes that wear the material keep it.
+ */
+void meshlane_material_destroy(struct meshlane_material *material);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Draws a geometry at a node, in place of any that it has. NULL takes that away.
+ *
+ * The scene shares the geometry: each frame shows it as it then is, and the caller may destroy its own handle. The
+ * per-instance attributes "instanceMatrix", "offset" and "color" draw it many times in one call.
+ */
+meshlane_status meshlane_scene_set_mesh(struct meshlane_context *context,
+                                        struct meshlane_scene *scene,
+                                        meshlane_node node,
+                                        const struct meshlane_geometry *geometry,
+                                        const struct meshlane_scene_mesh_options *options);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Sets how much of each of its geometry's morph targets a node's mesh wears. Targets past `count` get 0.
+ */
+meshlane_status meshlane_scene_set_morph_weights(struct meshlane_context *context,
+                                                 struct meshlane_scene *scene,
+                                                 meshlane_node node,
+                                                 const float *weights,
+                                                 size_t count);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Loads Vulkan and makes a renderer on the best device, with a screen of this many pixels.
+ *
+ * With no driver or no suitable device it returns MESHLANE_ERROR_DEVICE, and the message says what to install.
+ */
+meshlane_status meshlane_renderer_create(struct meshlane_context *context,
+                                         uint32_t width,
+                                         uint32_t height,
+                                         const struct meshlane_renderer_options *options,
+                                         struct meshlane_renderer **renderer);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Waits for the renderer's queue, and frees all that it holds. NULL is ignored.
+ */
+void meshlane_renderer_destroy(struct meshlane_renderer *renderer);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Sets the screen's size, from the next frame or pick on.
+ */
+meshlane_status meshlane_renderer_set_size(struct meshlane_context *context,
+                                           struct meshlane_renderer *renderer,
+                                           uint32_t width,
+                                           uint32_t height);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Draws a scene to the screen, and returns once the frame is submitted. Only data that changed is uploaded.
+ */
+meshlane_status meshlane_renderer_render(struct meshlane_context *context,
+                                         struct meshlane_renderer *renderer,
+                                         struct meshlane_scene *scene,
+                                         const struct meshlane_camera *camera);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Waits for the last frame, and copies it: RGBA in sRGB, top row first, alpha not premultiplied.
+ *
+ * `pixels` has room for `capacity` bytes. Fewer than 4 for each pixel give MESHLANE_ERROR_CAPACITY.
+ */
+meshlane_status meshlane_renderer_read_screen(struct meshlane_context *context,
+                                              struct meshlane_renderer *renderer,
+                                              uint8_t *pixels,
+                                              size_t capacity);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Finds the pickable mesh at a pixel of the screen, where (0, 0) is the top left. It draws that one pixel, leaves the
+ * screen as it is, and waits for the GPU.
+ */
+meshlane_status meshlane_renderer_pick(struct meshlane_context *context,
+                                       struct meshlane_renderer *renderer,
+                                       struct meshlane_scene *scene,
+                                       const struct meshlane_camera *camera,
+                                       uint32_t x,
+                                       uint32_t y,
+                                       struct meshlane_pick *pick);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Waits until the GPU has finished every frame that the renderer submitted.
+ */
+meshlane_status meshlane_renderer_wait(struct meshlane_context *context, struct meshlane_renderer *renderer);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
+ */
+meshlane_status meshlane_renderer_age_resources(struct meshlane_context *context, struct meshlane_renderer *renderer);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Drops the cached buffers and textures that have been idle for at least `cycles`: 2 gives a cycle of grace, and 0
+ * drops all. Frames in flight keep what they use. What is drawn again is uploaded again.
+ */
+meshlane_status meshlane_renderer_collect_resources(struct meshlane_context *context,
+                                                    struct meshlane_renderer *renderer,
+                                                    uint32_t cycles);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Reads the renderer's counters.
+ */
+meshlane_status meshlane_renderer_get_stats(struct meshlane_context *context,
+                                            struct meshlane_renderer *renderer,
+                                            struct meshlane_renderer_stats *stats);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Makes an empty scene, whose background is transparent.
+ */
+meshlane_status meshlane_scene_create(struct meshlane_context *context, struct meshlane_scene **scene);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Frees a scene, even while frames that show it are in flight. NULL is ignored.
+ */
+void meshlane_scene_destroy(struct meshlane_scene *scene);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Sets what shows where nothing is drawn: three linear floats, or NULL for transparent black.
+ */
+meshlane_status meshlane_scene_set_background(struct meshlane_context *context,
+                                              struct meshlane_scene *scene,
+                                              const float *color);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Adds an empty node below `parent`, or at the top for 0. `matrix` is 16 floats, from the node's space to its
+ * parent's, or NULL for the identity.
+ *
+ * Every call that takes a node returns MESHLANE_ERROR_INDEX_RANGE for one that has been removed.
+ */
+meshlane_status meshlane_scene_add_node(struct meshlane_context *context,
+                                        struct meshlane_scene *scene,
+                                        meshlane_node parent,
+                                        const float *matrix,
+                                        meshlane_node *node);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Removes a node and all below it.
+ */
+meshlane_status meshlane_scene_remove_node(struct meshlane_context *context,
+                                           struct meshlane_scene *scene,
+                                           meshlane_node node);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Moves a node below `parent`, or to the top for 0. Its own matrix stays. A node cannot go below itself.
+ */
+meshlane_status meshlane_scene_set_parent(struct meshlane_context *context,
+                                          struct meshlane_scene *scene,
+                                          meshlane_node node,
+                                          meshlane_node parent);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Sets a node's matrix, as `meshlane_scene_add_node` takes it.
+ */
+meshlane_status meshlane_scene_set_matrix(struct meshlane_context *context,
+                                          struct meshlane_scene *scene,
+                                          meshlane_node node,
+                                          const float *matrix);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * With 0, hides a node and all below it, lights too.
+ */
+meshlane_status meshlane_scene_set_visible(struct meshlane_context *context,
+                                           struct meshlane_scene *scene,
+                                           meshlane_node node,
+                                           uint32_t visible);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Makes a texture from a copy of `width * height * 4` bytes: RGBA, top row first, alpha not premultiplied.
+ * A material reads them as sRGB, except as a normal map.
+ */
+meshlane_status meshlane_texture_create(struct meshlane_context *context,
+                                        const uint8_t *pixels,
+                                        uint32_t width,
+                                        uint32_t height,
+                                        const struct meshlane_texture_options *options,
+                                        struct meshlane_texture **texture);
+#endif
+
+#if (defined(MESHLANE_HAS_RENDER) && defined(MESHLANE_HAS_IO))
+/**
+ * Makes a texture from the `size` bytes of a PNG or JPEG file.
+ */
+meshlane_status meshlane_texture_read_memory(struct meshlane_context *context,
+                                             const void *bytes,
+                                             size_t size,
+                                             const struct meshlane_texture_options *options,
+                                             struct meshlane_texture **texture);
+#endif
+
+#if defined(MESHLANE_HAS_RENDER)
+/**
+ * Frees a handle. NULL is ignored. Materials that wear the texture keep it.
+ */
+void meshlane_texture_destroy(struct meshlane_texture *texture);
+#endif
 
 /**
  * Makes a set with no entries. Free it with `meshlane_entries_destroy`.

@@ -30,5 +30,7 @@ mod xml3d;
 pub use context::*;
 pub use geometry::*;
 pub use kernel::*;
+#[cfg(feature = "render")]
+pub use render::*;
 pub use status::*;
 pub use stream::*;

@@ -46,10 +46,11 @@ impl Grid {
     pub(super) fn new(width: usize) -> Self {
         let plane = || vec![0.0; width * width + MAX_LANES];
         let step = |vertex: usize| 2.0 * vertex as f32 - (width - 1) as f32;
-        let mut steps = [plane(), plane()];
-        for vertex in 0..width * width {
-            (steps[0][vertex], steps[1][vertex]) = (step(vertex % width), step(vertex / width));
+        let [mut across, mut down] = [plane(), plane()];
+        for (vertex, (across, down)) in across.iter_mut().zip(&mut down).take(width * width).enumerate() {
+            (*across, *down) = (step(vertex % width), step(vertex / width));
         }
+        let steps = [across, down];
         let planes = || [plane(), plane(), plane()];
         Self { width, steps, samples: plane(), normals: planes(), positions: planes(), offsets: planes() }
     }

@@ -1,53 +1,5 @@
-/* The loops that an engine programmer would write, where meshoptimizer has no such kernel.
- * Each is compiled once for each layout, with its strides as constants. None allocates or checks an index. */
-#include <math.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#define INLINE static inline __attribute__((always_inline))
-
-typedef struct { float x, y, z; } vec3;
-
-/* Component c of vertex i is vertices[i * step + c * plane]: a position, a normal, then u and v. */
-typedef struct {
-    float *vertices;
-    size_t vertex_count;
-    const uint32_t *indices;
-    size_t index_count;
-    /* 0 for interleaved vertices of 32 bytes; otherwise the floats from one component's array to the next. */
-    size_t plane;
-} mesh;
-
-INLINE vec3 load(const float *at, size_t plane) { return (vec3){at[0], at[plane], at[2 * plane]}; }
-INLINE void store(float *at, size_t plane, vec3 v) { at[0] = v.x, at[plane] = v.y, at[2 * plane] = v.z; }
-INLINE vec3 add(vec3 a, vec3 b) { return (vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-INLINE vec3 sub(vec3 a, vec3 b) { return (vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
-INLINE vec3 scale(vec3 a, float s) { return (vec3){a.x * s, a.y * s, a.z * s}; }
-INLINE float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-INLINE vec3 cross(vec3 a, vec3 b) { return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
-
-INLINE vec3 normalize(vec3 a) {
-    float squared = dot(a, a);
-    return squared > 0 ? scale(a, 1 / sqrtf(squared)) : a;
-}
-
-INLINE void normals(mesh m, size_t step, size_t plane) {
-    const float *restrict position = m.vertices;
-    float *restrict normal = m.vertices + 3 * plane;
-    for (size_t i = 0; i < m.vertex_count; i++) store(normal + i * step, plane, (vec3){0, 0, 0});
-    for (size_t i = 0; i < m.index_count; i += 3) {
-        size_t a = m.indices[i] * step, b = m.indices[i + 1] * step, c = m.indices[i + 2] * step;
-        vec3 origin = load(position + a, plane);
-        vec3 face = cross(sub(load(position + b, plane), origin), sub(load(position + c, plane), origin));
-        store(normal + a, plane, add(load(normal + a, plane), face));
-        store(normal + b, plane, add(load(normal + b, plane), face));
-        store(normal + c, plane, add(load(normal + c, plane), face));
-    }
-    for (size_t i = 0; i < m.vertex_count; i++) store(normal + i * step, plane, normalize(load(normal + i * step, plane)));
-}
-
-void plain_normals(const mesh *m) { m->plane ? normals(*m, 1, m->plane) : normals(*m, 8, 1); }
+/* Tangents and decals as an engine programmer would write them. */
+#include "mesh.h"
 
 INLINE void tangents(mesh m, size_t step, size_t plane, vec3 *restrict sums, float *restrict out, size_t out_step) {
     const float *position = m.vertices, *normal = position + 3 * plane, *u = position + 6 * plane, *v = u + plane;

@@ -9,6 +9,11 @@ mod renderer;
 mod scene;
 mod texture;
 
+pub use camera::*;
+pub use light::*;
+pub use material::*;
+pub use texture::*;
+
 use glam::Mat4;
 
 use crate::Result;

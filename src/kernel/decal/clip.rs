@@ -173,7 +173,12 @@ impl<'a, L: Lanes> Clipper<'a, L> {
 
     /// Depth first, so a piece that waits names only points of its own face and earlier ones, which stay as they are.
     #[inline(always)]
-    fn cut(&self, points: &mut [Point<L>; POINTS], triangle: u32, pieces: &mut List<'_, [DecalCorner; 3]>) -> Result<()> {
+    fn cut(
+        &self,
+        points: &mut [Point<L>; POINTS],
+        triangle: u32,
+        pieces: &mut List<'_, [DecalCorner; 3]>,
+    ) -> Result<()> {
         let (mut waiting, mut waiting_count) = ([([0u8; 3], 0); FACES], 0);
         let (mut piece, mut faces_left) = ([0u8, 1, 2], !0u32);
         loop {

@@ -99,5 +99,10 @@ pub(crate) fn decals_of<'c>(
         with_lanes!(tier, L => Clipper::<L>::new(&frame).clip_all(mesh, (positions, normals), triangles, &mut pieces))?;
         parts.push(output::Part { end: pieces.len() * 3, gradients: frame.gradients })?;
     }
-    Ok(Decals { corners: pieces.into_slice().as_flattened(), parts: parts.into_slice(), has_normals: normals.is_some(), tier })
+    Ok(Decals {
+        corners: pieces.into_slice().as_flattened(),
+        parts: parts.into_slice(),
+        has_normals: normals.is_some(),
+        tier,
+    })
 }

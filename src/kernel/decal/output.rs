@@ -84,7 +84,9 @@ impl Decals<'_> {
         with_lanes!(self.tier, L => self.write_vectors::<L>([position, normal, barycentric], uv));
         if let Some(tangent) = tangent {
             for (part, vertices) in self.parts.iter().zip(self.vertex_ranges()) {
-                vertices.for_each(|vertex| tangent.set_item::<Scalar>(vertex, tangent_at(&self.corners[vertex], part.gradients)));
+                vertices.for_each(|vertex| {
+                    tangent.set_item::<Scalar>(vertex, tangent_at(&self.corners[vertex], part.gradients))
+                });
             }
         }
         Ok(())

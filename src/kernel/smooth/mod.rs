@@ -14,6 +14,7 @@ pub use tangents::vertex_tangents;
 pub use topology::Topology;
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use crate::simd::{Lanes, prefetch};
 
@@ -22,6 +23,10 @@ const PAGE: usize = crate::simd::MAX_LANES;
 
 /// Triangles are added this many at a time.
 const BLOCK: usize = 256;
+
+/// Records that take more room than this are prefetched, [`LOOKAHEAD`] corners before their use.
+const CACHED_BYTES: usize = 1 << 20;
+const LOOKAHEAD: usize = 96;
 
 trait Summation: Copy {
     type Record: bytemuck::Pod;
@@ -54,40 +59,47 @@ trait Summation: Copy {
         }
     }
 
-    /// Adds up to a block of triangles, whose corners are the records `slots & mask`.
+    /// Adds the triangles of the first `count` slots, at most a block, whose corners are the records `slots & mask`.
+    /// Any further slots are only prefetched.
     ///
     /// # Safety
     /// Those records must exist, and there must be at most [`MAX_RECORDS`].
     #[inline(always)]
-    unsafe fn add_block<L: Lanes, T: Copy + Into<u32>>(records: &mut [Self::Record], slots: &[T], upcoming: &[T], mask: u32) {
+    unsafe fn add_block<L: Lanes, T: Copy + Into<u32>>(
+        records: &mut [Self::Record],
+        slots: &[T],
+        count: usize,
+        mask: u32,
+    ) {
         // Scaled here, a vector at a time, an offset goes straight into an address below.
-        let mut offsets = [std::mem::MaybeUninit::<u32>::uninit(); BLOCK * 3];
+        let mut offsets = [MaybeUninit::<u32>::uninit(); BLOCK * 3 + LOOKAHEAD];
         let offsets = &mut offsets[..slots.len()];
         for (offset, &slot) in offsets.iter_mut().zip(slots) {
             offset.write((slot.into() & mask) * (size_of::<Self::Record>() / size_of::<u64>()) as u32);
         }
         let words = records.as_mut_ptr().cast::<u64>();
-        let record_at = |offset: &MaybeUninit<u32>| {
-            // SAFETY: the offsets were just written, and the caller vouches for the records.
-            unsafe { words.add(offset.assume_init() as usize).cast() }
-        };
-        let triangles = offsets.as_chunks::<3>().0;
-        // SAFETY: as above.
-        let add = |triangle: &[_; 3]| unsafe { Self::add::<L>(triangle.each_ref().map(record_at)) };
+        // SAFETY: the offsets were just written, and the caller vouches for the records.
+        let record_at = |offset: &MaybeUninit<u32>| unsafe { words.add(offset.assume_init() as usize).cast() };
+        let triangles = offsets[..count].as_chunks::<3>().0;
         if size_of_val(records) <= CACHED_BYTES {
-            for triangle in triangles {
-                unsafe { Self::add::<L>([record_at(&triangle[0]), record_at(&triangle[1]), record_at(&triangle[2])]) };
+            for [a, b, c] in triangles {
+                // SAFETY: as above.
+                unsafe { Self::add::<L>([record_at(a), record_at(b), record_at(c)]) };
             }
         } else {
-            for (triangle, later) in triangles.iter().zip(upcoming.as_chunks::<3>().0) {
-                for &slot in later { prefetch(words.cast::<Self::Record>().wrapping_add((slot.into() & mask) as usize)); }
-                unsafe { Self::add::<L>([record_at(&triangle[0]), record_at(&triangle[1]), record_at(&triangle[2])]) };
+            for ([a, b, c], later) in triangles.iter().zip(offsets[slots.len() - count..].as_chunks::<3>().0) {
+                later.iter().for_each(|offset| prefetch::<Self::Record>(record_at(offset)));
+                // SAFETY: as above.
+                unsafe { Self::add::<L>([record_at(a), record_at(b), record_at(c)]) };
             }
         }
     }
 }
 
-const CACHED_BYTES: usize = 1 << 20;
+/// The corners of a block, followed by those whose records are prefetched.
+fn with_lookahead(block: &Range<usize>, corner_count: usize) -> Range<usize> {
+    block.start..corner_count.min(block.end + LOOKAHEAD)
+}
 
 /// The offsets of more records would not fit in 32 bits.
 const MAX_RECORDS: usize = 1 << 29;

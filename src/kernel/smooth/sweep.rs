@@ -1,6 +1,6 @@
 //! One pass over a mesh's triangles, with the records of its vertices in a ring.
 
-use super::{BLOCK, PAGE, Summation, take_records};
+use super::{BLOCK, LOOKAHEAD, PAGE, Summation, take_records, with_lookahead};
 use crate::Result;
 use crate::context::Workspace;
 use crate::kernel::Mesh;
@@ -20,16 +20,15 @@ pub(super) fn sweep<L: Lanes, S: Summation>(mut workspace: Workspace<'_>, mesh: 
     let records = take_records::<S>(&mut workspace.scratch, ring_size.min(padded_count))?;
     let mut ring = Ring { summation, records, mask: ring_size - 1, staged: 0, finished: 0 };
 
-    let mut buffer = [0; BLOCK * 3 + 96];
+    let mut buffer = [0; BLOCK * 3 + LOOKAHEAD];
     let mut blocks = runs(0..mesh.corner_count(), BLOCK * 3);
     // An empty window past the last vertex finishes what is left.
     for window in windows.iter().chain([&[padded_count as u32; 2]]) {
         ring.slide_to::<L>(window[0] as usize, window[1] as usize);
-        let block = blocks.next().unwrap_or(0..0);
-        let ahead = 96.min(mesh.corner_count() - block.end);
-        let vertices = mesh.vertices_at(block.start..block.end + ahead, &mut buffer);
+        let block = blocks.next().unwrap_or(mesh.corner_count()..mesh.corner_count());
+        let vertices = mesh.vertices_at(with_lookahead(&block, mesh.corner_count()), &mut buffer);
         // SAFETY: the vertices are below `padded_count`, and the mask keeps them below the ring's size.
-        unsafe { S::add_block::<L, u32>(ring.records, &vertices[..block.len()], &vertices[ahead..], ring.mask as u32) };
+        unsafe { S::add_block::<L, u32>(ring.records, vertices, block.len(), ring.mask as u32) };
     }
     Ok(())
 }

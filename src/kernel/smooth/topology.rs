@@ -2,7 +2,7 @@
 
 use super::normals::Normals;
 use super::tangents::Tangents;
-use super::{BLOCK, NormalOptions, PAGE, Summation, take_records};
+use super::{BLOCK, NormalOptions, PAGE, Summation, take_records, with_lookahead};
 use crate::buffer::StreamMut;
 use crate::context::{Block, Workspace};
 use crate::kernel::access::Source;
@@ -163,14 +163,13 @@ impl Topology {
             }
             (finished, staged) = (step[0] as usize, step[1] as usize);
             let corners = self.corner_count.min(block * BLOCK * 3)..self.corner_count.min((block + 1) * BLOCK * 3);
-            let ahead = 96.min(self.corner_count - corners.end);
-            let upcoming = corners.start + ahead..corners.end + ahead;
+            let (slots, records) = (with_lookahead(&corners, self.corner_count), pages.as_flattened_mut());
             // SAFETY: `place_pages` made every slot one of `record_count` records.
             unsafe {
                 if self.has_short_slots() {
-                    S::add_block::<L, u16>(pages.as_flattened_mut(), &self.slots.as_slice()[corners], &self.slots.as_slice()[upcoming], !0);
+                    S::add_block::<L, u16>(records, &self.slots.as_slice()[slots], corners.len(), !0);
                 } else {
-                    S::add_block::<L, u32>(pages.as_flattened_mut(), &self.slots.as_slice()[corners], &self.slots.as_slice()[upcoming], !0);
+                    S::add_block::<L, u32>(records, &self.slots.as_slice()[slots], corners.len(), !0);
                 }
             }
         }

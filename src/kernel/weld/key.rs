@@ -202,7 +202,12 @@ impl Span {
             );
             let mut same = L::splat_bits(!0);
             for (own, theirs) in source.lanes::<L>(first + vector * L::LANES).into_iter().zip(theirs) {
-                same = same & if self.layout.format.is_float() { self.rounding.agree(own, theirs) } else { own.equal_bits(theirs) };
+                same = same
+                    & if self.layout.format.is_float() {
+                        self.rounding.agree(own, theirs)
+                    } else {
+                        own.equal_bits(theirs)
+                    };
             }
             mismatches |= u64::from(!same.bitmask() & ((1 << candidates.len()) - 1)) << (vector * L::LANES);
         }
@@ -214,7 +219,8 @@ impl Span {
         let stream = self.stream();
         (0..stream.components()).all(|c| {
             stream.bits(a, c) == stream.bits(b, c)
-                || stream.format().is_float() && self.rounding.agree(Scalar(stream.get(a, c)), Scalar(stream.get(b, c))).all()
+                || stream.format().is_float()
+                    && self.rounding.agree(Scalar(stream.get(a, c)), Scalar(stream.get(b, c))).all()
         })
     }
 }
