@@ -92,4 +92,6 @@ pub enum Event {
     Scroll(f32),
     /// The window, and with it the renderer's screen, has this new size.
     Resize([u32; 2]),
+    /// What it showed is lost, as when it comes back from being minimized. Present a frame.
+    Redraw,
 }

@@ -55,6 +55,7 @@ impl Input {
     pub fn translate(&mut self, event: &WindowEvent, size: [u32; 2], events: &mut Vec<Event>) {
         match *event {
             WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => events.extend(self.typed(event)),
+            WindowEvent::RedrawRequested | WindowEvent::Occluded(false) => events.push(Event::Redraw),
             WindowEvent::Focused(false) => events.extend(self.held.drain(..).map(|(_, key)| Event::KeyUp(key))),
             WindowEvent::ModifiersChanged(modifiers) => {
                 let held = modifiers.state();

@@ -19,7 +19,7 @@ use crate::units::Timer;
 /// X11 counts a window's pixels in 16 signed bits.
 const MAX_SIDE: u32 = i16::MAX as u32;
 /// Nothing is presented to a hidden window, so this takes the display's place in pacing a loop.
-const HIDDEN_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 /// A window with a [`Renderer`] whose screen follows its size.
 ///
@@ -113,22 +113,23 @@ impl Window {
     /// What has happened since the last call, for a program that draws all the time. It returns at once, except that a
     /// hidden window waits up to a tenth of a second.
     pub fn poll_events(&mut self) -> Result<Vec<Event>> {
-        let arrived = self.arrived(Some(if self.is_hidden { HIDDEN_PAUSE } else { Duration::ZERO }))?;
+        let arrived = self.arrived(if self.is_hidden { LONGEST_PAUSE } else { Duration::ZERO })?;
         self.digest(&arrived)
     }
 
-    /// As [`poll_events`](Self::poll_events), for a still picture: it sleeps until something happens. The list is empty
-    /// if the window only needs to be drawn again.
+    /// As [`poll_events`](Self::poll_events), for a still picture: it sleeps until something happens. The list can be
+    /// empty.
     pub fn wait_events(&mut self) -> Result<Vec<Event>> {
         let mut arrived = Vec::new();
         while arrived.is_empty() && self.is_open {
-            arrived = self.arrived(None)?;
+            // The driver shares the connection, so its thread could read an event and leave this one asleep.
+            arrived = self.arrived(LONGEST_PAUSE)?;
         }
         self.timer.reset();
         self.digest(&arrived)
     }
 
-    fn arrived(&self, timeout: Option<Duration>) -> Result<Vec<WindowEvent>> {
+    fn arrived(&self, timeout: Duration) -> Result<Vec<WindowEvent>> {
         self.pump.borrow_mut().events(self.surface.window.id(), timeout)
     }
 

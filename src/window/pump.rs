@@ -78,8 +78,8 @@ impl Pump {
     }
 
     /// Sorts what has arrived into the inboxes, after waiting up to `timeout` for something to.
-    fn turn(&mut self, timeout: Option<Duration>) -> Result<()> {
-        let status = self.event_loop.pump_app_events(timeout, &mut self.mail);
+    fn turn(&mut self, timeout: Duration) -> Result<()> {
+        let status = self.event_loop.pump_app_events(Some(timeout), &mut self.mail);
         ensure!(matches!(status, PumpStatus::Continue), Device, "the connection to the display was lost");
         Ok(())
     }
@@ -87,7 +87,7 @@ impl Pump {
     pub fn open(&mut self, attributes: WindowAttributes) -> Result<Window> {
         self.mail.wanted = Some(attributes);
         loop {
-            self.turn(Some(Duration::ZERO))?;
+            self.turn(Duration::ZERO)?;
             if let Some(made) = self.mail.made.take() {
                 return made;
             }
@@ -95,9 +95,9 @@ impl Pump {
     }
 
     /// A window's events. If it has none yet, it waits for at most `timeout`.
-    pub fn events(&mut self, window: WindowId, timeout: Option<Duration>) -> Result<Vec<WindowEvent>> {
+    pub fn events(&mut self, window: WindowId, timeout: Duration) -> Result<Vec<WindowEvent>> {
         let has_mail = self.mail.inboxes.get(&window).is_some_and(|inbox| !inbox.is_empty());
-        self.turn(if has_mail { Some(Duration::ZERO) } else { timeout })?;
+        self.turn(if has_mail { Duration::ZERO } else { timeout })?;
         Ok(self.mail.inboxes.get_mut(&window).map(std::mem::take).unwrap_or_default())
     }
 

@@ -103,7 +103,7 @@ impl Viewer {
         if self.look != look {
             self.wardrobe.dress(&mut self.scene, &self.look)?;
         }
-        let only_hovers = !events.is_empty() && events.iter().all(|event| matches!(event, Event::PointerMove(_)));
+        let only_hovers = events.iter().all(|event| matches!(event, Event::PointerMove(_)));
         if (is_still && only_hovers) || self.window.is_hidden() || !self.window.is_open() {
             return Ok(());
         }
