@@ -27,7 +27,7 @@ int main(void) {
     meshlane_geometry_destroy(geometry);
 
     float bounds[6];
-    CHECK_OK(context, meshlane_entries_get_bounds(context, entries, bounds));
+    CHECK_OK(context, meshlane_entries_bounding_box(context, entries, bounds, bounds + 3));
     CHECK(bounds[0] == 0 && bounds[3] == 1 && bounds[4] == 2 && bounds[5] == 3);
 
     CHECK_OK(context, meshlane_entries_set_numbers(context, entries, "position", &position, 3));

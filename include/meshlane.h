@@ -565,7 +565,7 @@ typedef struct meshlane_decal_options {
    * Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
    * that are edge-on go too.
    */
-  double max_angle_radians;
+  double max_angle;
   /**
    * NULL, or a tree that fits the mesh as it is now. The result is the same, and costs only what the box touches.
    * Only the indices near the box are then checked.
@@ -687,7 +687,7 @@ typedef struct meshlane_weld_options {
   /**
    * 2 or 4 bytes; 0 has no index.
    */
-  size_t index_size;
+  uint32_t index_size;
 } meshlane_weld_options;
 
 typedef struct meshlane_attribute_options {
@@ -3827,12 +3827,13 @@ meshlane_status meshlane_entries_set_string(struct meshlane_context *context,
                                             const char *value);
 
 /**
- * Writes the least x, y and z and then the greatest: those of "boundingBox", or else of the positions that "index"
- * names, or of all positions. With none, the least are infinity and the greatest minus infinity.
+ * Writes three floats each to `min` and `max`: the box of "boundingBox", or else of the positions that "index"
+ * names, or of all positions. With none, `min` is infinity and `max` minus infinity.
  */
-meshlane_status meshlane_entries_get_bounds(struct meshlane_context *context,
-                                            const struct meshlane_entries *entries,
-                                            float *bounds);
+meshlane_status meshlane_entries_bounding_box(struct meshlane_context *context,
+                                              const struct meshlane_entries *entries,
+                                              float *min,
+                                              float *max);
 
 /**
  * Makes the geometry of an XML3D mesh. `mesh_type` is "triangles", "tristrips", "lines", "linestrips", "points", or

@@ -64,8 +64,12 @@ using GeometryStore = Handle<meshlane_geometry_store, meshlane_geometry_store_de
 using Hull = Handle<meshlane_hull, meshlane_hull_destroy>;
 using InterleavedBuffer = Handle<meshlane_interleaved_buffer, meshlane_interleaved_buffer_destroy>;
 using Path = Handle<meshlane_path, meshlane_path_destroy>;
+using Planet = Handle<meshlane_planet, meshlane_planet_destroy>;
 using Shape = Handle<meshlane_shape, meshlane_shape_destroy>;
 using Topology = Handle<meshlane_topology, meshlane_topology_destroy>;
+#ifdef MESHLANE_HAS_IO
+using Model = Handle<meshlane_model, meshlane_model_destroy>;
+#endif
 #ifdef MESHLANE_HAS_RENDER
 using Material = Handle<meshlane_material, meshlane_material_destroy>;
 using Renderer = Handle<meshlane_renderer, meshlane_renderer_destroy>;

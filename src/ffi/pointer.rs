@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_char};
 
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::math::BoundingBox;
 
 /// No struct will grow this far, so a larger `struct_size` was never set.
 const MAX_STRUCT_SIZE: usize = 4096;
@@ -140,4 +141,12 @@ pub(super) unsafe fn destroy<T>(handle: *mut T) {
         // There is no status to report a defect with, and it must not end the host.
         let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(owned)));
     }
+}
+
+/// Writes a box's corners, three floats each.
+pub(super) unsafe fn write_box(bounds: BoundingBox, min: *mut f32, max: *mut f32) -> Result<()> {
+    // SAFETY: vouched for by the caller.
+    let (min, max) = unsafe { (borrow_mut(min.cast(), "min")?, borrow_mut(max.cast(), "max")?) };
+    (*min, *max) = (bounds.min, bounds.max);
+    Ok(())
 }

@@ -7,7 +7,7 @@ use super::hull::vector;
 use crate::error::ensure;
 use crate::ffi::context::meshlane_context;
 use crate::ffi::kernel::meshlane_mesh;
-use crate::ffi::pointer::{borrow, borrow_mut, slice, write_sized};
+use crate::ffi::pointer::{borrow, borrow_mut, slice, write_box, write_sized};
 use crate::ffi::status::meshlane_status;
 use crate::ffi::stream::meshlane_stream;
 use crate::geometry::{Geometry, NORMAL, POSITION, Primitive, UV};
@@ -112,9 +112,7 @@ pub unsafe extern "C" fn meshlane_geometry_bounding_box(
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_bounding_box", geometry, |context, geometry| {
             let bounds = crate::kernel::bounding_box(context, geometry.required(POSITION)?.view().stream())?;
-            let (min, max) = (borrow_mut(min.cast(), "min")?, borrow_mut(max.cast(), "max")?);
-            (*min, *max) = (bounds.min, bounds.max);
-            Ok(())
+            write_box(bounds, min, max)
         })
     }
 }

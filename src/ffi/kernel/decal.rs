@@ -50,7 +50,7 @@ pub struct meshlane_decal_options {
     pub mesh_space: u32,
     /// Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
     /// that are edge-on go too.
-    pub max_angle_radians: f64,
+    pub max_angle: f64,
     /// NULL, or a tree that fits the mesh as it is now. The result is the same, and costs only what the box touches.
     /// Only the indices near the box are then checked.
     pub bvh: *const meshlane_bvh,
@@ -60,10 +60,10 @@ impl meshlane_decal_options {
     pub(in crate::ffi) unsafe fn read<'a>(options: *const Self) -> Result<DecalOptions<'a>> {
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            let Self { mesh_space, max_angle_radians, bvh, .. } = read_options(options)?;
+            let Self { mesh_space, max_angle, bvh, .. } = read_options(options)?;
             let mut options = DecalOptions::default().mesh_space(mesh_space != 0);
-            if max_angle_radians != 0.0 {
-                options = options.max_angle(radians(max_angle_radians as f32));
+            if max_angle != 0.0 {
+                options = options.max_angle(radians(max_angle as f32));
             }
             Ok(if bvh.is_null() { options } else { options.bvh(&borrow(bvh, "options.bvh")?.bvh) })
         }

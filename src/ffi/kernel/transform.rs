@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use crate::buffer::{Stream, StreamMut};
-use crate::ffi::pointer::{borrow, borrow_mut};
+use crate::ffi::pointer::{borrow, borrow_mut, write_box};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
 use crate::{Context, Result, kernel};
 
@@ -22,9 +22,7 @@ pub unsafe extern "C" fn meshlane_bounding_box(
         guard(context, "meshlane_bounding_box", |context| {
             let bounds =
                 kernel::bounding_box(context, borrow(position, "position")?.required("position", vertex_count, 3)?)?;
-            let (min, max) = (borrow_mut(min.cast::<[f32; 3]>(), "min")?, borrow_mut(max.cast::<[f32; 3]>(), "max")?);
-            (*min, *max) = (bounds.min.into(), bounds.max.into());
-            Ok(())
+            write_box(bounds, min, max)
         })
     }
 }

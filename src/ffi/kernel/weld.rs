@@ -31,7 +31,7 @@ pub struct meshlane_weld_options {
     pub indices: *const c_void,
     pub index_count: usize,
     /// 2 or 4 bytes; 0 has no index.
-    pub index_size: usize,
+    pub index_size: u32,
 }
 
 /// Writes each vertex's number after the weld to `remap`, in order of first appearance, and how many vertices are left
@@ -63,9 +63,7 @@ pub unsafe extern "C" fn meshlane_weld(
                 options =
                     options.stream_tolerances(slice(raw.stream_tolerances, stream_count, "options.stream_tolerances")?);
             }
-            if let Some(indices) =
-                index_slice(raw.indices, raw.index_size.try_into().unwrap_or(u32::MAX), raw.index_count)?
-            {
+            if let Some(indices) = index_slice(raw.indices, raw.index_size, raw.index_count)? {
                 options = options.indices(indices);
             }
             let streams = slice(streams, stream_count, "streams")?.iter().enumerate();

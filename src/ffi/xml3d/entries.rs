@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use crate::buffer::Attribute;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::geometry::meshlane_geometry;
-use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, slice_mut, text};
+use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, text, write_box};
 use crate::ffi::status::meshlane_status;
 use crate::ffi::stream::meshlane_stream;
 use crate::xml3d::{Entries, MeshType};
@@ -72,21 +72,19 @@ pub unsafe extern "C" fn meshlane_entries_set_string(
     }
 }
 
-/// Writes the least x, y and z and then the greatest: those of "boundingBox", or else of the positions that "index"
-/// names, or of all positions. With none, the least are infinity and the greatest minus infinity.
+/// Writes three floats each to `min` and `max`: the box of "boundingBox", or else of the positions that "index"
+/// names, or of all positions. With none, `min` is infinity and `max` minus infinity.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn meshlane_entries_get_bounds(
+pub unsafe extern "C" fn meshlane_entries_bounding_box(
     context: *mut meshlane_context,
     entries: *const meshlane_entries,
-    bounds: *mut f32,
+    min: *mut f32,
+    max: *mut f32,
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_entries_get_bounds", |_| {
-            let found = borrow(entries, "entries")?.0.bounding_box()?;
-            slice_mut(bounds, 6, "bounds")?
-                .copy_from_slice([found.min.to_array(), found.max.to_array()].as_flattened());
-            Ok(())
+        guard(context, "meshlane_entries_bounding_box", |_| {
+            write_box(borrow(entries, "entries")?.0.bounding_box()?, min, max)
         })
     }
 }
