@@ -11,3 +11,18 @@ struct Xml3d;
 
 #[doc = include_str!("../docs/files.md")]
 struct Files;
+
+#[doc = include_str!("../docs/kernels.md")]
+struct Kernels;
+
+#[doc = include_str!("../docs/geometry.md")]
+struct Geometry;
+
+#[doc = include_str!("../docs/rendering.md")]
+struct Rendering;
+
+#[doc = include_str!("../docs/planets.md")]
+struct Planets;
+
+#[doc = include_str!("../docs/units.md")]
+struct Units;
