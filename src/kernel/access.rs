@@ -2,10 +2,11 @@
 
 use std::marker::PhantomData;
 
+use super::mesh::vertex_span;
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, each, prefetch};
+use crate::simd::{Baseline, LARGE_BYTES, Lanes, MAX_LANES, Quad, Vector, each, prefetch, read_alone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arrangement {
@@ -24,9 +25,6 @@ struct Items<const N: usize> {
     arrangement: Arrangement,
     is_large: bool,
 }
-
-/// A stream of more bytes is unlikely to be in the core's own cache.
-const LARGE_BYTES: usize = 1 << 18;
 
 /// How many items ahead a large stream is prefetched. Kernels read in bursts, which the processor does not foresee.
 const LOOKAHEAD: usize = 256;
@@ -147,7 +145,7 @@ impl<'a, const N: usize> Source<'a, N> {
                 each(|component| components[component])
             }
             Arrangement::Other => {
-                let planes = self.planes_from(first, L::LANES);
+                let planes = self.planes_of(&mut (first..self.len()).take(L::LANES));
                 each(
                     #[inline(always)]
                     |component| L::load(&planes[component]),
@@ -180,6 +178,38 @@ impl<'a, const N: usize> Source<'a, N> {
         }
     }
 
+    /// The components of the items that the first lanes of `items` name. Panics if one does not exist.
+    #[inline(always)]
+    pub(super) fn gather<L: Lanes>(&self, items: &[u32]) -> [L; N] {
+        let items = &items[..L::LANES];
+        assert!((vertex_span(items).1 as usize) < self.len());
+        let address = |lane: usize| self.0.address(items[lane] as usize, 0);
+        // SAFETY: the items exist, and the arrangement says how their f32 components lie.
+        let components = unsafe {
+            match self.0.arrangement {
+                Arrangement::Adjacent => L::from_items(
+                    #[inline(always)]
+                    |lane| L::read_item::<N>(address(lane)),
+                ),
+                Arrangement::Planar => L::from_items(
+                    #[inline(always)]
+                    |lane| {
+                        let word = |component: usize| self.0.layout.first[component].add(items[lane] as usize * 4);
+                        Quad::new(each(|component| if component < N { read_alone(word(component)) } else { 0.0 }))
+                    },
+                ),
+                Arrangement::Other => {
+                    let planes = self.planes_of(&mut items.iter().map(|&item| item as usize));
+                    padded(each::<_, N>(
+                        #[inline(always)]
+                        |component| L::load(&planes[component]),
+                    ))
+                }
+            }
+        };
+        each(|component| components[component])
+    }
+
     /// One item, padded with zeros. Panics if there is none.
     #[inline(always)]
     pub(super) fn quad<L: Lanes>(&self, item: usize) -> L::Quad {
@@ -202,9 +232,9 @@ impl<'a, const N: usize> Source<'a, N> {
     }
 
     #[inline(never)]
-    fn planes_from(self, first: usize, lanes: usize) -> [[f32; MAX_LANES]; N] {
+    fn planes_of(self, items: &mut dyn Iterator<Item = usize>) -> [[f32; MAX_LANES]; N] {
         let mut planes = [[0.0; MAX_LANES]; N];
-        for (lane, item) in (first..self.len()).take(lanes).enumerate() {
+        for (lane, item) in items.enumerate() {
             planes.iter_mut().zip(self.item(item)).for_each(|(plane, value)| plane[lane] = value);
         }
         planes

@@ -6,7 +6,7 @@ use super::access::Source;
 use crate::Result;
 use crate::buffer::{IndexSlice, MAX_ITEMS, Stream};
 use crate::error::{ensure, error};
-use crate::simd::{Tier, each, with_lanes};
+use crate::simd::{Tier, each, prefetch_later, with_lanes};
 
 /// A borrowed triangle list. Kernels check what they read of it.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +96,16 @@ impl<'a> Mesh<'a> {
             }
         }
         buffer
+    }
+
+    /// Asks for the indices that a pass in order will read a while after these.
+    #[inline(always)]
+    pub(super) fn prefetch_after(&self, corners: Range<usize>) {
+        match self.indices {
+            Some(IndexSlice::U16(indices)) => prefetch_later(indices, corners),
+            Some(IndexSlice::U32(indices)) => prefetch_later(indices, corners),
+            None => {}
+        }
     }
 
     /// The vertex at one corner, unchecked.

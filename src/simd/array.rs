@@ -62,6 +62,12 @@ impl<V: Vector, const N: usize> Vector for Array<V, N> {
 }
 
 impl<Q: Quad> Pair for Array<Q, 2> {
+    type Quad = Q;
+
+    #[inline(always)]
+    fn new(first: Q, second: Q) -> Self {
+        Self([first, second])
+    }
     #[inline(always)]
     fn own_w(self) -> Self {
         Self([self.0[0].shuffled([3; 4]), self.0[1].shuffled([3; 4])])

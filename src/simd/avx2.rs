@@ -77,6 +77,10 @@ impl Vector for Avx2 {
         Self(detected!(_mm256_max_ps(self.0, other.0)))
     }
     #[inline(always)]
+    fn rough_mul_add(self, factor: Self, addend: Self) -> Self {
+        Self(detected!(_mm256_fmadd_ps(self.0, factor.0, addend.0)))
+    }
+    #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self(detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
     }
@@ -99,6 +103,12 @@ impl Vector for Avx2 {
 }
 
 impl Pair for Avx2 {
+    type Quad = Baseline;
+
+    #[inline(always)]
+    fn new(first: Baseline, second: Baseline) -> Self {
+        Self(detected!(_mm256_set_m128(cast(second.0), cast(first.0))))
+    }
     #[inline(always)]
     fn own_w(self) -> Self {
         Self(detected!(_mm256_permute_ps::<0xff>(self.0)))
@@ -116,7 +126,7 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
         fn enabled<R>(body: impl FnOnce() -> R) -> R {
             body()
         }

@@ -64,6 +64,10 @@ impl Vector for Avx512 {
         Self(detected!(_mm512_max_ps(self.0, other.0)))
     }
     #[inline(always)]
+    fn rough_mul_add(self, factor: Self, addend: Self) -> Self {
+        Self(detected!(_mm512_fmadd_ps(self.0, factor.0, addend.0)))
+    }
+    #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self::from_mask(detected!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0)))
     }
@@ -92,7 +96,7 @@ impl Lanes for Avx512 {
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
         fn enabled<R>(body: impl FnOnce() -> R) -> R {
             body()
         }

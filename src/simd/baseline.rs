@@ -70,6 +70,9 @@ impl Quad for Baseline {
     fn to_array(self) -> [f32; 4] {
         self.0.to_array()
     }
+}
+
+impl Baseline {
     #[inline(always)]
     fn transposed([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);

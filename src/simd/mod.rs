@@ -68,3 +68,33 @@ pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
+
+/// Memory of more bytes is unlikely to be in the core's own cache.
+pub(crate) const LARGE_BYTES: usize = 1 << 18;
+
+/// Asks for as many items of a large array as these, two pages on. The processor does not look past a page's end.
+#[inline(always)]
+pub(crate) fn prefetch_later<T>(array: &[T], items: std::ops::Range<usize>) {
+    if size_of_val(array) > LARGE_BYTES {
+        let start = array.as_ptr().wrapping_add(items.start).cast::<[u8; 64]>().wrapping_byte_add(8192);
+        (0..(items.len() * size_of::<T>()).div_ceil(64)).for_each(|line| prefetch(start.wrapping_add(line)));
+    }
+}
+
+/// A local array that vectors are stored to. A store across two cache lines costs several, and is not forwarded.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
+/// Reads a float in a way that the compiler cannot turn into a hardware gather, which takes twice as long.
+///
+/// # Safety
+/// Four bytes must be readable, at any alignment.
+#[inline(always)]
+pub(crate) unsafe fn read_alone(address: *const u8) -> f32 {
+    #[derive(Clone, Copy)]
+    #[repr(C, packed)]
+    struct Unaligned(f32);
+    // SAFETY: the caller vouches for the bytes.
+    unsafe { address.cast::<Unaligned>().read_volatile() }.0
+}

@@ -28,7 +28,7 @@ impl Tier {
         #[cfg(target_arch = "x86_64")]
         {
             use std::is_x86_feature_detected as has;
-            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
+            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
                 let wide = has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw");
                 return if wide { Self::Avx512 } else { Self::Avx2 };
             }

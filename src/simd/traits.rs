@@ -72,6 +72,12 @@ pub(crate) trait Vector:
         other.less(self).select(self, other)
     }
 
+    /// `self * factor + addend`, rounded once or twice as the tier prefers. Only for tests that allow for either.
+    #[inline(always)]
+    fn rough_mul_add(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
+    }
+
     #[inline(always)]
     fn all(self) -> bool {
         self.bitmask() == (1 << Self::LANES) - 1
@@ -122,11 +128,6 @@ pub(crate) trait Quad: Vector {
     fn to_array(self) -> [f32; 4];
 
     #[inline(always)]
-    fn transposed(rows: [Self; 4]) -> [Self; 4] {
-        each(|column| Self::new(each(|row| rows[row].to_array()[column])))
-    }
-
-    #[inline(always)]
     fn shuffled(self, order: [usize; 4]) -> Self {
         let from = self.to_array();
         Self::new([from[order[0]], from[order[1]], from[order[2]], from[order[3]]])
@@ -141,6 +142,9 @@ pub(crate) trait Quad: Vector {
 
 /// Two quads side by side.
 pub(crate) trait Pair: Vector {
+    type Quad: Quad;
+
+    fn new(first: Self::Quad, second: Self::Quad) -> Self;
     /// Each quad filled with its own fourth component.
     fn own_w(self) -> Self;
     /// Each quad filled with the other's fourth component.
@@ -150,7 +154,7 @@ pub(crate) trait Pair: Vector {
 /// A tier's widest vector: one component of `LANES` items.
 pub(crate) trait Lanes: Vector {
     type Quad: Quad;
-    type Pair: Pair;
+    type Pair: Pair<Quad = Self::Quad>;
     type Doubles: super::Doubles;
 
     /// Runs `body` with this tier's instructions enabled. Panics if the processor lacks them.

@@ -1,14 +1,15 @@
 //! Cutting triangles to the box, in f64, into the same pieces as three.js.
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::output::DecalCorner;
+use super::place::{BATCH, Corners, NOT_FINITE};
 use super::projector::Frame;
 use crate::Result;
 use crate::context::List;
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
-use crate::simd::{Doubles, Lanes, Quad, Vector, Xyz, each};
+use crate::simd::{Aligned, Doubles, Lanes, Quad, Vector, each};
 
 /// The faces of the box, in the order of cutting: +x, -x, +y, -y, +z, -z.
 const FACES: usize = 6;
@@ -36,30 +37,13 @@ const CUTS: [Cut; 6] = [
 /// A point of a triangle.
 #[derive(Clone, Copy)]
 struct Point<L: Lanes> {
-    in_box: L::Doubles,
+    /// Not a vector, since a cut reads one of its components.
+    in_box: [f64; 4],
     position: L::Doubles,
     /// As in a [`DecalCorner`], without the triangle's number.
     corner: [L::Quad; 3],
     /// A bit for each face that it is outside. A point on a face is inside.
     outside: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Affine<D>([D; 4]);
-
-impl<D: Doubles> Affine<D> {
-    #[inline(always)]
-    fn new(map: DAffine3) -> Self {
-        Self(each(
-            #[inline(always)]
-            |column| padded(map.to_cols_array_2d()[column].into()),
-        ))
-    }
-
-    #[inline(always)]
-    fn map(&self, [x, y, z]: [f32; 3]) -> D {
-        self.0[0] * D::splat(x.into()) + self.0[1] * D::splat(y.into()) + self.0[2] * D::splat(z.into()) + self.0[3]
-    }
 }
 
 #[inline(always)]
@@ -69,9 +53,6 @@ fn padded<D: Doubles>(vector: DVec3) -> D {
 
 pub(super) struct Clipper<'a, L: Lanes> {
     frame: &'a Frame,
-    to_box: Affine<L::Doubles>,
-    to_output: Affine<L::Doubles>,
-    turn_normals: [[f32; 3]; 3],
     /// The box's greatest corner and its least.
     limits: [L::Doubles; 2],
     inverse_size: L::Doubles,
@@ -82,9 +63,6 @@ impl<'a, L: Lanes> Clipper<'a, L> {
     pub(super) fn new(frame: &'a Frame) -> Self {
         Self {
             frame,
-            to_box: Affine::new(frame.to_box),
-            to_output: Affine::new(frame.to_output),
-            turn_normals: frame.turn_normals.as_mat3().to_cols_array_2d(),
             limits: [padded(frame.size * 0.5), padded(frame.size * -0.5)],
             inverse_size: padded(frame.size.recip()),
         }
@@ -94,54 +72,70 @@ impl<'a, L: Lanes> Clipper<'a, L> {
     pub(super) fn clip_all(
         &self,
         mesh: &Mesh<'_>,
-        (positions, normals): (Source<'_, 3>, Option<Source<'_, 3>>),
+        streams: (Source<'_, 3>, Option<Source<'_, 3>>),
         triangles: &[u32],
         pieces: &mut List<'_, [DecalCorner; 3]>,
     ) -> Result<()> {
-        let mut points = [self.point([0.0; 3], L::Quad::zero(), 0); POINTS];
-        for &triangle in triangles {
-            let [a, b, c] = mesh.triangle(triangle as usize)?;
-            let turned = match &normals {
-                Some(normals) => self.turned([normals.item(a), normals.item(b), normals.item(c)]),
-                None => [L::Quad::zero(); 3],
-            };
-            points[0] = self.point(positions.item(a), turned[0], 0);
-            points[1] = self.point(positions.item(b), turned[1], 1);
-            points[2] = self.point(positions.item(c), turned[2], 2);
-            if self.is_wanted([points[0].in_box, points[1].in_box, points[2].in_box]) {
-                self.cut(&mut points, triangle, pieces)?;
+        let mut sides = [Corners::<L>::new(); 3];
+        let mut points = [Self::point(&sides, 0, 0); POINTS];
+        for batch in triangles.chunks(BATCH) {
+            let Aligned(vertices) = &mut Aligned([[0; BATCH]; 3]);
+            for (lane, &triangle) in batch.iter().enumerate() {
+                let found = mesh.triangle(triangle as usize)?;
+                (0..3).for_each(|side| vertices[side][lane] = found[side] as u32);
+            }
+            for (corners, vertices) in sides.iter_mut().zip(&*vertices) {
+                corners.place(self.frame, &streams, vertices);
+            }
+            for (lane, &triangle) in batch.iter().enumerate() {
+                let [a, b, c] = each(|side| sides[side].outside[lane]);
+                if a & b & c != 0 || (a | b | c) & NOT_FINITE != 0 || !self.faces_projector(&sides, lane) {
+                    continue;
+                }
+                if a | b | c == 0 {
+                    let corner = |side: usize| Self::corner(&sides, side, lane);
+                    self.keep([corner(0), corner(1), corner(2)], triangle, pieces)?;
+                } else {
+                    for (side, point) in points[..3].iter_mut().enumerate() {
+                        *point = Self::point(&sides, side, lane);
+                    }
+                    self.cut(&mut points, triangle, pieces)?;
+                }
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn is_wanted(&self, corners: [L::Doubles; 3]) -> bool {
-        let zero_if_finite = (corners[0] + corners[1] + corners[2]) * L::Doubles::splat(0.0);
-        if zero_if_finite.less_bits(L::Doubles::splat(1.0)) != 0b1111 {
-            return false;
-        }
+    fn faces_projector(&self, sides: &[Corners<L>; 3], lane: usize) -> bool {
         let Some(least_cosine) = self.frame.least_cosine else { return true };
-        let [a, b, c] = each(|side| DVec3::from_slice(&corners[side].to_array()));
+        let [a, b, c] = each(|side| sides[side].exact(lane)[0]);
         let normal = (b - a).cross(c - a);
         (if self.frame.is_mirrored { -normal.z } else { normal.z }) > least_cosine * normal.length()
     }
 
-    /// Three unit normals in the output's space, computed side by side.
     #[inline(always)]
-    fn turned(&self, [a, b, c]: [[f32; 3]; 3]) -> [L::Quad; 3] {
-        let mut turned = Xyz::splat([0.0; 3]);
-        for (axis, column) in self.turn_normals.into_iter().enumerate() {
-            turned = turned + Xyz::splat(column) * L::Quad::new([a[axis], b[axis], c[axis], c[axis]]);
-        }
-        let [a, b, c, _] = L::Quad::transposed(turned.normalized().with_w(L::Quad::zero()));
-        [a, b, c]
+    fn corner(sides: &[Corners<L>; 3], side: usize, lane: usize) -> [L::Quad; 3] {
+        let [position, normal] = sides[side].items[lane];
+        [position, normal, L::Quad::new(each(|at| f32::from(at == side)))]
     }
 
     #[inline(always)]
-    fn point(&self, rest: [f32; 3], normal: L::Quad, side: usize) -> Point<L> {
-        let weights = L::Quad::new(each(|at| f32::from(at == side)));
-        self.placed(self.to_box.map(rest), self.to_output.map(rest), normal, weights)
+    fn point(sides: &[Corners<L>; 3], side: usize, lane: usize) -> Point<L> {
+        let ([in_box, position], corner) = (sides[side].exact(lane), Self::corner(sides, side, lane));
+        Point { in_box: in_box.extend(0.0).into(), position: padded(position), corner, outside: sides[side].outside[lane] }
+    }
+
+    #[inline(always)]
+    fn keep(&self, corners: [[L::Quad; 3]; 3], triangle: u32, pieces: &mut List<'_, [DecalCorner; 3]>) -> Result<()> {
+        let [a, b, c] = each(
+            #[inline(always)]
+            |side| {
+                let [position, normal, weights] = corners[side];
+                [position.to_array(), normal.to_array(), weights.with_w(f32::from_bits(triangle)).to_array()]
+            },
+        );
+        if self.frame.reverses { pieces.push([a, c, b]) } else { pieces.push([a, b, c]) }
     }
 
     #[inline(always)]
@@ -150,7 +144,7 @@ impl<'a, L: Lanes> Clipper<'a, L> {
         let (above, below) = (self.limits[0].less_bits(in_box) & 7, in_box.less_bits(self.limits[1]) & 7);
         let [u, v, ..] = (in_box * self.inverse_size + L::Doubles::splat(0.5)).narrowed();
         Point {
-            in_box,
+            in_box: in_box.to_array(),
             position,
             corner: [L::Quad::new(position.narrowed()).with_w(u), normal.with_w(v), weights],
             outside: EVERY_OTHER_BIT[above as usize] | EVERY_OTHER_BIT[below as usize] << 1,
@@ -160,11 +154,11 @@ impl<'a, L: Lanes> Clipper<'a, L> {
     #[inline(always)]
     fn crossing(&self, from: &Point<L>, to: &Point<L>, face: usize) -> Point<L> {
         let limit = self.frame.size[face / 2] * [0.5, -0.5][face % 2];
-        let (start, end) = (from.in_box.to_array()[face / 2] - limit, to.in_box.to_array()[face / 2] - limit);
+        let (start, end) = (from.in_box[face / 2] - limit, to.in_box[face / 2] - limit);
         let share = start / (start - end);
         let (exact, rough) = (L::Doubles::splat(share), L::Quad::splat(share as f32));
         self.placed(
-            from.in_box + (to.in_box - from.in_box) * exact,
+            L::Doubles::new(from.in_box) + (L::Doubles::new(to.in_box) - L::Doubles::new(from.in_box)) * exact,
             from.position + (to.position - from.position) * exact,
             from.corner[1] + (to.corner[1] - from.corner[1]) * rough,
             from.corner[2] + (to.corner[2] - from.corner[2]) * rough,
@@ -184,14 +178,7 @@ impl<'a, L: Lanes> Clipper<'a, L> {
         loop {
             let [a, b, c] = each(|side| points[usize::from(piece[side])].outside & faces_left);
             if a | b | c == 0 {
-                let [a, b, c] = if self.frame.reverses { [piece[0], piece[2], piece[1]] } else { piece };
-                pieces.push(each(
-                    #[inline(always)]
-                    |side| {
-                        let [position, normal, weights] = points[usize::from([a, b, c][side])].corner;
-                        [position.to_array(), normal.to_array(), weights.with_w(f32::from_bits(triangle)).to_array()]
-                    },
-                ))?;
+                self.keep(each(|side| points[usize::from(piece[side])].corner), triangle, pieces)?;
             } else if a & b & c == 0 {
                 let face = (a | b | c).trailing_zeros() as usize;
                 let cut = &CUTS[(a >> face & 1 | (b >> face & 1) << 1 | (c >> face & 1) << 2) as usize - 1];

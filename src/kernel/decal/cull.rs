@@ -6,7 +6,7 @@ use crate::context::{List, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
 use crate::kernel::mesh::{runs, vertex_span};
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz};
+use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each};
 
 /// Several times the relative error of an f32 transform.
 const ROUNDING: f64 = 1e-6;
@@ -38,7 +38,7 @@ impl UnitBox {
 
     #[inline(always)]
     fn limit<V: Vector>(&self, magnitude: V) -> V {
-        V::splat(self.base_limit) + V::splat(self.error_rate) * magnitude
+        V::splat(self.error_rate).rough_mul_add(magnitude, V::splat(self.base_limit))
     }
 
     /// A bit for each face of the box that a point is certainly outside.
@@ -47,10 +47,11 @@ impl UnitBox {
         let limit = self.limit(point.x.abs() + point.y.abs() + point.z.abs());
         let mut bits = V::zero();
         for axis in 0..3 {
-            let value = Xyz::splat(self.rows[axis]).dot(point) + V::splat(self.offsets[axis]);
-            bits = bits
-                | limit.less(value.abs())
-                    & value.less(V::zero()).select(V::splat_bits(8 << axis), V::splat_bits(1 << axis));
+            let [x, y, z] = Xyz::<V>::splat(self.rows[axis]).to_array();
+            let value = z.rough_mul_add(point.z, V::splat(self.offsets[axis]));
+            let value = x.rough_mul_add(point.x, y.rough_mul_add(point.y, value));
+            bits = limit.less(value).select(bits | V::splat_bits(1 << axis), bits);
+            bits = value.less(limit.negated()).select(bits | V::splat_bits(8 << axis), bits);
         }
         bits
     }
@@ -75,6 +76,9 @@ const GROUP: usize = 64;
 /// Triangles are tried against the summaries this many at a time.
 const BLOCK: usize = 64;
 
+/// A block that is not rejected is tried in runs of this many, before its triangles are tried one by one.
+const RUN: usize = 8;
+
 /// Reading more summaries than this would cost as much as the block's own vertices.
 const MAX_GROUPS: usize = 128;
 
@@ -89,40 +93,57 @@ pub(super) fn triangles_near<L: Lanes>(
 ) -> Result<()> {
     let outside = workspace.scratch.take::<[u8; GROUP]>(positions.len().div_ceil(GROUP))?;
     let summaries = workspace.scratch.take::<u8>(outside.len())?;
-    for (group, (outside, summary)) in outside.iter_mut().zip(summaries.iter_mut()).enumerate() {
-        const { assert!(GROUP.is_multiple_of(MAX_LANES)) };
-        let mut words = [0u32; GROUP];
-        for (vector, words) in words.chunks_exact_mut(L::LANES).enumerate() {
-            unit_box.outside_bits(Xyz::of(positions.lanes::<L>(group * GROUP + vector * L::LANES))).store(words);
-        }
-        let mut common = !0;
-        for (byte, word) in outside.iter_mut().zip(words) {
-            *byte = word as u8;
-            common &= word;
-        }
-        *summary = common as u8;
-    }
-
-    let (outside, mut buffer) = (outside.as_flattened(), [0; BLOCK * 3]);
+    let (mut grouped, mut buffer, mut near) = (0, [0; BLOCK * 3], [0; BLOCK]);
     for block in runs(0..mesh.triangle_count(), BLOCK) {
+        mesh.prefetch_after(block.start * 3..(block.start + BLOCK) * 3);
         let vertices = mesh.vertices_at(block.start * 3..block.end * 3, &mut buffer);
-        let (least, greatest) = vertex_span(vertices);
+        let (least, greatest) = match <&[u32; BLOCK * 3]>::try_from(vertices) {
+            Ok(whole) => vertex_span(whole),
+            Err(_) => vertex_span(vertices),
+        };
         if greatest as usize >= positions.len() {
             return Err(mesh.index_error());
+        }
+        // Classified only now, the vertices stream in beside the indices.
+        while grouped <= greatest as usize / GROUP {
+            summaries[grouped] = classify::<L>(positions, grouped * GROUP, unit_box, &mut outside[grouped]);
+            grouped += 1;
         }
         // In a coherent mesh, a block's vertices are near each other in memory and in space.
         let nearby = &summaries[least as usize / GROUP..=greatest as usize / GROUP];
         if nearby.len() <= MAX_GROUPS && nearby.iter().fold(!0, |common, bits| common & bits) != 0 {
             continue;
         }
-        let (mut near, mut count) = ([0; BLOCK], 0);
-        for (triangle, &[a, b, c]) in block.zip(vertices.as_chunks::<3>().0) {
-            // SAFETY: the vertices were just checked.
-            let [a, b, c] = [a, b, c].map(|vertex| unsafe { *outside.get_unchecked(vertex as usize) });
-            near[count % BLOCK] = triangle as u32;
-            count += usize::from(a & b & c == 0);
+        // SAFETY: the vertices were just checked.
+        let bits = |vertex: u32| unsafe { *outside.as_flattened().get_unchecked(vertex as usize) };
+        let common = |&[a, b, c]: &[u32; 3]| bits(a) & bits(b) & bits(c);
+        let mut count = 0;
+        for (run, triangles) in vertices.as_chunks::<3>().0.chunks(RUN).enumerate() {
+            let whole = <&[_; RUN]>::try_from(triangles);
+            if whole.is_ok_and(|whole| whole.iter().fold(!0, |shared, triangle| shared & common(triangle)) != 0) {
+                continue;
+            }
+            for (at, triangle) in triangles.iter().enumerate() {
+                near[count % BLOCK] = (block.start + run * RUN + at) as u32;
+                count += usize::from(common(triangle) == 0);
+            }
         }
         near[..count].iter().try_for_each(|&triangle| candidates.push(triangle))?;
     }
     Ok(())
+}
+
+/// Writes the bits of a group of vertices from `first`, and returns those that they all have.
+#[inline(always)]
+fn classify<L: Lanes>(positions: Source<'_, 3>, first: usize, unit_box: &UnitBox, outside: &mut [u8; GROUP]) -> u8 {
+    const { assert!(GROUP.is_multiple_of(MAX_LANES)) };
+    let (mut common, mut words) = (L::splat_bits(!0), [0u32; MAX_LANES]);
+    for (vector, outside) in outside.chunks_exact_mut(L::LANES).enumerate() {
+        let bits = unit_box.outside_bits(Xyz::of(positions.lanes::<L>(first + vector * L::LANES)));
+        common = common & bits;
+        bits.store(&mut words);
+        outside.copy_from_slice(&each::<_, MAX_LANES>(|lane| words[lane] as u8)[..L::LANES]);
+    }
+    common.store(&mut words);
+    words[..L::LANES].iter().fold(!0, |common, word| common & word) as u8
 }

@@ -6,6 +6,7 @@
 mod clip;
 mod cull;
 mod output;
+mod place;
 mod projector;
 
 pub use output::{DecalOutput, Decals};

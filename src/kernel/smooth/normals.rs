@@ -1,11 +1,12 @@
 //! Area-weighted vertex normals.
 
 use super::Summation;
+use super::plan::Plan;
 use super::sweep::sweep;
 use crate::buffer::StreamMut;
 use crate::kernel::Mesh;
 use crate::kernel::access::{Sink, Source};
-use crate::simd::{Lanes, Quad, Vector, Xyz, with_lanes};
+use crate::simd::{Lanes, Pair, Quad, Vector, Xyz};
 use crate::{Context, Result};
 
 /// Options of [`vertex_normals`].
@@ -31,8 +32,9 @@ pub fn vertex_normals(
     normals: StreamMut<'_>,
 ) -> Result<()> {
     let summation = Normals::new(mesh.positions()?, options, normals)?;
-    let workspace = context.workspace();
-    with_lanes!(workspace.tier, L => sweep::<L, _>(workspace, mesh, summation))
+    let mut workspace = context.workspace();
+    let plan = Plan::ring(&mut workspace, mesh)?;
+    sweep(workspace, plan, summation)
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +66,7 @@ impl Summation for Normals<'_> {
         self.positions.each_item::<L>(
             first,
             #[inline(always)]
-            |lane, position| records[lane] = [position.to_array(), [0.0, 0.0, 0.0, UNTOUCHED]],
+            |lane, position| L::Pair::new(position, Quad::new([0.0, 0.0, 0.0, UNTOUCHED])).store(&mut records[lane]),
         );
     }
 

@@ -1,87 +1,81 @@
-//! One pass over a mesh's triangles, with the records of its vertices in a ring.
+//! One pass over a mesh's triangles.
+//!
+//! Adding waits on its own stores, and staging and finishing wait on memory. They take short turns, so that the
+//! processor overlaps them.
 
-use super::{BLOCK, LOOKAHEAD, PAGE, Summation, take_records, with_lookahead};
+use super::plan::Plan;
+use super::{BLOCK, PAGE, Summation};
 use crate::Result;
 use crate::context::Workspace;
-use crate::kernel::Mesh;
-use crate::kernel::mesh::{runs, vertex_span};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, prefetch, with_lanes};
 
-/// For one block: the first vertex that it or a later block uses, and the one after the last that it or an earlier one
-/// uses. Both are multiples of a page.
-type Window = [u32; 2];
+/// The corners that are added in one turn. A closed mesh has this many for each page of vertices.
+const TURN: usize = PAGE * 6;
 
-#[inline(always)]
-pub(super) fn sweep<L: Lanes, S: Summation>(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, summation: S) -> Result<()> {
-    let windows = workspace.scratch.take::<Window>(mesh.triangle_count().div_ceil(BLOCK))?;
-    let widest = find_windows(mesh, windows)?;
-    let padded_count = mesh.vertex_count().next_multiple_of(PAGE);
-    let ring_size = widest.max(PAGE).next_power_of_two();
-    let records = take_records::<S>(&mut workspace.scratch, ring_size.min(padded_count))?;
-    let mut ring = Ring { summation, records, mask: ring_size - 1, staged: 0, finished: 0 };
+/// Records that take more room than this are prefetched, a turn before their use.
+const CACHED_BYTES: usize = 1 << 20;
 
-    let mut buffer = [0; BLOCK * 3 + LOOKAHEAD];
-    let mut blocks = runs(0..mesh.corner_count(), BLOCK * 3);
-    // An empty window past the last vertex finishes what is left.
-    for window in windows.iter().chain([&[padded_count as u32; 2]]) {
-        ring.slide_to::<L>(window[0] as usize, window[1] as usize);
-        let block = blocks.next().unwrap_or(mesh.corner_count()..mesh.corner_count());
-        let vertices = mesh.vertices_at(with_lookahead(&block, mesh.corner_count()), &mut buffer);
-        // SAFETY: the vertices are below `padded_count`, and the mask keeps them below the ring's size.
-        unsafe { S::add_block::<L, u32>(ring.records, vertices, block.len(), ring.mask as u32) };
-    }
+pub(super) fn sweep<S: Summation>(mut workspace: Workspace<'_>, plan: Plan<'_>, summation: S) -> Result<()> {
+    let pages = workspace.scratch.take::<S::Record>(plan.capacity * PAGE)?.as_chunks_mut().0;
+    with_lanes!(workspace.tier, L => take_turns::<L, S>(plan, summation, pages));
     Ok(())
 }
 
-/// Checks the indices, fills in each block's window, and returns the widest one's size.
 #[inline(always)]
-fn find_windows(mesh: &Mesh<'_>, windows: &mut [Window]) -> Result<usize> {
-    let (mut buffer, mut end) = ([0; BLOCK * 3], 0);
-    for (window, corners) in windows.iter_mut().zip(runs(0..mesh.corner_count(), BLOCK * 3)) {
-        let (least, greatest) = vertex_span(mesh.vertices_at(corners, &mut buffer));
-        if greatest as usize >= mesh.vertex_count() {
-            return Err(mesh.index_error());
+fn take_turns<L: Lanes, S: Summation>(plan: Plan<'_>, summation: S, pages: &mut [[S::Record; PAGE]]) {
+    let (page_count, corner_count) = (plan.mesh.vertex_count().div_ceil(PAGE), plan.mesh.corner_count());
+    let (mut added, mut staged, mut finished, mut buffer) = (0, 0, 0, [0; 2 * TURN]);
+    let lookahead = if size_of_val(pages) > CACHED_BYTES { TURN } else { 0 };
+    while finished < page_count {
+        let window = |later: usize| match plan.windows.get(added / (BLOCK * 3) + later) {
+            Some(&[start, end]) if added < corner_count => (start as usize, end as usize),
+            _ => (page_count, page_count),
+        };
+        let ((may_finish, must_stage), (_, may_stage)) = (window(0), window(1));
+        if staged >= must_stage && added < corner_count {
+            let end = corner_count.min(added + TURN);
+            plan.mesh.prefetch_after(added..added + TURN);
+            let slots = plan.mesh.vertices_at(added..corner_count.min(end + lookahead), &mut buffer);
+            // SAFETY: a plan's corners name only its pages.
+            unsafe { add::<L, S>(pages.as_flattened_mut(), slots, end - added, plan.mask) };
+            added = end;
         }
-        end = (greatest + 1).next_multiple_of(PAGE as u32).max(end);
-        *window = [least - least % PAGE as u32, end];
-    }
-    let (mut start, mut widest) = (u32::MAX, 0);
-    for window in windows.iter_mut().rev() {
-        start = start.min(window[0]);
-        window[0] = start;
-        widest = widest.max(window[1] - start);
-    }
-    Ok(widest as usize)
-}
-
-/// The records of the vertices `finished..staged`, each at its number `& mask`.
-struct Ring<'a, S: Summation> {
-    summation: S,
-    records: &'a mut [S::Record],
-    mask: usize,
-    staged: usize,
-    finished: usize,
-}
-
-impl<S: Summation> Ring<'_, S> {
-    /// Vertices that the window jumps over pass through the ring too, since an unused vertex has an output.
-    #[inline(always)]
-    fn slide_to<L: Lanes>(&mut self, start: usize, end: usize) {
-        let summation = self.summation;
-        while self.finished < start || self.staged < end {
-            let done = self.run(self.finished, start.min(self.staged));
-            summation.finish_pages::<L>(self.finished, &self.records[done.clone()]);
-            self.finished += done.len();
-            let fresh = self.run(self.staged, end.min(self.finished + self.mask + 1));
-            summation.stage_pages::<L>(self.staged, &mut self.records[fresh.clone()]);
-            self.staged += fresh.len();
+        if finished < may_finish.min(staged) {
+            let (first, place) = plan.placement(1, finished);
+            for (vector, records) in pages[place].chunks_exact(L::LANES).enumerate() {
+                summation.finish::<L>(first + vector * L::LANES, records);
+            }
+            finished += 1;
+        }
+        if staged < may_stage.min(finished + plan.capacity) {
+            let (first, place) = plan.placement(0, staged);
+            for (vector, records) in pages[place].chunks_exact_mut(L::LANES).enumerate() {
+                summation.stage::<L>(first + vector * L::LANES, records);
+            }
+            staged += 1;
         }
     }
+}
 
-    /// The records of the vertices from `first` up to `end`, as far as they lie in a row.
-    #[inline(always)]
-    fn run(&self, first: usize, end: usize) -> std::ops::Range<usize> {
-        let slot = first & self.mask;
-        slot..(slot + (end - first)).min(self.mask + 1)
+/// Adds the triangles of the first `count` slots. The records of any further slots are prefetched.
+///
+/// # Safety
+/// Each slot `& mask` must be a record.
+#[inline(always)]
+unsafe fn add<L: Lanes, S: Summation>(records: &mut [S::Record], slots: &[u32], count: usize, mask: u32) {
+    let start = records.as_mut_ptr();
+    let record = |slot: u32| start.wrapping_add((slot & mask) as usize);
+    let triangles = slots[..count].as_chunks::<3>().0;
+    if slots.len() == count {
+        for &[a, b, c] in triangles {
+            // SAFETY: the caller vouches for the records.
+            unsafe { S::add::<L>([record(a), record(b), record(c)]) };
+        }
+    } else {
+        for (&[a, b, c], later) in triangles.iter().zip(slots[slots.len() - count..].as_chunks::<3>().0) {
+            later.iter().for_each(|&slot| prefetch(record(slot)));
+            // SAFETY: as above.
+            unsafe { S::add::<L>([record(a), record(b), record(c)]) };
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! Per-vertex tangents by Lengyel's method, as three.js computes them.
 
 use super::Summation;
+use super::plan::Plan;
 use super::sweep::sweep;
 use crate::buffer::StreamMut;
 use crate::kernel::access::{Sink, Source};
 use crate::kernel::tangent_options::any_tangent;
 use crate::kernel::{Mesh, TangentOptions};
-use crate::simd::{Lanes, MAX_LANES, Pair, Quad, Vector, Xyz, with_lanes};
+use crate::simd::{Aligned, Lanes, MAX_LANES, Pair, Quad, Vector, Xyz};
 use crate::{Context, Result};
 
 /// Writes one tangent for each vertex: the direction in which u grows, square to the normal, and the handedness.
@@ -20,8 +21,9 @@ pub fn vertex_tangents(
     tangents: StreamMut<'_>,
 ) -> Result<()> {
     let summation = Tangents::new(mesh.positions()?, mesh, options, tangents)?;
-    let workspace = context.workspace();
-    with_lanes!(workspace.tier, L => sweep::<L, _>(workspace, mesh, summation))
+    let mut workspace = context.workspace();
+    let plan = Plan::ring(&mut workspace, mesh)?;
+    sweep(workspace, plan, summation)
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ impl Summation for Tangents<'_> {
 
     #[inline(always)]
     fn stage<L: Lanes>(&self, first: usize, records: &mut [Self::Record]) {
-        let mut uvs = [[0.0; MAX_LANES]; 2];
+        let Aligned(uvs) = &mut Aligned([[0.0; MAX_LANES]; 2]);
         let [u, v] = self.uvs.lanes::<L>(first);
         u.store(&mut uvs[0]);
         v.store(&mut uvs[1]);
@@ -65,8 +67,7 @@ impl Summation for Tangents<'_> {
             first,
             #[inline(always)]
             |lane, position| {
-                position.with_w(uvs[0][lane]).store(&mut records[lane][0][0]);
-                position.with_w(uvs[1][lane]).store(&mut records[lane][0][1]);
+                L::Pair::new(position.with_w(uvs[0][lane]), position.with_w(uvs[1][lane])).store(&mut records[lane][0]);
                 L::Pair::zero().store(&mut records[lane][1]);
             },
         );

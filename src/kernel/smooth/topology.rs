@@ -1,19 +1,17 @@
 //! A mesh's triangles, checked and scheduled once for the normals and tangents of every later frame.
 
 use super::normals::Normals;
+use super::plan::{Placement, Plan, Window, capacity_for};
+use super::sweep::sweep;
 use super::tangents::Tangents;
-use super::{BLOCK, NormalOptions, PAGE, Summation, take_records, with_lookahead};
+use super::{BLOCK, NormalOptions, PAGE};
 use crate::buffer::StreamMut;
 use crate::context::{Block, Workspace};
 use crate::kernel::access::Source;
 use crate::kernel::{Mesh, TangentOptions};
-use crate::simd::{Lanes, with_lanes};
 use crate::{Context, Result};
 
 const NONE: u32 = u32::MAX;
-
-/// A page of vertices, and the page of records that it uses.
-type Placement = [u32; 2];
 
 /// The triangles of a mesh that deforms, prepared once.
 ///
@@ -23,12 +21,10 @@ type Placement = [u32; 2];
 #[derive(Debug)]
 pub struct Topology {
     vertex_count: usize,
-    corner_count: usize,
-    record_count: usize,
+    capacity: usize,
     /// Each corner's record: 16 bits each when there are few enough records.
     slots: Block,
-    /// For each block of triangles and once more, where its runs of `finishes` and `stages` end. Both come before it.
-    steps: Block,
+    windows: Block,
     stages: Block,
     finishes: Block,
 }
@@ -38,9 +34,9 @@ impl Topology {
     pub fn new(context: &mut Context, mesh: &Mesh<'_>) -> Result<Self> {
         mesh.positions()?;
         mesh.check_indices(context.tier())?;
-        let [slots, steps, stages, finishes] = [(); 4].map(|()| Block::new(context.allocator()));
+        let [slots, windows, stages, finishes] = [(); 4].map(|()| Block::new(context.allocator()));
         let (vertex_count, corner_count) = (mesh.vertex_count(), mesh.corner_count());
-        let mut topology = Self { vertex_count, corner_count, record_count: 0, slots, steps, stages, finishes };
+        let mut topology = Self { vertex_count, capacity: 0, slots, windows, stages, finishes };
         let mut workspace = context.workspace();
         let corners = workspace.scratch.take::<u32>(corner_count)?;
         order_triangles(workspace.step(), mesh, corners.as_chunks_mut().0)?;
@@ -72,8 +68,7 @@ impl Topology {
         normals: StreamMut<'_>,
     ) -> Result<()> {
         let summation = Normals::new(Source::new(mesh.position, "position", self.vertex_count)?, options, normals)?;
-        let workspace = context.workspace();
-        with_lanes!(workspace.tier, L => self.run::<L, _>(workspace, summation))
+        sweep(context.workspace(), self.plan(mesh), summation)
     }
 
     /// [`vertex_tangents`](super::vertex_tangents) for this frame's streams. The mesh's index is not read.
@@ -86,97 +81,55 @@ impl Topology {
     ) -> Result<()> {
         let summation =
             Tangents::new(Source::new(mesh.position, "position", self.vertex_count)?, mesh, options, tangents)?;
-        let workspace = context.workspace();
-        with_lanes!(workspace.tier, L => self.run::<L, _>(workspace, summation))
+        sweep(context.workspace(), self.plan(mesh), summation)
     }
 
     fn has_short_slots(&self) -> bool {
-        self.record_count <= 1 << 16
+        self.capacity * PAGE <= 1 << 16
     }
 
-    fn step_count(&self) -> usize {
-        self.corner_count.div_ceil(BLOCK * 3) + 1
+    fn plan<'a>(&'a self, mesh: &Mesh<'a>) -> Plan<'a> {
+        let mesh = if self.has_short_slots() {
+            mesh.with_indices(self.slots.as_slice::<u16>())
+        } else {
+            mesh.with_indices(self.slots.as_slice::<u32>())
+        };
+        let orders = Some([self.stages.as_slice(), self.finishes.as_slice()]);
+        Plan { mesh, mask: !0, windows: self.windows.as_slice(), capacity: self.capacity, orders }
     }
 
     /// Gives each page of vertices a page of records from its first block to its last, and turns `corners` into records.
     fn place_pages(&mut self, mut workspace: Workspace<'_>, corners: &mut [u32]) -> Result<()> {
-        let (page_count, step_count) = (self.vertex_count.div_ceil(PAGE), self.step_count());
-        let [last_block, place_of, free] = [(); 3].map(|()| workspace.scratch.take::<u32>(page_count));
-        let (last_block, place_of, free) = (last_block?, place_of?, free?);
-        let (stages, finishes) =
-            (self.stages.reserve::<Placement>(page_count)?, self.finishes.reserve::<Placement>(page_count)?);
-        let steps = self.steps.reserve::<[u32; 2]>(step_count)?;
-
-        last_block.fill(NONE);
-        place_of.fill(NONE);
+        let page_count = self.vertex_count.div_ceil(PAGE);
+        let windows = self.windows.reserve::<Window>(corners.len().div_ceil(BLOCK * 3))?;
+        let stages = self.stages.reserve::<Placement>(page_count)?;
+        let finishes = self.finishes.reserve::<Placement>(page_count)?;
+        // The first block that uses each page and the last, counted from 1. Unused pages come before them all.
+        let lives = workspace.scratch.take::<[u32; 2]>(page_count)?;
+        lives.fill([0; 2]);
         for (corner, &vertex) in corners.iter().enumerate() {
-            last_block[vertex as usize / PAGE] = (corner / (BLOCK * 3)) as u32;
+            let (life, block) = (&mut lives[vertex as usize / PAGE], (corner / (BLOCK * 3)) as u32 + 1);
+            *life = [if life[0] == 0 { block } else { life[0] }, block];
         }
-        let (mut staged, mut finished, mut free_count, mut place_count) = (0, 0, 0, 0);
-        for (block, corners) in corners.chunks_mut(BLOCK * 3).enumerate() {
-            let (earlier_staged, earlier_finished) = (staged, finished);
-            for slot in corners {
-                let page = *slot as usize / PAGE;
-                if place_of[page] == NONE {
-                    place_of[page] = if free_count > 0 { free[free_count - 1] } else { place_count };
-                    place_count += u32::from(free_count == 0);
-                    free_count = free_count.saturating_sub(1);
-                    stages[staged] = [page as u32, place_of[page]];
-                    staged += 1;
-                }
-                if last_block[page] == block as u32 {
-                    last_block[page] = NONE;
-                    finishes[finished] = [page as u32, place_of[page]];
-                    finished += 1;
-                }
-                *slot = place_of[page] * PAGE as u32 + *slot % PAGE as u32;
-            }
-            steps[block] = [earlier_finished as u32, staged as u32];
-            // In the order of memory, the processor prefetches the streams.
-            stages[earlier_staged..staged].sort_unstable();
-            finishes[earlier_finished..finished].sort_unstable();
-            for &[_, place] in &finishes[earlier_finished..finished] {
-                free[free_count] = place;
-                free_count += 1;
-            }
+        for (end, order) in [&mut *stages, &mut *finishes].into_iter().enumerate() {
+            (0..).zip(order.iter_mut()).for_each(|(page, entry)| *entry = [page, lives[page as usize][end]]);
+            // Within a block, the order of memory lets the processor prefetch the streams.
+            order.sort_unstable_by_key(|&[page, block]| (block, page));
         }
-        steps[step_count - 1] = [finished as u32, staged as u32];
-        // Pages that no triangle uses follow the last step.
-        for (entry, page) in stages[staged..].iter_mut().zip((0..page_count).filter(|&page| place_of[page] == NONE)) {
-            *entry = [page as u32, 0];
+        for (block, window) in (1..).zip(windows.iter_mut()) {
+            let finished = finishes.partition_point(|&[_, last]| last < block);
+            *window = [finished as u32, stages.partition_point(|&[_, first]| first <= block) as u32];
         }
-        self.record_count = place_count.max(1) as usize * PAGE;
-        Ok(())
-    }
 
-    #[inline(always)]
-    fn run<L: Lanes, S: Summation>(&self, mut workspace: Workspace<'_>, summation: S) -> Result<()> {
-        let pages = take_records::<S>(&mut workspace.scratch, self.record_count)?.as_chunks_mut::<PAGE>().0;
-        let (stages, finishes) = (self.stages.as_slice::<Placement>(), self.finishes.as_slice::<Placement>());
-        let (mut staged, mut finished) = (0, 0);
-        for (block, step) in self.steps.as_slice::<[u32; 2]>().iter().enumerate() {
-            for &[page, place] in &finishes[finished..step[0] as usize] {
-                summation.finish_pages::<L>(page as usize * PAGE, &pages[place as usize]);
-            }
-            for &[page, place] in &stages[staged..step[1] as usize] {
-                summation.stage_pages::<L>(page as usize * PAGE, &mut pages[place as usize]);
-            }
-            (finished, staged) = (step[0] as usize, step[1] as usize);
-            let corners = self.corner_count.min(block * BLOCK * 3)..self.corner_count.min((block + 1) * BLOCK * 3);
-            let (slots, records) = (with_lookahead(&corners, self.corner_count), pages.as_flattened_mut());
-            // SAFETY: `place_pages` made every slot one of `record_count` records.
-            unsafe {
-                if self.has_short_slots() {
-                    S::add_block::<L, u16>(records, &self.slots.as_slice()[slots], corners.len(), !0);
-                } else {
-                    S::add_block::<L, u32>(records, &self.slots.as_slice()[slots], corners.len(), !0);
-                }
-            }
+        self.capacity = capacity_for(windows).min(page_count);
+        let places = workspace.scratch.take::<u32>(page_count)?;
+        for (number, [page, place]) in stages.iter_mut().enumerate() {
+            let freed = number.checked_sub(self.capacity).map(|earlier| places[finishes[earlier][0] as usize]);
+            *place = freed.unwrap_or(number as u32);
+            places[*page as usize] = *place;
         }
-        for &[page, _] in &stages[staged..] {
-            summation.stage_pages::<L>(page as usize * PAGE, &mut pages[0]);
-            summation.finish_pages::<L>(page as usize * PAGE, &pages[0]);
-        }
+        finishes.iter_mut().for_each(|[page, place]| *place = places[*page as usize]);
+        corners.iter_mut().for_each(|slot| *slot = places[*slot as usize / PAGE] * PAGE as u32 + *slot % PAGE as u32);
         Ok(())
     }
 }

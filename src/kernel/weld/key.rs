@@ -4,7 +4,7 @@ use crate::Result;
 use crate::buffer::{Format, Layout, Stream};
 use crate::context::List;
 use crate::kernel::access::Source;
-use crate::simd::{Lanes, Scalar, Vector};
+use crate::simd::{Lanes, Quad, Scalar, Vector, each, read_alone};
 
 /// Vertices are hashed and compared this many at a time.
 pub(super) const BLOCK: usize = 64;
@@ -180,14 +180,15 @@ impl Span {
             if format.size() != 4 || stride != 4 {
                 return false;
             }
-            let mut difference = 0;
-            for (k, &candidate) in candidates.iter().enumerate() {
+            let (quads, []) = candidates.as_chunks::<4>() else { return false };
+            let mut difference = L::Quad::zero();
+            for (quad, candidates) in quads.iter().enumerate() {
                 for plane in &components[..N] {
-                    let word = |vertex: usize| plane.cast::<u32>().add(vertex).read_unaligned();
-                    difference |= word(first + k) ^ word(candidate as usize);
+                    let theirs = each(|lane| read_alone(plane.add(candidates[lane] as usize * 4)));
+                    difference = difference | L::Quad::read(plane.add((first + quad * 4) * 4)) ^ L::Quad::new(theirs);
                 }
             }
-            difference == 0
+            difference.equal_bits(L::Quad::zero()).all()
         }
     }
 

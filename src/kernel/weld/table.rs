@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use super::key::{BLOCK, Key};
 use crate::kernel::mesh::runs;
-use crate::simd::{Lanes, prefetch};
+use crate::simd::{Aligned, Lanes, MAX_LANES, each, prefetch};
 
 /// A kept vertex: its hash, and its number in the input.
 pub(super) type Kept = [u32; 2];
@@ -36,6 +36,7 @@ fn after(at: usize, slots: &[u32]) -> usize {
 
 /// A block's hashes, and their first slots.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Hashed {
     hashes: [u32; BLOCK],
     homes: [u32; BLOCK],
@@ -53,13 +54,11 @@ impl Hashed {
 
 /// Sets bit `k` where vertex `first + k` is its own twin.
 #[inline(always)]
-fn own_twins<L: Lanes>(first: usize, twins: &[u32]) -> u64 {
-    let (mut distances, mut own) = ([1; BLOCK], 0);
-    for (k, (distance, twin)) in distances.iter_mut().zip(twins).enumerate() {
-        *distance = (first + k) as u32 ^ twin;
-    }
-    for (vector, distances) in distances.chunks_exact(L::LANES).enumerate() {
-        own |= u64::from(L::load(distances).equal_bits(L::zero()).bitmask()) << (vector * L::LANES);
+fn own_twins<L: Lanes>(first: usize, twins: &[u32; BLOCK]) -> u64 {
+    let mut own = 0;
+    for (vector, twins) in twins.chunks_exact(L::LANES).enumerate() {
+        let vertices = each::<_, MAX_LANES>(|lane| (first + vector * L::LANES + lane) as u32);
+        own |= u64::from(L::load(twins).equal_bits(L::load(&vertices)).bitmask()) << (vector * L::LANES);
     }
     own
 }
@@ -138,11 +137,13 @@ impl Probe {
     ) -> usize {
         assert!(slots.len() > remap.len() && self.first_vertex + remap.len() <= key.vertex_count());
         slots.fill(0);
-        let (mut hashed, mut twins, mut count) = ([Hashed { hashes: [0; BLOCK], homes: [0; BLOCK] }; 2], [0; BLOCK], 0);
+        let mut hashed = [Hashed { hashes: [0; BLOCK], homes: [0; BLOCK] }; 2];
+        let (Aligned(twins), mut count) = (&mut Aligned([0; BLOCK]), 0);
         let [mut current, mut upcoming] = hashed.each_mut();
         upcoming.fill::<L>(key, self.first_vertex, slots);
         for block in runs(0..remap.len(), BLOCK) {
-            let (first, twins) = (self.first_vertex + block.start, &mut twins[..block.len()]);
+            let (first, whole_block) = (self.first_vertex + block.start, &mut *twins);
+            let twins = &mut whole_block[..block.len()];
             std::mem::swap(&mut current, &mut upcoming);
             upcoming.fill::<L>(key, first + BLOCK, slots);
             self.guess(slots, current, upcoming, first, twins);
@@ -157,7 +158,8 @@ impl Probe {
                     first + k
                 }) as u32;
             }
-            let mut fresh = own_twins::<L>(first, twins);
+            let mut fresh = own_twins::<L>(first, whole_block) & (!0 >> (BLOCK - block.len()));
+            let twins = &whole_block[..block.len()];
             while fresh != 0 {
                 let k = fresh.trailing_zeros() as usize;
                 fresh &= fresh - 1;
