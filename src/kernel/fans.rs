@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Mesh;
 use super::mesh::runs;
-use super::weld::{Rounding, number_equal_keys};
+use super::weld::{Expect, Rounding, number_equal_keys};
 use crate::Result;
 use crate::buffer::{IndexSlice, Stream};
 use crate::context::{Jobs, Shared, Workspace, part_range};
@@ -28,7 +28,8 @@ pub(super) fn corner_points<'a>(
     let points = workspace.scratch.take::<u32>(mesh.vertex_count())?;
     // Taken before the weld's scratch, which is free again afterwards.
     let mut corners = workspace.scratch.reserved();
-    let count = number_equal_keys(workspace.step(), key.iter().map(|&stream| (stream, rounding)), points)?;
+    let expect = if mesh.indices.is_some() { Expect::Distinct } else { Expect::Repeats };
+    let count = number_equal_keys(workspace.step(), key.iter().map(|&stream| (stream, rounding)), expect, points)?;
     match mesh.indices {
         None => Ok((points, count)),
         Some(IndexSlice::U32(indices)) if count == points.len() => Ok((indices, count)),

@@ -123,7 +123,12 @@ impl<'a, L: Lanes> Clipper<'a, L> {
     #[inline(always)]
     fn point(sides: &[Corners<L>; 3], side: usize, lane: usize) -> Point<L> {
         let ([in_box, position], corner) = (sides[side].exact(lane), Self::corner(sides, side, lane));
-        Point { in_box: in_box.extend(0.0).into(), position: padded(position), corner, outside: sides[side].outside[lane] }
+        Point {
+            in_box: in_box.extend(0.0).into(),
+            position: padded(position),
+            corner,
+            outside: sides[side].outside[lane],
+        }
     }
 
     #[inline(always)]

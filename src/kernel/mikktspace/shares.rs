@@ -158,7 +158,8 @@ pub(super) fn directions(mesh: &Mesh<'_>, vertices: Vertices<'_>, corner: Corner
         let [u, v] = vertices.uvs.item(vertex).map(Scalar);
         [Xyz::splat(vertices.positions.item(vertex)).with_w(u), Xyz::splat(vertices.normals.item(vertex)).with_w(v)]
     }));
-    [triangle.along_u, unit(triangle.along_v)].map(|along| unit(along.flattened(triangle.normals[corner.side()])))
+    let normal = triangle.normals[corner.side()];
+    [unit(triangle.along_u.flattened(normal)), unit(unit(triangle.along_v).flattened(normal))]
 }
 
 struct Triangle<L> {

@@ -15,6 +15,7 @@ use crate::error::ensure;
 use crate::{Context, Result};
 use key::Key;
 pub(super) use key::Rounding;
+pub(super) use table::Expect;
 
 /// In a remap, a vertex that the index does not use.
 pub const UNUSED: u32 = u32::MAX;
@@ -99,10 +100,10 @@ pub(crate) fn weld_of<'a>(
         return distance::weld(workspace, streams, options.indices, remap);
     }
     let rounded = streams.iter().map(|&(stream, tolerance)| (stream, Rounding::nearest(tolerance)));
-    let Some(indices) = options.indices else { return number_equal_keys(workspace, rounded, remap) };
+    let Some(indices) = options.indices else { return number_equal_keys(workspace, rounded, Expect::Repeats, remap) };
     let classes = workspace.scratch.take(vertex_count)?;
     let numbers = workspace.scratch.take(vertex_count)?;
-    number_equal_keys(workspace, rounded, classes)?;
+    number_equal_keys(workspace, rounded, Expect::Repeats, classes)?;
     Ok(number_by_first_use(indices, classes, numbers, remap))
 }
 
@@ -110,13 +111,14 @@ pub(crate) fn weld_of<'a>(
 pub(super) fn number_equal_keys<'a>(
     mut workspace: Workspace<'_>,
     streams: impl IntoIterator<Item = (Stream<'a>, Rounding)>,
+    expect: Expect,
     remap: &mut [u32],
 ) -> Result<usize> {
     let mut spans = workspace.scratch.list();
     for (stream, rounding) in streams {
         key::add_spans(&mut spans, stream, rounding)?;
     }
-    parallel::number_vertices(workspace, Key::new(spans.into_slice()), remap)
+    parallel::number_vertices(workspace, Key::new(spans.into_slice()), expect, remap)
 }
 
 fn number_by_first_use(indices: IndexSlice<'_>, classes: &[u32], numbers: &mut [u32], remap: &mut [u32]) -> usize {

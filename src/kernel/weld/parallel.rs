@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::key::Key;
-use super::table::{Kept, Probe, slot_count};
+use super::table::{Expect, Kept, Probe};
 use crate::Result;
 use crate::context::{Shared, Workspace, part_range};
 use crate::simd::with_lanes;
@@ -15,13 +15,19 @@ const GRAIN: usize = 1 << 15;
 const MAX_RUNS: usize = 8;
 
 /// How many lookups ahead a slot is prefetched.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 32;
 
-pub(super) fn number_vertices(mut workspace: Workspace<'_>, key: Key<'_>, remap: &mut [u32]) -> Result<usize> {
+pub(super) fn number_vertices(
+    mut workspace: Workspace<'_>,
+    key: Key<'_>,
+    expect: Expect,
+    remap: &mut [u32],
+) -> Result<usize> {
     let (len, tier, jobs) = (remap.len(), workspace.tier, workspace.jobs);
     let run_count = jobs.parts(len, GRAIN).min(MAX_RUNS);
-    let runs = Runs { len, run_count, run_len: part_range(len, run_count, 0).len() };
-    let slots = workspace.scratch.take::<u32>(slot_count(runs.run_len) * run_count)?;
+    let run_len = part_range(len, run_count, 0).len();
+    let runs = Runs { len, run_count, run_len, run_slots: expect.slot_count(run_len) };
+    let slots = workspace.scratch.take::<u32>(runs.run_slots * run_count)?;
     let kept = workspace.scratch.take::<Kept>(len - runs.run_len)?;
 
     let counts = [const { AtomicUsize::new(0) }; MAX_RUNS];
@@ -68,10 +74,11 @@ struct Runs {
     len: usize,
     run_count: usize,
     run_len: usize,
+    run_slots: usize,
 }
 
-/// In place of a vertex's earlier twin, when it has none.
-const FIRST: u32 = u32::MAX;
+/// In place of a kept vertex, once a twin has been found for it.
+const JOINED: u32 = u32::MAX;
 
 impl Runs {
     fn vertices(self, run: usize) -> Range<usize> {
@@ -79,7 +86,7 @@ impl Runs {
     }
 
     fn slots(self, run: usize) -> Range<usize> {
-        run * slot_count(self.run_len)..(run + 1) * slot_count(self.run_len)
+        run * self.run_slots..(run + 1) * self.run_slots
     }
 
     /// The first run's numbers are final, so it lists no kept vertices.
@@ -88,17 +95,21 @@ impl Runs {
         vertices.start.saturating_sub(self.run_len)..vertices.end - self.run_len
     }
 
-    /// Replaces each kept vertex with `FIRST`, or with its twin's run times `run_len` plus its number in that run.
+    /// Replaces each kept vertex that has a twin in an earlier run with that run times `run_len` plus the twin's number
+    /// in it, and [`JOINED`].
     fn find_earlier(self, run: usize, kept: &mut [Kept], slots: &[u32], key: Key<'_>, remap: &[u32]) {
-        for at in 0..kept.len() {
-            let ([hash, vertex], [upcoming, _]) = (kept[at], kept[(at + LOOKAHEAD).min(kept.len() - 1)]);
-            let twin = (0..run).find_map(|earlier| {
-                let (vertices, slots) = (self.vertices(earlier), &slots[self.slots(earlier)]);
-                Probe::prefetch(slots, upcoming);
-                let twin = Probe::new(&vertices).find(slots, key, hash, vertex as usize).ok()?;
-                Some(vertices.start as u32 + remap[twin])
-            });
-            kept[at][0] = twin.unwrap_or(FIRST);
+        for earlier in 0..run {
+            let (vertices, slots) = (self.vertices(earlier), &slots[self.slots(earlier)]);
+            let probe = Probe::new(&vertices);
+            for at in 0..kept.len() {
+                Probe::prefetch(slots, kept[(at + LOOKAHEAD).min(kept.len() - 1)][0]);
+                let [hash, vertex] = kept[at];
+                if vertex != JOINED
+                    && let Ok(twin) = probe.find(slots, key, hash, vertex as usize)
+                {
+                    kept[at] = [vertices.start as u32 + remap[twin], JOINED];
+                }
+            }
         }
     }
 
@@ -107,13 +118,13 @@ impl Runs {
         let mut count = counts[0] as u32;
         for (run, &run_count) in counts.iter().enumerate().take(self.run_count).skip(1) {
             for at in self.kept(run).take(run_count) {
-                kept[at][0] = match kept[at][0] {
-                    FIRST => {
+                kept[at][0] = match kept[at] {
+                    [twin, JOINED] if (twin as usize) < self.run_len => twin,
+                    [twin, JOINED] => kept[twin as usize - self.run_len][0],
+                    _ => {
                         count += 1;
                         count - 1
                     }
-                    twin if (twin as usize) < self.run_len => twin,
-                    twin => kept[twin as usize - self.run_len][0],
                 };
             }
         }

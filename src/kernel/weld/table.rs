@@ -19,9 +19,23 @@ pub(super) struct Probe {
     place_bits: u32,
 }
 
-/// At most two thirds are ever full.
-pub(super) fn slot_count(vertex_count: usize) -> usize {
-    vertex_count + vertex_count / 2 + 1
+/// What a table is sized for. It takes any vertices, but probes run long as it fills, and a large one misses the cache.
+#[derive(Clone, Copy)]
+pub(in crate::kernel) enum Expect {
+    /// Each vertex about six times, as in a mesh with no index.
+    Repeats,
+    Distinct,
+}
+
+impl Expect {
+    /// At most two thirds are ever full.
+    pub(super) fn slot_count(self, vertex_count: usize) -> usize {
+        let least = vertex_count + vertex_count / 2 + 1;
+        match self {
+            Self::Repeats => least,
+            Self::Distinct => least.saturating_mul(2).min(u32::MAX as usize),
+        }
+    }
 }
 
 #[inline(always)]

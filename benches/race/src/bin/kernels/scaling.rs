@@ -1,5 +1,6 @@
 //! meshlane against itself: more threads, more triangles, and a tree.
 
+use std::hint::black_box;
 use std::ptr::null;
 
 use meshlane::ffi::*;
@@ -77,6 +78,11 @@ fn nanoseconds(seconds: f64, mesh: &TestMesh) -> f64 {
     seconds * 3e9 / mesh.indices.len() as f64
 }
 
+#[inline(never)]
+fn spin(steps: usize) -> usize {
+    black_box((0..steps).fold(1, |mixed: usize, step| (mixed ^ step).wrapping_mul(mixed | 1)))
+}
+
 pub fn print_threads(mesh: &TestMesh) {
     let threads = rayon::current_num_threads();
     println!("\nNanoseconds a triangle, through the job hook:\n\n| Kernel | 1 thread | {threads} threads | Ratio |");
@@ -89,6 +95,9 @@ pub fn print_threads(mesh: &TestMesh) {
         let [one, all] = in_turns([&mut || run(0), &mut || run(1)]).map(|seconds| nanoseconds(seconds, mesh));
         println!("| {name} | {one:.2} | {all:.2} | {:.2}x |", one / all);
     }
+    let spin = |share: usize| spin(mesh.indices.len() * 5 / share);
+    let [one, all] = in_turns([&mut || _ = spin(1), &mut || _ = rayon::broadcast(|_| spin(threads))]);
+    println!("| the machine's limit: a loop that shares nothing | | | {:.2}x |", one / all);
 }
 
 pub fn print_sizes() {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use meshlane_race::best_seconds;
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 9;
 const TURN_SECONDS: f64 = 0.02;
 
 /// Each rival's best seconds. They take turns, so that a slow spell of the machine meets all of them.
