@@ -4,6 +4,7 @@ mod attribute;
 mod format;
 mod indices;
 mod interleaved;
+mod pages;
 mod storage;
 mod stream;
 
@@ -11,6 +12,7 @@ pub use attribute::{Attribute, AttributeView};
 pub use format::{Element, Format};
 pub use indices::{IndexSlice, Indices};
 pub use interleaved::InterleavedBuffer;
+pub(crate) use pages::{HUGE_PAGE, advise_huge_pages};
 pub(crate) use stream::Layout;
 pub use stream::{Field, Stream, StreamMut};
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::advise_huge_pages;
 use crate::{Error, ErrorKind, Result};
 
 pub(super) const ALIGNMENT: usize = 64;
@@ -22,8 +23,9 @@ pub(super) struct Storage {
 
 impl Storage {
     pub(super) fn zeroed(len: usize) -> Result<Self> {
-        let padded = bytemuck::allocation::try_zeroed_vec(len.saturating_add(ALIGNMENT))
+        let mut padded = bytemuck::allocation::try_zeroed_vec(len.saturating_add(ALIGNMENT))
             .map_err(|()| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for an attribute"))?;
+        advise_huge_pages(padded.as_mut_ptr(), padded.len());
         Ok(Self { padded, version: 0 })
     }
 

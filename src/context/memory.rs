@@ -7,10 +7,10 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
+use crate::buffer::{HUGE_PAGE, advise_huge_pages};
 use crate::{Error, ErrorKind, Result};
 
 const CACHE_LINE: usize = 64;
-const HUGE_PAGE: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HostAllocator {
@@ -51,7 +51,7 @@ impl Allocator {
             return Err(Error::new(ErrorKind::Argument, "the allocate hook ignored the alignment that it was given"));
         }
         if layout.align() == HUGE_PAGE {
-            advise_huge_pages(memory, layout.size());
+            advise_huge_pages(memory.as_ptr(), layout.size());
         }
         // SAFETY: it was just allocated with this size.
         unsafe { memory.write_bytes(0, layout.size()) };
@@ -88,20 +88,6 @@ impl Allocator {
         }
     }
 }
-
-/// Kernels reach into large scratch at random, where small pages cost a TLB miss an access.
-#[cfg(target_os = "linux")]
-fn advise_huge_pages(memory: NonNull<u8>, size: usize) {
-    const MADV_HUGEPAGE: i32 = 14;
-    unsafe extern "C" {
-        fn madvise(address: *mut u8, size: usize, advice: i32) -> i32;
-    }
-    // SAFETY: the range is ours, and the advice changes no contents. A refusal only costs speed.
-    unsafe { madvise(memory.as_ptr(), size, MADV_HUGEPAGE) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn advise_huge_pages(_: NonNull<u8>, _: usize) {}
 
 /// An untyped array that starts on a cache line.
 #[derive(Debug)]
