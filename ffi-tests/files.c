@@ -64,7 +64,7 @@ static void geometries(meshlane_context *context, meshlane_model *model) {
     const uint16_t first[] = {0, 1, 2};
     CHECK_OK(context, meshlane_geometry_set_index(context, part, first, 2, 3));
     CHECK_OK(context, meshlane_model_set_part(context, pair, 1, part));
-    CHECK_OK(context, meshlane_model_merge(context, pair, &both));
+    CHECK_OK(context, meshlane_model_to_geometry(context, pair, &both));
     CHECK_OK(context, meshlane_geometry_write(context, both, "both.glb"));
     meshlane_geometry_destroy(both);
     CHECK_OK(context, meshlane_geometry_read(context, "both.glb", &both));

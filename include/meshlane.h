@@ -3339,7 +3339,7 @@ meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
 
 #if defined(MESHLANE_HAS_IO)
 /**
- * Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_merge`, without their warnings.
+ * Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings.
  */
 meshlane_status meshlane_geometry_read(struct meshlane_context *context,
                                        const char *path,
@@ -3423,9 +3423,9 @@ meshlane_status meshlane_model_center(struct meshlane_context *context, struct m
  * Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
  * lines, and lines before points. The model's warnings then name what was left out.
  */
-meshlane_status meshlane_model_merge(struct meshlane_context *context,
-                                     struct meshlane_model *model,
-                                     struct meshlane_geometry **geometry);
+meshlane_status meshlane_model_to_geometry(struct meshlane_context *context,
+                                           struct meshlane_model *model,
+                                           struct meshlane_geometry **geometry);
 #endif
 
 #if defined(MESHLANE_HAS_IO)

@@ -8,6 +8,7 @@ use crate::error::error;
 
 /// Borrowed indices of either width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum IndexSlice<'a> {
     /// 16-bit indices.
     U16(&'a [u16]),

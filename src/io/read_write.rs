@@ -37,6 +37,9 @@ impl Model {
             FileFormat::Xml3d => super::xml3d::read(input, len, folder),
         }?;
         model.format.get_or_insert(format);
+        if model.parts().iter().all(|part| part.geometry().vertex_count() == 0) {
+            model.warnings.add("the file holds no vertices");
+        }
         Ok(model)
     }
 

@@ -41,13 +41,18 @@ impl OutputFormat {
 
 /// A face of a cube map, by the axis that points at it, in the order of their layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum CubeFace {
+    /// Towards +x.
     PositiveX,
+    /// Towards -x.
     NegativeX,
+    /// Towards +y.
     PositiveY,
+    /// Towards -y.
     NegativeY,
+    /// Towards +z.
     PositiveZ,
+    /// Towards -z.
     NegativeZ,
 }
 

@@ -150,6 +150,12 @@ fn mistakes_are_named_with_their_line() {
 }
 
 #[test]
+fn an_empty_file_is_an_empty_model_with_a_warning() {
+    let model = Model::from_bytes(b"", Obj, None).unwrap();
+    assert_eq!(model.warnings(), ["the file holds no vertices"]);
+}
+
+#[test]
 fn a_name_cannot_add_a_line() {
     for name in ["a\nv 9 9 9", "a\rendsolid", "\"a\" \\", "a\u{2028}f 1 2 3\0", "a # b"] {
         let (mut model, mut material) = (Model::default(), Material::default());

@@ -125,7 +125,7 @@ pub unsafe extern "C" fn meshlane_model_write_memory(
     }
 }
 
-/// Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_merge`, without their warnings.
+/// Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_read(
     context: *mut meshlane_context,

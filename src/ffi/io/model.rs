@@ -210,14 +210,14 @@ pub unsafe extern "C" fn meshlane_model_center(
 /// Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
 /// lines, and lines before points. The model's warnings then name what was left out.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn meshlane_model_merge(
+pub unsafe extern "C" fn meshlane_model_to_geometry(
     context: *mut meshlane_context,
     model: *mut meshlane_model,
     geometry: *mut *mut meshlane_geometry,
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_model_merge", |_| {
+        guard(context, "meshlane_model_to_geometry", |_| {
             create(geometry, "geometry", || {
                 let handle = borrow_mut(model, "model")?;
                 let merged;
