@@ -8,16 +8,16 @@ use crate::kernel::access::Source;
 use crate::kernel::mesh::{runs, vertex_span};
 use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each};
 
-/// Several times the relative error of an f32 transform.
-const ROUNDING: f64 = 1e-6;
+/// Several times the relative error of an f32 transform, for magnitudes that are doubled.
+const ROUNDING: f32 = 5e-7;
 
 /// The map from the mesh's space to one in which the box spans -1 to 1, with a bound on its error in f32.
 pub(in crate::kernel) struct UnitBox {
     rows: [[f32; 3]; 3],
     offsets: [f32; 3],
-    /// The limit is `base_limit + error_rate * (|x| + |y| + |z|)` in place of 1.
+    /// The limit is `base_limit + ROUNDING * gain * (|x| + |y| + |z|)` in place of 1.
     base_limit: f32,
-    error_rate: f32,
+    gain: f32,
 }
 
 impl UnitBox {
@@ -26,19 +26,19 @@ impl UnitBox {
         let rows = [0, 1, 2].map(|axis| frame.to_box.matrix3.row(axis) * scale[axis]);
         let offsets = frame.to_box.translation * scale;
         let largest = rows.iter().fold(0.0, |largest: f64, row| largest.max(row.abs().max_element()));
-        // Where f32 overflows, a limit of infinity culls nothing.
-        let bound = |magnitude: f64| if magnitude < 1e30 { (magnitude * ROUNDING) as f32 } else { f32::INFINITY };
         Self {
             rows: rows.map(|row| row.as_vec3().into()),
             offsets: offsets.as_vec3().into(),
-            base_limit: 1.0 + bound(1.0 + offsets.abs().max_element()),
-            error_rate: bound(largest),
+            base_limit: 1.0 + (2.0 * (1.0 + offsets.abs().max_element())) as f32 * ROUNDING,
+            gain: (2.0 * largest) as f32,
         }
     }
 
     #[inline(always)]
     fn limit<V: Vector>(&self, magnitude: V) -> V {
-        V::splat(self.error_rate).rough_mul_add(magnitude, V::splat(self.base_limit))
+        // This overflows before the transform can, and a limit of infinity culls nothing.
+        let reach = magnitude * V::splat(self.gain);
+        reach.rough_mul_add(V::splat(ROUNDING), V::splat(self.base_limit))
     }
 
     /// A bit for each face of the box that a point is certainly outside.
