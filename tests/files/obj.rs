@@ -156,6 +156,17 @@ fn an_empty_file_is_an_empty_model_with_a_warning() {
 }
 
 #[test]
+fn a_keyword_with_a_control_character_is_not_passed_through() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.mtl"), "newmtl brick\nmap\x7fKd x.png\n").unwrap();
+    let obj = b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl brick\nf 1 2 3";
+    let model = Model::from_bytes(obj, Obj, Some(folder.path())).unwrap();
+    assert!(model.warnings()[0].contains("is not a keyword"));
+    model.write(folder.path().join("out.obj")).unwrap();
+    assert_eq!(Model::read(folder.path().join("out.obj")).unwrap().warnings(), [""; 0]);
+}
+
+#[test]
 fn a_name_cannot_add_a_line() {
     for name in ["a\nv 9 9 9", "a\rendsolid", "\"a\" \\", "a\u{2028}f 1 2 3\0", "a # b"] {
         let (mut model, mut material) = (Model::default(), Material::default());

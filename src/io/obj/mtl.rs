@@ -9,7 +9,7 @@ use crate::io::disk::{open, read_file, resolve_reference};
 use crate::io::images::MAX_IMAGE_FILE_BYTES;
 use crate::io::material::{Map, Picture, Surface};
 use crate::io::model::MAX_PARTS;
-use crate::io::text::{Words, at_line, for_each_line};
+use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::io::{Model, decode_image};
 use crate::scene::{Color, PolygonOffset, Wrap};
 
@@ -89,6 +89,8 @@ impl Library {
             return Ok(());
         }
         let Some(current) = self.current else { return Ok(()) };
+        // The writer replaces odd characters, which could turn a statement that is passed through into another.
+        ensure!(keyword.iter().all(u8::is_ascii_graphic), Parse, "{} is not a keyword", quoted(&keyword));
         if keyword.starts_with(b"map_") || matches!(&keyword[..], b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
             let options = MapOptions::read(&mut words);
             let picture = self.picture(&words.name_before_comment(), folder, model)?;
