@@ -12,12 +12,13 @@ find_program(MESHLANE_CARGO cargo HINTS ENV CARGO_HOME "$ENV{HOME}/.cargo" PATH_
 include(GNUInstallDirs)
 
 # The header, saying which parts this build lacks.
+set(implies_SHAPES "default|cli|io|shapes")
+set(implies_PLANET "default|cli|io|planet")
 set(implies_IO "default|cli|io")
 set(implies_RENDER "default|cli|render|window|wayland")
-set(implies_WINDOW "default|window|wayland")
 string(REGEX REPLACE "[; ]+" "," features "${MESHLANE_FEATURES}")
 file(READ include/meshlane.h header)
-foreach(part IO RENDER WINDOW)
+foreach(part SHAPES PLANET IO RENDER)
     if(NOT ",${features}," MATCHES ",(${implies_${part}}),")
         string(REPLACE "#define MESHLANE_HAS_${part} 1" "/* This build lacks MESHLANE_HAS_${part}. */" header "${header}")
     endif()
@@ -29,10 +30,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/meshlane.
 cmake_path(SET built NORMALIZE "${MESHLANE_CARGO_TARGET_DIR}/${MESHLANE_RUST_TARGET}/release")
 set(archive "${built}/${CMAKE_STATIC_LIBRARY_PREFIX}meshlane${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(cargo_arguments --lib --no-default-features "--features=${features}" "--target-dir=${MESHLANE_CARGO_TARGET_DIR}")
-if(NOT features STREQUAL "default")
-    # Whoever leaves features out wants a small library. This saves 7%, and builds on one core.
-    list(APPEND cargo_arguments --config profile.release.package.meshlane.codegen-units=1)
-endif()
 if(MESHLANE_RUST_TARGET)
     list(APPEND cargo_arguments --target ${MESHLANE_RUST_TARGET})
 endif()

@@ -15,6 +15,8 @@
  *
  * Define MESHLANE_CORE_ONLY when the library was built without its default features. */
 #ifndef MESHLANE_CORE_ONLY
+#define MESHLANE_HAS_SHAPES 1
+#define MESHLANE_HAS_PLANET 1
 #define MESHLANE_HAS_IO 1
 #define MESHLANE_HAS_RENDER 1
 #endif
@@ -119,17 +121,23 @@
 
 #define MESHLANE_PRIMITIVE_POINTS 4
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Knots spaced by the square root of the distance between points.
  */
 #define MESHLANE_KNOTS_CENTRIPETAL 0
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Knots spaced by the distance between points.
  */
 #define MESHLANE_KNOTS_CHORDAL 1
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 #define MESHLANE_KNOTS_UNIFORM 2
+#endif
 
 #if defined(MESHLANE_HAS_IO)
 /**
@@ -280,11 +288,14 @@ typedef struct meshlane_bvh meshlane_bvh;
  */
 typedef struct meshlane_context meshlane_context;
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * A curve in space, whose parameter runs from 0 to 1. It never changes, so any number of threads may use it.
  */
 typedef struct meshlane_curve meshlane_curve;
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * The named, typed entries of an XML3D mesh.
  *
@@ -292,11 +303,14 @@ typedef struct meshlane_curve meshlane_curve;
  * attribute if it has an item for each position, and otherwise a uniform, which overrides a material's parameter.
  */
 typedef struct meshlane_entries meshlane_entries;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Glyphs by character. Any number of threads may set text in one font while none changes it.
  */
 typedef struct meshlane_font meshlane_font;
+#endif
 
 /**
  * Named attributes with an optional index, groups and morph targets. It belongs to no context, and uses the system
@@ -337,16 +351,20 @@ typedef struct meshlane_material meshlane_material;
 typedef struct meshlane_model meshlane_model;
 #endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * A contour in the plane, drawn with a pen that starts at the origin. A drawing call with a number that is not finite
  * gives MESHLANE_ERROR_ARGUMENT and draws nothing.
  */
 typedef struct meshlane_path meshlane_path;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * A sphere of chunks whose detail follows a camera. It uses the system allocator. One thread at a time uses it.
  */
 typedef struct meshlane_planet meshlane_planet;
+#endif
 
 #if defined(MESHLANE_HAS_RENDER)
 /**
@@ -363,10 +381,12 @@ typedef struct meshlane_renderer meshlane_renderer;
 typedef struct meshlane_scene meshlane_scene;
 #endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * An outline with holes. It never changes, so any number of threads may use it.
  */
 typedef struct meshlane_shape meshlane_shape;
+#endif
 
 #if defined(MESHLANE_HAS_RENDER)
 /**
@@ -1172,6 +1192,7 @@ typedef struct meshlane_lathe_options {
   float phi_length;
 } meshlane_lathe_options;
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_tube_options {
   uint32_t struct_size;
   /**
@@ -1187,7 +1208,9 @@ typedef struct meshlane_tube_options {
    */
   uint32_t closed;
 } meshlane_tube_options;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_shape_options {
   uint32_t struct_size;
   /**
@@ -1195,7 +1218,9 @@ typedef struct meshlane_shape_options {
    */
   uint32_t curve_segments;
 } meshlane_shape_options;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_extrude_options {
   uint32_t struct_size;
   /**
@@ -1223,7 +1248,9 @@ typedef struct meshlane_extrude_options {
    */
   float bevel_offset;
 } meshlane_extrude_options;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_catmull_rom_options {
   uint32_t struct_size;
   /**
@@ -1243,7 +1270,9 @@ typedef struct meshlane_catmull_rom_options {
    */
   uint32_t arc_length_divisions;
 } meshlane_catmull_rom_options;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_evaluate_options {
   uint32_t struct_size;
   /**
@@ -1251,7 +1280,9 @@ typedef struct meshlane_evaluate_options {
    */
   uint32_t by_distance;
 } meshlane_evaluate_options;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * A point of a curve, and three unit vectors square to each other. This struct never grows.
  */
@@ -1261,7 +1292,9 @@ typedef struct meshlane_curve_frame {
   double normal[3];
   double binormal[3];
 } meshlane_curve_frame;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * The caller's room for a filled shape.
  */
@@ -1290,7 +1323,9 @@ typedef struct meshlane_triangulation {
    */
   uint32_t *contour_starts;
 } meshlane_triangulation;
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 typedef struct meshlane_arc_options {
   uint32_t struct_size;
   /**
@@ -1307,7 +1342,9 @@ typedef struct meshlane_arc_options {
    */
   float rotation;
 } meshlane_arc_options;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * A square of texels, in rows along u. The height of a texel is `data[(row * resolution + column) * step + at]`.
  */
@@ -1338,7 +1375,9 @@ typedef struct meshlane_heightmap {
    */
   size_t at;
 } meshlane_heightmap;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 typedef struct meshlane_planet_options {
   uint32_t struct_size;
   /**
@@ -1389,7 +1428,9 @@ typedef struct meshlane_planet_options {
    */
   uint64_t release_after_updates;
 } meshlane_planet_options;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * A chunk that has been built. The planet owns it and all that it points to, until `chunk_released` returns.
  */
@@ -1440,7 +1481,9 @@ typedef struct meshlane_chunk {
    */
   void *user_data;
 } meshlane_chunk;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * What a planet asks of the program that shows it. Positions are three doubles, all in one world space.
  *
@@ -1475,7 +1518,9 @@ typedef struct meshlane_planet_host {
    */
   void (*chunk_released)(void *user, const struct meshlane_chunk *chunk);
 } meshlane_planet_host;
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * What an update did. Set `struct_size`; the call fills the rest.
  */
@@ -1492,6 +1537,7 @@ typedef struct meshlane_planet_report {
   size_t built;
   size_t released;
 } meshlane_planet_report;
+#endif
 
 #if defined(MESHLANE_HAS_IO)
 /**
@@ -2967,6 +3013,7 @@ meshlane_status meshlane_geometry_store_remove(struct meshlane_context *context,
  */
 size_t meshlane_geometry_store_count(const struct meshlane_geometry_store *store);
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a tube with open ends, whose rings are at equal distances along a curve. u runs along it and v around it.
  */
@@ -2975,7 +3022,9 @@ meshlane_status meshlane_geometry_create_tube(struct meshlane_context *context,
                                               float radius,
                                               const struct meshlane_tube_options *options,
                                               struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a tube with a ring at each point, and u by distance. `points` holds x, y and z of each.
  *
@@ -2988,7 +3037,9 @@ meshlane_status meshlane_geometry_create_tube_through(struct meshlane_context *c
                                                       float radius,
                                                       const struct meshlane_tube_options *options,
                                                       struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Fills shapes in the xy plane, facing +z. A vertex's uv is its x and y. Of several shapes, shape i is a group that
  * wears material i.
@@ -2998,7 +3049,9 @@ meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
                                                size_t shape_count,
                                                const struct meshlane_shape_options *options,
                                                struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Gives shapes thickness, from z = 0 to `depth`. There is no index, and the faces are flat. Each shape is two groups:
  * its caps wear material 0 and its walls 1.
@@ -3009,7 +3062,9 @@ meshlane_status meshlane_geometry_create_extrude(struct meshlane_context *contex
                                                  float depth,
                                                  const struct meshlane_extrude_options *options,
                                                  struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Sweeps shapes along a curve, in `options->steps` equal distances. A shape's x runs along the normal of the curve's
  * frame, and its y along the binormal. The bevel is not used.
@@ -3020,7 +3075,9 @@ meshlane_status meshlane_geometry_create_extrude_along(struct meshlane_context *
                                                        const struct meshlane_curve *path,
                                                        const struct meshlane_extrude_options *options,
                                                        struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Sets UTF-8 text, `size` to an em, and extrudes each piece of each glyph. The first baseline starts at the origin.
  *
@@ -3034,7 +3091,9 @@ meshlane_status meshlane_geometry_create_text(struct meshlane_context *context,
                                               float depth,
                                               const struct meshlane_extrude_options *options,
                                               struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * As `meshlane_geometry_create_text`, but one flat, indexed surface that faces +z.
  */
@@ -3044,7 +3103,9 @@ meshlane_status meshlane_geometry_create_flat_text(struct meshlane_context *cont
                                                    float size,
                                                    const struct meshlane_shape_options *options,
                                                    struct meshlane_geometry **geometry);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a line from 2 points, a quadratic Bezier curve from 3, or a cubic one from 4. `points` holds x, y and z of
  * each. Free any curve with `meshlane_curve_destroy`.
@@ -3053,7 +3114,9 @@ meshlane_status meshlane_curve_create_bezier(struct meshlane_context *context,
                                              const double *points,
                                              size_t point_count,
                                              struct meshlane_curve **curve);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a Catmull-Rom curve through two or more points. `points` holds x, y and z of each.
  */
@@ -3062,14 +3125,18 @@ meshlane_status meshlane_curve_create_catmull_rom(struct meshlane_context *conte
                                                   size_t point_count,
                                                   const struct meshlane_catmull_rom_options *options,
                                                   struct meshlane_curve **curve);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a curve in the xy plane from a copy of a path. Its parameter is a fraction of its length.
  */
 meshlane_status meshlane_curve_create_from_path(struct meshlane_context *context,
                                                 const struct meshlane_path *path,
                                                 struct meshlane_curve **curve);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes one curve of one or more, end to end. Its parameter is a fraction of its length. The parts may be freed.
  */
@@ -3077,19 +3144,25 @@ meshlane_status meshlane_curve_create_joined(struct meshlane_context *context,
                                              const struct meshlane_curve *const *curves,
                                              size_t curve_count,
                                              struct meshlane_curve **curve);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Frees a curve. NULL is ignored.
  */
 void meshlane_curve_destroy(struct meshlane_curve *curve);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Measures a curve.
  */
 meshlane_status meshlane_curve_get_length(struct meshlane_context *context,
                                           const struct meshlane_curve *curve,
                                           float *length);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Writes the point and the unit tangent at each of `count` parameters from 0 to 1. `points` and `tangents` are each
  * NULL or room for `3 * count` numbers. A tangent is zero where the curve stands still.
@@ -3101,7 +3174,9 @@ meshlane_status meshlane_curve_evaluate(struct meshlane_context *context,
                                         const struct meshlane_evaluate_options *options,
                                         double *points,
                                         double *tangents);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Writes `segments + 1` frames at equal distances, each the one before turned as little as possible. If `closed` is
  * not zero, the twist between the last and the first is spread along the curve.
@@ -3113,7 +3188,9 @@ meshlane_status meshlane_curve_get_frames(struct meshlane_context *context,
                                           uint32_t segments,
                                           uint32_t closed,
                                           struct meshlane_curve_frame *frames);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a font with no glyphs. `line_height` is from one baseline to the next, in the font's units. Free any font with
  * `meshlane_font_destroy`.
@@ -3122,12 +3199,16 @@ meshlane_status meshlane_font_create(struct meshlane_context *context,
                                      double units_per_em,
                                      double line_height,
                                      struct meshlane_font **font);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Frees a font. NULL is ignored.
  */
 void meshlane_font_destroy(struct meshlane_font *font);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Adds or replaces a character's glyph, from copies of paths in the font's units. The glyph covers every point that
  * its contours wind around, so they may overlap, cross and run either way.
@@ -3138,8 +3219,9 @@ meshlane_status meshlane_font_set_glyph(struct meshlane_context *context,
                                         double advance,
                                         const struct meshlane_path *const *contours,
                                         size_t contour_count);
+#endif
 
-#if defined(MESHLANE_HAS_IO)
+#if (defined(MESHLANE_HAS_SHAPES) && defined(MESHLANE_HAS_IO))
 /**
  * Reads a TrueType, OpenType or typeface.json font, whatever its extension. `path` is UTF-8. Of a collection, the first
  * font is read. Glyphs are decoded when they are used, so a damaged one is reported then.
@@ -3147,7 +3229,7 @@ meshlane_status meshlane_font_set_glyph(struct meshlane_context *context,
 meshlane_status meshlane_font_read(struct meshlane_context *context, const char *path, struct meshlane_font **font);
 #endif
 
-#if defined(MESHLANE_HAS_IO)
+#if (defined(MESHLANE_HAS_SHAPES) && defined(MESHLANE_HAS_IO))
 /**
  * As `meshlane_font_read`, from `size` bytes in memory. It keeps no pointer to them.
  */
@@ -3157,6 +3239,7 @@ meshlane_status meshlane_font_read_memory(struct meshlane_context *context,
                                           struct meshlane_font **font);
 #endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a shape from copies of paths. Each is closed by a line, and may run either way. Free it with
  * `meshlane_shape_destroy`.
@@ -3169,12 +3252,16 @@ meshlane_status meshlane_shape_create(struct meshlane_context *context,
                                       const struct meshlane_path *const *holes,
                                       size_t hole_count,
                                       struct meshlane_shape **shape);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Frees a shape. NULL is ignored.
  */
 void meshlane_shape_destroy(struct meshlane_shape *shape);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Samples a shape, drops corners that lie in a line, and fills the rest. Every edge of a contour is an edge of a
  * triangle. With too little room it writes only the counts, and returns MESHLANE_ERROR_CAPACITY.
@@ -3183,27 +3270,37 @@ meshlane_status meshlane_shape_triangulate(struct meshlane_context *context,
                                            const struct meshlane_shape *shape,
                                            const struct meshlane_shape_options *options,
                                            struct meshlane_triangulation *output);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Makes a path with nothing drawn. Free it with `meshlane_path_destroy`.
  */
 meshlane_status meshlane_path_create(struct meshlane_context *context, struct meshlane_path **path);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Frees a path. Shapes, curves and fonts keep their own copies. NULL is ignored.
  */
 void meshlane_path_destroy(struct meshlane_path *path);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Moves the pen without drawing. A path is one contour, so a shape bridges the gap with a straight edge.
  */
 meshlane_status meshlane_path_move_to(struct meshlane_context *context, struct meshlane_path *path, double x, double y);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a line.
  */
 meshlane_status meshlane_path_line_to(struct meshlane_context *context, struct meshlane_path *path, double x, double y);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a line to each of `point_count` points, given as x, y, x, y and so on.
  */
@@ -3211,7 +3308,9 @@ meshlane_status meshlane_path_lines_through(struct meshlane_context *context,
                                             struct meshlane_path *path,
                                             const double *points,
                                             size_t point_count);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a quadratic Bezier curve that ends at `x`, `y`.
  */
@@ -3221,7 +3320,9 @@ meshlane_status meshlane_path_quadratic_to(struct meshlane_context *context,
                                            double control_y,
                                            double x,
                                            double y);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a cubic Bezier curve with two control points, that ends at `x`, `y`.
  */
@@ -3233,7 +3334,9 @@ meshlane_status meshlane_path_cubic_to(struct meshlane_context *context,
                                        double second_y,
                                        double x,
                                        double y);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a smooth curve from the pen through `point_count` points, given as x, y, x, y and so on.
  */
@@ -3241,7 +3344,9 @@ meshlane_status meshlane_path_spline_through(struct meshlane_context *context,
                                              struct meshlane_path *path,
                                              const double *points,
                                              size_t point_count);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a circle, an ellipse or an arc. If anything is drawn already, a line joins it to the start of the arc.
  */
@@ -3252,12 +3357,16 @@ meshlane_status meshlane_path_arc(struct meshlane_context *context,
                                   float x_radius,
                                   float y_radius,
                                   const struct meshlane_arc_options *options);
+#endif
 
+#if defined(MESHLANE_HAS_SHAPES)
 /**
  * Draws a line back to the start, unless the path ends there. A shape closes its contours without this.
  */
 meshlane_status meshlane_path_close(struct meshlane_context *context, struct meshlane_path *path);
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * Checks the options, then builds and shows the six sides, telling the host. It keeps a copy of `*host`.
  */
@@ -3265,12 +3374,16 @@ meshlane_status meshlane_planet_create(struct meshlane_context *context,
                                        const struct meshlane_planet_options *options,
                                        const struct meshlane_planet_host *host,
                                        struct meshlane_planet **planet);
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored.
  */
 void meshlane_planet_destroy(struct meshlane_planet *planet);
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * Splits, merges and culls chunks for where the camera is now. `report` may be NULL.
  *
@@ -3280,7 +3393,9 @@ void meshlane_planet_destroy(struct meshlane_planet *planet);
 meshlane_status meshlane_planet_update(struct meshlane_context *context,
                                        struct meshlane_planet *planet,
                                        struct meshlane_planet_report *report);
+#endif
 
+#if defined(MESHLANE_HAS_PLANET)
 /**
  * Lists the chunks to draw. `count` gets their number, also on MESHLANE_ERROR_CAPACITY.
  */
@@ -3289,6 +3404,7 @@ meshlane_status meshlane_planet_get_visible_chunks(struct meshlane_context *cont
                                                    const struct meshlane_chunk **chunks,
                                                    size_t capacity,
                                                    size_t *count);
+#endif
 
 #if defined(MESHLANE_HAS_IO)
 /**
@@ -3798,16 +3914,21 @@ meshlane_status meshlane_texture_read_memory(struct meshlane_context *context,
 void meshlane_texture_destroy(struct meshlane_texture *texture);
 #endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Makes a set with no entries. Free it with `meshlane_entries_destroy`.
  */
 meshlane_status meshlane_entries_create(struct meshlane_context *context, struct meshlane_entries **entries);
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Frees a set of entries. NULL is ignored.
  */
 void meshlane_entries_destroy(struct meshlane_entries *entries);
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Adds or replaces an entry with a copy of `item_count` items. XML3D's float3 is three f32 components; "index" and
  * "vertexCount" take any integer format, and a bool is 0 or 1. There can be 256 entries.
@@ -3817,7 +3938,9 @@ meshlane_status meshlane_entries_set_numbers(struct meshlane_context *context,
                                              const char *name,
                                              const struct meshlane_stream *stream,
                                              size_t item_count);
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Adds or replaces an entry with a copy of a UTF-8 string.
  */
@@ -3825,7 +3948,9 @@ meshlane_status meshlane_entries_set_string(struct meshlane_context *context,
                                             struct meshlane_entries *entries,
                                             const char *name,
                                             const char *value);
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Writes three floats each to `min` and `max`: the box of "boundingBox", or else of the positions that "index"
  * names, or of all positions. With none, `min` is infinity and `max` minus infinity.
@@ -3834,7 +3959,9 @@ meshlane_status meshlane_entries_bounding_box(struct meshlane_context *context,
                                               const struct meshlane_entries *entries,
                                               float *min,
                                               float *max);
+#endif
 
+#if defined(MESHLANE_HAS_IO)
 /**
  * Makes the geometry of an XML3D mesh. `mesh_type` is "triangles", "tristrips", "lines", "linestrips", "points", or
  * "derived" for the one in the string entry "type"; NULL is "triangles".
@@ -3846,6 +3973,7 @@ meshlane_status meshlane_geometry_create_from_entries(struct meshlane_context *c
                                                       const struct meshlane_entries *entries,
                                                       const char *mesh_type,
                                                       struct meshlane_geometry **geometry);
+#endif
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -56,18 +56,22 @@ template <class T, void (*Destroy)(T *)> class Handle {
 
 using Bvh = Handle<meshlane_bvh, meshlane_bvh_destroy>;
 using Context = Handle<meshlane_context, meshlane_context_destroy>;
-using Curve = Handle<meshlane_curve, meshlane_curve_destroy>;
-using Entries = Handle<meshlane_entries, meshlane_entries_destroy>;
-using Font = Handle<meshlane_font, meshlane_font_destroy>;
 using Geometry = Handle<meshlane_geometry, meshlane_geometry_destroy>;
 using GeometryStore = Handle<meshlane_geometry_store, meshlane_geometry_store_destroy>;
 using Hull = Handle<meshlane_hull, meshlane_hull_destroy>;
 using InterleavedBuffer = Handle<meshlane_interleaved_buffer, meshlane_interleaved_buffer_destroy>;
-using Path = Handle<meshlane_path, meshlane_path_destroy>;
-using Planet = Handle<meshlane_planet, meshlane_planet_destroy>;
-using Shape = Handle<meshlane_shape, meshlane_shape_destroy>;
 using Topology = Handle<meshlane_topology, meshlane_topology_destroy>;
+#ifdef MESHLANE_HAS_SHAPES
+using Curve = Handle<meshlane_curve, meshlane_curve_destroy>;
+using Font = Handle<meshlane_font, meshlane_font_destroy>;
+using Path = Handle<meshlane_path, meshlane_path_destroy>;
+using Shape = Handle<meshlane_shape, meshlane_shape_destroy>;
+#endif
+#ifdef MESHLANE_HAS_PLANET
+using Planet = Handle<meshlane_planet, meshlane_planet_destroy>;
+#endif
 #ifdef MESHLANE_HAS_IO
+using Entries = Handle<meshlane_entries, meshlane_entries_destroy>;
 using Model = Handle<meshlane_model, meshlane_model_destroy>;
 #endif
 #ifdef MESHLANE_HAS_RENDER

@@ -26,14 +26,17 @@ pub mod kernel;
 
 pub mod geometry;
 
+#[cfg(feature = "shapes")]
 pub mod curve;
 
 pub mod builder;
 
+#[cfg(feature = "planet")]
 pub mod planet;
 
 pub mod scene;
 
+#[cfg(feature = "io")]
 pub mod xml3d;
 
 #[cfg(feature = "io")]

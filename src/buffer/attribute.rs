@@ -176,6 +176,7 @@ impl Attribute {
     }
 
     /// The values as they are now. Take one view to read many items.
+    #[inline(never)]
     pub fn view(&self) -> AttributeView<'_> {
         let storage = match &self.source {
             Source::Planar { storage, .. } => Held::Borrowed(storage),

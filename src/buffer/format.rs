@@ -69,7 +69,7 @@ impl Format {
     }
 
     /// The value that a component's bits stand for.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn decode(self, bits: u32) -> f64 {
         match self {
             Self::F32 => f32::from_bits(bits).into(),
@@ -86,7 +86,7 @@ impl Format {
     }
 
     /// The bits of the nearest value. Integers saturate, and take NaN as zero.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn encode(self, value: f64) -> u32 {
         match self {
             Self::F32 => (value as f32).to_bits(),

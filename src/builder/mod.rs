@@ -17,8 +17,11 @@ pub(crate) mod parameters;
 mod surface;
 mod sweep;
 
+#[cfg(feature = "shapes")]
 mod extrude;
+#[cfg(feature = "shapes")]
 mod shape;
+#[cfg(feature = "shapes")]
 mod tube;
 
 mod cuboid;
@@ -33,8 +36,11 @@ mod sphere;
 pub mod surfaces;
 mod torus;
 
+#[cfg(feature = "shapes")]
 pub use extrude::{Extrude, Text};
+#[cfg(feature = "shapes")]
 pub use shape::ShapeGeometry;
+#[cfg(feature = "shapes")]
 pub use tube::Tube;
 
 pub use check::{MAX_LENGTH, MAX_VERTICES};

@@ -55,6 +55,12 @@ fn write_row<T>(
 
 /// A geometry of `vertex_count` vertices, all of which `write` pushes. The size limit is checked first.
 pub(crate) fn surface(vertex_count: f64, write: impl FnOnce(&mut Rows<'_>) -> Result<()>) -> Result<Geometry> {
+    let mut write = Some(write);
+    // Every builder shares one copy of the rest.
+    written_surface(vertex_count, &mut |rows| write.take().map_or(Ok(()), |write| write(rows)))
+}
+
+fn written_surface(vertex_count: f64, write: &mut dyn FnMut(&mut Rows<'_>) -> Result<()>) -> Result<Geometry> {
     let vertex_count = check::vertex_count(vertex_count)?;
     let zeroed = |components| Attribute::zeroed(vertex_count, components, Format::F32);
     let (mut position, mut normal, mut uv) = (zeroed(3)?, zeroed(3)?, zeroed(2)?);

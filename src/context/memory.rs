@@ -115,13 +115,19 @@ impl Block {
     pub(crate) fn reserve<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
         let size = len.checked_mul(size_of::<T>()).ok_or_else(out_of_memory)?;
         if size > self.capacity() {
-            *self = Self::new(self.allocator);
-            let huge = cfg!(target_os = "linux") && matches!(self.allocator, Allocator::System) && size >= HUGE_PAGE;
-            let layout = Layout::from_size_align(size, if huge { HUGE_PAGE } else { CACHE_LINE });
-            let layout = layout.map_err(|_| out_of_memory())?;
-            self.memory = Some((self.allocator.allocate(layout)?, layout));
+            self.replace(size)?;
         }
         Ok(&mut self.as_mut_slice()[..len])
+    }
+
+    #[cold]
+    fn replace(&mut self, size: usize) -> Result<()> {
+        *self = Self::new(self.allocator);
+        let huge = cfg!(target_os = "linux") && matches!(self.allocator, Allocator::System) && size >= HUGE_PAGE;
+        let layout = Layout::from_size_align(size, if huge { HUGE_PAGE } else { CACHE_LINE });
+        let layout = layout.map_err(|_| out_of_memory())?;
+        self.memory = Some((self.allocator.allocate(layout)?, layout));
+        Ok(())
     }
 
     pub(crate) fn as_slice<T: Pod>(&self) -> &[T] {

@@ -15,8 +15,10 @@ mod kernel;
 
 mod geometry;
 
+#[cfg(feature = "shapes")]
 mod shape;
 
+#[cfg(feature = "planet")]
 mod planet;
 
 #[cfg(feature = "io")]
@@ -25,6 +27,7 @@ mod io;
 #[cfg(feature = "render")]
 mod render;
 
+#[cfg(feature = "io")]
 mod xml3d;
 
 pub use context::*;

@@ -62,6 +62,7 @@ pub(super) unsafe fn slice_mut<'a, T>(pointer: *mut T, len: usize, name: &str) -
 }
 
 /// NUL-terminated UTF-8.
+#[inline(never)]
 pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     check_array(pointer, 1, name)?;
     // SAFETY: checked above, and vouched for by the caller.

@@ -86,6 +86,7 @@ impl meshlane_stream {
     }
 
     /// The layout of a stream that must be there. An empty one may be all NULL, as an empty vector's data is.
+    #[inline(never)]
     fn required_layout(&self, name: impl std::fmt::Display, len: usize, components_if_empty: usize) -> Result<Layout> {
         match self.layout(&name, len)? {
             Some(layout) => Ok(layout),
@@ -99,6 +100,7 @@ impl meshlane_stream {
 
     /// # Safety
     /// The stream must describe `len` items that stay readable during `'a`.
+    #[inline(never)]
     pub(super) unsafe fn optional<'a>(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Stream<'a>>> {
         // SAFETY: the caller vouches for the items.
         Ok(self.layout(&name, len)?.map(|layout| unsafe { Stream::from_layout(layout) }))
@@ -106,6 +108,7 @@ impl meshlane_stream {
 
     /// # Safety
     /// As for [`optional`](Self::optional).
+    #[inline(never)]
     pub(super) unsafe fn required<'a>(
         &self,
         name: impl std::fmt::Display,
@@ -138,6 +141,7 @@ impl meshlane_stream_mut {
 
     /// # Safety
     /// The stream must describe `len` items that stay writable during `'a`.
+    #[inline(never)]
     pub(super) unsafe fn optional<'a>(
         &self,
         name: impl std::fmt::Display,
@@ -149,6 +153,7 @@ impl meshlane_stream_mut {
 
     /// # Safety
     /// `stream` must be NULL or valid, and as for [`optional`](Self::optional).
+    #[inline(never)]
     pub(super) unsafe fn required<'a>(
         stream: *const Self,
         name: &str,
@@ -176,6 +181,7 @@ impl meshlane_stream_mut {
 ///
 /// # Safety
 /// The indices must stay readable during `'a`.
+#[inline(never)]
 pub(super) unsafe fn index_slice<'a>(
     indices: *const c_void,
     index_size: u32,

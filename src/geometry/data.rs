@@ -69,6 +69,7 @@ impl Geometry {
     }
 
     /// Adds or replaces an attribute.
+    #[inline(never)]
     pub fn set_attribute(&mut self, name: &str, attribute: Attribute) {
         self.attributes.set(name, attribute);
     }
@@ -85,6 +86,7 @@ impl Geometry {
     }
 
     /// A per-vertex attribute that an operation cannot do without.
+    #[inline(never)]
     pub(crate) fn required(&self, name: &str) -> Result<&Attribute> {
         let attribute =
             self.attribute(name).ok_or_else(|| error!(Missing, "the geometry has no {name:?} attribute"))?;
@@ -128,6 +130,7 @@ impl Geometry {
     }
 
     /// The number of positions.
+    #[inline(never)]
     pub fn vertex_count(&self) -> usize {
         self.attribute(POSITION).map_or(0, Attribute::len)
     }

@@ -10,6 +10,13 @@ use crate::{Context, Result};
 impl Geometry {
     /// Lends its triangles to kernels, with no copy unless they are a strip. Lines and points are refused.
     pub fn with_mesh<R>(&self, use_mesh: impl FnOnce(&Mesh<'_>) -> Result<R>) -> Result<R> {
+        let (mut use_mesh, mut result) = (Some(use_mesh), None);
+        // Every caller shares one copy of the rest.
+        self.lend_mesh(&mut |mesh| result = use_mesh.take().map(|use_mesh| use_mesh(mesh)))?;
+        result.expect("the mesh was lent once")
+    }
+
+    fn lend_mesh(&self, use_mesh: &mut dyn FnMut(&Mesh<'_>)) -> Result<()> {
         self.validate()?;
         let position = self.required(POSITION)?.view();
         let [normal, uv] = [NORMAL, UV].map(|name| self.required(name).ok().map(Attribute::view));
@@ -21,8 +28,9 @@ impl Geometry {
                 use_mesh(&self.index.as_ref().map_or(mesh, |index| mesh.with_indices(index.as_slice())))
             }
             Primitive::TriangleStrip => use_mesh(&mesh.with_indices(&self.corner_vertices()[..])),
-            other => Err(error!(Unsupported, "the geometry draws {other:?}; this needs triangles")),
+            other => return Err(error!(Unsupported, "the geometry draws {other:?}; this needs triangles")),
         }
+        Ok(())
     }
 
     /// The box around the positions. Morph targets and instances are not counted, and nothing is cached.

@@ -72,7 +72,8 @@ impl Geometry {
         let mut compared: Vec<_> = sets
             .flat_map(|(set, are_offsets)| set.iter().map(move |(name, values)| (name, values, are_offsets)))
             .collect();
-        compared.sort_by_key(|&(name, ..)| name != POSITION);
+        let position = compared.iter().position(|&(name, ..)| name == POSITION);
+        compared.swap(0, position.expect("it was validated"));
         let tolerances: Vec<_> = compared.iter().map(|&(name, _, are_offsets)| tolerance(name, are_offsets)).collect();
         let views: Vec<_> = compared.iter().map(|(_, values, _)| values.view()).collect();
         let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();

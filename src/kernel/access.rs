@@ -30,6 +30,7 @@ struct Items<const N: usize> {
 const LOOKAHEAD: usize = 256;
 
 impl<const N: usize> Items<N> {
+    #[inline(never)]
     fn new(layout: &Layout, name: &str) -> Result<Self> {
         let components = layout.components;
         ensure!(components >= N, Argument, "{name} has {components} components; it needs {N}");

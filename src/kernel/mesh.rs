@@ -54,6 +54,7 @@ impl<'a> Mesh<'a> {
     }
 
     /// The positions, after checking that the corners are whole triangles.
+    #[inline(never)]
     pub(super) fn positions(&self) -> Result<Source<'a, 3>> {
         let (count, name) = (self.corner_count(), if self.indices.is_some() { "index_count" } else { "vertex_count" });
         ensure!(count <= MAX_ITEMS, Limit, "{name} is {count}; the limit is {MAX_ITEMS}");
@@ -89,11 +90,7 @@ impl<'a> Mesh<'a> {
                     *vertex = index.into();
                 }
             }
-            None => {
-                for (offset, vertex) in buffer.iter_mut().enumerate() {
-                    *vertex = (corners.start + offset) as u32;
-                }
-            }
+            None => count_from(corners.start as u32, buffer),
         }
         buffer
     }
@@ -135,6 +132,11 @@ impl<'a> Mesh<'a> {
         let found = self.indices.and_then(|indices| indices.check_range(self.vertex_count()).err());
         found.unwrap_or_else(|| error!(IndexRange, "the indices changed during the call"))
     }
+}
+
+#[inline(never)]
+fn count_from(first: u32, numbers: &mut [u32]) {
+    numbers.iter_mut().enumerate().for_each(|(offset, number)| *number = first + offset as u32);
 }
 
 pub(super) fn check_indices(tier: Tier, indices: IndexSlice<'_>, vertex_count: usize) -> Result<()> {

@@ -7,7 +7,7 @@ use glam::Mat4;
 use super::access::{Sink, Source};
 use crate::buffer::{Format, Stream, StreamMut};
 use crate::error::{ensure, error};
-use crate::simd::{Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
 use crate::{Context, Result};
 
 const GRAIN: usize = 1 << 15;
@@ -174,7 +174,7 @@ impl Pose<'_> {
             |column| {
                 Xyz::of(L::from_items(
                     #[inline(always)]
-                    |lane| <L::Quad as Quad>::new(each(|row| blended[lane][column * 4 + row])),
+                    |lane| L::Quad::load(&blended[lane][column * 4..]),
                 ))
             },
         )

@@ -71,7 +71,6 @@ impl Entries {
     }
 
     /// The uniforms that change nothing.
-    #[cfg_attr(not(feature = "io"), allow(dead_code))]
     pub(crate) fn unused_uniforms(&self) -> impl Iterator<Item = String> {
         let unused = self.iter().filter(|(name, _)| !PARAMETERS.contains(name) && *name != "type");
         unused.filter(|(name, entry)| !self.shapes_geometry(name, entry)).map(|(name, entry)| entry.describe(name))

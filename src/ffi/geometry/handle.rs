@@ -27,6 +27,7 @@ impl meshlane_geometry {
 
     /// The geometry as it is now, without a copy. Drop it before returning to C: a write while it is held must copy
     /// the geometry, which moves the streams that C was lent.
+    #[inline(never)]
     pub(in crate::ffi) fn read(&self) -> Arc<Geometry> {
         self.shared.read().unwrap_or_else(PoisonError::into_inner).clone()
     }

@@ -99,7 +99,11 @@ impl Cast<'_> {
     fn visit(&mut self, level: usize, node: usize) -> Result<()> {
         let (entries, children) = (self.entries(self.bvh.boxes(level, node)), self.bvh.children(level, node));
         let mut nearest_first = [0, 1, 2, 3];
-        nearest_first.sort_unstable_by(|&a, &b| entries[a].total_cmp(&entries[b]));
+        for [a, b] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
+            if entries[nearest_first[a]].total_cmp(&entries[nearest_first[b]]).is_gt() {
+                nearest_first.swap(a, b);
+            }
+        }
         for branch in nearest_first.into_iter().filter(|&branch| branch < children.len()) {
             if entries[branch] <= self.reach {
                 match level {

@@ -10,7 +10,7 @@ use crate::simd::with_lanes;
 /// For one block: how many pages may be finished before it, and how many must be staged.
 pub(super) type Window = [u32; 2];
 
-/// A page of vertices, and the page of records that it uses.
+/// A page of records, and the page of vertices that uses it.
 pub(super) type Placement = [u32; 2];
 
 /// The page that is staged after `capacity` others takes the records of the first that is finished, and so on.
@@ -47,7 +47,7 @@ impl<'a> Plan<'a> {
     #[inline(always)]
     pub(super) fn placement(&self, order: usize, number: usize) -> (usize, usize) {
         match self.orders {
-            Some(orders) => (orders[order][number][0] as usize * PAGE, orders[order][number][1] as usize),
+            Some(orders) => (orders[order][number][1] as usize * PAGE, orders[order][number][0] as usize),
             None => (number * PAGE, number & (self.mask as usize / PAGE)),
         }
     }

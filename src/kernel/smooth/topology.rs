@@ -112,23 +112,23 @@ impl Topology {
             *life = [if life[0] == 0 { block } else { life[0] }, block];
         }
         for (end, order) in [&mut *stages, &mut *finishes].into_iter().enumerate() {
-            (0..).zip(order.iter_mut()).for_each(|(page, entry)| *entry = [page, lives[page as usize][end]]);
+            (0..).zip(order.iter_mut()).for_each(|(page, entry)| *entry = [lives[page as usize][end], page]);
             // Within a block, the order of memory lets the processor prefetch the streams.
-            order.sort_unstable_by_key(|&[page, block]| (block, page));
+            order.sort_unstable();
         }
         for (block, window) in (1..).zip(windows.iter_mut()) {
-            let finished = finishes.partition_point(|&[_, last]| last < block);
-            *window = [finished as u32, stages.partition_point(|&[_, first]| first <= block) as u32];
+            let finished = finishes.partition_point(|&[last, _]| last < block);
+            *window = [finished as u32, stages.partition_point(|&[first, _]| first <= block) as u32];
         }
 
         self.capacity = capacity_for(windows).min(page_count);
         let places = workspace.scratch.take::<u32>(page_count)?;
-        for (number, [page, place]) in stages.iter_mut().enumerate() {
-            let freed = number.checked_sub(self.capacity).map(|earlier| places[finishes[earlier][0] as usize]);
+        for (number, [place, page]) in stages.iter_mut().enumerate() {
+            let freed = number.checked_sub(self.capacity).map(|earlier| places[finishes[earlier][1] as usize]);
             *place = freed.unwrap_or(number as u32);
             places[*page as usize] = *place;
         }
-        finishes.iter_mut().for_each(|[page, place]| *place = places[*page as usize]);
+        finishes.iter_mut().for_each(|[place, page]| *place = places[*page as usize]);
         corners.iter_mut().for_each(|slot| *slot = places[*slot as usize / PAGE] * PAGE as u32 + *slot % PAGE as u32);
         Ok(())
     }

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::buffer::{Format, Layout, Stream};
 use crate::context::List;
 use crate::kernel::access::Source;
-use crate::simd::{Lanes, Quad, Scalar, Vector, each, read_alone};
+use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Vector, each, read_alone};
 
 /// Vertices are hashed and compared this many at a time.
 pub(super) const BLOCK: usize = 64;
@@ -195,11 +195,14 @@ impl Span {
     /// Sets bit `k` where vertex `first + k` and `candidates[k]` differ.
     #[inline(always)]
     fn mismatches<L: Lanes, const N: usize>(&self, first: usize, candidates: &[u32]) -> u64 {
-        let (source, mut mismatches) = (self.source::<N>(), 0);
+        let (source, mut mismatches, mut items) = (self.source::<N>(), 0, [L::Quad::zero(); MAX_LANES]);
         for (vector, candidates) in candidates.chunks(L::LANES).enumerate() {
+            for (item, &candidate) in items.iter_mut().zip(candidates) {
+                *item = source.quad::<L>(candidate as usize);
+            }
             let theirs = L::from_items(
                 #[inline(always)]
-                |lane| source.quad::<L>(candidates[lane.min(candidates.len() - 1)] as usize),
+                |lane| items[lane],
             );
             let mut same = L::splat_bits(!0);
             for (own, theirs) in source.lanes::<L>(first + vector * L::LANES).into_iter().zip(theirs) {

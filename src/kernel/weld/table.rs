@@ -154,12 +154,15 @@ impl Probe {
         let mut hashed = [Hashed { hashes: [0; BLOCK], homes: [0; BLOCK] }; 2];
         let (Aligned(twins), mut count) = (&mut Aligned([0; BLOCK]), 0);
         let [mut current, mut upcoming] = hashed.each_mut();
-        upcoming.fill::<L>(key, self.first_vertex, slots);
-        for block in runs(0..remap.len(), BLOCK) {
+        // The empty block only hashes the first, which spares the library a second copy of that code.
+        for block in std::iter::once(0..0).chain(runs(0..remap.len(), BLOCK)) {
+            std::mem::swap(&mut current, &mut upcoming);
+            upcoming.fill::<L>(key, self.first_vertex + block.end, slots);
+            if block.is_empty() {
+                continue;
+            }
             let (first, whole_block) = (self.first_vertex + block.start, &mut *twins);
             let twins = &mut whole_block[..block.len()];
-            std::mem::swap(&mut current, &mut upcoming);
-            upcoming.fill::<L>(key, first + BLOCK, slots);
             self.guess(slots, current, upcoming, first, twins);
             let hashes = &current.hashes;
             // SAFETY: the table holds only vertices of this run, which exist.
