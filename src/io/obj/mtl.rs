@@ -90,7 +90,8 @@ impl Library {
         }
         let Some(current) = self.current else { return Ok(()) };
         // The writer replaces odd characters, which could turn a statement that is passed through into another.
-        ensure!(keyword.iter().all(u8::is_ascii_graphic), Parse, "{} is not a keyword", quoted(&keyword));
+        let is_plain = keyword.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        ensure!(is_plain, Parse, "{} is not a keyword", quoted(&keyword));
         if keyword.starts_with(b"map_") || matches!(&keyword[..], b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
             let options = MapOptions::read(&mut words);
             let picture = self.picture(&words.name_before_comment(), folder, model)?;

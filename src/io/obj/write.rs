@@ -201,7 +201,7 @@ fn write_library(
             }
         }
         for (statement, picture) in &surface.statements {
-            let statement = one_line(&statement.replace('\t', " "));
+            let statement = one_line(&statement.replace(char::is_control, " "));
             match picture {
                 Some(picture) => writeln!(text, "{statement} {}", files[*picture])?,
                 None => writeln!(text, "{statement}")?,
