@@ -11,8 +11,9 @@ static void check_refused(meshlane_context *context, const meshlane_mesh *mesh, 
     meshlane_stream_mut three = {{out, out + 1, out + 2}, 12}, four = {{out, out + 1, out + 2, out + 3}, 16};
     meshlane_projector projector = {sizeof projector, {0}, {0}, {9, 9, 9}};
     meshlane_decal_output decal = {sizeof decal, 3, 0, three};
-    meshlane_topology *topology;
-    meshlane_bvh *bvh;
+    /* A failure clears a handle, unless there is no context. */
+    meshlane_topology *topology = context ? (void *)out : NULL;
+    meshlane_bvh *bvh = context ? (void *)out : NULL;
     CHECK_STATUS(context, meshlane_vertex_normals(context, mesh, NULL, &three), status, words);
     CHECK_STATUS(context, meshlane_flat_normals(context, mesh, &three), status, words);
     CHECK_STATUS(context, meshlane_creased_normals(context, mesh, 1, NULL, &three), status, words);

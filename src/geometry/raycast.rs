@@ -165,7 +165,8 @@ impl Raycaster {
                 runs.iter().for_each(|run| probe.test_run(run, instance, &mut hits));
             }
         }
-        hits.sort_by(|a, b| a.distance.value().total_cmp(&b.distance.value()));
+        let place = |hit: &RaycastHit| (hit.instance, hit.primitive);
+        hits.sort_unstable_by(|a, b| a.distance.value().total_cmp(&b.distance.value()).then(place(a).cmp(&place(b))));
         Ok(hits)
     }
 

@@ -49,10 +49,11 @@ impl<const N: usize> Items<N> {
         Self { layout, arrangement, is_large: layout.len.saturating_mul(layout.stride) > LARGE_BYTES }
     }
 
-    /// The arrangement of a whole vector of items from `first`. The last few items of a stream are `Other`.
+    /// The arrangement of a whole vector of items from `first`. The last few items of a stream are `Other`, and
+    /// so is everything on the scalar tier, which is a reference for the rest.
     #[inline(always)]
     fn arrangement_at<L: Lanes>(&self, first: usize) -> Arrangement {
-        if first < self.layout.len && self.layout.len - first >= L::LANES {
+        if L::LANES > 1 && first < self.layout.len && self.layout.len - first >= L::LANES {
             self.arrangement
         } else {
             Arrangement::Other
@@ -61,7 +62,7 @@ impl<const N: usize> Items<N> {
 
     #[inline(always)]
     fn prefetch_after<L: Lanes>(&self, first: usize) {
-        if !self.is_large {
+        if L::LANES == 1 || !self.is_large {
             return;
         }
         if self.arrangement == Arrangement::Planar {

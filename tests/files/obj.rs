@@ -156,10 +156,13 @@ fn an_empty_file_is_an_empty_model_with_a_warning() {
 }
 
 #[test]
-fn an_odd_character_does_not_turn_a_statement_into_another() {
+fn odd_statements_are_skipped_and_what_is_written_reads_cleanly() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.mtl"), "newmtl brick\nmap\x7fKd x.png\nmap#Kd x.png\nmap\0Kd x.png\n")
-        .unwrap();
+    std::fs::write(
+        folder.path().join("a.mtl"),
+        "newmtl brick\nmap\x7fKd x.png\nmap#Kd x.png\nmap\0Kd x.png\nKd 1e30\n",
+    )
+    .unwrap();
     let obj = b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl brick\nf 1 2 3";
     let model = Model::from_bytes(obj, Obj, Some(folder.path())).unwrap();
     assert!(model.warnings()[0].contains("is not a keyword"));

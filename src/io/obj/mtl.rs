@@ -171,6 +171,8 @@ fn finite(words: &mut Words<'_>) -> Result<f32> {
 fn color(mut words: Words<'_>) -> Result<Color> {
     let red = finite(&mut words)?;
     let [green, blue] = if words.at_end() { [red; 2] } else { [finite(&mut words)?, finite(&mut words)?] };
+    // Far more would overflow in linear light.
+    ensure!([red, green, blue].iter().all(|value| value.abs() <= 1e9), Parse, "a colour is past the limit of 1e9");
     Ok(Color::srgb(red, green, blue))
 }
 

@@ -17,7 +17,9 @@ use ash::vk;
 
 pub(crate) use device::Device;
 pub(crate) use frames::Frames;
-pub(crate) use image::{GpuImage, ImageShape, Usage, color_layers, whole_image};
+pub(crate) use image::{GpuImage, ImageShape, Usage};
+#[cfg(feature = "window")]
+pub(crate) use image::{color_layers, whole_image};
 pub(crate) use instance::Instance;
 pub(crate) use layouts::{Descriptor, Layouts, MAX_TEXTURES, Set};
 pub(crate) use memory::{Buffer, MemoryLocation};
