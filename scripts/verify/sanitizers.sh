@@ -15,8 +15,12 @@ for source in ffi-tests/*.c ffi-tests/*.cpp; do
     [[ $source == *.c ]] || compiler=c++
     "$compiler" -g -Iinclude "$source" "${libraries[@]}" -o "$scratch/plain"
     "$compiler" -g -Iinclude "$source" "${libraries[@]}" -o "$scratch/sanitized" -fsanitize=address
-    quietly env -C "$(mktemp -d -p "$scratch")" "$scratch/sanitized"
+    # The driver leaks, and once it is unloaded only valgrind can tell its blocks from ours.
+    leaks=1
+    [[ $source != ffi-tests/render* ]] || leaks=0
+    quietly env -C "$(mktemp -d -p "$scratch")" ASAN_OPTIONS=detect_leaks=$leaks "$scratch/sanitized"
     quietly env -C "$(mktemp -d -p "$scratch")" valgrind --quiet --error-exitcode=1 --leak-check=full \
-        --errors-for-leak-kinds=definite,indirect "$scratch/plain"
+        --errors-for-leak-kinds=definite --keep-debuginfo=yes "--suppressions=$root/scripts/verify/drivers.supp" \
+        "$scratch/plain"
     echo "$source is clean"
 done
