@@ -30,6 +30,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/meshlane.
 cmake_path(SET built NORMALIZE "${MESHLANE_CARGO_TARGET_DIR}/${MESHLANE_RUST_TARGET}/release")
 set(archive "${built}/${CMAKE_STATIC_LIBRARY_PREFIX}meshlane${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(cargo_arguments --lib --no-default-features "--features=${features}" "--target-dir=${MESHLANE_CARGO_TARGET_DIR}")
+set(cargo_verb build)
+if(features STREQUAL "")
+    # Whoever asks for the core wants it small. Cargo optimizes across crates only when it makes no rlib.
+    set(cargo_verb rustc --crate-type staticlib --config profile.release.lto=true)
+endif()
 if(MESHLANE_RUST_TARGET)
     list(APPEND cargo_arguments --target ${MESHLANE_RUST_TARGET})
 endif()
@@ -38,7 +43,7 @@ if(MESHLANE_INSTALL AND ",${features}," MATCHES ",(default|cli),")
     install(PROGRAMS "${built}/meshlane${CMAKE_EXECUTABLE_SUFFIX}" TYPE BIN)
 endif()
 add_custom_target(meshlane_cargo ALL
-    COMMAND "${MESHLANE_CARGO}" build --release --locked ${cargo_arguments}
+    COMMAND "${MESHLANE_CARGO}" ${cargo_verb} --release --locked ${cargo_arguments}
     BYPRODUCTS "${archive}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
