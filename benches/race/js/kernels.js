@@ -47,7 +47,8 @@ console.log(
     normals: race(geometry.clone(), ['normal'], (input) => input.computeVertexNormals()),
     tangents: race(geometry.clone(), ['tangent'], (input) => input.computeTangents()),
     'grid weld': race(geometry.toNonIndexed(), all, (input) => mergeVertices(input, 1e-4)),
-    'creased normals': race(geometry.toNonIndexed(), ['normal'], (input) => toCreasedNormals(input, Math.PI / 3)),
+    // @ts-expect-error The types are those of 0.180, whose cell of 0.01 was not a parameter.
+    'creased normals': race(geometry.toNonIndexed(), ['normal'], (input) => toCreasedNormals(input, Math.PI / 3, 0.01)),
     decal: race(geometry, all, (input) => new DecalGeometry(new THREE.Mesh(input), position, turn, size)),
   }),
 );
