@@ -15,6 +15,9 @@ const TURN: usize = PAGE * 6;
 /// Records that take more room than this are prefetched, a turn before their use.
 const CACHED_BYTES: usize = 1 << 20;
 
+/// They are also prefetched this many pages before they are staged or finished.
+const PAGES_AHEAD: usize = 6;
+
 pub(super) fn sweep<S: Summation>(mut workspace: Workspace<'_>, plan: Plan<'_>, summation: S) -> Result<()> {
     let pages = workspace.scratch.take::<S::Record>(plan.capacity * PAGE)?.as_chunks_mut().0;
     with_lanes!(workspace.tier, L => take_turns::<L, S>(plan, summation, pages));
@@ -46,6 +49,9 @@ fn take_turns<L: Lanes, S: Summation>(plan: Plan<'_>, summation: S, pages: &mut 
                 summation.finish::<L>(first + vector * L::LANES, records);
             }
             finished += 1;
+            if lookahead > 0 {
+                prefetch_page(pages, plan.placement(1, (finished + PAGES_AHEAD).min(page_count - 1)).1);
+            }
         }
         if staged < may_stage.min(finished + plan.capacity) {
             let (first, place) = plan.placement(0, staged);
@@ -53,8 +59,17 @@ fn take_turns<L: Lanes, S: Summation>(plan: Plan<'_>, summation: S, pages: &mut 
                 summation.stage::<L>(first + vector * L::LANES, records);
             }
             staged += 1;
+            if lookahead > 0 {
+                prefetch_page(pages, plan.placement(0, (staged + PAGES_AHEAD).min(page_count - 1)).1);
+            }
         }
     }
+}
+
+#[inline(always)]
+fn prefetch_page<T>(pages: &[T], place: usize) {
+    let start = pages.as_ptr().wrapping_add(place).cast::<[u8; 64]>();
+    (0..size_of::<T>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
 }
 
 /// Adds the triangles of the first `count` slots. The records of any further slots are prefetched.
