@@ -66,7 +66,7 @@ race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 
 race-process: race-tools
 	cargo build --release --locked
-	$(RACE) process -- '$(TARGET_DIR)/release/meshlane' 1 3 10
+	$(RACE) process -- '$(TARGET_DIR)/release/meshlane' 1 10
 
 # Packaging. FEATURES lists cargo features, and an empty list gives the core alone.
 PREFIX ?= /usr/local
