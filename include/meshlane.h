@@ -1778,7 +1778,7 @@ typedef struct meshlane_light {
    */
   const float *radiance;
   /**
-   * At d metres a point or spot light is divided by falloff[0] + falloff[1] d + falloff[2] d d.
+   * At d metres a point or spot light is divided by `falloff[0] + falloff[1] d + falloff[2] d d`.
    * All zero gives 1, 0.01 and 0.0001.
    */
   float falloff[3];

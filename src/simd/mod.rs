@@ -1,7 +1,7 @@
 //! The lane types of each instruction set, and the dispatch between them.
 //!
 //! A kernel is written once over [`Lanes`], in `#[inline(always)]` functions, and entered through [`with_lanes`].
-//! Every operation is a correctly rounded IEEE one, with no fusing, so all tiers give the same bits.
+//! Every operation but `rough_mul_add` is a correctly rounded IEEE one, with no fusing, so all tiers give the same bits.
 
 mod array;
 #[cfg(target_arch = "x86_64")]

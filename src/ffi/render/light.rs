@@ -24,7 +24,7 @@ pub struct meshlane_light {
     pub kind: u32,
     /// Three linear floats: the colour times the intensity. 1 each by default.
     pub radiance: *const f32,
-    /// At d metres a point or spot light is divided by falloff[0] + falloff[1] d + falloff[2] d d.
+    /// At d metres a point or spot light is divided by `falloff[0] + falloff[1] d + falloff[2] d d`.
     /// All zero gives 1, 0.01 and 0.0001.
     pub falloff: [f32; 3],
     /// Nothing farther is lit. No end by default.
