@@ -5,6 +5,7 @@
 // One contract covers every function: a pointer is NULL or valid for what its comment says.
 #![allow(non_camel_case_types, missing_docs, clippy::missing_safety_doc)]
 
+mod choice;
 mod context;
 mod pointer;
 mod status;

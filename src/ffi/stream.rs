@@ -6,6 +6,7 @@ use super::pointer::{borrow, slice};
 use crate::Result;
 use crate::buffer::{Format, IndexSlice, Layout, MAX_ITEMS, Stream, StreamMut, check_size};
 use crate::error::{ensure, error};
+use crate::ffi::choice::choice;
 
 /// Kernels convert the other formats as they read and write; f32 is the tuned path.
 pub const MESHLANE_FORMAT_F32: u32 = 0;
@@ -52,8 +53,7 @@ pub struct meshlane_stream_mut {
 }
 
 pub(super) fn format_from(format: u32, name: &str) -> Result<Format> {
-    let known = Format::ALL.get(format as usize).copied();
-    known.ok_or_else(|| error!(Argument, "{name} is {format}, which is no MESHLANE_FORMAT_ value"))
+    choice(Format::ALL, format, name, "FORMAT")
 }
 
 impl meshlane_stream {

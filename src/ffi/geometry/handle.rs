@@ -5,6 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::buffer::{IndexSlice, Indices};
 use crate::error::error;
+use crate::ffi::choice::choice;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::pointer::{borrow, create, destroy, write_sized};
 use crate::ffi::status::meshlane_status;
@@ -258,8 +259,7 @@ pub unsafe extern "C" fn meshlane_geometry_set_primitive(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::changing(context, "meshlane_geometry_set_primitive", geometry, |_, geometry| {
-            let unknown = || error!(Argument, "primitive is {primitive}, which is no MESHLANE_PRIMITIVE_ value");
-            geometry.set_primitive(*PRIMITIVES.get(primitive as usize).ok_or_else(unknown)?);
+            geometry.set_primitive(choice(&PRIMITIVES, primitive, "primitive", "PRIMITIVE")?);
             Ok(())
         })
     }

@@ -4,7 +4,7 @@ use super::mesh::{create_with_allocator, destroy_with_allocator};
 use super::meshlane_mesh;
 use crate::Result;
 use crate::context::Allocator;
-use crate::error::error;
+use crate::ffi::choice::choice;
 use crate::ffi::pointer::{borrow, borrow_mut, read_sized, write_sized};
 use crate::ffi::{guard, meshlane_context, meshlane_status};
 use crate::kernel::Bvh;
@@ -16,8 +16,7 @@ pub const MESHLANE_SIDE_BACK: u32 = 1;
 pub const MESHLANE_SIDE_BOTH: u32 = 2;
 
 pub(in crate::ffi) fn side_from(side: u32, name: &str) -> Result<Side> {
-    let known = [Side::Front, Side::Back, Side::Both].get(side as usize).copied();
-    known.ok_or_else(|| error!(Argument, "{name} is {side}, which is no MESHLANE_SIDE_ value"))
+    choice(&[Side::Front, Side::Back, Side::Both], side, name, "SIDE")
 }
 
 /// A tree of boxes over a mesh's triangles, which makes decals and ray casts cost what they touch.

@@ -17,15 +17,10 @@ pub use texture::*;
 use glam::Mat4;
 
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::ffi::choice::choice;
 use crate::ffi::pointer::slice;
 use crate::scene::Color;
-
-/// The entry of `choices` that a constant of the family `prefix` names.
-fn choice<T: Copy>(choices: &[T], value: u32, name: &str, prefix: &str) -> Result<T> {
-    let chosen = choices.get(value as usize).copied();
-    chosen.ok_or_else(|| error!(Argument, "{name} is {value}, which is no MESHLANE_{prefix}_ value"))
-}
 
 fn check_finite(values: &[f32], name: &str) -> Result<()> {
     ensure!(values.iter().all(|value| value.is_finite()), Argument, "{name} has a number that is not finite");
