@@ -27,6 +27,7 @@ lint: test-tools
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	cargo run --quiet --locked -p meshlane-header -- --check
 	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh
 	npx eslint .
 	npx tsc
@@ -36,7 +37,7 @@ verify: test-tools
 	scripts/verify.sh $(CHECKS)
 
 header:
-	scripts/header.sh
+	cargo run --quiet --locked -p meshlane-header
 
 abi-baseline: header
 	MESHLANE_RECORD_ABI=1 cargo test --locked --test ffi baseline::

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ${libraries} EXPORT meshlane)
-install(FILES "${PROJECT_BINARY_DIR}/include/meshlane.h" "${PROJECT_BINARY_DIR}/include/meshlane.hpp" TYPE INCLUDE)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
 install(FILES LICENSE-APACHE LICENSE-MIT TYPE DOC)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/meshlane")

@@ -14,6 +14,8 @@ mod version;
 
 mod kernel;
 
+mod rays;
+
 mod geometry;
 
 #[cfg(feature = "shapes")]
@@ -34,6 +36,7 @@ mod xml3d;
 pub use context::*;
 pub use geometry::*;
 pub use kernel::*;
+pub use rays::*;
 #[cfg(feature = "render")]
 pub use render::*;
 pub use status::*;

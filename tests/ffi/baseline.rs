@@ -37,7 +37,7 @@ fn preprocessed_header() -> String {
     let mut ours = false;
     let lines = text.lines().filter(|line| {
         let is_marker = line.starts_with("# ");
-        ours = if is_marker { line.contains("meshlane.h") } else { ours };
+        ours = if is_marker { line.contains("include/meshlane") } else { ours };
         ours && !is_marker
     });
     lines.collect::<Vec<_>>().join("\n")

@@ -1,15 +1,16 @@
-//! The two headers.
+//! The headers.
 
 use std::process::Command;
 
-use crate::{ROOT, run};
-
-const C_HEADER: &str = include_str!("../../include/meshlane.h");
+use crate::{ROOT, files, run};
 
 #[test]
-fn the_committed_header_is_current() {
-    let generated = include_str!(concat!(env!("OUT_DIR"), "/meshlane.h"));
-    assert!(generated == C_HEADER, "include/meshlane.h is stale; run `make header`");
+fn each_topic_s_header_stands_alone() {
+    let headers = files("include/meshlane", &["h"]);
+    assert!(headers.len() >= 8, "{headers:?}");
+    for header in headers {
+        run(Command::new("cc").args(["-xc", "-std=c99", "-fsyntax-only", "-pedantic", "-Werror"]).arg(header));
+    }
 }
 
 #[test]
@@ -32,7 +33,8 @@ fn the_headers_are_clean_under_gcc_and_clang() {
 
 #[test]
 fn every_handle_has_an_owner_in_cpp() {
-    let functions = C_HEADER.lines().filter_map(|line| Some(line.strip_prefix("void ")?.split_once('(')?.0));
+    let header = run(Command::new("cc").current_dir(ROOT).args(["-E", "include/meshlane.h"]));
+    let functions = header.lines().filter_map(|line| Some(line.strip_prefix("void ")?.split_once('(')?.0));
     let destroyers: Vec<_> = functions.filter(|name| name.ends_with("_destroy")).collect();
     assert!(destroyers.contains(&"meshlane_context_destroy"));
     let cpp_header = include_str!("../../include/meshlane.hpp");

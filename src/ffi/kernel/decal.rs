@@ -4,8 +4,9 @@ use std::mem::offset_of;
 
 use glam::{DMat4, DQuat};
 
-use super::{meshlane_bvh, meshlane_mesh};
+use super::meshlane_mesh;
 use crate::error::ensure;
+use crate::ffi::meshlane_bvh;
 use crate::ffi::pointer::{borrow, read_options, read_sized, slice_mut};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
 use crate::kernel::{self, DecalOptions, DecalOutput, Projector};

@@ -44,7 +44,7 @@ impl meshlane_mesh {
 ///
 /// # Safety
 /// `handle` must be NULL or writable.
-pub(super) unsafe fn create_with_allocator<T>(
+pub(crate) unsafe fn create_with_allocator<T>(
     context: &mut Context,
     handle: *mut *mut T,
     name: &str,
@@ -59,7 +59,7 @@ pub(super) unsafe fn create_with_allocator<T>(
 
 /// # Safety
 /// `handle` must be NULL or from [`create_with_allocator`], and not be used again.
-pub(super) unsafe fn destroy_with_allocator<T>(handle: *mut T, allocator_of: fn(&T) -> Allocator) {
+pub(crate) unsafe fn destroy_with_allocator<T>(handle: *mut T, allocator_of: fn(&T) -> Allocator) {
     if let Some(handle) = NonNull::new(handle) {
         // SAFETY: that allocator placed it.
         unsafe { allocator_of(handle.as_ref()).destroy(handle) };

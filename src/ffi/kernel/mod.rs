@@ -1,16 +1,28 @@
-//! The kernels.
+//! The kernels: normals, tangents, welding, skinning, decals and whole jobs, on your own buffers in any layout.
+//!
+//! Results have the same bits on every processor, layout and thread count. A kernel allocates only to grow its
+//! context's scratch memory, and keeps no pointer.
+//!
+//! ```c
+//! meshlane_mesh mesh = {sizeof mesh, 4, indices, index_count, vertex_count};
+//! mesh.position = (meshlane_stream){{p, p + 1, p + 2}, 3 * sizeof(float)};
+//! meshlane_stream_mut normals = {{n, n + 1, n + 2}, 3 * sizeof(float)};
+//! meshlane_status status = meshlane_vertex_normals(context, &mesh, NULL, &normals);
+//! ```
 
-mod bvh;
-mod decal;
-mod deform;
+// In the header's order. Blank lines keep rustfmt from sorting them.
 mod mesh;
+
 mod normals;
 mod tangents;
 mod topology;
 mod transform;
 mod weld;
 
-pub use bvh::*;
+mod deform;
+
+mod decal;
+
 pub use decal::*;
 pub use deform::*;
 pub use mesh::*;

@@ -8,8 +8,8 @@ use super::texture::meshlane_texture;
 use super::{check_finite, choice, color_or, or_default};
 use crate::Result;
 use crate::ffi::context::{guard, meshlane_context};
-use crate::ffi::kernel::side_from;
 use crate::ffi::pointer::{borrow, create, destroy, read_options};
+use crate::ffi::rays::side_from;
 use crate::ffi::status::meshlane_status;
 use crate::scene::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 

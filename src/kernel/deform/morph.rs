@@ -1,9 +1,9 @@
 //! Blending morph targets.
 
-use super::access::{Sink, Source};
-use super::mesh::runs;
 use crate::buffer::{Stream, StreamMut};
 use crate::error::ensure;
+use crate::kernel::access::{Sink, Source};
+use crate::kernel::mesh::runs;
 use crate::simd::{Lanes, with_lanes};
 use crate::{Context, Result};
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::access::{Sink, Source};
 use crate::buffer::{Format, Stream, StreamMut};
 use crate::error::{ensure, error};
+use crate::kernel::access::{Sink, Source};
 use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
 use crate::{Context, Result};
 
@@ -106,7 +106,7 @@ fn read_joints(skin: &Skin<'_>, joints: &mut [[u32; 4]]) -> Result<()> {
         };
     }
     let count = skin.matrices.len();
-    if super::mesh::vertex_span(joints.as_flattened()).1 as usize >= count {
+    if crate::kernel::mesh::vertex_span(joints.as_flattened()).1 as usize >= count {
         for (slot, joint) in
             joints.as_flattened_mut().iter_mut().enumerate().filter(|(_, joint)| **joint as usize >= count)
         {

@@ -1,10 +1,9 @@
 //! The bounding volume hierarchy, and ray casts through it.
 
-use super::mesh::{create_with_allocator, destroy_with_allocator};
-use super::meshlane_mesh;
 use crate::Result;
 use crate::context::Allocator;
 use crate::ffi::choice::choice;
+use crate::ffi::kernel::{create_with_allocator, destroy_with_allocator, meshlane_mesh};
 use crate::ffi::pointer::{borrow, borrow_mut, read_sized, write_sized};
 use crate::ffi::{guard, meshlane_context, meshlane_status};
 use crate::kernel::Bvh;
@@ -22,7 +21,7 @@ pub(in crate::ffi) fn side_from(side: u32, name: &str) -> Result<Side> {
 /// A tree of boxes over a mesh's triangles, which makes decals and ray casts cost what they touch.
 /// Any number of threads can query one at once, each with its own context.
 pub struct meshlane_bvh {
-    pub(super) bvh: Bvh,
+    pub(crate) bvh: Bvh,
     allocator: Allocator,
 }
 

@@ -1,0 +1,167 @@
+/** What every call shares: the context, statuses, and streams that describe your buffers.
+ *
+ * Lengths are metres and angles radians. Space is right-handed with y up, front faces wind counter-clockwise, and
+ * matrices are column-major.
+ *
+ * A struct that starts with struct_size can grow at its end in a later release. Set the field to sizeof the struct: a
+ * shorter struct's missing fields are zero, a longer one's unknown tail must be zero, and 0 is an error. A zeroed
+ * field means the default, and so do NULL options. A call that fails writes no output item.
+ *
+ *     meshlane_context *context;
+ *     if (meshlane_context_create(NULL, &context) != MESHLANE_OK) puts(meshlane_context_error(context));
+ *     meshlane_context_destroy(context); */
+/* Generated from src/ffi by `make header`. Do not edit. */
+#ifndef MESHLANE_BASE_H
+#define MESHLANE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Define MESHLANE_CORE_ONLY when the library was built without its default features. */
+#ifndef MESHLANE_CORE_ONLY
+#define MESHLANE_HAS_IO 1
+#define MESHLANE_HAS_PLANET 1
+#define MESHLANE_HAS_RENDER 1
+#define MESHLANE_HAS_SHAPES 1
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- The context, and the guard that every call runs in ---- */
+/** No cap: the best tier that the processor and `MESHLANE_SIMD` allow. */
+#define MESHLANE_TIER_BEST 0
+#define MESHLANE_TIER_SCALAR 1
+/** SSE2 or NEON. */
+#define MESHLANE_TIER_BASELINE 2
+#define MESHLANE_TIER_AVX2 3
+#define MESHLANE_TIER_AVX512 4
+
+/** One of a batch of jobs. Call it with the batch's `data` and the job's number. */
+typedef void (*meshlane_job)(void *data, uint32_t job);
+
+/** The host's hooks. They must not throw or longjmp, and are called only on the thread that called meshlane. */
+typedef struct meshlane_context_options {
+  uint32_t struct_size;
+  /** A `MESHLANE_TIER_` value. A tier that the processor lacks gives the best one below it. */
+  uint32_t max_tier;
+  /** Memory for the context and the kernels, or NULL when there is none. `alignment` is at most 64. */
+  void *(*allocate)(void *user, size_t size, size_t alignment);
+  /** Gets the size and alignment that the memory was allocated with. Set both hooks or neither. */
+  void (*deallocate)(void *user, void *memory, size_t size, size_t alignment);
+  void *allocator_user;
+  /** Calls `job(data, i)` for each i below `job_count`, on any threads in any order, and returns when all have
+   * returned. Jobs never wait for each other. Without this hook meshlane uses no thread but the caller's. */
+  void (*run_jobs)(void *user, meshlane_job job, void *data, uint32_t job_count);
+  void *jobs_user;
+  /** How many jobs `run_jobs` can run at once. It is needed with that hook. */
+  size_t worker_count;
+} meshlane_context_options;
+
+/** Scratch memory, the last error, the SIMD tier and the host's hooks. One thread at a time uses a context. */
+typedef struct meshlane_context meshlane_context;
+
+/** `MESHLANE_OK` or a `MESHLANE_ERROR_` value. After an error, `meshlane_context_error` names the cause. */
+typedef int32_t meshlane_status;
+
+/** Makes a context. By default it has the system allocator, the best tier, and no thread but the caller's.
+ *
+ * After a failure `*context` is NULL, and `meshlane_context_error(NULL)` names the cause. */
+meshlane_status meshlane_context_create(const struct meshlane_context_options *options,
+                                        struct meshlane_context **context);
+
+/** Frees a context and its scratch. NULL is ignored. Objects made with it stay valid. */
+void meshlane_context_destroy(struct meshlane_context *context);
+
+/** The last failed call's message, valid until the next call on this context. Never NULL.
+ *
+ * For a NULL context it is the message of this thread's last failed call that had no context. */
+const char *meshlane_context_error(const struct meshlane_context *context);
+
+/** The `MESHLANE_TIER_` value that kernels run on; 0 for NULL. */
+uint32_t meshlane_context_tier(const struct meshlane_context *context);
+
+/** The bytes of scratch that the context holds; 0 for NULL. */
+size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
+
+/** Frees the scratch, which otherwise only grows. NULL is ignored. */
+void meshlane_context_release_scratch(struct meshlane_context *context);
+
+/* ---- What a call returns ---- */
+#define MESHLANE_OK 0
+/** A pointer, size, stride or parameter breaks its rule. */
+#define MESHLANE_ERROR_ARGUMENT 1
+/** An index names an item that does not exist. */
+#define MESHLANE_ERROR_INDEX_RANGE 2
+/** An output has too little room. */
+#define MESHLANE_ERROR_CAPACITY 3
+/** Memory ran out. The context still works. */
+#define MESHLANE_ERROR_OUT_OF_MEMORY 4
+/** A defect in meshlane. */
+#define MESHLANE_ERROR_INTERNAL 5
+/** A file could not be read or written. */
+#define MESHLANE_ERROR_IO 6
+/** The contents of a file or a shader are malformed. */
+#define MESHLANE_ERROR_PARSE 7
+/** The input is valid, but uses something that meshlane does not provide. */
+#define MESHLANE_ERROR_UNSUPPORTED 8
+/** There is no usable Vulkan driver or device, or the device was lost. */
+#define MESHLANE_ERROR_DEVICE 9
+
+/* ---- The caller's attributes and indices ---- */
+/** Kernels convert the other formats as they read and write; f32 is the tuned path. */
+#define MESHLANE_FORMAT_F32 0
+#define MESHLANE_FORMAT_F16 1
+#define MESHLANE_FORMAT_U8 2
+#define MESHLANE_FORMAT_I8 3
+#define MESHLANE_FORMAT_U16 4
+#define MESHLANE_FORMAT_I16 5
+#define MESHLANE_FORMAT_U32 6
+#define MESHLANE_FORMAT_I32 7
+#define MESHLANE_FORMAT_UNORM8 8
+#define MESHLANE_FORMAT_SNORM8 9
+#define MESHLANE_FORMAT_UNORM16 10
+#define MESHLANE_FORMAT_SNORM16 11
+
+/** One attribute in the caller's memory, in any layout. Component c of item i is at
+ * `(char *)component[c] + i * stride`. Components past the last are NULL; all NULL means absent.
+ *
+ * - planar: `{{xs, ys, zs}, 4}`
+ * - packed: `{{p, p + 1, p + 2}, 12}`
+ * - interleaved: `{{&v[0].x, &v[0].y, &v[0].z}, sizeof *v}`
+ *
+ * No byte outside the items is read or written, so a buffer needs no padding. This struct never grows. */
+typedef struct meshlane_stream {
+  const void *component[4];
+  /** In bytes; 0 is an error. */
+  size_t stride;
+  /** A `MESHLANE_FORMAT_` value. */
+  uint32_t format;
+  /** 0 counts the pointers. Above 4 (a matrix), components go on at the spacing of the first two. */
+  uint32_t component_count;
+} meshlane_stream;
+
+/** An output may interleave with an input. It may overlap only streams that the call does not read. */
+typedef struct meshlane_stream_mut {
+  void *component[4];
+  size_t stride;
+  uint32_t format;
+  uint32_t component_count;
+} meshlane_stream_mut;
+
+/* ---- Which release this is ---- */
+#define MESHLANE_VERSION_MAJOR 0
+#define MESHLANE_VERSION_MINOR 1
+#define MESHLANE_VERSION_PATCH 0
+/** The header's version as one number, which rises with each release. */
+#define MESHLANE_VERSION (((MESHLANE_VERSION_MAJOR * 1000000) + (MESHLANE_VERSION_MINOR * 1000)) + MESHLANE_VERSION_PATCH)
+
+/** The `MESHLANE_VERSION` that the library was built with. A library serves its own header and every older one. */
+uint32_t meshlane_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

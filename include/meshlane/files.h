@@ -1,0 +1,233 @@
+/** Model files. */
+/* Generated from src/ffi by `make header`. Do not edit. */
+#ifndef MESHLANE_FILES_H
+#define MESHLANE_FILES_H
+
+#include "base.h"
+#include "geometry.h"
+
+#ifdef MESHLANE_HAS_IO
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Reading and writing, by path and in memory ---- */
+/** The format that the path's extension names, in any letter case. */
+#define MESHLANE_FILE_BY_EXTENSION 0
+#define MESHLANE_FILE_OBJ 1
+/** Read as text or binary, and written as binary. */
+#define MESHLANE_FILE_STL 2
+/** Written as text, with a solid for each group. */
+#define MESHLANE_FILE_TEXT_STL 3
+/** Written as one file, with its data inside. */
+#define MESHLANE_FILE_GLTF 4
+#define MESHLANE_FILE_GLB 5
+/** One three.js `BufferGeometry`. */
+#define MESHLANE_FILE_JSON 6
+/** Read only. */
+#define MESHLANE_FILE_XML3D 7
+
+/** What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
+ * that was read from glTF keeps the document, so that writing it as glTF loses nothing.
+ *
+ * It belongs to no context. Any number of threads may use one model through const pointers. */
+typedef struct meshlane_model meshlane_model;
+
+/** Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
+ *
+ * A missing material or texture is only a warning. After a failure `*model` is NULL. */
+meshlane_status meshlane_model_read(struct meshlane_context *context, const char *path, struct meshlane_model **model);
+
+/** As `meshlane_model_read`, from `size` bytes in a `MESHLANE_FILE_` format. It keeps no pointer to them.
+ *
+ * The files that they refer to are looked for in `folder`. If that is NULL, no file is opened. */
+meshlane_status meshlane_model_read_memory(struct meshlane_context *context,
+                                           const void *bytes,
+                                           size_t size,
+                                           uint32_t format,
+                                           const char *folder,
+                                           struct meshlane_model **model);
+
+/** Writes a file in a `MESHLANE_FILE_` format. It appears whole or not at all, and an OBJ file gets its MTL file and
+ * textures beside it. The model's warnings then name whatever was dropped or repaired. */
+meshlane_status meshlane_model_write(struct meshlane_context *context,
+                                     struct meshlane_model *model,
+                                     const char *path,
+                                     uint32_t format);
+
+/** As `meshlane_model_write`, to memory. OBJ keeps only the names of its materials.
+ *
+ * The model owns `*bytes`, which stay valid until it is next written to memory or is destroyed. */
+meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
+                                            struct meshlane_model *model,
+                                            uint32_t format,
+                                            const void **bytes,
+                                            size_t *size);
+
+/** Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings. */
+meshlane_status meshlane_geometry_read(struct meshlane_context *context,
+                                       const char *path,
+                                       struct meshlane_geometry **geometry);
+
+/** Writes one geometry in the format that the path's extension names: `meshlane_model_write`, without its warnings. */
+meshlane_status meshlane_geometry_write(struct meshlane_context *context,
+                                        const struct meshlane_geometry *geometry,
+                                        const char *path);
+
+/* ---- The model handle, and what holds for the whole of it ---- */
+
+/** What there is to ask a model for. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_model_info {
+  uint32_t struct_size;
+  size_t part_count;
+  size_t placement_count;
+  /** Of the last read, write or merge. */
+  size_t warning_count;
+} meshlane_model_info;
+
+/** The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_model_summary {
+  uint32_t struct_size;
+  /** 0 if there is no finite position, and then `min` and `max` are zero. */
+  uint32_t has_bounds;
+  double min[3];
+  double max[3];
+  double area;
+  size_t vertex_count;
+  size_t triangle_count;
+  size_t segment_count;
+  size_t point_count;
+} meshlane_model_summary;
+
+/** Makes a model with no parts. Free it with `meshlane_model_destroy`. */
+meshlane_status meshlane_model_create(struct meshlane_context *context, struct meshlane_model **model);
+
+/** Frees a model. NULL is ignored. Geometries that came from it stay valid. */
+void meshlane_model_destroy(struct meshlane_model *model);
+
+/** Adds a geometry, as it is now, as a part at the origin. `name` may be NULL. */
+meshlane_status meshlane_model_add(struct meshlane_context *context,
+                                   struct meshlane_model *model,
+                                   const char *name,
+                                   const struct meshlane_geometry *geometry);
+
+/** Reports how many parts, placements and warnings there are. */
+meshlane_status meshlane_model_get_info(struct meshlane_context *context,
+                                        const struct meshlane_model *model,
+                                        struct meshlane_model_info *info);
+
+/** Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed. */
+meshlane_status meshlane_model_get_summary(struct meshlane_context *context,
+                                           const struct meshlane_model *model,
+                                           struct meshlane_model_summary *summary);
+
+/** Copies a warning of the last read, write or merge, with a NUL: something that was missing, dropped or repaired.
+ *
+ * `length` may be NULL. It gets the text's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+meshlane_status meshlane_model_get_warning(struct meshlane_context *context,
+                                           const struct meshlane_model *model,
+                                           size_t number,
+                                           char *text,
+                                           size_t capacity,
+                                           size_t *length);
+
+/** Moves the scene so that its box is centred on the origin. With a node tree, the top nodes move and not the vertices. */
+meshlane_status meshlane_model_center(struct meshlane_context *context, struct meshlane_model *model);
+
+/** Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
+ * lines, and lines before points. The model's warnings then name what was left out. */
+meshlane_status meshlane_model_to_geometry(struct meshlane_context *context,
+                                           struct meshlane_model *model,
+                                           struct meshlane_geometry **geometry);
+
+/* ---- A model's parts, their places and their materials ---- */
+
+/** A part, where one node puts it. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_placement {
+  uint32_t struct_size;
+  size_t part;
+  /** From the part's space to the world, column-major. A skinned part follows its joints and not this. */
+  double matrix[16];
+} meshlane_placement;
+
+/** The bytes of an image file, such as a PNG or a JPEG, which the model owns. NULL and 0 where there is none. */
+typedef struct meshlane_image_file {
+  const void *bytes;
+  size_t size;
+} meshlane_image_file;
+
+/** A material as a file gives it. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_model_material {
+  uint32_t struct_size;
+  /** 1 if back faces are drawn too. */
+  uint32_t double_sided;
+  /** Linear red, green and blue, and the opacity. */
+  float color[4];
+  float emissive[3];
+  float specular[3];
+  float shininess;
+  float normal_scale;
+  struct meshlane_image_file color_map;
+  struct meshlane_image_file normal_map;
+  struct meshlane_image_file emissive_map;
+} meshlane_model_material;
+
+/** Makes a geometry of a part, in its own space. The two share their arrays until either is changed. */
+meshlane_status meshlane_model_get_part(struct meshlane_context *context,
+                                        const struct meshlane_model *model,
+                                        size_t part,
+                                        struct meshlane_geometry **geometry);
+
+/** Replaces a part with a geometry as it is now. Its groups take the names and materials of the old one's. */
+meshlane_status meshlane_model_set_part(struct meshlane_context *context,
+                                        struct meshlane_model *model,
+                                        size_t part,
+                                        const struct meshlane_geometry *geometry);
+
+/** Copies what the file calls a part, with a NUL. It may be empty.
+ *
+ * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+meshlane_status meshlane_model_get_part_name(struct meshlane_context *context,
+                                             const struct meshlane_model *model,
+                                             size_t part,
+                                             char *name,
+                                             size_t capacity,
+                                             size_t *length);
+
+/** As `meshlane_model_get_part_name`, for one of the part's groups: its OBJ group or material, or its STL solid. */
+meshlane_status meshlane_model_get_group_name(struct meshlane_context *context,
+                                              const struct meshlane_model *model,
+                                              size_t part,
+                                              size_t group,
+                                              char *name,
+                                              size_t capacity,
+                                              size_t *length);
+
+/** Reports where the scene puts a part. A part can have any number of placements. */
+meshlane_status meshlane_model_get_placement(struct meshlane_context *context,
+                                             const struct meshlane_model *model,
+                                             size_t number,
+                                             struct meshlane_placement *placement);
+
+/** Reports what a part wears in the groups with this material index, or with 0 where it has no groups. Where the file
+ * does not say, it is plain white. */
+meshlane_status meshlane_model_get_material(struct meshlane_context *context,
+                                            const struct meshlane_model *model,
+                                            size_t part,
+                                            uint32_t material_index,
+                                            struct meshlane_model_material *material);
+
+/** As `meshlane_model_get_part_name`, for the material that `meshlane_model_get_material` reports. */
+meshlane_status meshlane_model_get_material_name(struct meshlane_context *context,
+                                                 const struct meshlane_model *model,
+                                                 size_t part,
+                                                 uint32_t material_index,
+                                                 char *name,
+                                                 size_t capacity,
+                                                 size_t *length);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
+#endif

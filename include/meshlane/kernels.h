@@ -1,0 +1,354 @@
+/** The kernels: normals, tangents, welding, skinning, decals and whole jobs, on your own buffers in any layout.
+ *
+ * Results have the same bits on every processor, layout and thread count. A kernel allocates only to grow its
+ * context's scratch memory, and keeps no pointer.
+ *
+ *     meshlane_mesh mesh = {sizeof mesh, 4, indices, index_count, vertex_count};
+ *     mesh.position = (meshlane_stream){{p, p + 1, p + 2}, 3 * sizeof(float)};
+ *     meshlane_stream_mut normals = {{n, n + 1, n + 2}, 3 * sizeof(float)};
+ *     meshlane_status status = meshlane_vertex_normals(context, &mesh, NULL, &normals); */
+/* Generated from src/ffi by `make header`. Do not edit. */
+#ifndef MESHLANE_KERNELS_H
+#define MESHLANE_KERNELS_H
+
+#include "base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- The caller's mesh, and objects in the context's memory ---- */
+
+/** A borrowed triangle list. Front faces wind counter-clockwise. */
+typedef struct meshlane_mesh {
+  uint32_t struct_size;
+  /** 2 or 4 bytes; 0 has no index, and every three vertices are a triangle. */
+  uint32_t index_size;
+  /** May be NULL when `index_count` is 0. */
+  const void *indices;
+  size_t index_count;
+  size_t vertex_count;
+  struct meshlane_stream position;
+  struct meshlane_stream normal;
+  struct meshlane_stream uv;
+} meshlane_mesh;
+
+/* ---- Smooth, flat and creased normals ---- */
+
+typedef struct meshlane_normal_options {
+  uint32_t struct_size;
+  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. */
+  uint32_t keep_unused;
+} meshlane_normal_options;
+
+typedef struct meshlane_crease_options {
+  uint32_t struct_size;
+  /** Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0 they meet when
+   * their positions are equal. */
+  float cell;
+} meshlane_crease_options;
+
+/** Writes one unit normal for each vertex, weighted by triangle area.
+ * A vertex whose triangles add up to no direction gets (0, 0, 0), never NaN.
+ *
+ * `normals` needs three components and room for `mesh->vertex_count` items.
+ * Like every kernel, it allocates only to grow the context's scratch, and keeps no pointer. */
+meshlane_status meshlane_vertex_normals(struct meshlane_context *context,
+                                        const struct meshlane_mesh *mesh,
+                                        const struct meshlane_normal_options *options,
+                                        const struct meshlane_stream_mut *normals);
+
+/** Writes its triangle's unit normal for each corner; (0, 0, 0) for a triangle with no area.
+ *
+ * `corner_normals` needs three components and room for one item an index, or a vertex where there is no index. */
+meshlane_status meshlane_flat_normals(struct meshlane_context *context,
+                                      const struct meshlane_mesh *mesh,
+                                      const struct meshlane_stream_mut *corner_normals);
+
+/** Writes one unit normal for each corner, smooth across gentle edges and sharp across creases. An edge that turns by
+ * the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals.
+ *
+ * `corner_normals` is as for `meshlane_flat_normals`. */
+meshlane_status meshlane_creased_normals(struct meshlane_context *context,
+                                         const struct meshlane_mesh *mesh,
+                                         float crease_radians,
+                                         const struct meshlane_crease_options *options,
+                                         const struct meshlane_stream_mut *corner_normals);
+
+/* ---- Tangents by three.js's method and by MikkTSpace ---- */
+
+typedef struct meshlane_tangent_options {
+  uint32_t struct_size;
+  /** Not 0: negate the handedness, for glTF, whose v runs down the image. */
+  uint32_t gltf_sign;
+  /** Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. */
+  uint32_t never_zero;
+  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. */
+  uint32_t keep_unused;
+} meshlane_tangent_options;
+
+/** Writes one tangent for each vertex by the method of three.js: the direction in which u grows, and the handedness.
+ * A vertex whose triangles have no area in the texture gets (0, 0, 0, 1), and an unused one gets four zeros.
+ *
+ * The mesh needs `normal` and `uv`. `tangents` needs four components and room for `mesh->vertex_count` items. */
+meshlane_status meshlane_vertex_tangents(struct meshlane_context *context,
+                                         const struct meshlane_mesh *mesh,
+                                         const struct meshlane_tangent_options *options,
+                                         const struct meshlane_stream_mut *tangents);
+
+/** Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
+ *
+ * The mesh needs `normal` and `uv`. `corner_tangents` needs four components and room for one item an index, or a
+ * vertex where there is no index. */
+meshlane_status meshlane_mikktspace_tangents(struct meshlane_context *context,
+                                             const struct meshlane_mesh *mesh,
+                                             const struct meshlane_tangent_options *options,
+                                             const struct meshlane_stream_mut *corner_tangents);
+
+/* ---- Normals and tangents of a mesh that deforms ---- */
+
+/** A mesh's triangles, prepared once to make the normals and tangents of each later frame cheaper.
+ * Any number of threads can use one at once, each with its own context. */
+typedef struct meshlane_topology meshlane_topology;
+
+/** Prepares a mesh's triangles, in memory from the context's allocator. It keeps no pointer to the mesh. */
+meshlane_status meshlane_topology_create(struct meshlane_context *context,
+                                         const struct meshlane_mesh *mesh,
+                                         struct meshlane_topology **topology);
+
+/** Frees a topology. NULL is ignored. */
+void meshlane_topology_destroy(struct meshlane_topology *topology);
+
+/** `meshlane_vertex_normals`, with the same bits. The mesh's index is not read. */
+meshlane_status meshlane_topology_vertex_normals(struct meshlane_context *context,
+                                                 const struct meshlane_topology *topology,
+                                                 const struct meshlane_mesh *mesh,
+                                                 const struct meshlane_normal_options *options,
+                                                 const struct meshlane_stream_mut *normals);
+
+/** `meshlane_vertex_tangents`, with the same bits. The mesh's index is not read. */
+meshlane_status meshlane_topology_vertex_tangents(struct meshlane_context *context,
+                                                  const struct meshlane_topology *topology,
+                                                  const struct meshlane_mesh *mesh,
+                                                  const struct meshlane_tangent_options *options,
+                                                  const struct meshlane_stream_mut *tangents);
+
+/* ---- Bounds and transforms of streams ---- */
+
+/** Writes the least and the greatest of each coordinate to three floats each. NaN is passed over, and no positions give
+ * a `min` of infinity and a `max` of minus infinity. */
+meshlane_status meshlane_bounding_box(struct meshlane_context *context,
+                                      const struct meshlane_stream *position,
+                                      size_t vertex_count,
+                                      float *min,
+                                      float *max);
+
+/** Writes a sphere around the positions, centred on their box: three floats to `center`, and one to `radius`. */
+meshlane_status meshlane_bounding_sphere(struct meshlane_context *context,
+                                         const struct meshlane_stream *position,
+                                         size_t vertex_count,
+                                         float *center,
+                                         float *radius);
+
+/** Writes `count` points moved by an affine matrix of 16 numbers, column-major. `output` may be `input`. */
+meshlane_status meshlane_transform_points(struct meshlane_context *context,
+                                          const float *matrix,
+                                          const struct meshlane_stream *input,
+                                          size_t count,
+                                          const struct meshlane_stream_mut *output);
+
+/** As `meshlane_transform_points`, for normals, which are made unit length. A matrix that flattens a dimension is refused. */
+meshlane_status meshlane_transform_normals(struct meshlane_context *context,
+                                           const float *matrix,
+                                           const struct meshlane_stream *input,
+                                           size_t count,
+                                           const struct meshlane_stream_mut *output);
+
+/** As `meshlane_transform_points`, for four-component tangents, which are made unit length. A mirror flips the handedness. */
+meshlane_status meshlane_transform_tangents(struct meshlane_context *context,
+                                            const float *matrix,
+                                            const struct meshlane_stream *input,
+                                            size_t count,
+                                            const struct meshlane_stream_mut *output);
+
+/* ---- Welding, and applying its remap ---- */
+/** Floats agree when `trunc(value / tolerance + 0.5)` is the same, as in three.js; with a tolerance of 0, when equal. */
+#define MESHLANE_WELD_GRID 0
+/** Vertices agree when each stream's items are no further apart than its tolerance. A vertex joins the earliest kept
+ * vertex within reach, so chains do not creep. The first stream should be the position. */
+#define MESHLANE_WELD_DISTANCE 1
+/** In a remap, a vertex that the index does not use. */
+#define MESHLANE_UNUSED 4294967295
+
+typedef struct meshlane_weld_options {
+  uint32_t struct_size;
+  /** A `MESHLANE_WELD_` value. */
+  uint32_t rule;
+  /** For every stream, in that stream's own unit. */
+  double tolerance;
+  /** NULL, or a tolerance for each stream in place of the common one. */
+  const double *stream_tolerances;
+  /** With an index, vertices are numbered by first use, and unused ones get `MESHLANE_UNUSED`. */
+  const void *indices;
+  size_t index_count;
+  /** 2 or 4 bytes; 0 has no index. */
+  uint32_t index_size;
+} meshlane_weld_options;
+
+/** Writes each vertex's number after the weld to `remap`, in order of first appearance, and how many vertices are left
+ * to `unique_count`. By default values must be equal: -0 joins 0, and a NaN joins only a NaN. Integers are always
+ * compared exactly.
+ *
+ * `remap` needs room for `vertex_count` numbers. */
+meshlane_status meshlane_weld(struct meshlane_context *context,
+                              const struct meshlane_stream *streams,
+                              size_t stream_count,
+                              size_t vertex_count,
+                              const struct meshlane_weld_options *options,
+                              uint32_t *remap,
+                              size_t *unique_count);
+
+/** Copies each of `input`'s `vertex_count` items to its number in `output`, which needs room for `unique_count`.
+ * Of vertices that share a number, the first is kept. The two streams must not overlap. */
+meshlane_status meshlane_remap_stream(struct meshlane_context *context,
+                                      const uint32_t *remap,
+                                      size_t vertex_count,
+                                      size_t unique_count,
+                                      const struct meshlane_stream *input,
+                                      const struct meshlane_stream_mut *output);
+
+/** Writes `remap[index]` for each of `index_count` indices. With an `index_size` of 0 it writes the `vertex_count`
+ * numbers of `remap` itself, which index a mesh that had no index.
+ *
+ * `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices`. */
+meshlane_status meshlane_remap_indices(struct meshlane_context *context,
+                                       const uint32_t *remap,
+                                       size_t vertex_count,
+                                       const void *indices,
+                                       uint32_t index_size,
+                                       size_t index_count,
+                                       void *output,
+                                       uint32_t output_index_size);
+
+/* ---- Morph blending and skinning ---- */
+
+/** One attribute's morph targets, and how much of each to wear. */
+typedef struct meshlane_morphs {
+  uint32_t struct_size;
+  /** Not 0: the targets hold offsets to add, and not finished values. */
+  uint32_t relative;
+  size_t vertex_count;
+  struct meshlane_stream base;
+  const struct meshlane_stream *targets;
+  /** One for each target. A target with a weight of 0 is not read. */
+  const float *weights;
+  size_t target_count;
+} meshlane_morphs;
+
+/** Writes three components of the base, moved by each target times its weight. Every target is measured from the base.
+ * Blended normals are not made unit length again. */
+meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
+                                      const struct meshlane_morphs *morphs,
+                                      const struct meshlane_stream_mut *output);
+
+/** A mesh in its rest pose, and how it follows a skeleton. */
+typedef struct meshlane_skin_input {
+  uint32_t struct_size;
+  size_t vertex_count;
+  struct meshlane_stream position;
+  /** May be absent. */
+  struct meshlane_stream normal;
+  /** Four components; may be absent. */
+  struct meshlane_stream tangent;
+  /** Four joint numbers for each vertex. One with a weight of 0 may be any number. */
+  struct meshlane_stream joints;
+  /** Four weights for each vertex, used as given. */
+  struct meshlane_stream weights;
+  /** 16 numbers for each joint, column-major: from the rest pose to this one. */
+  const float *matrices;
+  size_t matrix_count;
+} meshlane_skin_input;
+
+/** An absent normal or tangent is not written. */
+typedef struct meshlane_skin_output {
+  uint32_t struct_size;
+  struct meshlane_stream_mut position;
+  struct meshlane_stream_mut normal;
+  struct meshlane_stream_mut tangent;
+} meshlane_skin_output;
+
+/** Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
+ * as a vertex shader does, and made unit length. */
+meshlane_status meshlane_skin(struct meshlane_context *context,
+                              const struct meshlane_skin_input *input,
+                              const struct meshlane_skin_output *output);
+
+/* ---- Decals ---- */
+
+/** A box in world space that projects along its own z axis. Doubles, for worlds far from the origin. */
+typedef struct meshlane_projector {
+  uint32_t struct_size;
+  double position[3];
+  /** A quaternion x, y, z, w; all zero is no rotation. */
+  double orientation[4];
+  double size[3];
+  /** 16 numbers, column-major; NULL is identity. */
+  const double *mesh_to_world;
+} meshlane_projector;
+
+/** A tree of boxes over a mesh's triangles, which makes decals and ray casts cost what they touch.
+ * Any number of threads can query one at once, each with its own context. */
+typedef struct meshlane_bvh meshlane_bvh;
+
+typedef struct meshlane_decal_options {
+  uint32_t struct_size;
+  /** Not 0: give the result in the mesh's own space, where it can move with the mesh and keeps its precision. */
+  uint32_t mesh_space;
+  /** Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
+   * that are edge-on go too. */
+  double max_angle;
+  /** NULL, or a tree that fits the mesh as it is now. The result is the same, and costs only what the box touches.
+   * Only the indices near the box are then checked. */
+  const struct meshlane_bvh *bvh;
+} meshlane_decal_options;
+
+/** Triangles without an index, in the mesh's triangle order. An absent stream is not written. */
+typedef struct meshlane_decal_output {
+  uint32_t struct_size;
+  size_t vertex_capacity;
+  /** Out: the vertices written, or those needed on `MESHLANE_ERROR_CAPACITY`. */
+  size_t vertex_count;
+  struct meshlane_stream_mut position;
+  /** Blended along cut edges and not made unit length again. Not written if the mesh has no normals. */
+  struct meshlane_stream_mut normal;
+  struct meshlane_stream_mut uv;
+  /** Four components, for the decal's own texture coordinates. They need the mesh's normals. */
+  struct meshlane_stream_mut tangent;
+  /** One component, best `MESHLANE_FORMAT_U32`: the number of the mesh's triangle that the vertex lies in. */
+  struct meshlane_stream_mut triangle;
+  /** Three components: the weights of that triangle's corners, so that skin weights and other attributes can follow. */
+  struct meshlane_stream_mut barycentric;
+} meshlane_decal_output;
+
+/** Writes the part of a mesh inside a projector's box, in world space, with texture coordinates from the box.
+ * A triangle with a coordinate that is not finite is dropped. For options, see `meshlane_decal_batch`. */
+meshlane_status meshlane_decal(struct meshlane_context *context,
+                               const struct meshlane_mesh *mesh,
+                               const struct meshlane_projector *projector,
+                               struct meshlane_decal_output *output);
+
+/** `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`.
+ *
+ * `vertex_counts` is NULL, or gets each projector's number of vertices. */
+meshlane_status meshlane_decal_batch(struct meshlane_context *context,
+                                     const struct meshlane_mesh *mesh,
+                                     const struct meshlane_projector *projectors,
+                                     size_t projector_count,
+                                     const struct meshlane_decal_options *options,
+                                     struct meshlane_decal_output *output,
+                                     size_t *vertex_counts);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

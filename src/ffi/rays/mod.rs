@@ -1,0 +1,5 @@
+//! Rays.
+
+mod tree;
+
+pub use tree::*;
