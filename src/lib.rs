@@ -36,10 +36,10 @@ pub mod planet;
 
 pub mod scene;
 
-#[cfg(feature = "io")]
+#[cfg(feature = "models")]
 pub mod xml3d;
 
-#[cfg(feature = "io")]
+#[cfg(feature = "models")]
 pub mod io;
 
 #[cfg(feature = "render")]

@@ -45,6 +45,11 @@ impl FileFormat {
         })
     }
 
+    /// Whether models can be written in it, as well as read.
+    pub fn is_writable(self) -> bool {
+        self != Self::Xml3d
+    }
+
     /// Its extension, in lower case and without the dot.
     pub fn extension(self) -> &'static str {
         match self {
