@@ -175,8 +175,8 @@ fn variant_of(seen: &Seen<'_>, material: &Material) -> Result<(u32, vk::Primitiv
     };
     let has_faces = !is_quads && matches!(topology, Topology::TRIANGLE_LIST | Topology::TRIANGLE_STRIP);
     let shading = match material.shading {
-        Shading::Phong if has_faces || offered & HAS_NORMAL != 0 => SHADING_PHONG,
-        Shading::Phong | Shading::Basic => SHADING_BASIC,
+        Shading::Phong | Shading::MetallicRoughness if has_faces || offered & HAS_NORMAL != 0 => SHADING_PHONG,
+        Shading::Phong | Shading::MetallicRoughness | Shading::Basic => SHADING_BASIC,
         Shading::Unlit => SHADING_UNLIT,
         Shading::Normals => SHADING_NORMALS,
     };

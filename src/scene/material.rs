@@ -18,6 +18,9 @@ pub enum Shading {
     Unlit,
     /// The world-space normal as a colour, for inspecting a mesh.
     Normals,
+    /// glTF's physically based model, which reads `metallic`, `roughness` and their map in place of `specular` and
+    /// `shininess`.
+    MetallicRoughness,
 }
 
 /// Moves triangles in depth, so that surfaces in one plane do not fight. Negative values move toward the camera.
@@ -96,13 +99,13 @@ pub struct Material {
     pub side: Side,
     /// Multiplies the base colour by the `color` attribute, per vertex or per instance.
     pub vertex_colors: bool,
-    /// Up to [`MAX_TEXTURES`](Self::MAX_TEXTURES) on `uv`, each multiplying the base colour and the alpha.
+    /// Up to [`MAX_TEXTURES`](Self::MAX_TEXTURES), each multiplying the base colour and the alpha.
     pub textures: Vec<Texture>,
-    /// Tangent-space normals on `uv`, with green along v. Without a `tangent` attribute, tangents come from the UVs.
+    /// Tangent-space normals, with green along v. Without a `tangent` attribute, tangents come from the UVs.
     pub normal_map: Option<Texture>,
     /// Multiplies the normal map's red and green.
     pub normal_scale: Vec2,
-    /// Multiplies `emissive`, on `uv`.
+    /// Multiplies `emissive`.
     pub emissive_map: Option<Texture>,
     /// Baked light on `uv1`, added to the ambient light.
     pub light_map: Option<Texture>,
@@ -120,6 +123,16 @@ pub struct Material {
     pub point_attenuation: bool,
     /// Draws sprites in place of the geometry's primitives.
     pub sprite: Option<Sprite>,
+    /// From 0 for a dielectric, the default, to 1 for a metal. Only metallic-roughness shading reads it.
+    pub metallic: f32,
+    /// From 0 for a mirror to 1, the default, for a matte surface. Only metallic-roughness shading reads it.
+    pub roughness: f32,
+    /// Linear data, as in glTF: its green multiplies `roughness`, and its blue `metallic`.
+    pub metallic_roughness_map: Option<Texture>,
+    /// Linear data, as in glTF: its red multiplies the ambient and environment light.
+    pub occlusion_map: Option<Texture>,
+    /// How much of the occlusion map applies, from 0 to 1, the default.
+    pub occlusion_strength: f32,
 }
 
 impl Material {
@@ -144,6 +157,11 @@ impl Material {
     /// Short for `Material::new(Shading::Unlit, color)`.
     pub fn unlit(color: Color) -> Self {
         Self::new(Shading::Unlit, color)
+    }
+
+    /// A physically based material. `metallic` and `roughness` run from 0 to 1.
+    pub fn metallic_roughness(color: Color, metallic: f32, roughness: f32) -> Self {
+        Self { metallic, roughness, ..Self::new(Shading::MetallicRoughness, color) }
     }
 
     /// The material with one more base-colour texture.
@@ -189,6 +207,11 @@ impl Default for Material {
             point_size: 1.0,
             point_attenuation: true,
             sprite: None,
+            metallic: 0.0,
+            roughness: 1.0,
+            metallic_roughness_map: None,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
         }
     }
 }

@@ -21,5 +21,5 @@ pub use light::{Falloff, Light, LightKind};
 pub use material::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 pub use mesh::{Materials, Mesh};
 pub use node::Node;
-pub use texture::{Filter, Image, Sampler, Texture, TextureSource, Wrap};
+pub use texture::{Filter, Image, Sampler, Texture, TextureSource, UvSet, UvTransform, Wrap};
 pub use tree::{NodeId, Placed, Scene};

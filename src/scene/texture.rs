@@ -4,12 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::{Affine2, Vec2};
+
 use crate::Result;
 use crate::error::ensure;
+use crate::units::{Angle, radians};
 
 /// 8-bit RGBA pixels, top row first, with alpha that is not premultiplied.
 ///
-/// A material reads them as sRGB, except in a normal map. A clone has its own pixels and its own id.
+/// A material reads them as sRGB, except in normal, metallic-roughness and occlusion maps. A clone has its own pixels
+/// and its own id.
 pub struct Image {
     /// What its file calls it. It may be empty.
     pub name: String,
@@ -147,6 +151,41 @@ pub enum TextureSource {
     Output(String),
 }
 
+/// Which attribute holds a texture's coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UvSet {
+    /// `uv`, which is glTF's `TEXCOORD_0`.
+    #[default]
+    Uv,
+    /// `uv1`, which is glTF's `TEXCOORD_1`.
+    Uv1,
+}
+
+/// Changes texture coordinates before they are read: scales them, rotates them about (0, 0), then adds the offset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UvTransform {
+    /// Added last.
+    pub offset: Vec2,
+    /// From u toward v.
+    pub rotation: Angle,
+    /// Multiplies u and v first.
+    pub scale: Vec2,
+}
+
+impl Default for UvTransform {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, rotation: radians(0.0), scale: Vec2::ONE }
+    }
+}
+
+impl UvTransform {
+    /// The same change as a matrix.
+    pub fn matrix(&self) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.scale, self.rotation.value(), self.offset)
+    }
+}
+
 /// Pixels and the way to read them. (0, 0) is the bottom left of the image, and (1, 1) the top right.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -155,17 +194,25 @@ pub struct Texture {
     pub source: TextureSource,
     /// How they are read.
     pub sampler: Sampler,
+    /// The coordinates that a material reads it at. A light map is always on `uv1`.
+    pub uv_set: UvSet,
+    /// Changes those coordinates. By default it does nothing.
+    pub transform: UvTransform,
 }
 
 impl Texture {
+    fn on(source: TextureSource) -> Self {
+        Self { source, sampler: Sampler::default(), uv_set: UvSet::Uv, transform: UvTransform::default() }
+    }
+
     /// A texture on an image, which other textures can share.
     pub fn new(image: impl Into<Arc<Image>>) -> Self {
-        Self { source: TextureSource::Image(image.into()), sampler: Sampler::default() }
+        Self::on(TextureSource::Image(image.into()))
     }
 
     /// A texture on what an earlier pass of the same render queue drew under this name.
     pub fn from_output(name: impl Into<String>) -> Self {
-        Self { source: TextureSource::Output(name.into()), sampler: Sampler::default() }
+        Self::on(TextureSource::Output(name.into()))
     }
 
     /// The texture, wrapped this way along both axes.
