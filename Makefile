@@ -2,7 +2,7 @@
 BUILD_PACKAGES := gcc libc6-dev
 VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers
 NODE_PACKAGES := nodejs npm
-TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang shellcheck fonts-dejavu-core \
+TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang clang-format-19 shellcheck fonts-dejavu-core \
 	vulkan-validationlayers libvulkan-dev xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 INSTALL_PACKAGES := $(BUILD_PACKAGES) binutils cmake
 VERIFY_PACKAGES := $(INSTALL_PACKAGES) git pkg-config valgrind qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -10,7 +10,11 @@ VERIFY_PACKAGES := $(INSTALL_PACKAGES) git pkg-config valgrind qemu-user gcc-aar
 NODE_PROJECTS := $(CURDIR) tests/oracle benches/race/js
 NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules)
 
-.PHONY: demo test test-tools lint verify header abi-baseline gallery
+# The C and C++ that is not generated.
+C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' \
+	':!include/meshlane.h' ':!include/meshlane/')
+
+.PHONY: demo test test-tools format lint verify header abi-baseline gallery
 
 demo:
 	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
@@ -23,8 +27,15 @@ test-tools:
 	@scripts/require.sh $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory --silent $(NODE_MODULES)
 
+format:
+	@scripts/require.sh clang-format-19
+	cargo fmt --all
+	@clang-format-19 -i $(C_SOURCES)
+
 lint: test-tools
 	cargo fmt --all --check
+	@clang-format-19 --dry-run --Werror $(C_SOURCES)
+	git ls-files -z ':(attr:text=auto)' | xargs -0 grep -IlZ '' | xargs -0 npx lintspaces --editorconfig .editorconfig
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
 	cargo run --quiet --locked -p meshlane-header -- --check

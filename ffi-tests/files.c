@@ -23,7 +23,8 @@ static void names_and_materials(meshlane_context *context, const meshlane_model 
     CHECK(!strcmp(name, "roof"));
     CHECK_OK(context, meshlane_model_get_group_name(context, model, 0, 0, name, sizeof name, NULL));
     CHECK(!strcmp(name, "tiles"));
-    CHECK_STATUS(context, meshlane_model_get_material_name(context, model, 0, 0, name, 3, &length), MESHLANE_ERROR_CAPACITY, "");
+    CHECK_STATUS(context, meshlane_model_get_material_name(context, model, 0, 0, name, 3, &length),
+                 MESHLANE_ERROR_CAPACITY, "");
     CHECK(length == 3);
     CHECK_STATUS(context, meshlane_model_get_part_name(context, model, 1, name, sizeof name, NULL),
                  MESHLANE_ERROR_INDEX_RANGE, "part 1");

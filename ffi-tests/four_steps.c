@@ -2,7 +2,9 @@
  * It reads an OBJ of triangles written as `f v/vt v/vt v/vt`, or with no argument, a cube's. */
 #include "check.h"
 
-typedef struct { float position[3], uv[2], normal[3], tangent[4]; } vertex;
+typedef struct {
+    float position[3], uv[2], normal[3], tangent[4];
+} vertex;
 
 #define FIELD(at) {{(at), (at) + 1, (at) + 2}, sizeof(vertex)}
 #define UV(vertices) {{(vertices)->uv, (vertices)->uv + 1}, sizeof(vertex)}
@@ -31,7 +33,8 @@ static size_t read_corners(FILE *file) {
     CHECK(file);
     while (fgets(line, sizeof line, file)) {
         CHECK(point_count < MAX_VERTICES && uv_count < MAX_VERTICES && count + 3 <= MAX_VERTICES);
-        point_count += sscanf(line, "v %f %f %f", points[point_count], points[point_count] + 1, points[point_count] + 2) == 3;
+        point_count +=
+            sscanf(line, "v %f %f %f", points[point_count], points[point_count] + 1, points[point_count] + 2) == 3;
         uv_count += sscanf(line, "vt %f %f", uvs[uv_count], uvs[uv_count] + 1) == 2;
         if (sscanf(line, "f %u/%u %u/%u %u/%u", p, t, p + 1, t + 1, p + 2, t + 2) != 6) continue;
         for (int side = 0; side < 3; side++, count++) {
@@ -51,9 +54,11 @@ int main(int argc, char **argv) {
     meshlane_stream keys[2] = {FIELD(loose->position), UV(loose)};
     meshlane_stream_mut positions = FIELD(welded->position), uvs = UV(welded), normals = FIELD(welded->normal);
     meshlane_stream_mut tangents = FIELD(welded->tangent);
-    meshlane_mesh mesh = {sizeof mesh, 4, indices, corners, 0, FIELD(welded->position), FIELD(welded->normal), UV(welded)};
+    meshlane_mesh mesh = {sizeof mesh,           4,         indices, corners, 0, FIELD(welded->position),
+                          FIELD(welded->normal), UV(welded)};
     meshlane_projector projector = {sizeof projector, {0}, {0, 0.2, 0, 0.98}, {0.3, 0.3, 0.3}};
-    meshlane_decal_output decal = {sizeof decal, MAX_VERTICES, 0, FIELD(marked->position), FIELD(marked->normal), UV(marked)};
+    meshlane_decal_output decal = {sizeof decal,          MAX_VERTICES, 0, FIELD(marked->position),
+                                   FIELD(marked->normal), UV(marked)};
     meshlane_context *context;
     CHECK_OK(NULL, meshlane_context_create(NULL, &context));
 
@@ -77,6 +82,7 @@ int main(int argc, char **argv) {
     }
     CHECK(decal.vertex_count > 0);
     for (size_t i = 0; i < decal.vertex_count * 2; i++) CHECK_NEAR(marked[i / 2].uv[i % 2], 0.5, 0.500001);
-    printf("%zu corners welded to %zu vertices; the decal has %zu triangles\n", corners, mesh.vertex_count, decal.vertex_count / 3);
+    printf("%zu corners welded to %zu vertices; the decal has %zu triangles\n", corners, mesh.vertex_count,
+           decal.vertex_count / 3);
     return 0;
 }

@@ -70,7 +70,8 @@ static void builders(void) {
     MAKES(meshlane_geometry_create_capsule(context, 1, 0, NULL, &made), triangle_count, 112);
     MAKES(meshlane_geometry_create_lathe(context, profile, 2, NULL, &made), triangle_count, 24);
     MAKES(meshlane_geometry_create_rounded_box(context, 1, 1, 1, 0.1f, NULL, &made), triangle_count, 300);
-    MAKES(meshlane_geometry_create_regular_solid(context, MESHLANE_SOLID_ICOSAHEDRON, 1, NULL, &made), vertex_count, 60);
+    MAKES(meshlane_geometry_create_regular_solid(context, MESHLANE_SOLID_ICOSAHEDRON, 1, NULL, &made), vertex_count,
+          60);
     MAKES(meshlane_geometry_create_polyhedron(context, axes, 3, face, 3, 1, NULL, &made), triangle_count, 1);
     MAKES(meshlane_geometry_create_parametric(context, meshlane_surface_klein, NULL, NULL, &made), vertex_count, 81);
 
@@ -110,7 +111,8 @@ static void attributes_are_lent_and_shared(void) {
 
     OK(meshlane_geometry_get_attribute_name(context, copy, 0, name, sizeof name, NULL));
     CHECK(!strcmp(name, "position"));
-    CHECK_STATUS(context, meshlane_geometry_get_attribute_name(context, copy, 0, name, 8, NULL), MESHLANE_ERROR_CAPACITY, "9");
+    CHECK_STATUS(context, meshlane_geometry_get_attribute_name(context, copy, 0, name, 8, NULL),
+                 MESHLANE_ERROR_CAPACITY, "9");
     OK(meshlane_geometry_remove_attribute(context, copy, "uv"));
     CHECK(!meshlane_geometry_has_attribute(copy, "uv") && meshlane_geometry_has_attribute(geometry, "uv"));
     meshlane_geometry_destroy(copy);
@@ -188,7 +190,8 @@ static void edges_and_hull(void) {
     MAKES(meshlane_geometry_wireframe(context, box, NULL, &made), segment_count, 18);
     MAKES(meshlane_geometry_wireframe(context, box, &coarse, &made), segment_count, 0);
     MAKES(meshlane_geometry_triangle_edges(context, box, &made), segment_count, 30);
-    CHECK_STATUS(context, meshlane_geometry_welded_points(context, box, NULL, points, 23), MESHLANE_ERROR_CAPACITY, "24");
+    CHECK_STATUS(context, meshlane_geometry_welded_points(context, box, NULL, points, 23), MESHLANE_ERROR_CAPACITY,
+                 "24");
     OK(meshlane_geometry_welded_points(context, box, NULL, points, 24));
     CHECK(points[7] == 7 && points[23] < 8);
 

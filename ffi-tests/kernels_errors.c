@@ -7,7 +7,8 @@ static const float points[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 static float out[12], untouched[12];
 
 /* Every kernel that takes a mesh refuses this one. */
-static void check_refused(meshlane_context *context, const meshlane_mesh *mesh, meshlane_status status, const char *words) {
+static void check_refused(meshlane_context *context, const meshlane_mesh *mesh, meshlane_status status,
+                          const char *words) {
     meshlane_stream_mut three = {{out, out + 1, out + 2}, 12}, four = {{out, out + 1, out + 2, out + 3}, 16};
     meshlane_projector projector = {sizeof projector, {0}, {0}, {9, 9, 9}};
     meshlane_decal_output decal = {sizeof decal, 3, 0, three};

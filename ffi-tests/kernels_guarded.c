@@ -135,15 +135,18 @@ static void check_moves(meshlane_context *context, int layout, const meshlane_me
 
 /* A flat ribbon along x, whose texture coordinates are its x and y. */
 static meshlane_mesh ribbon(int layout, size_t count) {
-    meshlane_stream_mut position = floats(layout, count, 3), normal = floats(layout, count, 3), uv = floats(layout, count, 2);
+    meshlane_stream_mut position = floats(layout, count, 3), normal = floats(layout, count, 3),
+                        uv = floats(layout, count, 2);
     uint16_t *indices = guarded(6 * (count - 2));
     for (size_t i = 0; i < count; i++) {
         *value(&position, i, 0) = *value(&uv, i, 0) = (float)(i / 2);
         *value(&position, i, 1) = *value(&uv, i, 1) = (float)(1 - i % 2);
         *value(&position, i, 2) = *value(&normal, i, 0) = *value(&normal, i, 1) = 0, *value(&normal, i, 2) = 1;
     }
-    for (uint16_t i = 0; i < count - 2; i++) indices[3 * i] = i + i % 2, indices[3 * i + 1] = i + 1 - i % 2, indices[3 * i + 2] = i + 2;
-    return (meshlane_mesh){sizeof(meshlane_mesh), 2, indices, 3 * (count - 2), count, input(position), input(normal), input(uv)};
+    for (uint16_t i = 0; i < count - 2; i++)
+        indices[3 * i] = i + i % 2, indices[3 * i + 1] = i + 1 - i % 2, indices[3 * i + 2] = i + 2;
+    return (meshlane_mesh){sizeof(meshlane_mesh), 2,        indices, 3 * (count - 2), count, input(position),
+                           input(normal),         input(uv)};
 }
 
 int main(void) {

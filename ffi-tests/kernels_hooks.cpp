@@ -29,7 +29,7 @@ void run_jobs(void *user, meshlane_job job, void *data, uint32_t job_count) {
     for (std::thread &thread : threads) thread.join();
 }
 
-}  // namespace
+} // namespace
 
 int main() {
     const size_t count = 200000, period = 70001;
@@ -43,7 +43,9 @@ int main() {
     const meshlane_context_options options = {sizeof options, 0, allocate, deallocate, &host, run_jobs, &host, 3};
     meshlane_context *context;
     CHECK_OK(nullptr, meshlane_context_create(&options, &context));
-    auto weld = [&](size_t vertex_count) { return meshlane_weld(context, &stream, 1, vertex_count, nullptr, remap.data(), &unique); };
+    auto weld = [&](size_t vertex_count) {
+        return meshlane_weld(context, &stream, 1, vertex_count, nullptr, remap.data(), &unique);
+    };
 
     host.failing_allocation = host.allocations + 1;
     CHECK_STATUS(context, weld(count), MESHLANE_ERROR_OUT_OF_MEMORY, "memory");

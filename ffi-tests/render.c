@@ -107,7 +107,8 @@ static void instances_follow_their_geometry_and_can_be_picked(void) {
 }
 
 static void groups_wear_their_own_materials(void) {
-    static const float red[] = {1, 0, 0}, green[] = {0, 1, 0}, turn[] = {0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 0, 1};
+    static const float red[] = {1, 0, 0}, green[] = {0, 1, 0},
+                       turn[] = {0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 0, 1};
     meshlane_material_options look = {sizeof look, MESHLANE_SHADING_UNLIT, red};
     meshlane_scene_mesh_options options = {sizeof options};
     const meshlane_material *list[5];

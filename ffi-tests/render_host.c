@@ -62,14 +62,17 @@ static VKAPI_ATTR PFN_vkVoidFunction lent_instance_proc(VkInstance of, const cha
 }
 
 static void open_device(void) {
-    const char *layer = "VK_LAYER_KHRONOS_validation", *extensions[] = {"VK_EXT_debug_utils", "VK_EXT_validation_features"};
+    const char *layer = "VK_LAYER_KHRONOS_validation",
+               *extensions[] = {"VK_EXT_debug_utils", "VK_EXT_validation_features"};
     const VkValidationFeatureEnableEXT hazards = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     const VkValidationFeaturesEXT checks = {VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, NULL, 1, &hazards};
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo about = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, &checks, 0, &application, 1, &layer, 2, extensions};
+    const VkInstanceCreateInfo about = {
+        VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, &checks, 0, &application, 1, &layer, 2, extensions};
     const float priority = 1;
     const VkDeviceQueueCreateInfo queues = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &priority};
-    VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = 1};
+    VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                                 .dynamicRendering = 1};
     const VkDeviceCreateInfo wanted = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
     void *library = dlopen("libvulkan.so.1", RTLD_NOW), *symbol;
     uint32_t one = 1;
@@ -94,17 +97,26 @@ static VkDeviceMemory memory_for(VkMemoryRequirements needs, VkMemoryPropertyFla
 }
 
 static VkImageSubresourceRange whole(int is_depth) {
-    const VkImageSubresourceRange range = {is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    const VkImageSubresourceRange range = {is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0,
+                                           1};
     return range;
 }
 
 static void make_attachments(void) {
-    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, NULL, 0, SIDE * SIDE * 4, VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, NULL, 0, SIDE * SIDE * 4,
+                                       VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
     void *mapped;
     for (int is_depth = 0; is_depth < 2; is_depth++) {
-        VkImageCreateInfo image = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, NULL, 0, VK_IMAGE_TYPE_2D,
-                                   is_depth ? DEPTH_FORMAT : COLOR_FORMAT, {SIDE, SIDE, 1}, 1, 1, VK_SAMPLE_COUNT_1_BIT};
+        VkImageCreateInfo image = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                   NULL,
+                                   0,
+                                   VK_IMAGE_TYPE_2D,
+                                   is_depth ? DEPTH_FORMAT : COLOR_FORMAT,
+                                   {SIDE, SIDE, 1},
+                                   1,
+                                   1,
+                                   VK_SAMPLE_COUNT_1_BIT};
         VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                       .format = image.format, .subresourceRange = whole(is_depth)};
         image.usage = is_depth ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
@@ -127,20 +139,34 @@ static void barrier(int is_depth, VkImageLayout from) {
     const VkAccessFlags any = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
     const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     const VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, any, any | VK_ACCESS_HOST_READ_BIT};
-    const VkImageMemoryBarrier image = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, NULL, any, any, from,
-                                        VK_IMAGE_LAYOUT_GENERAL, 0, 0, images[is_depth], whole(is_depth)};
+    const VkImageMemoryBarrier image = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        NULL,
+                                        any,
+                                        any,
+                                        from,
+                                        VK_IMAGE_LAYOUT_GENERAL,
+                                        0,
+                                        0,
+                                        images[is_depth],
+                                        whole(is_depth)};
     VK(CmdPipelineBarrier)(commands, all, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &memory, 0, NULL, 1, &image);
 }
 
 /* The engine's frame: it clears to green, lets meshlane record, and reads the result back. */
 static meshlane_status frame(meshlane_renderer *renderer, meshlane_scene *scene, uint32_t reversed_depth) {
-    const meshlane_vulkan_target target = {sizeof target, SIDE, SIDE, COLOR_FORMAT, DEPTH_FORMAT, 0, 1, reversed_depth, 1};
+    const meshlane_vulkan_target target = {sizeof target,  SIDE, SIDE, COLOR_FORMAT, DEPTH_FORMAT, 0, 1,
+                                           reversed_depth, 1};
     const meshlane_camera camera = {sizeof camera, .eye = {0, 0, 4}, .near_plane = 1, .far_plane = 10};
     const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    VkRenderingAttachmentInfo color = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL, views[0], VK_IMAGE_LAYOUT_GENERAL,
-                                       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue = {{{0, 1, 0, 1}}}};
+    VkRenderingAttachmentInfo color = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                       NULL,
+                                       views[0],
+                                       VK_IMAGE_LAYOUT_GENERAL,
+                                       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                       .clearValue = {{{0, 1, 0, 1}}}};
     VkRenderingAttachmentInfo depth = color;
-    const VkRenderingInfo pass = {VK_STRUCTURE_TYPE_RENDERING_INFO, NULL, 0, {{0, 0}, {SIDE, SIDE}}, 1, 0, 1, &color, &depth};
+    const VkRenderingInfo pass = {
+        VK_STRUCTURE_TYPE_RENDERING_INFO, NULL, 0, {{0, 0}, {SIDE, SIDE}}, 1, 0, 1, &color, &depth};
     const VkBufferImageCopy copy = {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {0, 0, 0}, {SIDE, SIDE, 1}};
     const VkSubmitInfo work = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     meshlane_status status;
@@ -189,7 +215,8 @@ static int shows(int x, int y, int r, int g, int b) {
 
 static void draw_and_fail(void) {
     static const float half_red[] = {0.5f, 0, 0}, blue[] = {0, 0, 1};
-    meshlane_vulkan_device lent = {sizeof lent, 99, (void (*)(void))lent_instance_proc, instance, physical, device, queue};
+    meshlane_vulkan_device lent = {sizeof lent, 99,   (void (*)(void))lent_instance_proc, instance, physical,
+                                   device,      queue};
     const meshlane_renderer_options options = {sizeof options, .force_staging = 1};
     meshlane_renderer *renderer;
     meshlane_scene *scene;
@@ -220,11 +247,15 @@ static void draw_and_fail(void) {
 }
 
 int main(void) {
-    const VkDebugUtilsMessengerCreateInfoEXT listen = {
-        VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT, NULL, 0,
-        VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, on_message};
-    const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    const VkDebugUtilsMessengerCreateInfoEXT listen = {VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                       NULL,
+                                                       0,
+                                                       VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                                                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                       VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                       on_message};
+    const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                          VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
     VkDebugUtilsMessengerEXT messenger;
 

@@ -122,7 +122,8 @@ static void sweeps_curves(void) {
     expect_triangles(tube, 64 * 8 * 2);
     CHECK_OK(context, meshlane_geometry_create_tube_through(context, corners, 3, 0.1f, &closed, &tube));
     expect_triangles(tube, 3 * 5 * 2);
-    CHECK_STATUS(context, meshlane_geometry_create_tube(context, NULL, 1, NULL, &tube), MESHLANE_ERROR_ARGUMENT, "NULL");
+    CHECK_STATUS(context, meshlane_geometry_create_tube(context, NULL, 1, NULL, &tube), MESHLANE_ERROR_ARGUMENT,
+                 "NULL");
     meshlane_curve_destroy(joined);
 }
 
@@ -135,8 +136,8 @@ static void sets_text(void) {
     CHECK_OK(context, meshlane_font_set_glyph(context, font, 0xE9, 2, contours, 1));
     CHECK_OK(context, meshlane_geometry_create_text(context, font, "\xC3\xA9\n\xC3\xA9", 1, 1, NULL, &text));
     expect_triangles(text, 24);
-    CHECK_STATUS(context, meshlane_geometry_create_text(context, font, "x", 1, 1, NULL, &text),
-                 MESHLANE_ERROR_ARGUMENT, "no glyph");
+    CHECK_STATUS(context, meshlane_geometry_create_text(context, font, "x", 1, 1, NULL, &text), MESHLANE_ERROR_ARGUMENT,
+                 "no glyph");
     meshlane_font_destroy(font);
     meshlane_path_destroy(box);
 #ifdef MESHLANE_HAS_IO

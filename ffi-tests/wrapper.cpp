@@ -22,7 +22,9 @@ static int live_blocks = 0;
 
 static meshlane::Context counting_context() {
     auto options = meshlane::defaults<meshlane_context_options>();
-    options.allocate = [](void *, size_t size, size_t) { return live_blocks++, aligned_alloc(64, (size + 63) / 64 * 64); };
+    options.allocate = [](void *, size_t size, size_t) {
+        return live_blocks++, aligned_alloc(64, (size + 63) / 64 * 64);
+    };
     options.deallocate = [](void *, void *memory, size_t, size_t) { live_blocks--, free(memory); };
     return meshlane::make_context(&options);
 }

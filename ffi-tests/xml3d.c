@@ -6,7 +6,8 @@ int main(void) {
     const int32_t index[] = {0, 1, 2, 3, 0, 2}, strips[] = {4, 2};
     const meshlane_stream position = {{p, p + 1, p + 2}, 12, MESHLANE_FORMAT_F32, 0};
     const meshlane_stream color = {{red, red + 1, red + 2}, 12, MESHLANE_FORMAT_F32, 0};
-    const meshlane_stream indices = {{index}, 4, MESHLANE_FORMAT_I32, 0}, counts = {{strips}, 4, MESHLANE_FORMAT_I32, 0};
+    const meshlane_stream indices = {{index}, 4, MESHLANE_FORMAT_I32, 0},
+                          counts = {{strips}, 4, MESHLANE_FORMAT_I32, 0};
     meshlane_context *context;
     meshlane_entries *entries;
     meshlane_geometry *geometry;

@@ -99,7 +99,9 @@ namespace detail {
 
 inline constexpr uint32_t deduced = 0xffffffff;
 
-template <class Item, class = void> struct Scalar { using type = Item; };
+template <class Item, class = void> struct Scalar {
+    using type = Item;
+};
 template <class T, size_t N> struct Scalar<T[N]> : Scalar<T> {};
 template <class T, size_t N> struct Scalar<std::array<T, N>> : Scalar<T> {};
 template <class Item> struct Scalar<Item, std::void_t<decltype(Item::x)>> : Scalar<decltype(Item::x)> {};
@@ -137,7 +139,8 @@ template <class Stream, uint32_t Format, class Items> Stream whole(Items &items)
 }
 
 template <class Stream, uint32_t Format, class Items, class Member> Stream part(Items &items, Member member) noexcept {
-    return describe<Stream, Format>(std::size(items) ? &(std::data(items)->*member) : nullptr, sizeof *std::data(items));
+    return describe<Stream, Format>(std::size(items) ? &(std::data(items)->*member) : nullptr,
+                                    sizeof *std::data(items));
 }
 
 } // namespace detail

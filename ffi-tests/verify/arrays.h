@@ -62,7 +62,8 @@ static inline meshlane_stream_mut pool_stream(pool *owner, layout shape, size_t 
     const size_t span = count ? count * stream.stride - shape.padding : 0;
     for (uint32_t c = 0; c < components; c++) {
         const bool apart = shape.planar || c == 0;
-        stream.component[c] = apart ? pool_take(owner, span, shape.guard_first) : (char *)stream.component[c - 1] + size;
+        stream.component[c] =
+            apart ? pool_take(owner, span, shape.guard_first) : (char *)stream.component[c - 1] + size;
     }
     return stream;
 }

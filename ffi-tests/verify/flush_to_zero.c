@@ -27,7 +27,8 @@ int main(void) {
     for (uint32_t tier = MESHLANE_TIER_SCALAR; tier <= best_tier(); tier++) {
         meshlane_context *context = host_context(tier, 1, NULL);
         workload *work = terrain(100, (layout){0});
-        FOR_EACH_KERNEL(kernel) require(!changes(kernel, context, work), kernel, "changes on an ordinary mesh", context);
+        FOR_EACH_KERNEL(kernel)
+        require(!changes(kernel, context, work), kernel, "changes on an ordinary mesh", context);
         workload_destroy(work);
         for (uint64_t seed = 0; seed < 500; seed++, calls += COUNT(KERNELS)) {
             work = arbitrary(seed);

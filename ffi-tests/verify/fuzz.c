@@ -8,9 +8,7 @@ static char progress[64];
 
 static void name_the_seed(void) { fputs(progress, stderr); }
 
-static void on_signal(int number) {
-    _exit(write(STDERR_FILENO, progress, strlen(progress)) < 0 ? 1 : 128 + number);
-}
+static void on_signal(int number) { _exit(write(STDERR_FILENO, progress, strlen(progress)) < 0 ? 1 : 128 + number); }
 
 int main(int argc, char **argv) {
     CHECK(argc > 1 && atexit(name_the_seed) == 0);

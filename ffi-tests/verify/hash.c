@@ -15,7 +15,8 @@ int main(void) {
                 const outcome result = run_kernel(kernel, context, work);
                 if (setup == 0 && tier == MESHLANE_TIER_SCALAR) expected[kernel - KERNELS] = result.hash;
                 require(result.status == MESHLANE_OK, kernel, "refused a sound mesh", context);
-                require(result.hash == expected[kernel - KERNELS], kernel, "differs by tier, layout or threads", context);
+                require(result.hash == expected[kernel - KERNELS], kernel, "differs by tier, layout or threads",
+                        context);
             }
             meshlane_context_destroy(context);
         }

@@ -52,9 +52,14 @@ static inline void run_on_threads(void *user, meshlane_job job, void *data, uint
 
 /* `memory` may be NULL. */
 static inline meshlane_context *host_context(uint32_t tier, size_t workers, heap *memory) {
-    const meshlane_context_options options = {
-        sizeof options, tier, memory ? heap_allocate : NULL, memory ? heap_deallocate : NULL, memory,
-        workers > 1 ? run_on_threads : NULL, NULL, workers};
+    const meshlane_context_options options = {sizeof options,
+                                              tier,
+                                              memory ? heap_allocate : NULL,
+                                              memory ? heap_deallocate : NULL,
+                                              memory,
+                                              workers > 1 ? run_on_threads : NULL,
+                                              NULL,
+                                              workers};
     meshlane_context *context;
     CHECK_OK(NULL, meshlane_context_create(&options, &context));
     return context;

@@ -34,10 +34,12 @@ static inline void *words(call *c, size_t count) {
     return output_as(c, (layout){MESHLANE_FORMAT_U32}, count, 1)->component[0];
 }
 
-#define NORMAL_OPTIONS &(meshlane_normal_options){sizeof(meshlane_normal_options), c->work->switches[0]}
-#define TANGENT_OPTIONS                                                                                         \
-    &(meshlane_tangent_options){sizeof(meshlane_tangent_options), c->work->switches[0], c->work->switches[1],   \
-                                c->work->switches[2]}
+#define NORMAL_OPTIONS \
+    &(meshlane_normal_options) { sizeof(meshlane_normal_options), c->work->switches[0] }
+#define TANGENT_OPTIONS                                                                                    \
+    &(meshlane_tangent_options) {                                                                          \
+        sizeof(meshlane_tangent_options), c->work->switches[0], c->work->switches[1], c->work->switches[2] \
+    }
 
 static meshlane_status vertex_normals(call *c) {
     return meshlane_vertex_normals(c->context, c->mesh, NORMAL_OPTIONS, output(c, c->vertices, 3));
@@ -87,8 +89,10 @@ static meshlane_status weld(call *c, meshlane_weld_options options, size_t strea
 static meshlane_status weld_exactly(call *c) { return weld(c, (meshlane_weld_options){0}, 3); }
 
 static meshlane_status weld_on_a_grid(call *c) {
-    const meshlane_weld_options options = {.tolerance = c->work->tolerance, .indices = c->mesh->indices,
-                                           .index_count = c->mesh->index_count, .index_size = c->mesh->index_size};
+    const meshlane_weld_options options = {.tolerance = c->work->tolerance,
+                                           .indices = c->mesh->indices,
+                                           .index_count = c->mesh->index_count,
+                                           .index_size = c->mesh->index_size};
     return weld(c, options, 2);
 }
 
@@ -99,7 +103,8 @@ static meshlane_status weld_by_distance(call *c) {
 
 static meshlane_status remap_stream(call *c) {
     const size_t unique = c->work->unique_count;
-    return meshlane_remap_stream(c->context, c->work->remap, c->vertices, unique, &c->mesh->position, output(c, unique, 3));
+    return meshlane_remap_stream(c->context, c->work->remap, c->vertices, unique, &c->mesh->position,
+                                 output(c, unique, 3));
 }
 
 static meshlane_status remap_indices(call *c) {
@@ -155,8 +160,9 @@ static meshlane_status blend_morphs(call *c) {
 
 static meshlane_status skin(call *c) {
     const meshlane_stream *streams = c->work->streams;
-    const meshlane_skin_input input = {sizeof input, c->vertices, streams[POSITION], streams[NORMAL], streams[TANGENT],
-                                       streams[JOINTS], streams[WEIGHTS], c->work->matrices[0], JOINT_COUNT};
+    const meshlane_skin_input input = {sizeof input,     c->vertices,          streams[POSITION],
+                                       streams[NORMAL],  streams[TANGENT],     streams[JOINTS],
+                                       streams[WEIGHTS], c->work->matrices[0], JOINT_COUNT};
     meshlane_skin_output out = {sizeof out};
     out.position = *output(c, c->vertices, 3), out.normal = *output(c, c->vertices, 3);
     out.tangent = *output(c, c->vertices, 4);
@@ -173,8 +179,8 @@ static meshlane_status bounding_sphere(call *c) {
     return meshlane_bounding_sphere(c->context, &c->mesh->position, c->vertices, out, out + 3);
 }
 
-#define TRANSFORM(function, stream)                                                          \
-    function(c->context, c->work->matrices[0], &c->work->streams[stream], c->vertices,       \
+#define TRANSFORM(function, stream)                                                    \
+    function(c->context, c->work->matrices[0], &c->work->streams[stream], c->vertices, \
              output(c, c->vertices, COMPONENTS[stream]))
 
 static meshlane_status transform_points(call *c) { return TRANSFORM(meshlane_transform_points, POSITION); }
@@ -186,13 +192,27 @@ static const struct kernel {
     const char *name;
     meshlane_status (*run)(call *);
 } KERNELS[] = {
-    KERNEL(vertex_normals),   KERNEL(flat_normals),        KERNEL(creased_normals),
-    KERNEL(vertex_tangents),  KERNEL(mikktspace_tangents), KERNEL(topology_normals),
-    KERNEL(topology_tangents), KERNEL(weld_exactly),       KERNEL(weld_on_a_grid),
-    KERNEL(weld_by_distance), KERNEL(remap_stream),        KERNEL(remap_indices),
-    KERNEL(decal),            KERNEL(decals_through_a_bvh), KERNEL(raycast_after_a_refit),
-    KERNEL(blend_morphs),     KERNEL(skin),                KERNEL(bounding_box),
-    KERNEL(bounding_sphere),  KERNEL(transform_points),    KERNEL(transform_normals),
+    KERNEL(vertex_normals),
+    KERNEL(flat_normals),
+    KERNEL(creased_normals),
+    KERNEL(vertex_tangents),
+    KERNEL(mikktspace_tangents),
+    KERNEL(topology_normals),
+    KERNEL(topology_tangents),
+    KERNEL(weld_exactly),
+    KERNEL(weld_on_a_grid),
+    KERNEL(weld_by_distance),
+    KERNEL(remap_stream),
+    KERNEL(remap_indices),
+    KERNEL(decal),
+    KERNEL(decals_through_a_bvh),
+    KERNEL(raycast_after_a_refit),
+    KERNEL(blend_morphs),
+    KERNEL(skin),
+    KERNEL(bounding_box),
+    KERNEL(bounding_sphere),
+    KERNEL(transform_points),
+    KERNEL(transform_normals),
     KERNEL(transform_tangents),
 };
 

@@ -31,8 +31,12 @@ static inline float fraction(uint64_t *random) { return (float)below(random, 1 <
 static inline workload *workload_create(uint64_t *random, size_t vertex_count, layout output) {
     workload *work = malloc(sizeof *work);
     CHECK(work);
-    *work = (workload){.mesh = {sizeof(meshlane_mesh), .vertex_count = vertex_count}, .output = output,
-                       .morph_weights = {0.25f, -0.7f}, .crease = 0.6f, .tolerance = 1e-3, .max_angle = 1.2,
+    *work = (workload){.mesh = {sizeof(meshlane_mesh), .vertex_count = vertex_count},
+                       .output = output,
+                       .morph_weights = {0.25f, -0.7f},
+                       .crease = 0.6f,
+                       .tolerance = 1e-3,
+                       .max_angle = 1.2,
                        .ray = {sizeof(meshlane_bvh_ray), {0.1f, 0.2f, 3}, {0.02f, -0.01f, -1}, 0, MESHLANE_SIDE_BOTH}};
     for (size_t joint = 0; joint < JOINT_COUNT; joint++) {
         for (size_t at = 0; at < 16; at++) {
@@ -71,9 +75,13 @@ static inline workload *terrain(uint32_t side, layout shape) {
             const float x = 2.0f * column / side - 1, y = 2.0f * row / side - 1;
             uint64_t noise = mix(stream << 32 | (row * side + column));
             const float a = fraction(&noise), b = fraction(&noise), c = fraction(&noise);
-            const float values[STREAMS][4] = {
-                {x, y, a / side}, {a / 4, b / 4, 1},  {fabsf(x), y + a / side / 4}, {1, a, b, c < 0 ? -1 : 1},
-                {row % 4, column % 4, 2, 3}, {0.5f, 0.25f + a / 4, 0.25f - a / 4, 0}, {a, b, c}};
+            const float values[STREAMS][4] = {{x, y, a / side},
+                                              {a / 4, b / 4, 1},
+                                              {fabsf(x), y + a / side / 4},
+                                              {1, a, b, c < 0 ? -1 : 1},
+                                              {row % 4, column % 4, 2, 3},
+                                              {0.5f, 0.25f + a / 4, 0.25f - a / 4, 0},
+                                              {a, b, c}};
             for (size_t at = 0; at < COMPONENTS[stream]; at++) {
                 memcpy(component_at(&items, vertex, at), &values[stream][at], sizeof(float));
             }
@@ -124,7 +132,8 @@ static inline void fill_with_anything(workload *work, uint64_t *random, size_t s
             const float value = perhaps_odd(random, stream == JOINTS ? 10000 : odds, usual);
             memcpy(&bits, &value, sizeof bits);
         }
-        memcpy(component_at(&items, at / COMPONENTS[stream], at % COMPONENTS[stream]), &bits, format_size(shape.format));
+        memcpy(component_at(&items, at / COMPONENTS[stream], at % COMPONENTS[stream]), &bits,
+               format_size(shape.format));
     }
     work->streams[stream] = readable(items);
 }
@@ -139,7 +148,8 @@ static inline void index_with_anything(workload *work, uint64_t *random) {
     const uint32_t reach = below(random, 2) ? 5 : 1 << 30, faulty = below(random, 20 * mesh->index_count + 1);
     const bool fan = below(random, 8) == 0;
     for (uint32_t at = 0; at < mesh->index_count; at++) {
-        uint32_t index = fan && at % 3 == 0 ? 0 : (at / 6 + below(random, reach)) % (mesh->vertex_count + !mesh->vertex_count);
+        uint32_t index =
+            fan && at % 3 == 0 ? 0 : (at / 6 + below(random, reach)) % (mesh->vertex_count + !mesh->vertex_count);
         if (at == faulty) index = below(random, 2) ? mesh->vertex_count : below(random, 1ull << 32);
         memcpy(indices + at * mesh->index_size, &index, mesh->index_size);
     }
@@ -155,7 +165,8 @@ static inline void disturb_parameters(workload *work, uint64_t *random) {
     for (size_t at = 0; at < 3; at++) {
         meshlane_projector *projector = &work->projectors[at % 2];
         DISTURB(projector->position[at], 20), DISTURB(projector->orientation[at], 20), DISTURB(projector->size[at], 10);
-        DISTURB(work->ray.origin[at], 10), DISTURB(work->ray.direction[at], 10), DISTURB(work->morph_weights[at % 2], 10);
+        DISTURB(work->ray.origin[at], 10), DISTURB(work->ray.direction[at], 10),
+            DISTURB(work->morph_weights[at % 2], 10);
         work->switches[at] = below(random, 2);
     }
     work->cell = below(random, 2) ? 0.01f : 0;

@@ -32,7 +32,10 @@ void plain_tangents(const mesh *m, vec3 *sums, float *out) {
     m->plane ? tangents(*m, 1, m->plane, sums, out, 1) : tangents(*m, 8, 1, sums, out, 4);
 }
 
-typedef struct { float box[3]; vec3 position, normal; } corner;
+typedef struct {
+    float box[3];
+    vec3 position, normal;
+} corner;
 
 INLINE int cut(const corner *in, int count, corner *out, int axis, float sign) {
     int kept = 0;
@@ -58,18 +61,21 @@ INLINE size_t decal(mesh m, size_t step, size_t plane, const float *restrict row
         vec3 position[3];
         float box[3][3];
         int outside = 0;
-        for (int side = 0; side < 3; side++) position[side] = load(at[side] = m.vertices + m.indices[i + side] * step, plane);
+        for (int side = 0; side < 3; side++)
+            position[side] = load(at[side] = m.vertices + m.indices[i + side] * step, plane);
         /* Most triangles are rejected on the first axis, before the others are computed. */
         for (int axis = 0; axis < 3 && !outside; axis++) {
             float *d = box[axis];
-            for (int side = 0; side < 3; side++) d[side] = dot(load(rows + 4 * axis, 1), position[side]) + rows[4 * axis + 3];
+            for (int side = 0; side < 3; side++)
+                d[side] = dot(load(rows + 4 * axis, 1), position[side]) + rows[4 * axis + 3];
             outside = (d[0] > 0.5f && d[1] > 0.5f && d[2] > 0.5f) || (d[0] < -0.5f && d[1] < -0.5f && d[2] < -0.5f);
         }
         if (outside) continue;
         corner polygon[10], half[10];
         int count = 3;
         for (int side = 0; side < 3; side++) {
-            polygon[side] = (corner){{box[0][side], box[1][side], box[2][side]}, position[side], load(at[side] + 3 * plane, plane)};
+            polygon[side] =
+                (corner){{box[0][side], box[1][side], box[2][side]}, position[side], load(at[side] + 3 * plane, plane)};
         }
         for (int axis = 0; axis < 3; axis++) {
             if (fabsf(box[axis][0]) <= 0.5f && fabsf(box[axis][1]) <= 0.5f && fabsf(box[axis][2]) <= 0.5f) continue;

@@ -7,7 +7,9 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-typedef struct { float x, y, z; } vec3;
+typedef struct {
+    float x, y, z;
+} vec3;
 
 /* Component c of vertex i is vertices[i * step + c * plane]: a position, a normal, then u and v. */
 typedef struct {
@@ -25,7 +27,9 @@ INLINE vec3 add(vec3 a, vec3 b) { return (vec3){a.x + b.x, a.y + b.y, a.z + b.z}
 INLINE vec3 sub(vec3 a, vec3 b) { return (vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
 INLINE vec3 scale(vec3 a, float s) { return (vec3){a.x * s, a.y * s, a.z * s}; }
 INLINE float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-INLINE vec3 cross(vec3 a, vec3 b) { return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+INLINE vec3 cross(vec3 a, vec3 b) {
+    return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 
 INLINE vec3 normalize(vec3 a) {
     float squared = dot(a, a);

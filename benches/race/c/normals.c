@@ -13,7 +13,8 @@ INLINE void normals(mesh m, size_t step, size_t plane) {
         store(normal + b, plane, add(load(normal + b, plane), face));
         store(normal + c, plane, add(load(normal + c, plane), face));
     }
-    for (size_t i = 0; i < m.vertex_count; i++) store(normal + i * step, plane, normalize(load(normal + i * step, plane)));
+    for (size_t i = 0; i < m.vertex_count; i++)
+        store(normal + i * step, plane, normalize(load(normal + i * step, plane)));
 }
 
 void plain_normals(const mesh *m) { m->plane ? normals(*m, 1, m->plane) : normals(*m, 8, 1); }
