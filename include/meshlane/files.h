@@ -83,6 +83,10 @@ typedef struct meshlane_model_info {
   size_t placement_count;
   /** Of the last read, write or merge. */
   size_t warning_count;
+  /** The skeletons that its skinned parts follow. */
+  size_t skeleton_count;
+  /** Its animation clips. */
+  size_t clip_count;
 } meshlane_model_info;
 
 /** The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest. */
@@ -111,7 +115,7 @@ meshlane_status meshlane_model_add(struct meshlane_context *context,
                                    const char *name,
                                    const struct meshlane_geometry *geometry);
 
-/** Reports how many parts, placements and warnings there are. */
+/** Reports how many parts, placements, warnings, skeletons and clips there are. */
 meshlane_status meshlane_model_get_info(struct meshlane_context *context,
                                         const struct meshlane_model *model,
                                         struct meshlane_model_info *info);
@@ -225,6 +229,129 @@ meshlane_status meshlane_model_get_material_name(struct meshlane_context *contex
                                                  char *name,
                                                  size_t capacity,
                                                  size_t *length);
+
+/* ---- Skeletons, animation clips, and sampling a clip into a pose ---- */
+
+/** The joints that one or more skinned parts follow; glTF calls it a skin. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_skeleton_info {
+  /** `sizeof` this struct. */
+  uint32_t struct_size;
+  /** A part's "skinIndex" attribute numbers the joints from 0 up to this. */
+  size_t joint_count;
+} meshlane_skeleton_info;
+
+/** One bone of a skeleton. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_joint {
+  /** `sizeof` this struct. */
+  uint32_t struct_size;
+  /** The nearest joint above it in the same skeleton, or SIZE_MAX. A parent can come after its child. */
+  size_t parent;
+  /** From the skinned part's space to the joint's own, in the pose in which the two were bound. Column-major. */
+  float inverse_bind_matrix[16];
+} meshlane_joint;
+
+/** One animation of a model, such as a walk cycle. Set `struct_size`; the call fills the rest. */
+typedef struct meshlane_clip_info {
+  /** `sizeof` this struct. */
+  uint32_t struct_size;
+  /** The time of its last keyframe, in seconds. */
+  float duration;
+} meshlane_clip_info;
+
+/** Reports one of the model's skeletons. `meshlane_model_get_info` counts them. */
+meshlane_status meshlane_model_get_skeleton(struct meshlane_context *context,
+                                            const struct meshlane_model *model,
+                                            size_t skeleton,
+                                            struct meshlane_skeleton_info *info);
+
+/** Reports a joint of a skeleton. */
+meshlane_status meshlane_model_get_joint(struct meshlane_context *context,
+                                         const struct meshlane_model *model,
+                                         size_t skeleton,
+                                         size_t number,
+                                         struct meshlane_joint *joint);
+
+/** As `meshlane_model_get_part_name`, for a joint of a skeleton. */
+meshlane_status meshlane_model_get_joint_name(struct meshlane_context *context,
+                                              const struct meshlane_model *model,
+                                              size_t skeleton,
+                                              size_t joint,
+                                              char *name,
+                                              size_t capacity,
+                                              size_t *length);
+
+/** Reports one of the model's animation clips. `meshlane_model_get_info` counts them. */
+meshlane_status meshlane_model_get_clip(struct meshlane_context *context,
+                                        const struct meshlane_model *model,
+                                        size_t clip,
+                                        struct meshlane_clip_info *info);
+
+/** As `meshlane_model_get_part_name`, for a clip. Clip N is called "animation_N" if the file gives it no name. */
+meshlane_status meshlane_model_get_clip_name(struct meshlane_context *context,
+                                             const struct meshlane_model *model,
+                                             size_t clip,
+                                             char *name,
+                                             size_t capacity,
+                                             size_t *length);
+
+/** Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_MISSING, and the context's error
+ * text lists the names that there are. */
+meshlane_status meshlane_model_find_clip(struct meshlane_context *context,
+                                         const struct meshlane_model *model,
+                                         const char *name,
+                                         size_t *clip);
+
+/** The pose of one character: it samples a model's clips into joint matrices, morph weights and part transforms. Keep
+ * one for each character on screen. It shares the model's keyframes, may outlive the model, and belongs to no context. */
+typedef struct meshlane_animator meshlane_animator;
+
+/** How one placed part stands at one moment: apply the morph weights, then the joint matrices, then `matrix`.
+ *
+ * Set `struct_size`; the call fills the rest. The animator owns the arrays. They stay where they are until it is
+ * destroyed, and `meshlane_animator_sample` writes new values into them. */
+typedef struct meshlane_part_pose {
+  /** `sizeof` this struct. */
+  uint32_t struct_size;
+  /** The part's number in the model. */
+  size_t part;
+  /** The number of the skeleton that it follows, or SIZE_MAX if it is not skinned. */
+  size_t skeleton;
+  /** One weight for each of the part's morph targets. NULL if it has none. */
+  const float *morph_weights;
+  /** The number of weights. */
+  size_t morph_weight_count;
+  /** 16 numbers for each joint, column-major, from the part's space to the world: what `meshlane_skin_input` and
+   * `meshlane_pose` take. NULL if the part is not skinned. */
+  const float *joint_matrices;
+  /** The number of matrices. */
+  size_t joint_count;
+  /** From the part's space to the world, column-major. It is the identity for a skinned part, which its joints place. */
+  double matrix[16];
+} meshlane_part_pose;
+
+/** Makes an animator for the model as it is now, in the pose that the file was saved in. Free it with
+ * `meshlane_animator_destroy`. After a failure `*animator` is NULL. */
+meshlane_status meshlane_animator_create(struct meshlane_context *context,
+                                         const struct meshlane_model *model,
+                                         struct meshlane_animator **animator);
+
+/** Frees an animator. NULL is ignored. */
+void meshlane_animator_destroy(struct meshlane_animator *animator);
+
+/** Takes the pose that a clip has at a time in seconds, with the file's step, linear or cubic interpolation. Whatever
+ * the clip does not animate is as the file was saved. It allocates nothing.
+ *
+ * A time outside the clip gives its first or last pose. To loop, pass `fmodf(time, duration)`. */
+meshlane_status meshlane_animator_sample(struct meshlane_context *context,
+                                         struct meshlane_animator *animator,
+                                         size_t clip,
+                                         float seconds);
+
+/** Reports the pose of a placement, numbered as in `meshlane_model_get_placement`. */
+meshlane_status meshlane_animator_get_pose(struct meshlane_context *context,
+                                           const struct meshlane_animator *animator,
+                                           size_t placement,
+                                           struct meshlane_part_pose *pose);
 
 #ifdef __cplusplus
 }

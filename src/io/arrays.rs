@@ -21,6 +21,17 @@ pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    reserve(&mut list, items.len())?;
+    list.extend(items);
+    Ok(list)
+}
+
+pub(super) fn repeated<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
+    collected(std::iter::repeat_n(item, count))
+}
+
 /// A planar attribute of these items.
 pub(super) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {
     let mut attribute = Attribute::zeroed(items.len(), N, Format::F32)?;
@@ -44,9 +55,14 @@ impl Budget {
         Self { left: total, total }
     }
 
-    pub fn times(self, scale: usize) -> Self {
+    /// A new budget of `scale` times what this one started with.
+    pub fn times(&self, scale: usize) -> Self {
         let total = self.total.saturating_mul(scale as u64);
         Self { left: total, total }
+    }
+
+    pub fn refund(&mut self, bytes: usize) {
+        self.left += bytes as u64;
     }
 
     pub fn spend(&mut self, items: usize, item_bytes: usize) -> Result<()> {

@@ -30,22 +30,17 @@ impl Model {
         let offset = bounds.map_or(DVec3::ZERO, |[min, max]| DVec3::ZERO - min.midpoint(max));
         let has_tree = match &self.gltf {
             Some(source) => source.has_roots(),
-            None => self.nodes.iter().any(|node| node.matrix != DMat4::IDENTITY),
+            None => self
+                .nodes
+                .iter()
+                .any(|node| node.matrix != DMat4::IDENTITY || node.transform.is_some() || node.skeleton.is_some()),
         };
         if !has_tree {
             self.parts.iter_mut().try_for_each(|part| part.geometry_mut().translate(offset.as_vec3()))?;
             return Ok(offset.as_vec3().into());
         }
-        let (shift, mut moved_skins) = (DMat4::from_translation(offset), HashMap::new());
-        // Nodes share their skins. The old ones are kept alive until the end, since their addresses are the keys.
-        for node in &mut self.nodes {
-            if node.parent.is_none() {
-                node.matrix = shift * node.matrix;
-            }
-            if let Some(joints) = &mut node.joints {
-                let moved = || joints.iter().map(|joint| (shift * joint.as_dmat4()).as_mat4()).collect::<Arc<[_]>>();
-                *joints = moved_skins.entry(joints.as_ptr()).or_insert_with(|| (joints.clone(), moved())).1.clone();
-            }
+        for root in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
+            root.matrix = DMat4::from_translation(offset) * root.matrix;
         }
         self.root_offset += offset;
         Ok(offset)

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DMat4;
+use glam::{DMat4, Mat4};
 
 use super::arrays::Budget;
 use super::model::Node;
 use super::part::{corners_per_element, runs};
+use super::pose::skinned;
 use super::{Model, Part, Warnings};
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, TANGENT};
@@ -18,6 +19,8 @@ pub(super) struct Placement<'a> {
     pub part: &'a Part,
     pub node: &'a Node,
     pub world: DMat4,
+    /// If it is skinned: from its space to the world, by joint.
+    pub joints: Option<Arc<[Mat4]>>,
 }
 
 impl Placement<'_> {
@@ -28,15 +31,15 @@ impl Placement<'_> {
     /// The geometry as a list in world space. It is copied only if it has to change.
     pub fn in_world(&self) -> Result<Arc<Geometry>> {
         let geometry = as_list(&self.part.geometry);
-        match self.node.posed(&geometry)? {
-            Some(posed) => Ok(posed),
+        match &self.joints {
+            Some(joints) => skinned(&geometry, joints).map(Arc::new),
             None if self.world == DMat4::IDENTITY => Ok(geometry),
             None => {
                 let mut moved = Arc::unwrap_or_clone(geometry);
                 if is_flattening(self.world) {
                     moved.retain_attributes(|name| ![NORMAL, TANGENT].contains(&name));
                 }
-                let placed = moved.transform(&mut Context::new(), &self.world.as_mat4());
+                let placed = moved.transform(&mut Context::new().single_threaded(), &self.world.as_mat4());
                 placed.map(|()| moved.into()).map_err(|error| error.within(format_args!("node {:?}", self.node.name)))
             }
         }
@@ -89,8 +92,19 @@ pub(super) fn array_bytes(geometry: &Geometry) -> usize {
 
 impl Model {
     pub(super) fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
-        self.nodes.iter().zip(self.world_matrices()).flat_map(move |(node, world)| {
-            node.parts.iter().map(move |&part| Placement { part: &self.parts[part], node, world })
+        let worlds = self.world_matrices();
+        let skins: Vec<Arc<[Mat4]>> =
+            self.skeletons.iter().map(|skeleton| skeleton.matrices(&worlds).collect()).collect();
+        let placed = self
+            .nodes
+            .iter()
+            .zip(worlds)
+            .flat_map(move |(node, world)| node.parts.iter().map(move |&part| (&self.parts[part], node, world)));
+        placed.map(move |(part, node, world)| Placement {
+            part,
+            node,
+            world,
+            joints: node.skeleton_of(part).map(|skeleton| skins[skeleton].clone()),
         })
     }
 
@@ -98,7 +112,8 @@ impl Model {
     pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
         let mut budget = Budget::new(sizes.iter().sum::<usize>() as u64, 8).times(scale);
-        let skeleton = |node: &Node| node.joints.as_deref().map_or(0, size_of_val);
+        let skeleton =
+            |node: &Node| node.skeleton.map_or(0, |at| self.skeletons[at].joints().len() * size_of::<Mat4>());
         let mut placed = self.nodes.iter().flat_map(|node| node.parts.iter().map(|&part| sizes[part] + skeleton(node)));
         placed.try_for_each(|bytes| budget.spend(bytes, 1)).map_err(|error| error.within("placing every node"))
     }
@@ -107,6 +122,12 @@ impl Model {
     pub(super) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
         if self.nodes.iter().any(|node| node.parent.is_some() || node.matrix != DMat4::IDENTITY) {
             warnings.add(format!("{format} does not hold the node tree, so its transforms were applied"));
+        }
+        for (count, what) in [(self.skeletons.len(), "skeletons"), (self.clips.len(), "animation clips")] {
+            // The glTF reader has named its own.
+            if count > 0 && self.gltf.is_none() {
+                warnings.dropped(what, format);
+            }
         }
         if self.textures_are_misplaced {
             warnings.dropped("the transforms of textures and their choice of coordinates", format);
@@ -155,7 +176,7 @@ impl Model {
                 empty.set_attribute(POSITION, Attribute::zeroed(0, 3, Format::F32)?);
                 Ok(Part::new("", empty))
             }
-            [only] if only.world == DMat4::IDENTITY && only.node.joints.is_none() => Ok(only.part.clone()),
+            [only] if only.world == DMat4::IDENTITY && only.joints.is_none() => Ok(only.part.clone()),
             [only] => Ok(Part { geometry: only.in_world()?, ..only.part.clone() }),
             _ => merge(&placed, warnings),
         }

@@ -3,6 +3,7 @@
 //! A [`Model`] is what a file holds. Read one, take its [`Scene`](crate::scene::Scene) or its geometries, or write it
 //! in another format. Whatever a reader skips or a writer drops is named in a warning.
 
+mod animation;
 mod arrays;
 mod disk;
 mod edit;
@@ -12,6 +13,7 @@ mod format;
 mod gltf;
 mod heightmap;
 mod images;
+mod influences;
 mod json;
 mod material;
 mod model;
@@ -26,6 +28,7 @@ mod text;
 mod warnings;
 mod xml3d;
 
+pub use animation::{Animator, Clip, Joint, PartPose, Player, Skeleton};
 pub use font::{parse_font, read_font};
 pub use format::FileFormat;
 pub use heightmap::read_heightmap;

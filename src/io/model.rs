@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, DVec3, Mat4};
+use glam::{DMat4, DVec3};
 
+use super::animation::Transform;
 use super::gltf::Source;
 use super::material::{Picture, Surface};
-use super::{FileFormat, Part, Warnings};
+use super::{Clip, FileFormat, Part, Skeleton, Warnings, influences};
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::scene::Material;
 
@@ -21,6 +22,8 @@ pub struct Model {
     pub(super) parts: Vec<Part>,
     /// A parent comes before its children.
     pub(super) nodes: Vec<Node>,
+    pub(super) skeletons: Vec<Skeleton>,
+    pub(super) clips: Vec<Clip>,
     pub(super) surfaces: Vec<Surface>,
     pub(super) pictures: Vec<Picture>,
     pub(super) format: Option<FileFormat>,
@@ -28,7 +31,7 @@ pub struct Model {
     /// What the file held that no other format will.
     pub(super) source_only: Vec<String>,
     pub(super) gltf: Option<Arc<Source>>,
-    /// How far the top nodes have moved since the glTF document was read.
+    /// How far the top nodes have moved since the file was read.
     pub(super) root_offset: DVec3,
     /// Whether a glTF texture has a transform or reads a second set of coordinates, which only glTF output keeps.
     pub(super) textures_are_misplaced: bool,
@@ -43,8 +46,19 @@ pub(super) struct Node {
     pub matrix: DMat4,
     pub parts: Vec<usize>,
     pub morph_weights: Vec<f32>,
-    /// For skinned parts, which ignore the node's own place: from the parts' space to the world, by joint.
-    pub joints: Option<Arc<[Mat4]>>,
+    /// The skeleton that its skinned parts follow. They ignore the node's own place.
+    pub skeleton: Option<usize>,
+    /// What its matrix was made from when the file was read. Every node that a clip moves has one.
+    pub transform: Option<Box<Transform>>,
+    /// Whether it is one of several copies of its parent's mesh, which share their morph weights.
+    pub is_instance: bool,
+}
+
+impl Node {
+    /// A part with no joints and weights is not skinned, whatever its node says.
+    pub fn skeleton_of(&self, part: &Part) -> Option<usize> {
+        self.skeleton.filter(|_| influences::sets(&part.geometry).next().is_some())
+    }
 }
 
 impl Model {

@@ -1,41 +1,36 @@
 //! A skinned part as its joints hold it.
 
-use std::sync::Arc;
-
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::arrays::planar;
-use super::model::Node;
+use super::influences::sets;
 use crate::buffer::{Attribute, StreamMut};
-use crate::geometry::{Geometry, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT};
+use crate::geometry::{Geometry, NORMAL, POSITION, TANGENT};
 use crate::kernel::{Skin, SkinStreams, skin};
 use crate::{Context, Result};
 
-impl Node {
-    /// A copy in world space, if the node skins the geometry.
-    pub fn posed(&self, geometry: &Geometry) -> Result<Option<Arc<Geometry>>> {
-        let Some(matrices) = &self.joints else { return Ok(None) };
-        let Some(mut influences) = Influences::of(geometry) else { return Ok(None) };
-        let turns: Vec<_> = matrices.iter().map(|&matrix| Mat4::from_mat3(Mat3::from_mat4(matrix))).collect();
-        let mut posed = geometry.clone();
-        for name in [POSITION, NORMAL, TANGENT] {
-            if let Some(attribute) = posed.attribute_mut(name) {
-                *attribute = match name {
-                    POSITION => influences.moved(attribute, matrices, Vec3::from)?,
-                    _ => influences.moved(attribute, &turns, Vec3::normalize_or_zero)?,
-                };
-            }
+/// A copy of a geometry that has joints and weights, posed by each joint's matrix.
+pub(super) fn skinned(geometry: &Geometry, matrices: &[Mat4]) -> Result<Geometry> {
+    let mut influences = Influences::of(geometry);
+    let turns: Vec<_> = matrices.iter().map(|&matrix| Mat4::from_mat3(Mat3::from_mat4(matrix))).collect();
+    let mut posed = geometry.clone();
+    for name in [POSITION, NORMAL, TANGENT] {
+        if let Some(attribute) = posed.attribute_mut(name) {
+            *attribute = match name {
+                POSITION => influences.moved(attribute, matrices, Vec3::from)?,
+                _ => influences.moved(attribute, &turns, Vec3::normalize_or_zero)?,
+            };
         }
-        // glTF's targets hold offsets, which only turn.
-        for mut target in posed.take_morph_targets() {
-            let is_vector = |name: &str| [POSITION, NORMAL, TANGENT].contains(&name);
-            for (_, offsets) in target.attributes.iter_mut().filter(|entry| is_vector(entry.0)) {
-                *offsets = influences.moved(offsets, &turns, Vec3::from)?;
-            }
-            posed.add_morph_target(target)?;
-        }
-        Ok(Some(posed.into()))
     }
+    // glTF's targets hold offsets, which only turn.
+    for mut target in posed.take_morph_targets() {
+        let is_vector = |name: &str| [POSITION, NORMAL, TANGENT].contains(&name);
+        for (_, offsets) in target.attributes.iter_mut().filter(|entry| is_vector(entry.0)) {
+            *offsets = influences.moved(offsets, &turns, Vec3::from)?;
+        }
+        posed.add_morph_target(target)?;
+    }
+    Ok(posed)
 }
 
 struct Influences<'a> {
@@ -47,19 +42,14 @@ struct Influences<'a> {
 }
 
 impl<'a> Influences<'a> {
-    fn of(geometry: &'a Geometry) -> Option<Self> {
-        let suffixes = std::iter::once(String::new()).chain((1..).map(|set: u32| set.to_string()));
-        let set = |suffix| {
-            let [joints, weights] = [SKIN_INDEX, SKIN_WEIGHT].map(|name| geometry.required(&format!("{name}{suffix}")));
-            Some([joints.ok()?, weights.ok()?])
-        };
-        let sets: Vec<_> = suffixes.map_while(set).collect();
+    fn of(geometry: &'a Geometry) -> Self {
+        let sets: Vec<_> = sets(geometry).collect();
         let mut totals = vec![0.0; geometry.vertex_count()];
         for weights in sets.iter().map(|set| set[1].view()) {
             let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
             totals.iter_mut().enumerate().for_each(|(vertex, total)| *total += sum(vertex));
         }
-        (!sets.is_empty()).then(|| Self { sets, totals, context: Context::new() })
+        Self { sets, totals, context: Context::new().single_threaded() }
     }
 
     /// A copy as f32 whose first three components have been skinned as points and then passed through `finish`.

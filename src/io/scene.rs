@@ -4,14 +4,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::arrays::Budget;
-use super::flatten::array_bytes;
+use super::flatten::{Placement, array_bytes};
 use super::images::{decode_image, pixel_count};
 use super::material::{Map, Picture, Surface};
 use super::model::Node;
+use super::pose::skinned;
 use super::{Model, Part, Warnings};
 use crate::Result;
 use crate::geometry::MaterialIndex;
 use crate::scene::{self, Image, Material, Materials, Mesh, NodeId, Scene, Texture};
+
+/// Where a scene has a model's nodes, and the mesh of each of its placements.
+#[derive(Debug, Default)]
+pub(super) struct SceneIds {
+    pub nodes: Vec<NodeId>,
+    pub meshes: Vec<NodeId>,
+}
 
 impl Model {
     /// The visible nodes of a scene, with their meshes and materials. It shares the scene's geometries and images.
@@ -51,7 +59,7 @@ impl Model {
                 matrix: node.matrix.as_dmat4(),
                 parts: part.into_iter().collect(),
                 morph_weights: node.mesh.as_ref().map_or_else(Vec::new, |mesh| mesh.morph_weights().to_vec()),
-                joints: None,
+                ..Node::default()
             });
         }
         model
@@ -79,6 +87,10 @@ impl Model {
     ///
     /// The scene shares the model's geometries, except that a skinned one is copied in the pose of its joints.
     pub fn to_scene(&self) -> Result<(Scene, Vec<String>)> {
+        self.build_scene().map(|(scene, _, warnings)| (scene, warnings))
+    }
+
+    pub(super) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<String>)> {
         let mut warnings = Warnings::default();
         if self.textures_are_misplaced {
             warnings.add("textures are drawn on the first set of coordinates, without their transforms");
@@ -88,16 +100,16 @@ impl Model {
         let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
 
         let mut posed_copies = Budget::new(self.parts.iter().map(|part| array_bytes(&part.geometry) as u64).sum(), 8);
-        let (mut scene, mut ids) = (Scene::new(), Vec::<NodeId>::new());
+        let (mut scene, mut ids, mut placements) = (Scene::new(), SceneIds::default(), self.placements());
         for node in &self.nodes {
             let own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
             let id = match node.parent {
-                Some(parent) => scene.add_child(ids[parent], own)?,
+                Some(parent) => scene.add_child(ids.nodes[parent], own)?,
                 None => scene.add(own),
             };
-            ids.push(id);
-            for part in node.parts.iter().map(|&part| &self.parts[part]) {
-                let posed = node.posed(&part.geometry)?;
+            ids.nodes.push(id);
+            for Placement { part, joints, .. } in placements.by_ref().take(node.parts.len()) {
+                let posed = joints.map(|joints| skinned(&part.geometry, &joints).map(Arc::new)).transpose()?;
                 posed_copies.spend(posed.as_deref().map_or(0, array_bytes), 1)?;
                 let worn = match part.surfaces.len() {
                     0 | 1 => Materials::Single(material(part.surface(MaterialIndex(0)))),
@@ -108,16 +120,17 @@ impl Model {
                 {
                     mesh.set_morph_weight(target, weight)?;
                 }
-                if posed.is_some() {
-                    scene.add(scene::Node::from(mesh).named(&part.name));
+                ids.meshes.push(if posed.is_some() {
+                    scene.add(scene::Node::from(mesh).named(&part.name))
                 } else if node.parts.len() == 1 {
                     scene.node_mut(id)?.mesh = Some(mesh);
+                    id
                 } else {
-                    scene.add_child(id, scene::Node::from(mesh).named(&part.name))?;
-                }
+                    scene.add_child(id, scene::Node::from(mesh).named(&part.name))?
+                });
             }
         }
-        Ok((scene, warnings.into_vec()))
+        Ok((scene, ids, warnings.into_vec()))
     }
 
     fn materials(&self, warnings: &mut Warnings) -> Vec<Arc<Material>> {

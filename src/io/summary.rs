@@ -4,6 +4,7 @@ use glam::{DMat3, DMat4, DVec3};
 
 use super::Model;
 use super::flatten::STREAMED;
+use super::pose::skinned;
 use crate::geometry::{Diagnostics, Geometry, POSITION, Primitive};
 use crate::{Context, Result};
 
@@ -74,8 +75,8 @@ impl Model {
     pub(super) fn for_each_posed(&self, mut visit: impl FnMut(&Geometry, DMat4) -> Result<()>) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         self.check_placed_size(STREAMED)?;
-        self.placements().try_for_each(|placed| match placed.node.posed(&placed.part.geometry)? {
-            Some(posed) => visit(&posed, DMat4::IDENTITY),
+        self.placements().try_for_each(|placed| match placed.joints {
+            Some(joints) => visit(&skinned(&placed.part.geometry, &joints)?, DMat4::IDENTITY),
             None => visit(&placed.part.geometry, placed.world),
         })
     }

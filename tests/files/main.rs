@@ -1,8 +1,10 @@
 //! Model files, and the commands that take them.
 
+mod animation;
 mod batch;
 mod commands;
 mod diagnostics;
+mod document;
 mod gltf_read;
 mod gltf_write;
 mod hostile;

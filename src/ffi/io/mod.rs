@@ -3,3 +3,5 @@
 mod files;
 mod model;
 mod parts;
+
+mod animation;

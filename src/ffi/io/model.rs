@@ -66,6 +66,10 @@ pub struct meshlane_model_info {
     pub placement_count: usize,
     /// Of the last read, write or merge.
     pub warning_count: usize,
+    /// The skeletons that its skinned parts follow.
+    pub skeleton_count: usize,
+    /// Its animation clips.
+    pub clip_count: usize,
 }
 
 /// The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest.
@@ -123,7 +127,7 @@ pub unsafe extern "C" fn meshlane_model_add(
     }
 }
 
-/// Reports how many parts, placements and warnings there are.
+/// Reports how many parts, placements, warnings, skeletons and clips there are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_get_info(
     context: *mut meshlane_context,
@@ -133,13 +137,15 @@ pub unsafe extern "C" fn meshlane_model_get_info(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_model::reading(context, "meshlane_model_get_info", model, |handle| {
-            let (part_count, placement_count) = (handle.model.parts().len(), handle.placements().len());
-            let warning_count = handle.warnings.len();
-            write_sized(
-                info,
-                &meshlane_model_info { struct_size: 0, part_count, placement_count, warning_count },
-                "info",
-            )
+            let filled = meshlane_model_info {
+                struct_size: 0,
+                part_count: handle.model.parts().len(),
+                placement_count: handle.placements().len(),
+                warning_count: handle.warnings.len(),
+                skeleton_count: handle.model.skeletons().len(),
+                clip_count: handle.model.clips().len(),
+            };
+            write_sized(info, &filled, "info")
         })
     }
 }

@@ -8,7 +8,7 @@ use super::semantics::{COMPONENT_TYPES, ITEM_TYPES};
 use crate::Result;
 use crate::buffer::{Attribute, Format, StreamMut};
 use crate::error::{ensure, error};
-use crate::io::arrays::{Budget, reserve};
+use crate::io::arrays::{Budget, collected, reserve};
 
 pub(super) struct Decoder<'a> {
     pub document: &'a Value,
@@ -109,6 +109,17 @@ impl<'a> Decoder<'a> {
             Ok(())
         })?;
         Ok(attribute)
+    }
+
+    /// Every value, item after item.
+    pub fn floats(&mut self, number: usize) -> Result<Vec<f32>> {
+        let attribute = self.attribute(number)?;
+        let (view, components) = (attribute.view(), attribute.components());
+        // The padded attribute is not kept.
+        self.budget.refund(128 * components * attribute.format().size());
+        self.budget.spend(attribute.len() * components, 4 - attribute.format().size())?;
+        let items = view.stream();
+        collected((0..items.len() * components).map(|at| items.get(at / components, at % components)))
     }
 
     /// The indices, and whether one is the value that graphics APIs reserve, which glTF forbids.

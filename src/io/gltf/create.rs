@@ -3,15 +3,17 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use glam::{DMat4, DVec3};
+use glam::DMat4;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, as_size};
 use super::materials::{UNLIT, describe_material, describe_sampler, media_type};
 use super::pack::Data;
 use super::primitives::Writer;
+use super::skins::lacks_common_root;
 use crate::Result;
 use crate::geometry::Geometry;
+use crate::io::animation::Transform;
 use crate::io::material::Map;
 use crate::io::{Model, Part};
 
@@ -21,7 +23,10 @@ impl<'a> Writer<'a, '_> {
         self.add_materials(model)?;
         let (mut meshes, mut numbers) = (HashMap::new(), Vec::new());
         for node in &model.nodes[self.source.nodes..] {
-            let mut described = self.describe_transform(node.matrix);
+            let mut described = match &node.transform {
+                Some(transform) => describe_transform(transform),
+                None => self.describe_matrix(node.matrix),
+            };
             if !node.name.is_empty() {
                 described["name"] = node.name.as_str().into();
             }
@@ -44,7 +49,20 @@ impl<'a> Writer<'a, '_> {
                 None => shown_scene(document, &self.source.roots).append("nodes", number),
             };
         }
+        if model.gltf.is_none() {
+            self.add_skins(model)?;
+            self.add_animations(model)?;
+        }
         Ok(())
+    }
+
+    /// Puts the whole scene of a model that was not read from glTF under one node, if a skeleton needs that.
+    pub fn join_roots(&mut self, model: &Model) {
+        if model.gltf.is_none() && lacks_common_root(model) {
+            let document = &mut self.output.document;
+            let roots = document["scenes"][0]["nodes"].take();
+            document["scenes"][0]["nodes"] = json!([document.append("nodes", json!({"children": roots}))]);
+        }
     }
 
     fn add_mesh(&mut self, parts: &[&'a Part], material_of: impl Fn(usize) -> usize) -> Result<Option<usize>> {
@@ -69,27 +87,18 @@ impl<'a> Writer<'a, '_> {
     }
 
     /// A node must be a translation, a rotation and a scale.
-    fn describe_transform(&mut self, matrix: DMat4) -> Value {
+    fn describe_matrix(&mut self, matrix: DMat4) -> Value {
         if matrix == DMat4::IDENTITY {
             return json!({});
         } else if !matrix.is_finite() {
             self.warnings.dropped("a transform that is not finite", "glTF");
             return json!({});
         }
-        let (scale, rotation, translation) = match matrix.determinant() {
-            0.0 => {
-                let lengths = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.length());
-                (DVec3::from(lengths), Default::default(), matrix.w_axis.truncate())
-            }
-            _ => matrix.to_scale_rotation_translation(),
-        };
-        let rotation = glam::DVec4::from(rotation).normalize_or(glam::DVec4::W);
-        let rebuilt = DMat4::from_scale_rotation_translation(scale, glam::DQuat::from_vec4(rotation), translation);
-        if !rebuilt.abs_diff_eq(matrix, 1e-5 * scale.abs().max_element()) {
+        let transform = Transform::of(matrix);
+        if !transform.matrix().abs_diff_eq(matrix, 1e-5 * transform.scale.abs().max_element()) {
             self.warnings.dropped("the shear of a node", "glTF");
         }
-        let rotation = rotation.to_array().map(|value| value.clamp(-1.0, 1.0));
-        json!({"translation": translation.to_array(), "rotation": rotation, "scale": scale.to_array()})
+        describe_transform(&transform)
     }
 
     fn add_materials(&mut self, model: &'a Model) -> Result<()> {
@@ -133,6 +142,11 @@ impl<'a> Writer<'a, '_> {
         let sampler = known.unwrap_or_else(|| document.append("samplers", described));
         Ok(Some(document.append("textures", json!({"sampler": sampler, "source": images[&map.picture]}))))
     }
+}
+
+fn describe_transform(Transform { translation, rotation, scale }: &Transform) -> Value {
+    let rotation = rotation.to_array().map(|value| value.clamp(-1.0, 1.0));
+    json!({"translation": translation.to_array(), "rotation": rotation, "scale": scale.to_array()})
 }
 
 fn target_names(geometry: &Geometry) -> Option<Vec<&str>> {

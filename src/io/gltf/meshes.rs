@@ -15,6 +15,7 @@ use crate::buffer::{Attribute, Format, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION, Primitive};
 use crate::io::arrays::reserve;
+use crate::io::influences::keep_heaviest;
 use crate::io::{Model, Part};
 
 const MAX_ATTRIBUTES: usize = 256;
@@ -38,6 +39,10 @@ impl Meshes {
                 if primitives[0]["attributes"].get("POSITION").is_some() {
                     let part = meshes.part(decoder, mesh, primitives);
                     let (mut part, keeps) = part.map_err(|error| error.within(format_args!("primitives[{first}]")))?;
+                    let reduced = keep_heaviest(part.geometry_mut())?;
+                    if reduced > 0 {
+                        model.warnings.add(format!("{reduced} vertices of meshes[{number}] follow more than 8 joints, so each keeps its 8 heaviest"));
+                    }
                     if let Some(material) = part.surfaces[0] {
                         let set = uv_set(&decoder.document["materials"][material]["normalTexture"]);
                         part.normal_map_uv = name_of(&format!("TEXCOORD_{set}")).into();

@@ -1,6 +1,7 @@
 //! glTF 2.0. The document is kept as JSON, and a writer changes only what the model changed.
 
 mod accessor;
+mod animations;
 mod container;
 mod create;
 mod fields;
@@ -12,6 +13,7 @@ mod primitives;
 mod read;
 mod repair;
 mod semantics;
+mod skins;
 mod source;
 mod write;
 

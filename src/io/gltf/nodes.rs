@@ -1,16 +1,17 @@
-//! Reading the node tree, with its skins and instances.
+//! Reading the node tree, with its skins, instances and animations.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
+use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 use serde_json::Value;
 
 use super::accessor::Decoder;
 use super::fields::{Fields, as_size, each, shown};
+use super::{animations, skins};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::Model;
+use crate::io::animation::Transform;
 use crate::io::model::{MAX_PARTS, Node};
 
 const MAX_DEPTH: usize = 1024;
@@ -19,7 +20,7 @@ const MAX_DEPTH: usize = 1024;
 pub(super) fn read(decoder: &mut Decoder<'_>, parts: &[Range<usize>], model: &mut Model) -> Result<Vec<usize>> {
     let document = decoder.document;
     let tree = Tree::read(document)?;
-    let skins = each(document, "skins", |_, skin| joint_matrices(decoder, skin, &tree.worlds))?;
+    let skins = each(document, "skins", |_, skin| skins::read_joints(decoder, skin))?;
     each(document, "scenes", |_, scene| node_numbers(document, scene, "nodes"))?;
     let mut roots: Vec<_> = match document.optional_size("scene")? {
         None if document.list("scenes").is_empty() => (0..tree.parents.len()).collect(),
@@ -33,15 +34,26 @@ pub(super) fn read(decoder: &mut Decoder<'_>, parts: &[Range<usize>], model: &mu
     }
 
     let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, None)).collect();
-    let mut placed = 0;
+    let (mut placed, mut numbers, mut skinned) = (0, vec![None; tree.parents.len()], Vec::new());
     while let Some((number, parent)) = pending.pop() {
         let (described, place) = (&document["nodes"][number], model.nodes.len());
-        let node =
-            Node { name: described.text("name").to_owned(), parent, matrix: tree.locals[number], ..Node::default() };
-        let added = add(decoder, described, node, parts, &skins, &mut placed, model);
+        numbers[number] = Some(place);
+        let added = add(decoder, described, tree.node(document, number, parent), parts, &mut placed, model);
         added.map_err(|error| error.within(format_args!("nodes[{number}]")))?;
+        skinned.extend((place..model.nodes.len()).filter(|&node| model.nodes[node].skeleton.is_some()));
         pending.extend(tree.children[number].iter().rev().map(|&child| (child, Some(place))));
     }
+    let mut skeletons = vec![None; skins.len()];
+    for node in skinned {
+        let skin = model.nodes[node].skeleton.unwrap_or_default();
+        if skeletons[skin].is_none() {
+            let joints = tree.place_joints(decoder, &skins[skin], &mut numbers, model)?;
+            skeletons[skin] = Some(model.add_skeleton(document["skins"][skin].text("name"), &joints));
+        }
+        model.nodes[node].skeleton = skeletons[skin];
+    }
+    // A file is not refused for the size of its animations, so they have a budget of their own.
+    animations::read(&mut Decoder { budget: decoder.budget.times(1), ..*decoder }, &numbers, model)?;
     Ok(roots)
 }
 
@@ -50,7 +62,6 @@ fn add(
     described: &Value,
     mut node: Node,
     parts: &[Range<usize>],
-    skins: &[Arc<[Mat4]>],
     placed: &mut usize,
     model: &mut Model,
 ) -> Result<()> {
@@ -69,7 +80,7 @@ fn add(
     node.morph_weights = weights.iter().map(|weight| finite(weight).unwrap_or(0.0)).collect();
     if let Some(skin) = described.optional_size("skin")? {
         decoder.document.entry("skins", skin)?;
-        node.joints = Some(skins[skin].clone());
+        node.skeleton = Some(skin);
     }
     node.parts = parts[number].clone().collect();
     if instances.is_empty() {
@@ -83,11 +94,11 @@ fn add(
         matrix: node.matrix,
         ..Node::default()
     });
-    model.nodes.extend(instances.into_iter().map(|matrix| Node { parent, matrix, ..node.clone() }));
+    model.nodes.extend(instances.into_iter().map(|matrix| Node { parent, matrix, is_instance: true, ..node.clone() }));
     Ok(())
 }
 
-fn node_numbers(document: &Value, owner: &Value, key: &str) -> Result<Vec<usize>> {
+pub(super) fn node_numbers(document: &Value, owner: &Value, key: &str) -> Result<Vec<usize>> {
     let count = document.list("nodes").len();
     let numbers = owner.list(key).iter().map(|value| {
         let number = as_size(value).filter(|&number| number < count);
@@ -101,7 +112,7 @@ struct Tree {
     children: Vec<Vec<usize>>,
     parents: Vec<Option<usize>>,
     locals: Vec<DMat4>,
-    worlds: Vec<DMat4>,
+    depths: Vec<usize>,
 }
 
 impl Tree {
@@ -117,21 +128,45 @@ impl Tree {
                 ));
             }
         }
-        let (mut worlds, mut reached) = (locals.clone(), vec![false; children.len()]);
+        let mut depths = vec![0; children.len()];
         let mut pending: Vec<_> =
             (0..children.len()).filter(|&node| parents[node].is_none()).map(|root| (root, 1)).collect();
         while let Some((node, depth)) = pending.pop() {
             ensure!(depth <= MAX_DEPTH, Limit, "nodes are nested deeper than the limit of {MAX_DEPTH}");
-            reached[node] = true;
-            for &child in &children[node] {
-                worlds[child] = worlds[node] * locals[child];
-                pending.push((child, depth + 1));
-            }
+            depths[node] = depth;
+            pending.extend(children[node].iter().map(|&child| (child, depth + 1)));
         }
-        match reached.iter().position(|&reached| !reached) {
+        match depths.iter().position(|&depth| depth == 0) {
             Some(node) => Err(error!(Parse, "node {node} is in a cycle of nodes, or below one")),
-            None => Ok(Self { children, parents, locals, worlds }),
+            None => Ok(Self { children, parents, locals, depths }),
         }
+    }
+
+    fn node(&self, document: &Value, number: usize, parent: Option<usize>) -> Node {
+        let name = document["nodes"][number].text("name").to_owned();
+        Node { name, parent, matrix: self.locals[number], ..Node::default() }
+    }
+
+    /// The joints with the model's numbers for their nodes. One outside the scene is added, with no mesh.
+    fn place_joints(
+        &self,
+        decoder: &mut Decoder<'_>,
+        joints: &[(usize, Mat4)],
+        numbers: &mut [Option<usize>],
+        model: &mut Model,
+    ) -> Result<Vec<(usize, Mat4)>> {
+        let placed = joints.iter().map(|&(joint, inverse)| {
+            // A skeleton copies each joint's name, and looks for its parent through the nodes above it.
+            decoder.budget.spend(decoder.document["nodes"][joint].text("name").len() + self.depths[joint] + 128, 1)?;
+            let above = std::iter::successors(Some(joint), |&node| self.parents[node]);
+            let missing: Vec<_> = above.take_while(|&node| numbers[node].is_none()).collect();
+            for &node in missing.iter().rev() {
+                numbers[node] = Some(model.nodes.len());
+                model.nodes.push(self.node(decoder.document, node, self.parents[node].and_then(|at| numbers[at])));
+            }
+            Ok((numbers[joint].unwrap_or_default(), inverse))
+        });
+        placed.collect()
     }
 }
 
@@ -140,25 +175,16 @@ fn local_matrix(node: &Value) -> Result<DMat4> {
         [columns[3], columns[7], columns[11], columns[15]] = [0.0, 0.0, 0.0, 1.0];
         return Ok(DMat4::from_cols_array(&columns));
     }
+    Ok(local_transform(node)?.matrix())
+}
+
+pub(super) fn local_transform(node: &Value) -> Result<Transform> {
+    if node.get("matrix").is_some() {
+        return local_matrix(node).map(Transform::of);
+    }
     let translation = node.optional_numbers("translation")?.map_or(DVec3::ZERO, DVec3::from);
     let scale = node.optional_numbers("scale")?.map_or(DVec3::ONE, DVec3::from);
-    Ok(compose(translation, node.optional_numbers("rotation")?.unwrap_or_default().into(), scale))
-}
-
-fn compose(translation: DVec3, rotation: glam::DVec4, scale: DVec3) -> DMat4 {
-    let rotation = rotation.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DMat4::from_scale_rotation_translation(scale, rotation, translation)
-}
-
-fn joint_matrices(decoder: &mut Decoder<'_>, skin: &Value, worlds: &[DMat4]) -> Result<Arc<[Mat4]>> {
-    let joints = node_numbers(decoder.document, skin, "joints")?;
-    let inverses =
-        skin.optional_size("inverseBindMatrices")?.map(|accessor| decoder.attribute(accessor)).transpose()?;
-    let covers = inverses.as_ref().is_none_or(|matrices| matrices.components() == 16 && matrices.len() >= joints.len());
-    ensure!(covers, Parse, "it has {} joints, and not an inverse bind matrix for each", joints.len());
-    let view = inverses.as_ref().map(|matrices| matrices.view());
-    let inverse = |at| view.as_ref().map_or(Mat4::IDENTITY, |view| Mat4::from_cols_array(&view.stream().item(at)));
-    Ok(joints.iter().enumerate().map(|(at, &joint)| (worlds[joint] * inverse(at).as_dmat4()).as_mat4()).collect())
+    Ok(Transform::new(translation, node.optional_numbers("rotation")?.unwrap_or_default().into(), scale))
 }
 
 fn instance_matrices(decoder: &mut Decoder<'_>, attributes: &Value) -> Result<Vec<DMat4>> {
@@ -171,8 +197,12 @@ fn instance_matrices(decoder: &mut Decoder<'_>, attributes: &Value) -> Result<Ve
         let [translation, rotation, scale] =
             views.each_ref().map(|view| view.as_ref().map(|view| Vec4::from(view.stream().item(at))));
         let scale = scale.map_or(Vec3::ONE, Vec4::truncate).as_dvec3();
-        let matrix =
-            compose(translation.unwrap_or_default().truncate().into(), rotation.unwrap_or_default().into(), scale);
+        let matrix = Transform::new(
+            translation.unwrap_or_default().truncate().into(),
+            rotation.unwrap_or_default().into(),
+            scale,
+        )
+        .matrix();
         ensure!(matrix.is_finite(), Parse, "the transform of instance {at} is not finite");
         Ok(matrix)
     });

@@ -20,6 +20,7 @@ const INDEX_TARGET: u32 = 34963;
 pub(super) enum Data<'a> {
     Bytes(Cow<'a, [u8]>),
     Vertices(Cow<'a, Attribute>),
+    Floats(Cow<'a, [f32]>),
     /// Slots of an index, or of the count 0, 1, 2 and so on, at this many bytes each.
     Indices(Option<Indices>, Range<usize>, usize),
 }
@@ -34,6 +35,7 @@ impl Data<'_> {
         match self {
             Self::Bytes(bytes) => bytes.len(),
             Self::Vertices(attribute) => attribute.len() * stride(attribute),
+            Self::Floats(values) => values.len() * 4,
             Self::Indices(_, slots, size) => slots.len() * size,
         }
     }
@@ -49,6 +51,9 @@ impl Data<'_> {
                         store(bytes, items.bits(item, component));
                     }
                 })?;
+            }
+            Self::Floats(values) => {
+                write_records(0..values.len(), 4, output, |at, record| store(record, values[at].to_bits()))?
             }
             Self::Indices(index, slots, size) => {
                 let index = index.as_ref().map(Indices::as_slice);
@@ -121,7 +126,7 @@ impl<'a> Output<'a> {
     pub fn add_view(&mut self, data: Data<'a>) -> usize {
         let mut view = json!({"buffer": 0});
         match &data {
-            Data::Bytes(_) => {}
+            Data::Bytes(_) | Data::Floats(_) => {}
             Data::Indices(..) => view["target"] = INDEX_TARGET.into(),
             Data::Vertices(attribute) => {
                 view["byteStride"] = stride(attribute).into();
@@ -146,6 +151,12 @@ impl<'a> Output<'a> {
     pub fn add_vertices(&mut self, attribute: Cow<'a, Attribute>) -> usize {
         let (count, components, format) = (attribute.len(), attribute.components(), attribute.format());
         self.add_accessor(Data::Vertices(attribute), count, components, format)
+    }
+
+    /// An accessor that is not for vertices: keyframes or matrices.
+    pub fn add_floats(&mut self, values: Cow<'a, [f32]>, components: usize) -> usize {
+        let count = values.len() / components;
+        self.add_accessor(Data::Floats(values), count, components, Format::F32)
     }
 
     /// `least` is the narrowest format to use.

@@ -9,11 +9,13 @@ use serde_json::{Value, json};
 
 use super::Source;
 use super::accessor::view_bytes;
+use super::animations::target_of;
 use super::fields::{Fields, as_size, each};
 use super::materials::{media_type, retain_textures};
 use super::pack::{Data, Output, remove_entries, visit_path};
 use super::primitives::Writer;
 use crate::Result;
+use crate::io::animation::Property;
 use crate::io::{Model, Warnings, encode_png};
 use crate::scene::Image;
 
@@ -34,8 +36,12 @@ pub(in crate::io) fn write(model: &Model, binary: bool, output: &mut dyn Write, 
     writer.replace_parts(model)?;
     writer.embed_images(model)?;
     writer.add_new_parts(model)?;
+    // A new node's matrix has the offset in it already, but its transform does not.
+    let is_unmoved = |&node: &usize| model.nodes[node].parent.is_none() && model.nodes[node].transform.is_some();
+    let new_roots: Vec<_> = (source.nodes..model.nodes.len()).filter(is_unmoved).collect();
+    move_roots(&mut writer.output.document, &[&source.roots[..], &new_roots].concat(), model.root_offset);
+    writer.join_roots(model);
     let document = &mut writer.output.document;
-    move_roots(document, &source.roots, model.root_offset);
     settle_meshes(document, writer.warnings);
     for (extension, owners) in COMPRESSIONS {
         remove_extension(document, extension, owners, writer.warnings);
@@ -112,8 +118,8 @@ fn move_roots(document: &mut Value, roots: &[usize], offset: DVec3) {
         return;
     }
     let channels = document.list("animations").iter().flat_map(|animation| animation.list("channels"));
-    let moving = channels.map(|channel| &channel["target"]).filter(|target| target["path"] == "translation");
-    let animated: HashSet<_> = moving.filter_map(|target| as_size(&target["node"])).collect();
+    let moving = channels.filter_map(target_of).filter(|target| target.1 == Property::Translation);
+    let animated: HashSet<_> = moving.map(|target| target.0).collect();
     let mut parents = HashMap::new();
     for &root in roots {
         if animated.contains(&root) {

@@ -1,0 +1,59 @@
+//! A vertex's joints and weights, which a geometry holds in sets of four.
+
+use crate::Result;
+use crate::buffer::{Attribute, Format};
+use crate::geometry::{Geometry, SKIN_INDEX, SKIN_WEIGHT};
+
+/// The kernels take eight influences.
+pub(super) const MAX_SETS: usize = 2;
+
+/// The names of the attributes that hold a set's joints and weights.
+pub(super) fn set_names(set: usize) -> [String; 2] {
+    [SKIN_INDEX, SKIN_WEIGHT].map(|name| if set == 0 { name.into() } else { format!("{name}{set}") })
+}
+
+/// The joints and the weights of each set, up to the first that is missing.
+pub(super) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]> {
+    (0..).map_while(|set| {
+        let [joints, weights] = set_names(set).map(|name| geometry.required(&name).ok());
+        Some([joints?, weights?])
+    })
+}
+
+/// Keeps each vertex's eight heaviest influences, scaled to the sum that all had. Returns how many vertices lost some.
+pub(super) fn keep_heaviest(geometry: &mut Geometry) -> Result<usize> {
+    let (views, len) =
+        (sets(geometry).map(|set| set.map(Attribute::view)).collect::<Vec<_>>(), geometry.vertex_count());
+    let count = views.len();
+    if count <= MAX_SETS {
+        return Ok(0);
+    }
+    let new_set =
+        || Result::<_>::Ok([Attribute::zeroed(len, 4, Format::U16)?, Attribute::zeroed(len, 4, Format::F32)?]);
+    let mut kept: [[Attribute; 2]; MAX_SETS] = [new_set()?, new_set()?];
+    let (mut influences, mut reduced) = (Vec::<(f32, f32)>::new(), 0);
+    for vertex in 0..len {
+        influences.clear();
+        for [joints, weights] in &views {
+            let pairs = joints.stream().item::<4>(vertex).into_iter().zip(weights.stream().item::<4>(vertex));
+            influences.extend(pairs.filter(|influence| influence.1 > 0.0));
+        }
+        influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let sum = |influences: &[(f32, f32)]| influences.iter().map(|influence| influence.1).sum::<f32>();
+        let total = sum(&influences);
+        reduced += usize::from(influences.len() > 4 * MAX_SETS);
+        influences.truncate(4 * MAX_SETS);
+        let scale = total / sum(&influences);
+        for (at, &(joint, weight)) in influences.iter().enumerate() {
+            let [joints, weights] = &mut kept[at / 4];
+            joints.set_component(vertex, at % 4, joint)?;
+            weights.set_component(vertex, at % 4, weight * scale)?;
+        }
+    }
+    drop(views);
+    (MAX_SETS..count).flat_map(set_names).for_each(|name| drop(geometry.remove_attribute(&name)));
+    for (name, attribute) in (0..MAX_SETS).flat_map(set_names).zip(kept.into_iter().flatten()) {
+        geometry.set_attribute(&name, attribute);
+    }
+    Ok(reduced)
+}
