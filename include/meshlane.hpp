@@ -70,7 +70,7 @@ using Shape = Handle<meshlane_shape, meshlane_shape_destroy>;
 #ifdef MESHLANE_HAS_PLANET
 using Planet = Handle<meshlane_planet, meshlane_planet_destroy>;
 #endif
-#ifdef MESHLANE_HAS_IO
+#ifdef MESHLANE_HAS_MODELS
 using Animator = Handle<meshlane_animator, meshlane_animator_destroy>;
 using Entries = Handle<meshlane_entries, meshlane_entries_destroy>;
 using Model = Handle<meshlane_model, meshlane_model_destroy>;

@@ -18,12 +18,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Define MESHLANE_CORE_ONLY when the library was built without its default features. */
+/* What the library has. If it was built with `cargo build --no-default-features`, define MESHLANE_CORE_ONLY,
+ * and the macro of each feature that was added. A header that CMake installed needs neither. */
 #ifndef MESHLANE_CORE_ONLY
+#define MESHLANE_HAS_DRACO 1
+#define MESHLANE_HAS_FBX 1
 #define MESHLANE_HAS_IO 1
+#define MESHLANE_HAS_MODELS 1
+#define MESHLANE_HAS_OPTIMIZE 1
 #define MESHLANE_HAS_PLANET 1
 #define MESHLANE_HAS_RENDER 1
 #define MESHLANE_HAS_SHAPES 1
+#elif defined(MESHLANE_HAS_IO) && !defined(MESHLANE_HAS_MODELS)
+#define MESHLANE_HAS_MODELS MESHLANE_HAS_IO
+#endif
+
+/* Every function is declared with MESHLANE_API, which you may define yourself. On Windows, define MESHLANE_SHARED when
+ * you link the DLL; the CMake target meshlane::shared does. */
+#ifndef MESHLANE_API
+#if defined(_WIN32) && defined(MESHLANE_SHARED)
+#define MESHLANE_API __declspec(dllimport)
+#else
+#define MESHLANE_API
+#endif
 #endif
 
 #ifdef __cplusplus
@@ -69,25 +86,26 @@ typedef int32_t meshlane_status;
 /** Makes a context. By default it has the system allocator, the best tier, and no thread but the caller's.
  *
  * After a failure `*context` is NULL, and `meshlane_context_error(NULL)` names the cause. */
+MESHLANE_API
 meshlane_status meshlane_context_create(const struct meshlane_context_options *options,
                                         struct meshlane_context **context);
 
 /** Frees a context and its scratch. NULL is ignored. Objects made with it stay valid. */
-void meshlane_context_destroy(struct meshlane_context *context);
+MESHLANE_API void meshlane_context_destroy(struct meshlane_context *context);
 
 /** The last failed call's message, valid until the next call on this context. Never NULL.
  *
  * For a NULL context it is the message of this thread's last failed call that had no context. */
-const char *meshlane_context_error(const struct meshlane_context *context);
+MESHLANE_API const char *meshlane_context_error(const struct meshlane_context *context);
 
 /** The `MESHLANE_TIER_` value that kernels run on; 0 for NULL. */
-uint32_t meshlane_context_tier(const struct meshlane_context *context);
+MESHLANE_API uint32_t meshlane_context_tier(const struct meshlane_context *context);
 
 /** The bytes of scratch that the context holds; 0 for NULL. */
-size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
+MESHLANE_API size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
 
 /** Frees the scratch, which otherwise only grows. NULL is ignored. */
-void meshlane_context_release_scratch(struct meshlane_context *context);
+MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *context);
 
 /* ---- What a call returns ---- */
 #define MESHLANE_OK 0
@@ -159,7 +177,7 @@ typedef struct meshlane_stream_mut {
 #define MESHLANE_VERSION (((MESHLANE_VERSION_MAJOR * 1000000) + (MESHLANE_VERSION_MINOR * 1000)) + MESHLANE_VERSION_PATCH)
 
 /** The `MESHLANE_VERSION` that the library was built with. A library serves its own header and every older one. */
-uint32_t meshlane_version(void);
+MESHLANE_API uint32_t meshlane_version(void);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@
 #include "base.h"
 #include "geometry.h"
 
-#ifdef MESHLANE_HAS_IO
+#ifdef MESHLANE_HAS_MODELS
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -36,11 +36,15 @@ typedef struct meshlane_model meshlane_model;
 /** Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
  *
  * A missing material or texture is only a warning. After a failure `*model` is NULL. */
-meshlane_status meshlane_model_read(struct meshlane_context *context, const char *path, struct meshlane_model **model);
+MESHLANE_API
+meshlane_status meshlane_model_read(struct meshlane_context *context,
+                                    const char *path,
+                                    struct meshlane_model **model);
 
 /** As `meshlane_model_read`, from `size` bytes in a `MESHLANE_FILE_` format. It keeps no pointer to them.
  *
  * The files that they refer to are looked for in `folder`. If that is NULL, no file is opened. */
+MESHLANE_API
 meshlane_status meshlane_model_read_memory(struct meshlane_context *context,
                                            const void *bytes,
                                            size_t size,
@@ -50,6 +54,7 @@ meshlane_status meshlane_model_read_memory(struct meshlane_context *context,
 
 /** Writes a file in a `MESHLANE_FILE_` format. It appears whole or not at all, and an OBJ file gets its MTL file and
  * textures beside it. The model's warnings then name whatever was dropped or repaired. */
+MESHLANE_API
 meshlane_status meshlane_model_write(struct meshlane_context *context,
                                      struct meshlane_model *model,
                                      const char *path,
@@ -58,6 +63,7 @@ meshlane_status meshlane_model_write(struct meshlane_context *context,
 /** As `meshlane_model_write`, to memory. OBJ keeps only the names of its materials.
  *
  * The model owns `*bytes`, which stay valid until it is next written to memory or is destroyed. */
+MESHLANE_API
 meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
                                             struct meshlane_model *model,
                                             uint32_t format,
@@ -65,11 +71,13 @@ meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
                                             size_t *size);
 
 /** Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings. */
+MESHLANE_API
 meshlane_status meshlane_geometry_read(struct meshlane_context *context,
                                        const char *path,
                                        struct meshlane_geometry **geometry);
 
 /** Writes one geometry in the format that the path's extension names: `meshlane_model_write`, without its warnings. */
+MESHLANE_API
 meshlane_status meshlane_geometry_write(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,
                                         const char *path);
@@ -104,23 +112,26 @@ typedef struct meshlane_model_summary {
 } meshlane_model_summary;
 
 /** Makes a model with no parts. Free it with `meshlane_model_destroy`. */
-meshlane_status meshlane_model_create(struct meshlane_context *context, struct meshlane_model **model);
+MESHLANE_API meshlane_status meshlane_model_create(struct meshlane_context *context, struct meshlane_model **model);
 
 /** Frees a model. NULL is ignored. Geometries that came from it stay valid. */
-void meshlane_model_destroy(struct meshlane_model *model);
+MESHLANE_API void meshlane_model_destroy(struct meshlane_model *model);
 
 /** Adds a geometry, as it is now, as a part at the origin. `name` may be NULL. */
+MESHLANE_API
 meshlane_status meshlane_model_add(struct meshlane_context *context,
                                    struct meshlane_model *model,
                                    const char *name,
                                    const struct meshlane_geometry *geometry);
 
 /** Reports how many parts, placements, warnings, skeletons and clips there are. */
+MESHLANE_API
 meshlane_status meshlane_model_get_info(struct meshlane_context *context,
                                         const struct meshlane_model *model,
                                         struct meshlane_model_info *info);
 
 /** Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed. */
+MESHLANE_API
 meshlane_status meshlane_model_get_summary(struct meshlane_context *context,
                                            const struct meshlane_model *model,
                                            struct meshlane_model_summary *summary);
@@ -128,6 +139,7 @@ meshlane_status meshlane_model_get_summary(struct meshlane_context *context,
 /** Copies a warning of the last read, write or merge, with a NUL: something that was missing, dropped or repaired.
  *
  * `length` may be NULL. It gets the text's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_model_get_warning(struct meshlane_context *context,
                                            const struct meshlane_model *model,
                                            size_t number,
@@ -136,10 +148,11 @@ meshlane_status meshlane_model_get_warning(struct meshlane_context *context,
                                            size_t *length);
 
 /** Moves the scene so that its box is centred on the origin. With a node tree, the top nodes move and not the vertices. */
-meshlane_status meshlane_model_center(struct meshlane_context *context, struct meshlane_model *model);
+MESHLANE_API meshlane_status meshlane_model_center(struct meshlane_context *context, struct meshlane_model *model);
 
 /** Makes one geometry of the whole scene in world space, with a group for each part or group. Triangles are kept before
  * lines, and lines before points. The model's warnings then name what was left out. */
+MESHLANE_API
 meshlane_status meshlane_model_to_geometry(struct meshlane_context *context,
                                            struct meshlane_model *model,
                                            struct meshlane_geometry **geometry);
@@ -177,12 +190,14 @@ typedef struct meshlane_model_material {
 } meshlane_model_material;
 
 /** Makes a geometry of a part, in its own space. The two share their arrays until either is changed. */
+MESHLANE_API
 meshlane_status meshlane_model_get_part(struct meshlane_context *context,
                                         const struct meshlane_model *model,
                                         size_t part,
                                         struct meshlane_geometry **geometry);
 
 /** Replaces a part with a geometry as it is now. Its groups take the names and materials of the old one's. */
+MESHLANE_API
 meshlane_status meshlane_model_set_part(struct meshlane_context *context,
                                         struct meshlane_model *model,
                                         size_t part,
@@ -191,6 +206,7 @@ meshlane_status meshlane_model_set_part(struct meshlane_context *context,
 /** Copies what the file calls a part, with a NUL. It may be empty.
  *
  * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_model_get_part_name(struct meshlane_context *context,
                                              const struct meshlane_model *model,
                                              size_t part,
@@ -199,6 +215,7 @@ meshlane_status meshlane_model_get_part_name(struct meshlane_context *context,
                                              size_t *length);
 
 /** As `meshlane_model_get_part_name`, for one of the part's groups: its OBJ group or material, or its STL solid. */
+MESHLANE_API
 meshlane_status meshlane_model_get_group_name(struct meshlane_context *context,
                                               const struct meshlane_model *model,
                                               size_t part,
@@ -208,6 +225,7 @@ meshlane_status meshlane_model_get_group_name(struct meshlane_context *context,
                                               size_t *length);
 
 /** Reports where the scene puts a part. A part can have any number of placements. */
+MESHLANE_API
 meshlane_status meshlane_model_get_placement(struct meshlane_context *context,
                                              const struct meshlane_model *model,
                                              size_t number,
@@ -215,6 +233,7 @@ meshlane_status meshlane_model_get_placement(struct meshlane_context *context,
 
 /** Reports what a part wears in the groups with this material index, or with 0 where it has no groups. Where the file
  * does not say, it is plain white. */
+MESHLANE_API
 meshlane_status meshlane_model_get_material(struct meshlane_context *context,
                                             const struct meshlane_model *model,
                                             size_t part,
@@ -222,6 +241,7 @@ meshlane_status meshlane_model_get_material(struct meshlane_context *context,
                                             struct meshlane_model_material *material);
 
 /** As `meshlane_model_get_part_name`, for the material that `meshlane_model_get_material` reports. */
+MESHLANE_API
 meshlane_status meshlane_model_get_material_name(struct meshlane_context *context,
                                                  const struct meshlane_model *model,
                                                  size_t part,
@@ -259,12 +279,14 @@ typedef struct meshlane_clip_info {
 } meshlane_clip_info;
 
 /** Reports one of the model's skeletons. `meshlane_model_get_info` counts them. */
+MESHLANE_API
 meshlane_status meshlane_model_get_skeleton(struct meshlane_context *context,
                                             const struct meshlane_model *model,
                                             size_t skeleton,
                                             struct meshlane_skeleton_info *info);
 
 /** Reports a joint of a skeleton. */
+MESHLANE_API
 meshlane_status meshlane_model_get_joint(struct meshlane_context *context,
                                          const struct meshlane_model *model,
                                          size_t skeleton,
@@ -272,6 +294,7 @@ meshlane_status meshlane_model_get_joint(struct meshlane_context *context,
                                          struct meshlane_joint *joint);
 
 /** As `meshlane_model_get_part_name`, for a joint of a skeleton. */
+MESHLANE_API
 meshlane_status meshlane_model_get_joint_name(struct meshlane_context *context,
                                               const struct meshlane_model *model,
                                               size_t skeleton,
@@ -281,12 +304,14 @@ meshlane_status meshlane_model_get_joint_name(struct meshlane_context *context,
                                               size_t *length);
 
 /** Reports one of the model's animation clips. `meshlane_model_get_info` counts them. */
+MESHLANE_API
 meshlane_status meshlane_model_get_clip(struct meshlane_context *context,
                                         const struct meshlane_model *model,
                                         size_t clip,
                                         struct meshlane_clip_info *info);
 
 /** As `meshlane_model_get_part_name`, for a clip. Clip N is called "animation_N" if the file gives it no name. */
+MESHLANE_API
 meshlane_status meshlane_model_get_clip_name(struct meshlane_context *context,
                                              const struct meshlane_model *model,
                                              size_t clip,
@@ -296,6 +321,7 @@ meshlane_status meshlane_model_get_clip_name(struct meshlane_context *context,
 
 /** Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_MISSING, and the context's error
  * text lists the names that there are. */
+MESHLANE_API
 meshlane_status meshlane_model_find_clip(struct meshlane_context *context,
                                          const struct meshlane_model *model,
                                          const char *name,
@@ -331,23 +357,26 @@ typedef struct meshlane_part_pose {
 
 /** Makes an animator for the model as it is now, in the pose that the file was saved in. Free it with
  * `meshlane_animator_destroy`. After a failure `*animator` is NULL. */
+MESHLANE_API
 meshlane_status meshlane_animator_create(struct meshlane_context *context,
                                          const struct meshlane_model *model,
                                          struct meshlane_animator **animator);
 
 /** Frees an animator. NULL is ignored. */
-void meshlane_animator_destroy(struct meshlane_animator *animator);
+MESHLANE_API void meshlane_animator_destroy(struct meshlane_animator *animator);
 
 /** Takes the pose that a clip has at a time in seconds, with the file's step, linear or cubic interpolation. Whatever
  * the clip does not animate is as the file was saved. It allocates nothing.
  *
  * A time outside the clip gives its first or last pose. To loop, pass `fmodf(time, duration)`. */
+MESHLANE_API
 meshlane_status meshlane_animator_sample(struct meshlane_context *context,
                                          struct meshlane_animator *animator,
                                          size_t clip,
                                          float seconds);
 
 /** Reports the pose of a placement, numbered as in `meshlane_model_get_placement`. */
+MESHLANE_API
 meshlane_status meshlane_animator_get_pose(struct meshlane_context *context,
                                            const struct meshlane_animator *animator,
                                            size_t placement,

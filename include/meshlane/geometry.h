@@ -42,6 +42,7 @@ typedef struct meshlane_geometry meshlane_geometry;
  *
  * The names that meshlane reads are position, normal, uv, uv1, color, tangent, skinIndex and skinWeight, and per
  * instance instanceMatrix, offset and color. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_attribute(struct meshlane_context *context,
                                                 struct meshlane_geometry *geometry,
                                                 const char *name,
@@ -50,14 +51,16 @@ meshlane_status meshlane_geometry_set_attribute(struct meshlane_context *context
                                                 const struct meshlane_attribute_options *options);
 
 /** Removes an attribute, if it is there. */
+MESHLANE_API
 meshlane_status meshlane_geometry_remove_attribute(struct meshlane_context *context,
                                                    struct meshlane_geometry *geometry,
                                                    const char *name);
 
 /** 1 if the geometry has an attribute of this name. 0 if not, or if an argument is NULL. */
-uint32_t meshlane_geometry_has_attribute(const struct meshlane_geometry *geometry, const char *name);
+MESHLANE_API uint32_t meshlane_geometry_has_attribute(const struct meshlane_geometry *geometry, const char *name);
 
 /** Lends an attribute for reading, without a copy. Returns MESHLANE_ERROR_ARGUMENT if there is none of this name. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_attribute(struct meshlane_context *context,
                                                 const struct meshlane_geometry *geometry,
                                                 const char *name,
@@ -67,6 +70,7 @@ meshlane_status meshlane_geometry_get_attribute(struct meshlane_context *context
  *
  * The stream is valid until a call changes or frees the geometry; lending another attribute is no change. A renderer
  * uploads when it sees a new version, so ask again for each frame's writes. */
+MESHLANE_API
 meshlane_status meshlane_geometry_edit_attribute(struct meshlane_context *context,
                                                  struct meshlane_geometry *geometry,
                                                  const char *name,
@@ -76,6 +80,7 @@ meshlane_status meshlane_geometry_edit_attribute(struct meshlane_context *contex
 /** Copies the name of an attribute, counted in the order set, with a NUL.
  *
  * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *context,
                                                      const struct meshlane_geometry *geometry,
                                                      size_t number,
@@ -86,15 +91,18 @@ meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *co
 /* ---- The kernels, run on a whole geometry ---- */
 
 /** Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam. */
+MESHLANE_API
 meshlane_status meshlane_geometry_compute_vertex_normals(struct meshlane_context *context,
                                                          struct meshlane_geometry *geometry);
 
 /** Makes a copy without an index, in which each corner has its triangle's normal. */
+MESHLANE_API
 meshlane_status meshlane_geometry_to_flat_normals(struct meshlane_context *context,
                                                   const struct meshlane_geometry *geometry,
                                                   struct meshlane_geometry **result);
 
 /** Makes a copy without an index, with the normals of `meshlane_creased_normals`. */
+MESHLANE_API
 meshlane_status meshlane_geometry_to_creased_normals(struct meshlane_context *context,
                                                      const struct meshlane_geometry *geometry,
                                                      float crease_radians,
@@ -102,12 +110,14 @@ meshlane_status meshlane_geometry_to_creased_normals(struct meshlane_context *co
                                                      struct meshlane_geometry **result);
 
 /** Sets the tangent attribute from position, normal and uv, as three.js does. With groups, only their triangles count. */
+MESHLANE_API
 meshlane_status meshlane_geometry_compute_tangents(struct meshlane_context *context,
                                                    struct meshlane_geometry *geometry,
                                                    const struct meshlane_tangent_options *options);
 
 /** Sets the tangent attribute by MikkTSpace. The index is kept; where a vertex's corners differ, as at a mirror seam,
  * copies of it are added at the end. */
+MESHLANE_API
 meshlane_status meshlane_geometry_compute_mikktspace_tangents(struct meshlane_context *context,
                                                               struct meshlane_geometry *geometry,
                                                               const struct meshlane_tangent_options *options);
@@ -127,6 +137,7 @@ typedef struct meshlane_geometry_weld_options {
 
 /** Makes an indexed copy in which vertices that agree on every attribute are one. Vertices are numbered by first use,
  * unused ones go, and groups stay. An instanced geometry is refused. */
+MESHLANE_API
 meshlane_status meshlane_geometry_weld(struct meshlane_context *context,
                                        const struct meshlane_geometry *geometry,
                                        const struct meshlane_geometry_weld_options *options,
@@ -134,6 +145,7 @@ meshlane_status meshlane_geometry_weld(struct meshlane_context *context,
 
 /** Makes the part of a geometry inside a projector's box, without an index, with uv from the box. It has normals when
  * the geometry has and something is inside. */
+MESHLANE_API
 meshlane_status meshlane_geometry_decal(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,
                                         const struct meshlane_projector *projector,
@@ -142,6 +154,7 @@ meshlane_status meshlane_geometry_decal(struct meshlane_context *context,
 
 /** `meshlane_geometry_decal`, with the attributes sourceTriangle and barycentric so that skin weights can follow, and
  * with tangents where it has normals. */
+MESHLANE_API
 meshlane_status meshlane_geometry_detailed_decal(struct meshlane_context *context,
                                                  const struct meshlane_geometry *geometry,
                                                  const struct meshlane_projector *projector,
@@ -170,6 +183,7 @@ typedef struct meshlane_diagnostics {
 } meshlane_diagnostics;
 
 /** Counts a geometry's defects. Edges are paired by position, so a texture seam or a missing index does not open them. */
+MESHLANE_API
 meshlane_status meshlane_geometry_diagnose(struct meshlane_context *context,
                                            const struct meshlane_geometry *geometry,
                                            struct meshlane_diagnostics *diagnostics);
@@ -186,6 +200,7 @@ typedef struct meshlane_edge_options {
  *
  * An edge is left out only if it has exactly two faces, which wind the same way round and turn by less than
  * `threshold_radians`. That is from 0 to pi; three.js's default is one degree. */
+MESHLANE_API
 meshlane_status meshlane_geometry_edges(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,
                                         float threshold_radians,
@@ -193,12 +208,14 @@ meshlane_status meshlane_geometry_edges(struct meshlane_context *context,
                                         struct meshlane_geometry **result);
 
 /** Makes every edge once, as lines without an index. Positions are welded first. */
+MESHLANE_API
 meshlane_status meshlane_geometry_wireframe(struct meshlane_context *context,
                                             const struct meshlane_geometry *geometry,
                                             const struct meshlane_edge_options *options,
                                             struct meshlane_geometry **result);
 
 /** Makes the same vertices as indexed lines, with each edge once as paired by vertex number. Groups are not kept. */
+MESHLANE_API
 meshlane_status meshlane_geometry_triangle_edges(struct meshlane_context *context,
                                                  const struct meshlane_geometry *geometry,
                                                  struct meshlane_geometry **result);
@@ -206,6 +223,7 @@ meshlane_status meshlane_geometry_triangle_edges(struct meshlane_context *contex
 /** Writes for each vertex the number of the point that it stands on, counted in order of first appearance.
  *
  * Returns MESHLANE_ERROR_CAPACITY if `capacity` is below the vertex count. */
+MESHLANE_API
 meshlane_status meshlane_geometry_welded_points(struct meshlane_context *context,
                                                 const struct meshlane_geometry *geometry,
                                                 const struct meshlane_edge_options *options,
@@ -225,6 +243,7 @@ typedef struct meshlane_polyhedron_options {
 } meshlane_polyhedron_options;
 
 /** Makes the regular solid that a `MESHLANE_SOLID_` value names, with its vertices at `radius`. It has no index. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_regular_solid(struct meshlane_context *context,
                                                        uint32_t solid,
                                                        float radius,
@@ -232,6 +251,7 @@ meshlane_status meshlane_geometry_create_regular_solid(struct meshlane_context *
                                                        struct meshlane_geometry **geometry);
 
 /** Pushes triangles out to a sphere of `radius`. `vertices` holds three floats a vertex. The result has no index. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_polyhedron(struct meshlane_context *context,
                                                     const float *vertices,
                                                     size_t vertex_count,
@@ -249,6 +269,7 @@ typedef struct meshlane_rounded_box_options {
 
 /** Makes a box with edges of `radius`, which is cut down to half the shortest side. It has a box's groups, and no
  * index. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_rounded_box(struct meshlane_context *context,
                                                      float width,
                                                      float height,
@@ -301,17 +322,21 @@ typedef struct meshlane_group {
 } meshlane_group;
 
 /** Makes a triangle list with no attributes. Free it with `meshlane_geometry_destroy`. */
-meshlane_status meshlane_geometry_create(struct meshlane_context *context, struct meshlane_geometry **geometry);
+MESHLANE_API
+meshlane_status meshlane_geometry_create(struct meshlane_context *context,
+                                         struct meshlane_geometry **geometry);
 
 /** Frees a handle. A scene that uses the geometry keeps it. NULL is ignored. */
-void meshlane_geometry_destroy(struct meshlane_geometry *geometry);
+MESHLANE_API void meshlane_geometry_destroy(struct meshlane_geometry *geometry);
 
 /** Makes a copy that shares nothing writable. Attributes that shared an interleaved buffer share its copy. */
+MESHLANE_API
 meshlane_status meshlane_geometry_clone(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,
                                         struct meshlane_geometry **result);
 
 /** Reports the counts, and lends the index without a copy. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_info(struct meshlane_context *context,
                                            const struct meshlane_geometry *geometry,
                                            struct meshlane_geometry_info *info);
@@ -319,6 +344,7 @@ meshlane_status meshlane_geometry_get_info(struct meshlane_context *context,
 /** Copies `index_count` indices of `index_size` bytes, 2 or 4. A count of 0 removes the index.
  *
  * Parts can be set in any order, so the range of the indices is checked by the calls that read them. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_index(struct meshlane_context *context,
                                             struct meshlane_geometry *geometry,
                                             const void *indices,
@@ -326,11 +352,13 @@ meshlane_status meshlane_geometry_set_index(struct meshlane_context *context,
                                             size_t index_count);
 
 /** Sets what the stream of indices or vertices draws: a `MESHLANE_PRIMITIVE_` value. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_primitive(struct meshlane_context *context,
                                                 struct meshlane_geometry *geometry,
                                                 uint32_t primitive);
 
 /** Adds a run of `count` indices, or vertices where there is no index, that wears one material of a list. */
+MESHLANE_API
 meshlane_status meshlane_geometry_add_group(struct meshlane_context *context,
                                             struct meshlane_geometry *geometry,
                                             size_t start,
@@ -338,9 +366,12 @@ meshlane_status meshlane_geometry_add_group(struct meshlane_context *context,
                                             uint32_t material);
 
 /** Removes every group. */
-meshlane_status meshlane_geometry_clear_groups(struct meshlane_context *context, struct meshlane_geometry *geometry);
+MESHLANE_API
+meshlane_status meshlane_geometry_clear_groups(struct meshlane_context *context,
+                                               struct meshlane_geometry *geometry);
 
 /** Reports a group, counted in the order added. Returns MESHLANE_ERROR_INDEX_RANGE past the last. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_group(struct meshlane_context *context,
                                             const struct meshlane_geometry *geometry,
                                             size_t number,
@@ -348,7 +379,9 @@ meshlane_status meshlane_geometry_get_group(struct meshlane_context *context,
 
 /** Checks that there are positions, that every per-vertex attribute and morph target covers them, and that the index
  * names only them. Every operation does this first. */
-meshlane_status meshlane_geometry_validate(struct meshlane_context *context, const struct meshlane_geometry *geometry);
+MESHLANE_API
+meshlane_status meshlane_geometry_validate(struct meshlane_context *context,
+                                           const struct meshlane_geometry *geometry);
 
 /* ---- The convex hull and its queries ---- */
 
@@ -375,26 +408,30 @@ typedef struct meshlane_hull_face {
 /** Makes the hull of a stream of three components, and keeps no pointer. Coplanar faces are not merged.
  *
  * Returns MESHLANE_ERROR_ARGUMENT for fewer than four points, points on one plane, or one that is not finite. */
+MESHLANE_API
 meshlane_status meshlane_hull_create(struct meshlane_context *context,
                                      const struct meshlane_stream *points,
                                      size_t point_count,
                                      struct meshlane_hull **hull);
 
 /** Frees a hull. NULL is ignored. */
-void meshlane_hull_destroy(struct meshlane_hull *hull);
+MESHLANE_API void meshlane_hull_destroy(struct meshlane_hull *hull);
 
 /** Reports the number of faces and the tolerance. */
+MESHLANE_API
 meshlane_status meshlane_hull_get_info(struct meshlane_context *context,
                                        const struct meshlane_hull *hull,
                                        struct meshlane_hull_info *info);
 
 /** Reports one face. Returns MESHLANE_ERROR_INDEX_RANGE past the last. */
+MESHLANE_API
 meshlane_status meshlane_hull_get_face(struct meshlane_context *context,
                                        const struct meshlane_hull *hull,
                                        size_t number,
                                        struct meshlane_hull_face *face);
 
 /** Sets `*contains` to 1 if `point`, three floats, is inside or on the surface, and otherwise to 0. */
+MESHLANE_API
 meshlane_status meshlane_hull_contains_point(struct meshlane_context *context,
                                              const struct meshlane_hull *hull,
                                              const float *point,
@@ -403,6 +440,7 @@ meshlane_status meshlane_hull_contains_point(struct meshlane_context *context,
 /** Finds where a ray enters the hull, or leaves it if it starts inside. Each vector is three floats.
  *
  * Sets `*hit` to 1 and writes `point`, or sets `*hit` to 0 for a miss. */
+MESHLANE_API
 meshlane_status meshlane_hull_intersect_ray(struct meshlane_context *context,
                                             const struct meshlane_hull *hull,
                                             const float *origin,
@@ -411,6 +449,7 @@ meshlane_status meshlane_hull_intersect_ray(struct meshlane_context *context,
                                             uint32_t *hit);
 
 /** Makes a hull's faces as position and flat normal attributes, with no uv and no index. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_convex(struct meshlane_context *context,
                                                 const struct meshlane_hull *hull,
                                                 struct meshlane_geometry **geometry);
@@ -422,6 +461,7 @@ meshlane_status meshlane_geometry_create_convex(struct meshlane_context *context
 typedef struct meshlane_interleaved_buffer meshlane_interleaved_buffer;
 
 /** Copies `value_count` values of a `MESHLANE_FORMAT_`, in runs of `values_per_item` for each vertex. */
+MESHLANE_API
 meshlane_status meshlane_interleaved_buffer_create(struct meshlane_context *context,
                                                    const void *values,
                                                    uint32_t format,
@@ -430,9 +470,10 @@ meshlane_status meshlane_interleaved_buffer_create(struct meshlane_context *cont
                                                    struct meshlane_interleaved_buffer **buffer);
 
 /** Frees a handle. Attributes that read the buffer keep it. NULL is ignored. */
-void meshlane_interleaved_buffer_destroy(struct meshlane_interleaved_buffer *buffer);
+MESHLANE_API void meshlane_interleaved_buffer_destroy(struct meshlane_interleaved_buffer *buffer);
 
 /** Adds or replaces an attribute that reads `components` values, `offset` values into each run of a buffer. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_interleaved_attribute(struct meshlane_context *context,
                                                             struct meshlane_geometry *geometry,
                                                             const char *name,
@@ -446,6 +487,7 @@ meshlane_status meshlane_geometry_set_interleaved_attribute(struct meshlane_cont
 /** Adds a morph target: a copy of `vertex_count` positions, which must cover every vertex.
  *
  * `name` and `normals` may be NULL, but either every target carries normals or none does. */
+MESHLANE_API
 meshlane_status meshlane_geometry_add_morph_target(struct meshlane_context *context,
                                                    struct meshlane_geometry *geometry,
                                                    const char *name,
@@ -454,15 +496,18 @@ meshlane_status meshlane_geometry_add_morph_target(struct meshlane_context *cont
                                                    size_t vertex_count);
 
 /** Removes every morph target. */
+MESHLANE_API
 meshlane_status meshlane_geometry_clear_morph_targets(struct meshlane_context *context,
                                                       struct meshlane_geometry *geometry);
 
 /** Says whether targets hold offsets to add (1), or finished values (0, the default). */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_morph_relative(struct meshlane_context *context,
                                                      struct meshlane_geometry *geometry,
                                                      uint32_t relative);
 
 /** Lends a morph target's attribute of this name, such as position or normal, without a copy. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_morph_attribute(struct meshlane_context *context,
                                                       const struct meshlane_geometry *geometry,
                                                       size_t target,
@@ -470,6 +515,7 @@ meshlane_status meshlane_geometry_get_morph_attribute(struct meshlane_context *c
                                                       struct meshlane_attribute_info *info);
 
 /** Copies a morph target's name, which may be empty, as `meshlane_geometry_get_attribute_name` does. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_morph_target_name(struct meshlane_context *context,
                                                         const struct meshlane_geometry *geometry,
                                                         size_t target,
@@ -479,11 +525,13 @@ meshlane_status meshlane_geometry_get_morph_target_name(struct meshlane_context 
 
 /** Makes the geometry instanced, and draws `count` instances. SIZE_MAX draws as many as its per-instance attributes
  * hold. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_instance_count(struct meshlane_context *context,
                                                      struct meshlane_geometry *geometry,
                                                      size_t count);
 
 /** Reports the instance count, capped by what each per-instance attribute holds; 1 if the geometry is not instanced. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_drawn_instances(struct meshlane_context *context,
                                                       const struct meshlane_geometry *geometry,
                                                       size_t *count);
@@ -493,6 +541,7 @@ meshlane_status meshlane_geometry_get_drawn_instances(struct meshlane_context *c
 /** Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that wears material i.
  *
  * All parts must be indexed or none, and carry the same attributes and morph targets. None may be instanced. */
+MESHLANE_API
 meshlane_status meshlane_geometry_merge(struct meshlane_context *context,
                                         const struct meshlane_geometry *const *parts,
                                         size_t part_count,
@@ -500,11 +549,13 @@ meshlane_status meshlane_geometry_merge(struct meshlane_context *context,
                                         struct meshlane_geometry **geometry);
 
 /** Makes a copy in which every index has become a vertex of its own. Morph targets follow, and groups stay. */
+MESHLANE_API
 meshlane_status meshlane_geometry_to_non_indexed(struct meshlane_context *context,
                                                  const struct meshlane_geometry *geometry,
                                                  struct meshlane_geometry **result);
 
 /** Makes a geometry without an index, with one copy of a vertex for each of `vertex_count` numbers. */
+MESHLANE_API
 meshlane_status meshlane_geometry_gather(struct meshlane_context *context,
                                          const struct meshlane_geometry *geometry,
                                          const uint32_t *vertices,
@@ -512,29 +563,34 @@ meshlane_status meshlane_geometry_gather(struct meshlane_context *context,
                                          struct meshlane_geometry **result);
 
 /** Moves the positions so that their box is centred on the origin. `offset` is NULL, or gets the three floats added. */
+MESHLANE_API
 meshlane_status meshlane_geometry_center(struct meshlane_context *context,
                                          struct meshlane_geometry *geometry,
                                          float *offset);
 
 /** Moves positions, normals, tangents and morph targets by an affine matrix of 16 numbers. A mirror also reverses the
  * triangles, so the outside stays outside. */
+MESHLANE_API
 meshlane_status meshlane_geometry_transform(struct meshlane_context *context,
                                             struct meshlane_geometry *geometry,
                                             const float *matrix);
 
 /** Writes the box around the positions, to three floats each. Morph targets and instances are not counted. */
+MESHLANE_API
 meshlane_status meshlane_geometry_bounding_box(struct meshlane_context *context,
                                                const struct meshlane_geometry *geometry,
                                                float *min,
                                                float *max);
 
 /** Writes a sphere around the positions, centred on their box: three floats to `center`, and one to `radius`. */
+MESHLANE_API
 meshlane_status meshlane_geometry_bounding_sphere(struct meshlane_context *context,
                                                   const struct meshlane_geometry *geometry,
                                                   float *center,
                                                   float *radius);
 
 /** Sets the box, three floats each, that culling uses in place of the vertices' own. Two NULLs remove it. */
+MESHLANE_API
 meshlane_status meshlane_geometry_set_annotated_bounds(struct meshlane_context *context,
                                                        struct meshlane_geometry *geometry,
                                                        const float *min,
@@ -542,6 +598,7 @@ meshlane_status meshlane_geometry_set_annotated_bounds(struct meshlane_context *
 
 /** Cuts a run of `count` slots from `start` off at the end of the stream, and reports its first slot and its whole
  * triangles. A `count` of SIZE_MAX means the rest. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_triangle_run(struct meshlane_context *context,
                                                    const struct meshlane_geometry *geometry,
                                                    size_t start,
@@ -551,6 +608,7 @@ meshlane_status meshlane_geometry_get_triangle_run(struct meshlane_context *cont
 
 /** Lends a triangle list to the kernels, without a copy. Set `mesh->struct_size`; the call fills the rest, which is
  * valid until a call changes or frees the geometry. */
+MESHLANE_API
 meshlane_status meshlane_geometry_get_mesh(struct meshlane_context *context,
                                            const struct meshlane_geometry *geometry,
                                            struct meshlane_mesh *mesh);
@@ -570,6 +628,7 @@ typedef struct meshlane_parametric_options {
 } meshlane_parametric_options;
 
 /** Samples a grid from `surface`, on the calling thread, three times a vertex. A vertex's uv is its (u, v). */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_parametric(struct meshlane_context *context,
                                                     meshlane_surface surface,
                                                     void *user,
@@ -577,16 +636,16 @@ meshlane_status meshlane_geometry_create_parametric(struct meshlane_context *con
                                                     struct meshlane_geometry **geometry);
 
 /** A `meshlane_surface`: a Klein bottle. This and the three below ignore `user`. */
-void meshlane_surface_klein(void *_user, double u, double v, double *point);
+MESHLANE_API void meshlane_surface_klein(void *_user, double u, double v, double *point);
 
 /** A `meshlane_surface`: the unit square in the xz plane. */
-void meshlane_surface_plane(void *_user, double u, double v, double *point);
+MESHLANE_API void meshlane_surface_plane(void *_user, double u, double v, double *point);
 
 /** A `meshlane_surface`: a Moebius strip. */
-void meshlane_surface_mobius(void *_user, double u, double v, double *point);
+MESHLANE_API void meshlane_surface_mobius(void *_user, double u, double v, double *point);
 
 /** A `meshlane_surface`: a Moebius strip with thickness. */
-void meshlane_surface_mobius3d(void *_user, double u, double v, double *point);
+MESHLANE_API void meshlane_surface_mobius3d(void *_user, double u, double v, double *point);
 
 /* ---- The builders whose parameters are numbers ---- */
 
@@ -603,6 +662,7 @@ typedef struct meshlane_box_options {
  * Every `meshlane_geometry_create_` builder writes planar f32 position, normal and uv attributes unless it says
  * otherwise. A parameter out of range or not finite, or more than 2^26 vertices, gives MESHLANE_ERROR_ARGUMENT and a
  * NULL `*geometry`. A sweep must be at most one turn. Free the result with `meshlane_geometry_destroy`. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_box(struct meshlane_context *context,
                                              float width,
                                              float height,
@@ -618,6 +678,7 @@ typedef struct meshlane_plane_options {
 } meshlane_plane_options;
 
 /** Makes a rectangle in the xy plane, centred on the origin and facing +z. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_plane(struct meshlane_context *context,
                                                float width,
                                                float height,
@@ -635,6 +696,7 @@ typedef struct meshlane_circle_options {
 } meshlane_circle_options;
 
 /** Makes a disk or a slice of one in the xy plane, facing +z. Vertex 0 is the centre. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_circle(struct meshlane_context *context,
                                                 float radius,
                                                 const struct meshlane_circle_options *options,
@@ -653,6 +715,7 @@ typedef struct meshlane_ring_options {
 } meshlane_ring_options;
 
 /** Makes a flat ring or an arc of one in the xy plane, facing +z. An `inner_radius` of 0 makes a disk. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_ring(struct meshlane_context *context,
                                               float inner_radius,
                                               float outer_radius,
@@ -676,6 +739,7 @@ typedef struct meshlane_sphere_options {
 } meshlane_sphere_options;
 
 /** Makes a sphere of latitude and longitude, or a part of one, centred on the origin. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_sphere(struct meshlane_context *context,
                                                 float radius,
                                                 const struct meshlane_sphere_options *options,
@@ -692,6 +756,7 @@ typedef struct meshlane_torus_options {
 } meshlane_torus_options;
 
 /** Makes a tube of radius `tube`, bent around a circle of `radius` in the xy plane. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_torus(struct meshlane_context *context,
                                                float radius,
                                                float tube,
@@ -711,6 +776,7 @@ typedef struct meshlane_torus_knot_options {
 } meshlane_torus_knot_options;
 
 /** Makes a tube of radius `tube`, bent around a knot that lies between 0.5 and 1.5 of `radius` from the z axis. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_torus_knot(struct meshlane_context *context,
                                                     float radius,
                                                     float tube,
@@ -769,6 +835,7 @@ typedef struct meshlane_raycast_hit {
  *
  * Writes the nearest `capacity` hits in order, and the number of all hits to `hit_count`; more hits than room is no
  * error. Set `hits[0].struct_size`, which is also the array's stride. */
+MESHLANE_API
 meshlane_status meshlane_geometry_raycast(struct meshlane_context *context,
                                           const struct meshlane_geometry *geometry,
                                           const float *origin,
@@ -798,6 +865,7 @@ typedef struct meshlane_cylinder_options {
 /** Makes a cylinder or a frustum on the y axis, centred on the origin. One radius may be 0, and that end has no cap.
  *
  * The side is a group that wears material 0, the top cap 1 and the bottom cap 2. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_cylinder(struct meshlane_context *context,
                                                   float radius_top,
                                                   float radius_bottom,
@@ -806,6 +874,7 @@ meshlane_status meshlane_geometry_create_cylinder(struct meshlane_context *conte
                                                   struct meshlane_geometry **geometry);
 
 /** Makes a cone with its point at +y, centred on the origin. The side wears material 0 and the base 2. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_cone(struct meshlane_context *context,
                                               float radius,
                                               float height,
@@ -823,6 +892,7 @@ typedef struct meshlane_capsule_options {
 } meshlane_capsule_options;
 
 /** Makes a capsule on the y axis, centred on the origin. `height` is the straight part, and 0 makes a sphere. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_capsule(struct meshlane_context *context,
                                                  float radius,
                                                  float height,
@@ -842,6 +912,7 @@ typedef struct meshlane_lathe_options {
 /** Revolves a profile around the y axis. `points` holds two floats a point: x out from the axis, and y along it.
  *
  * It needs two points. None can have a negative x, repeat the one before it, or turn straight back to it. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_lathe(struct meshlane_context *context,
                                                const float *points,
                                                size_t point_count,
@@ -854,33 +925,37 @@ meshlane_status meshlane_geometry_create_lathe(struct meshlane_context *context,
 typedef struct meshlane_geometry_store meshlane_geometry_store;
 
 /** Makes an empty store. */
+MESHLANE_API
 meshlane_status meshlane_geometry_store_create(struct meshlane_context *context,
                                                struct meshlane_geometry_store **store);
 
 /** Frees a store. Handles on its geometries stay valid. NULL is ignored. */
-void meshlane_geometry_store_destroy(struct meshlane_geometry_store *store);
+MESHLANE_API void meshlane_geometry_store_destroy(struct meshlane_geometry_store *store);
 
 /** Keeps a geometry, without a copy, and reports its id: never 0, and never given twice by any store.
  *
  * The caller's handle still names the same geometry, and must still be freed. */
+MESHLANE_API
 meshlane_status meshlane_geometry_store_add(struct meshlane_context *context,
                                             struct meshlane_geometry_store *store,
                                             const struct meshlane_geometry *geometry,
                                             uint64_t *id);
 
 /** Makes a new handle on a stored geometry, without a copy. Free it with `meshlane_geometry_destroy`. */
+MESHLANE_API
 meshlane_status meshlane_geometry_store_get(struct meshlane_context *context,
                                             const struct meshlane_geometry_store *store,
                                             uint64_t id,
                                             struct meshlane_geometry **geometry);
 
 /** Lets go of a geometry. Handles on it stay valid. */
+MESHLANE_API
 meshlane_status meshlane_geometry_store_remove(struct meshlane_context *context,
                                                struct meshlane_geometry_store *store,
                                                uint64_t id);
 
 /** The number of geometries in a store; 0 for NULL. */
-size_t meshlane_geometry_store_count(const struct meshlane_geometry_store *store);
+MESHLANE_API size_t meshlane_geometry_store_count(const struct meshlane_geometry_store *store);
 
 #ifdef __cplusplus
 }

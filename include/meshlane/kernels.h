@@ -53,6 +53,7 @@ typedef struct meshlane_crease_options {
  *
  * `normals` needs three components and room for `mesh->vertex_count` items.
  * Like every kernel, it allocates only to grow the context's scratch, and keeps no pointer. */
+MESHLANE_API
 meshlane_status meshlane_vertex_normals(struct meshlane_context *context,
                                         const struct meshlane_mesh *mesh,
                                         const struct meshlane_normal_options *options,
@@ -61,6 +62,7 @@ meshlane_status meshlane_vertex_normals(struct meshlane_context *context,
 /** Writes its triangle's unit normal for each corner; (0, 0, 0) for a triangle with no area.
  *
  * `corner_normals` needs three components and room for one item an index, or a vertex where there is no index. */
+MESHLANE_API
 meshlane_status meshlane_flat_normals(struct meshlane_context *context,
                                       const struct meshlane_mesh *mesh,
                                       const struct meshlane_stream_mut *corner_normals);
@@ -69,6 +71,7 @@ meshlane_status meshlane_flat_normals(struct meshlane_context *context,
  * the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals.
  *
  * `corner_normals` is as for `meshlane_flat_normals`. */
+MESHLANE_API
 meshlane_status meshlane_creased_normals(struct meshlane_context *context,
                                          const struct meshlane_mesh *mesh,
                                          float crease_radians,
@@ -91,6 +94,7 @@ typedef struct meshlane_tangent_options {
  * A vertex whose triangles have no area in the texture gets (0, 0, 0, 1), and an unused one gets four zeros.
  *
  * The mesh needs `normal` and `uv`. `tangents` needs four components and room for `mesh->vertex_count` items. */
+MESHLANE_API
 meshlane_status meshlane_vertex_tangents(struct meshlane_context *context,
                                          const struct meshlane_mesh *mesh,
                                          const struct meshlane_tangent_options *options,
@@ -100,6 +104,7 @@ meshlane_status meshlane_vertex_tangents(struct meshlane_context *context,
  *
  * The mesh needs `normal` and `uv`. `corner_tangents` needs four components and room for one item an index, or a
  * vertex where there is no index. */
+MESHLANE_API
 meshlane_status meshlane_mikktspace_tangents(struct meshlane_context *context,
                                              const struct meshlane_mesh *mesh,
                                              const struct meshlane_tangent_options *options,
@@ -112,14 +117,16 @@ meshlane_status meshlane_mikktspace_tangents(struct meshlane_context *context,
 typedef struct meshlane_topology meshlane_topology;
 
 /** Prepares a mesh's triangles, in memory from the context's allocator. It keeps no pointer to the mesh. */
+MESHLANE_API
 meshlane_status meshlane_topology_create(struct meshlane_context *context,
                                          const struct meshlane_mesh *mesh,
                                          struct meshlane_topology **topology);
 
 /** Frees a topology. NULL is ignored. */
-void meshlane_topology_destroy(struct meshlane_topology *topology);
+MESHLANE_API void meshlane_topology_destroy(struct meshlane_topology *topology);
 
 /** `meshlane_vertex_normals`, with the same bits. The mesh's index is not read. */
+MESHLANE_API
 meshlane_status meshlane_topology_vertex_normals(struct meshlane_context *context,
                                                  const struct meshlane_topology *topology,
                                                  const struct meshlane_mesh *mesh,
@@ -127,6 +134,7 @@ meshlane_status meshlane_topology_vertex_normals(struct meshlane_context *contex
                                                  const struct meshlane_stream_mut *normals);
 
 /** `meshlane_vertex_tangents`, with the same bits. The mesh's index is not read. */
+MESHLANE_API
 meshlane_status meshlane_topology_vertex_tangents(struct meshlane_context *context,
                                                   const struct meshlane_topology *topology,
                                                   const struct meshlane_mesh *mesh,
@@ -137,6 +145,7 @@ meshlane_status meshlane_topology_vertex_tangents(struct meshlane_context *conte
 
 /** Writes the least and the greatest of each coordinate to three floats each. NaN is passed over, and no positions give
  * a `min` of infinity and a `max` of minus infinity. */
+MESHLANE_API
 meshlane_status meshlane_bounding_box(struct meshlane_context *context,
                                       const struct meshlane_stream *position,
                                       size_t vertex_count,
@@ -144,6 +153,7 @@ meshlane_status meshlane_bounding_box(struct meshlane_context *context,
                                       float *max);
 
 /** Writes a sphere around the positions, centred on their box: three floats to `center`, and one to `radius`. */
+MESHLANE_API
 meshlane_status meshlane_bounding_sphere(struct meshlane_context *context,
                                          const struct meshlane_stream *position,
                                          size_t vertex_count,
@@ -151,6 +161,7 @@ meshlane_status meshlane_bounding_sphere(struct meshlane_context *context,
                                          float *radius);
 
 /** Writes `count` points moved by an affine matrix of 16 numbers, column-major. `output` may be `input`. */
+MESHLANE_API
 meshlane_status meshlane_transform_points(struct meshlane_context *context,
                                           const float *matrix,
                                           const struct meshlane_stream *input,
@@ -158,6 +169,7 @@ meshlane_status meshlane_transform_points(struct meshlane_context *context,
                                           const struct meshlane_stream_mut *output);
 
 /** As `meshlane_transform_points`, for normals, which are made unit length. A matrix that flattens a dimension is refused. */
+MESHLANE_API
 meshlane_status meshlane_transform_normals(struct meshlane_context *context,
                                            const float *matrix,
                                            const struct meshlane_stream *input,
@@ -165,6 +177,7 @@ meshlane_status meshlane_transform_normals(struct meshlane_context *context,
                                            const struct meshlane_stream_mut *output);
 
 /** As `meshlane_transform_points`, for four-component tangents, which are made unit length. A mirror flips the handedness. */
+MESHLANE_API
 meshlane_status meshlane_transform_tangents(struct meshlane_context *context,
                                             const float *matrix,
                                             const struct meshlane_stream *input,
@@ -200,6 +213,7 @@ typedef struct meshlane_weld_options {
  * compared exactly.
  *
  * `remap` needs room for `vertex_count` numbers. */
+MESHLANE_API
 meshlane_status meshlane_weld(struct meshlane_context *context,
                               const struct meshlane_stream *streams,
                               size_t stream_count,
@@ -210,6 +224,7 @@ meshlane_status meshlane_weld(struct meshlane_context *context,
 
 /** Copies each of `input`'s `vertex_count` items to its number in `output`, which needs room for `unique_count`.
  * Of vertices that share a number, the first is kept. The two streams must not overlap. */
+MESHLANE_API
 meshlane_status meshlane_remap_stream(struct meshlane_context *context,
                                       const uint32_t *remap,
                                       size_t vertex_count,
@@ -221,6 +236,7 @@ meshlane_status meshlane_remap_stream(struct meshlane_context *context,
  * numbers of `remap` itself, which index a mesh that had no index.
  *
  * `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices`. */
+MESHLANE_API
 meshlane_status meshlane_remap_indices(struct meshlane_context *context,
                                        const uint32_t *remap,
                                        size_t vertex_count,
@@ -247,6 +263,7 @@ typedef struct meshlane_morphs {
 
 /** Writes three components of the base, moved by each target times its weight. Every target is measured from the base.
  * Blended normals are not made unit length again. */
+MESHLANE_API
 meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
                                       const struct meshlane_morphs *morphs,
                                       const struct meshlane_stream_mut *output);
@@ -279,6 +296,7 @@ typedef struct meshlane_skin_output {
 
 /** Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
  * as a vertex shader does, and made unit length. */
+MESHLANE_API
 meshlane_status meshlane_skin(struct meshlane_context *context,
                               const struct meshlane_skin_input *input,
                               const struct meshlane_skin_output *output);
@@ -332,6 +350,7 @@ typedef struct meshlane_decal_output {
 
 /** Writes the part of a mesh inside a projector's box, in world space, with texture coordinates from the box.
  * A triangle with a coordinate that is not finite is dropped. For options, see `meshlane_decal_batch`. */
+MESHLANE_API
 meshlane_status meshlane_decal(struct meshlane_context *context,
                                const struct meshlane_mesh *mesh,
                                const struct meshlane_projector *projector,
@@ -340,6 +359,7 @@ meshlane_status meshlane_decal(struct meshlane_context *context,
 /** `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`.
  *
  * `vertex_counts` is NULL, or gets each projector's number of vertices. */
+MESHLANE_API
 meshlane_status meshlane_decal_batch(struct meshlane_context *context,
                                      const struct meshlane_mesh *mesh,
                                      const struct meshlane_projector *projectors,

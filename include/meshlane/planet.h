@@ -123,23 +123,26 @@ typedef struct meshlane_planet_host {
 } meshlane_planet_host;
 
 /** Checks the options, then builds and shows the six sides, telling the host. It keeps a copy of `*host`. */
+MESHLANE_API
 meshlane_status meshlane_planet_create(struct meshlane_context *context,
                                        const struct meshlane_planet_options *options,
                                        const struct meshlane_planet_host *host,
                                        struct meshlane_planet **planet);
 
 /** Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored. */
-void meshlane_planet_destroy(struct meshlane_planet *planet);
+MESHLANE_API void meshlane_planet_destroy(struct meshlane_planet *planet);
 
 /** Splits, merges and culls chunks for where the camera is now. `report` may be NULL.
  *
  * An update that changes nothing allocates nothing. A position that is not finite, or a view of more than 2^18 chunks
  * or 2^26 vertices, is an error that leaves everything shown as it was. */
+MESHLANE_API
 meshlane_status meshlane_planet_update(struct meshlane_context *context,
                                        struct meshlane_planet *planet,
                                        struct meshlane_planet_report *report);
 
 /** Lists the chunks to draw. `count` gets their number, also on MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_planet_get_visible_chunks(struct meshlane_context *context,
                                                    const struct meshlane_planet *planet,
                                                    const struct meshlane_chunk **chunks,

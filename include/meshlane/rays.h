@@ -38,14 +38,16 @@ typedef struct meshlane_bvh_hit {
 } meshlane_bvh_hit;
 
 /** Builds a tree, in memory from the context's allocator. It keeps no pointer to the mesh. */
+MESHLANE_API
 meshlane_status meshlane_bvh_create(struct meshlane_context *context,
                                     const struct meshlane_mesh *mesh,
                                     struct meshlane_bvh **bvh);
 
 /** Frees a tree. NULL is ignored. */
-void meshlane_bvh_destroy(struct meshlane_bvh *bvh);
+MESHLANE_API void meshlane_bvh_destroy(struct meshlane_bvh *bvh);
 
 /** Fits the tree to the same triangles in new positions. After a failure it is as it was. */
+MESHLANE_API
 meshlane_status meshlane_bvh_refit(struct meshlane_context *context,
                                    struct meshlane_bvh *bvh,
                                    const struct meshlane_mesh *mesh);
@@ -53,6 +55,7 @@ meshlane_status meshlane_bvh_refit(struct meshlane_context *context,
 /** Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
  *
  * Set `hit->struct_size` before the call. */
+MESHLANE_API
 meshlane_status meshlane_bvh_raycast(struct meshlane_context *context,
                                      const struct meshlane_bvh *bvh,
                                      const struct meshlane_mesh *mesh,

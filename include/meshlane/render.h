@@ -97,6 +97,7 @@ typedef struct meshlane_renderer meshlane_renderer;
 
 /** As `meshlane_renderer_create`, on an engine's device, which must outlive the renderer. The options' `device_name`
  * and `on_validation` are not used. The size is that of picks, and of `meshlane_renderer_render`. */
+MESHLANE_API
 meshlane_status meshlane_renderer_create_on_device(struct meshlane_context *context,
                                                    const struct meshlane_vulkan_device *device,
                                                    uint32_t width,
@@ -114,6 +115,7 @@ typedef struct meshlane_scene meshlane_scene;
  * been reset, before the call that is `frames_in_flight` calls later. It must also have been submitted or reset before
  * the renderer is destroyed. Nothing is cleared. Afterwards the bound pipeline, descriptor sets, index buffer, push
  * constants and dynamic state are undefined. After an error, nothing has been recorded. */
+MESHLANE_API
 meshlane_status meshlane_renderer_record(struct meshlane_context *context,
                                          struct meshlane_renderer *renderer,
                                          struct meshlane_scene *scene,
@@ -151,6 +153,7 @@ typedef struct meshlane_light {
 typedef uint64_t meshlane_node;
 
 /** Puts a copy of a light on a node, in place of any that it has. NULL takes that away. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_light(struct meshlane_context *context,
                                          struct meshlane_scene *scene,
                                          meshlane_node node,
@@ -228,12 +231,13 @@ typedef struct meshlane_material_options {
 } meshlane_material_options;
 
 /** Makes a material. By default it is white, opaque, Phong-shaded and seen from the front. It keeps no pointer. */
+MESHLANE_API
 meshlane_status meshlane_material_create(struct meshlane_context *context,
                                          const struct meshlane_material_options *options,
                                          struct meshlane_material **material);
 
 /** Frees a handle. NULL is ignored. Meshes that wear the material keep it. */
-void meshlane_material_destroy(struct meshlane_material *material);
+MESHLANE_API void meshlane_material_destroy(struct meshlane_material *material);
 
 /* ---- The meshes of a scene ---- */
 
@@ -257,6 +261,7 @@ typedef struct meshlane_scene_mesh_options {
  *
  * The scene shares the geometry: each frame shows it as it then is, and the caller may destroy its own handle. The
  * per-instance attributes "instanceMatrix", "offset" and "color" draw it many times in one call. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_mesh(struct meshlane_context *context,
                                         struct meshlane_scene *scene,
                                         meshlane_node node,
@@ -264,6 +269,7 @@ meshlane_status meshlane_scene_set_mesh(struct meshlane_context *context,
                                         const struct meshlane_scene_mesh_options *options);
 
 /** Sets how much of each of its geometry's morph targets a node's mesh wears. Targets past `count` get 0. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_morph_weights(struct meshlane_context *context,
                                                  struct meshlane_scene *scene,
                                                  meshlane_node node,
@@ -302,6 +308,7 @@ typedef struct meshlane_renderer_stats {
 /** Loads Vulkan and makes a renderer on the best device, with a screen of this many pixels.
  *
  * With no driver or no suitable device it returns MESHLANE_ERROR_DEVICE, and the message says what to install. */
+MESHLANE_API
 meshlane_status meshlane_renderer_create(struct meshlane_context *context,
                                          uint32_t width,
                                          uint32_t height,
@@ -309,15 +316,17 @@ meshlane_status meshlane_renderer_create(struct meshlane_context *context,
                                          struct meshlane_renderer **renderer);
 
 /** Waits for the renderer's queue, and frees all that it holds. NULL is ignored. */
-void meshlane_renderer_destroy(struct meshlane_renderer *renderer);
+MESHLANE_API void meshlane_renderer_destroy(struct meshlane_renderer *renderer);
 
 /** Sets the screen's size, from the next frame or pick on. */
+MESHLANE_API
 meshlane_status meshlane_renderer_set_size(struct meshlane_context *context,
                                            struct meshlane_renderer *renderer,
                                            uint32_t width,
                                            uint32_t height);
 
 /** Draws a scene to the screen, and returns once the frame is submitted. Only data that changed is uploaded. */
+MESHLANE_API
 meshlane_status meshlane_renderer_render(struct meshlane_context *context,
                                          struct meshlane_renderer *renderer,
                                          struct meshlane_scene *scene,
@@ -326,6 +335,7 @@ meshlane_status meshlane_renderer_render(struct meshlane_context *context,
 /** Waits for the last frame, and copies it: RGBA in sRGB, top row first, alpha not premultiplied.
  *
  * `pixels` has room for `capacity` bytes. Fewer than 4 for each pixel give MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_renderer_read_screen(struct meshlane_context *context,
                                               struct meshlane_renderer *renderer,
                                               uint8_t *pixels,
@@ -333,6 +343,7 @@ meshlane_status meshlane_renderer_read_screen(struct meshlane_context *context,
 
 /** Finds the pickable mesh at a pixel of the screen, where (0, 0) is the top left. It draws that one pixel, leaves the
  * screen as it is, and waits for the GPU. */
+MESHLANE_API
 meshlane_status meshlane_renderer_pick(struct meshlane_context *context,
                                        struct meshlane_renderer *renderer,
                                        struct meshlane_scene *scene,
@@ -342,18 +353,24 @@ meshlane_status meshlane_renderer_pick(struct meshlane_context *context,
                                        struct meshlane_pick *pick);
 
 /** Waits until the GPU has finished every frame that the renderer submitted. */
-meshlane_status meshlane_renderer_wait(struct meshlane_context *context, struct meshlane_renderer *renderer);
+MESHLANE_API
+meshlane_status meshlane_renderer_wait(struct meshlane_context *context,
+                                       struct meshlane_renderer *renderer);
 
 /** Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero. */
-meshlane_status meshlane_renderer_age_resources(struct meshlane_context *context, struct meshlane_renderer *renderer);
+MESHLANE_API
+meshlane_status meshlane_renderer_age_resources(struct meshlane_context *context,
+                                                struct meshlane_renderer *renderer);
 
 /** Drops the cached buffers and textures that have been idle for at least `cycles`: 2 gives a cycle of grace, and 0
  * drops all. Frames in flight keep what they use. What is drawn again is uploaded again. */
+MESHLANE_API
 meshlane_status meshlane_renderer_collect_resources(struct meshlane_context *context,
                                                     struct meshlane_renderer *renderer,
                                                     uint32_t cycles);
 
 /** Reads the renderer's counters. */
+MESHLANE_API
 meshlane_status meshlane_renderer_get_stats(struct meshlane_context *context,
                                             struct meshlane_renderer *renderer,
                                             struct meshlane_renderer_stats *stats);
@@ -361,12 +378,13 @@ meshlane_status meshlane_renderer_get_stats(struct meshlane_context *context,
 /* ---- The scene and its tree of nodes ---- */
 
 /** Makes an empty scene, whose background is transparent. */
-meshlane_status meshlane_scene_create(struct meshlane_context *context, struct meshlane_scene **scene);
+MESHLANE_API meshlane_status meshlane_scene_create(struct meshlane_context *context, struct meshlane_scene **scene);
 
 /** Frees a scene, even while frames that show it are in flight. NULL is ignored. */
-void meshlane_scene_destroy(struct meshlane_scene *scene);
+MESHLANE_API void meshlane_scene_destroy(struct meshlane_scene *scene);
 
 /** Sets what shows where nothing is drawn: three linear floats, or NULL for transparent black. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_background(struct meshlane_context *context,
                                               struct meshlane_scene *scene,
                                               const float *color);
@@ -375,6 +393,7 @@ meshlane_status meshlane_scene_set_background(struct meshlane_context *context,
  * parent's, or NULL for the identity.
  *
  * Every call that takes a node returns MESHLANE_ERROR_INDEX_RANGE for one that has been removed. */
+MESHLANE_API
 meshlane_status meshlane_scene_add_node(struct meshlane_context *context,
                                         struct meshlane_scene *scene,
                                         meshlane_node parent,
@@ -382,23 +401,27 @@ meshlane_status meshlane_scene_add_node(struct meshlane_context *context,
                                         meshlane_node *node);
 
 /** Removes a node and all below it. */
+MESHLANE_API
 meshlane_status meshlane_scene_remove_node(struct meshlane_context *context,
                                            struct meshlane_scene *scene,
                                            meshlane_node node);
 
 /** Moves a node below `parent`, or to the top for 0. Its own matrix stays. A node cannot go below itself. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_parent(struct meshlane_context *context,
                                           struct meshlane_scene *scene,
                                           meshlane_node node,
                                           meshlane_node parent);
 
 /** Sets a node's matrix, as `meshlane_scene_add_node` takes it. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_matrix(struct meshlane_context *context,
                                           struct meshlane_scene *scene,
                                           meshlane_node node,
                                           const float *matrix);
 
 /** With 0, hides a node and all below it, lights too. */
+MESHLANE_API
 meshlane_status meshlane_scene_set_visible(struct meshlane_context *context,
                                            struct meshlane_scene *scene,
                                            meshlane_node node,
@@ -423,6 +446,7 @@ typedef struct meshlane_texture_options {
 
 /** Makes a texture from a copy of `width * height * 4` bytes: RGBA, top row first, alpha not premultiplied.
  * A material reads them as sRGB, except as a normal map. */
+MESHLANE_API
 meshlane_status meshlane_texture_create(struct meshlane_context *context,
                                         const uint8_t *pixels,
                                         uint32_t width,
@@ -432,6 +456,7 @@ meshlane_status meshlane_texture_create(struct meshlane_context *context,
 
 #ifdef MESHLANE_HAS_IO
 /** Makes a texture from the `size` bytes of a PNG or JPEG file. */
+MESHLANE_API
 meshlane_status meshlane_texture_read_memory(struct meshlane_context *context,
                                              const void *bytes,
                                              size_t size,
@@ -440,7 +465,7 @@ meshlane_status meshlane_texture_read_memory(struct meshlane_context *context,
 #endif
 
 /** Frees a handle. NULL is ignored. Materials that wear the texture keep it. */
-void meshlane_texture_destroy(struct meshlane_texture *texture);
+MESHLANE_API void meshlane_texture_destroy(struct meshlane_texture *texture);
 
 #ifdef __cplusplus
 }

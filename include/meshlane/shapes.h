@@ -27,6 +27,7 @@ typedef struct meshlane_tube_options {
 typedef struct meshlane_curve meshlane_curve;
 
 /** Makes a tube with open ends, whose rings are at equal distances along a curve. u runs along it and v around it. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_tube(struct meshlane_context *context,
                                               const struct meshlane_curve *path,
                                               float radius,
@@ -37,6 +38,7 @@ meshlane_status meshlane_geometry_create_tube(struct meshlane_context *context,
  *
  * It needs two points, or three when closed; a closed tube does not repeat its first. No point may repeat either of
  * the two before it, and the path may not fold straight back. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_tube_through(struct meshlane_context *context,
                                                       const float *points,
                                                       size_t point_count,
@@ -55,6 +57,7 @@ typedef struct meshlane_shape_options {
 
 /** Fills shapes in the xy plane, facing +z. A vertex's uv is its x and y. Of several shapes, shape i is a group that
  * wears material i. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
                                                const struct meshlane_shape *const *shapes,
                                                size_t shape_count,
@@ -79,6 +82,7 @@ typedef struct meshlane_extrude_options {
 
 /** Gives shapes thickness, from z = 0 to `depth`. There is no index, and the faces are flat. Each shape is two groups:
  * its caps wear material 0 and its walls 1. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_extrude(struct meshlane_context *context,
                                                  const struct meshlane_shape *const *shapes,
                                                  size_t shape_count,
@@ -88,6 +92,7 @@ meshlane_status meshlane_geometry_create_extrude(struct meshlane_context *contex
 
 /** Sweeps shapes along a curve, in `options->steps` equal distances. A shape's x runs along the normal of the curve's
  * frame, and its y along the binormal. The bevel is not used. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_extrude_along(struct meshlane_context *context,
                                                        const struct meshlane_shape *const *shapes,
                                                        size_t shape_count,
@@ -102,6 +107,7 @@ typedef struct meshlane_font meshlane_font;
  *
  * A character without a glyph is drawn as '?', and is an error if the font lacks that too. A text with nothing to draw
  * gives empty attributes. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_text(struct meshlane_context *context,
                                               const struct meshlane_font *font,
                                               const char *text,
@@ -111,6 +117,7 @@ meshlane_status meshlane_geometry_create_text(struct meshlane_context *context,
                                               struct meshlane_geometry **geometry);
 
 /** As `meshlane_geometry_create_text`, but one flat, indexed surface that faces +z. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_flat_text(struct meshlane_context *context,
                                                    const struct meshlane_font *font,
                                                    const char *text,
@@ -122,6 +129,7 @@ meshlane_status meshlane_geometry_create_flat_text(struct meshlane_context *cont
 
 /** Makes a line from 2 points, a quadratic Bezier curve from 3, or a cubic one from 4. `points` holds x, y and z of
  * each. Free any curve with `meshlane_curve_destroy`. */
+MESHLANE_API
 meshlane_status meshlane_curve_create_bezier(struct meshlane_context *context,
                                              const double *points,
                                              size_t point_count,
@@ -145,6 +153,7 @@ typedef struct meshlane_catmull_rom_options {
 } meshlane_catmull_rom_options;
 
 /** Makes a Catmull-Rom curve through two or more points. `points` holds x, y and z of each. */
+MESHLANE_API
 meshlane_status meshlane_curve_create_catmull_rom(struct meshlane_context *context,
                                                   const double *points,
                                                   size_t point_count,
@@ -156,20 +165,23 @@ meshlane_status meshlane_curve_create_catmull_rom(struct meshlane_context *conte
 typedef struct meshlane_path meshlane_path;
 
 /** Makes a curve in the xy plane from a copy of a path. Its parameter is a fraction of its length. */
+MESHLANE_API
 meshlane_status meshlane_curve_create_from_path(struct meshlane_context *context,
                                                 const struct meshlane_path *path,
                                                 struct meshlane_curve **curve);
 
 /** Makes one curve of one or more, end to end. Its parameter is a fraction of its length. The parts may be freed. */
+MESHLANE_API
 meshlane_status meshlane_curve_create_joined(struct meshlane_context *context,
                                              const struct meshlane_curve *const *curves,
                                              size_t curve_count,
                                              struct meshlane_curve **curve);
 
 /** Frees a curve. NULL is ignored. */
-void meshlane_curve_destroy(struct meshlane_curve *curve);
+MESHLANE_API void meshlane_curve_destroy(struct meshlane_curve *curve);
 
 /** Measures a curve. */
+MESHLANE_API
 meshlane_status meshlane_curve_get_length(struct meshlane_context *context,
                                           const struct meshlane_curve *curve,
                                           float *length);
@@ -182,6 +194,7 @@ typedef struct meshlane_evaluate_options {
 
 /** Writes the point and the unit tangent at each of `count` parameters from 0 to 1. `points` and `tangents` are each
  * NULL or room for `3 * count` numbers. A tangent is zero where the curve stands still. */
+MESHLANE_API
 meshlane_status meshlane_curve_evaluate(struct meshlane_context *context,
                                         const struct meshlane_curve *curve,
                                         const double *parameters,
@@ -202,6 +215,7 @@ typedef struct meshlane_curve_frame {
  * not zero, the twist between the last and the first is spread along the curve.
  *
  * A curve that stands still or folds straight back gives MESHLANE_ERROR_ARGUMENT. */
+MESHLANE_API
 meshlane_status meshlane_curve_get_frames(struct meshlane_context *context,
                                           const struct meshlane_curve *curve,
                                           uint32_t segments,
@@ -212,16 +226,18 @@ meshlane_status meshlane_curve_get_frames(struct meshlane_context *context,
 
 /** Makes a font with no glyphs. `line_height` is from one baseline to the next, in the font's units. Free any font with
  * `meshlane_font_destroy`. */
+MESHLANE_API
 meshlane_status meshlane_font_create(struct meshlane_context *context,
                                      double units_per_em,
                                      double line_height,
                                      struct meshlane_font **font);
 
 /** Frees a font. NULL is ignored. */
-void meshlane_font_destroy(struct meshlane_font *font);
+MESHLANE_API void meshlane_font_destroy(struct meshlane_font *font);
 
 /** Adds or replaces a character's glyph, from copies of paths in the font's units. The glyph covers every point that
  * its contours wind around, so they may overlap, cross and run either way. */
+MESHLANE_API
 meshlane_status meshlane_font_set_glyph(struct meshlane_context *context,
                                         struct meshlane_font *font,
                                         uint32_t code_point,
@@ -234,6 +250,7 @@ meshlane_status meshlane_font_set_glyph(struct meshlane_context *context,
 #ifdef MESHLANE_HAS_IO
 /** Reads a TrueType, OpenType or typeface.json font, whatever its extension. `path` is UTF-8. Of a collection, the first
  * font is read. Glyphs are decoded when they are used, so a damaged one is reported then. */
+MESHLANE_API
 meshlane_status meshlane_font_read(struct meshlane_context *context,
                                    const char *path,
                                    struct meshlane_font **font);
@@ -241,6 +258,7 @@ meshlane_status meshlane_font_read(struct meshlane_context *context,
 
 #ifdef MESHLANE_HAS_IO
 /** As `meshlane_font_read`, from `size` bytes in memory. It keeps no pointer to them. */
+MESHLANE_API
 meshlane_status meshlane_font_read_memory(struct meshlane_context *context,
                                           const void *bytes,
                                           size_t size,
@@ -254,6 +272,7 @@ meshlane_status meshlane_font_read_memory(struct meshlane_context *context,
  *
  * The calls that fill a shape give MESHLANE_ERROR_ARGUMENT if a contour has no area, if contours cross or touch
  * anywhere but at a corner that both have, or if a hole lies outside the outline or inside another hole. */
+MESHLANE_API
 meshlane_status meshlane_shape_create(struct meshlane_context *context,
                                       const struct meshlane_path *outline,
                                       const struct meshlane_path *const *holes,
@@ -261,7 +280,7 @@ meshlane_status meshlane_shape_create(struct meshlane_context *context,
                                       struct meshlane_shape **shape);
 
 /** Frees a shape. NULL is ignored. */
-void meshlane_shape_destroy(struct meshlane_shape *shape);
+MESHLANE_API void meshlane_shape_destroy(struct meshlane_shape *shape);
 
 /** The caller's room for a filled shape. */
 typedef struct meshlane_triangulation {
@@ -282,6 +301,7 @@ typedef struct meshlane_triangulation {
 
 /** Samples a shape, drops corners that lie in a line, and fills the rest. Every edge of a contour is an edge of a
  * triangle. With too little room it writes only the counts, and returns MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
 meshlane_status meshlane_shape_triangulate(struct meshlane_context *context,
                                            const struct meshlane_shape *shape,
                                            const struct meshlane_shape_options *options,
@@ -290,24 +310,34 @@ meshlane_status meshlane_shape_triangulate(struct meshlane_context *context,
 /* ---- Drawing a path in the plane ---- */
 
 /** Makes a path with nothing drawn. Free it with `meshlane_path_destroy`. */
-meshlane_status meshlane_path_create(struct meshlane_context *context, struct meshlane_path **path);
+MESHLANE_API meshlane_status meshlane_path_create(struct meshlane_context *context, struct meshlane_path **path);
 
 /** Frees a path. Shapes, curves and fonts keep their own copies. NULL is ignored. */
-void meshlane_path_destroy(struct meshlane_path *path);
+MESHLANE_API void meshlane_path_destroy(struct meshlane_path *path);
 
 /** Moves the pen without drawing. A path is one contour, so a shape bridges the gap with a straight edge. */
-meshlane_status meshlane_path_move_to(struct meshlane_context *context, struct meshlane_path *path, double x, double y);
+MESHLANE_API
+meshlane_status meshlane_path_move_to(struct meshlane_context *context,
+                                      struct meshlane_path *path,
+                                      double x,
+                                      double y);
 
 /** Draws a line. */
-meshlane_status meshlane_path_line_to(struct meshlane_context *context, struct meshlane_path *path, double x, double y);
+MESHLANE_API
+meshlane_status meshlane_path_line_to(struct meshlane_context *context,
+                                      struct meshlane_path *path,
+                                      double x,
+                                      double y);
 
 /** Draws a line to each of `point_count` points, given as x, y, x, y and so on. */
+MESHLANE_API
 meshlane_status meshlane_path_lines_through(struct meshlane_context *context,
                                             struct meshlane_path *path,
                                             const double *points,
                                             size_t point_count);
 
 /** Draws a quadratic Bezier curve that ends at `x`, `y`. */
+MESHLANE_API
 meshlane_status meshlane_path_quadratic_to(struct meshlane_context *context,
                                            struct meshlane_path *path,
                                            double control_x,
@@ -316,6 +346,7 @@ meshlane_status meshlane_path_quadratic_to(struct meshlane_context *context,
                                            double y);
 
 /** Draws a cubic Bezier curve with two control points, that ends at `x`, `y`. */
+MESHLANE_API
 meshlane_status meshlane_path_cubic_to(struct meshlane_context *context,
                                        struct meshlane_path *path,
                                        double first_x,
@@ -326,6 +357,7 @@ meshlane_status meshlane_path_cubic_to(struct meshlane_context *context,
                                        double y);
 
 /** Draws a smooth curve from the pen through `point_count` points, given as x, y, x, y and so on. */
+MESHLANE_API
 meshlane_status meshlane_path_spline_through(struct meshlane_context *context,
                                              struct meshlane_path *path,
                                              const double *points,
@@ -343,6 +375,7 @@ typedef struct meshlane_arc_options {
 } meshlane_arc_options;
 
 /** Draws a circle, an ellipse or an arc. If anything is drawn already, a line joins it to the start of the arc. */
+MESHLANE_API
 meshlane_status meshlane_path_arc(struct meshlane_context *context,
                                   struct meshlane_path *path,
                                   double center_x,
@@ -352,7 +385,7 @@ meshlane_status meshlane_path_arc(struct meshlane_context *context,
                                   const struct meshlane_arc_options *options);
 
 /** Draws a line back to the start, unless the path ends there. A shape closes its contours without this. */
-meshlane_status meshlane_path_close(struct meshlane_context *context, struct meshlane_path *path);
+MESHLANE_API meshlane_status meshlane_path_close(struct meshlane_context *context, struct meshlane_path *path);
 
 #ifdef __cplusplus
 }

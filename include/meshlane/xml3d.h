@@ -6,7 +6,7 @@
 #include "base.h"
 #include "geometry.h"
 
-#ifdef MESHLANE_HAS_IO
+#ifdef MESHLANE_HAS_MODELS
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -20,13 +20,16 @@ extern "C" {
 typedef struct meshlane_entries meshlane_entries;
 
 /** Makes a set with no entries. Free it with `meshlane_entries_destroy`. */
-meshlane_status meshlane_entries_create(struct meshlane_context *context, struct meshlane_entries **entries);
+MESHLANE_API
+meshlane_status meshlane_entries_create(struct meshlane_context *context,
+                                        struct meshlane_entries **entries);
 
 /** Frees a set of entries. NULL is ignored. */
-void meshlane_entries_destroy(struct meshlane_entries *entries);
+MESHLANE_API void meshlane_entries_destroy(struct meshlane_entries *entries);
 
 /** Adds or replaces an entry with a copy of `item_count` items. XML3D's float3 is three f32 components; "index" and
  * "vertexCount" take any integer format, and a bool is 0 or 1. There can be 256 entries. */
+MESHLANE_API
 meshlane_status meshlane_entries_set_numbers(struct meshlane_context *context,
                                              struct meshlane_entries *entries,
                                              const char *name,
@@ -34,6 +37,7 @@ meshlane_status meshlane_entries_set_numbers(struct meshlane_context *context,
                                              size_t item_count);
 
 /** Adds or replaces an entry with a copy of a UTF-8 string. */
+MESHLANE_API
 meshlane_status meshlane_entries_set_string(struct meshlane_context *context,
                                             struct meshlane_entries *entries,
                                             const char *name,
@@ -41,6 +45,7 @@ meshlane_status meshlane_entries_set_string(struct meshlane_context *context,
 
 /** Writes three floats each to `min` and `max`: the box of "boundingBox", or else of the positions that "index"
  * names, or of all positions. With none, `min` is infinity and `max` minus infinity. */
+MESHLANE_API
 meshlane_status meshlane_entries_bounding_box(struct meshlane_context *context,
                                               const struct meshlane_entries *entries,
                                               float *min,
@@ -51,6 +56,7 @@ meshlane_status meshlane_entries_bounding_box(struct meshlane_context *context,
  *
  * Strips become one indexed list, "texcoord" becomes uv, and "boundingBox" the bounds that culling uses. An index or
  * a strip past the last vertex gives MESHLANE_ERROR_INDEX_RANGE. */
+MESHLANE_API
 meshlane_status meshlane_geometry_create_from_entries(struct meshlane_context *context,
                                                       const struct meshlane_entries *entries,
                                                       const char *mesh_type,

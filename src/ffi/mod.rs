@@ -24,13 +24,13 @@ mod shape;
 #[cfg(feature = "planet")]
 mod planet;
 
-#[cfg(feature = "io")]
+#[cfg(feature = "models")]
 mod io;
 
 #[cfg(feature = "render")]
 mod render;
 
-#[cfg(feature = "io")]
+#[cfg(feature = "models")]
 mod xml3d;
 
 pub use context::*;

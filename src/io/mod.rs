@@ -8,9 +8,11 @@ mod arrays;
 mod disk;
 mod edit;
 mod flatten;
+#[cfg(feature = "io")]
 mod font;
 mod format;
 mod gltf;
+#[cfg(feature = "io")]
 mod heightmap;
 mod images;
 mod influences;
@@ -29,8 +31,10 @@ mod warnings;
 mod xml3d;
 
 pub use animation::{Animator, Clip, Joint, PartPose, Player, Skeleton};
+#[cfg(feature = "io")]
 pub use font::{parse_font, read_font};
 pub use format::FileFormat;
+#[cfg(feature = "io")]
 pub use heightmap::read_heightmap;
 pub use images::{decode_image, encode_png, read_image, write_png};
 pub use model::Model;

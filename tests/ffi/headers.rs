@@ -34,7 +34,7 @@ fn the_headers_are_clean_under_gcc_and_clang() {
 #[test]
 fn every_handle_has_an_owner_in_cpp() {
     let header = run(Command::new("cc").current_dir(ROOT).args(["-E", "include/meshlane.h"]));
-    let functions = header.lines().filter_map(|line| Some(line.strip_prefix("void ")?.split_once('(')?.0));
+    let functions = header.lines().filter_map(|line| Some(line.trim_start().strip_prefix("void ")?.split_once('(')?.0));
     let destroyers: Vec<_> = functions.filter(|name| name.ends_with("_destroy")).collect();
     assert!(destroyers.contains(&"meshlane_context_destroy"));
     let cpp_header = include_str!("../../include/meshlane.hpp");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::topics::Topic;
+use crate::features;
 
 /// A constant, a type or a function.
 #[derive(Default)]
@@ -61,14 +61,13 @@ pub fn comment(indent: &str, lines: &[String]) -> String {
     if text.is_empty() { text } else { format!("{} */\n", text.trim_end()) }
 }
 
-fn run_cbindgen(root: &Path, topics: &[Topic]) -> String {
+fn run_cbindgen(root: &Path) -> String {
     let mut config = cbindgen::Config::default();
     config.language = cbindgen::Language::C;
     config.documentation_style = cbindgen::DocumentationStyle::Cxx;
     (config.no_includes, config.usize_is_size_t, config.line_length) = (true, true, 120);
-    config.defines.extend(
-        topics.iter().filter_map(|topic| Some((format!("feature = {}", topic.feature.as_ref()?), topic.condition()?))),
-    );
+    config.function.prefix = Some("MESHLANE_API".to_owned());
+    config.defines.extend(features::ALL.map(|name| (format!("feature = {name}"), features::condition(name))));
     let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/ffi/mod.rs"));
     let mut bytes = Vec::new();
     builder.generate().unwrap_or_else(|error| panic!("{error}")).write(&mut bytes);
@@ -76,7 +75,7 @@ fn run_cbindgen(root: &Path, topics: &[Topic]) -> String {
 }
 
 /// Every declaration of the C ABI, by name.
-pub fn translate(root: &Path, topics: &[Topic]) -> HashMap<String, Declaration> {
+pub fn translate(root: &Path) -> HashMap<String, Declaration> {
     let declaration = |block: &str| {
         let (mut declaration, mut pending) = (Declaration::default(), Vec::new());
         for line in block.lines().filter(|line| *line != "#endif") {
@@ -93,5 +92,5 @@ pub fn translate(root: &Path, topics: &[Topic]) -> HashMap<String, Declaration> 
         }
         Some((declaration.name()?.to_owned(), declaration))
     };
-    run_cbindgen(root, topics).split("\n\n").filter_map(declaration).collect()
+    run_cbindgen(root).split("\n\n").filter_map(declaration).collect()
 }

@@ -4,6 +4,7 @@
 //! of the source, so that a function stands beside its structs and constants.
 
 mod declarations;
+mod features;
 mod topics;
 
 use std::collections::{BTreeSet, HashMap};
@@ -14,6 +15,18 @@ use declarations::{Declaration, comment};
 use topics::Topic;
 
 const NOTICE: &str = "/* Generated from src/ffi by `make header`. Do not edit. */";
+
+const API: &str = "\
+/* Every function is declared with MESHLANE_API, which you may define yourself. On Windows, define MESHLANE_SHARED when
+ * you link the DLL; the CMake target meshlane::shared does. */
+#ifndef MESHLANE_API
+#if defined(_WIN32) && defined(MESHLANE_SHARED)
+#define MESHLANE_API __declspec(dllimport)
+#else
+#define MESHLANE_API
+#endif
+#endif
+";
 
 /// Sorts declarations into headers.
 struct Writer {
@@ -36,7 +49,7 @@ impl Writer {
         *body += &declaration.text(topic.condition().as_deref());
     }
 
-    fn header(&mut self, topic: &Topic, features: &str) -> String {
+    fn header(&mut self, topic: &Topic) -> String {
         let (mut body, mut includes) = (String::new(), BTreeSet::new());
         for section in &topic.sections {
             let mut text = String::new();
@@ -46,7 +59,7 @@ impl Writer {
             }
         }
         let includes = if topic.name == topics::BASE {
-            format!("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n{features}")
+            format!("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n{}\n{API}", features::macros())
         } else {
             includes.insert(topics::BASE.to_owned());
             includes.iter().map(|name| format!("#include \"{name}.h\"\n")).collect()
@@ -64,14 +77,8 @@ impl Writer {
 /// Each header's path under `include/`, and its text.
 fn headers(root: &Path) -> Vec<(String, String)> {
     let topics = topics::read(&root.join("src/ffi"));
-    let conditions: BTreeSet<_> = topics.iter().filter_map(Topic::condition).collect();
-    let defined: String = conditions.iter().map(|condition| format!("#define {condition} 1\n")).collect();
-    let features = format!(
-        "/* Define MESHLANE_CORE_ONLY when the library was built without its default features. */\n\
-         #ifndef MESHLANE_CORE_ONLY\n{defined}#endif\n"
-    );
-    let mut writer = Writer { waiting: declarations::translate(root, &topics), written: HashMap::new() };
-    let header = |topic: &Topic| (format!("meshlane/{}.h", topic.name), writer.header(topic, &features));
+    let mut writer = Writer { waiting: declarations::translate(root), written: HashMap::new() };
+    let header = |topic: &Topic| (format!("meshlane/{}.h", topic.name), writer.header(topic));
     let mut headers: Vec<_> = topics.iter().map(header).collect();
     assert!(writer.waiting.is_empty(), "no file of src/ffi defines {:?}", writer.waiting.keys());
 

@@ -25,7 +25,7 @@ pub struct Section {
 impl Topic {
     /// The macro that says whether the library has this topic.
     pub fn condition(&self) -> Option<String> {
-        Some(format!("MESHLANE_HAS_{}", self.feature.as_ref()?.to_uppercase()))
+        self.feature.as_deref().map(crate::features::condition)
     }
 }
 
