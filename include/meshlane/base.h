@@ -50,10 +50,13 @@ extern "C" {
 /* ---- The context, and the guard that every call runs in ---- */
 /** No cap: the best tier that the processor and `MESHLANE_SIMD` allow. */
 #define MESHLANE_TIER_BEST 0
+/** One number at a time. */
 #define MESHLANE_TIER_SCALAR 1
 /** SSE2 or NEON. */
 #define MESHLANE_TIER_BASELINE 2
+/** Eight lanes. */
 #define MESHLANE_TIER_AVX2 3
+/** Sixteen lanes: AVX-512 F, VL, DQ and BW. */
 #define MESHLANE_TIER_AVX512 4
 
 /** One of a batch of jobs. Call it with the batch's `data` and the job's number. */
@@ -62,22 +65,28 @@ typedef void (*meshlane_job)(void *data, uint32_t job);
 /** The host's hooks. They must not throw or longjmp, and are called only on the thread that called meshlane. */
 typedef struct meshlane_context_options {
   uint32_t struct_size;
-  /** A `MESHLANE_TIER_` value. A tier that the processor lacks gives the best one below it. */
+  /** A `MESHLANE_TIER_` value. A tier that the processor lacks gives the best one below it. Default: the best. */
   uint32_t max_tier;
-  /** Memory for the context and the kernels, or NULL when there is none. `alignment` is at most 64. */
+  /** Returns memory for the context and the kernels, or NULL when there is none. `size` and `alignment` are in bytes,
+   * and `alignment` is at most 64. Default: the system's allocator. */
   void *(*allocate)(void *user, size_t size, size_t alignment);
   /** Gets the size and alignment that the memory was allocated with. Set both hooks or neither. */
   void (*deallocate)(void *user, void *memory, size_t size, size_t alignment);
+  /** Passed to both of those hooks. */
   void *allocator_user;
   /** Calls `job(data, i)` for each i below `job_count`, on any threads in any order, and returns when all have
    * returned. Jobs never wait for each other. Without this hook meshlane uses no thread but the caller's. */
   void (*run_jobs)(void *user, meshlane_job job, void *data, uint32_t job_count);
+  /** Passed to `run_jobs`. */
   void *jobs_user;
   /** How many jobs `run_jobs` can run at once. It is needed with that hook. */
   size_t worker_count;
 } meshlane_context_options;
 
-/** Scratch memory, the last error, the SIMD tier and the host's hooks. One thread at a time uses a context. */
+/** Scratch memory, the last error, the SIMD tier and the host's hooks. One thread at a time uses a context.
+ *
+ * A hook or callback may call meshlane on the context that is waiting for it, as a work-stealing job system does. That
+ * call runs on the calling thread with scratch of its own. A third call, nested in both, is refused. */
 typedef struct meshlane_context meshlane_context;
 
 /** `MESHLANE_OK` or a `MESHLANE_ERROR_` value. After an error, `meshlane_context_error` names the cause. */
@@ -90,7 +99,8 @@ MESHLANE_API
 meshlane_status meshlane_context_create(const struct meshlane_context_options *options,
                                         struct meshlane_context **context);
 
-/** Frees a context and its scratch. NULL is ignored. Objects made with it stay valid. */
+/** Frees a context and its scratch. NULL is ignored. Objects made with it stay valid.
+ * From a hook or callback, it takes effect when the waiting call returns. */
 MESHLANE_API void meshlane_context_destroy(struct meshlane_context *context);
 
 /** The last failed call's message, valid until the next call on this context. Never NULL.
@@ -101,10 +111,10 @@ MESHLANE_API const char *meshlane_context_error(const struct meshlane_context *c
 /** The `MESHLANE_TIER_` value that kernels run on; 0 for NULL. */
 MESHLANE_API uint32_t meshlane_context_tier(const struct meshlane_context *context);
 
-/** The bytes of scratch that the context holds; 0 for NULL. */
+/** The bytes of scratch that the context holds; 0 for NULL, and from a hook or callback. */
 MESHLANE_API size_t meshlane_context_scratch_bytes(const struct meshlane_context *context);
 
-/** Frees the scratch, which otherwise only grows. NULL is ignored. */
+/** Frees the scratch, which otherwise only grows. It does nothing for NULL, or from a hook or callback. */
 MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *context);
 
 /* ---- What a call returns ---- */

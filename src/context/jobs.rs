@@ -2,9 +2,11 @@
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use crate::simd::MaskedTraps;
 
 /// More parts than this gain nothing on kernels that memory bounds.
 const MAX_WORKERS: usize = 64;
@@ -109,6 +111,29 @@ impl<'a, T> Shared<'a, T> {
     }
 }
 
+/// A value that jobs share although it can write through a shared reference, such as an output stream.
+pub(crate) struct Disjoint<T>(T);
+
+// SAFETY: whoever makes one vouches that jobs keep apart.
+unsafe impl<T> Sync for Disjoint<T> {}
+
+impl<T> Disjoint<T> {
+    /// # Safety
+    /// No job may touch, through `value`, an item that another job writes.
+    pub(crate) unsafe fn new(value: T) -> Self {
+        Self(value)
+    }
+}
+
+impl<T> Deref for Disjoint<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 struct Batch<'a> {
     job: &'a (dyn Fn(usize) + Sync),
     count: usize,
@@ -131,12 +156,15 @@ impl Batch<'_> {
 impl HostJobs {
     fn run_all(self, count: usize, job: &(dyn Fn(usize) + Sync)) {
         unsafe extern "C" fn run_one(data: *mut c_void, _: u32) {
+            let _masked = MaskedTraps::new();
             // SAFETY: the host passes back the batch below, which outlives the hook's call.
             unsafe { &*data.cast::<Batch>() }.run_next();
         }
         let batch = Batch { job, count, next: AtomicUsize::new(0), panicked: AtomicBool::new(false) };
         // SAFETY: the host vouches that its hook returns only when the jobs that it started have.
         unsafe { (self.run)(self.user, Some(run_one), (&raw const batch).cast_mut().cast(), count as u32) };
+        // A fiber may have come back on another thread.
+        let _masked = MaskedTraps::new();
         while batch.run_next() {}
         assert!(!batch.panicked.into_inner(), "a job panicked");
     }

@@ -94,6 +94,8 @@ impl Allocator {
 pub(crate) struct Block {
     allocator: Allocator,
     memory: Option<(NonNull<u8>, Layout)>,
+    /// A [`List`] has used this many bytes, and its values' padding has left some of them uninitialized.
+    listed_bytes: usize,
 }
 
 // SAFETY: a block owns its memory, as a `Vec` does.
@@ -103,7 +105,7 @@ unsafe impl Sync for Block {}
 
 impl Block {
     pub(crate) fn new(allocator: Allocator) -> Self {
-        Self { allocator, memory: None }
+        Self { allocator, memory: None, listed_bytes: 0 }
     }
 
     #[inline]
@@ -116,6 +118,10 @@ impl Block {
         let size = len.checked_mul(size_of::<T>()).ok_or_else(out_of_memory)?;
         if size > self.capacity() {
             self.replace(size)?;
+        }
+        if self.listed_bytes > 0 {
+            // SAFETY: a list wrote that many bytes of the block.
+            unsafe { self.parts::<u8>().0.write_bytes(0, std::mem::take(&mut self.listed_bytes)) };
         }
         Ok(&mut self.as_mut_slice()[..len])
     }
@@ -132,7 +138,8 @@ impl Block {
 
     pub(crate) fn as_slice<T: Pod>(&self) -> &[T] {
         let (start, len) = self.parts();
-        // SAFETY: the memory is ours, aligned and initialized, and any bytes are a `T`.
+        // SAFETY: the memory is ours, aligned and initialized (a list's block is only reached through `reserve`), and
+        // any bytes are a `T`.
         unsafe { std::slice::from_raw_parts(start.as_ptr(), len) }
     }
 
@@ -167,21 +174,22 @@ impl<'a> Scratch<'a> {
 
     /// An array whose contents are unspecified.
     pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
-        self.next_block().reserve(len)
+        self.next_block()?.reserve(len)
     }
 
     /// An empty list, for values whose number is not known ahead.
-    pub(crate) fn list<T: Copy>(&mut self) -> List<'a, T> {
-        List { block: self.next_block(), len: 0, values: PhantomData }
+    pub(crate) fn list<T: Copy>(&mut self) -> Result<List<'a, T>> {
+        Ok(List { block: self.next_block()?, len: 0, values: PhantomData })
     }
 
     /// Sets a block aside, for an array that may be needed after a step.
     pub(crate) fn reserved(&mut self) -> Self {
-        Self(std::slice::from_mut(self.next_block()))
+        Self(self.next_block().map_or(&mut [], std::slice::from_mut))
     }
 
-    fn next_block(&mut self) -> &'a mut Block {
-        self.0.split_off_first_mut().expect("a kernel takes at most SCRATCH_BLOCKS arrays")
+    fn next_block(&mut self) -> Result<&'a mut Block> {
+        let too_many = || Error::new(ErrorKind::Internal, "a kernel asked for more scratch arrays than a context has");
+        self.0.split_off_first_mut().ok_or_else(too_many)
     }
 
     pub(super) fn step(&mut self) -> Scratch<'_> {
@@ -210,6 +218,7 @@ impl<'a, T: Copy> List<'a, T> {
         // SAFETY: the block has room for one more.
         unsafe { self.block.parts::<T>().0.add(self.len).write(value) };
         self.len += 1;
+        self.block.listed_bytes = self.block.listed_bytes.max(self.len * size_of::<T>());
         Ok(())
     }
 
@@ -236,5 +245,27 @@ impl<'a, T: Copy> List<'a, T> {
     pub(crate) fn into_slice(self) -> &'a [T] {
         // SAFETY: as above, and the block stays borrowed.
         unsafe { std::slice::from_raw_parts(self.block.parts().0.as_ptr(), self.len) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Context, ErrorKind};
+
+    #[test]
+    fn asking_for_too_many_arrays_is_an_error() {
+        let mut context = Context::new();
+        let mut scratch = context.workspace().scratch;
+        let refusal = (0..1000).find_map(|_| scratch.take::<u8>(1).err()).unwrap();
+        assert_eq!(refusal.kind(), ErrorKind::Internal);
+        assert!(scratch.list::<u8>().is_err() && scratch.reserved().take::<u8>(1).is_err());
+    }
+
+    #[test]
+    fn a_lists_padding_is_cleared_before_it_is_read_as_numbers() {
+        let mut context = Context::new();
+        let mut list = context.workspace().scratch.list().unwrap();
+        (0..20).for_each(|_| list.push((u8::MAX, u64::MAX)).unwrap());
+        assert_eq!(context.workspace().scratch.take::<u64>(40).unwrap(), [0; 40]);
     }
 }

@@ -3,13 +3,13 @@
 mod jobs;
 mod memory;
 
-pub(crate) use jobs::{HostJobs, Jobs, Shared, part_range};
+pub(crate) use jobs::{Disjoint, HostJobs, Jobs, Shared, part_range};
 pub(crate) use memory::{Allocator, Block, HostAllocator, List, Scratch};
 
 pub use crate::simd::Tier;
 
 /// The most arrays that one kernel call takes from scratch.
-const SCRATCH_BLOCKS: usize = 16;
+const SCRATCH_BLOCKS: usize = 32;
 
 /// Scratch memory, threads and an instruction set for the kernels.
 ///
@@ -51,13 +51,16 @@ impl Context {
     }
 
     pub(crate) fn with_hooks(allocator: Allocator, jobs: Jobs) -> Self {
-        let context =
-            Self { tier: Tier::detect(), jobs, allocator, blocks: std::array::from_fn(|_| Block::new(allocator)) };
+        let context = Self::on_tier(Tier::detect(), allocator, jobs);
         match Tier::from_environment() {
             Ok(Some(cap)) => context.with_max_tier(cap),
             // A library must not stop its host over a misspelt variable.
             Ok(None) | Err(_) => context,
         }
+    }
+
+    pub(crate) fn on_tier(tier: Tier, allocator: Allocator, jobs: Jobs) -> Self {
+        Self { tier, jobs, allocator, blocks: std::array::from_fn(|_| Block::new(allocator)) }
     }
 
     /// Uses no tier above `cap`.

@@ -2,22 +2,27 @@
 
 use std::cell::UnsafeCell;
 use std::ffi::{c_char, c_void};
-use std::fmt::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::pointer::{borrow_mut, read_options};
+use super::message::{Message, message_without_context, report};
+use super::pointer::{borrow, borrow_mut, read_options};
 use super::status::*;
 use crate::context::{Allocator, HostAllocator, HostJobs, Jobs};
 use crate::error::error;
+use crate::simd::MaskedTraps;
 use crate::{Context, Result, Tier};
 
 /// No cap: the best tier that the processor and `MESHLANE_SIMD` allow.
 pub const MESHLANE_TIER_BEST: u32 = 0;
+/// One number at a time.
 pub const MESHLANE_TIER_SCALAR: u32 = 1;
 /// SSE2 or NEON.
 pub const MESHLANE_TIER_BASELINE: u32 = 2;
+/// Eight lanes.
 pub const MESHLANE_TIER_AVX2: u32 = 3;
+/// Sixteen lanes: AVX-512 F, VL, DQ and BW.
 pub const MESHLANE_TIER_AVX512: u32 = 4;
 
 /// One of a batch of jobs. Call it with the batch's `data` and the job's number.
@@ -27,85 +32,88 @@ pub type meshlane_job = Option<unsafe extern "C" fn(data: *mut c_void, job: u32)
 #[repr(C)]
 pub struct meshlane_context_options {
     pub struct_size: u32,
-    /// A `MESHLANE_TIER_` value. A tier that the processor lacks gives the best one below it.
+    /// A `MESHLANE_TIER_` value. A tier that the processor lacks gives the best one below it. Default: the best.
     pub max_tier: u32,
-    /// Memory for the context and the kernels, or NULL when there is none. `alignment` is at most 64.
+    /// Returns memory for the context and the kernels, or NULL when there is none. `size` and `alignment` are in bytes,
+    /// and `alignment` is at most 64. Default: the system's allocator.
     pub allocate: Option<unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>,
     /// Gets the size and alignment that the memory was allocated with. Set both hooks or neither.
     pub deallocate: Option<unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize)>,
+    /// Passed to both of those hooks.
     pub allocator_user: *mut c_void,
     /// Calls `job(data, i)` for each i below `job_count`, on any threads in any order, and returns when all have
     /// returned. Jobs never wait for each other. Without this hook meshlane uses no thread but the caller's.
     pub run_jobs: Option<unsafe extern "C" fn(user: *mut c_void, job: meshlane_job, data: *mut c_void, job_count: u32)>,
+    /// Passed to `run_jobs`.
     pub jobs_user: *mut c_void,
     /// How many jobs `run_jobs` can run at once. It is needed with that hook.
     pub worker_count: usize,
 }
 
 /// Scratch memory, the last error, the SIMD tier and the host's hooks. One thread at a time uses a context.
+///
+/// A hook or callback may call meshlane on the context that is waiting for it, as a work-stealing job system does. That
+/// call runs on the calling thread with scratch of its own. A third call, nested in both, is refused.
 pub struct meshlane_context {
-    context: Context,
-    message: Message,
+    /// Only the outermost call touches it.
+    context: UnsafeCell<Context>,
+    tier: Tier,
+    allocator: Allocator,
+    message: UnsafeCell<Message>,
+    // Atomic, because a fiber can resume the outer call on another thread.
+    in_call: AtomicBool,
+    in_nested_call: AtomicBool,
+    destroyed_in_call: AtomicBool,
 }
 
-/// A NUL-terminated text in place, so that reporting exhausted memory needs none. What does not fit is cut.
-struct Message {
-    bytes: [u8; 1024],
-    len: usize,
-}
-
-impl Message {
-    const EMPTY: Self = Self { bytes: [0; 1024], len: 0 };
-
-    fn set(&mut self, text: fmt::Arguments<'_>) {
-        self.len = 0;
-        // An error only says that the text was cut.
-        let _ = self.write_fmt(text);
-        self.bytes[self.len] = 0;
-    }
-}
-
-impl Write for Message {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars().map(|character| if character == '\0' { ' ' } else { character }) {
-            // One byte stays free for the terminator.
-            let room = self.bytes.get_mut(self.len..=self.len + character.len_utf8()).ok_or(fmt::Error)?;
-            self.len += character.encode_utf8(room).len();
+impl meshlane_context {
+    fn new(context: Context) -> Self {
+        Self {
+            tier: context.tier(),
+            allocator: context.allocator(),
+            context: context.into(),
+            message: Message::EMPTY.into(),
+            in_call: false.into(),
+            in_nested_call: false.into(),
+            destroyed_in_call: false.into(),
         }
-        Ok(())
     }
-}
 
-thread_local! {
-    static MESSAGE_WITHOUT_CONTEXT: UnsafeCell<Message> = const { UnsafeCell::new(Message::EMPTY) };
-}
+    /// Lends the context to an outermost call, and frees it afterwards if a hook destroyed it meanwhile.
+    ///
+    /// # Safety
+    /// `this` must be live, and not in a call.
+    #[inline(always)]
+    unsafe fn outermost<R>(this: NonNull<Self>, body: impl FnOnce(&mut Context) -> R) -> R {
+        // SAFETY: the flag keeps nested calls away from the context and from freeing it.
+        unsafe {
+            let shared = this.as_ref();
+            shared.in_call.store(true, Relaxed);
+            let result = body(&mut *shared.context.get());
+            if shared.destroyed_in_call.load(Relaxed) {
+                shared.allocator.destroy(this);
+            } else {
+                shared.in_call.store(false, Release);
+            }
+            result
+        }
+    }
 
-/// Runs a call's body, turning an error or a panic into a status and a message. `message` is fetched only on failure.
-unsafe fn report(
-    message: impl FnOnce() -> *mut Message,
-    call: &str,
-    body: impl FnOnce() -> Result<()>,
-) -> meshlane_status {
-    let outcome = catch_unwind(AssertUnwindSafe(body));
-    let (status, cause): (_, &dyn fmt::Display) = match &outcome {
-        Ok(Ok(())) => return MESHLANE_OK,
-        Ok(Err(error)) => (status_of(error.kind()), error),
-        Err(panic) => (
-            MESHLANE_ERROR_INTERNAL,
-            match (panic.downcast_ref::<String>(), panic.downcast_ref::<&str>()) {
-                (Some(text), _) => text,
-                (_, Some(text)) => text,
-                _ => &"a panic",
-            },
-        ),
-    };
-    // SAFETY: the caller gives a message that nothing else is using.
-    unsafe { &mut *message() }.set(format_args!("{call}: {cause}"));
-    status
-}
-
-fn message_without_context() -> *mut Message {
-    MESSAGE_WITHOUT_CONTEXT.with(UnsafeCell::get)
+    #[cold]
+    #[inline(never)]
+    fn nested(&self, call: &str, body: &mut dyn FnMut(&mut Context) -> Result<()>) -> meshlane_status {
+        let message = || self.message.get();
+        if self.in_nested_call.swap(true, Acquire) {
+            let refusal = error!(Argument, "the context is already in two nested calls; give this one its own context");
+            // SAFETY: the other calls are waiting for their hooks.
+            return unsafe { report(message, call, || Err(refusal)) };
+        }
+        // SAFETY: as above.
+        let status =
+            unsafe { report(message, call, || body(&mut Context::on_tier(self.tier, self.allocator, Jobs::Caller))) };
+        self.in_nested_call.store(false, Release);
+        status
+    }
 }
 
 /// The frame of every exported function that can fail.
@@ -129,10 +137,16 @@ unsafe fn guard_once(
     call: &str,
     body: &mut dyn FnMut(&mut Context) -> Result<()>,
 ) -> meshlane_status {
+    let _masked = MaskedTraps::new();
     // SAFETY: the caller vouches for the context, and the other message is this thread's.
     unsafe {
-        match borrow_mut(context, "context") {
-            Ok(meshlane_context { context, message }) => report(|| message, call, || body(context)),
+        match borrow(context, "context") {
+            Ok(shared) if shared.in_call.load(Acquire) => shared.nested(call, body),
+            Ok(shared) => {
+                let message = shared.message.get();
+                let this = NonNull::new_unchecked(context);
+                meshlane_context::outermost(this, |context| report(|| message, call, || body(context)))
+            }
             Err(error) => report(message_without_context, call, || Err(error)),
         }
     }
@@ -177,18 +191,22 @@ pub unsafe extern "C" fn meshlane_context_create(
             let handle = borrow_mut(context, "context")?;
             *handle = std::ptr::null_mut();
             let context = read_options(options)?.context()?;
-            *handle = context.allocator().place(meshlane_context { context, message: Message::EMPTY })?.as_ptr();
+            *handle = context.allocator().place(meshlane_context::new(context))?.as_ptr();
             Ok(())
         })
     }
 }
 
 /// Frees a context and its scratch. NULL is ignored. Objects made with it stay valid.
+/// From a hook or callback, it takes effect when the waiting call returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_context_destroy(context: *mut meshlane_context) {
-    if let Some(context) = NonNull::new(context) {
-        // SAFETY: its own allocator placed it, and the caller gives it up.
-        unsafe { context.as_ref().context.allocator().destroy(context) };
+    // SAFETY: the caller gives it up.
+    unsafe {
+        if let Some(shared) = context.as_ref() {
+            shared.destroyed_in_call.store(true, Relaxed);
+        }
+        meshlane_context_release_scratch(context);
     }
 }
 
@@ -198,32 +216,34 @@ pub unsafe extern "C" fn meshlane_context_destroy(context: *mut meshlane_context
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_context_error(context: *const meshlane_context) -> *const c_char {
     // SAFETY: the caller vouches for the context, and the other message is this thread's.
-    unsafe { context.as_ref().map_or_else(|| &*message_without_context(), |context| &context.message) }
-        .bytes
-        .as_ptr()
-        .cast()
+    unsafe { (*context.as_ref().map_or_else(message_without_context, |context| context.message.get())).as_ptr() }
 }
 
 /// The `MESHLANE_TIER_` value that kernels run on; 0 for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_context_tier(context: *const meshlane_context) -> u32 {
     // SAFETY: the caller vouches for the context.
-    unsafe { context.as_ref() }.map_or(0, |context| MESHLANE_TIER_SCALAR + context.context.tier() as u32)
+    unsafe { context.as_ref() }.map_or(0, |context| MESHLANE_TIER_SCALAR + context.tier as u32)
 }
 
-/// The bytes of scratch that the context holds; 0 for NULL.
+/// The bytes of scratch that the context holds; 0 for NULL, and from a hook or callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_context_scratch_bytes(context: *const meshlane_context) -> usize {
-    // SAFETY: the caller vouches for the context.
-    unsafe { context.as_ref() }.map_or(0, |context| context.context.scratch_bytes())
+    // SAFETY: the caller vouches for the context, and no call is using it.
+    unsafe {
+        let idle = context.as_ref().filter(|shared| !shared.in_call.load(Acquire));
+        idle.map_or(0, |shared| (*shared.context.get()).scratch_bytes())
+    }
 }
 
-/// Frees the scratch, which otherwise only grows. NULL is ignored.
+/// Frees the scratch, which otherwise only grows. It does nothing for NULL, or from a hook or callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_context_release_scratch(context: *mut meshlane_context) {
     // SAFETY: the caller vouches for the context.
-    if let Some(context) = unsafe { context.as_mut() } {
-        context.context.release_scratch();
+    unsafe {
+        if let Some(idle) = NonNull::new(context).filter(|context| !context.as_ref().in_call.load(Acquire)) {
+            meshlane_context::outermost(idle, Context::release_scratch);
+        }
     }
 }
 
@@ -233,7 +253,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_status_and_a_message_cut_at_a_character() {
-        let mut context = meshlane_context { context: Context::new(), message: Message::EMPTY };
+        let mut context = meshlane_context::new(Context::new());
         // SAFETY: the context is live and ours.
         let (status, message) = unsafe {
             let status = guard(&mut context, "call", |_| panic!("{}", "é".repeat(2000)));

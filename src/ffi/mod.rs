@@ -7,6 +7,7 @@
 
 mod choice;
 mod context;
+mod message;
 mod pointer;
 mod status;
 mod stream;

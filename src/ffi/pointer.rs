@@ -13,7 +13,12 @@ use crate::math::BoundingBox;
 /// No struct will grow this far, so a larger `struct_size` was never set.
 const MAX_STRUCT_SIZE: usize = 4096;
 
+#[inline(always)]
 pub(super) fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
+    // One item cannot overflow, and most arguments are one struct.
+    if len == 1 && !pointer.is_null() && pointer.is_aligned() && pointer.addr() <= usize::MAX - size_of::<T>() {
+        return Ok(());
+    }
     check_items(pointer.cast(), len, Layout::new::<T>(), name)
 }
 
@@ -75,6 +80,9 @@ pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
 pub(super) unsafe fn read_sized<T>(pointer: *const T, name: &str) -> Result<T> {
     // SAFETY: all zeros is a valid `T`, and so is whatever is copied over them.
     unsafe {
+        if !pointer.is_null() && pointer.is_aligned() && pointer.cast::<u32>().read() as usize == size_of::<T>() {
+            return Ok(pointer.read());
+        }
         let mut value = std::mem::zeroed::<T>();
         copy_known(pointer.cast(), (&raw mut value).cast(), size_of::<T>(), name)?;
         Ok(value)

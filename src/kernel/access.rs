@@ -1,5 +1,6 @@
 //! Moving items between a stream of any layout and the lanes, touching no byte outside the items.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 use super::mesh::vertex_span;
@@ -250,9 +251,9 @@ fn convert_item<const N: usize>(stream: Stream<'_>, item: usize) -> [f32; N] {
 
 /// A stream to write `N` components to. Items past its end are dropped.
 ///
-/// Jobs share it by copying, and must write different items.
+/// Like a slice of cells, it can be copied but stays on its thread. Jobs share one through a `Disjoint`.
 #[derive(Clone, Copy)]
-pub(super) struct Sink<'a, const N: usize>(Items<N>, PhantomData<&'a mut [u8]>);
+pub(super) struct Sink<'a, const N: usize>(Items<N>, PhantomData<&'a [Cell<u8>]>);
 
 impl<'a, const N: usize> Sink<'a, N> {
     /// The first `len` items of a stream that must have that many.

@@ -7,7 +7,7 @@ use super::access::{Sink, Source};
 use super::fans::GRAIN;
 use super::mesh::runs;
 use crate::buffer::StreamMut;
-use crate::context::Workspace;
+use crate::context::{Disjoint, Workspace};
 use crate::simd::{Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_lanes};
 use crate::{Context, Result};
 
@@ -21,6 +21,8 @@ pub fn flat_normals(context: &mut Context, mesh: &Mesh<'_>, corner_normals: Stre
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
     let (tier, normals) = (workspace.tier, face_normals(&mut workspace, mesh, positions)?);
+    // SAFETY: each job writes its own corners.
+    let output = unsafe { Disjoint::new(output) };
     workspace.jobs.run_ranges(mesh.corner_count(), GRAIN, &|corners| {
         with_lanes!(tier, L => corners.for_each(
             #[inline(always)]

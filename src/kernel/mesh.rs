@@ -11,10 +11,10 @@ use crate::simd::{Tier, each, prefetch_later, with_lanes};
 /// A borrowed triangle list. Kernels check what they read of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Mesh<'a> {
-    pub(super) position: Stream<'a>,
-    pub(super) normal: Option<Stream<'a>>,
-    pub(super) uv: Option<Stream<'a>>,
-    pub(super) indices: Option<IndexSlice<'a>>,
+    pub(crate) position: Stream<'a>,
+    pub(crate) normal: Option<Stream<'a>>,
+    pub(crate) uv: Option<Stream<'a>>,
+    pub(crate) indices: Option<IndexSlice<'a>>,
 }
 
 impl<'a> Mesh<'a> {

@@ -96,7 +96,7 @@ impl Lanes for Avx512 {
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
         fn enabled<R>(body: impl FnOnce() -> R) -> R {
             body()
         }

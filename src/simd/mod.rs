@@ -15,6 +15,7 @@ mod scalar;
 mod tests;
 mod tier;
 mod traits;
+mod traps;
 mod xyz;
 
 pub(crate) use baseline::Baseline;
@@ -22,6 +23,7 @@ pub(crate) use doubles::Doubles;
 pub(crate) use scalar::Scalar;
 pub use tier::Tier;
 pub(crate) use traits::{Lanes, MAX_LANES, Pair, Quad, Vector, each};
+pub(crate) use traps::MaskedTraps;
 pub(crate) use xyz::Xyz;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use {avx2::Avx2, avx512::Avx512};
@@ -51,6 +53,21 @@ macro_rules! with_lanes {
     }};
 }
 pub(crate) use with_lanes;
+
+/// As [`with_lanes`], with AVX2 in place of AVX-512, for work that is laid out in eights or bound by its loads.
+#[expect(unused_macros)]
+macro_rules! with_eight_lanes {
+    ($tier:expr, $L:ident => $body:expr) => {
+        match $tier {
+            $crate::simd::Tier::Scalar => $crate::simd::with_lanes!(@enter Scalar, $L, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Tier::Avx2 | $crate::simd::Tier::Avx512 => $crate::simd::with_lanes!(@enter Avx2, $L, $body),
+            _ => $crate::simd::with_lanes!(@enter Baseline, $L, $body),
+        }
+    };
+}
+#[expect(unused_imports)]
+pub(crate) use with_eight_lanes;
 
 /// Asks for a cache line. Any address will do.
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use crate::error::error;
 use crate::{Error, Result};
@@ -24,11 +25,18 @@ impl Tier {
     const ALL: [Self; 4] = [Self::Scalar, Self::Baseline, Self::Avx2, Self::Avx512];
 
     /// The best tier that this processor runs.
+    #[inline]
     pub fn detect() -> Self {
+        // Every entry into a tier asks, so the answer is kept.
+        static BEST: LazyLock<Tier> = LazyLock::new(Tier::of_processor);
+        *BEST
+    }
+
+    fn of_processor() -> Self {
         #[cfg(target_arch = "x86_64")]
         {
             use std::is_x86_feature_detected as has;
-            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
+            if has!("avx2") && has!("fma") && has!("f16c") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
                 let wide = has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw");
                 return if wide { Self::Avx512 } else { Self::Avx2 };
             }

@@ -8,6 +8,7 @@ use super::fans::{BATCH, Batches, Fans, corner_points};
 use super::flat::face_normals;
 use super::weld::Rounding;
 use crate::buffer::StreamMut;
+use crate::context::Disjoint;
 use crate::error::ensure;
 use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, with_lanes};
 use crate::units::{Angle, Length, degrees, meters};
@@ -88,9 +89,11 @@ pub fn creased_normals(
     let mut tree = NormalTree::new(&mut workspace.scratch, if fans.largest > BATCH { fans.largest } else { 0 })?;
 
     let tier = workspace.tier;
+    // SAFETY: each corner is in one fan.
+    let shared = unsafe { Disjoint::new(output) };
     fans.run_batches(
         workspace.jobs,
-        &|batches| with_lanes!(tier, L => smooth::<L>(batches, faces, least_cosine, output)),
+        &|batches| with_lanes!(tier, L => smooth::<L>(batches, faces, least_cosine, *shared)),
     );
     for fan in fans.giants() {
         tree.smooth(fan, faces, least_cosine, output);

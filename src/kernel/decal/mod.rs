@@ -83,7 +83,7 @@ pub(crate) fn decals_of<'c>(
     let mut workspace = context.workspace();
     let (tier, is_batch) = (workspace.tier, projectors.len() > 1);
     let (mut pieces, mut parts, mut candidates) =
-        (workspace.scratch.list(), workspace.scratch.list(), workspace.scratch.list());
+        (workspace.scratch.list()?, workspace.scratch.list()?, workspace.scratch.list()?);
     for (number, projector) in projectors.enumerate() {
         let frame = projector.and_then(|projector| projector.frame(options, normals.is_some()));
         let frame =

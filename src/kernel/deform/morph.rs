@@ -1,6 +1,7 @@
 //! Blending morph targets.
 
 use crate::buffer::{Stream, StreamMut};
+use crate::context::Disjoint;
 use crate::error::ensure;
 use crate::kernel::access::{Sink, Source};
 use crate::kernel::mesh::runs;
@@ -53,7 +54,7 @@ pub(crate) fn blend_morphs_of<'a>(
     );
     let (base, output) = (Source::new(base, "base", base.len())?, Sink::new(output, "output", base.len())?);
     let mut workspace = context.workspace();
-    let mut worn = workspace.scratch.list();
+    let mut worn = workspace.scratch.list()?;
     for (number, (target, &weight)) in targets.zip(weights).enumerate() {
         ensure!(weight.is_finite(), Argument, "weights[{number}] is {weight}; it must be finite");
         let target =
@@ -63,10 +64,12 @@ pub(crate) fn blend_morphs_of<'a>(
         }
     }
     let (tier, worn) = (workspace.tier, worn.into_slice());
+    // SAFETY: each job writes its own vertices.
+    let output = unsafe { Disjoint::new(output) };
     workspace.jobs.run_ranges(
         base.len(),
         GRAIN,
-        &|range| with_lanes!(tier, L => blend::<L>(base, worn, mode, range, output)),
+        &|range| with_lanes!(tier, L => blend::<L>(base, worn, mode, range, *output)),
     );
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Mat4;
 
 use crate::buffer::{Format, Stream, StreamMut};
+use crate::context::Disjoint;
 use crate::error::{ensure, error};
 use crate::kernel::access::{Sink, Source};
 use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
@@ -73,6 +74,8 @@ pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) ->
     let tier = workspace.tier;
     with_lanes!(tier, L => read_joints(skin, joints))?;
     let pose = Pose { joints, weights, matrices: skin.matrices, position, normal, tangent };
+    // SAFETY: each job writes its own vertices.
+    let pose = unsafe { Disjoint::new(pose) };
     workspace.jobs.run_ranges(len, GRAIN, &|range| with_lanes!(tier, L => pose.run::<L>(range)));
     Ok(())
 }

@@ -14,6 +14,7 @@ use super::tangent_options::any_tangent;
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
+use crate::context::Disjoint;
 use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Vector, Xyz, with_lanes};
 use crate::{Context, Result};
 use groups::{Grouping, Member};
@@ -42,6 +43,8 @@ pub fn mikktspace_tangents(
     }
 
     let (tier, job) = (workspace.tier, Job { mesh, vertices, points, shares, options: *options, output });
+    // SAFETY: each corner is in one fan.
+    let job = unsafe { Disjoint::new(job) };
     fans.run_batches(workspace.jobs, &|batches| with_lanes!(tier, L => job.run::<L>(batches)));
     fans.giants().for_each(|fan| job.write_groups(fan, &mut giant));
     Ok(())

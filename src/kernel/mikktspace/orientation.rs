@@ -22,7 +22,7 @@ pub(super) fn settle(
     shares: &mut [Share],
     grouping: &mut Grouping<'_>,
 ) -> Result<()> {
-    let (mut nodes, mut seeds) = (scratch.list::<Node>(), scratch.list::<(Corner, usize)>());
+    let (mut nodes, mut seeds) = (scratch.list::<Node>()?, scratch.list::<(Corner, usize)>()?);
     let contested = scratch.take::<u8>(fans.point_count())?;
     contested.fill(0);
     for (share, &point) in shares.iter().zip(points) {

@@ -79,7 +79,7 @@ pub(crate) fn weld_of<'a>(
     let given = options.stream_tolerances.map_or(stream_count, <[f64]>::len);
     ensure!(given == stream_count, Mismatch, "there are {stream_count} streams but {given} tolerances");
     let mut workspace = context.workspace();
-    let mut checked = workspace.scratch.list::<(Stream, f64)>();
+    let mut checked = workspace.scratch.list::<(Stream, f64)>()?;
     for (number, stream) in streams.enumerate() {
         let (stream, tolerance) = (stream?, options.stream_tolerances.map_or(options.tolerance, |each| each[number]));
         let valid = tolerance.is_finite() && tolerance >= 0.0;
@@ -114,7 +114,7 @@ pub(super) fn number_equal_keys<'a>(
     expect: Expect,
     remap: &mut [u32],
 ) -> Result<usize> {
-    let mut spans = workspace.scratch.list();
+    let mut spans = workspace.scratch.list()?;
     for (stream, rounding) in streams {
         key::add_spans(&mut spans, stream, rounding)?;
     }
