@@ -11,6 +11,8 @@
 #include "meshlane/rays.h"
 /* The geometry handle, and the builders and operations that work on it. */
 #include "meshlane/geometry.h"
+/* Ordering triangles and vertices for the GPU, and simplifying meshes for levels of detail. */
+#include "meshlane/optimize.h"
 /* Curves, paths, shapes and fonts, and the builders that take them. */
 #include "meshlane/shapes.h"
 /* The planet. */

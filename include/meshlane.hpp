@@ -223,6 +223,28 @@ meshlane_mesh mesh(Vertices &vertices, Member Vertex::*position, Indices &indice
     return meshlane_mikktspace_tangents(context, &input, options, &corner_tangents);
 }
 
+#ifdef MESHLANE_HAS_OPTIMIZE
+/// Writes `input`'s triangles in cache order to `indices`, which needs room for them all and may be its own.
+template <class Indices>
+[[nodiscard]] meshlane_status order_triangles(meshlane_context *context, const meshlane_mesh &input, Indices &indices,
+                                              const meshlane_order_options *options = nullptr) noexcept {
+    if (std::size(indices) < (input.index_size ? input.index_count : input.vertex_count))
+        return MESHLANE_ERROR_CAPACITY;
+    return meshlane_order_triangles(context, &input, options, std::data(indices), sizeof *std::data(indices));
+}
+
+/// Writes a simplified index to the start of `indices`, which needs room for all of `input`'s and may be its own.
+template <class Indices>
+[[nodiscard]] meshlane_status simplify(meshlane_context *context, const meshlane_mesh &input,
+                                       const meshlane_simplify_options &options, Indices &indices,
+                                       meshlane_simplify_result &result) noexcept {
+    if (std::size(indices) < (input.index_size ? input.index_count : input.vertex_count))
+        return MESHLANE_ERROR_CAPACITY;
+    result = defaults<meshlane_simplify_result>();
+    return meshlane_simplify(context, &input, &options, std::data(indices), sizeof *std::data(indices), &result);
+}
+#endif
+
 } // namespace meshlane
 
 #endif

@@ -26,6 +26,9 @@ pub mod kernel;
 
 pub mod geometry;
 
+#[cfg(feature = "optimize")]
+pub mod optimize;
+
 #[cfg(feature = "shapes")]
 pub mod curve;
 

@@ -19,6 +19,9 @@ mod rays;
 
 mod geometry;
 
+#[cfg(feature = "optimize")]
+mod optimize;
+
 #[cfg(feature = "shapes")]
 mod shape;
 

@@ -7,6 +7,8 @@ mod errors;
 mod hull;
 mod merge;
 mod model;
+#[cfg(feature = "optimize")]
+mod optimize;
 mod oracle;
 mod properties;
 mod raycast;
