@@ -1,6 +1,8 @@
 //! MikkTSpace tangents against mikktspace.c.
 
 use meshlane::builder::{Cuboid, Sphere, TorusKnot};
+use meshlane::glam::Vec3;
+use meshlane::kernel::TangentOptions;
 
 use super::meshes::{Random, TestMesh, share_within};
 use super::normals::fan;
@@ -61,4 +63,43 @@ fn a_scan_with_doubled_faces_and_fins_agrees() {
             share_within(&mikktspace_tangents(&mesh, Default::default()), &reference::mikktspace_tangents(&mesh), 1e-3);
         assert!(share >= 0.999, "{share}");
     }
+}
+
+/// Sheets on a lattice, so that the input is the same everywhere, with every kind of fan that is not one group.
+pub fn rough_sheet(seed: u64) -> TestMesh {
+    const SIDE: u32 = 24;
+    let (mut mesh, mut random) = (TestMesh::default(), Random(seed));
+    for (x, y) in (0..SIDE * SIDE).map(|at| ((at % SIDE) as f32, (at / SIDE) as f32)) {
+        let bump = if seed.is_multiple_of(2) { 0.0 } else { random.signed() };
+        let normal = Vec3::new(bump, 0.5 * bump, 1.0).normalize();
+        let [u, v] = match random.below(12) {
+            0 => [0.0; 2],
+            1 => [random.below(4) as f32, random.below(4) as f32],
+            _ => [(x - 12.0).abs(), y],
+        };
+        mesh.vertices.push([x, y, bump, normal.x, normal.y, normal.z, u, v]);
+    }
+    for first in (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1) {
+        let [a, b, c, d] = [0, 1, SIDE + 1, SIDE].map(|offset| first + offset);
+        mesh.indices.extend(if random.below(2) == 0 { [a, b, c, a, c, d] } else { [a, b, d, b, c, d] });
+        let extras: [&[u32]; 6] = [&[a, b, c], &[a, c, b], &[a, a, b], &[b, a, d], &[0, a, b], &[300, a, b]];
+        mesh.indices.extend(extras.get(random.below(40)).copied().unwrap_or_default());
+    }
+    mesh
+}
+
+#[test]
+fn the_bits_are_those_of_the_first_release() {
+    let mut hash = 0u64;
+    for (seed, never_zero) in (0..12).zip([false, false, true].into_iter().cycle()) {
+        let (sheet, options) = (rough_sheet(seed), TangentOptions::default().never_zero(never_zero));
+        let mut geometry = geometry_of(&sheet);
+        geometry.compute_mikktspace_tangents(&mut meshlane::Context::new(), &options).unwrap();
+        let corners = [sheet.shuffled(), sheet.unwelded()].map(|mesh| mikktspace_tangents(&mesh, options)).concat();
+        let values = corners.into_iter().chain(items_of(&geometry, "tangent")).flatten().map(f32::to_bits);
+        for word in values.chain(geometry.triangles().flatten()) {
+            hash = Random(hash ^ u64::from(word)).bits();
+        }
+    }
+    assert_eq!(hash, 14_775_685_864_000_747_251);
 }
