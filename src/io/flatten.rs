@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DMat4, Mat4};
 
 use super::arrays::Budget;
+use super::material::Surface;
 use super::model::Node;
 use super::part::{corners_per_element, runs};
 use super::pose::skinned;
@@ -108,6 +109,15 @@ impl Model {
         })
     }
 
+    /// The names of a part's groups, less those that only repeat the name of their material.
+    pub(super) fn own_group_names<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a str> {
+        let groups = part.geometry.groups().iter().zip(&part.group_names);
+        groups.filter_map(|(group, name)| {
+            let worn = part.surface(group.material).map_or("", |surface| &self.surfaces[surface].material.name);
+            (!name.is_empty() && **name != *worn).then_some(&**name)
+        })
+    }
+
     /// Refuses a model whose placements, written out, come to more than `scale` times the budget for its size.
     pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
@@ -128,9 +138,6 @@ impl Model {
             if count > 0 && self.gltf.is_none() {
                 warnings.dropped(what, format);
             }
-        }
-        if self.textures_are_misplaced {
-            warnings.dropped("the transforms of textures and their choice of coordinates", format);
         }
         let mut placed = vec![false; self.parts.len()];
         self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| placed[part] = true);
@@ -156,8 +163,11 @@ impl Model {
     pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Part> {
         self.start_flattening(ONE, warnings)?;
         self.check_placed_size(1)?;
+        if self.surfaces.iter().flat_map(Surface::maps).flatten().any(|map| map.is_moved()) {
+            warnings.dropped("the transforms of textures and their choice of coordinates", ONE);
+        }
         let mut placed: Vec<_> = self.placements().collect();
-        let is_named = |part: &Part| part.group_names.iter().any(|name| !name.is_empty());
+        let is_named = |part: &Part| self.own_group_names(part).next().is_some();
         if placed.iter().any(|placed| is_named(placed.part) || self.parts.len() > 1 && !placed.name().is_empty()) {
             warnings.dropped("the names of objects and groups", ONE);
         }

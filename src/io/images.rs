@@ -1,4 +1,4 @@
-//! PNG and JPEG.
+//! Reading PNG, JPEG, BMP, TGA and WebP, and writing PNG.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::scene::Image;
 pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
 const MAX_PIXELS: u64 = 8192 * 8192;
 
-/// Reads a PNG or JPEG file of at most 8192 x 8192 pixels in all. Its contents decide which, not its name.
+/// Reads a PNG, JPEG, BMP, TGA or WebP file of at most 8192 x 8192 pixels in all. Its contents decide which.
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
     let path = path.as_ref();
     let decoded = decode_image(&read_file(path, MAX_IMAGE_FILE_BYTES)?);
@@ -43,10 +43,18 @@ pub(super) fn pixel_count(bytes: &[u8]) -> Result<usize> {
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    if is_tga(bytes) {
+        reader.set_format(image::ImageFormat::Tga);
+    }
     let is_known = reader.format().is_some_and(|format| format.reading_enabled());
-    ensure!(is_known, Unsupported, "the image is neither a PNG nor a JPEG");
+    ensure!(is_known, Unsupported, "the image is not a PNG, JPEG, BMP, TGA or WebP");
     Ok(reader)
+}
+
+/// TGA has no signature, so this checks the kind of colour map, the kind of image and the depth.
+pub(super) fn is_tga(bytes: &[u8]) -> bool {
+    matches!(bytes.first_chunk::<18>(), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _]))
 }
 
 fn malformed(cause: image::ImageError) -> crate::Error {

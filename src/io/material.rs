@@ -1,63 +1,62 @@
-//! Materials as files hold them. Images stay encoded, so that a conversion neither decodes nor degrades them.
+//! Materials as files hold them.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
-use super::{Warnings, encode_png};
-use crate::Result;
+use super::Warnings;
+pub(super) use super::picture::Picture;
 use crate::math::Side;
-use crate::scene::{Color, Image, Material, Sampler, Wrap};
-
-#[derive(Clone, Debug)]
-pub(super) enum Picture {
-    Encoded { name: String, bytes: Arc<[u8]> },
-    Decoded(Arc<Image>),
-}
-
-impl Picture {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Encoded { name, .. } => name,
-            Self::Decoded(image) => &image.name,
-        }
-    }
-
-    /// The bytes of a file that holds it.
-    pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
-        match self {
-            Self::Encoded { bytes, .. } => Ok(Cow::Borrowed(bytes)),
-            Self::Decoded(image) => encode_png(image).map(Cow::Owned),
-        }
-    }
-}
+use crate::scene::{Color, Material, Sampler, UvTransform, Wrap};
 
 /// A texture: one of the model's pictures, and how it is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Map {
     pub picture: usize,
     pub sampler: Sampler,
+    /// 0 for `uv`, 1 for `uv1`, and so on.
+    pub uv_set: usize,
+    pub transform: UvTransform,
 }
 
 impl Map {
+    pub fn new(picture: usize, sampler: Sampler) -> Self {
+        Self { picture, sampler, uv_set: 0, transform: UvTransform::default() }
+    }
+
     pub fn wrapped(picture: usize, wrap: Wrap) -> Self {
-        Self { picture, sampler: Sampler { wrap_u: wrap, wrap_v: wrap, ..Sampler::default() } }
+        Self::new(picture, Sampler { wrap_u: wrap, wrap_v: wrap, ..Sampler::default() })
+    }
+
+    /// Whether it reads other coordinates than `uv` as it is.
+    pub fn is_moved(&self) -> bool {
+        self.uv_set != 0 || self.transform != UvTransform::default()
     }
 }
 
+/// A line of an MTL file, which another MTL file repeats.
 #[derive(Clone, Debug)]
+pub(super) struct Statement {
+    pub text: String,
+    /// The picture whose name ends it.
+    pub picture: Option<usize>,
+    /// Whether one of the surface's maps says the same, so that other formats do not lose it.
+    pub is_mapped: bool,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Surface {
-    /// Everything but the three maps.
+    /// Everything but the maps.
     pub material: Material,
     pub color_map: Option<Map>,
     pub normal_map: Option<Map>,
     pub emissive_map: Option<Map>,
-    /// What only an MTL file can say: each statement, and the picture whose name ends it.
-    pub statements: Vec<(String, Option<usize>)>,
+    pub metallic_roughness_map: Option<Map>,
+    pub occlusion_map: Option<Map>,
+    /// Whether `statements` has all its maps, with their options.
+    pub is_from_mtl: bool,
+    pub statements: Vec<Statement>,
 }
 
 impl Surface {
     pub fn new(material: Material) -> Self {
-        Self { material, color_map: None, normal_map: None, emissive_map: None, statements: Vec::new() }
+        Self { material, ..Self::default() }
     }
 
     /// What a part wears when its file does not say.
@@ -65,8 +64,8 @@ impl Surface {
         Self::new(Material { name: name.to_owned(), side: Side::Both, vertex_colors: true, ..Material::default() })
     }
 
-    pub fn maps(&self) -> [Option<Map>; 3] {
-        [self.color_map, self.normal_map, self.emissive_map]
+    pub fn maps(&self) -> [Option<Map>; 5] {
+        [self.color_map, self.normal_map, self.emissive_map, self.metallic_roughness_map, self.occlusion_map]
     }
 
     /// Names what a scene's material can hold and neither MTL nor glTF can.
@@ -85,4 +84,14 @@ impl Surface {
 /// A colour's sRGB components, rounded so that what was read from a file is written as it was.
 pub(super) fn rounded_srgb(color: Color) -> [f32; 3] {
     color.to_srgb().map(|value| (libm::round(f64::from(value) * 1e6) / 1e6) as f32)
+}
+
+/// The exponent of the Phong highlight that is as wide as this roughness makes it.
+pub(super) fn shininess_of(roughness: f32) -> f32 {
+    let roughness = roughness.clamp(0.2, 1.0);
+    (2.0 / (roughness * roughness * roughness * roughness) - 2.0).max(1.0)
+}
+
+pub(super) fn roughness_of(shininess: f32) -> f32 {
+    (2.0 / (shininess + 2.0)).sqrt().sqrt()
 }

@@ -21,6 +21,7 @@ mod material;
 mod model;
 mod obj;
 mod part;
+mod picture;
 mod pose;
 mod read_write;
 mod scene;

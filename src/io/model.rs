@@ -33,8 +33,6 @@ pub struct Model {
     pub(super) gltf: Option<Arc<Source>>,
     /// How far the top nodes have moved since the file was read.
     pub(super) root_offset: DVec3,
-    /// Whether a glTF texture has a transform or reads a second set of coordinates, which only glTF output keeps.
-    pub(super) textures_are_misplaced: bool,
     /// The `userData` of a three.js geometry.
     pub(super) user_data: serde_json::Map<String, serde_json::Value>,
 }
@@ -88,15 +86,12 @@ impl Model {
         nodes.flat_map(|(node, world)| node.parts.iter().map(move |&part| (part, world))).collect()
     }
 
-    /// What a part wears, and the files of its colour, normal and emissive maps.
-    pub(crate) fn material_of(&self, part: &Part, index: MaterialIndex) -> (Material, [Option<&[u8]>; 3]) {
+    /// What a part wears, and the files of its colour, normal, emissive, metallic-roughness and occlusion maps.
+    pub(crate) fn material_of(&self, part: &Part, index: MaterialIndex) -> (Material, [Option<&[u8]>; 5]) {
         let Some(surface) = part.surface(index).map(|surface| &self.surfaces[surface]) else {
-            return (Surface::plain("").material, [None; 3]);
+            return (Surface::plain("").material, [None; 5]);
         };
-        let files = surface.maps().map(|map| match &self.pictures[map?.picture] {
-            Picture::Encoded { bytes, .. } => Some(&bytes[..]),
-            Picture::Decoded(_) => None,
-        });
+        let files = surface.maps().map(|map| self.pictures[map?.picture].file());
         (surface.material.clone(), files)
     }
 

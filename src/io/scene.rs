@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::arrays::Budget;
 use super::flatten::{Placement, array_bytes};
-use super::images::{decode_image, pixel_count};
 use super::material::{Map, Picture, Surface};
 use super::model::Node;
+use super::picture::decoding_budget;
 use super::pose::skinned;
 use super::{Model, Part, Warnings};
 use crate::Result;
 use crate::geometry::MaterialIndex;
-use crate::scene::{self, Image, Material, Materials, Mesh, NodeId, Scene, Texture};
+use crate::scene::{self, Material, Materials, Mesh, NodeId, Scene, Texture, UvSet};
 
 /// Where a scene has a model's nodes, and the mesh of each of its placements.
 #[derive(Debug, Default)]
@@ -72,13 +72,16 @@ impl Model {
                 self.pictures.push(Picture::Decoded(image.clone()));
                 self.pictures.len() - 1
             });
-            Some(Map { picture, sampler: texture.sampler })
+            let uv_set = usize::from(texture.uv_set == UvSet::Uv1);
+            Some(Map { picture, sampler: texture.sampler, uv_set, transform: texture.transform })
         };
         let mut surface = Surface::new(material.clone());
         surface.color_map = material.textures.first().and_then(&mut map);
         surface.material.textures.drain(..surface.color_map.iter().len());
         surface.normal_map = surface.material.normal_map.take().as_ref().and_then(&mut map);
         surface.emissive_map = surface.material.emissive_map.take().as_ref().and_then(&mut map);
+        surface.metallic_roughness_map = surface.material.metallic_roughness_map.take().as_ref().and_then(&mut map);
+        surface.occlusion_map = surface.material.occlusion_map.take().as_ref().and_then(&mut map);
         self.surfaces.push(surface);
         self.surfaces.len() - 1
     }
@@ -92,9 +95,6 @@ impl Model {
 
     pub(super) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<String>)> {
         let mut warnings = Warnings::default();
-        if self.textures_are_misplaced {
-            warnings.add("textures are drawn on the first set of coordinates, without their transforms");
-        }
         let materials = self.materials(&mut warnings);
         let plain = Arc::new(Surface::plain("").material);
         let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
@@ -134,40 +134,32 @@ impl Model {
     }
 
     fn materials(&self, warnings: &mut Warnings) -> Vec<Arc<Material>> {
-        let encoded = self.pictures.iter().map(|picture| match picture {
-            Picture::Encoded { bytes, .. } => bytes.len() as u64,
-            Picture::Decoded(_) => 0,
-        });
-        let mut budget = Budget::new(encoded.sum(), 64);
+        let mut budget = decoding_budget(&self.pictures);
         let mut images = HashMap::new();
         let mut texture = |map: Option<Map>| {
-            let Map { picture, sampler } = map?;
+            let Map { picture, sampler, uv_set, transform } = map?;
+            let Some(&uv_set) = [UvSet::Uv, UvSet::Uv1].get(uv_set) else {
+                warnings.add(format!(
+                    "a texture is not used: it reads set {uv_set} of coordinates, and only 0 and 1 are drawn"
+                ));
+                return None;
+            };
             let image = images.entry(picture).or_insert_with(|| {
                 let picture = &self.pictures[picture];
                 let failed = |error| warnings.add(format!("the texture {:?} is not used: {error}", picture.name()));
-                decode(picture, &mut budget).map_err(failed).ok()
+                picture.decode(&mut budget).map_err(failed).ok()
             });
-            Some(Texture { sampler, ..Texture::new(image.clone()?) })
+            Some(Texture { sampler, uv_set, transform, ..Texture::new(image.clone()?) })
         };
         let materials = self.surfaces.iter().map(|surface| {
             let mut material = surface.material.clone();
             material.textures.splice(..0, texture(surface.color_map));
             material.normal_map = texture(surface.normal_map);
             material.emissive_map = texture(surface.emissive_map);
+            material.metallic_roughness_map = texture(surface.metallic_roughness_map);
+            material.occlusion_map = texture(surface.occlusion_map);
             Arc::new(material)
         });
         materials.collect()
-    }
-}
-
-fn decode(picture: &Picture, budget: &mut Budget) -> Result<Arc<Image>> {
-    match picture {
-        Picture::Decoded(image) => Ok(image.clone()),
-        Picture::Encoded { name, bytes } => {
-            budget.spend(pixel_count(bytes)?, 4)?;
-            let mut image = decode_image(bytes)?;
-            image.name.clone_from(name);
-            Ok(image.into())
-        }
     }
 }

@@ -4,6 +4,7 @@ use glam::{DMat3, DMat4, DVec3};
 
 use super::Model;
 use super::flatten::STREAMED;
+use super::picture::Picture;
 use super::pose::skinned;
 use crate::geometry::{Diagnostics, Geometry, POSITION, Primitive};
 use crate::{Context, Result};
@@ -41,8 +42,8 @@ pub struct Summary {
 impl Model {
     /// Counts and measures the scene. Skinned parts are posed; morph targets and per-instance attributes are ignored.
     pub fn summary(&self) -> Result<Summary> {
-        let mut summary =
-            Summary { materials: self.surfaces.len(), textures: self.pictures.len(), ..Summary::default() };
+        let textures = self.pictures.iter().filter(|picture| !matches!(picture, Picture::Packed(_))).count();
+        let mut summary = Summary { materials: self.surfaces.len(), textures, ..Summary::default() };
         let (mut ungrouped, mut names) = (0, std::collections::HashSet::new());
         self.for_each_posed(|geometry, world| {
             summary.parts += 1;

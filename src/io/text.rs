@@ -19,10 +19,16 @@ pub(super) fn decoding(input: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input)
 }
 
+/// UTF-8, or else Windows-1252, which gives every byte a character of its own.
+pub(super) fn decode_name(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
+
 /// Calls `visit` with each line and its number, whatever the encoding and the line ends. An error gains the number.
 pub(super) fn for_each_line(input: impl Read, mut visit: impl FnMut(&[u8], usize) -> Result<()>) -> Result<()> {
     const CHUNK: u64 = 1 << 16;
-    let mut input = decoding(input);
+    // Bytes that are not UTF-8 stay as they are, so that names in an older encoding stay distinct.
+    let mut input = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let (mut buffer, mut number, mut after_return) = (Vec::new(), 1, false);
     let mut line = |text: &[u8], number| visit(text, number).map_err(|error| at_line(error, number));
     loop {
@@ -79,13 +85,24 @@ impl<'a> Words<'a> {
 
     /// All the rest, as a name, which can hold spaces.
     pub fn name(self) -> String {
-        String::from_utf8_lossy(self.0).trim_matches(|character| character <= ' ').to_owned()
+        decode_name(self.0).trim_matches(|character| character <= ' ').to_owned()
     }
 
-    /// The rest as a name, up to a comment that stands apart from it: `Material #25` is a name that 3ds Max gives.
+    /// The rest as a name, up to a comment that stands apart from it. Programs give names such as `Material #25` and
+    /// `paint #ff0000`.
     pub fn name_before_comment(self) -> String {
-        let is_comment = |bytes: &[u8]| bytes[0] <= b' ' && bytes[1] == b'#' && !bytes[2].is_ascii_digit();
-        Self(&self.0[..self.0.windows(3).position(is_comment).unwrap_or(self.0.len())]).name()
+        let is_comment = |&at: &usize| {
+            let [..=b' ', b'#', after @ ..] = &self.0[at..] else { return false };
+            let is_color = after.first_chunk::<6>().is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+            !is_color && after.first().is_some_and(|next| !next.is_ascii_digit())
+        };
+        Self(&self.0[..(0..self.0.len()).find(is_comment).unwrap_or(self.0.len())]).name()
+    }
+
+    /// A name that the statement cannot do without, so that a `#` at its start opens no comment.
+    pub fn required_name(mut self) -> String {
+        self.peek();
+        self.name_before_comment()
     }
 
     #[inline]

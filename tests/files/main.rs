@@ -9,6 +9,7 @@ mod gltf_read;
 mod gltf_write;
 mod hostile;
 mod json;
+mod materials;
 mod obj;
 mod stl;
 mod support;

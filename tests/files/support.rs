@@ -171,6 +171,13 @@ impl Folder {
         serde_json::from_str(&self.run(&format!("info {name} --json")).stdout).unwrap()
     }
 
+    /// Runs Khronos's validator.
+    #[track_caller]
+    pub fn assert_valid(&self, names: &[&str]) {
+        let ran = self.node("validate.js", &names.iter().map(|&name| name.into()).collect::<Vec<_>>());
+        assert_eq!(ran.status, Some(0), "{}{}", ran.stdout, ran.stderr);
+    }
+
     /// Runs a script of `tests/oracle`, whose packages `make test` installs.
     pub fn node(&self, script: &str, arguments: &[String]) -> Ran {
         let mut command = self.command("node");

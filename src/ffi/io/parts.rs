@@ -157,7 +157,7 @@ pub unsafe extern "C" fn meshlane_model_get_material(
         meshlane_model::reading(context, "meshlane_model_get_material", model, |handle| {
             let part = numbered(handle.model.parts().iter(), part, "part")?;
             let (worn, files) = handle.model.material_of(part, MaterialIndex(material_index));
-            let [color_map, normal_map, emissive_map] = files.map(|file| meshlane_image_file {
+            let [color_map, normal_map, emissive_map, ..] = files.map(|file| meshlane_image_file {
                 bytes: file.map_or(std::ptr::null(), |file| file.as_ptr().cast()),
                 size: file.map_or(0, <[u8]>::len),
             });

@@ -1,20 +1,24 @@
 //! Adding to a document the materials, meshes and nodes that it does not have: all of them, unless the model was read
 //! from glTF.
 
+use std::borrow::Cow;
 use std::collections::hash_map::{Entry, HashMap};
 
 use glam::DMat4;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, as_size};
-use super::materials::{UNLIT, describe_material, describe_sampler, media_type};
+use super::materials::{describe_material, describe_sampler, media_type};
 use super::pack::Data;
 use super::primitives::Writer;
 use super::skins::lacks_common_root;
 use crate::Result;
 use crate::geometry::Geometry;
 use crate::io::animation::Transform;
-use crate::io::material::Map;
+use crate::io::arrays::Budget;
+use crate::io::images::pixel_count;
+use crate::io::material::{Map, Picture};
+use crate::io::picture::decoding_budget;
 use crate::io::{Model, Part};
 
 impl<'a> Writer<'a, '_> {
@@ -32,7 +36,7 @@ impl<'a> Writer<'a, '_> {
             }
             if !meshes.contains_key(&node.parts) {
                 let parts: Vec<_> = node.parts.iter().map(|&part| &model.parts[part]).collect();
-                meshes.insert(&node.parts, self.add_mesh(&parts, |surface| first_material + surface - known)?);
+                meshes.insert(&node.parts, self.add_mesh(model, &parts, |surface| first_material + surface - known)?);
             }
             if let Some(mesh) = meshes[&node.parts] {
                 described["mesh"] = mesh.into();
@@ -65,11 +69,16 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    fn add_mesh(&mut self, parts: &[&'a Part], material_of: impl Fn(usize) -> usize) -> Result<Option<usize>> {
+    fn add_mesh(
+        &mut self,
+        model: &Model,
+        parts: &[&'a Part],
+        material_of: impl Fn(usize) -> usize,
+    ) -> Result<Option<usize>> {
         let mut primitives = Vec::new();
         for part in parts {
             primitives.append(&mut self.adding(part, &material_of)?);
-            if part.group_names.iter().any(|name| !name.is_empty() && **name != part.name) {
+            if model.own_group_names(part).any(|name| name != part.name) {
                 self.warnings.dropped("the names of groups", "glTF");
             }
         }
@@ -102,45 +111,54 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn add_materials(&mut self, model: &'a Model) -> Result<()> {
-        let (mut images, mut textures) = (HashMap::new(), HashMap::new());
+        let (mut images, mut textures, mut budget) = (HashMap::new(), HashMap::new(), decoding_budget(&model.pictures));
         for surface in &model.surfaces[self.source.surfaces..] {
             surface.warn_of_renderer_settings("glTF", self.warnings);
-            for (statement, _) in &surface.statements {
-                let keyword = statement.split_whitespace().next().unwrap_or_default();
-                self.warnings.dropped(format_args!("MTL's {keyword:?}"), "glTF");
+            for statement in surface.statements.iter().filter(|statement| !statement.is_mapped) {
+                let keyword = statement.text.split_whitespace().next().unwrap_or_default();
+                self.warnings.add(format!("dropped MTL's {keyword:?}"));
             }
             for map in surface.maps().into_iter().flatten() {
-                if let Entry::Vacant(texture) = textures.entry(map) {
-                    texture.insert(self.add_texture(model, map, &mut images)?);
+                if let Entry::Vacant(texture) = textures.entry((map.picture, map.sampler)) {
+                    let picture = &model.pictures[map.picture];
+                    let image = *images.entry(map.picture).or_insert_with(|| self.add_image(picture, &mut budget));
+                    texture.insert(image.map(|image| self.add_texture(map, image)));
                 }
             }
-            let material = describe_material(surface, surface.maps().map(|map| textures[&map?]));
+            let numbers = surface.maps().map(|map| map.and_then(|map| textures[&(map.picture, map.sampler)]));
+            let (material, extensions) = describe_material(surface, numbers);
             let document = &mut self.output.document;
-            if material.get("extensions").is_some() && !document.list("extensionsUsed").contains(&UNLIT.into()) {
-                document.append("extensionsUsed", UNLIT.into());
+            for extension in extensions {
+                if !document.list("extensionsUsed").iter().any(|used| used == extension) {
+                    document.append("extensionsUsed", extension.into());
+                }
             }
             document.append("materials", material);
         }
         Ok(())
     }
 
-    fn add_texture(&mut self, model: &'a Model, map: Map, images: &mut HashMap<usize, usize>) -> Result<Option<usize>> {
-        if let Entry::Vacant(entry) = images.entry(map.picture) {
-            let picture = &model.pictures[map.picture];
-            let bytes = picture.bytes()?;
-            let is_readable = crate::io::images::pixel_count(&bytes).is_ok();
-            let Some(media_type) = media_type(&bytes).filter(|_| is_readable) else {
-                self.warnings.add(format!("dropped the texture {:?}: glTF holds PNG and JPEG", picture.name()));
-                return Ok(None);
-            };
-            let view = self.output.add_view(Data::Bytes(bytes));
-            let image = json!({"name": picture.name(), "mimeType": media_type, "bufferView": view});
-            entry.insert(self.output.document.append("images", image));
-        }
+    /// PNG and JPEG files go in as they are, and anything else as a PNG.
+    fn add_image(&mut self, picture: &'a Picture, budget: &mut Budget) -> Option<usize> {
+        let bytes = match picture {
+            Picture::Encoded { bytes, .. } if matches!(media_type(bytes), Some("image/png" | "image/jpeg")) => {
+                pixel_count(bytes).map(|_| Cow::Borrowed(&**bytes))
+            }
+            // Only the PNG is kept, so the pixels of one picture do not count against the next.
+            _ => picture.png(&mut budget.times(1)).and_then(|png| budget.spend(png.len(), 1).map(|()| png.into())),
+        };
+        let dropped = |error| self.warnings.add(format!("dropped the texture {:?}: {error}", picture.name()));
+        let bytes = bytes.map_err(dropped).ok()?;
+        let (media_type, view) = (media_type(&bytes), self.output.add_view(Data::Bytes(bytes)));
+        let image = json!({"name": picture.name(), "mimeType": media_type, "bufferView": view});
+        Some(self.output.document.append("images", image))
+    }
+
+    fn add_texture(&mut self, map: Map, image: usize) -> usize {
         let (document, described) = (&mut self.output.document, describe_sampler(map.sampler));
         let known = document.list("samplers").iter().position(|sampler| *sampler == described);
         let sampler = known.unwrap_or_else(|| document.append("samplers", described));
-        Ok(Some(document.append("textures", json!({"sampler": sampler, "source": images[&map.picture]}))))
+        document.append("textures", json!({"sampler": sampler, "source": image}))
     }
 }
 

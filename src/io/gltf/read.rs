@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::accessor::{Decoder, view_bytes};
 use super::container::{Buffer, embedded, locate, unpack};
 use super::fields::{Fields, each, shown};
-use super::materials::{POLYGON_OFFSET, read_images, read_materials, retain_textures, uv_set};
+use super::materials::{EMISSIVE_STRENGTH, POLYGON_OFFSET, TRANSFORM, read_images, read_materials, retain_textures};
 use super::meshes::Meshes;
 use super::{Source, nodes};
 use crate::Result;
@@ -120,18 +120,16 @@ fn list_what_only_gltf_holds(document: &mut Value, model: &mut Model) {
     if document["asset"].get("copyright").is_some() {
         list.add("the copyright notice");
     }
-    for extension in document.list("extensionsUsed").iter().filter(|&name| name != "KHR_mesh_quantization") {
+    // What these say is in the model itself.
+    let absorbed = ["KHR_mesh_quantization", "EXT_texture_webp", TRANSFORM, EMISSIVE_STRENGTH];
+    for extension in document.list("extensionsUsed").iter().filter(|&name| absorbed.iter().all(|known| name != known)) {
         list.add(format!("the extension {}", shown(extension)));
     }
     for material in document.list_mut("materials") {
-        if material["pbrMetallicRoughness"]["metallicFactor"].as_f64() != Some(0.0) {
-            list.add("the materials' metalness");
-        }
-        retain_textures(material, &mut |key, slot| {
-            if !["baseColorTexture", "diffuseTexture", "normalTexture", "emissiveTexture"].contains(&key) {
+        retain_textures(material, &mut |key, _| {
+            let mapped = ["baseColor", "diffuse", "normal", "emissive", "metallicRoughness", "occlusion"];
+            if !mapped.contains(&key.trim_end_matches("Texture")) {
                 list.add(format!("the materials' {key:?}"));
-            } else if uv_set(slot) != 0 || slot["extensions"].get("KHR_texture_transform").is_some() {
-                model.textures_are_misplaced = true;
             }
             true
         });

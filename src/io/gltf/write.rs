@@ -16,6 +16,7 @@ use super::pack::{Data, Output, remove_entries, visit_path};
 use super::primitives::Writer;
 use crate::Result;
 use crate::io::animation::Property;
+use crate::io::picture::decoding_budget;
 use crate::io::{Model, Warnings, encode_png};
 use crate::scene::Image;
 
@@ -66,15 +67,19 @@ impl<'a> Writer<'a, '_> {
 
     /// Moves every image into the buffer, so that the output stands alone wherever it goes.
     fn embed_images(&mut self, model: &'a Model) -> Result<()> {
-        let (mut views, mut stand_ins) = (HashMap::new(), None);
+        let (mut views, mut stand_ins, mut budget) = (HashMap::new(), None, decoding_budget(&model.pictures));
         for (number, picture) in self.source.pictures.iter().enumerate() {
             let old = &self.source.document["images"][number];
             let uri = old.text("uri");
-            let (view, media_type) = match *picture {
-                Some(_) if old.get("bufferView").is_some() => continue,
+            let is_allowed = picture.and_then(|picture| model.pictures[picture].file()).and_then(media_type).is_some();
+            let bytes = picture.and_then(|number| match &model.pictures[number] {
+                picture if is_allowed => Some((number, picture.bytes().ok()?)),
+                picture => Some((number, picture.png(&mut budget).ok()?.into())),
+            });
+            let (view, media_type) = match bytes {
+                Some(_) if is_allowed && old.get("bufferView").is_some() => continue,
                 None if uri.starts_with("https://") || uri.starts_with("http://") => continue,
-                Some(picture) => {
-                    let bytes = model.pictures[picture].bytes()?;
+                Some((picture, bytes)) => {
                     let media_type = media_type(&bytes);
                     (*views.entry(picture).or_insert_with(|| self.output.add_view(Data::Bytes(bytes))), media_type)
                 }

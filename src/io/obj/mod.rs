@@ -1,10 +1,12 @@
 //! Wavefront OBJ and MTL.
 
 mod assemble;
+mod map;
 mod mtl;
 mod parse;
 mod polygon;
 mod write;
+mod write_mtl;
 
 pub(super) use assemble::read;
 pub(super) use write::write;

@@ -3,15 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::map::MapStatement;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::io::disk::{open, read_file, resolve_reference};
-use crate::io::images::MAX_IMAGE_FILE_BYTES;
-use crate::io::material::{Map, Picture, Surface};
+use crate::io::images::{MAX_IMAGE_FILE_BYTES, is_tga};
+use crate::io::material::{Map, Picture, Statement, Surface, roughness_of, shininess_of};
 use crate::io::model::MAX_PARTS;
+use crate::io::picture::Channel;
 use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::io::{Model, decode_image};
-use crate::scene::{Color, PolygonOffset, Wrap};
+use crate::scene::{Color, PolygonOffset, Shading};
 
 const MAX_LIBRARIES: usize = 1024;
 /// Far more than the format has keywords.
@@ -22,9 +24,39 @@ const MAX_STATEMENTS: usize = 64;
 pub(super) struct Library {
     surfaces: HashMap<String, usize>,
     pictures: HashMap<PathBuf, usize>,
-    current: Option<usize>,
+    current: Option<Draft>,
+    /// The pictures that were packed from these channels.
+    packed: HashMap<[Option<(usize, Channel)>; 4], usize>,
+    looks: HashMap<usize, Looks>,
     /// Whether every library was read, so that an unknown name is news.
     complete: bool,
+}
+
+/// What a material's statements say that depends on its others, which may come later.
+#[derive(Default)]
+struct Draft {
+    surface: usize,
+    has_dissolve: bool,
+    has_shininess: bool,
+    roughness: Scalar,
+    metallic: Scalar,
+    opacity_map: Option<ScalarMap>,
+}
+
+#[derive(Default)]
+struct Scalar {
+    factor: Option<f32>,
+    map: Option<ScalarMap>,
+}
+
+/// A map, and the channel that its options name.
+type ScalarMap = (Map, Option<Channel>);
+
+impl Scalar {
+    /// Programs write a factor of zero beside a map that is meant to stand alone.
+    fn value(&self) -> Option<f32> {
+        if self.map.is_some() { self.factor.filter(|&factor| factor > 0.0).or(Some(1.0)) } else { self.factor }
+    }
 }
 
 impl Library {
@@ -53,7 +85,6 @@ impl Library {
     }
 
     fn read_file(&mut self, path: &Path, model: &mut Model) -> Result<()> {
-        self.current = None;
         let name = path.file_name().unwrap_or_default().display();
         let outcome = for_each_line(open(path)?.0, |line, number| {
             ensure!(model.surfaces.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
@@ -62,6 +93,7 @@ impl Library {
             }
             Ok(())
         });
+        self.finish_material(model);
         outcome.map_err(|error| error.within(name))
     }
 
@@ -82,56 +114,151 @@ impl Library {
         }
         let (line, keyword) = (words, words.word().to_ascii_lowercase());
         if keyword == b"newmtl" {
-            let name = words.name_before_comment();
-            model.surfaces.push(Surface::plain(&name));
-            self.current = Some(model.surfaces.len() - 1);
+            self.finish_material(model);
+            let name = words.required_name();
+            model.surfaces.push(Surface { is_from_mtl: true, ..Surface::plain(&name) });
+            self.current = Some(Draft { surface: model.surfaces.len() - 1, ..Draft::default() });
             self.surfaces.insert(name, model.surfaces.len() - 1);
             return Ok(());
         }
-        let Some(current) = self.current else { return Ok(()) };
+        if self.current.is_none() {
+            return Ok(());
+        }
         // The writer replaces odd characters, which could turn a statement that is passed through into another.
         let is_plain = keyword.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
         ensure!(is_plain, Parse, "{} is not a keyword", quoted(&keyword));
         if keyword.starts_with(b"map_") || matches!(&keyword[..], b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
-            let options = MapOptions::read(&mut words);
-            let picture = self.picture(&words.name_before_comment(), folder, model)?;
-            let (map, surface) = (Some(Map::wrapped(picture, options.wrap)), &mut model.surfaces[current]);
-            let is_normal_map = match &keyword[..] {
-                b"norm" | b"map_kn" => true,
-                // Blender puts normal maps here, and older programs put heights.
-                b"bump" | b"map_bump" => is_blue(&model.pictures[picture]),
-                _ => false,
-            };
-            match &keyword[..] {
-                b"map_kd" => surface.color_map = map,
-                b"map_ke" => surface.emissive_map = map,
-                _ if is_normal_map => {
-                    (surface.normal_map, surface.material.normal_scale) = (map, glam::Vec2::splat(options.strength));
-                }
-                _ => return keep(surface, Words(&line.0[..line.0.len() - words.0.len()]), Some(picture)),
-            }
-            if options.moves {
-                model.warnings.add("ignored the offset or scale of a texture");
-            }
-            return Ok(());
+            return self.map(line, folder, model);
         }
-        let surface = &mut model.surfaces[current];
+        let Some(draft) = &mut self.current else { return Ok(()) };
+        let surface = &mut model.surfaces[draft.surface];
         let material = &mut surface.material;
         match &keyword[..] {
             b"kd" => material.color = color(words)?,
             b"ks" => material.specular = color(words)?,
             b"ke" => material.emissive = color(words)?,
-            b"ns" => material.shininess = finite(&mut words)?.max(0.0),
-            b"d" => material.opacity = finite(&mut words)?.clamp(0.0, 1.0),
+            b"ns" => (material.shininess, draft.has_shininess) = (finite(&mut words)?.max(0.0), true),
+            b"pr" => draft.roughness.factor = Some(finite(&mut words)?.clamp(0.0, 1.0)),
+            b"pm" => draft.metallic.factor = Some(finite(&mut words)?.clamp(0.0, 1.0)),
+            b"d" => (material.opacity, draft.has_dissolve) = (finite(&mut words)?.clamp(0.0, 1.0), true),
+            b"tr" if draft.has_dissolve => {}
             // Programs disagree on which way it runs, and none means a surface that cannot be seen.
             b"tr" => material.opacity = Some(1.0 - finite(&mut words)?).filter(|&d| d > 0.0).unwrap_or(1.0).min(1.0),
             b"polygon_offset" => {
                 material.polygon_offset =
                     Some(PolygonOffset { factor: finite(&mut words)?, units: finite(&mut words)? });
             }
-            _ => keep(surface, line, None)?,
+            _ => keep(surface, Statement { text: line.name_before_comment(), picture: None, is_mapped: false })?,
         }
         Ok(())
+    }
+
+    fn map(&mut self, mut words: Words<'_>, folder: Option<&Path>, model: &mut Model) -> Result<()> {
+        let keyword = String::from_utf8_lossy(words.word()).into_owned();
+        let text = words.required_name();
+        let statement = MapStatement::new(&text);
+        let mut picture = Err(error!(Parse, "the map names no image"));
+        for (attempt, name) in statement.names().into_iter().enumerate() {
+            let found = self.picture(name, folder, model);
+            if attempt == 0 || found.is_ok() {
+                picture = found;
+            }
+            if picture.is_ok() {
+                break;
+            }
+        }
+        let (picture, kind) = (picture?, keyword.to_ascii_lowercase());
+        let is_normal_map = match &*kind {
+            "norm" | "map_kn" => true,
+            // Blender puts normal maps here, and older programs put heights.
+            "bump" | "map_bump" => self.looks(picture, model).is_blue,
+            _ => false,
+        };
+        let Some(draft) = &mut self.current else { return Ok(()) };
+        let (map, surface, mut is_mapped) = (statement.map(picture), &mut model.surfaces[draft.surface], true);
+        match &*kind {
+            "map_kd" => surface.color_map = Some(map),
+            "map_ke" => surface.emissive_map = Some(map),
+            "map_d" => draft.opacity_map = Some((map, statement.channel)),
+            "map_pr" => draft.roughness.map = Some((map, statement.channel)),
+            "map_pm" => draft.metallic.map = Some((map, statement.channel)),
+            _ if is_normal_map => {
+                (surface.normal_map, surface.material.normal_scale) =
+                    (Some(map), glam::Vec2::splat(statement.strength));
+            }
+            _ => is_mapped = false,
+        }
+        keep(surface, Statement { text: keyword + &statement.options, picture: Some(picture), is_mapped })
+    }
+
+    fn finish_material(&mut self, model: &mut Model) {
+        let Some(draft) = self.current.take() else { return };
+        let mut surface = std::mem::take(&mut model.surfaces[draft.surface]);
+        if let Some(opacity) = draft.opacity_map {
+            self.add_opacity(&mut surface, opacity, model);
+        }
+        let material = &mut surface.material;
+        if surface.emissive_map.is_some() && material.emissive == Color::BLACK {
+            material.emissive = Color::WHITE;
+        }
+        if surface.color_map.is_some() && material.color == Color::BLACK {
+            model.warnings.add(format!("the material {:?} has a black Kd, which hides its texture", material.name));
+        }
+        if let (roughness @ Some(_), metallic) | (roughness, metallic @ Some(_)) =
+            (draft.roughness.value(), draft.metallic.value())
+        {
+            (material.shading, material.metallic) = (Shading::MetallicRoughness, metallic.unwrap_or(0.0));
+            material.roughness = roughness.unwrap_or(roughness_of(material.shininess));
+            if !draft.has_shininess {
+                material.shininess = shininess_of(material.roughness);
+            }
+        }
+        let maps = [None, draft.roughness.map, draft.metallic.map, None];
+        let channels = maps.map(|map| map.map(|(map, channel)| (map, channel.unwrap_or(Channel::Gray))));
+        surface.metallic_roughness_map = self.pack(channels, &surface.material.name, model);
+        model.surfaces[draft.surface] = surface;
+    }
+
+    /// Makes `map_d` the alpha of the colour map.
+    fn add_opacity(&mut self, surface: &mut Surface, (map, channel): ScalarMap, model: &mut Model) {
+        let looks = self.looks(map.picture, model);
+        let is_color_map = surface.color_map == Some(map);
+        let channel = match channel {
+            Some(channel) => channel,
+            None if looks.has_alpha => Channel::Alpha,
+            // Programs name the colour map here whether it has holes or not.
+            None if is_color_map || !looks.is_decodable => return,
+            None => Channel::Gray,
+        };
+        if !is_color_map || channel != Channel::Alpha {
+            let color = |channel| surface.color_map.map(|map| (map, channel));
+            let channels = [color(Channel::Red), color(Channel::Green), color(Channel::Blue), Some((map, channel))];
+            surface.color_map = self.pack(channels, &surface.material.name, model);
+        }
+        match looks.is_cut_out[channel as usize] && surface.material.opacity == 1.0 {
+            true => surface.material.alpha_cutoff = Some(0.5),
+            false => surface.material.transparent = true,
+        }
+    }
+
+    /// One map for these channels of others. It lies where the first of them does.
+    fn pack(&mut self, channels: [Option<(Map, Channel)>; 4], material: &str, model: &mut Model) -> Option<Map> {
+        let first = channels.iter().flatten().next()?.0;
+        if channels.iter().flatten().any(|(map, _)| map.transform != first.transform) {
+            model.warnings.add(format!("two maps of {material:?} share one offset and scale in any format but MTL"));
+        }
+        let sources = channels.map(|source| source.map(|(map, channel)| (map.picture, channel)));
+        let picture = *self.packed.entry(sources).or_insert_with(|| {
+            let sources =
+                sources.map(|source| source.map(|(picture, channel)| (model.pictures[picture].clone(), channel)));
+            model.pictures.push(Picture::Packed(sources.into()));
+            model.pictures.len() - 1
+        });
+        Some(Map { picture, ..first })
+    }
+
+    fn looks(&mut self, picture: usize, model: &Model) -> Looks {
+        *self.looks.entry(picture).or_insert_with(|| Looks::of(&model.pictures[picture]))
     }
 
     fn picture(&mut self, reference: &str, folder: Option<&Path>, model: &mut Model) -> Result<usize> {
@@ -141,9 +268,8 @@ impl Library {
             return Ok(picture);
         }
         let bytes = read_file(&path, MAX_IMAGE_FILE_BYTES)?;
-        // What is read here gets copied into outputs, so it must be an image. TGA has no signature.
-        let is_tga = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tga"));
-        ensure!(is_tga || image::guess_format(&bytes).is_ok(), Unsupported, "{reference:?} is not an image");
+        // What is read here gets copied into outputs, so it must be an image.
+        ensure!(is_tga(&bytes) || image::guess_format(&bytes).is_ok(), Unsupported, "{reference:?} is not an image");
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         model.pictures.push(Picture::Encoded { name, bytes: bytes.into() });
         self.pictures.insert(key, model.pictures.len() - 1);
@@ -151,9 +277,9 @@ impl Library {
     }
 }
 
-fn keep(surface: &mut Surface, statement: Words<'_>, picture: Option<usize>) -> Result<()> {
+fn keep(surface: &mut Surface, statement: Statement) -> Result<()> {
     ensure!(surface.statements.len() < MAX_STATEMENTS, Limit, "a material has more than {MAX_STATEMENTS} statements");
-    surface.statements.push((statement.name_before_comment(), picture));
+    surface.statements.push(statement);
     Ok(())
 }
 
@@ -176,40 +302,32 @@ fn color(mut words: Words<'_>) -> Result<Color> {
     Ok(Color::srgb(red, green, blue))
 }
 
-/// Whether it looks like tangent-space normals, which point out of the surface.
-fn is_blue(picture: &Picture) -> bool {
-    picture.bytes().and_then(|bytes| decode_image(&bytes)).is_ok_and(|image| {
+/// What an image is for, where its statement does not say.
+#[derive(Clone, Copy, Default)]
+struct Looks {
+    is_decodable: bool,
+    /// Like tangent-space normals, which point out of the surface.
+    is_blue: bool,
+    has_alpha: bool,
+    /// For each channel, whether it is black and white but for its edges.
+    is_cut_out: [bool; 5],
+}
+
+impl Looks {
+    fn of(picture: &Picture) -> Self {
+        let Ok(image) = picture.bytes().and_then(|bytes| decode_image(&bytes)) else { return Self::default() };
         let pixels = image.pixels().as_chunks::<4>().0;
-        pixels.iter().filter(|pixel| pixel[2].saturating_sub(pixel[0].max(pixel[1])) > 16).count() > pixels.len() / 2
-    })
-}
-
-struct MapOptions {
-    wrap: Wrap,
-    strength: f32,
-    moves: bool,
-}
-
-impl MapOptions {
-    /// Takes the options off the front of `words`, which leaves the file's name.
-    fn read(words: &mut Words<'_>) -> Self {
-        let mut options = Self { wrap: Wrap::Repeat, strength: 1.0, moves: false };
-        loop {
-            let mut rest = *words;
-            match &rest.word().to_ascii_lowercase()[..] {
-                b"-clamp" => options.wrap = if rest.word() == b"on" { Wrap::Clamp } else { Wrap::Repeat },
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" => drop(rest.word()),
-                option @ (b"-bm" | b"-boost" | b"-mm" | b"-o" | b"-s" | b"-t" | b"-texres") => {
-                    let mut after = rest;
-                    while let (Ok(value), Some(_)) = (finite(&mut after), after.peek()) {
-                        rest = after;
-                        options.moves |= option == b"-o" && value != 0.0 || option == b"-s" && value != 1.0;
-                        options.strength = if option == b"-bm" { value } else { options.strength };
-                    }
-                }
-                _ => return options,
-            }
-            *words = rest;
+        let count = |holds: &dyn Fn([u8; 4]) -> bool| pixels.iter().filter(|&&pixel| holds(pixel)).count();
+        let channels = [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha, Channel::Gray];
+        let is_cut_out = |channel: Channel| {
+            let between = count(&|pixel| (16..240).contains(&channel.of(pixel)));
+            between <= pixels.len() / 10 && between <= count(&|pixel| channel.of(pixel) < 16)
+        };
+        Self {
+            is_decodable: true,
+            is_blue: count(&|[red, green, blue, _]| blue.saturating_sub(red.max(green)) > 16) > pixels.len() / 2,
+            has_alpha: pixels.iter().any(|pixel| pixel[3] < 255),
+            is_cut_out: channels.map(is_cut_out),
         }
     }
 }

@@ -134,7 +134,7 @@ impl Parser {
             _ if plain != keyword => return self.dispatch(&plain, words),
             b"o" => self.start_object(words.name_before_comment())?,
             b"g" | b"usemtl" => {
-                let name = words.name_before_comment();
+                let name = if keyword == b"g" { words.name_before_comment() } else { words.required_name() };
                 let current = if keyword == b"g" { &mut self.group } else { &mut self.material };
                 if **current != name {
                     (*current, self.in_run) = (name.into(), [false; 3]);
@@ -144,7 +144,7 @@ impl Parser {
                 let word = String::from_utf8_lossy(words.word()).to_ascii_lowercase();
                 self.smoothing = word.parse().unwrap_or(u32::from(!["", "off"].contains(&&*word)));
             }
-            b"mtllib" => push(&mut self.contents.libraries, words.name_before_comment())?,
+            b"mtllib" => push(&mut self.contents.libraries, words.required_name())?,
             [b'v' | b'f', rest @ ..] if rest.iter().any(|byte| !byte.is_ascii_alphabetic()) => {
                 // Skipping a vertex would shift every number after it.
                 return Err(error!(Parse, "{} is no statement; is a space missing?", quoted(keyword)));

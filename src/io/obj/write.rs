@@ -1,19 +1,21 @@
-//! Writing OBJ and MTL.
+//! Writing OBJ.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
+use glam::{Affine2, Vec2};
+
+use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
-use crate::io::disk::Staged;
-use crate::io::flatten::warn_of_all_but;
-use crate::io::material::{Map, Surface, rounded_srgb};
-use crate::io::part::{corners_per_element, runs};
+use crate::io::arrays::Budget;
+use crate::io::flatten::{STREAMED, warn_of_all_but};
+use crate::io::material::{Surface, rounded_srgb};
+use crate::io::part::{Run, corners_per_element, runs};
 use crate::io::read_write::Companions;
 use crate::io::text::{one_line, push_floats, push_integer};
 use crate::io::{Model, Warnings};
-use crate::scene::Wrap;
 
 pub(in crate::io) fn write(
     model: &Model,
@@ -36,17 +38,39 @@ pub(in crate::io) fn write(
     let (mut written, mut worn, mut wears_plain) = ([0; 3], None, false);
     let placed: Vec<_> = model.placements().collect();
     model.start_flattening("OBJ", warnings)?;
+    let mut budget = Budget::new(0, 0).times(STREAMED);
     for (number, placement) in placed.iter().enumerate() {
         let (part, geometry) = (placement.part, placement.in_world()?);
-        warn_of_all_but(&geometry, &[POSITION, NORMAL, UV, COLOR], "OBJ", warnings);
         match one_line(placement.name()) {
             name if !name.is_empty() => writeln!(output, "o {name}")?,
             _ if placed.len() > 1 => writeln!(output, "o object_{number}")?,
             _ => {}
         }
-        let firsts = write_vertices(&geometry, &mut written, output, warnings)?;
+        let runs = runs(&geometry);
+        let coordinates = |run: &Run| {
+            let (set, matrix) = baked_coordinates(part.surface_of(run).map_or(&plain, |surface| surfaces[surface]));
+            (if set == 0 { UV.to_owned() } else { format!("{UV}{set}") }, matrix)
+        };
+        let mut lists = Lists { geometry: &geometry, written: &mut written, output };
+        let position = lists.positions(warnings)?;
+        let (mut uv_lists, mut kept) = (HashMap::new(), [POSITION, NORMAL, COLOR].map(String::from).to_vec());
+        let mut firsts = Vec::new();
+        for (name, matrix) in
+            runs.iter().map(coordinates).chain(runs.is_empty().then(|| (UV.into(), Affine2::IDENTITY)))
+        {
+            let key = (name.clone(), matrix.to_cols_array().map(f32::to_bits));
+            if !uv_lists.contains_key(&key) {
+                // Each is a copy of all the part's coordinates.
+                budget.spend(geometry.vertex_count() * usize::from(!uv_lists.is_empty()), 8)?;
+                uv_lists.insert(key.clone(), lists.uvs(&name, matrix)?);
+                kept.push(name);
+            }
+            firsts.push(uv_lists[&key]);
+        }
+        let normal = lists.normals()?;
+        warn_of_all_but(&geometry, &kept.iter().map(String::as_str).collect::<Vec<_>>(), "OBJ", warnings);
         let mut group = String::new();
-        for run in runs(&geometry) {
+        for (run, uv) in runs.into_iter().zip(firsts) {
             let surface = part.surface_of(&run).or(worn.map(|_| model.surfaces.len()));
             let name = match run.group {
                 Some((number, _)) if !part.group_name(number).is_empty() => one_line(part.group_name(number)),
@@ -62,7 +86,7 @@ pub(in crate::io) fn write(
                 writeln!(output, "usemtl {}", names[surface])?;
                 (worn, wears_plain) = (Some(surface), wears_plain || surface == model.surfaces.len());
             }
-            write_elements(&geometry, run.slots, firsts, output)?;
+            write_elements(&geometry, run.slots, [position, uv, normal], output)?;
         }
     }
     if let (Some(companions), false) = (companions, model.surfaces.is_empty()) {
@@ -88,7 +112,7 @@ fn distinct_names(surfaces: &[&Surface]) -> Vec<String> {
 }
 
 /// The OBJ file's own name, with another ending.
-fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
+pub(super) fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
     let stem = companions.path.file_stem().unwrap_or_default().to_string_lossy();
     // Escaped, not replaced, so that two outputs never share a companion.
     let escape = |character: char| match character {
@@ -100,37 +124,57 @@ fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
     format!("{}.{ending}", stem.chars().map(escape).collect::<String>())
 }
 
-/// Returns the number of the first position, texture coordinate and normal, for those that it has.
-fn write_vertices(
-    geometry: &Geometry,
-    written: &mut [usize; 3],
-    output: &mut dyn Write,
-    warnings: &mut Warnings,
-) -> Result<[Option<usize>; 3]> {
-    let per_vertex = |name| geometry.attribute(name).filter(|attribute| !attribute.is_instanced()).map(Attribute::view);
-    let colors = per_vertex(COLOR);
-    if colors.as_ref().is_some_and(|colors| colors.stream().components() > 3) {
-        warnings.dropped("the alpha of vertex colours", "OBJ");
+/// Writes a geometry's lists. Each method returns the number of the first item, if the geometry has that attribute.
+struct Lists<'a> {
+    geometry: &'a Geometry,
+    /// How many positions, texture coordinates and normals the file has so far.
+    written: &'a mut [usize; 3],
+    output: &'a mut dyn Write,
+}
+
+impl<'a> Lists<'a> {
+    fn per_vertex(&self, name: &str) -> Option<&'a Attribute> {
+        self.geometry.attribute(name).filter(|attribute| !attribute.is_instanced())
     }
-    let (mut firsts, mut line) = ([None; 3], Vec::new());
-    for (list, (name, keyword, components)) in [(POSITION, "v", 3), (UV, "vt", 2), (NORMAL, "vn", 3)].iter().enumerate()
-    {
-        let Some(view) = per_vertex(name) else { continue };
-        let (items, colors) = (view.stream(), colors.as_ref().filter(|_| list == 0).map(|colors| colors.stream()));
+
+    fn positions(&mut self, warnings: &mut Warnings) -> Result<Option<usize>> {
+        let colors = self.per_vertex(COLOR).map(Attribute::view);
+        let colors = colors.as_ref().map(|colors| colors.stream());
+        if colors.is_some_and(|colors| colors.components() > 3) {
+            warnings.dropped("the alpha of vertex colours", "OBJ");
+        }
+        self.list(POSITION, 0, |line, position, item| {
+            push_floats(line, &position);
+            if let Some(colors) = colors {
+                push_floats(line, &rounded_srgb(colors.item::<3>(item).into()));
+            }
+        })
+    }
+
+    fn uvs(&mut self, name: &str, matrix: Affine2) -> Result<Option<usize>> {
+        self.list(name, 1, |line, [u, v, _], _| match matrix == Affine2::IDENTITY {
+            true => push_floats(line, &[u, v]),
+            false => push_floats(line, &matrix.transform_point2(Vec2::new(u, v)).to_array()),
+        })
+    }
+
+    fn normals(&mut self) -> Result<Option<usize>> {
+        self.list(NORMAL, 2, |line, normal, _| push_floats(line, &normal))
+    }
+
+    fn list(&mut self, name: &str, list: usize, push: impl Fn(&mut Vec<u8>, [f32; 3], usize)) -> Result<Option<usize>> {
+        let Some(view) = self.per_vertex(name).map(Attribute::view) else { return Ok(None) };
+        let (items, mut line) = (view.stream(), Vec::new());
         for item in 0..items.len() {
             line.clear();
-            line.extend_from_slice(keyword.as_bytes());
-            push_floats(&mut line, &items.item::<3>(item)[..*components]);
-            if let Some(colors) = colors {
-                push_floats(&mut line, &rounded_srgb(colors.item::<3>(item).into()));
-            }
+            line.extend_from_slice(["v", "vt", "vn"][list].as_bytes());
+            push(&mut line, items.item(item), item);
             line.push(b'\n');
-            output.write_all(&line)?;
+            self.output.write_all(&line)?;
         }
-        firsts[list] = Some(written[list] + 1);
-        written[list] += items.len();
+        self.written[list] += items.len();
+        Ok(Some(self.written[list] - items.len() + 1))
     }
-    Ok(firsts)
 }
 
 fn write_elements(
@@ -155,61 +199,5 @@ fn write_elements(
         line.push(b'\n');
         output.write_all(&line)?;
     }
-    Ok(())
-}
-
-fn write_library(
-    model: &Model,
-    surfaces: &[&Surface],
-    names: &[String],
-    companions: &mut Companions<'_>,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    let in_maps = surfaces.iter().flat_map(|surface| surface.maps()).flatten().map(|map| map.picture);
-    let in_statements = surfaces.iter().flat_map(|surface| &surface.statements).filter_map(|statement| statement.1);
-    let mut files = vec![String::new(); model.pictures.len()];
-    for (number, picture) in in_maps.chain(in_statements).collect::<BTreeSet<_>>().into_iter().enumerate() {
-        let bytes = model.pictures[picture].bytes()?;
-        let extension = image::guess_format(&bytes).map_or("tga", |format| format.extensions_str()[0]);
-        files[picture] = companion_name(companions, &format!("{number}.{extension}"));
-        let path = companions.path.with_file_name(&files[picture]);
-        companions.staged.push(Staged::new(&path, |output| Ok(output.write_all(&bytes)?))?);
-    }
-
-    let mut text = Vec::new();
-    for (surface, name) in surfaces.iter().zip(names) {
-        surface.warn_of_renderer_settings("MTL", warnings);
-        let material = &surface.material;
-        writeln!(text, "newmtl {name}")?;
-        let colors = [material.color, material.specular, material.emissive].map(rounded_srgb);
-        let numbers = [&colors[0][..], &colors[1], &colors[2], &[material.shininess], &[material.opacity]];
-        for (keyword, values) in ["Kd", "Ks", "Ke", "Ns", "d"].iter().zip(numbers) {
-            text.extend_from_slice(keyword.as_bytes());
-            push_floats(&mut text, values);
-            text.push(b'\n');
-        }
-        // Our own statement, which other programs pass over. Without it a decal would flicker.
-        if let Some(offset) = material.polygon_offset {
-            writeln!(text, "polygon_offset {} {}", offset.factor, offset.units)?;
-        }
-        let strength = material.normal_scale.x;
-        let normal = if strength == 1.0 { "norm".into() } else { format!("norm -bm {strength}") };
-        for (keyword, map) in ["map_Kd", &normal, "map_Ke"].iter().zip(surface.maps()) {
-            if let Some(Map { picture, sampler }) = map {
-                let clamp = if sampler.wrap_u == Wrap::Clamp { " -clamp on" } else { "" };
-                writeln!(text, "{keyword}{clamp} {}", files[picture])?;
-            }
-        }
-        for (statement, picture) in &surface.statements {
-            let statement = one_line(&statement.replace(char::is_control, " "));
-            match picture {
-                Some(picture) => writeln!(text, "{statement} {}", files[*picture])?,
-                None => writeln!(text, "{statement}")?,
-            }
-        }
-        text.push(b'\n');
-    }
-    let path = companions.path.with_file_name(companion_name(companions, "mtl"));
-    companions.staged.push(Staged::new(&path, |output| Ok(output.write_all(&text)?))?);
     Ok(())
 }

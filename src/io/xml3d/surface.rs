@@ -85,7 +85,7 @@ impl Reader {
 
 fn encoded(texture: Texture) -> Option<Map> {
     let TextureSource::Output(picture) = texture.source else { return None };
-    Some(Map { picture: picture.parse().ok()?, sampler: texture.sampler })
+    Some(Map::new(picture.parse().ok()?, texture.sampler))
 }
 
 fn sampler(texture: &Element) -> Result<Sampler> {
