@@ -70,8 +70,12 @@ race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
 	@$(MAKE) --no-print-directory --silent $(NODE_MODULES)
 
+# MESH is one file, and MODELS a folder that holds these three public models.
+MODELS ?= ../shared/models
+RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(addprefix --mesh ,$(wildcard $(addprefix $(MODELS)/,spot.obj fandisk.obj stanford-bunny.obj))))
+
 race: race-tools
-	$(RACE) kernels -- $(if $(MESH),--mesh '$(MESH)') $(OPTIONS)
+	$(RACE) kernels -- $(RACE_MESHES) $(OPTIONS)
 
 race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 	$(RACE) $*

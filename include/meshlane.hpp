@@ -56,6 +56,7 @@ template <class T, void (*Destroy)(T *)> class Handle {
 
 using Bvh = Handle<meshlane_bvh, meshlane_bvh_destroy>;
 using Context = Handle<meshlane_context, meshlane_context_destroy>;
+using Deformer = Handle<meshlane_deformer, meshlane_deformer_destroy>;
 using Geometry = Handle<meshlane_geometry, meshlane_geometry_destroy>;
 using GeometryStore = Handle<meshlane_geometry_store, meshlane_geometry_store_destroy>;
 using Hull = Handle<meshlane_hull, meshlane_hull_destroy>;

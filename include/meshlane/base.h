@@ -139,7 +139,7 @@ MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *cont
 #define MESHLANE_ERROR_DEVICE 9
 
 /* ---- The caller's attributes and indices ---- */
-/** Kernels convert the other formats as they read and write; f32 is the tuned path. */
+/** Kernels compute in f32, and convert the other formats as they read and write. */
 #define MESHLANE_FORMAT_F32 0
 #define MESHLANE_FORMAT_F16 1
 #define MESHLANE_FORMAT_U8 2

@@ -248,7 +248,7 @@ meshlane_status meshlane_remap_indices(struct meshlane_context *context,
 
 /* ---- Morph blending and skinning ---- */
 
-/** One attribute's morph targets, and how much of each to wear. */
+/** One attribute's morph targets, and the weight of each. */
 typedef struct meshlane_morphs {
   uint32_t struct_size;
   /** Not 0: the targets hold offsets to add, and not finished values. */
@@ -261,12 +261,17 @@ typedef struct meshlane_morphs {
   size_t target_count;
 } meshlane_morphs;
 
-/** Writes three components of the base, moved by each target times its weight. Every target is measured from the base.
- * Blended normals are not made unit length again. */
+/** Writes the base, moved by each target times its weight. Every target is measured from the base. Blended normals are
+ * not made unit length again. Three components are blended, and a fourth too if every stream has one. */
 MESHLANE_API
 meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
                                       const struct meshlane_morphs *morphs,
                                       const struct meshlane_stream_mut *output);
+/** The weighted sum of the joints' matrices. */
+#define MESHLANE_SKINNING_LINEAR 0
+/** Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first,
+ * and only the proportions of the weights count. */
+#define MESHLANE_SKINNING_DUAL_QUATERNION 1
 
 /** A mesh in its rest pose, and how it follows a skeleton. */
 typedef struct meshlane_skin_input {
@@ -277,21 +282,29 @@ typedef struct meshlane_skin_input {
   struct meshlane_stream normal;
   /** Four components; may be absent. */
   struct meshlane_stream tangent;
-  /** Four joint numbers for each vertex. One with a weight of 0 may be any number. */
+  /** One to eight joint numbers for each vertex. One with a weight of 0 may be any number. */
   struct meshlane_stream joints;
-  /** Four weights for each vertex, used as given. */
+  /** A weight for each joint number, used as given. */
   struct meshlane_stream weights;
   /** 16 numbers for each joint, column-major: from the rest pose to this one. */
   const float *matrices;
   size_t matrix_count;
+  /** Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent. */
+  struct meshlane_stream more_joints;
+  struct meshlane_stream more_weights;
+  /** A `MESHLANE_SKINNING_` value. Default: linear. */
+  uint32_t skinning;
 } meshlane_skin_input;
 
-/** An absent normal or tangent is not written. */
+/** Where posed vertices go. An absent stream is not written, but `meshlane_skin` needs `position`. */
 typedef struct meshlane_skin_output {
   uint32_t struct_size;
   struct meshlane_stream_mut position;
   struct meshlane_stream_mut normal;
+  /** Four components. */
   struct meshlane_stream_mut tangent;
+  /** NULL, or six floats for the box around the posed positions: the least x, y and z, then the greatest. */
+  float *bounds;
 } meshlane_skin_output;
 
 /** Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
@@ -300,6 +313,97 @@ MESHLANE_API
 meshlane_status meshlane_skin(struct meshlane_context *context,
                               const struct meshlane_skin_input *input,
                               const struct meshlane_skin_output *output);
+
+/* ---- A mesh's whole frame in one call ---- */
+
+/** All of a mesh that does not change between frames. Many threads can run one at once, each with its own context. */
+typedef struct meshlane_deformer meshlane_deformer;
+/** Normals and tangents are the posed surface's own. */
+#define MESHLANE_DEFORMER_NORMALS_RECOMPUTED 0
+/** The rest mesh's are morphed and turned by the joints, as a vertex shader does. */
+#define MESHLANE_DEFORMER_NORMALS_SKINNED 1
+/** The rest mesh's turn as the surface around them does, so edited normals survive any deformation. */
+#define MESHLANE_DEFORMER_NORMALS_AUTHORED 2
+
+/** A mesh's skin and morph targets. By default it has neither. */
+typedef struct meshlane_deformer_options {
+  uint32_t struct_size;
+  /** One to eight joint numbers for each vertex; absent for a mesh with no skin. */
+  struct meshlane_stream joints;
+  /** A weight for each joint number, used as given. */
+  struct meshlane_stream weights;
+  /** Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent. */
+  struct meshlane_stream more_joints;
+  struct meshlane_stream more_weights;
+  /** A `MESHLANE_SKINNING_` value. Default: linear. */
+  uint32_t skinning;
+  /** A `MESHLANE_DEFORMER_NORMALS_` value. Default: recomputed. The others need the rest mesh's normals. */
+  uint32_t normals;
+  /** Tangents at rest; absent for those of `meshlane_vertex_tangents`. Recomputed ones take only their handedness. */
+  struct meshlane_stream tangent;
+  /** For tangents that are computed; NULL for the defaults. `keep_unused` is refused. */
+  const struct meshlane_tangent_options *tangent_options;
+  /** Each morph target's positions. Only the vertices that a target moves are kept. */
+  const struct meshlane_stream *morph_positions;
+  /** Each morph target's normals, for skinned normals; or NULL. */
+  const struct meshlane_stream *morph_normals;
+  size_t morph_count;
+  /** Not 0: the targets hold offsets to add, as in glTF, and not finished values. */
+  uint32_t morph_relative;
+} meshlane_deformer_options;
+
+/** Prepares a mesh in its rest pose, in memory from the context's allocator. It keeps no pointer.
+ *
+ * `rest->uv` is needed for tangents. With `rest->normal`, vertices that have the same position and the same normal at
+ * rest share one normal in every frame, so texture seams stay smooth and hard edges stay hard. Without it, faces join
+ * by index. */
+MESHLANE_API
+meshlane_status meshlane_deformer_create(struct meshlane_context *context,
+                                         const struct meshlane_mesh *rest,
+                                         const struct meshlane_deformer_options *options,
+                                         struct meshlane_deformer **deformer);
+
+/** Frees a deformer. NULL is ignored. */
+MESHLANE_API void meshlane_deformer_destroy(struct meshlane_deformer *deformer);
+
+/** One frame's pose. By default it is the rest pose. */
+typedef struct meshlane_pose {
+  uint32_t struct_size;
+  /** Positions to morph and skin, as from cloth or a simulation; absent for the rest mesh's. */
+  struct meshlane_stream position;
+  /** 16 numbers for each joint, column-major: from the rest pose to this one. NULL leaves the skin out. */
+  const float *matrices;
+  size_t matrix_count;
+  /** One weight for each morph target, or none. */
+  const float *morph_weights;
+  size_t morph_weight_count;
+} meshlane_pose;
+
+/** One mesh's frame: the arguments of `meshlane_deformer_run`. This struct never grows. */
+typedef struct meshlane_deform_job {
+  const struct meshlane_deformer *deformer;
+  const struct meshlane_pose *pose;
+  const struct meshlane_skin_output *output;
+} meshlane_deform_job;
+
+/** Morphs and skins the mesh, and writes the streams of `output` that are present, in the rest mesh's vertex order.
+ * A NULL `pose` is the rest pose.
+ *
+ * Recomputed normals and tangents agree with `meshlane_vertex_normals` and `meshlane_vertex_tangents` to rounding. A
+ * tangent's w stays what it is at rest. Outputs are never read, so they can be mapped GPU memory, and
+ * `output->position` may be `pose->position`. From 16,384 vertices it uses the job hook. */
+MESHLANE_API
+meshlane_status meshlane_deformer_run(struct meshlane_context *context,
+                                      const struct meshlane_deformer *deformer,
+                                      const struct meshlane_pose *pose,
+                                      const struct meshlane_skin_output *output);
+
+/** Runs many frames, with whole meshes shared out through the job hook from 16,384 vertices in all. Jobs may share a
+ * deformer, but not an output. All are checked first, so nothing is written if one is wrong. */
+MESHLANE_API
+meshlane_status meshlane_deformer_run_batch(struct meshlane_context *context,
+                                            const struct meshlane_deform_job *jobs,
+                                            size_t job_count);
 
 /* ---- Decals ---- */
 
@@ -367,6 +471,39 @@ meshlane_status meshlane_decal_batch(struct meshlane_context *context,
                                      const struct meshlane_decal_options *options,
                                      struct meshlane_decal_output *output,
                                      size_t *vertex_counts);
+
+/* ---- Carrying attributes to a decal ---- */
+
+/** Points on a mesh, as a decal or a batch of rays gives them. */
+typedef struct meshlane_surface_points {
+  uint32_t struct_size;
+  size_t count;
+  /** One component: the number of each point's triangle, or `MESHLANE_UNUSED` for a ray that missed. */
+  struct meshlane_stream triangle;
+  /** Three components: the weights of that triangle's corners. */
+  struct meshlane_stream barycentric;
+} meshlane_surface_points;
+
+/** Writes any attribute of a mesh's vertices at each point, blended from the corners of its triangle; zero for a miss.
+ * Plain integers are labels, so a point takes those of its nearest corner. */
+MESHLANE_API
+meshlane_status meshlane_carry_attribute(struct meshlane_context *context,
+                                         const struct meshlane_mesh *mesh,
+                                         const struct meshlane_surface_points *points,
+                                         const struct meshlane_stream *input,
+                                         const struct meshlane_stream_mut *output);
+
+/** Writes each point's joints and weights, heaviest first, so that a decal can have a deformer of its own.
+ *
+ * The influences of a triangle's corners, from `skin`, are merged by joint. Where there are more than the outputs have
+ * components, the heaviest are kept and scaled to the sum that all had. */
+MESHLANE_API
+meshlane_status meshlane_carry_skin(struct meshlane_context *context,
+                                    const struct meshlane_mesh *mesh,
+                                    const struct meshlane_surface_points *points,
+                                    const struct meshlane_deformer_options *skin,
+                                    const struct meshlane_stream_mut *joints,
+                                    const struct meshlane_stream_mut *weights);
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,7 @@ use crate::error::ensure;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// A 32-bit float: the tuned path.
+    /// A 32-bit float.
     #[default]
     F32,
     /// A 16-bit float.

@@ -78,6 +78,17 @@ impl<'a> From<&'a [u32]> for IndexSlice<'a> {
     }
 }
 
+/// The least and the greatest of some vertex numbers, in a loop that the compiler vectorizes.
+#[inline(always)]
+pub(crate) fn vertex_span<T: Copy + Into<u32>>(vertices: &[T]) -> (u32, u32) {
+    let (mut least, mut greatest) = (u32::MAX, 0);
+    for &vertex in vertices {
+        least = least.min(vertex.into());
+        greatest = greatest.max(vertex.into());
+    }
+    (least, greatest)
+}
+
 /// Owned indices. They never change, so clones share one array and a renderer uploads it once.
 #[derive(Clone, Debug)]
 pub struct Indices {

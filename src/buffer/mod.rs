@@ -10,6 +10,7 @@ mod stream;
 
 pub use attribute::{Attribute, AttributeView};
 pub use format::{Element, Format};
+pub(crate) use indices::vertex_span;
 pub use indices::{IndexSlice, Indices};
 pub use interleaved::InterleavedBuffer;
 pub(crate) use pages::{HUGE_PAGE, advise_huge_pages};

@@ -164,6 +164,60 @@ impl Drop for Block {
     }
 }
 
+/// An array that an object owns, in memory from a context's allocator.
+#[derive(Debug)]
+pub(crate) struct Array<T> {
+    block: Block,
+    len: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Array<T> {
+    pub(crate) fn empty() -> Self {
+        Self { block: Block::new(Allocator::System), len: 0, values: PhantomData }
+    }
+
+    pub(crate) fn zeroed(allocator: Allocator, len: usize) -> Result<Self> {
+        let mut block = Block::new(allocator);
+        block.reserve::<T>(len)?;
+        Ok(Self { block, len, values: PhantomData })
+    }
+
+    pub(crate) fn copy_of(allocator: Allocator, values: &[T]) -> Result<Self> {
+        let mut array = Self::zeroed(allocator, values.len())?;
+        array.copy_from_slice(values);
+        Ok(array)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.block.capacity()
+    }
+
+    #[inline(always)]
+    fn start(&self) -> *mut T {
+        // Even an empty array is aligned for any view of it.
+        self.block.memory.map_or(std::ptr::without_provenance_mut(CACHE_LINE), |(memory, _)| memory.as_ptr().cast())
+    }
+}
+
+impl<T: Pod> std::ops::Deref for Array<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the block was reserved for that many values.
+        unsafe { std::slice::from_raw_parts(self.start(), self.len) }
+    }
+}
+
+impl<T: Pod> std::ops::DerefMut for Array<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as above, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.len) }
+    }
+}
+
 /// Hands out a context's blocks in turn. The same requests in the same order find them large enough.
 pub(crate) struct Scratch<'a>(&'a mut [Block]);
 

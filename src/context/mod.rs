@@ -4,7 +4,7 @@ mod jobs;
 mod memory;
 
 pub(crate) use jobs::{Disjoint, HostJobs, Jobs, Shared, part_range};
-pub(crate) use memory::{Allocator, Block, HostAllocator, List, Scratch};
+pub(crate) use memory::{Allocator, Array, Block, HostAllocator, List, Scratch};
 
 pub use crate::simd::Tier;
 

@@ -8,7 +8,7 @@ use crate::buffer::{Format, IndexSlice, Layout, MAX_ITEMS, Stream, StreamMut, ch
 use crate::error::{ensure, error};
 use crate::ffi::choice::choice;
 
-/// Kernels convert the other formats as they read and write; f32 is the tuned path.
+/// Kernels compute in f32, and convert the other formats as they read and write.
 pub const MESHLANE_FORMAT_F32: u32 = 0;
 pub const MESHLANE_FORMAT_F16: u32 = 1;
 pub const MESHLANE_FORMAT_U8: u32 = 2;
@@ -57,7 +57,26 @@ pub(super) fn format_from(format: u32, name: &str) -> Result<Format> {
 }
 
 impl meshlane_stream {
+    #[inline(always)]
+    pub(super) fn is_absent(&self) -> bool {
+        self.component.iter().all(|pointer| pointer.is_null())
+    }
+
+    /// The layout of an ordinary stream of f32, after fewer checks than it takes to name a fault.
+    #[inline(always)]
+    fn ordinary_layout(&self, len: usize) -> Option<Layout> {
+        let ([x, y, z, w], stride) = (self.component.map(<*const _>::addr), self.stride);
+        let components = 3 + usize::from(w != 0);
+        let item_size = if y.wrapping_sub(x) == 4 { 4 * components } else { 4 };
+        let counted = self.component_count == 0 || self.component_count as usize == components;
+        let small = len < 1 << 20 && stride < 1 << 10 && (x | y | z | w) <= isize::MAX as usize;
+        let first = self.component.map(|first| first.cast_mut().cast());
+        (x != 0 && y != 0 && z != 0 && self.format == MESHLANE_FORMAT_F32 && counted && small && stride >= item_size)
+            .then_some(Layout { first, stride, len, components, format: Format::F32 })
+    }
+
     /// The layout of `len` items, or `None` if the stream is absent.
+    #[inline(never)]
     fn layout(&self, name: &dyn std::fmt::Display, len: usize) -> Result<Option<Layout>> {
         let pointers = self.component.iter().take_while(|pointer| !pointer.is_null()).count();
         let no_gap = self.component[pointers..].iter().all(|pointer| pointer.is_null());
@@ -86,9 +105,19 @@ impl meshlane_stream {
     }
 
     /// The layout of a stream that must be there. An empty one may be all NULL, as an empty vector's data is.
-    #[inline(never)]
+    #[inline(always)]
     fn required_layout(&self, name: impl std::fmt::Display, len: usize, components_if_empty: usize) -> Result<Layout> {
-        match self.layout(&name, len)? {
+        self.ordinary_layout(len).map_or_else(|| self.any_required_layout(&name, len, components_if_empty), Ok)
+    }
+
+    #[inline(never)]
+    fn any_required_layout(
+        &self,
+        name: &dyn std::fmt::Display,
+        len: usize,
+        components_if_empty: usize,
+    ) -> Result<Layout> {
+        match self.layout(name, len)? {
             Some(layout) => Ok(layout),
             None if len == 0 => {
                 let components = components_if_empty;
@@ -100,10 +129,10 @@ impl meshlane_stream {
 
     /// # Safety
     /// The stream must describe `len` items that stay readable during `'a`.
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn optional<'a>(&self, name: impl std::fmt::Display, len: usize) -> Result<Option<Stream<'a>>> {
         // SAFETY: the caller vouches for the items.
-        Ok(self.layout(&name, len)?.map(|layout| unsafe { Stream::from_layout(layout) }))
+        if self.is_absent() { Ok(None) } else { unsafe { self.required(name, len, 0) }.map(Some) }
     }
 
     /// # Safety
@@ -148,7 +177,7 @@ impl meshlane_stream_mut {
         len: usize,
     ) -> Result<Option<StreamMut<'a>>> {
         // SAFETY: the caller vouches for the items.
-        Ok(self.as_const().layout(&name, len)?.map(|layout| unsafe { StreamMut::from_layout(layout) }))
+        unsafe { Ok(self.as_const().optional(name, len)?.map(|stream| StreamMut::from_layout(*stream.layout()))) }
     }
 
     /// # Safety

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use super::mesh::vertex_span;
+use super::block::{decode, encode};
 use crate::Result;
-use crate::buffer::{Format, Layout, Stream, StreamMut};
+use crate::buffer::{Format, Layout, Stream, StreamMut, vertex_span};
 use crate::error::ensure;
-use crate::simd::{Baseline, LARGE_BYTES, Lanes, MAX_LANES, Quad, Vector, each, prefetch, read_alone};
+use crate::simd::{LARGE_BYTES, Lanes, MAX_LANES, Quad, Vector, each, prefetch, read_alone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arrangement {
@@ -15,7 +15,7 @@ enum Arrangement {
     Planar,
     /// An item's f32 components side by side: packed or interleaved.
     Adjacent,
-    /// Anything else, converted one value at a time.
+    /// Anything else, read a component at a time and converted in lanes.
     Other,
 }
 
@@ -30,14 +30,27 @@ struct Items<const N: usize> {
 /// How many items ahead a large stream is prefetched. Kernels read in bursts, which the processor does not foresee.
 const LOOKAHEAD: usize = 256;
 
-impl<const N: usize> Items<N> {
-    #[inline(never)]
-    fn new(layout: &Layout, name: &str) -> Result<Self> {
-        let components = layout.components;
-        ensure!(components >= N, Argument, "{name} has {components} components; it needs {N}");
-        Ok(Self::first_of(layout))
-    }
+/// Refuses a stream that does not have `len` items of at least `needed` components.
+#[inline(never)]
+pub(super) fn check_input(stream: &Stream<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
+    ensure!(stream.len() == len, Mismatch, "{name} has {} items, but there are {len} vertices", stream.len());
+    check_components(stream.components(), name, needed)
+}
 
+/// Refuses a stream that has no room for `len` items of `needed` components.
+#[inline(never)]
+pub(super) fn check_output(stream: &StreamMut<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
+    ensure!(stream.len() >= len, Capacity, "{name} has room for {} items; it needs {len}", stream.len());
+    check_components(stream.components(), name, needed)
+}
+
+#[inline(always)]
+fn check_components(components: usize, name: &str, needed: usize) -> Result<()> {
+    ensure!(components >= needed, Argument, "{name} has {components} components; it needs {needed}");
+    Ok(())
+}
+
+impl<const N: usize> Items<N> {
     #[inline(always)]
     fn first_of(layout: &Layout) -> Self {
         assert!(layout.components >= N);
@@ -100,8 +113,8 @@ pub(super) struct Source<'a, const N: usize>(Items<N>, PhantomData<Stream<'a>>);
 impl<'a, const N: usize> Source<'a, N> {
     /// A stream that must have `len` items.
     pub(super) fn new(stream: Stream<'a>, name: &str, len: usize) -> Result<Self> {
-        ensure!(stream.len() == len, Mismatch, "{name} has {} items, but there are {len} vertices", stream.len());
-        Ok(Self(Items::new(stream.layout(), name)?, PhantomData))
+        check_input(&stream, name, len, N)?;
+        Ok(Self::first_of(stream))
     }
 
     /// Panics if the stream has too few components.
@@ -113,6 +126,12 @@ impl<'a, const N: usize> Source<'a, N> {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.0.layout.len
+    }
+
+    /// Whether whole items are cheaper to read than vectors of components.
+    #[inline(always)]
+    pub(super) fn is_adjacent(&self) -> bool {
+        self.0.arrangement == Arrangement::Adjacent
     }
 
     #[inline(always)]
@@ -236,12 +255,29 @@ impl<'a, const N: usize> Source<'a, N> {
 
     #[inline(never)]
     fn planes_of(self, items: &mut dyn Iterator<Item = usize>) -> [[f32; MAX_LANES]; N] {
-        let mut planes = [[0.0; MAX_LANES]; N];
+        let (mut planes, mut words) = ([[0.0; MAX_LANES]; N], [[0; MAX_LANES]; N]);
         for (lane, item) in items.enumerate() {
-            planes.iter_mut().zip(self.item(item)).for_each(|(plane, value)| plane[lane] = value);
+            assert!(item < self.len());
+            for (component, words) in words.iter_mut().enumerate() {
+                // SAFETY: the component exists.
+                words[lane] = unsafe { self.0.layout.read_bits(item, component) };
+            }
         }
+        words.iter().zip(&mut planes).for_each(|(words, plane)| decode_lanes(self.0.layout.format, words, plane));
         planes
     }
+}
+
+#[inline(never)]
+fn decode_lanes(format: Format, words: &[u32; MAX_LANES], values: &mut [f32; MAX_LANES]) {
+    decode(format, 0, words, values);
+}
+
+#[inline(never)]
+fn encode_lanes(format: Format, values: &[f32; MAX_LANES]) -> [u32; MAX_LANES] {
+    let mut words = [0; MAX_LANES];
+    encode(format, 0, values, &mut words);
+    words
 }
 
 #[inline(never)]
@@ -258,8 +294,8 @@ pub(super) struct Sink<'a, const N: usize>(Items<N>, PhantomData<&'a [Cell<u8>]>
 impl<'a, const N: usize> Sink<'a, N> {
     /// The first `len` items of a stream that must have that many.
     pub(super) fn new(stream: StreamMut<'a>, name: &str, len: usize) -> Result<Self> {
-        ensure!(stream.len() >= len, Capacity, "{name} has room for {} items; it needs {len}", stream.len());
-        Ok(Self(Items::new(stream.slice(0..len).layout(), name)?, PhantomData))
+        check_output(&stream, name, len, N)?;
+        Ok(Self(Items::first_of(&Layout { len, ..*stream.layout() }), PhantomData))
     }
 
     /// Writes a vector of items from `first`.
@@ -310,8 +346,12 @@ impl<'a, const N: usize> Sink<'a, N> {
 
     #[inline(never)]
     fn set_planes(self, first: usize, planes: &[[f32; MAX_LANES]; N], chosen: u32) {
-        for lane in (0..MAX_LANES).filter(|lane| chosen >> lane & 1 != 0 && first + lane < self.0.layout.len) {
-            self.set_item::<Baseline>(first + lane, Quad::new(each(|component| planes[component % N][lane])));
+        let words = planes.each_ref().map(|plane| encode_lanes(self.0.layout.format, plane));
+        for lane in (0..MAX_LANES.min(self.0.layout.len.saturating_sub(first))).filter(|lane| chosen >> lane & 1 != 0) {
+            for (component, words) in words.iter().enumerate() {
+                // SAFETY: the component exists.
+                unsafe { self.0.layout.write_bits(first + lane, component, words[lane]) };
+            }
         }
     }
 

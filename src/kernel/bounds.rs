@@ -5,19 +5,14 @@ use glam::Vec3;
 use super::access::Source;
 use crate::buffer::Stream;
 use crate::math::{BoundingBox, BoundingSphere};
-use crate::simd::{Lanes, MAX_LANES, Scalar, Xyz, each, with_lanes};
+use crate::simd::{Lanes, Quad, Scalar, Vector, Xyz, with_eight_lanes};
 use crate::{Context, Result};
 
-/// The box around some positions. NaN coordinates are passed over; no positions give [`BoundingBox::EMPTY`].
+/// The box around some positions. NaN coordinates are skipped; no positions give [`BoundingBox::EMPTY`].
+#[inline]
 pub fn bounding_box(context: &Context, position: Stream<'_>) -> Result<BoundingBox> {
     let positions = Source::new(position, "position", position.len())?;
-    let [min_x, min_y, min_z, max_x, max_y, max_z] =
-        with_lanes!(context.tier(), L => greatest_of::<L, _, 6>(positions, Extent));
-    // Adding zero makes -0 into 0, whichever of them a tier met first.
-    Ok(BoundingBox {
-        min: Vec3::ZERO - Vec3::new(min_x, min_y, min_z),
-        max: Vec3::ZERO + Vec3::new(max_x, max_y, max_z),
-    })
+    Ok(box_of(with_eight_lanes!(context.tier(), L => reaches_of::<L>(&positions))))
 }
 
 /// A sphere around some positions, centred on their box. No positions give a radius of zero.
@@ -26,61 +21,98 @@ pub fn bounding_sphere(context: &Context, position: Stream<'_>) -> Result<Boundi
     let center = bounds.center().map(|value| if value.is_nan() { 0.0 } else { value });
     // A power of two near the box's size keeps the squares in range, and changes no digit.
     let exponent = (bounds.size().max_element().to_bits() >> 23 & 0xff).clamp(27, 227);
-    let unit = f32::from_bits(exponent << 23);
-    let measure = SquaredDistance { center, scale: 1.0 / unit };
-    let [squared] = with_lanes!(context.tier(), L => greatest_of::<L, _, 1>(Source::first_of(position), measure));
-    Ok(BoundingSphere { center, radius: squared.max(0.0).sqrt() * unit })
+    let (unit, positions) = (f32::from_bits(exponent << 23), Source::first_of(position));
+    let squared = with_eight_lanes!(context.tier(), L => if positions.len() < L::LANES {
+        greatest_square::<Scalar>(&positions, center, 1.0 / unit)
+    } else {
+        greatest_square::<L>(&positions, center, 1.0 / unit)
+    });
+    Ok(BoundingSphere { center, radius: squared.sqrt() * unit })
 }
 
-trait Measure<const N: usize>: Copy {
-    fn of<L: Lanes>(self, position: Xyz<L>) -> [L; N];
-}
-
-#[derive(Clone, Copy)]
-struct Extent;
-
-impl Measure<6> for Extent {
-    #[inline(always)]
-    fn of<L: Lanes>(self, Xyz { x, y, z }: Xyz<L>) -> [L; 6] {
-        [x.negated(), y.negated(), z.negated(), x, y, z]
-    }
-}
-
-#[derive(Clone, Copy)]
-struct SquaredDistance {
-    center: Vec3,
-    scale: f32,
-}
-
-impl Measure<1> for SquaredDistance {
-    #[inline(always)]
-    fn of<L: Lanes>(self, position: Xyz<L>) -> [L; 1] {
-        let offset = (position - Xyz::splat(self.center.into())) * L::splat(self.scale);
-        [offset.dot(offset)]
-    }
-}
-
-/// The greatest value of each measure that is not NaN.
+/// The box that reaches this far along -x, -y, -z, x, y and z.
 #[inline(always)]
-fn greatest_of<L: Lanes, M: Measure<N>, const N: usize>(positions: Source<'_, 3>, measure: M) -> [f32; N] {
-    let whole = positions.len() - positions.len() % L::LANES;
-    let mut lanes = [L::splat(f32::NEG_INFINITY); N];
-    for first in (0..whole).step_by(L::LANES) {
-        for (greatest, value) in lanes.iter_mut().zip(measure.of(Xyz::of(positions.lanes::<L>(first)))) {
-            *greatest = value.max(*greatest);
-        }
+pub(super) fn box_of(reaches: [f32; 6]) -> BoundingBox {
+    // Adding zero makes -0 into 0, whichever of them a tier met first.
+    BoundingBox { min: Vec3::ZERO - Vec3::from_slice(&reaches), max: Vec3::ZERO + Vec3::from_slice(&reaches[3..]) }
+}
+
+/// A box in each lane. NaN leaves it as it is.
+#[derive(Clone, Copy)]
+pub(super) struct Extent<L> {
+    min: Xyz<L>,
+    max: Xyz<L>,
+}
+
+impl<L: Lanes> Extent<L> {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { min: Xyz::splat([f32::INFINITY; 3]), max: Xyz::splat([f32::NEG_INFINITY; 3]) }
     }
-    each(
-        #[inline(always)]
-        |which| {
-            let mut values = [f32::NEG_INFINITY; MAX_LANES];
-            lanes[which].store(&mut values);
-            let tail =
-                (whole..positions.len()).map(|item| measure.of(Xyz::<Scalar>::splat(positions.item(item)))[which].0);
-            values
-                .into_iter()
-                .chain(tail)
-                .fold(f32::NEG_INFINITY, |greatest, value| if value > greatest { value } else { greatest })
-        },
-    )
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, Xyz { x, y, z }: Xyz<L>) {
+        self.min = Xyz { x: x.min(self.min.x), y: y.min(self.min.y), z: z.min(self.min.z) };
+        self.max = Xyz { x: x.max(self.max.x), y: y.max(self.max.y), z: z.max(self.max.z) };
+    }
+
+    #[inline(always)]
+    pub(super) fn reaches(self) -> [L; 6] {
+        [self.min.x.negated(), self.min.y.negated(), self.min.z.negated(), self.max.x, self.max.y, self.max.z]
+    }
+}
+
+/// Where each vector of `len` items starts. The last one overlaps the one before, so there must be a whole one.
+#[inline(always)]
+fn overlapping_vectors<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
+    (0..len).step_by(L::LANES).map(move |first| first.min(len - L::LANES))
+}
+
+#[inline(always)]
+fn reaches_of<L: Lanes>(positions: &Source<'_, 3>) -> [f32; 6] {
+    // Several boxes, so that one item does not wait for the last.
+    let (mut min, mut max) = ([L::Quad::splat(f32::INFINITY); 4], [L::Quad::splat(f32::NEG_INFINITY); 4]);
+    if positions.len() < L::LANES {
+        for item in 0..positions.len() {
+            (min[0], max[0]) = (positions.quad::<L>(item).min(min[0]), positions.quad::<L>(item).max(max[0]));
+        }
+    } else if positions.is_adjacent() {
+        for first in overlapping_vectors::<L>(positions.len()) {
+            positions.each_item::<L>(
+                first,
+                #[inline(always)]
+                |lane, item| (min[lane % 4], max[lane % 4]) = (item.min(min[lane % 4]), item.max(max[lane % 4])),
+            );
+        }
+    } else {
+        let mut extent = Extent::<L>::new();
+        for first in overlapping_vectors::<L>(positions.len()) {
+            extent.add(Xyz::of(positions.lanes(first)));
+        }
+        L::to_items(
+            extent.min.with_w(L::zero()),
+            #[inline(always)]
+            |lane, item| min[lane % 4] = item.min(min[lane % 4]),
+        );
+        L::to_items(
+            extent.max.with_w(L::zero()),
+            #[inline(always)]
+            |lane, item| max[lane % 4] = item.max(max[lane % 4]),
+        );
+    }
+    let min = min[0].min(min[1]).min(min[2].min(min[3])).negated().to_array();
+    let max = max[0].max(max[1]).max(max[2].max(max[3])).to_array();
+    [min[0], min[1], min[2], max[0], max[1], max[2]]
+}
+
+/// The greatest squared distance from `center` that is not NaN, after scaling; at least zero.
+#[inline(always)]
+fn greatest_square<L: Lanes>(positions: &Source<'_, 3>, center: Vec3, scale: f32) -> f32 {
+    let (mut greatest, mut lanes) = (L::zero(), [0.0f32; 8]);
+    for first in overlapping_vectors::<L>(positions.len()) {
+        let offset = (Xyz::of(positions.lanes::<L>(first)) - Xyz::splat(center.into())) * L::splat(scale);
+        greatest = offset.dot(offset).max(greatest);
+    }
+    greatest.store(&mut lanes);
+    lanes.into_iter().fold(0.0, f32::max)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::access::Source;
 use crate::Result;
+pub(super) use crate::buffer::vertex_span;
 use crate::buffer::{IndexSlice, MAX_ITEMS, Stream};
 use crate::error::{ensure, error};
 use crate::simd::{Tier, each, prefetch_later, with_lanes};
@@ -145,17 +146,6 @@ pub(super) fn check_indices(tier: Tier, indices: IndexSlice<'_>, vertex_count: u
         IndexSlice::U32(indices) => vertex_span(indices).1,
     });
     if (largest as usize) < vertex_count { Ok(()) } else { indices.check_range(vertex_count) }
-}
-
-/// The least and the greatest of some vertex numbers, in a loop that the compiler vectorizes.
-#[inline(always)]
-pub(super) fn vertex_span<T: Copy + Into<u32>>(vertices: &[T]) -> (u32, u32) {
-    let (mut least, mut greatest) = (u32::MAX, 0);
-    for &vertex in vertices {
-        least = least.min(vertex.into());
-        greatest = greatest.max(vertex.into());
-    }
-    (least, greatest)
 }
 
 /// `range` in runs of at most `size`.

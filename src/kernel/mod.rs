@@ -16,6 +16,7 @@
 //! ```
 
 mod access;
+mod block;
 mod bounds;
 mod bvh;
 mod crease;

@@ -4,6 +4,7 @@ use glam::{Mat4, Vec3};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct BoundingBox {
     /// The least coordinates.
     pub min: Vec3,

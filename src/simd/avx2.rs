@@ -155,6 +155,16 @@ impl Lanes for Avx2 {
         items!(0 1 2 3 4 5 6 7);
     }
     #[inline(always)]
+    unsafe fn read_item<const N: usize>(address: *const u8) -> Baseline {
+        // SAFETY: the caller vouches for `N` floats, and the mask keeps the load off the rest.
+        unsafe {
+            match N {
+                3 => Baseline(cast(_mm_maskload_ps(address.cast(), _mm_setr_epi32(-1, -1, -1, 0)))),
+                _ => Baseline::read_item::<N>(address),
+            }
+        }
+    }
+    #[inline(always)]
     fn multiply_bits(self, factor: u32) -> Self {
         Self(cast(detected!(_mm256_mullo_epi32(self.bits(), _mm256_set1_epi32(factor as i32)))))
     }

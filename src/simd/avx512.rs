@@ -6,7 +6,7 @@ use bytemuck::cast;
 
 use super::avx2::{Avx2Doubles, detected, transpose_quads};
 use super::traits::operators;
-use super::{Avx2, Baseline, Lanes, Tier, Vector};
+use super::{Avx2, Baseline, Lanes, MAX_LANES, Tier, Vector, each};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -124,6 +124,26 @@ impl Lanes for Avx512 {
             )+};
         }
         items!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    }
+    #[inline(always)]
+    fn from_matrices(matrices: &[[f32; 16]; MAX_LANES]) -> [[Self; 4]; 4] {
+        // Transposing the columns as wholes first takes a quarter of the loads.
+        let mut rows = [[Self::zero().0; 4]; 4];
+        for lane in 0..4 {
+            let [a, b, c, d]: [__m512; 4] = cast([0, 4, 8, 12].map(|later| matrices[lane + later]));
+            detected!({
+                let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
+                let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
+                rows[0][lane] = _mm512_shuffle_f32x4::<0x88>(ab_low, cd_low);
+                rows[1][lane] = _mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low);
+                rows[2][lane] = _mm512_shuffle_f32x4::<0x88>(ab_high, cd_high);
+                rows[3][lane] = _mm512_shuffle_f32x4::<0xdd>(ab_high, cd_high);
+            });
+        }
+        each(
+            #[inline(always)]
+            |column| Self::transposed(rows[column]).map(Self),
+        )
     }
     #[inline(always)]
     unsafe fn read_item<const N: usize>(address: *const u8) -> Baseline {

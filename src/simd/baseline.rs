@@ -39,6 +39,16 @@ impl Vector for Baseline {
     fn sqrt(self) -> Self {
         Self(self.0.sqrt())
     }
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(self.0.fast_min(other.0))
+    }
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(self.0.fast_max(other.0))
+    }
     #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self(self.0.simd_lt(other.0))

@@ -55,7 +55,6 @@ macro_rules! with_lanes {
 pub(crate) use with_lanes;
 
 /// As [`with_lanes`], with AVX2 in place of AVX-512, for work that is laid out in eights or bound by its loads.
-#[expect(unused_macros)]
 macro_rules! with_eight_lanes {
     ($tier:expr, $L:ident => $body:expr) => {
         match $tier {
@@ -66,7 +65,6 @@ macro_rules! with_eight_lanes {
         }
     };
 }
-#[expect(unused_imports)]
 pub(crate) use with_eight_lanes;
 
 /// Asks for a cache line. Any address will do.

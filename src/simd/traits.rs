@@ -168,6 +168,20 @@ pub(crate) trait Lanes: Vector {
     /// `value * scale + offset` in f64, truncated to an i32; `i32::MIN` when that does not fit.
     fn truncated_bits(self, scale: f64, offset: f64) -> Self;
 
+    /// The four columns of one 4 x 4 matrix for each lane.
+    #[inline(always)]
+    fn from_matrices(matrices: &[[f32; 16]; MAX_LANES]) -> [[Self; 4]; 4] {
+        each(
+            #[inline(always)]
+            |column| {
+                Self::from_items(
+                    #[inline(always)]
+                    |lane| Self::Quad::load(&matrices[lane][column * 4..]),
+                )
+            },
+        )
+    }
+
     /// An item of `N` components, padded with zeros.
     ///
     /// # Safety

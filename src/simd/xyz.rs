@@ -92,21 +92,41 @@ impl<V: Vector> Xyz<V> {
     /// The direction of a vector of any finite length; zero for one that is zero or not finite.
     #[inline(always)]
     pub(crate) fn normalized(self) -> Self {
+        self.made_unit::<false>()
+    }
+
+    /// As [`normalized`](Self::normalized) to rounding, with one division in place of three.
+    #[inline(always)]
+    pub(crate) fn direction(self) -> Self {
+        self.made_unit::<true>()
+    }
+
+    #[inline(always)]
+    fn made_unit<const BY_RECIPROCAL: bool>(self) -> Self {
         const GROW: f32 = (1u128 << 100) as f32;
         let squared = self.dot(self);
         let (not_tiny, not_huge) = (V::splat(1e-30).less(squared), squared.less(V::splat(1e30)));
         if (not_tiny & not_huge).all() {
-            return self.divided(squared.sqrt());
+            return self.divided::<BY_RECIPROCAL>(squared.sqrt());
         }
         // The square left f32's range. A power of two brings it back and changes no digit.
         let scaled = self * not_tiny.select(not_huge.select(V::splat(1.0), V::splat(1.0 / GROW)), V::splat(GROW));
         let squared = scaled.dot(scaled);
-        scaled.divided(squared.sqrt()).masked(V::zero().less(squared) & squared.less(V::splat(f32::INFINITY)))
+        let has_length = V::zero().less(squared) & squared.less(V::splat(f32::INFINITY));
+        scaled.divided::<BY_RECIPROCAL>(squared.sqrt()).masked(has_length)
     }
 
     /// Three divisions, unlike one reciprocal, take a vector along an axis to exactly 1.
     #[inline(always)]
-    fn divided(self, length: V) -> Self {
+    fn divided<const BY_RECIPROCAL: bool>(self, length: V) -> Self {
+        if BY_RECIPROCAL {
+            return self * (V::splat(1.0) / length);
+        }
         Self { x: self.x / length, y: self.y / length, z: self.z / length }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_one_nan(self) -> Self {
+        Self { x: self.x.with_one_nan(), y: self.y.with_one_nan(), z: self.z.with_one_nan() }
     }
 }

@@ -59,14 +59,14 @@ impl Entry {
         if let Value::Texture(texture) = &self.0.value { Some(texture) } else { None }
     }
 
-    #[cfg(feature = "io")]
+    #[cfg(feature = "models")]
     pub(crate) fn found_at(self, place: String) -> Self {
         let value = Arc::try_unwrap(self.0).map_or_else(|shared| shared.value.clone(), |own| own.value);
         Self(Arc::new(Inner { value, place: Some(place) }))
     }
 
     /// The same for clones, and for no other entry that is alive.
-    #[cfg(feature = "io")]
+    #[cfg(feature = "models")]
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }

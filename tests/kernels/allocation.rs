@@ -8,6 +8,7 @@ use meshlane::buffer::Stream;
 use meshlane::glam::Mat4;
 use meshlane::kernel::*;
 
+use super::deformer::Character;
 use super::layouts::{Laid, LaidMesh, Layout};
 use super::meshes::TestMesh;
 use super::run::turned_projector;
@@ -36,7 +37,7 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn only_the_first_call_allocates() {
     let mut source = TestMesh::ring(2000);
-    // A giant fan, and triangles with no area in the texture, take the kernels' rarer ways.
+    // A large fan, and triangles with no area in the texture, take the kernels' rarer ways.
     source.indices.extend((1..400).flat_map(|vertex| [0, vertex, vertex + 1]));
     source.vertices[700..900].iter_mut().for_each(|vertex| vertex[6..].fill(0.5));
     let (laid, len) = (LaidMesh::new(Layout::Planar, &source), source.vertices.len());
@@ -46,6 +47,8 @@ fn only_the_first_call_allocates() {
     let pose = Skin::new(Stream::packed(&joints, 4).unwrap(), weights.stream(), &matrices);
     let topology = Topology::new(&mut Context::new(), &mesh).unwrap();
     let mut bvh = Bvh::new(&mut Context::new(), &mesh).unwrap();
+    let character = Character::new(source.clone(), 4);
+    let deformer = character.deformer(&mut Context::new(), &mesh, Default::default());
     let projector = turned_projector([1.0, 0.0, 0.0], 1.0);
 
     macro_rules! assert_each {
@@ -73,6 +76,8 @@ fn only_the_first_call_allocates() {
         decal(context, &mesh, &projector, &DecalOptions::default().bvh(&bvh));
         bvh.refit(context, &mesh);
         blend_morphs(context, streams[0], &streams[1..2], &[0.5], MorphMode::Relative, output.stream_mut());
-        skin(context, &pose, SkinStreams::new(streams[0], output.stream_mut()));
+        skin(context, &pose.skinning(Skinning::DualQuaternion), SkinStreams::new(streams[0], output.stream_mut()));
+        deformer.run(context, &character.pose(), DeformOutput::default().with_tangent(output.stream_mut()));
+        Deformer::run_batch(context, [DeformJob::new(&deformer, character.pose(), DeformOutput::default())]);
     }
 }

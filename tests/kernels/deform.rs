@@ -1,8 +1,8 @@
 //! Morph blending and skinning.
 
-use meshlane::buffer::Stream;
+use meshlane::buffer::{Format, Stream};
 use meshlane::glam::{Mat4, Quat, Vec3};
-use meshlane::kernel::{self, DecalOptions, MorphMode, Skin, SkinStreams, Topology};
+use meshlane::kernel::{self, DecalOptions, MorphMode, Skin, SkinStreams, Skinning, Topology};
 use meshlane::{Context, ErrorKind};
 
 use super::layouts::{Laid, LaidMesh, Layout};
@@ -89,4 +89,55 @@ fn a_topology_serves_later_frames_with_the_same_bits() {
         });
         assert!(tangents == vertex_tangents(&mesh, Default::default()));
     }
+}
+
+fn skinned_point(skin: Skin<'_>, point: [f32; 3]) -> meshlane::Result<Vec3> {
+    let mut moved = Laid::<3>::blank(Layout::Packed, 1);
+    kernel::skin(&mut Context::new(), &skin, SkinStreams::new(Stream::packed(&point, 3)?, moved.stream_mut()))?;
+    Ok(moved.items()[0].into())
+}
+
+#[test]
+fn every_influence_is_used_or_refused() -> meshlane::Result<()> {
+    let (joints, weights) = ([0u8, 0, 0, 0, 1, 1, 1, 1, 1], [0.125f32; 9]);
+    let matrices = [1.0, 3.0].map(|x| Mat4::from_translation(Vec3::X * x));
+    let pair = |from: usize, to: usize| {
+        (Stream::packed(&joints[from..to], to - from).unwrap(), Stream::packed(&weights[from..to], to - from).unwrap())
+    };
+    let skin = |(joints, weights)| Skin::new(joints, weights, &matrices);
+    assert_eq!(skinned_point(skin(pair(0, 8)), [0.0; 3])?.x, 2.0);
+    assert_eq!(skinned_point(skin(pair(0, 5)).more_influences(pair(5, 8).0, pair(5, 8).1), [0.0; 3])?.x, 2.0);
+    assert_eq!(skinned_point(skin(pair(4, 5)), [0.0; 3])?.x, 0.375);
+    let bytes = Stream::packed(&[51u8; 5], 5)?.with_format(Format::Unorm8)?;
+    assert!((skinned_point(skin((pair(0, 5).0, bytes)), [0.0; 3])?.x - 1.4).abs() < 1e-6);
+    assert_eq!(skinned_point(skin(pair(0, 9)), [0.0; 3]).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(skinned_point(skin((pair(0, 4).0, pair(0, 8).1)), [0.0; 3]).unwrap_err().kind(), ErrorKind::Mismatch);
+    Ok(())
+}
+
+#[test]
+fn dual_quaternions_keep_a_twisted_limb_round_and_any_single_joint_exact() -> meshlane::Result<()> {
+    let dual = |weights: [f32; 2], matrices: [Mat4; 2], point: [f32; 3]| {
+        let skin = Skin::new(Stream::packed(&[0u8, 1], 2)?, Stream::packed(&weights, 2)?, &matrices);
+        skinned_point(skin.skinning(Skinning::DualQuaternion), point)
+    };
+    // The shorter way from 100 degrees to -100 goes through 180.
+    let twists = [100f32, -100.0].map(|degrees| Mat4::from_rotation_x(degrees.to_radians()));
+    assert!(dual([0.5, 0.5], twists, [2.0, 1.0, 0.0])?.abs_diff_eq(Vec3::new(2.0, -1.0, 0.0), 1e-6));
+    let (turn, point) = (Quat::from_scaled_axis(Vec3::new(0.3, -2.0, 1.0)), Vec3::new(0.4, -0.7, 1.1));
+    for scale in [[1.0; 3], [2.0, 0.5, 3.0], [-1.0, 1.0, 1.0], [0.0, 1.0, 2.0], [0.0, 0.0, 2.0], [0.0; 3]] {
+        let matrix = Mat4::from_scale_rotation_translation(scale.into(), turn, Vec3::Y) * twists[0];
+        let moved = dual([0.0, 1.0], [Mat4::IDENTITY, matrix], point.into())?;
+        assert!(moved.abs_diff_eq(matrix.transform_point3(point), 1e-5), "{scale:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fourth_component_is_morphed_too() {
+    let [base, target] = [&[0.0f32; 4], &[1.0, 2.0, 3.0, 4.0]].map(|item| Stream::packed(item, 4).unwrap());
+    let blended = written::<4>(Layout::Planar, 1, |to| {
+        kernel::blend_morphs(&mut Context::new(), base, &[target], &[0.5], MorphMode::Absolute, to)
+    });
+    assert_eq!(blended, [[0.5, 1.0, 1.5, 2.0]]);
 }

@@ -4,6 +4,7 @@ mod allocation;
 mod bvh;
 mod decal;
 mod deform;
+mod deformer;
 mod layouts;
 mod meshes;
 mod mikktspace;

@@ -28,7 +28,7 @@ INLINE void tangents(mesh m, size_t step, size_t plane, vec3 *restrict sums, flo
 }
 
 /* `sums` has room for six floats a vertex. `out` is planar or packed, as the mesh is planar or interleaved. */
-void plain_tangents(const mesh *m, vec3 *sums, float *out) {
+void ENTRY(tangents)(const mesh *m, vec3 *sums, float *out) {
     m->plane ? tangents(*m, 1, m->plane, sums, out, 1) : tangents(*m, 8, 1, sums, out, 4);
 }
 
@@ -95,6 +95,6 @@ INLINE size_t decal(mesh m, size_t step, size_t plane, const float *restrict row
 }
 
 /* `rows` maps a position into a box from -0.5 to 0.5. Writes interleaved vertices to `out`, and returns their count. */
-size_t plain_decal(const mesh *m, const float *rows, float *out) {
+size_t ENTRY(decal)(const mesh *m, const float *rows, float *out) {
     return m->plane ? decal(*m, 1, m->plane, rows, out) : decal(*m, 8, 1, rows, out);
 }

@@ -7,6 +7,11 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* The build gives each entry point a prefix. */
+#define JOIN(prefix, name) prefix##_##name
+#define PREFIXED(prefix, name) JOIN(prefix, name)
+#define ENTRY(name) PREFIXED(FLAVOR, name)
+
 typedef struct {
     float x, y, z;
 } vec3;

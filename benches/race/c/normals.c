@@ -17,4 +17,4 @@ INLINE void normals(mesh m, size_t step, size_t plane) {
         store(normal + i * step, plane, normalize(load(normal + i * step, plane)));
 }
 
-void plain_normals(const mesh *m) { m->plane ? normals(*m, 1, m->plane) : normals(*m, 8, 1); }
+void ENTRY(normals)(const mesh *m) { m->plane ? normals(*m, 1, m->plane) : normals(*m, 8, 1); }

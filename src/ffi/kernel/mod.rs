@@ -20,11 +20,16 @@ mod transform;
 mod weld;
 
 mod deform;
+mod deformer;
 
 mod decal;
 
+mod carry;
+
+pub use carry::*;
 pub use decal::*;
 pub use deform::*;
+pub use deformer::*;
 pub use mesh::*;
 pub use normals::*;
 pub use tangents::*;

@@ -1,8 +1,17 @@
-//! Morphs and skins.
+//! Morphs, skins, and a whole frame of both.
 
+mod blend;
+mod carry;
+mod deformer;
+mod influences;
 mod morph;
+mod palette;
+mod posed;
 mod skin;
 
+pub use carry::SurfacePoints;
+pub use deformer::{DeformJob, DeformOutput, Deformer, DeformerNormals, DeformerOptions, Pose};
+pub use influences::Skinning;
 pub(crate) use morph::blend_morphs_of;
 pub use morph::{MorphMode, blend_morphs};
 pub use skin::{Skin, SkinStreams, skin};

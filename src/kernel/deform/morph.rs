@@ -1,11 +1,11 @@
 //! Blending morph targets.
 
 use crate::buffer::{Stream, StreamMut};
-use crate::context::Disjoint;
+use crate::context::{Disjoint, Workspace};
 use crate::error::ensure;
-use crate::kernel::access::{Sink, Source};
+use crate::kernel::access::{Sink, Source, check_input, check_output};
 use crate::kernel::mesh::runs;
-use crate::simd::{Lanes, with_lanes};
+use crate::simd::{Aligned, Lanes, each, with_eight_lanes};
 use crate::{Context, Result};
 
 /// What a morph target holds.
@@ -20,12 +20,14 @@ pub enum MorphMode {
 
 /// Vertices are blended this many at a time, so that few streams are read at once however many targets there are.
 const BLOCK: usize = 256;
+
+/// The fewest items that a job reads, of the base and the targets together.
 const GRAIN: usize = 1 << 16;
 
-/// Writes three components of `base`, moved by each target times its weight.
+/// Writes `base`, moved by each target times its weight.
 ///
 /// Every target is measured from the base. One with a weight of zero is not read. Blended normals are not made unit
-/// length again.
+/// length again. Three components are blended, and a fourth too if the base, the output and the targets all have one.
 pub fn blend_morphs(
     context: &mut Context,
     base: Stream<'_>,
@@ -52,37 +54,52 @@ pub(crate) fn blend_morphs_of<'a>(
         targets.len(),
         weights.len()
     );
-    let (base, output) = (Source::new(base, "base", base.len())?, Sink::new(output, "output", base.len())?);
+    let len = base.len();
+    check_input(&base, "base", len, 3)?;
+    check_output(&output, "output", len, 3)?;
     let mut workspace = context.workspace();
-    let mut worn = workspace.scratch.list()?;
+    let (mut active, mut components) = (workspace.scratch.list()?, base.components().min(output.components()));
     for (number, (target, &weight)) in targets.zip(weights).enumerate() {
         ensure!(weight.is_finite(), Argument, "weights[{number}] is {weight}; it must be finite");
-        let target =
-            Source::new(target?, "it", base.len()).map_err(|error| error.within(format_args!("targets[{number}]")))?;
+        let target = target?;
+        check_input(&target, "it", len, 3).map_err(|error| error.within(format_args!("targets[{number}]")))?;
+        components = components.min(target.components());
         if weight != 0.0 {
-            worn.push((target, weight))?;
+            active.push((target, weight))?;
         }
     }
-    let (tier, worn) = (workspace.tier, worn.into_slice());
-    // SAFETY: each job writes its own vertices.
-    let output = unsafe { Disjoint::new(output) };
-    workspace.jobs.run_ranges(
-        base.len(),
-        GRAIN,
-        &|range| with_lanes!(tier, L => blend::<L>(base, worn, mode, range, *output)),
-    );
+    ensure!(components <= 4, Limit, "the streams have {components} components; at most 4 can be blended");
+    let active = active.into_slice();
+    match components {
+        3 => blend_in_jobs::<3>(workspace, base, active, mode, Sink::new(output, "output", len)?),
+        _ => blend_in_jobs::<4>(workspace, base, active, mode, Sink::new(output, "output", len)?),
+    }
     Ok(())
 }
 
+fn blend_in_jobs<const N: usize>(
+    Workspace { tier, jobs, .. }: Workspace<'_>,
+    base: Stream<'_>,
+    active: &[(Stream<'_>, f32)],
+    mode: MorphMode,
+    output: Sink<'_, N>,
+) {
+    // SAFETY: each job writes its own vertices.
+    let output = unsafe { Disjoint::new(output) };
+    jobs.run_ranges(base.len(), (GRAIN / (active.len() + 1)).max(BLOCK), &|range| {
+        with_eight_lanes!(tier, L => blend::<L, N>(Source::first_of(base), active, mode, range, *output));
+    });
+}
+
 #[inline(always)]
-fn blend<L: Lanes>(
-    base: Source<'_, 3>,
-    worn: &[(Source<'_, 3>, f32)],
+fn blend<L: Lanes, const N: usize>(
+    base: Source<'_, N>,
+    active: &[(Stream<'_>, f32)],
     mode: MorphMode,
     range: std::ops::Range<usize>,
-    output: Sink<'_, 3>,
+    output: Sink<'_, N>,
 ) {
-    let (mut origins, mut sums) = ([[0.0f32; BLOCK]; 3], [[0.0f32; BLOCK]; 3]);
+    let Aligned([origins, sums]) = &mut Aligned([[[0.0f32; BLOCK]; N]; 2]);
     for block in runs(range, BLOCK) {
         let vectors = (0..block.len()).step_by(L::LANES);
         for at in vectors.clone() {
@@ -93,7 +110,8 @@ fn blend<L: Lanes>(
                 }
             }
         }
-        for &(target, weight) in worn {
+        for &(target, weight) in active {
+            let target = Source::<N>::first_of(target);
             for at in vectors.clone() {
                 for (component, value) in target.lanes::<L>(block.start + at).into_iter().enumerate() {
                     let offset = (value - L::load(&origins[component][at..])) * L::splat(weight);
@@ -102,8 +120,11 @@ fn blend<L: Lanes>(
             }
         }
         for at in vectors {
-            let [x, y, z] = [L::load(&sums[0][at..]), L::load(&sums[1][at..]), L::load(&sums[2][at..])];
-            output.set_lanes(block.start + at, [x.with_one_nan(), y.with_one_nan(), z.with_one_nan()]);
+            let blended = each(
+                #[inline(always)]
+                |component| L::load(&sums[component][at..]).with_one_nan(),
+            );
+            output.set_lanes(block.start + at, blended);
         }
     }
 }

@@ -1,34 +1,51 @@
-//! Linear-blend skinning.
-
-use std::ops::Range;
+//! Skinning.
 
 use glam::Mat4;
 
-use crate::buffer::{Format, Stream, StreamMut};
+use super::blend::{Blender, Directions};
+use super::influences::Influences;
+use super::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
+use super::{Skinning, palette};
+use crate::buffer::{Stream, StreamMut};
 use crate::context::Disjoint;
-use crate::error::{ensure, error};
-use crate::kernel::access::{Sink, Source};
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
+use crate::error::ensure;
+use crate::kernel::access::{check_input, check_output};
+use crate::kernel::block::{BLOCK, Reader, Writer};
+use crate::kernel::mesh::runs;
+use crate::math::BoundingBox;
 use crate::{Context, Result};
 
-const GRAIN: usize = 1 << 15;
+/// The fewest vertices in a job.
+const GRAIN: usize = 1 << 13;
 
 /// How vertices follow a skeleton.
 #[derive(Clone, Copy, Debug)]
 pub struct Skin<'a> {
-    joints: Stream<'a>,
-    weights: Stream<'a>,
+    influences: Influences<'a>,
     matrices: &'a [[f32; 16]],
+    skinning: Skinning,
 }
 
 impl<'a> Skin<'a> {
-    /// Four joint numbers and four weights for each vertex, and each joint's matrix from the rest pose to this one.
+    /// One to eight joint numbers for each vertex and as many weights, and each joint's matrix from the rest pose to
+    /// this one.
     pub fn new(joints: Stream<'a>, weights: Stream<'a>, matrices: &'a [Mat4]) -> Self {
         Self::with_columns(joints, weights, bytemuck::cast_slice(matrices))
     }
 
     pub(crate) fn with_columns(joints: Stream<'a>, weights: Stream<'a>, matrices: &'a [[f32; 16]]) -> Self {
-        Self { joints, weights, matrices }
+        Self { influences: Influences { first: [joints, weights], more: None }, matrices, skinning: Skinning::Linear }
+    }
+
+    /// Further influences in streams of their own, as glTF stores them. There can be eight in all.
+    pub fn more_influences(mut self, joints: Stream<'a>, weights: Stream<'a>) -> Self {
+        self.influences.more = Some([joints, weights]);
+        self
+    }
+
+    /// How the joints are blended. By default, linearly.
+    pub fn skinning(self, skinning: Skinning) -> Self {
+        Self { skinning, ..self }
     }
 }
 
@@ -38,12 +55,13 @@ pub struct SkinStreams<'a> {
     position: (Stream<'a>, StreamMut<'a>),
     normal: Option<(Stream<'a>, StreamMut<'a>)>,
     tangent: Option<(Stream<'a>, StreamMut<'a>)>,
+    bounds: Option<&'a mut BoundingBox>,
 }
 
 impl<'a> SkinStreams<'a> {
     /// Positions alone.
     pub fn new(rest: Stream<'a>, posed: StreamMut<'a>) -> Self {
-        Self { position: (rest, posed), normal: None, tangent: None }
+        Self { position: (rest, posed), normal: None, tangent: None, bounds: None }
     }
 
     /// Normals too.
@@ -55,6 +73,11 @@ impl<'a> SkinStreams<'a> {
     pub fn with_tangent(self, rest: Stream<'a>, posed: StreamMut<'a>) -> Self {
         Self { tangent: Some((rest, posed)), ..self }
     }
+
+    /// The box around the posed positions too.
+    pub fn with_bounds(self, bounds: &'a mut BoundingBox) -> Self {
+        Self { bounds: Some(bounds), ..self }
+    }
 }
 
 /// Moves each vertex by the weighted sum of its joints' matrices.
@@ -63,128 +86,46 @@ impl<'a> SkinStreams<'a> {
 /// unit length. A joint with a weight of zero may be any number.
 pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) -> Result<()> {
     let len = streams.position.0.len();
-    let position = checked(streams.position, "position", len)?;
-    let normal = streams.normal.map(|pair| checked(pair, "normal", len)).transpose()?;
-    let tangent = streams.tangent.map(|pair| checked(pair, "tangent", len)).transpose()?;
-    Source::<4>::new(skin.joints, "joints", len)?;
-    let weights = Source::new(skin.weights, "weights", len)?;
+    let directions = Directions { normal: streams.normal.is_some(), tangent: streams.tangent.is_some() };
+    let (mut reader, mut writer) = (Reader::new(len), Writer::new(len));
+    let pairs = [
+        (Some(streams.position), "position", POSITION),
+        (streams.normal, "normal", NORMAL),
+        (streams.tangent, "tangent", TANGENT),
+    ];
+    for (pair, name, planes) in pairs {
+        let Some((rest, posed)) = pair else { continue };
+        check_input(&rest, name, len, planes.len())?;
+        check_output(&posed, name, len, planes.len()).map_err(|error| error.within("the output"))?;
+        reader.add(rest, planes.clone());
+        writer.add(posed, planes);
+    }
+    skin.influences.check_shape(len)?;
     ensure!(len == 0 || !skin.matrices.is_empty(), Argument, "there are no joint matrices");
     let mut workspace = context.workspace();
-    let joints = workspace.scratch.take::<[u32; 4]>(len.next_multiple_of(MAX_LANES))?;
-    let tier = workspace.tier;
-    with_lanes!(tier, L => read_joints(skin, joints))?;
-    let pose = Pose { joints, weights, matrices: skin.matrices, position, normal, tangent };
+    let (tier, table) = (workspace.tier, skin.influences.table(workspace.tier, skin.matrices.len())?);
+    let room = workspace.scratch.take(palette::room(skin.matrices, skin.skinning, len))?;
+    let palette = palette::prepare(skin.matrices, skin.skinning, room);
+    let bounds = streams.bounds.is_some().then(SharedBounds::new);
     // SAFETY: each job writes its own vertices.
-    let pose = unsafe { Disjoint::new(pose) };
-    workspace.jobs.run_ranges(len, GRAIN, &|range| with_lanes!(tier, L => pose.run::<L>(range)));
+    let writer = unsafe { Disjoint::new(writer) };
+    workspace.jobs.run_ranges(len, GRAIN, &|range| {
+        // SAFETY: the table was checked against the matrices.
+        let mut blender = unsafe { Blender::new(tier, &table, palette, skin.skinning, directions) };
+        let (mut vertices, mut extent) = (Vertices::new(), NO_EXTENT);
+        for block in runs(range, BLOCK) {
+            let later = block.start + AHEAD..block.end + AHEAD;
+            reader.prefetch(later.clone());
+            reader.read(tier, block.clone(), &mut vertices);
+            blender.skin(block.clone(), &mut vertices);
+            writer.prefetch(later);
+            writer.write(tier, block.clone(), &mut vertices);
+            if bounds.is_some() {
+                enclose(tier, &mut extent, &mut vertices, block.len());
+            }
+        }
+        bounds.iter().for_each(|bounds| bounds.add(&extent));
+    });
+    streams.bounds.into_iter().zip(bounds).for_each(|(output, bounds)| *output = bounds.into_box());
     Ok(())
-}
-
-type Channel<'a, const N: usize> = (Source<'a, N>, Sink<'a, N>);
-
-fn checked<'a, const N: usize>(
-    (rest, posed): (Stream<'a>, StreamMut<'a>),
-    name: &str,
-    len: usize,
-) -> Result<Channel<'a, N>> {
-    Ok((Source::new(rest, name, len)?, Sink::new(posed, name, len).map_err(|error| error.within("the output"))?))
-}
-
-/// Widens the joint numbers, and checks that each names a matrix or has no weight. Those become 0.
-#[inline(always)]
-fn read_joints(skin: &Skin<'_>, joints: &mut [[u32; 4]]) -> Result<()> {
-    let (stream, layout) = (skin.joints, skin.joints.layout());
-    let (joints, padding) = joints.split_at_mut(stream.len());
-    padding.fill([0; 4]);
-    for (vertex, joints) in joints.iter_mut().enumerate() {
-        let address = layout.address(vertex, 0);
-        *joints = match (layout.format, layout.is_adjacent()) {
-            // SAFETY: the vertex exists, and its four components lie side by side.
-            (Format::U8, true) => unsafe { address.cast::<[u8; 4]>().read() }.map(u32::from),
-            // SAFETY: as above.
-            (Format::U16, true) => unsafe { address.cast::<[u16; 4]>().read_unaligned() }.map(u32::from),
-            _ => each(|at| {
-                Some(stream.get_f64(vertex, at)).filter(|&joint| joint >= 0.0).map_or(u32::MAX, |joint| joint as u32)
-            }),
-        };
-    }
-    let count = skin.matrices.len();
-    if crate::kernel::mesh::vertex_span(joints.as_flattened()).1 as usize >= count {
-        for (slot, joint) in
-            joints.as_flattened_mut().iter_mut().enumerate().filter(|(_, joint)| **joint as usize >= count)
-        {
-            let (vertex, at) = (slot / 4, slot % 4);
-            if skin.weights.get(vertex, at) != 0.0 {
-                let joint = stream.get_f64(vertex, at);
-                return Err(error!(
-                    IndexRange,
-                    "joint {at} of vertex {vertex} is {joint}, but there are {count} matrices"
-                ));
-            }
-            *joint = 0;
-        }
-    }
-    Ok(())
-}
-
-#[derive(Clone, Copy)]
-struct Pose<'a> {
-    joints: &'a [[u32; 4]],
-    weights: Source<'a, 4>,
-    matrices: &'a [[f32; 16]],
-    position: Channel<'a, 3>,
-    normal: Option<Channel<'a, 3>>,
-    tangent: Option<Channel<'a, 4>>,
-}
-
-impl Pose<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self, range: Range<usize>) {
-        for first in range.step_by(L::LANES) {
-            let [x, y, z, translation] = self.blended_columns::<L>(first);
-            let (rest, posed) = self.position;
-            let moved = combine([x, y, z], rest.lanes(first)) + translation;
-            posed.set_lanes(first, [moved.x.with_one_nan(), moved.y.with_one_nan(), moved.z.with_one_nan()]);
-            if let Some((rest, posed)) = self.normal {
-                posed.set_lanes(first, combine([x, y, z], rest.lanes(first)).normalized().to_array());
-            }
-            if let Some((rest, posed)) = self.tangent {
-                let tangent = rest.lanes::<L>(first);
-                posed.set_lanes(first, combine([x, y, z], tangent).normalized().with_w(tangent[3].with_one_nan()));
-            }
-        }
-    }
-
-    /// Blends each vertex's matrices two columns at a time, then turns the columns into lanes.
-    #[inline(always)]
-    fn blended_columns<L: Lanes>(&self, first: usize) -> [Xyz<L>; 4] {
-        let (mut weights, mut blended) = ([[0.0f32; MAX_LANES]; 4], [[0.0f32; 16]; MAX_LANES]);
-        for (lanes, plane) in self.weights.lanes::<L>(first).into_iter().zip(&mut weights) {
-            lanes.store(plane);
-        }
-        for (lane, joints) in self.joints[first..][..L::LANES].iter().enumerate() {
-            let (mut low, mut high) = (L::Pair::zero(), L::Pair::zero());
-            for (&joint, weights) in joints.iter().zip(&weights) {
-                let (matrix, weight) = (&self.matrices[joint as usize], L::Pair::splat(weights[lane]));
-                low = low + L::Pair::load(matrix) * weight;
-                high = high + L::Pair::load(&matrix[8..]) * weight;
-            }
-            low.store(&mut blended[lane]);
-            high.store(&mut blended[lane][8..]);
-        }
-        each(
-            #[inline(always)]
-            |column| {
-                Xyz::of(L::from_items(
-                    #[inline(always)]
-                    |lane| L::Quad::load(&blended[lane][column * 4..]),
-                ))
-            },
-        )
-    }
-}
-
-#[inline(always)]
-fn combine<L: Lanes, const N: usize>(columns: [Xyz<L>; 3], amounts: [L; N]) -> Xyz<L> {
-    columns[0] * amounts[0] + columns[1] * amounts[1] + columns[2] * amounts[2]
 }

@@ -1,34 +1,49 @@
 //! The README's bar chart.
 
+use meshlane::Tier;
+
+use crate::subjects::Kind;
 use crate::table::Row;
 
-const BAR_START: f64 = 270.0;
-const BAR_ROOM: f64 = 400.0;
-const ROW_HEIGHT: usize = 26;
+const BAR_START: f64 = 340.0;
+const BAR_ROOM: f64 = 380.0;
+const ROW_HEIGHT: usize = 24;
+const TOP: usize = 62;
 
-pub fn svg(rows: &[Row<'_>]) -> String {
-    let unit = BAR_ROOM / rows.iter().map(|row| row.mean_ratio(0)).fold(1.0, f64::max);
-    let (bottom, parity) = (44 + rows.len() * ROW_HEIGHT, BAR_START + unit);
-    let bars = rows.iter().enumerate().map(|(number, row)| {
-        let (top, ratio) = (44 + number * ROW_HEIGHT, row.mean_ratio(0));
-        let (kernel, peer, baseline, width) = (row.contest.kernel, row.contest.peer, top + 14, ratio * unit);
+/// Ratios past this are cut off, so that the others can be read.
+const LONGEST: f64 = 8.0;
+
+/// Every kernel on one tier, over the meshes of one kind, which `meshes` names.
+pub fn svg(rows: &[Row<'_>], tier: Tier, kind: Kind, meshes: &str) -> String {
+    let rows: Vec<_> = rows
+        .iter()
+        .filter(|row| row.tier == tier)
+        .filter_map(|row| Some((row.contest, row.mean_ratio(kind, false)?)))
+        .collect();
+    let (unit, bottom) = (BAR_ROOM / LONGEST, TOP + rows.len() * ROW_HEIGHT);
+    let bars = rows.iter().enumerate().map(|(number, &(contest, ratio))| {
+        let (top, width) = (TOP + number * ROW_HEIGHT, ratio.min(LONGEST) * unit);
+        let (kernel, peer, baseline, color) = (contest.kernel, contest.peer, top + 14, if ratio < 1.0 { "#c8553d" } else { "#2f7fd1" });
         format!(
-            r##"<text x="12" y="{baseline}">{kernel}</text><text x="160" y="{baseline}" fill="#667">{peer}</text>
-<rect x="{BAR_START}" y="{top}" width="{width:.0}" height="19" fill="#2f7fd1"/><text x="{:.0}" y="{baseline}">{ratio:.1}x</text>
+            r##"<text x="12" y="{baseline}">{kernel}</text><text x="230" y="{baseline}" fill="#667">{peer}</text>
+<rect x="{BAR_START}" y="{top}" width="{width:.0}" height="18" fill="{color}"/><text x="{:.0}" y="{baseline}">{ratio:.1}x</text>
 "##,
-            BAR_START + width + 6.0
+            BAR_START + width.max(unit) + 6.0
         )
     });
+    let (parity, meshes) = (BAR_START + unit, meshes.replace('&', "&amp;").replace('<', "&lt;"));
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="730" height="{}" font-family="sans-serif" font-size="13" fill="#223">
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{}" font-family="sans-serif" font-size="13" fill="#223">
 <rect width="100%" height="100%" fill="#fff"/>
-<text x="12" y="24" font-size="15" font-weight="bold">Times as fast as the peer, on one thread</text>
-{}<path d="M{parity:.0} 38V{bottom}" stroke="#223" stroke-dasharray="3"/>
+<text x="12" y="24" font-size="15" font-weight="bold">Times as fast as the peer, on one thread of the {tier} tier</text>
+<text x="12" y="44" fill="#667">Geometric mean over {meshes}, planar and interleaved</text>
+{}<path d="M{parity:.0} {}V{bottom}" stroke="#223" stroke-dasharray="3"/>
 <text x="{parity:.0}" y="{}" text-anchor="middle" fill="#667">the peer</text>
 </svg>
 "##,
         bottom + 24,
         bars.collect::<String>(),
+        TOP - 6,
         bottom + 14
     )
 }

@@ -1,46 +1,21 @@
 //! Each kernel beside its peer: both run, both results are checked, and then both are timed.
 
-use std::cell::OnceCell;
 use std::ptr::{null, null_mut};
 
 use meshlane::ffi::*;
-use meshlane::glam::Vec3;
+use meshlane::glam::{Mat4, Quat, Vec3};
 use meshopt::ffi::{meshopt_generateNormals, meshopt_generateTangents, meshopt_generateVertexRemap};
 
 use crate::buffer::{Buffer, Layout, sized};
-use crate::decals;
 use crate::host::{Host, call};
-use crate::meshes::{TestMesh, share_within};
-use crate::peers::{PlainMesh, meshopt_peak_bytes, plain_normals, plain_tangents};
-use crate::reference;
-use crate::timing::in_turns;
+use crate::meshes::TestMesh;
+use crate::peers::{Plain, PlainMesh};
+use crate::score::{Score, assert_agree};
+use crate::subjects::Subject;
+use crate::{decals, frames, reference};
 
 pub const CREASE_DEGREES: f32 = 60.0;
 pub const GRID_TOLERANCE: f64 = 1e-4;
-
-/// A mesh, with the slower references kept from one layout to the next.
-pub struct Subject {
-    pub mesh: TestMesh,
-    mikktspace: OnceCell<Vec<[f32; 4]>>,
-    creased: OnceCell<Vec<[f32; 3]>>,
-    grid: OnceCell<Vec<u32>>,
-}
-
-impl Subject {
-    pub fn new(mesh: TestMesh) -> Self {
-        Self { mesh, mikktspace: OnceCell::new(), creased: OnceCell::new(), grid: OnceCell::new() }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Score {
-    /// Ours, and the peer's.
-    pub seconds: [f64; 2],
-    /// The bytes of the input and the output.
-    pub touched: usize,
-    /// Ours, and the peer's.
-    pub scratch: [usize; 2],
-}
 
 pub struct Contest {
     pub kernel: &'static str,
@@ -52,7 +27,14 @@ macro_rules! contests {
     ($($kernel:literal, $peer:literal, $run:expr;)+) => { [$(Contest { kernel: $kernel, peer: $peer, run: $run }),+] };
 }
 
-pub const CONTESTS: [Contest; 9] = contests! {
+pub const CONTESTS: [Contest; 16] = contests! {
+    "frame: normals and tangents", "plain C", |host, subject, layout| frames::frame(host, subject, layout, false);
+    "frame: skin, normals, tangents", "SSE, plain C", |host, subject, layout| frames::frame(host, subject, layout, true);
+    "sparse morphs", "dense C", |host, subject, layout| frames::morphs(host, &subject.mesh, layout);
+    "skin", "SSE loop", |host, subject, layout| frames::skin(host, subject, layout, false);
+    "skin, packed weights", "SSE loop", |host, subject, layout| frames::skin(host, subject, layout, true);
+    "bounds", "plain C", |host, subject, layout| bounds(host, &subject.mesh, layout);
+    "transform", "plain C", |host, subject, layout| transform(host, &subject.mesh, layout);
     "normals", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout, false);
     "normals, prepared", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout, true);
     "tangents", "plain C", |host, subject, layout| tangents(host, &subject.mesh, layout, false);
@@ -63,13 +45,6 @@ pub const CONTESTS: [Contest; 9] = contests! {
     "creased normals", "meshoptimizer", creased;
     "decal", "plain C", |host, subject, layout| decals::against_plain_c(host, &subject.mesh, layout);
 };
-
-/// Scans have slivers and sums that cancel, where f32 and f64 part.
-#[track_caller]
-fn assert_agree<const N: usize>(ours: &[[f32; N]], expected: &[[f32; N]], tolerance: f32) {
-    let share = share_within(ours, expected, tolerance);
-    assert!(share >= 0.999, "only {share} of the items agree");
-}
 
 struct Topology(*mut meshlane_topology);
 
@@ -93,16 +68,13 @@ fn normals(host: &Host, source: &TestMesh, layout: Layout, prepared: bool) -> Sc
     let buffers = [(); 2].map(|()| Buffer::new(layout, &source.vertices));
     let (mesh, output, plain) = (buffers[0].mesh(source), buffers[0].output(3, 3), PlainMesh::new(&buffers[1], source));
     let topology = prepared.then(|| Topology::new(&mesh));
-    let mut ours = || match &topology {
+    let ours = || match &topology {
         Some(topology) => call!(host, meshlane_topology_vertex_normals(topology.0, &mesh, null(), &output)),
         None => call!(host, meshlane_vertex_normals(&mesh, null(), &output)),
     };
     // SAFETY: the mesh's buffers are live.
-    let mut theirs = || unsafe { plain_normals(&plain) };
-    let ((), (), expected) = (ours(), theirs(), reference::vertex_normals(source));
-    buffers.iter().for_each(|buffer| assert_agree(&buffer.items(3), &expected, 1e-4));
-    let touched = source.indices.len() * 4 + source.vertices.len() * 24;
-    Score { seconds: in_turns([&mut ours, &mut theirs]), touched, scratch: [host.scratch_bytes(), 0] }
+    let (theirs, expected) = (|c: &Plain| unsafe { (c.normals)(&plain) }, reference::vertex_normals(source));
+    Score::against_plain_c(ours, theirs, || buffers.iter().for_each(|it| assert_agree(&it.items(3), &expected, 1e-4)))
 }
 
 fn tangents(host: &Host, source: &TestMesh, layout: Layout, prepared: bool) -> Score {
@@ -110,32 +82,41 @@ fn tangents(host: &Host, source: &TestMesh, layout: Layout, prepared: bool) -> S
     let (outputs, sums) = ([(); 2].map(|()| Buffer::<4>::zeroed(layout, len)), Buffer::<6>::zeroed(layout, len));
     let (mesh, output, plain) = (vertices.mesh(source), outputs[0].output(0, 4), PlainMesh::new(&vertices, source));
     let topology = prepared.then(|| Topology::new(&mesh));
-    let mut ours = || match &topology {
+    let ours = || match &topology {
         Some(topology) => call!(host, meshlane_topology_vertex_tangents(topology.0, &mesh, null(), &output)),
         None => call!(host, meshlane_vertex_tangents(&mesh, null(), &output)),
     };
     // SAFETY: the buffers are live, and have an item for each vertex.
-    let mut theirs = || unsafe { plain_tangents(&plain, sums.start, outputs[1].start) };
-    let ((), (), expected) = (ours(), theirs(), reference::vertex_tangents(source));
+    let theirs = |c: &Plain| unsafe { (c.tangents)(&plain, sums.start, outputs[1].start) };
     // The handedness of an unused vertex is a convention.
     let used = |items: &[[f32; 4]]| source.indices.iter().map(|&index| items[index as usize]).collect::<Vec<_>>();
-    outputs.iter().for_each(|output| assert_agree(&used(&output.items(0)), &used(&expected), 1e-3));
-    let touched = source.indices.len() * 4 + len * 48;
-    Score { seconds: in_turns([&mut ours, &mut theirs]), touched, scratch: [host.scratch_bytes(), len * 24] }
+    let expected = used(&reference::vertex_tangents(source));
+    Score::against_plain_c(ours, theirs, || {
+        outputs.iter().for_each(|it| assert_agree(&used(&it.items(0)), &expected, 1e-3))
+    })
 }
 
-/// Checks and times two rivals, of which the second is meshoptimizer.
-fn against_meshopt(
-    host: &Host,
-    touched: usize,
-    mut ours: impl FnMut(),
-    mut theirs: impl FnMut(),
-    check: impl FnOnce(),
-) -> Score {
-    ours();
-    let scratch = [host.scratch_bytes(), meshopt_peak_bytes(&mut theirs)];
-    check();
-    Score { seconds: in_turns([&mut ours, &mut theirs]), touched, scratch }
+fn bounds(host: &Host, source: &TestMesh, layout: Layout) -> Score {
+    let (vertices, boxes) = (Buffer::new(layout, &source.vertices), Buffer::<6>::zeroed(Layout::Interleaved, 2));
+    let (position, plain) = (vertices.input(0, 3), PlainMesh::new(&vertices, source));
+    Score::against_plain_c(
+        || call!(host, meshlane_bounding_box(&position, vertices.len, boxes.start, boxes.address(0, 3))),
+        // SAFETY: the buffers are live.
+        |c| unsafe { (c.bounds)(&plain, boxes.address(1, 0)) },
+        || assert_eq!(boxes.items::<6>(0)[0], boxes.items(0)[1]),
+    )
+}
+
+fn transform(host: &Host, source: &TestMesh, layout: Layout) -> Score {
+    let [vertices, ours, theirs] = [(); 3].map(|()| Buffer::new(layout, &source.vertices));
+    let matrix = Mat4::from_rotation_translation(Quat::from_scaled_axis(Vec3::ONE), Vec3::X).to_cols_array();
+    let (input, output, plain) = (vertices.input(0, 3), ours.output(0, 3), PlainMesh::new(&vertices, source));
+    Score::against_plain_c(
+        || call!(host, meshlane_transform_points(matrix.as_ptr(), &input, vertices.len, &output)),
+        // SAFETY: the buffers are live, and of one size.
+        |c| unsafe { (c.transform)(&plain, matrix.as_ptr(), theirs.start) },
+        || assert_agree::<3>(&ours.items(0), &theirs.items(0), 1e-4),
+    )
 }
 
 fn weld(host: &Host, subject: &Subject, layout: Layout, tolerance: f64) -> Score {
@@ -145,9 +126,7 @@ fn weld(host: &Host, subject: &Subject, layout: Layout, tolerance: f64) -> Score
     let (streams, options) = (vertices.streams(), meshlane_weld_options { tolerance, ..sized() });
     let [our_remap, their_remap] = [(); 2].map(|()| Buffer::<1>::zeroed(layout, len));
     let numbers = |remap: &Buffer<1>| remap.items(0).into_iter().map(|[number]| number.to_bits()).collect::<Vec<_>>();
-    against_meshopt(
-        host,
-        len * 36,
+    Score::against(
         || call!(host, meshlane_weld(streams.as_ptr(), 3, len, &options, our_remap.start.cast(), &mut 0)),
         // SAFETY: both buffers have `len` items.
         || unsafe {
@@ -173,9 +152,7 @@ fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
         (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
     let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<4>::zeroed(layout, corners));
     let (mesh, [position, normal, uv]) = (vertices.mesh(source), [0, 3, 6].map(|first| interleaved.address(0, first)));
-    against_meshopt(
-        host,
-        corners * 20 + vertices.len * 32,
+    Score::against(
         || call!(host, meshlane_mikktspace_tangents(&mesh, null(), &ours.output(0, 4))),
         // SAFETY: the buffers are live, with these sizes.
         || unsafe {
@@ -210,9 +187,7 @@ fn creased(host: &Host, subject: &Subject, layout: Layout) -> Score {
         (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
     let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<3>::zeroed(layout, corners));
     let mesh = vertices.mesh(source);
-    against_meshopt(
-        host,
-        corners * 16 + vertices.len * 12,
+    Score::against(
         || call!(host, meshlane_creased_normals(&mesh, angle, null(), &ours.output(0, 3))),
         // SAFETY: the buffers are live, with these sizes.
         || unsafe {

@@ -1,6 +1,9 @@
 //! A context of the C ABI, as an engine would make it.
 
+use std::alloc::{Layout, alloc, dealloc};
 use std::ffi::{CStr, c_void};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use meshlane::ffi::*;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
@@ -19,7 +22,12 @@ unsafe extern "C" fn run_jobs(_: *mut c_void, job: meshlane_job, data: *mut c_vo
 
 impl Host {
     pub fn new(threads: usize) -> Self {
+        Self::on_tier(meshlane::Tier::detect(), threads)
+    }
+
+    pub fn on_tier(tier: meshlane::Tier, threads: usize) -> Self {
         let (mut context, mut options) = (std::ptr::null_mut(), sized::<meshlane_context_options>());
+        options.max_tier = MESHLANE_TIER_SCALAR + tier as u32;
         if threads > 1 {
             options.run_jobs = Some(run_jobs);
             options.worker_count = threads;
@@ -29,14 +37,29 @@ impl Host {
         Self(context)
     }
 
+    /// A host, and the bytes that it and its objects hold.
+    pub fn counting_bytes() -> (Self, &'static AtomicUsize) {
+        static HELD: AtomicUsize = AtomicUsize::new(0);
+        unsafe extern "C" fn allocate(_: *mut c_void, size: usize, alignment: usize) -> *mut c_void {
+            HELD.fetch_add(size, Relaxed);
+            // SAFETY: meshlane asks for valid layouts that are not empty.
+            unsafe { alloc(Layout::from_size_align_unchecked(size, alignment)).cast() }
+        }
+        unsafe extern "C" fn deallocate(_: *mut c_void, memory: *mut c_void, size: usize, alignment: usize) {
+            HELD.fetch_sub(size, Relaxed);
+            // SAFETY: it was allocated with this layout.
+            unsafe { dealloc(memory.cast(), Layout::from_size_align_unchecked(size, alignment)) }
+        }
+        let options = meshlane_context_options { allocate: Some(allocate), deallocate: Some(deallocate), ..sized() };
+        let mut context = std::ptr::null_mut();
+        // SAFETY: both pointers are to locals.
+        assert_eq!(unsafe { meshlane_context_create(&options, &mut context) }, MESHLANE_OK);
+        (Self(context), &HELD)
+    }
+
     pub fn check(&self, status: meshlane_status) {
         // SAFETY: the context is live, and its message is never NULL.
         assert!(status == MESHLANE_OK, "{:?}", unsafe { CStr::from_ptr(meshlane_context_error(self.0)) });
-    }
-
-    pub fn scratch_bytes(&self) -> usize {
-        // SAFETY: the context is live.
-        unsafe { meshlane_context_scratch_bytes(self.0) }
     }
 }
 

@@ -1,13 +1,15 @@
 //! The kernels against their peers, through the C ABI. docs/performance.md has the method.
 //!
-//! Options: `--mesh FILE`, `--kernel WORD` (kernels whose name holds it), `--part times|threads|tree|others|sizes`,
-//! and `--chart FILE.svg`.
+//! Options: `--mesh FILE` (any number), `--order own|optimized|shuffled`, `--tier NAME`, `--chart FILE.svg`,
+//! `--kernel WORD` and `--only WORD` (the kernels and the meshes whose names hold one of them), and
+//! `--part times|costs|threads|rays|others|sizes`.
 
 mod buffer;
 mod chart;
 mod contests;
 mod decals;
 mod file;
+mod frames;
 mod host;
 #[path = "../../../../../tests/kernels/meshes.rs"]
 mod meshes;
@@ -16,44 +18,91 @@ mod peers;
 #[path = "../../../../../tests/kernels/reference.rs"]
 mod reference;
 mod scaling;
+mod score;
+mod subjects;
 mod table;
 mod timing;
 
 use meshes::TestMesh;
+use meshlane::Tier;
+use subjects::{Kind, Subject};
 
-fn option(name: &str) -> Option<String> {
-    std::env::args().skip_while(|argument| argument != name).nth(1)
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn options(name: &str) -> Vec<String> {
+    std::env::args().zip(std::env::args().skip(1)).filter(|pair| pair.0 == name).map(|pair| pair.1).collect()
 }
 
-fn race() -> Result<(), Box<dyn std::error::Error>> {
-    let runs = |part: &str| option("--part").is_none_or(|chosen| chosen == part);
-    let meshes = match option("--mesh") {
-        Some(path) => vec![file::read(&path)?],
-        None => vec![TestMesh::ring(10_000), TestMesh::ring(1_000_000)],
+/// Whether `name` holds a word that was given with `option`, or none was.
+fn chosen(option: &str, name: &str) -> bool {
+    options(option).is_empty() || options(option).iter().any(|word| name.contains(word))
+}
+
+/// The files, the largest of them again with about a million triangles, and rings of four sizes.
+fn subjects() -> Result<Vec<Subject>> {
+    let mut meshes = Vec::new();
+    for path in options("--mesh") {
+        let (name, mesh) =
+            (std::path::Path::new(&path).file_stem().unwrap_or_default().display().to_string(), file::read(&path)?);
+        if mesh.indices.len() < 300 {
+            return Err(format!("{path} has fewer than 100 triangles").into());
+        }
+        meshes.push((name, Kind::Real, mesh));
+    }
+    if let Some((name, _, mut mesh)) =
+        meshes.iter().max_by_key(|it| it.2.indices.len()).filter(|it| it.2.indices.len() < 1_000_000).cloned()
+    {
+        while mesh.indices.len() < 1_000_000 {
+            mesh = subjects::subdivided(&mesh);
+        }
+        meshes.push((format!("{name} subdivided"), Kind::Real, mesh));
+    }
+    let rings = [
+        ("10k", Kind::Ring, 10_000),
+        ("1M", Kind::Ring, 1_000_000),
+        ("1,000", Kind::Thousand, 1000),
+        ("100", Kind::Hundred, 100),
+    ];
+    meshes.extend(rings.map(|(size, kind, triangles)| (format!("ring {size}"), kind, TestMesh::ring(triangles))));
+    let reorder = match options("--order").last().map_or("own", String::as_str) {
+        "own" => TestMesh::clone,
+        "optimized" => peers::optimized,
+        "shuffled" => TestMesh::shuffled,
+        other => return Err(format!("{other:?} is not an order; use own, optimized or shuffled").into()),
     };
-    let largest = &meshes[meshes.len() - 1];
-    if largest.indices.len() < 300 {
-        return Err("the race needs a mesh of at least 100 triangles".into());
+    Ok(meshes
+        .iter()
+        .filter(|it| chosen("--only", &it.0))
+        .map(|(name, kind, mesh)| Subject::new(name, *kind, reorder(mesh)))
+        .collect())
+}
+
+fn race() -> Result<()> {
+    let subjects = subjects()?;
+    let largest = &subjects.iter().max_by_key(|it| it.mesh.indices.len()).ok_or("no mesh has that name")?.mesh;
+    let tiers: Vec<_> =
+        Tier::available().filter(|&tier| tier > Tier::Scalar && chosen("--tier", tier.name())).collect();
+    if chosen("--part", "times") {
+        let contests: Vec<_> = contests::CONTESTS.iter().filter(|contest| chosen("--kernel", contest.kernel)).collect();
+        let rows = table::race(&contests, &tiers, &subjects);
+        table::print_means(&rows);
+        for path in options("--chart") {
+            // Most players' processors stop at AVX2.
+            let (tier, kind) = (Tier::detect().min(Tier::Avx2), subjects[0].kind);
+            let names: Vec<_> = subjects.iter().filter(|it| it.kind == kind).map(|it| &it.name[..]).collect();
+            std::fs::write(path, chart::svg(&rows, tier, kind, &names.join(", ")))?;
+        }
     }
-    println!("SIMD tier: {}\n", meshlane::Context::new().tier());
-    if runs("times") {
-        let word = option("--kernel").unwrap_or_default();
-        let chosen: Vec<_> = contests::CONTESTS.iter().filter(|contest| contest.kernel.contains(&word)).collect();
-        let rows = table::race(&chosen, &meshes);
-        table::print_times(&rows, &meshes);
-        table::print_memory(&rows, largest);
-        option("--chart").map_or(Ok(()), |path| std::fs::write(path, chart::svg(&rows)))?;
+    if chosen("--part", "costs") {
+        frames::print_costs(&subjects);
     }
-    if runs("threads") {
+    if chosen("--part", "threads") {
         scaling::print_threads(largest);
     }
-    if runs("tree") {
-        scaling::print_tree(largest);
-    }
-    if runs("others") {
+    if chosen("--part", "others") {
         others::print(largest)?;
     }
-    if runs("sizes") && option("--mesh").is_none() {
+    if chosen("--part", "sizes") {
         scaling::print_sizes();
     }
     Ok(())

@@ -1,9 +1,6 @@
 //! The plain C loops, and meshoptimizer.
 
 use std::ffi::c_void;
-use std::sync::Mutex;
-
-use meshopt::ffi;
 
 use crate::buffer::Buffer;
 use crate::meshes::TestMesh;
@@ -24,41 +21,47 @@ impl PlainMesh {
     }
 }
 
-unsafe extern "C" {
-    pub fn plain_normals(mesh: &PlainMesh);
-    pub fn plain_tangents(mesh: &PlainMesh, sums: *mut f32, tangents: *mut f32);
-    pub fn plain_decal(mesh: &PlainMesh, rows: &[[f32; 4]; 3], vertices: *mut f32) -> usize;
+#[repr(C)]
+pub struct PlainRig {
+    pub matrices: *const f32,
+    pub joints: *const c_void,
+    pub weights: *const c_void,
+    pub packed: i32,
+}
+
+macro_rules! plain_loops {
+    ($(fn $name:ident($($argument:ty),+) $(-> $result:ty)?;)+) => {
+        pub struct Plain {
+            $(pub $name: unsafe extern "C" fn($($argument),+) $(-> $result)?,)+
+        }
+
+        /// The loops as built for any processor, and with `-march=native`.
+        pub const PLAIN: [Plain; 2] = [
+            Plain { $($name: plain_loops!(@link "portable_", $name($($argument),+) $(-> $result)?),)+ },
+            Plain { $($name: plain_loops!(@link "native_", $name($($argument),+) $(-> $result)?),)+ },
+        ];
+    };
+    (@link $prefix:literal, $name:ident($($argument:ty),+) $(-> $result:ty)?) => {{
+        unsafe extern "C" {
+            #[link_name = concat!($prefix, stringify!($name))]
+            fn $name($(_: $argument),+) $(-> $result)?;
+        }
+        $name
+    }};
+}
+
+plain_loops! {
+    fn normals(&PlainMesh);
+    fn tangents(&PlainMesh, *mut f32, *mut f32);
+    fn decal(&PlainMesh, &[[f32; 4]; 3], *mut f32) -> usize;
+    fn skin(&PlainMesh, &PlainRig, i32, *mut f32);
+    fn morphs(*const f32, *const *const f32, *const f32, usize, usize, *mut f32);
+    fn bounds(&PlainMesh, *mut f32);
+    fn transform(&PlainMesh, *const f32, *mut f32);
 }
 
 /// The mesh as an engine ships it: in meshoptimizer's order for the vertex cache and for fetching.
 pub fn optimized(mesh: &TestMesh) -> TestMesh {
     let mut indices = meshopt::optimize_vertex_cache(&mesh.indices, mesh.vertices.len());
     TestMesh { vertices: meshopt::optimize_vertex_fetch(&mut indices, &mesh.vertices), indices }
-}
-
-/// The most bytes that meshoptimizer holds at once during some work.
-pub fn meshopt_peak_bytes(work: impl FnOnce()) -> usize {
-    /// The live blocks, which meshoptimizer frees in reverse, and the peak.
-    static HEAP: Mutex<(Vec<Vec<u128>>, usize)> = Mutex::new((Vec::new(), 0));
-    unsafe extern "C" fn counted(size: usize) -> *mut c_void {
-        let (blocks, peak) = &mut *HEAP.lock().unwrap();
-        blocks.push(vec![0; size.div_ceil(16)]);
-        *peak = (*peak).max(blocks.iter().map(|block| block.len() * 16).sum());
-        blocks.last_mut().unwrap().as_mut_ptr().cast()
-    }
-    unsafe extern "C" fn uncounted(memory: *mut c_void) {
-        let block = HEAP.lock().unwrap().0.pop().unwrap();
-        assert_eq!(block.as_ptr(), memory.cast());
-    }
-    unsafe extern "C" {
-        fn malloc(size: usize) -> *mut c_void;
-        fn free(memory: *mut c_void);
-    }
-    // SAFETY: meshoptimizer holds no memory between calls, so its allocator can change then.
-    unsafe {
-        ffi::meshopt_setAllocator(Some(counted), Some(uncounted));
-        work();
-        ffi::meshopt_setAllocator(Some(malloc), Some(free));
-    }
-    std::mem::take(&mut HEAP.lock().unwrap().1)
 }

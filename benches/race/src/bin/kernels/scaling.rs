@@ -1,4 +1,4 @@
-//! meshlane against itself: more threads, more triangles, and a tree.
+//! meshlane against itself: more threads, and more triangles.
 
 use std::hint::black_box;
 use std::ptr::null;
@@ -7,10 +7,9 @@ use meshlane::ffi::*;
 
 use crate::buffer::{Buffer, Layout, sized};
 use crate::contests::{CREASE_DEGREES, GRID_TOLERANCE};
-use crate::decals::{output_to, projector_over, with_a_tree};
+use crate::decals::{output_to, projector_over};
 use crate::host::{Host, call};
 use crate::meshes::TestMesh;
-use crate::table::ORDERS;
 use crate::timing::in_turns;
 
 /// A kernel with its input, which writes to the buffer.
@@ -95,6 +94,8 @@ pub fn print_threads(mesh: &TestMesh) {
         let [one, all] = in_turns([&mut || run(0), &mut || run(1)]).map(|seconds| nanoseconds(seconds, mesh));
         println!("| {name} | {one:.2} | {all:.2} | {:.2}x |", one / all);
     }
+    let [one, all] = crate::frames::crowd(threads).map(|seconds| seconds * 1e9 / 2e6);
+    println!("| 200 characters of 10,000 triangles | {one:.2} | {all:.2} | {:.2}x |", one / all);
     let spin = |share: usize| spin(mesh.indices.len() * 5 / share);
     let [one, all] = in_turns([&mut || _ = spin(1), &mut || _ = rayon::broadcast(|_| spin(threads))]);
     println!("| the machine's limit: a loop that shares nothing | | | {:.2}x |", one / all);
@@ -112,21 +113,5 @@ pub fn print_sizes() {
             nanoseconds(in_turns([&mut || work(&host, room)])[0], mesh)
         });
         println!("| {name} | {small:.2} | {large:.2} | {:.2}x |", large / small);
-    }
-}
-
-pub fn print_tree(mesh: &TestMesh) {
-    println!("\nA small decal on {} triangles:\n", mesh.indices.len() / 3);
-    println!(
-        "| Order | Decal's triangles | With a BVH | Without | Ratio | Build | Refit |\n| --- |{}",
-        " ---: |".repeat(6)
-    );
-    for (order, reorder) in ORDERS {
-        let score = with_a_tree(&reorder(mesh));
-        let [with, without, build, refit] = score.seconds.map(|seconds| seconds * 1e6);
-        let (triangles, ratio, build, refit) = (score.triangles, without / with, build / 1e3, refit / 1e3);
-        println!(
-            "| {order} | {triangles} | {with:.1} µs | {without:.0} µs | {ratio:.0}x | {build:.1} ms | {refit:.1} ms |"
-        );
     }
 }

@@ -1,12 +1,14 @@
 //! Timing rivals in turns.
 
-use std::hint::black_box;
 use std::time::Instant;
 
 use meshlane_race::best_seconds;
 
-const ROUNDS: usize = 9;
-const TURN_SECONDS: f64 = 0.02;
+const ROUNDS: usize = 5;
+const TURN_SECONDS: f64 = 0.008;
+
+/// Calls that are shorter than this are timed several at once, so that reading the clock does not count.
+const SAMPLE_SECONDS: f64 = 2e-5;
 
 /// Each rival's best seconds. They take turns, so that a slow spell of the machine meets all of them.
 pub fn in_turns<const N: usize>(mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
@@ -15,15 +17,10 @@ pub fn in_turns<const N: usize>(mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
         for (rival, best) in rivals.iter_mut().zip(&mut best) {
             let start = Instant::now();
             while start.elapsed().as_secs_f64() < TURN_SECONDS {
-                *best = best.min(best_seconds(1, &mut *rival));
+                let calls = (SAMPLE_SECONDS / *best) as usize + 1;
+                *best = best.min(best_seconds(1, || (0..calls).for_each(|_| rival())) / calls as f64);
             }
         }
     }
     best
-}
-
-/// The seconds of a `memcpy` that reads and writes this many bytes in all.
-pub fn memcpy_seconds(bytes: usize) -> f64 {
-    let (from, mut to) = (vec![1u8; bytes / 2], vec![2u8; bytes / 2]);
-    in_turns([&mut || black_box(&mut to).copy_from_slice(&from)])[0]
 }

@@ -1,10 +1,14 @@
 //! Morph blending and skinning.
 
-use crate::ffi::pointer::{read_sized, slice};
+use crate::Result;
+use crate::buffer::Stream;
+use crate::ffi::choice::choice;
+use crate::ffi::pointer::{borrow_mut, read_sized, slice};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
-use crate::kernel::{self, MorphMode, Skin, SkinStreams};
+use crate::kernel::{self, MorphMode, Skin, SkinStreams, Skinning};
+use crate::math::BoundingBox;
 
-/// One attribute's morph targets, and how much of each to wear.
+/// One attribute's morph targets, and the weight of each.
 #[repr(C)]
 pub struct meshlane_morphs {
     pub struct_size: u32,
@@ -18,8 +22,8 @@ pub struct meshlane_morphs {
     pub target_count: usize,
 }
 
-/// Writes three components of the base, moved by each target times its weight. Every target is measured from the base.
-/// Blended normals are not made unit length again.
+/// Writes the base, moved by each target times its weight. Every target is measured from the base. Blended normals are
+/// not made unit length again. Three components are blended, and a fourth too if every stream has one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_blend_morphs(
     context: *mut meshlane_context,
@@ -51,6 +55,29 @@ pub unsafe extern "C" fn meshlane_blend_morphs(
     }
 }
 
+/// The weighted sum of the joints' matrices.
+pub const MESHLANE_SKINNING_LINEAR: u32 = 0;
+/// Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first,
+/// and only the proportions of the weights count.
+pub const MESHLANE_SKINNING_DUAL_QUATERNION: u32 = 1;
+
+pub(super) fn skinning_from(skinning: u32) -> Result<Skinning> {
+    choice(&[Skinning::Linear, Skinning::DualQuaternion], skinning, "skinning", "SKINNING")
+}
+
+/// Joints and their weights, or neither.
+pub(super) unsafe fn influences<'a>(
+    [joints, weights]: [&meshlane_stream; 2],
+    names: [&str; 2],
+    len: usize,
+) -> Result<Option<[Stream<'a>; 2]>> {
+    if joints.is_absent() && weights.is_absent() {
+        return Ok(None);
+    }
+    // SAFETY: the caller vouches for the memory.
+    unsafe { Ok(Some([joints.required(names[0], len, 4)?, weights.required(names[1], len, 4)?])) }
+}
+
 /// A mesh in its rest pose, and how it follows a skeleton.
 #[repr(C)]
 pub struct meshlane_skin_input {
@@ -61,22 +88,37 @@ pub struct meshlane_skin_input {
     pub normal: meshlane_stream,
     /// Four components; may be absent.
     pub tangent: meshlane_stream,
-    /// Four joint numbers for each vertex. One with a weight of 0 may be any number.
+    /// One to eight joint numbers for each vertex. One with a weight of 0 may be any number.
     pub joints: meshlane_stream,
-    /// Four weights for each vertex, used as given.
+    /// A weight for each joint number, used as given.
     pub weights: meshlane_stream,
     /// 16 numbers for each joint, column-major: from the rest pose to this one.
     pub matrices: *const f32,
     pub matrix_count: usize,
+    /// Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent.
+    pub more_joints: meshlane_stream,
+    pub more_weights: meshlane_stream,
+    /// A `MESHLANE_SKINNING_` value. Default: linear.
+    pub skinning: u32,
 }
 
-/// An absent normal or tangent is not written.
+/// Where posed vertices go. An absent stream is not written, but `meshlane_skin` needs `position`.
 #[repr(C)]
 pub struct meshlane_skin_output {
     pub struct_size: u32,
     pub position: meshlane_stream_mut,
     pub normal: meshlane_stream_mut,
+    /// Four components.
     pub tangent: meshlane_stream_mut,
+    /// NULL, or six floats for the box around the posed positions: the least x, y and z, then the greatest.
+    pub bounds: *mut f32,
+}
+
+impl meshlane_skin_output {
+    pub(super) unsafe fn bounds<'a>(&self) -> Result<Option<&'a mut BoundingBox>> {
+        // SAFETY: the caller vouches for the memory, and a box is those six floats.
+        (!self.bounds.is_null()).then(|| unsafe { borrow_mut(self.bounds.cast(), "output.bounds") }).transpose()
+    }
 }
 
 /// Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
@@ -103,7 +145,15 @@ pub unsafe extern "C" fn meshlane_skin(
             let (joints, weights) =
                 (input.joints.required("input.joints", len, 4)?, input.weights.required("input.weights", len, 4)?);
             let matrices = slice(input.matrices.cast::<[f32; 16]>(), input.matrix_count, "input.matrices")?;
-            kernel::skin(context, &Skin::with_columns(joints, weights, matrices), streams)
+            let mut skin = Skin::with_columns(joints, weights, matrices).skinning(skinning_from(input.skinning)?);
+            let names = ["input.more_joints", "input.more_weights"];
+            if let Some([joints, weights]) = influences([&input.more_joints, &input.more_weights], names, len)? {
+                skin = skin.more_influences(joints, weights);
+            }
+            if let Some(bounds) = output.bounds()? {
+                streams = streams.with_bounds(bounds);
+            }
+            kernel::skin(context, &skin, streams)
         })
     }
 }

@@ -1,0 +1,76 @@
+//! Morph targets, kept as the vertices that they move.
+
+use super::Record;
+use crate::buffer::Stream;
+use crate::context::Array;
+use crate::error::ensure;
+use crate::kernel::MorphMode;
+use crate::kernel::access::{Source, check_input};
+use crate::simd::{Baseline, Lanes, Quad, Vector};
+use crate::{Context, Result};
+
+/// Vertices are morphed this many at a time, so that their records stay in the nearest cache from target to target.
+pub(super) const CHUNK: usize = 512;
+
+#[derive(Debug)]
+pub(super) struct Targets {
+    pub count: usize,
+    chunks: usize,
+    /// Where each target's moves in each chunk end, after a leading zero.
+    ends: Array<u32>,
+    /// An offset, and the bits of its vertex's number within the chunk.
+    moves: Array<Record>,
+}
+
+impl Targets {
+    pub(super) fn new<'a>(
+        context: &mut Context,
+        name: &str,
+        targets: &mut dyn ExactSizeIterator<Item = Result<Stream<'a>>>,
+        mode: MorphMode,
+        base: &[Record],
+        len: usize,
+    ) -> Result<Self> {
+        let (count, chunks, allocator) = (targets.len(), len.div_ceil(CHUNK), context.allocator());
+        let mut ends = Array::<u32>::zeroed(allocator, count.saturating_mul(chunks).saturating_add(1))?;
+        let mut found = context.workspace().scratch.list::<Record>()?;
+        for (number, target) in targets.enumerate() {
+            let target = target?;
+            check_input(&target, "it", len, 3).map_err(|error| error.within(format_args!("{name}[{number}]")))?;
+            let target = Source::<3>::first_of(target);
+            for (vertex, base) in base[..len].iter().enumerate() {
+                let origin = if mode == MorphMode::Absolute { Baseline::load(base) } else { Baseline::zero() };
+                let offset = target.quad::<Baseline>(vertex) - origin;
+                if !offset.equal(Baseline::zero()).all() {
+                    found.push(offset.with_w(f32::from_bits((vertex % CHUNK) as u32)).to_array())?;
+                }
+                ends[1 + number * chunks + vertex / CHUNK] = found.len() as u32;
+            }
+            ensure!(
+                found.len() <= i32::MAX as usize,
+                Limit,
+                "the morph targets move over {} vertices in all",
+                i32::MAX
+            );
+        }
+        Ok(Self { count, chunks, ends, moves: Array::copy_of(allocator, found.into_slice())? })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.ends.bytes() + self.moves.bytes()
+    }
+
+    /// Adds each target to a chunk's records, in order.
+    #[inline(always)]
+    pub(super) fn apply<L: Lanes>(&self, chunk: usize, weights: &[f32], records: &mut [Record; CHUNK]) {
+        // A vertex's number would be a subnormal float, which is slow to multiply.
+        let (offset_only, moves) = (L::Quad::load(&[!0u32, !0, !0, 0]), &*self.moves);
+        for (target, &weight) in weights.iter().enumerate().take(self.count).filter(|(_, weight)| **weight != 0.0) {
+            let (at, weight) = (target * self.chunks + chunk, L::Quad::splat(weight));
+            for entry in &moves[self.ends[at] as usize..self.ends[at + 1] as usize] {
+                let record = &mut records[entry[3].to_bits() as usize % CHUNK];
+                (L::Quad::load(record) + (L::Quad::load(entry) & offset_only) * weight).store(record);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Each joint's 16 numbers, in the form that is blended.
+
+use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
+
+use super::Skinning;
+use crate::simd::{Lanes, Xyz};
+
+pub(super) type Entry = [f32; 16];
+
+/// The entries of scratch that [`prepare`] needs.
+pub(super) fn room(matrices: &[Entry], skinning: Skinning, vertex_count: usize) -> usize {
+    // A load across two cache lines costs double, and each vertex makes several.
+    let worth_aligning = !matrices.as_ptr().addr().is_multiple_of(64) && vertex_count > 2 * matrices.len();
+    if skinning == Skinning::DualQuaternion || worth_aligning { matrices.len() } else { 0 }
+}
+
+pub(super) fn prepare<'a>(matrices: &'a [Entry], skinning: Skinning, room: &'a mut [Entry]) -> &'a [Entry] {
+    match skinning {
+        Skinning::Linear if room.is_empty() => return matrices,
+        Skinning::Linear => room.copy_from_slice(matrices),
+        Skinning::DualQuaternion => room.iter_mut().zip(matrices).for_each(|(entry, matrix)| *entry = dual(matrix)),
+    }
+    room
+}
+
+/// The rotation, the dual part, the symmetric stretch (xx, yy, zz, xy, xz, yz), and a 1 that sums the weights.
+fn dual(matrix: &Entry) -> Entry {
+    let matrix = Mat4::from_cols_array(matrix).as_dmat4();
+    let linear = DMat3::from_mat4(matrix);
+    let real = nearest_rotation(if linear.determinant() < 0.0 { -linear } else { linear });
+    let dual = DQuat::from_vec4(matrix.w_axis.with_w(0.0) * 0.5) * real;
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = DMat3::from_quat(real).transpose() * linear;
+    let rows = [real.to_array(), dual.to_array(), [x.x, y.y, z.z, x.y], [x.z, y.z, 1.0, 0.0]];
+    bytemuck::cast(rows.map(|row| row.map(|value| value as f32)))
+}
+
+/// The rotation of a polar decomposition, as the dominant eigenvector of Horn's (1987) matrix. Unlike Newton's
+/// iteration, this also takes the flat matrices with which animators hide parts.
+fn nearest_rotation(linear: DMat3) -> DQuat {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    // The shift makes the greatest eigenvalue dominant, and the only one of a rigid joint.
+    let shift = ((x.length_squared() + y.length_squared() + z.length_squared()) / 3.0).sqrt();
+    if !shift.is_normal() {
+        return DQuat::IDENTITY;
+    }
+    let mut power = DMat4::from_cols_array_2d(&[
+        [shift + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y],
+        [x.y + y.x, shift - x.x + y.y - z.z, y.z + z.y, z.x - x.z],
+        [x.z + z.x, y.z + z.y, shift - x.x - y.y + z.z, x.y - y.x],
+        [y.z - z.y, z.x - x.z, x.y - y.x, shift + x.x + y.y + z.z],
+    ]) * (0.25 / shift);
+    // Squared, it has a trace of 1 and no negative eigenvalue. Only a matrix of rank one keeps that trace.
+    power *= power;
+    for _ in 0..24 {
+        power *= power;
+        let trace = power.diagonal().element_sum();
+        power *= 1.0 / trace;
+        if (trace - 1.0).abs() < 1e-9 {
+            break;
+        }
+    }
+    let column: DVec4 = power.col(power.diagonal().max_position());
+    DQuat::from_vec4(column.normalize())
+}
+
+/// The columns of the matrices that blended dual entries stand for.
+#[inline(always)]
+pub(super) fn columns_of_duals<L: Lanes>([real, dual, stretch, rest]: [[L; 4]; 4]) -> [Xyz<L>; 4] {
+    let (axis, w) = (Xyz::of(real), real[3]);
+    let squared = axis.dot(axis) + w * w;
+    // With no weight, a vertex goes to the origin, as in a linear blend.
+    let weighted = L::zero().less(squared);
+    let (double, share) = ((L::splat(2.0) / squared) & weighted, (L::splat(1.0) / rest[2]) & weighted);
+    let translation = (Xyz::of(dual) * w - axis * dual[3] + axis.cross(Xyz::of(dual))) * double;
+    let ([xx, yy, zz, xy], [xz, yz, ..]) = (stretch, rest);
+    let mut columns = [Xyz::of([xx, xy, xz]), Xyz::of([xy, yy, yz]), Xyz::of([xz, yz, zz]), translation];
+    for column in &mut columns[..3] {
+        *column = (*column + axis.cross(axis.cross(*column) + *column * w) * double) * share;
+    }
+    columns
+}
