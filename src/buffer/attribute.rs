@@ -299,6 +299,12 @@ impl Attribute {
         Ok(Self { divisor: self.divisor, dynamic: self.dynamic, ..gathered })
     }
 
+    /// As `clone`, which aborts when memory runs out.
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let Source::Planar { storage, .. } = &self.source else { return Ok(self.clone()) };
+        Ok(Self { source: Source::Planar { storage: storage.try_clone()?, id: fresh_id() }, ..*self })
+    }
+
     /// The same attribute on a copy of its buffer.
     pub(crate) fn rebound(&self, copy: &InterleavedBuffer) -> Self {
         assert_eq!(copy.snapshot().bytes().len(), self.view().bytes().len());

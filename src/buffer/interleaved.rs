@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::arrays::or_abort;
 use super::storage::{Storage, fresh_id};
 use super::{Attribute, Element, Format, whole_items};
 use crate::Result;
@@ -39,8 +40,12 @@ impl InterleavedBuffer {
 
     /// A buffer with its own copy of the array.
     pub fn duplicate(&self) -> Self {
-        let storage = Arc::new(Mutex::new(Arc::new(Storage::clone(&self.snapshot()))));
-        Self { storage, id: fresh_id(), ..*self }
+        or_abort(self.try_duplicate())
+    }
+
+    pub(crate) fn try_duplicate(&self) -> Result<Self> {
+        let storage = Arc::new(Mutex::new(Arc::new(self.snapshot().try_clone()?)));
+        Ok(Self { storage, id: fresh_id(), ..*self })
     }
 
     /// Whether two handles name one array.

@@ -1,5 +1,6 @@
 //! Attribute storage, and borrowed streams over any layout.
 
+pub(crate) mod arrays;
 mod attribute;
 mod format;
 mod indices;

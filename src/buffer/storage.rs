@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::advise_huge_pages;
+use super::arrays::or_abort;
 use crate::{Error, ErrorKind, Result};
 
 pub(super) const ALIGNMENT: usize = 64;
@@ -47,13 +48,16 @@ impl Storage {
         let range = self.range();
         &mut self.padded[range]
     }
+
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::zeroed(self.bytes().len())?;
+        copy.bytes_mut().copy_from_slice(self.bytes());
+        Ok(Self { version: self.version, ..copy })
+    }
 }
 
 impl Clone for Storage {
     fn clone(&self) -> Self {
-        let mut copy = Self { padded: vec![0; self.padded.len()], version: 0 };
-        copy.bytes_mut().copy_from_slice(self.bytes());
-        copy.version = self.version;
-        copy
+        or_abort(self.try_clone())
     }
 }

@@ -1,11 +1,15 @@
 //! The geometry type, and reading its primitives.
 
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::instancing::Instancing;
 use super::{Attributes, Group, MorphTarget, POSITION};
 use crate::Result;
-use crate::buffer::{Attribute, Indices, InterleavedBuffer};
+use crate::buffer::arrays::{collected, or_abort};
+use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
 use crate::math::BoundingBox;
 
@@ -226,22 +230,39 @@ impl Geometry {
         self.index.as_ref().map_or(Ok(()), |index| index.check_range(vertex_count))
     }
 
-    /// A geometry with these attributes and targets, and everything else from this one.
-    pub(crate) fn with_vertices(&self, attributes: Attributes, morph_targets: Vec<MorphTarget>) -> Self {
-        Self { attributes, morph_targets, index: self.index.clone(), groups: self.groups.clone(), ..*self }
+    /// As `clone`, but exhausted memory is an error where that would abort.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut buffers = HashMap::new();
+        self.map_attributes(&mut |attribute| {
+            let Some(buffer) = attribute.interleaved_buffer() else { return attribute.try_clone() };
+            Ok(attribute.rebound(match buffers.entry(attribute.id()) {
+                Entry::Occupied(copy) => copy.into_mut(),
+                Entry::Vacant(place) => place.insert(buffer.try_duplicate()?),
+            }))
+        })
+    }
+
+    /// As `Arc::make_mut`, with [`try_clone`](Self::try_clone).
+    pub(crate) fn unshare(geometry: &mut Arc<Self>) -> Result<&mut Self> {
+        if Arc::strong_count(geometry) > 1 {
+            *geometry = geometry.try_clone()?.into();
+        }
+        Ok(Arc::make_mut(geometry))
+    }
+
+    /// A copy with another attribute in place of each of its own and of its morph targets'.
+    pub(super) fn map_attributes(&self, map: &mut dyn FnMut(&Attribute) -> Result<Attribute>) -> Result<Self> {
+        let attributes = self.attributes.try_map(&mut *map)?;
+        let targets = self.morph_targets.iter().map(|target| {
+            Ok(MorphTarget { name: target.name.clone(), attributes: target.attributes.try_map(&mut *map)? })
+        });
+        let (morph_targets, groups) = (targets.collect::<Result<_>>()?, collected(self.groups.iter().copied())?);
+        Ok(Self { attributes, morph_targets, index: self.index.clone(), groups, ..*self })
     }
 }
 
 impl Clone for Geometry {
     fn clone(&self) -> Self {
-        let mut clone = self.with_vertices(self.attributes.clone(), self.morph_targets.clone());
-        let mut copies = std::collections::HashMap::<u64, InterleavedBuffer>::new();
-        let in_targets = clone.morph_targets.iter_mut().flat_map(|target| target.attributes.iter_mut());
-        for (_, attribute) in clone.attributes.iter_mut().chain(in_targets) {
-            if let Some(buffer) = attribute.interleaved_buffer() {
-                *attribute = attribute.rebound(copies.entry(attribute.id()).or_insert_with(|| buffer.duplicate()));
-            }
-        }
-        clone
+        or_abort(self.try_clone())
     }
 }

@@ -1,6 +1,6 @@
 //! Copies of a geometry with its vertices picked or repeated.
 
-use super::{Geometry, MorphTarget};
+use super::Geometry;
 use crate::Result;
 use crate::buffer::Attribute;
 
@@ -9,13 +9,9 @@ impl Geometry {
     ///
     /// Morph targets follow. Groups and per-instance attributes stay as they are.
     pub fn gather(&self, vertices: &[u32]) -> Result<Self> {
-        let gather = |attribute: &Attribute| {
+        let mut gathered = self.map_attributes(&mut |attribute: &Attribute| {
             if attribute.is_instanced() { attribute.to_planar() } else { attribute.gather(vertices) }
-        };
-        let targets = self.morph_targets.iter().map(|target| {
-            Ok(MorphTarget { name: target.name.clone(), attributes: target.attributes.try_map(gather)? })
-        });
-        let mut gathered = self.with_vertices(self.attributes.try_map(gather)?, targets.collect::<Result<_>>()?);
+        })?;
         gathered.index = None;
         Ok(gathered)
     }

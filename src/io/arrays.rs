@@ -1,36 +1,9 @@
 //! The arrays that readers fill.
 
 use crate::Result;
-use crate::buffer::{Attribute, Format, check_size};
+pub(super) use crate::buffer::arrays::{collected, push, repeated, reserve};
+use crate::buffer::{Attribute, Format};
 use crate::error::error;
-
-/// Makes room for `more` items, or says that memory ran out: a large file must not abort its reader's process.
-#[inline]
-pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    if items.capacity() - items.len() < more {
-        check_size(items.len().saturating_add(more), 1)?;
-        items.try_reserve(more).map_err(|_| error!(OutOfMemory, "there is not enough memory for the mesh"))?;
-    }
-    Ok(())
-}
-
-#[inline]
-pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
-    reserve(items, 1)?;
-    items.push(item);
-    Ok(())
-}
-
-pub(super) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut list = Vec::new();
-    reserve(&mut list, items.len())?;
-    list.extend(items);
-    Ok(list)
-}
-
-pub(super) fn repeated<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
-    collected(std::iter::repeat_n(item, count))
-}
 
 /// A planar attribute of these items.
 pub(super) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {

@@ -23,8 +23,10 @@ impl Model {
 
     /// Moves the scene so that its box is centred on the origin, and returns the offset that was added.
     ///
-    /// Where the file has a node tree, its top nodes move and the vertices stay as they are.
+    /// Where the file has a node tree, its top nodes move and the vertices stay as they are. Coordinates that were too
+    /// large for `f32` are centred before they are rounded.
     pub fn center(&mut self) -> Result<DVec3> {
+        let restored = self.restore_detail()?;
         let mut bounds = None;
         self.for_each_posed(|geometry, world| enclose(&mut bounds, geometry, world))?;
         let offset = bounds.map_or(DVec3::ZERO, |[min, max]| DVec3::ZERO - min.midpoint(max));
@@ -36,8 +38,9 @@ impl Model {
                 .any(|node| node.matrix != DMat4::IDENTITY || node.transform.is_some() || node.skeleton.is_some()),
         };
         if !has_tree {
+            self.unshare_parts()?;
             self.parts.iter_mut().try_for_each(|part| part.geometry_mut().translate(offset.as_vec3()))?;
-            return Ok(offset.as_vec3().into());
+            return Ok(restored + offset.as_vec3().as_dvec3());
         }
         for root in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
             root.matrix = DMat4::from_translation(offset) * root.matrix;

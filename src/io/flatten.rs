@@ -10,7 +10,7 @@ use super::material::Surface;
 use super::model::Node;
 use super::part::{corners_per_element, runs};
 use super::pose::skinned;
-use super::{Model, Part, Warnings};
+use super::{Model, Part, Warnings, far};
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, TANGENT};
 use crate::{Context, Result};
@@ -27,6 +27,17 @@ pub(super) struct Placement<'a> {
 impl Placement<'_> {
     pub fn name(&self) -> &str {
         if self.node.name.is_empty() { &self.part.name } else { &self.node.name }
+    }
+
+    /// Whether its node takes it so far out that the steps of an f32 are a thousandth of its size.
+    fn loses_detail(&self) -> bool {
+        let distance = self.world.w_axis.truncate().abs().max_element();
+        let is_far = |bounds: crate::math::BoundingBox| {
+            let size = self.world.transform_vector3(bounds.max.as_dvec3() - bounds.min.as_dvec3()).length();
+            let center = self.world.transform_point3(bounds.center().as_dvec3()).abs().max_element();
+            size > 0.0 && center * f64::from(f32::EPSILON) > 1e-3 * size
+        };
+        distance > 1024.0 && self.joints.is_none() && self.part.geometry.bounding_box().is_ok_and(is_far)
     }
 
     /// The geometry as a list in world space. It is copied only if it has to change.
@@ -130,6 +141,7 @@ impl Model {
 
     /// Checks that the model can be written out node by node, and names what that loses.
     pub(super) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
+        self.check_placed_size(STREAMED)?;
         if self.nodes.iter().any(|node| node.parent.is_some() || node.matrix != DMat4::IDENTITY) {
             warnings.add(format!("{format} does not hold the node tree, so its transforms were applied"));
         }
@@ -139,12 +151,18 @@ impl Model {
                 warnings.dropped(what, format);
             }
         }
+        if self.placements().any(|placed| placed.loses_detail()) {
+            warnings.add(format!(
+                "{} once the transforms are applied; centre the model to keep it (--center)",
+                far::WARNING
+            ));
+        }
         let mut placed = vec![false; self.parts.len()];
         self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| placed[part] = true);
         if placed.contains(&false) {
             warnings.add("dropped the meshes that are not in the scene");
         }
-        self.check_placed_size(STREAMED)
+        Ok(())
     }
 
     /// The whole scene as one geometry in world space, and warnings that name what it leaves out.

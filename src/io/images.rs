@@ -72,5 +72,5 @@ pub fn encode_png(image: &Image) -> Result<Vec<u8>> {
 
 /// Writes a PNG file, which appears whole or not at all.
 pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
-    Staged::new(path.as_ref(), |output| Ok(output.write_all(&encode_png(image)?)?))?.commit()
+    Staged::commit(&[Staged::new(path.as_ref(), |output| Ok(output.write_all(&encode_png(image)?)?))?])
 }

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use glam::{DMat4, DVec3};
 
 use super::animation::Transform;
+use super::far::Unrounded;
 use super::gltf::Source;
 use super::material::{Picture, Surface};
 use super::{Clip, FileFormat, Part, Skeleton, Warnings, influences};
+use crate::Result;
+use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::scene::Material;
 
@@ -33,6 +36,7 @@ pub struct Model {
     pub(super) gltf: Option<Arc<Source>>,
     /// How far the top nodes have moved since the file was read.
     pub(super) root_offset: DVec3,
+    pub(super) unrounded: Option<Unrounded>,
     /// The `userData` of a three.js geometry.
     pub(super) user_data: serde_json::Map<String, serde_json::Value>,
 }
@@ -99,6 +103,19 @@ impl Model {
         let numbers = (self.parts.len()..).take(parts.len()).collect();
         self.parts.extend(parts);
         self.nodes.push(Node { name: name.to_owned(), parts: numbers, ..Node::default() });
+    }
+
+    /// Refuses to write more parts or materials than a reader takes.
+    pub(super) fn check_readable(&self) -> Result<()> {
+        let placed: usize = self.nodes.iter().map(|node| node.parts.len()).sum();
+        let count = placed.max(self.surfaces.len());
+        ensure!(count <= MAX_PARTS, Limit, "the model has {count} parts or materials; a file can have {MAX_PARTS}");
+        Ok(())
+    }
+
+    /// Copies the geometries that others share, so that writing to them cannot run out of memory.
+    pub(super) fn unshare_parts(&mut self) -> Result<()> {
+        self.parts.iter_mut().try_for_each(|part| Geometry::unshare(&mut part.geometry).map(drop))
     }
 
     /// From each node's space to the world.

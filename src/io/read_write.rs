@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::disk::{Staged, open};
+use super::references::looking_up;
 use super::{FileFormat, Model, Warnings, gltf, json, obj, stl};
 use crate::Result;
 
@@ -11,6 +12,24 @@ use crate::Result;
 pub(super) struct Companions<'a> {
     pub path: &'a Path,
     pub staged: Vec<Staged>,
+    /// Whether a file must not be replaced.
+    pub is_spared: &'a dyn Fn(&Path) -> bool,
+    /// The least number that the next image can have.
+    pub next_image: usize,
+}
+
+/// A `Vec` would abort when memory ran out.
+struct InMemory(Vec<u8>);
+
+impl Write for InMemory {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Model {
@@ -19,15 +38,17 @@ impl Model {
         let path = path.as_ref();
         let opened = open(path).map_err(|error| error.within(path.display()))?;
         let format = FileFormat::from_path(path)?;
-        Self::read_from(opened.0, opened.1, format, path.parent()).map_err(|error| error.within(path.display()))
+        looking_up(|| Self::read_from(opened.0, opened.1, format, path.parent()))
+            .0
+            .map_err(|error| error.within(path.display()))
     }
 
     /// Reads a file's bytes. The files that it refers to are looked for in `folder`; without one, no file is opened.
     pub fn from_bytes(bytes: &[u8], format: FileFormat, folder: Option<&Path>) -> Result<Self> {
-        Self::read_from(bytes, bytes.len() as u64, format, folder)
+        looking_up(|| Self::read_from(bytes, bytes.len() as u64, format, folder)).0
     }
 
-    fn read_from(mut input: impl Read, len: u64, format: FileFormat, folder: Option<&Path>) -> Result<Self> {
+    pub(super) fn read_from(mut input: impl Read, len: u64, format: FileFormat, folder: Option<&Path>) -> Result<Self> {
         let input: &mut dyn Read = &mut input;
         let mut model = match format {
             FileFormat::Obj => obj::read(input, folder),
@@ -53,19 +74,32 @@ impl Model {
 
     /// As [`write`](Self::write), whatever the extension.
     pub fn write_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<Vec<String>> {
-        let mut companions = Companions { path: path.as_ref(), staged: Vec::new() };
+        self.write_sparing(path, format, |_| false)
+    }
+
+    /// As [`write_as`](Self::write_as), but the materials and images beside it take other names than those that
+    /// `is_spared` holds for, such as the [`referenced_files`](super::referenced_files) of other models.
+    pub fn write_sparing(
+        &self,
+        path: impl AsRef<Path>,
+        format: FileFormat,
+        is_spared: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<String>> {
+        let mut companions =
+            Companions { path: path.as_ref(), staged: Vec::new(), is_spared: &is_spared, next_image: 0 };
         let mut warnings = Warnings::default();
         let main =
             Staged::new(path.as_ref(), |output| self.write_to(output, format, Some(&mut companions), &mut warnings))?;
-        companions.staged.into_iter().chain([main]).try_for_each(Staged::commit)?;
+        companions.staged.push(main);
+        Staged::commit(&companions.staged)?;
         Ok(warnings.into_vec())
     }
 
     /// The bytes of one file, and the warnings. OBJ keeps only the names of its materials.
     pub fn to_bytes(&self, format: FileFormat) -> Result<(Vec<u8>, Vec<String>)> {
-        let (mut bytes, mut warnings) = (Vec::new(), Warnings::default());
+        let (mut bytes, mut warnings) = (InMemory(Vec::new()), Warnings::default());
         self.write_to(&mut bytes, format, None, &mut warnings)?;
-        Ok((bytes, warnings.into_vec()))
+        Ok((bytes.0, warnings.into_vec()))
     }
 
     fn write_to(

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use crate::buffer::arrays::with_capacity;
 use crate::error::{ensure, error};
 use crate::{Error, Result};
 
@@ -86,6 +87,12 @@ impl<'a> Words<'a> {
     /// All the rest, as a name, which can hold spaces.
     pub fn name(self) -> String {
         decode_name(self.0).trim_matches(|character| character <= ' ').to_owned()
+    }
+
+    /// Three numbers with all their digits, if they are plainly written.
+    pub fn exact_vector(mut self) -> Option<glam::DVec3> {
+        let mut number = || fast_float2::parse_partial::<f64, _>(self.word()).ok().map(|parsed| parsed.0);
+        Some(glam::DVec3::new(number()?, number()?, number()?))
     }
 
     /// The rest as a name, up to a comment that stands apart from it. Programs give names such as `Material #25` and
@@ -195,11 +202,23 @@ pub(super) fn json_error(cause: serde_json::Error) -> Error {
     }
 }
 
-/// Parses JSON into a tree, which takes many times the memory of its text, so its size is limited.
+/// About how many values a JSON text has: every one but the first follows a comma or a bracket.
+pub(super) fn json_value_count(text: &[u8]) -> usize {
+    memchr::memchr3_iter(b',', b'[', b'{', text).count()
+}
+
+/// A tree takes many times the memory of its text, so only a large text can have many values.
+pub(super) fn check_json_size(values: usize, bytes: usize) -> Result<()> {
+    let limit = (bytes / 6).max(2_000_000);
+    ensure!(values <= limit, Limit, "the JSON has about {values} values; the limit for its size is {limit}");
+    Ok(())
+}
+
 pub(super) fn json_tree(text: &str) -> Result<serde_json::Value> {
-    const MAX_VALUES: usize = 2_000_000;
-    // Every value but the first follows one of these.
-    let values = memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count();
-    ensure!(values <= MAX_VALUES, Limit, "the JSON has about {values} values; the limit is {MAX_VALUES}");
+    let values = json_value_count(text.as_bytes());
+    check_json_size(values, text.len())?;
+    // The parser aborts when memory runs out, so first see that there is as much as it usually takes.
+    const BYTES_PER_VALUE: usize = 256;
+    std::hint::black_box(with_capacity::<u8>(values.saturating_mul(BYTES_PER_VALUE).saturating_add(text.len()))?);
     serde_json::from_str(text).map_err(json_error)
 }

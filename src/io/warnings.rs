@@ -24,6 +24,18 @@ impl Warnings {
         self.add(format!("dropped {what}, which {format} does not hold"));
     }
 
+    /// Says how often something was met, if at all.
+    pub fn count(&mut self, count: usize, what: &str) {
+        if count > 0 {
+            self.add(format!("{what}: {count}"));
+        }
+    }
+
+    /// Takes back those that start with these words.
+    pub fn withdraw(&mut self, start: &str) {
+        self.0.retain(|message| !message.starts_with(start));
+    }
+
     pub fn as_slice(&self) -> &[String] {
         &self.0
     }

@@ -3,6 +3,7 @@
 mod animation;
 mod batch;
 mod commands;
+mod dependents;
 mod diagnostics;
 mod document;
 mod gltf_read;
@@ -11,5 +12,7 @@ mod hostile;
 mod json;
 mod materials;
 mod obj;
+mod outputs;
+mod repairs;
 mod stl;
 mod support;

@@ -144,8 +144,7 @@ fn mistakes_are_named_with_their_line() {
     assert_refused(format!("{CORNERS}f 1 2 4"), Obj, &["line 4", "position 4", "has 3"]);
     assert_refused(format!("{CORNERS}f 0 1 2"), Obj, &["line 4", "\"0\""]);
     assert_refused(format!("{CORNERS}f -4 1 2"), Obj, &["line 4", "\"-4\""]);
-    assert_refused(format!("{CORNERS}f 1/2 2/2 3/2"), Obj, &["texture coordinate 2"]);
-    assert_refused(format!("{CORNERS}f 1 2"), Obj, &["2 corners"]);
+    assert_refused(format!("{CORNERS}vt 0 0\nf 1/2 2/2 3/2"), Obj, &["texture coordinate 2"]);
     assert_refused("<html>Not Found</html>", Obj, &["not an OBJ"]);
 }
 

@@ -61,5 +61,4 @@ fn mistakes_are_named() {
         &["line 5", "\"1,5\"", "decimal comma"],
     );
     assert_refused(format!("solid\n{}", &FACET[..43]), Stl, &["cut short"]);
-    assert_refused(format!("solid\n{}", FACET.replace("vertex 1 0 0\n", "")), Stl, &["2 vertices"]);
 }

@@ -1,9 +1,18 @@
 //! The `meshlane` command.
 
+/// As the standard one, which panics when stderr is closed.
+macro_rules! eprintln {
+    ($($text:tt)*) => {
+        drop(std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*))))
+    };
+}
+
 mod build;
 mod decal;
 mod demo;
 mod info;
+#[cfg(unix)]
+mod interrupt;
 mod planet;
 mod process;
 mod render;
@@ -35,6 +44,8 @@ enum Command {
 fn run(command: Command) -> meshlane::Result<()> {
     // The library ignores a misspelt MESHLANE_SIMD; here there is someone to tell.
     meshlane::Tier::from_environment()?;
+    #[cfg(unix)]
+    interrupt::watch()?;
     match command {
         Command::Demo(arguments) => demo::run(arguments),
         Command::Info(arguments) => info::run(arguments),

@@ -14,7 +14,7 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| drop(writeln!(std::io::stderr(), "warning: {warning}")));
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
 /// Ends the command with status 2, as for any other bad usage.

@@ -148,7 +148,7 @@ impl<'a> Writer<'a, '_> {
         let range = (times[0], times[times.len() - 1]);
         ensure!(range.1.is_finite(), Argument, "a keyframe's time is too large");
         let number = self.output.add_floats(Cow::Owned(times), 1);
-        let accessor = &mut self.output.document["accessors"][number];
+        let accessor = self.output.accessor_mut(number);
         (accessor["min"], accessor["max"]) = (json!([range.0]), json!([range.1]));
         Ok(number)
     }

@@ -9,6 +9,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
+use super::document::Sealed;
 use super::fields::Fields;
 use crate::Result;
 use crate::error::{ensure, error};
@@ -88,19 +89,22 @@ pub(super) fn locate(uri: &str, folder: Option<&Path>) -> Result<std::path::Path
 /// Writes a document whose one buffer is `len` bytes, a multiple of four, that `fill` gives.
 pub(super) fn write(
     mut document: Value,
+    sealed: &Sealed,
     binary: bool,
     len: usize,
     output: &mut dyn Write,
     fill: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     if binary {
-        let mut text = document.to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let total = 20 + text.len() as u64 + if len > 0 { 8 + len as u64 } else { 0 };
+        let members = sealed.checked_len(&document, false)?;
+        let text_len = (members + 1).next_multiple_of(4);
+        let end = &b"}   "[..text_len - members];
+        let total = 20 + text_len as u64 + if len > 0 { 8 + len as u64 } else { 0 };
         ensure!(total <= u32::MAX.into(), Limit, "the model takes {total} bytes, and a .glb holds 4 GiB; use .gltf");
-        let [version, total, text_len, len_word] =
-            [2, total as u32, text.len() as u32, len as u32].map(u32::to_le_bytes);
-        output.write_all(&[MAGIC, &version, &total, &text_len, JSON_CHUNK, &text].concat())?;
+        let [version, total, text_len, len_word] = [2, total as u32, text_len as u32, len as u32].map(u32::to_le_bytes);
+        output.write_all(&[MAGIC, &version, &total, &text_len, JSON_CHUNK].concat())?;
+        sealed.write_members(&document, false, output)?;
+        output.write_all(end)?;
         if len > 0 {
             output.write_all(&[&len_word, BINARY_CHUNK].concat())?;
         }
@@ -108,12 +112,12 @@ pub(super) fn write(
     }
     // The buffer goes last, with its URI last, so that the data can be streamed into the text.
     const START: &str = "data:application/octet-stream;base64,";
-    let Some(mut buffers) = document.remove("buffers") else {
-        return Ok(writeln!(output, "{document:#}")?);
-    };
+    sealed.checked_len(&document, true)?;
+    let buffers = document.remove("buffers");
+    sealed.write_members(&document, true, output)?;
+    let Some(mut buffers) = buffers else { return Ok(output.write_all(b"\n}\n")?) };
     buffers[0]["uri"] = START.into();
-    document["buffers"] = buffers;
-    let text = format!("{document:#}\n");
+    let text = format!(",\n\"buffers\": {buffers:#}").replace('\n', "\n  ") + "\n}\n";
     let (before, after) = text.split_at(text.rfind('"').unwrap_or_default());
     output.write_all(before.as_bytes())?;
     let mut encoder = base64::write::EncoderWriter::new(output, &BASE64);

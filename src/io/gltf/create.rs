@@ -38,6 +38,10 @@ impl<'a> Writer<'a, '_> {
                 let parts: Vec<_> = node.parts.iter().map(|&part| &model.parts[part]).collect();
                 meshes.insert(&node.parts, self.add_mesh(model, &parts, |surface| first_material + surface - known)?);
             }
+            // Nothing renumbers the meshes of a new document, or looks at them again unless it has skins.
+            if model.gltf.is_none() && model.skeletons.is_empty() {
+                self.output.seal()?;
+            }
             if let Some(mesh) = meshes[&node.parts] {
                 described["mesh"] = mesh.into();
                 let targets = model.parts[node.parts[0]].geometry.morph_targets().len();
@@ -92,7 +96,7 @@ impl<'a> Writer<'a, '_> {
         if let Some(names) = target_names(&parts[0].geometry) {
             mesh["extras"] = json!({"targetNames": names});
         }
-        Ok(Some(self.output.document.append("meshes", mesh)))
+        Ok(Some(self.output.append("meshes", mesh)))
     }
 
     /// A node must be a translation, a rotation and a scale.

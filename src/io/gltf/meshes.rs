@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::accessor::Decoder;
 use super::fields::{Fields, each};
 use super::materials::uv_set;
+use super::pool::Pools;
 use super::semantics::{flipped, kind_and_set, name_of};
-use super::source::{Origin, Stamp, Topology, stamp};
+use super::source::{Origin, Stamp, Topology, stamp, stamps};
 use crate::Result;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::error::{ensure, error};
@@ -26,11 +27,14 @@ pub(super) struct Meshes {
     pub parts: Vec<Range<usize>>,
     pub origins: Vec<Origin>,
     pub accessors: HashMap<Stamp, Option<usize>>,
+    pools: Pools,
+    /// The vertices of a pool that the part being read has.
+    picks: Option<Vec<u32>>,
 }
 
 impl Meshes {
     pub fn read(decoder: &mut Decoder<'_>, model: &mut Model) -> Result<Self> {
-        let mut meshes = Self::default();
+        let mut meshes = Self { pools: Pools::of(decoder.document), ..Self::default() };
         each(decoder.document, "meshes", |number, mesh| {
             let (first_part, mut first) = (model.parts.len(), 0);
             each(mesh, "primitives", |_, primitive| primitive.optional_size("mode"))?;
@@ -48,7 +52,8 @@ impl Meshes {
                         part.normal_map_uv = name_of(&format!("TEXCOORD_{set}")).into();
                     }
                     let topology = keeps.then(|| Topology::of(&part.geometry));
-                    meshes.origins.push(Origin { mesh: number, primitives: range.clone(), topology });
+                    let picked = meshes.picks.take().map(|_| stamps(&part.geometry));
+                    meshes.origins.push(Origin { mesh: number, primitives: range.clone(), topology, picked });
                     model.parts.push(part);
                 } else {
                     model.warnings.add("a primitive has no positions, so it draws nothing");
@@ -64,6 +69,7 @@ impl Meshes {
     /// The part, and whether the primitives' indices can be written as they are.
     fn part(&mut self, decoder: &mut Decoder<'_>, mesh: &Value, primitives: &[Value]) -> Result<(Part, bool)> {
         let mut geometry = Geometry::new();
+        self.picks = self.pools.picks(decoder, primitives)?;
         let mut attributes = self.attributes(decoder, &primitives[0]["attributes"], false)?;
         let names: Vec<_> = attributes.iter().map(|entry| entry.0.to_owned()).collect();
         for name in names {
@@ -80,7 +86,12 @@ impl Meshes {
             geometry.set_primitive(kind_of(mode).ok_or_else(|| error!(Parse, "{mode} is no primitive mode"))?);
             let stream = match primitive.optional_size("indices")? {
                 Some(accessor) => {
-                    let (indices, has_reserved) = decoder.indices(accessor)?;
+                    let (mut indices, has_reserved) = decoder.indices(accessor)?;
+                    if let Some(picks) = &self.picks {
+                        indices
+                            .iter_mut()
+                            .for_each(|vertex| *vertex = picks.partition_point(|pick| pick < vertex) as u32);
+                    }
                     keeps &= !has_reserved;
                     indices
                 }
@@ -115,12 +126,17 @@ impl Meshes {
         let mut attributes = Attributes::default();
         for (semantic, _) in described.members() {
             let accessor = described.size(semantic)?;
-            let mut attribute = decoder.attribute(accessor)?;
+            let mut attribute = match &self.picks {
+                Some(picks) => self.pools.gather(decoder, accessor, picks)?,
+                None => decoder.attribute(accessor)?,
+            };
             if kind_and_set(semantic).0 == "TEXCOORD" {
                 decoder.budget.spend(attribute.len(), attribute.components() * (4 - attribute.format().size()))?;
                 attribute = flipped(&attribute, are_offsets)?;
             }
-            self.accessors.insert(stamp(&attribute), Some(accessor));
+            if self.picks.is_none() {
+                self.accessors.insert(stamp(&attribute), Some(accessor));
+            }
             attributes.set(&name_of(semantic), attribute);
         }
         Ok(attributes)
@@ -170,7 +186,7 @@ fn kind_of(mode: usize) -> Option<Primitive> {
 }
 
 /// Whether two primitives are groups of one geometry, which is how programs write one with several materials.
-fn share_vertices(one: &Value, other: &Value) -> bool {
+pub(super) fn share_vertices(one: &Value, other: &Value) -> bool {
     let kind = |primitive: &Value| kind_of(primitive.optional_size("mode").ok().flatten().unwrap_or(4));
     let both_indexed = one.get("indices").is_some() && other.get("indices").is_some();
     both_indexed && kind(one) == kind(other) && ["attributes", "targets"].iter().all(|key| one[key] == other[key])

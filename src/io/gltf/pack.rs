@@ -7,6 +7,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::container;
+use super::document::Sealed;
 use super::fields::{Fields, as_size};
 use super::read::is_understood;
 use super::semantics::{COMPONENT_TYPES, ITEM_TYPES};
@@ -115,12 +116,41 @@ pub(super) struct Output<'a> {
     views: Vec<Data<'a>>,
     /// Which accessors and buffer views the document used before it was changed.
     used_before: [Vec<bool>; 2],
+    sealed: Sealed,
+    /// The bytes of the buffer views that are sealed.
+    sealed_len: usize,
 }
 
 impl<'a> Output<'a> {
     pub fn new(mut document: Value, views: Vec<Data<'a>>) -> Self {
         let used_before = LISTS.map(|(key, references)| used(&mut document, key, references));
-        Self { document, views, used_before }
+        Self { document, views, used_before, sealed: Sealed::default(), sealed_len: 0 }
+    }
+
+    /// Adds a mesh, an accessor or a buffer view, and returns its number.
+    pub fn append(&mut self, key: &str, entry: Value) -> usize {
+        self.sealed.count(key) + self.document.append(key, entry)
+    }
+
+    /// An accessor that has not been sealed.
+    pub fn accessor_mut(&mut self, number: usize) -> &mut Value {
+        &mut self.document["accessors"][number - self.sealed.count("accessors")]
+    }
+
+    /// Takes the meshes, accessors and buffer views so far out of `document`. They can no longer change or go.
+    pub fn seal(&mut self) -> Result<()> {
+        self.sealed_len = self.place_views();
+        self.sealed.take_from(&mut self.document)
+    }
+
+    /// Lays the buffer views end to end, and returns where the last one ends.
+    fn place_views(&mut self) -> usize {
+        let (mut len, data) = (self.sealed_len, &self.views[self.sealed.count("bufferViews")..]);
+        for (view, data) in self.document.list_mut("bufferViews").iter_mut().zip(data) {
+            (view["buffer"], view["byteOffset"], view["byteLength"]) = (0.into(), len.into(), data.len().into());
+            len += data.len().next_multiple_of(4);
+        }
+        len
     }
 
     pub fn add_view(&mut self, data: Data<'a>) -> usize {
@@ -134,7 +164,7 @@ impl<'a> Output<'a> {
             }
         }
         self.views.push(data);
-        self.document.append("bufferViews", view)
+        self.append("bufferViews", view)
     }
 
     fn add_accessor(&mut self, data: Data<'a>, count: usize, components: usize, format: Format) -> usize {
@@ -145,7 +175,7 @@ impl<'a> Output<'a> {
         if format.is_normalized() {
             accessor["normalized"] = true.into();
         }
-        self.document.append("accessors", accessor)
+        self.append("accessors", accessor)
     }
 
     pub fn add_vertices(&mut self, attribute: Cow<'a, Attribute>) -> usize {
@@ -169,7 +199,7 @@ impl<'a> Output<'a> {
 
     /// Removes the accessors and buffer views that fell out of use, unless an extension might name one by number.
     fn collect_garbage(&mut self) {
-        if !self.document.list("extensionsUsed").iter().all(is_understood) {
+        if self.sealed_len > 0 || !self.document.list("extensionsUsed").iter().all(is_understood) {
             return;
         }
         for ((key, references), before) in LISTS.into_iter().zip(&self.used_before) {
@@ -185,20 +215,16 @@ impl<'a> Output<'a> {
 
     pub fn write(mut self, binary: bool, output: &mut dyn Write) -> Result<()> {
         self.collect_garbage();
-        let mut len = 0;
-        for (view, data) in self.document.list_mut("bufferViews").iter_mut().zip(&self.views) {
-            (view["buffer"], view["byteOffset"], view["byteLength"]) = (0.into(), len.into(), data.len().into());
-            len += data.len().next_multiple_of(4);
-        }
+        let len = self.place_views();
         let mut buffer = self.document.list("buffers").first().cloned().unwrap_or_else(|| json!({}));
         buffer["byteLength"] = len.into();
         self.document["buffers"] = if len > 0 { json!([buffer]) } else { json!([]) };
         // glTF allows no empty array.
         let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty);
         if let Some(members) = self.document.as_object_mut() {
-            members.retain(|key, value| key == "extras" || !is_empty(value));
+            members.retain(|key, value| key == "extras" || !is_empty(value) || self.sealed.count(key) > 0);
         }
-        container::write(self.document, binary, len, output, |output| {
+        container::write(self.document, &self.sealed, binary, len, output, |output| {
             self.views.iter().try_for_each(|data| data.write(output))
         })
     }

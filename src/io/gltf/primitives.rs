@@ -1,18 +1,19 @@
 //! Writing a part as primitives. What has not changed since it was read keeps its accessor.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
 use super::Source;
 use super::accessor::Decoder;
+use super::extensions::{Losses, animate_copy, drop_stale, visit_materials};
 use super::fields::{Fields, as_size};
 use super::materials::{retain_textures, uv_set};
 use super::pack::{Output, extremes};
 use super::repair::{Rules, Semantics, complete_sets, repair_weights};
 use super::semantics::{flipped, floats, kind_and_set, semantic_of, unflipped};
-use super::source::{Origin, Topology, stamp};
+use super::source::{Origin, Topology, stamp, stamps};
 use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::ensure;
@@ -28,6 +29,7 @@ pub(super) struct Writer<'a, 'w> {
     pub warnings: &'w mut Warnings,
     /// The material to use for one whose primitive has only this many sets of texture coordinates.
     pub fitted_materials: HashMap<(usize, usize), usize>,
+    pub dropped_extensions: HashSet<String>,
 }
 
 impl<'a> Writer<'a, '_> {
@@ -37,15 +39,27 @@ impl<'a> Writer<'a, '_> {
         let (had, has) = (old[0].list("targets").len(), part.geometry.morph_targets().len());
         ensure!(had == has, Mismatch, "mesh {:?} has {has} morph targets, but its weights are for {had}", part.name);
         let keeps_topology = origin.topology.as_ref().is_some_and(|old| *old == Topology::of(&part.geometry));
-        if keeps_topology && part.geometry.vertex_count() > 0 {
-            return self.with_vertices(part, &old[0], old.to_vec());
+        let keeps_topology = keeps_topology && part.geometry.vertex_count() > 0;
+        if keeps_topology && origin.picked.as_ref().is_some_and(|old| *old == stamps(&part.geometry)) {
+            return Ok(old.to_vec());
         }
-        let primitives = self.with_indices(part, |index| {
-            let mut primitive = old.get(index.0 as usize).unwrap_or(&old[0]).clone();
-            primitive.remove("mode");
-            primitive
-        });
-        self.with_vertices(part, &old[0], primitives)
+        let vertex_order = !keeps_topology || origin.picked.is_some();
+        let primitives = match vertex_order {
+            false => old.to_vec(),
+            true => self.with_indices(part, |index| {
+                let mut primitive = old.get(index.0 as usize).unwrap_or(&old[0]).clone();
+                primitive.remove("mode");
+                primitive
+            }),
+        };
+        let mut primitives = self.with_vertices(part, &old[0], primitives)?;
+        let lacks = |key: &String| primitives.first().is_some_and(|new| new["attributes"].get(key).is_none());
+        let is_named = |key: &String| key.starts_with('_') || key.starts_with("TEXCOORD");
+        let attributes = old[0]["attributes"].members().any(|(key, _)| is_named(key) && lacks(key));
+        for owner in primitives.iter_mut().chain([&mut self.output.document["meshes"][origin.mesh]]) {
+            drop_stale(owner, Losses { vertex_order, attributes }, &mut self.dropped_extensions, self.warnings);
+        }
+        Ok(primitives)
     }
 
     /// The primitives of a part that the document does not have.
@@ -83,7 +97,7 @@ impl<'a> Writer<'a, '_> {
     fn inheriting(&mut self, accessor: usize, old: Option<usize>) -> usize {
         let old = old.map_or(&Value::Null, |old| &self.source.document["accessors"][old]);
         for (key, value) in old.members().filter(|(key, _)| ["name", "extras", "extensions"].contains(&key.as_str())) {
-            self.output.document["accessors"][accessor][key] = value.clone();
+            self.output.accessor_mut(accessor)[key] = value.clone();
         }
         accessor
     }
@@ -126,9 +140,7 @@ impl<'a> Writer<'a, '_> {
             if !targets.is_empty() {
                 primitive["targets"] = targets.clone().into();
             }
-            if let Some(material) = as_size(&primitive["material"]) {
-                primitive["material"] = self.fitted_material(material, uv_sets).into();
-            }
+            visit_materials(primitive, |material| self.fitted_material(material, uv_sets));
         }
         Ok(primitives)
     }
@@ -178,7 +190,7 @@ impl<'a> Writer<'a, '_> {
                 let accessor = self.output.add_vertices(attribute);
                 self.inheriting(accessor, as_size(&old[&semantic]))
             });
-            let accessor = &mut self.output.document["accessors"][number];
+            let accessor = self.output.accessor_mut(number);
             for (key, exact) in ["min", "max"].into_iter().zip(extremes.into_iter().flatten()) {
                 let rounded = |list: &Value| -> Vec<_> {
                     list.as_array()
@@ -200,14 +212,16 @@ impl<'a> Writer<'a, '_> {
     fn fitted_material(&mut self, material: usize, uv_sets: usize) -> usize {
         *self.fitted_materials.entry((material, uv_sets)).or_insert_with(|| {
             let document = &mut self.output.document;
-            let mut copy = document.list("materials")[material].clone();
+            let Some(mut copy) = document.list("materials").get(material).cloned() else { return material };
             retain_textures(&mut copy, &mut |_, slot| uv_set(slot) < uv_sets);
             if copy == document["materials"][material] {
                 return material;
             }
             let name = copy.text("name");
             self.warnings.add(format!("a mesh lacks texture coordinates, so it wears {name:?} without its textures"));
-            document.append("materials", copy)
+            let copy = document.append("materials", copy);
+            animate_copy(document, material, copy);
+            copy
         })
     }
 }

@@ -59,7 +59,7 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     each(&document, "bufferViews", |_, view| copied.spend(view_bytes(view, &buffers)?.len(), 1))?;
     each(&document, "accessors", |_, _| Ok(()))?;
 
-    let Meshes { parts, origins, accessors } = Meshes::read(&mut decoder, &mut model)?;
+    let Meshes { parts, origins, accessors, .. } = Meshes::read(&mut decoder, &mut model)?;
     let roots = nodes::read(&mut decoder, &parts, &mut model)?;
     let pictures = read_images(&mut decoder, folder, &mut model)?;
     model.surfaces = read_materials(&document, &pictures)?;
@@ -70,6 +70,14 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     let (nodes, surfaces) = (model.nodes.len(), model.surfaces.len());
     model.gltf = Some(Source { document, buffers, origins, nodes, surfaces, pictures, roots, accessors }.into());
     Ok(model)
+}
+
+/// Looks up the files that a document names, and reads none of them.
+pub(in crate::io) fn follow_references(input: impl Read, len: u64, folder: Option<&Path>) -> Result<()> {
+    let document = unpack(read_all(input, len)?)?.0;
+    let uris = ["buffers", "images"].into_iter().flat_map(|key| document.list(key)).map(|entry| entry.text("uri"));
+    uris.filter(|uri| !uri.starts_with("data:")).for_each(|uri| drop(locate(uri, folder)));
+    Ok(())
 }
 
 /// Every buffer, and how many bytes came from other files.

@@ -39,6 +39,11 @@ pub(super) fn stamp(attribute: &Attribute) -> Stamp {
     (attribute.id(), attribute.version())
 }
 
+pub(super) fn stamps(geometry: &Geometry) -> Vec<Stamp> {
+    let in_targets = geometry.morph_targets().iter().flat_map(|target| target.attributes.iter());
+    geometry.attributes().iter().chain(in_targets).map(|entry| stamp(entry.1)).collect()
+}
+
 /// The primitives that a part stands for. If there are several, material index `i` is the `i`th.
 #[derive(Clone, Debug)]
 pub(super) struct Origin {
@@ -46,6 +51,8 @@ pub(super) struct Origin {
     pub primitives: Range<usize>,
     /// While the part still has this, the primitives keep their modes and indices.
     pub topology: Option<Topology>,
+    /// If it has only some of the primitives' vertices, the stamps of its attributes: they are kept all or none.
+    pub picked: Option<Vec<Stamp>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::Source;
 use super::accessor::view_bytes;
 use super::animations::target_of;
+use super::extensions::undeclare;
 use super::fields::{Fields, as_size, each};
 use super::materials::{media_type, retain_textures};
 use super::pack::{Data, Output, remove_entries, visit_path};
@@ -28,12 +29,21 @@ const COMPRESSIONS: [(&str, &[&str]); 3] = [
 ];
 
 pub(in crate::io) fn write(model: &Model, binary: bool, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
+    if model.gltf.is_none() {
+        model.check_readable()?;
+    }
     let empty = Source { document: json!({"asset": {"version": "2.0", "generator": "meshlane"}}), ..Source::default() };
     let source = model.gltf.as_deref().unwrap_or(&empty);
     let views =
         each(&source.document, "bufferViews", |_, view| Ok(Data::Bytes(view_bytes(view, &source.buffers)?.into())))?;
     let document = Output::new(source.document.clone(), views);
-    let mut writer = Writer { output: document, source, warnings, fitted_materials: HashMap::new() };
+    let mut writer = Writer {
+        output: document,
+        source,
+        warnings,
+        fitted_materials: HashMap::new(),
+        dropped_extensions: HashSet::new(),
+    };
     writer.replace_parts(model)?;
     writer.embed_images(model)?;
     writer.add_new_parts(model)?;
@@ -44,6 +54,7 @@ pub(in crate::io) fn write(model: &Model, binary: bool, output: &mut dyn Write, 
     writer.join_roots(model);
     let document = &mut writer.output.document;
     settle_meshes(document, writer.warnings);
+    undeclare(document, &writer.dropped_extensions);
     for (extension, owners) in COMPRESSIONS {
         remove_extension(document, extension, owners, writer.warnings);
     }

@@ -10,9 +10,9 @@ use glam::{DVec3, Vec3};
 use super::mtl::Library;
 use super::parse::{Contents, Elements, NONE, Run, parse};
 use crate::Result;
-use crate::buffer::Indices;
+use crate::buffer::{Attribute, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
-use crate::io::arrays::{planar, push, reserve};
+use crate::io::arrays::{collected, planar, push, repeated, reserve};
 use crate::io::{Model, Part};
 use crate::scene::Color;
 
@@ -23,17 +23,17 @@ pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Mod
     linearize(&mut contents.colors, &mut model);
 
     let mut objects = std::mem::take(&mut contents.objects);
-    let mut used = vec![false; contents.positions.len()];
+    let mut used = repeated(false, contents.positions.len())?;
     for elements in objects.iter().flat_map(|object| &object.elements) {
         elements.positions.iter().for_each(|&position| used[position as usize] = true);
     }
     if !used.contains(&true) {
         // Vertices with nothing that names them are a point cloud.
-        objects[0].elements[0].positions = (0..used.len() as u32).collect();
+        objects[0].elements[0].positions = collected(0..used.len() as u32)?;
         used.fill(true);
     }
     let ends: Vec<_> = objects.iter().skip(1).map(|object| object.first_position).chain([used.len()]).collect();
-    let mut local = vec![NONE; used.len()];
+    let (mut local, mut unrounded) = (repeated(NONE, used.len())?, Vec::new());
     for (object, end) in objects.into_iter().zip(ends) {
         // A position that nothing names stays with the object that listed it.
         let mut unused = (object.first_position..end).filter(|&position| !used[position]).map(|at| at as u32);
@@ -45,13 +45,14 @@ pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Mod
                 fill_normals(&mut elements, &object.smoothing, &sources, &mut contents)?;
             }
             let (runs, len) = (std::mem::take(&mut elements.runs), elements.positions.len());
-            let mut part = Part::new(&object.name, geometry(elements, &sources, &contents)?);
+            let mut part = Part::new(&object.name, geometry(elements, &sources, &contents, &mut unrounded)?);
             part.geometry_mut().set_primitive(primitive);
             add_groups(&mut part, &runs, len, |name| library.surface(name, &mut model));
             parts.push(part);
         }
         model.add_root(&object.name, parts);
     }
+    contents.far.keep(unrounded, &mut model);
     Ok(model)
 }
 
@@ -125,6 +126,7 @@ impl<K: Copy + Eq + Hash> Splitter<K> {
             }
             at = entry.next;
         }
+        self.overflow.try_reserve(1).map_err(|_| crate::buffer::arrays::exhausted())?;
         let number = *self.overflow.entry((position, key)).or_insert(fresh);
         if number == fresh {
             push(&mut self.entries, Entry { position, key: Some(key), next: NONE })?;
@@ -151,7 +153,7 @@ fn fill_normals(
     let (mut changes, mut group) = (smoothing.iter().peekable(), 0);
     for (triangle, vertices) in corners.as_chunks::<3>().0.iter().enumerate() {
         group = changes.next_if(|change| change.0 == triangle * 3).map_or(group, |change| change.1);
-        let point = |vertex: u32| Vec3::from(contents.positions[sources[vertex as usize] as usize]).as_dvec3();
+        let point = |vertex: u32| Vec3::from(contents.shape()[sources[vertex as usize] as usize]).as_dvec3();
         let [a, b, c] = vertices.map(point);
         let area = (b - a).cross(c - a);
         for (slot, &vertex) in (triangle * 3..).zip(vertices) {
@@ -180,7 +182,13 @@ fn fill_normals(
     Ok(())
 }
 
-fn geometry(elements: Elements, sources: &[u32], contents: &Contents) -> Result<Geometry> {
+/// `unrounded` gains its positions less the first of the file, if they are far from the origin.
+fn geometry(
+    elements: Elements,
+    sources: &[u32],
+    contents: &Contents,
+    unrounded: &mut Vec<Attribute>,
+) -> Result<Geometry> {
     let Elements { positions: mut index, uvs, normals, .. } = elements;
     let (has_uvs, has_normals) = (!uvs.is_empty(), !normals.is_empty());
     let mut splitter = Splitter::new(if has_uvs || has_normals { sources.len() } else { 0 })?;
@@ -197,6 +205,9 @@ fn geometry(elements: Elements, sources: &[u32], contents: &Contents) -> Result<
 
     let mut geometry = Geometry::new();
     geometry.set_attribute(POSITION, planar(vertices.clone().map(|vertex| contents.positions[source(vertex)]))?);
+    if let Some(offsets) = contents.far.offsets() {
+        push(unrounded, planar(vertices.clone().map(|vertex| offsets[source(vertex)]))?)?;
+    }
     if has_normals {
         let normals = places(1).map(|place| contents.normals.get(place).copied().unwrap_or_default());
         geometry.set_attribute(NORMAL, planar(normals)?);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::map::MapStatement;
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::io::arrays::push;
 use crate::io::disk::{open, read_file, resolve_reference};
 use crate::io::images::{MAX_IMAGE_FILE_BYTES, is_tga};
 use crate::io::material::{Map, Picture, Statement, Surface, roughness_of, shininess_of};
@@ -275,6 +276,16 @@ impl Library {
         self.pictures.insert(key, model.pictures.len() - 1);
         Ok(model.pictures.len() - 1)
     }
+}
+
+/// Reads the materials that an OBJ file names, and nothing else of it.
+pub(in crate::io) fn follow_references(input: impl std::io::Read, folder: Option<&Path>) -> Result<()> {
+    let mut references = Vec::new();
+    let scanned = for_each_line(input, |line, _| {
+        let mut words = Words(line);
+        if words.word().eq_ignore_ascii_case(b"mtllib") { push(&mut references, words.required_name()) } else { Ok(()) }
+    });
+    Library::read(&references, folder, &mut Model::default()).and(scanned)
 }
 
 fn keep(surface: &mut Surface, statement: Statement) -> Result<()> {

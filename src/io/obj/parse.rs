@@ -8,6 +8,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::Warnings;
 use crate::io::arrays::{push, reserve};
+use crate::io::far::FarPositions;
 use crate::io::model::MAX_PARTS;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
 
@@ -48,6 +49,7 @@ pub(super) struct Object {
 #[derive(Default)]
 pub(super) struct Contents {
     pub positions: Vec<[f32; 3]>,
+    pub far: FarPositions,
     /// In sRGB. It stops at the last position that has one.
     pub colors: Vec<Option<[f32; 3]>>,
     pub uvs: Vec<[f32; 2]>,
@@ -73,6 +75,25 @@ struct Parser {
     face: Vec<Corner>,
     cutter: Cutter,
     first_unknown: Option<(String, usize)>,
+    repairs: Repairs,
+}
+
+/// How many of each kind of odd line there were.
+#[derive(Default)]
+struct Repairs {
+    short_elements: usize,
+    zeros: usize,
+    short_vectors: usize,
+    extra_numbers: usize,
+    /// Corners that name a texture coordinate or a normal counted back from the end of an empty list.
+    absent: usize,
+}
+
+impl Contents {
+    /// The positions with as much of their detail as there is, for finding directions.
+    pub fn shape(&self) -> &[[f32; 3]] {
+        self.far.offsets().unwrap_or(&self.positions)
+    }
 }
 
 const LISTS: [&str; 3] = ["position", "texture coordinate", "normal"];
@@ -110,14 +131,11 @@ impl Parser {
     }
 
     #[inline]
-    fn dispatch(&mut self, keyword: &[u8], mut words: Words<'_>) -> Result<()> {
+    fn dispatch(&mut self, keyword: &[u8], words: Words<'_>) -> Result<()> {
         match keyword {
             b"v" => self.position(words),
-            b"vt" => {
-                let uv = [words.number()?, if words.at_end() { 0.0 } else { words.number()? }];
-                words.skip_numbers().and_then(|()| push(&mut self.contents.uvs, uv))
-            }
-            b"vn" => push(&mut self.contents.normals, words.vector()?).and_then(|()| words.skip_numbers()),
+            b"vt" => self.padded(words, 1).and_then(|uv| push(&mut self.contents.uvs, uv)),
+            b"vn" => self.padded(words, 3).and_then(|normal| push(&mut self.contents.normals, normal)),
             b"f" => self.element(words, 3),
             b"l" => self.element(words, 2),
             b"p" => self.element(words, 1),
@@ -157,9 +175,24 @@ impl Parser {
         Ok(())
     }
 
+    /// Zeros stand for the numbers that are missing. Skipping the line would shift every number after it.
+    #[inline]
+    fn padded<const N: usize>(&mut self, mut words: Words<'_>, needed: usize) -> Result<[f32; N]> {
+        let mut vector = [0.0; N];
+        for (count, value) in vector.iter_mut().enumerate() {
+            if words.at_end() {
+                self.repairs.short_vectors += usize::from(count < needed);
+                break;
+            }
+            *value = words.number()?;
+        }
+        words.skip_numbers().map(|()| vector)
+    }
+
     fn position(&mut self, mut words: Words<'_>) -> Result<()> {
-        let Contents { positions, colors, .. } = &mut self.contents;
+        let (Contents { positions, colors, far, .. }, start) = (&mut self.contents, words);
         push(positions, words.vector()?)?;
+        far.add(|| start.exact_vector())?;
         let (mut more, mut count) = ([0.0; 4], 0);
         while !words.at_end() {
             more[count.min(3)] = words.number()?;
@@ -173,7 +206,7 @@ impl Parser {
                 colors.resize(positions.len() - 1, None);
                 colors.push(Some([more[0], more[1], more[2]]));
             }
-            _ => return Err(error!(Parse, "a vertex has {} numbers; it needs 3, or 6 with a colour", 3 + count)),
+            _ => self.repairs.extra_numbers += 1,
         }
         Ok(())
     }
@@ -195,13 +228,17 @@ impl Parser {
     fn place(&mut self, text: &mut &[u8], list: usize, len: usize) -> Option<u32> {
         let negative = text.first() == Some(&b'-');
         let mut rest = &text[usize::from(negative || text.first() == Some(&b'+'))..];
+        rest.first().filter(|first| first.is_ascii_digit())?;
         let mut number = 0_u64;
         while let [digit @ b'0'..=b'9', after @ ..] = rest {
             (number, rest) = ((number * 10 + u64::from(digit - b'0')).min(NONE.into()), after);
         }
         *text = rest;
         let number = number as usize;
-        if negative {
+        if list > 0 && (number == 0 || negative && len == 0) {
+            *if number == 0 { &mut self.repairs.zeros } else { &mut self.repairs.absent } += 1;
+            return Some(NONE);
+        } else if negative {
             return len.checked_sub(number).filter(|_| number > 0).map(|place| place as u32);
         }
         if number > len {
@@ -220,6 +257,7 @@ impl Parser {
                 corner[list] = self.place(text, list, len)?;
             }
         }
+        *text = text.strip_prefix(b"/").unwrap_or(text);
         matches!(text.first(), None | Some(..=b' ' | b'#')).then_some(corner)
     }
 
@@ -235,10 +273,13 @@ impl Parser {
             self.face.push(corner);
         }
         let count = self.face.len();
-        ensure!(count >= size, Parse, "the element has {count} corners; it needs at least {size}");
+        if count < size {
+            self.repairs.short_elements += 1;
+            return Ok(());
+        }
         self.open_run(size)?;
 
-        let (face, known) = (&self.face, &self.contents.positions);
+        let (face, known) = (&self.face, self.contents.shape());
         let elements = &mut self.object.elements[size - 1];
         if count == size || size == 1 {
             return face.iter().try_for_each(|&corner| elements.add(corner));
@@ -273,7 +314,7 @@ impl Parser {
     fn finish(mut self) -> Result<Contents> {
         let lens = [self.contents.positions.len(), self.contents.uvs.len(), self.contents.normals.len()];
         for (((number, line), len), list) in self.ahead.into_iter().zip(lens).zip(LISTS) {
-            if number > len {
+            if number > len && (len > 0 || list == LISTS[0]) {
                 return Err(at_line(error!(Parse, "a corner names {list} {number}, but the file has {len}"), line));
             }
         }
@@ -283,6 +324,20 @@ impl Parser {
         if self.contents.objects.is_empty() || self.in_use() {
             self.contents.objects.push(self.object);
         }
+        let Repairs { short_elements, zeros, short_vectors, extra_numbers, mut absent } = self.repairs;
+        for elements in self.contents.objects.iter_mut().flat_map(|object| &mut object.elements) {
+            for (places, _) in
+                [(&mut elements.uvs, lens[1]), (&mut elements.normals, lens[2])].into_iter().filter(|list| list.1 == 0)
+            {
+                absent += std::mem::take(places).into_iter().filter(|&place| place != NONE).count();
+            }
+        }
+        let warnings = &mut self.contents.warnings;
+        warnings.count(short_elements, "skipped faces or lines with too few corners");
+        warnings.count(absent, "ignored corners' texture coordinates or normals, which the file has none of");
+        warnings.count(zeros, "took a corner's texture coordinate or normal 0 to mean none");
+        warnings.count(short_vectors, "filled texture coordinates or normals that lack numbers with zeros");
+        warnings.count(extra_numbers, "ignored the numbers after a vertex that are no weight and no colour");
         Ok(self.contents)
     }
 

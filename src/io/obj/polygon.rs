@@ -1,5 +1,7 @@
 //! Cutting a face into triangles.
 
+use std::collections::BTreeSet;
+
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
@@ -11,7 +13,7 @@ const MAX_CONCAVE_CORNERS: usize = 4096;
 
 /// Keeps its arrays from one face to the next.
 #[derive(Default)]
-pub(super) struct Cutter {
+pub(in crate::io) struct Cutter {
     points: Vec<DVec3>,
     triangles: Vec<u32>,
     earcut: Earcut<f64>,
@@ -25,7 +27,7 @@ impl Cutter {
         &self.triangles
     }
 
-    /// Triangles that cover a face of four or more corners, as numbers of its corners, wound as it is.
+    /// The `n - 2` triangles that cover a face of four or more corners, as numbers of its corners, wound as it is.
     pub fn cut(&mut self, corners: impl Iterator<Item = [f32; 3]>) -> Result<&[u32]> {
         self.points.clear();
         self.points.extend(corners.map(|corner| Vec3::from(corner).as_dvec3()));
@@ -49,11 +51,32 @@ impl Cutter {
         let dropped = normal.abs().max_position();
         let flat = points.iter().map(|point| [point[(dropped + 1) % 3], point[(dropped + 2) % 3]]);
         self.earcut.earcut(flat, &[], &mut self.triangles);
+        if self.triangles.len() != 3 * (count - 2) {
+            complete(&mut self.triangles, count as u32);
+            return Ok(&self.triangles);
+        }
         let triangles = self.triangles.as_chunks_mut::<3>().0;
         let covered: DVec3 = triangles.iter().map(|triangle| area(triangle.map(|corner| corner as usize))).sum();
         if covered.dot(normal) < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         Ok(&self.triangles)
+    }
+}
+
+/// Ear cutting passes over corners that coincide or lie in a line when flattened, and over loops that cross the
+/// outline. This cuts the whole face along the same diagonals, so that every side of it has a triangle.
+fn complete(triangles: &mut Vec<u32>, count: u32) {
+    let sides = triangles.as_chunks::<3>().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let diagonals: BTreeSet<_> = sides.map(|[a, b]| (a.min(b), a.max(b))).collect();
+    triangles.clear();
+    let mut spans = vec![(0, count - 1)];
+    while let Some((first, last)) = spans.pop() {
+        if last - first > 1 {
+            let longest = diagonals.range((first, first + 1)..(first, last)).next_back();
+            let middle = longest.map_or(first + 1, |diagonal| diagonal.1);
+            triangles.extend([first, middle, last]);
+            spans.extend([(middle, last), (first, middle)]);
+        }
     }
 }

@@ -8,10 +8,12 @@ use glam::{Affine2, Vec2};
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::error::error;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
 use crate::io::arrays::Budget;
 use crate::io::flatten::{STREAMED, warn_of_all_but};
 use crate::io::material::{Surface, rounded_srgb};
+use crate::io::model::MAX_PARTS;
 use crate::io::part::{Run, corners_per_element, runs};
 use crate::io::read_write::Companions;
 use crate::io::text::{one_line, push_floats, push_integer};
@@ -28,7 +30,7 @@ pub(in crate::io) fn write(
     let surfaces: Vec<_> = model.surfaces.iter().chain([&plain]).collect();
     let names = distinct_names(&surfaces);
     writeln!(output, "# meshlane")?;
-    let library = companions.as_ref().map(|companions| companion_name(companions, "mtl"));
+    let library = companions.as_deref().filter(|_| !model.surfaces.is_empty()).map(library_name).transpose()?;
     match &library {
         _ if model.surfaces.is_empty() => {}
         Some(library) => writeln!(output, "mtllib {library}")?,
@@ -38,6 +40,7 @@ pub(in crate::io) fn write(
     let (mut written, mut worn, mut wears_plain) = ([0; 3], None, false);
     let placed: Vec<_> = model.placements().collect();
     model.start_flattening("OBJ", warnings)?;
+    model.check_readable()?;
     let mut budget = Budget::new(0, 0).times(STREAMED);
     for (number, placement) in placed.iter().enumerate() {
         let (part, geometry) = (placement.part, placement.in_world()?);
@@ -89,9 +92,9 @@ pub(in crate::io) fn write(
             write_elements(&geometry, run.slots, [position, uv, normal], output)?;
         }
     }
-    if let (Some(companions), false) = (companions, model.surfaces.is_empty()) {
+    if let (Some(companions), Some(library)) = (companions, library) {
         let count = model.surfaces.len() + usize::from(wears_plain);
-        write_library(model, &surfaces[..count], &names, companions, warnings)?;
+        write_library(model, &surfaces[..count], &names, &library, companions, warnings)?;
     }
     Ok(())
 }
@@ -111,8 +114,24 @@ fn distinct_names(surfaces: &[&Surface]) -> Vec<String> {
     names.collect()
 }
 
+fn library_name(companions: &Companions<'_>) -> Result<String> {
+    free_name(companions, 1, |number| if number == 1 { "mtl".into() } else { format!("{number}.mtl") })
+        .map(|free| free.1)
+}
+
+/// The first number from `first` whose ending gives a name that is not spared, and that name.
+pub(super) fn free_name(
+    companions: &Companions<'_>,
+    first: usize,
+    ending: impl Fn(usize) -> String,
+) -> Result<(usize, String)> {
+    let mut names = (first..).take(MAX_PARTS).map(|number| (number, companion_name(companions, &ending(number))));
+    let free = names.find(|(_, name)| !(companions.is_spared)(&companions.path.with_file_name(name)));
+    free.ok_or_else(|| error!(Io, "every name for its materials or images is spared"))
+}
+
 /// The OBJ file's own name, with another ending.
-pub(super) fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
+fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
     let stem = companions.path.file_stem().unwrap_or_default().to_string_lossy();
     // Escaped, not replaced, so that two outputs never share a companion.
     let escape = |character: char| match character {

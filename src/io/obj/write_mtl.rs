@@ -5,7 +5,7 @@ use std::io::Write;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::write::companion_name;
+use super::write::free_name;
 use crate::Result;
 use crate::io::arrays::{Budget, collected};
 use crate::io::disk::Staged;
@@ -39,6 +39,7 @@ pub(super) fn write_library(
     model: &Model,
     surfaces: &[&Surface],
     names: &[String],
+    file: &str,
     companions: &mut Companions<'_>,
     warnings: &mut Warnings,
 ) -> Result<()> {
@@ -47,7 +48,7 @@ pub(super) fn write_library(
     let mut library = Library { model, companions, warnings, files: HashMap::new(), budget, text: Vec::new() };
     surfaces.iter().zip(names).try_for_each(|(surface, name)| library.material(surface, name))?;
     let Library { companions, text, .. } = library;
-    stage(companions, &companion_name(companions, "mtl"), &text)
+    stage(companions, file, &text)
 }
 
 fn stage(companions: &mut Companions<'_>, name: &str, bytes: &[u8]) -> Result<()> {
@@ -169,7 +170,9 @@ impl Library<'_, '_> {
         };
         let staged = bytes.map(|bytes| {
             let extension = image::guess_format(&bytes).map_or("tga", |format| format.extensions_str()[0]);
-            let name = companion_name(self.companions, &format!("{}.{extension}", self.companions.staged.len()));
+            let (number, name) =
+                free_name(self.companions, self.companions.next_image, |number| format!("{number}.{extension}"))?;
+            self.companions.next_image = number + 1;
             stage(self.companions, &name, &bytes).map(|()| name)
         });
         let name = staged.transpose()?;

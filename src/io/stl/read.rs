@@ -2,13 +2,17 @@
 
 use std::io::Read;
 
+use glam::DVec3;
+
 use super::{FACET_BYTES, HEADER_BYTES};
 use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
 use crate::io::arrays::{planar, push};
+use crate::io::far::FarPositions;
 use crate::io::model::MAX_PARTS;
+use crate::io::obj::Cutter;
 use crate::io::text::{Words, decode_text, for_each_line, quoted};
 use crate::io::{FileFormat, Model, Part};
 
@@ -21,15 +25,25 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
     // Binary headers often start with "solid" too, so the size and the bytes after the header decide.
     let is_text = needed != Some(len) && len > 0 && !decode_text(&head).contains('\0');
     let mut model = Model::default();
+    let mut far = FarPositions::default();
     let part = if is_text {
         model.format = Some(FileFormat::TextStl);
-        read_text(head.chain(input), &mut model)?
+        read_text(head.chain(input), &mut far, &mut model)?
     } else {
         let (Some(count), Some(needed)) = (count, needed) else {
             return Err(error!(Parse, "the file has {len} bytes, but the header of a binary STL takes {HEADER_BYTES}"));
         };
+        // A program that streams its output cannot go back to fill in the count.
+        let (held, rest) =
+            ((len - HEADER_BYTES as u64) / FACET_BYTES as u64, (len - HEADER_BYTES as u64) % FACET_BYTES as u64);
+        let (count, needed) = if count == 0 && held > 0 && rest == 0 {
+            model.warnings.count(held as usize, "read facets that the header's count of 0 leaves out");
+            (held, len)
+        } else {
+            (count.into(), needed)
+        };
         ensure!(
-            needed <= len && (count > 0 || len < needed + FACET_BYTES as u64),
+            needed <= len && (count > 0 || held == 0),
             Parse,
             "the header counts {count} triangles, which take {needed} bytes, but the file has {len}"
         );
@@ -40,6 +54,8 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
         read_binary(head[HEADER_BYTES..].chain(input), count as usize, &mut model)?
     };
     model.add_root(&part.name.clone(), vec![part]);
+    let unrounded = far.offsets().map(|offsets| planar(offsets.iter().copied())).transpose()?;
+    far.keep(Vec::from_iter(unrounded), &mut model);
     Ok(model)
 }
 
@@ -69,57 +85,103 @@ fn read_binary(mut input: impl Read, count: usize, model: &mut Model) -> Result<
 #[derive(Default)]
 struct TextParser {
     positions: Vec<[f32; 3]>,
+    far: FarPositions,
     /// Each solid's name and first vertex.
     solids: Vec<(String, usize)>,
-    /// The first vertex of the facet that is open.
-    facet: Option<usize>,
+    /// The corners of the facet that is open, rounded and exact.
+    corners: Vec<([f32; 3], Option<DVec3>)>,
+    in_facet: bool,
     closed: bool,
+    cutter: Cutter,
+    odd_keywords: usize,
+    polygons: usize,
+    short_facets: usize,
 }
 
 impl TextParser {
     fn line(&mut self, mut words: Words<'_>) -> Result<()> {
         while !words.at_end() {
-            let word = words.word();
+            let (word, mut after) = (words.word(), words);
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            // Some programs write "end facet".
+            let ended = if is("end") {
+                after.word()
+            } else {
+                word.get(3..).filter(|_| word[..3].eq_ignore_ascii_case(b"end")).unwrap_or_default()
+            };
+            let ends = |keyword: &str| ended.eq_ignore_ascii_case(keyword.as_bytes());
+            if is("end") && !ends("solid") {
+                (words, self.odd_keywords) = (after, self.odd_keywords + 1);
+            }
             if is("vertex") {
-                ensure!(self.facet.is_some(), Parse, "a vertex is outside any facet");
-                push(&mut self.positions, words.vector()?)?;
+                ensure!(self.in_facet, Parse, "a vertex is outside any facet");
+                let exact = if self.far.are_near { None } else { words.exact_vector() };
+                push(&mut self.corners, (words.vector()?, exact))?;
             } else if is("facet") {
-                self.check_no_facet_is_open()?;
-                (self.facet, self.closed) = (Some(self.positions.len()), false);
+                self.close_unended_facet()?;
+                (self.in_facet, self.closed) = (true, false);
             } else if is("normal") {
-                words.vector()?;
-            } else if is("endfacet") {
-                let corners = self.facet.take().map_or(0, |first| self.positions.len() - first);
-                ensure!(corners == 3, Parse, "a facet has {corners} vertices; it needs 3");
+                // It is not used, so a part of it will do.
+                for _ in 0..3 {
+                    if words.at_end() {
+                        self.odd_keywords += 1;
+                        break;
+                    }
+                    words.number()?;
+                }
+            } else if ends("facet") {
+                self.close_facet()?;
             } else if is("solid") {
-                self.check_no_facet_is_open()?;
+                self.close_unended_facet()?;
                 ensure!(self.solids.len() < MAX_PARTS, Limit, "there are more than {MAX_PARTS} solids");
                 self.closed = false;
                 return push(&mut self.solids, (words.name(), self.positions.len()));
-            } else if is("endsolid") || is("end") && words.word().eq_ignore_ascii_case(b"solid") {
+            } else if ends("solid") {
                 self.closed = true;
-                return self.check_no_facet_is_open();
+                return self.close_unended_facet();
             } else if is("color") {
                 return Ok(());
+            } else if is("outerloop") {
+                self.odd_keywords += 1;
             } else {
-                ensure!(is("outer") || is("loop") || is("endloop"), Parse, "{} is no word of STL", quoted(word));
+                ensure!(is("outer") || is("loop") || ends("loop"), Parse, "{} is no word of STL", quoted(word));
             }
         }
         Ok(())
     }
 
-    fn check_no_facet_is_open(&self) -> Result<()> {
-        ensure!(self.facet.is_none(), Parse, "a facet is cut short, before its \"endfacet\"");
+    fn close_unended_facet(&mut self) -> Result<()> {
+        self.odd_keywords += usize::from(self.in_facet);
+        self.close_facet()
+    }
+
+    fn close_facet(&mut self) -> Result<()> {
+        let triangles = match self.corners.len() {
+            _ if !std::mem::take(&mut self.in_facet) => return Ok(()),
+            0..3 => &[][..],
+            3 => &[0, 1, 2],
+            _ => self.cutter.cut(self.corners.iter().map(|corner| corner.0))?,
+        };
+        self.short_facets += usize::from(triangles.is_empty());
+        self.polygons += usize::from(triangles.len() > 3);
+        for (rounded, exact) in triangles.iter().map(|&corner| self.corners[corner as usize]) {
+            push(&mut self.positions, rounded)?;
+            self.far.add(|| exact)?;
+        }
+        self.corners.clear();
         Ok(())
     }
 }
 
-fn read_text(input: impl Read, model: &mut Model) -> Result<Part> {
+fn read_text(input: impl Read, far: &mut FarPositions, model: &mut Model) -> Result<Part> {
     let mut parser = TextParser::default();
     for_each_line(input, |line, _| parser.line(Words(line)))?;
-    parser.check_no_facet_is_open()?;
+    ensure!(!parser.in_facet, Parse, "a facet is cut short, before its \"endfacet\"");
+    model.warnings.count(parser.odd_keywords, "repaired keywords or normals that are misspelt or missing");
+    model.warnings.count(parser.polygons, "cut facets with more than three vertices into triangles");
+    model.warnings.count(parser.short_facets, "skipped facets with fewer than three vertices");
     let TextParser { positions, mut solids, closed, .. } = parser;
+    *far = parser.far;
     ensure!(closed || !positions.is_empty(), Parse, "the file ends before any facet or \"endsolid\"");
     if !closed {
         model.warnings.add("the file has no \"endsolid\" line, so it may have been cut short");

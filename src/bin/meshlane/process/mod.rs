@@ -1,5 +1,7 @@
 //! `meshlane process`.
 
+mod harm;
+mod morph;
 mod plan;
 mod steps;
 
@@ -11,7 +13,7 @@ use meshlane::{Context, Error, ErrorKind, Result};
 use rayon::prelude::*;
 
 use crate::report;
-use plan::{Job, Plan, make_folder_of};
+use plan::{Job, Plan, Spared, make_folder_of};
 use steps::{Log, Steps};
 
 /// Convert models, weld them, and give them normals and tangents
@@ -47,6 +49,7 @@ fn writable_format(extension: &str) -> Result<FileFormat, String> {
 pub fn run(arguments: Arguments) -> Result<()> {
     let arguments = Arguments { steps: arguments.steps.checked(), ..arguments };
     let Arguments { inputs, output, format, .. } = &arguments;
+    arguments.steps.refuse_values_among(inputs);
     let named = FileFormat::from_path(output);
     let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     let has_many = inputs.len() > 1 || inputs[0].is_dir();
@@ -59,7 +62,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     named?;
     let mut log = Log::default();
-    let written = arguments.process(&inputs[0], output, Context::new(), &mut log, |_| Ok(()));
+    let job = [Job { input: inputs[0].clone(), output: output.clone() }];
+    let written = arguments.process(&job[0], &Spared::new(&job), Context::new(), &mut log, |_| Ok(()));
     report::warn(&log.warnings);
     report::print(&written?)?;
     let timings = log.timings.iter().map(|(step, time)| format!("{step} {:.1} ms", time.as_secs_f64() * 1e3));
@@ -71,13 +75,19 @@ impl Arguments {
     /// Returns the line that says what was written. `prepare` gets the output's path once there is something to write.
     fn process(
         &self,
-        input: &Path,
-        output: &Path,
+        job: &Job,
+        spared: &Spared,
         mut context: Context,
         log: &mut Log,
         prepare: fn(&Path) -> Result<()>,
     ) -> Result<String> {
+        let Job { input, output } = job;
+        if let Some(reader) = spared.reader_of(output, job) {
+            let cause = format!("it is not written, because {} reads {}", reader.display(), output.display());
+            return Err(Error::new(ErrorKind::Io, cause).within(input.display()));
+        }
         let mut model = log.timed("read", |_| Model::read(input))?;
+        self.steps.keep_detail(&mut model).map_err(|error| error.within(input.display()))?;
         log.warnings.extend_from_slice(model.warnings());
         self.steps.apply(&mut model, &mut context, log).map_err(|error| error.within(input.display()))?;
         drop(context);
@@ -87,7 +97,9 @@ impl Arguments {
             }
             (format, ..) => format,
         };
-        let written = log.timed("write", |_| prepare(output).and_then(|()| model.write_as(output, format)));
+        let written = log.timed("write", |_| {
+            prepare(output).and_then(|()| model.write_sparing(output, format, |side| spared.holds(side, job)))
+        });
         log.warnings.extend(written.map_err(|error| error.within(input.display()))?);
         let geometries = || model.parts().iter().map(|part| part.geometry());
         let vertices: usize = geometries().map(|geometry| geometry.vertex_count()).sum();
@@ -107,12 +119,14 @@ impl Arguments {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
         let bar =
             ProgressBar::new(jobs.len() as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let results = jobs.par_iter().with_max_len(1).map(|Job { input, output }| {
+        let spared = Spared::new(&jobs);
+        let results = jobs.par_iter().with_max_len(1).map(|job| {
+            let input = &job.input;
             bar.set_message(input.display().to_string());
             // A thread that waited inside a kernel would take up another file, and hold both in memory.
             let context = if jobs.len() > 1 { Context::new().single_threaded() } else { Context::new() };
             let mut log = Log::default();
-            let written = self.process(input, output, context, &mut log, make_folder_of);
+            let written = self.process(job, &spared, context, &mut log, make_folder_of);
             let warnings: Vec<_> = log.warnings.iter().map(|text| format!("{}: {text}", input.display())).collect();
             bar.suspend(|| report::warn(&warnings));
             bar.inc(1);

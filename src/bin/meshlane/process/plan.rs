@@ -1,11 +1,12 @@
 //! Which files `process` reads, and where in the output folder each one goes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use meshlane::io::FileFormat;
+use meshlane::io::{FileFormat, referenced_files};
 use meshlane::{Error, ErrorKind, Result};
+use rayon::prelude::*;
 
 pub struct Job {
     pub input: PathBuf,
@@ -63,8 +64,6 @@ impl Plan {
 
     /// Gives each output its extension, and a name that is no other job's output or input.
     fn name_outputs(&mut self, format: Option<FileFormat>) {
-        // Letter case is ignored, since some file systems ignore it.
-        let key = |path: &Path| resolved(path).to_string_lossy().to_lowercase();
         let mut taken: HashSet<_> = self.jobs.iter().map(|job| key(&job.input)).collect();
         for Job { input, output } in &mut self.jobs {
             let own = input.extension().unwrap_or_default();
@@ -83,6 +82,59 @@ impl Plan {
             self.warnings.push(format!("{input} goes to {output}, because another file has the name {wanted}"));
         }
     }
+}
+
+/// The files that no output may replace, and no file beside an output.
+pub struct Spared {
+    /// For each file that an input refers to, those inputs.
+    readers: HashMap<String, Vec<PathBuf>>,
+    outputs: HashSet<String>,
+}
+
+impl Spared {
+    /// Looks before anything is written, so that names do not depend on the order in which the jobs run.
+    pub fn new(jobs: &[Job]) -> Self {
+        let has = |path: &Path, format| FileFormat::from_path(path) == Ok(format);
+        // Only OBJ has files beside it, and only XML3D refers to other models.
+        let has_side_files =
+            |job: &Job| has(&job.output, FileFormat::Obj) && place(&job.output).parent().is_some_and(Path::exists);
+        let is_rewritten_alone = matches!(jobs, [job] if job.is_in_place());
+        let any_side_files = jobs.iter().any(has_side_files) && !is_rewritten_alone;
+        let at_risk = jobs.par_iter().filter(|job| any_side_files || has(&job.input, FileFormat::Xml3d));
+        let mut readers = HashMap::<_, Vec<_>>::new();
+        for (job, files) in at_risk.map(|job| (job, referenced_files(&job.input))).collect::<Vec<_>>() {
+            files.iter().for_each(|file| readers.entry(key(file)).or_default().push(job.input.clone()));
+        }
+        Self { readers, outputs: jobs.iter().map(|job| key(&job.output)).collect() }
+    }
+
+    /// An input that would lose this file if `job` replaced it. A model may be rewritten in place, with its own files.
+    pub fn reader_of(&self, file: &Path, job: &Job) -> Option<&PathBuf> {
+        let is_own = job.is_in_place();
+        let is_rewritten = is_own && key(file) == key(&job.output);
+        self.readers.get(&key(file))?.iter().find(|&reader| !is_rewritten && (!is_own || *reader != job.input))
+    }
+
+    /// Whether a file beside a job's output needs another name.
+    pub fn holds(&self, file: &Path, job: &Job) -> bool {
+        // `a.2.mtl` belongs to `a.2.obj`.
+        let owner = key(&file.with_extension("obj"));
+        let is_anothers = file.extension().is_some_and(|extension| extension == "mtl")
+            && owner != key(&job.output)
+            && self.outputs.contains(&owner);
+        is_anothers || self.reader_of(file, job).is_some()
+    }
+}
+
+impl Job {
+    fn is_in_place(&self) -> bool {
+        resolved(&self.input) == resolved(&self.output)
+    }
+}
+
+/// Equal for two names of one file. Letter case is ignored, since some file systems ignore it.
+fn key(path: &Path) -> String {
+    resolved(path).to_string_lossy().to_lowercase()
 }
 
 /// One spelling of a path, which need not exist yet.

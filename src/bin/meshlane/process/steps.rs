@@ -1,5 +1,6 @@
 //! What `process` does to a model.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
@@ -9,6 +10,8 @@ use meshlane::kernel::{CreaseOptions, TangentOptions};
 use meshlane::units::{Angle, Length, meters};
 use meshlane::{Context, Error, ErrorKind, Result};
 
+use super::harm::{collapsed_triangles, seam_vertices};
+use super::morph::remake_in_targets;
 use crate::{report, values};
 
 #[derive(clap::Args)]
@@ -44,6 +47,7 @@ pub struct Steps {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Normals {
     Smooth,
+    Seamless,
     Flat,
     Creased,
 }
@@ -91,6 +95,27 @@ impl Steps {
         self
     }
 
+    /// An option whose value is optional takes it after `=`, so one that is typed after a space looks like an input.
+    pub fn refuse_values_among(&self, inputs: &[PathBuf]) {
+        for word in inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str()) {
+            let options = [
+                ("--weld", self.weld.is_some() && values::length_in_meters(word).is_ok()),
+                ("--normals", self.normals.is_some() && Normals::from_str(word, true).is_ok()),
+                ("--tangents", self.tangents.is_some() && Tangents::from_str(word, true).is_ok()),
+            ];
+            if let Some((option, _)) = options.iter().find(|option| option.1) {
+                report::bad_usage(&format!(
+                    "{word:?} is not a file; for the value of {option}, use `=`: {option}={word}"
+                ));
+            }
+        }
+    }
+
+    /// Centres first a model that is too far out for f32, so that the other steps see all its detail.
+    pub fn keep_detail(&self, model: &mut Model) -> Result<()> {
+        if self.center && model.has_rounded_positions() { model.center().map(drop) } else { Ok(()) }
+    }
+
     pub fn apply(&self, model: &mut Model, context: &mut Context, log: &mut Log) -> Result<()> {
         if let Some(names) = &self.keep {
             keep(model, names, &mut log.warnings);
@@ -98,12 +123,10 @@ impl Steps {
         if self.welds() {
             let options = self.weld.into_iter().fold(WeldOptions::default(), WeldOptions::tolerance);
             let options = self.weld_distance.into_iter().fold(options, WeldOptions::distance);
-            log.timed("weld", |_| for_each_part(model, |part| weld(part, context, options)))?;
+            log.timed("weld", |warnings| weld_all(model, options, context, warnings))?;
         }
         if let Some(kind) = self.normals {
-            log.timed("normals", |warnings| {
-                for_each_surface(model, "normals", warnings, |part| self.set_normals(part, kind, context))
-            })?;
+            log.timed("normals", |warnings| self.set_all_normals(model, kind, context, warnings))?;
         }
         if let Some(method) = self.tangents {
             log.timed("tangents", |warnings| set_all_tangents(model, method, context, warnings))?;
@@ -118,17 +141,67 @@ impl Steps {
         self.weld.is_some() || self.weld_distance.is_some()
     }
 
-    fn set_normals(&self, part: &mut Part, kind: Normals, context: &mut Context) -> Result<()> {
+    fn set_all_normals(
+        &self,
+        model: &mut Model,
+        kind: Normals,
+        context: &mut Context,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let vertex_count =
+            |model: &Model| model.parts().iter().map(|part| part.geometry().vertex_count()).sum::<usize>();
+        let (before, mut seams, mut lost_tangents) = (vertex_count(model), 0, 0);
+        for_each_surface(model, "normals", warnings, |part| {
+            let (uv, geometry) = (part.normal_map_uv().to_owned(), part.geometry_mut());
+            // The old tangents would keep vertices apart, and lean on the new normals.
+            let had_tangents = geometry.remove_attribute(TANGENT).is_some();
+            self.set_normals(geometry, kind, context)?;
+            remake_in_targets(geometry, NORMAL, &[], |morphed| self.set_normals(morphed, kind, context))?;
+            if kind == Normals::Smooth {
+                seams += seam_vertices(geometry, context)?;
+            } else if self.welds() || kind == Normals::Seamless {
+                // Each corner now has its own vertex, which would undo the weld that was asked for.
+                *geometry = geometry.weld(context, &WeldOptions::default().tolerance(0.0).exact_deformation(true))?;
+            }
+            if had_tangents && !geometry.has_attribute(&uv) {
+                geometry.retain_attributes(|name| name != TANGENT);
+                lost_tangents += 1;
+            } else if had_tangents && self.tangents.is_none() {
+                set_tangents(geometry, &uv, Tangents::Mikktspace, context)?;
+            }
+            Ok(())
+        })?;
+        let after = vertex_count(model);
+        if kind == Normals::Creased && !self.welds() && after > before {
+            warnings.push(format!(
+                "creased normals give each corner its own vertex, so {before} vertices became {after}; \
+                 add --weld=0 to join the equal ones, or use `meshlane cook`"
+            ));
+        }
+        if seams > 0 {
+            warnings.push(format!(
+                "{seams} vertices got another normal than one at the same position, which shows as a seam; \
+                 --normals=seamless closes those"
+            ));
+        }
+        if lost_tangents > 0 {
+            warnings.push(format!("{lost_tangents} of the parts lost their tangents: with no texture coordinates, they cannot follow the new normals"));
+        }
+        Ok(())
+    }
+
+    fn set_normals(&self, geometry: &mut Geometry, kind: Normals, context: &mut Context) -> Result<()> {
         let crease = CreaseOptions::default().cell(self.crease_cell.unwrap_or(meters(0.0)));
         let crease = self.crease.into_iter().fold(crease, CreaseOptions::angle);
-        let split = match kind {
-            Normals::Smooth => return part.geometry_mut().compute_vertex_normals(context),
-            Normals::Flat => part.geometry().to_flat_normals(context)?,
-            Normals::Creased => part.geometry().to_creased_normals(context, &crease)?,
+        *geometry = match kind {
+            Normals::Smooth => return geometry.compute_vertex_normals(context),
+            Normals::Seamless => {
+                geometry.to_creased_normals(context, &crease.angle(meshlane::units::degrees(180.0)))?
+            }
+            Normals::Flat => geometry.to_flat_normals(context)?,
+            Normals::Creased => geometry.to_creased_normals(context, &crease)?,
         };
-        part.set_geometry(split);
-        // Each corner now has its own vertex, which would undo the weld that was asked for.
-        if self.welds() { weld(part, context, WeldOptions::default().tolerance(0.0)) } else { Ok(()) }
+        Ok(())
     }
 }
 
@@ -166,9 +239,20 @@ fn keep(model: &mut Model, names: &[String], warnings: &mut Vec<String>) {
     }
 }
 
-fn weld(part: &mut Part, context: &mut Context, options: WeldOptions) -> Result<()> {
-    let welded = part.geometry().weld(context, &options.exact_deformation(true))?;
-    part.set_geometry(welded);
+fn weld_all(model: &mut Model, options: WeldOptions, context: &mut Context, warnings: &mut Vec<String>) -> Result<()> {
+    let mut collapsed = 0;
+    for_each_part(model, |part| {
+        let welded = part.geometry().weld(context, &options.exact_deformation(true))?;
+        collapsed += collapsed_triangles(part.geometry(), &welded);
+        part.set_geometry(welded);
+        Ok(())
+    })?;
+    if collapsed > 0 {
+        warnings.push(format!(
+            "the weld collapsed {collapsed} triangles that are smaller than its tolerance, in their part's own units; \
+             --weld=0 joins only equal vertices"
+        ));
+    }
     Ok(())
 }
 
@@ -204,6 +288,11 @@ fn set_all_tangents(
 
 /// Texture coordinates are read with v upwards, and then the kernels' own handedness is the one that glTF wants.
 fn set_tangents(geometry: &mut Geometry, uv: &str, method: Tangents, context: &mut Context) -> Result<()> {
+    set_base_tangents(geometry, uv, method, context)?;
+    remake_in_targets(geometry, TANGENT, &[NORMAL, uv], |morphed| set_base_tangents(morphed, uv, method, context))
+}
+
+fn set_base_tangents(geometry: &mut Geometry, uv: &str, method: Tangents, context: &mut Context) -> Result<()> {
     let options = TangentOptions::default().never_zero(true);
     geometry.remove_attribute(TANGENT);
     // The kernels read `uv`, so another set takes that name for the while.

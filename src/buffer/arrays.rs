@@ -1,0 +1,59 @@
+//! Arrays that grow with the input. `Vec`'s own methods abort the process when memory runs out; these return an error.
+
+use super::check_size;
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) fn exhausted() -> Error {
+    Error::new(ErrorKind::OutOfMemory, "there is not enough memory for the mesh")
+}
+
+/// For the methods that cannot return an error, such as `clone`.
+pub(crate) fn or_abort<T>(result: Result<T>) -> T {
+    result.unwrap_or_else(|_| std::alloc::handle_alloc_error(std::alloc::Layout::new::<T>()))
+}
+
+/// Makes room for `more` items.
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        check_size(items.len().saturating_add(more), 1)?;
+        items.try_reserve(more).map_err(|_| exhausted())?;
+    }
+    Ok(())
+}
+
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(capacity).map_err(|_| exhausted())?;
+    Ok(items)
+}
+
+#[inline]
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(items, 1)?;
+    items.push(item);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn extend<T>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) -> Result<()> {
+    let mut more = more.into_iter();
+    let (least, most) = more.size_hint();
+    reserve(items, least)?;
+    if most != Some(least) {
+        return more.try_for_each(|item| push(items, item));
+    }
+    items.extend(more);
+    Ok(())
+}
+
+pub(crate) fn collected<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    extend(&mut list, items).map(|()| list)
+}
+
+pub(crate) fn repeated<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
+    let mut list = with_capacity(count)?;
+    list.resize(count, item);
+    Ok(list)
+}
