@@ -189,6 +189,83 @@ static void bad_arguments_are_named(void) {
     REFUSED(meshlane_renderer_pick(context, renderer, scene, &camera, 8, 0, &pick), INDEX_RANGE, "(8, 0)");
 }
 
+static void passes_draw_to_outputs_and_read_them(void) {
+    static const char code[] = "@group(0) @binding(0) var<uniform> tint: vec4f;"
+                               "@group(0) @binding(1) var picture: texture_2d<f32>;"
+                               "@group(0) @binding(2) var smoothly: sampler;"
+                               "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {"
+                               "    return textureSample(picture, smoothly, uv).bgra * tint; }";
+    static const float tint[] = {0.5f, 1, 1, 1}, green[] = {0, 1, 0};
+    const meshlane_pass_output output = {"first", MESHLANE_OUTPUT_FLOAT32};
+    const meshlane_material_options look = {0, MESHLANE_SHADING_UNLIT, green};
+    meshlane_pass passes[2] = {{sizeof *passes, MESHLANE_PASS_SCENE, scene, &camera, .outputs = &output,
+                                .output_count = 1, .width = 4, .height = 4},
+                               {sizeof *passes, MESHLANE_PASS_FULL_SCREEN, .texture_count = 1, .parameters = tint,
+                                .parameter_size = sizeof tint}};
+    const meshlane_pass deferred[] = {{sizeof *passes, MESHLANE_PASS_G_BUFFER, scene, &camera},
+                                      {sizeof *passes, MESHLANE_PASS_DEFERRED_LIGHTING, scene, &camera}};
+    meshlane_geometry *square;
+    meshlane_shader *shader;
+    meshlane_texture *texture;
+    meshlane_node node;
+    float stored[4][4][4];
+    size_t size;
+    OK(meshlane_geometry_create_plane(context, 1, 1, NULL, &square));
+    node = add(0, square, look);
+    REFUSED(meshlane_shader_create(context, code, 30, &shader), PARSE, "line 1");
+    OK(meshlane_shader_create(context, code, sizeof code, &shader));
+    OK(meshlane_texture_create_from_output(context, "first", NULL, &texture));
+    passes[1].shader = shader;
+    passes[1].textures = (const meshlane_texture *const *)&texture;
+
+    OK(meshlane_renderer_run_passes(context, renderer, passes, 2));
+    OK(meshlane_renderer_read_screen(context, renderer, &pixels[0][0][0], sizeof pixels));
+    CHECK(shows(0, 0, 188, 0, 0) && shows(16, 16, 0, 255, 0));
+    REFUSED(meshlane_renderer_read_output(context, renderer, "first", stored, 8, &size), CAPACITY, "256 bytes");
+    OK(meshlane_renderer_read_output(context, renderer, "first", stored, sizeof stored, &size));
+    CHECK(size == sizeof stored && stored[0][0][2] == 1 && stored[1][1][1] == 1 && stored[1][1][2] == 0);
+    OK(meshlane_renderer_remove_output(context, renderer, "first"));
+    REFUSED(meshlane_renderer_run_passes(context, renderer, passes + 1, 1), ARGUMENT, "pass 0: ");
+
+    OK(meshlane_renderer_run_passes(context, renderer, deferred, 2));
+    OK(meshlane_renderer_read_screen(context, renderer, &pixels[0][0][0], sizeof pixels));
+    CHECK(shows(0, 0, 0, 0, 255) && shows(16, 16, 0, 255, 0));
+    OK(meshlane_scene_remove_node(context, scene, node));
+    meshlane_geometry_destroy(square);
+    meshlane_texture_destroy(texture);
+    meshlane_shader_destroy(shader);
+}
+
+static void mapped_vertices_are_drawn_as_metal(void) {
+    static const float gold[] = {1, 0.5f, 0}, corners[] = {-1, 1, 0, 0, 1, 0, -1, 0, 0, 0, 0, 0};
+    const meshlane_material_options look = {0, MESHLANE_SHADING_METALLIC_ROUGHNESS, gold, .metallic = 1,
+                                            .roughness = 1};
+    const meshlane_light sun = {sizeof sun, MESHLANE_LIGHT_DIRECTIONAL};
+    meshlane_mapped_vertices mapped = {sizeof mapped};
+    meshlane_geometry *square;
+    meshlane_node node;
+    OK(meshlane_geometry_create_plane(context, 0.1f, 0.1f, NULL, &square));
+    OK(meshlane_scene_set_light(context, scene, node = add(0, square, look), &sun));
+    REFUSED(meshlane_renderer_unmap_vertices(context, renderer, scene, node, NULL, NULL), ARGUMENT, "not mapped");
+    OK(meshlane_renderer_map_vertices(context, renderer, scene, node, &mapped));
+    CHECK(mapped.vertex_count == 4 && mapped.normals && !mapped.tangents);
+    memcpy(mapped.positions, corners, sizeof corners);
+    for (int at = 0; at < 12; at++) mapped.normals[at] = at % 3 == 2;
+    OK(meshlane_renderer_unmap_vertices(context, renderer, scene, node, NULL, NULL));
+    /* Fully rough metal that faces the light and the eye reflects a quarter of its colour. */
+    CHECK(draw().draws == 1 && shows(8, 8, 137, 99, 0) && shows(24, 24, 0, 0, 255));
+    OK(meshlane_scene_remove_node(context, scene, node));
+    meshlane_geometry_destroy(square);
+}
+
+static void the_device_and_its_pipelines_can_be_read(void) {
+    const char *name, *skipped;
+    size_t size;
+    OK(meshlane_renderer_get_device(context, renderer, &name, &skipped));
+    OK(meshlane_renderer_get_pipeline_cache(context, renderer, NULL, 0, &size));
+    CHECK(strlen(name) > 0 && !strstr(skipped, name) && size >= 32);
+}
+
 int main(void) {
     static const float blue[] = {0, 0, 1};
     meshlane_renderer_options options = {sizeof options, 1};
@@ -202,6 +279,10 @@ int main(void) {
     OK(meshlane_scene_create(context, &scene));
     OK(meshlane_scene_set_background(context, scene, blue));
 
+    passes_draw_to_outputs_and_read_them();
+    mapped_vertices_are_drawn_as_metal();
+    the_device_and_its_pipelines_can_be_read();
+    OK(meshlane_renderer_collect_resources(context, renderer, 0));
     instances_follow_their_geometry_and_can_be_picked();
     groups_wear_their_own_materials();
     a_sprite_wears_morph_weights();

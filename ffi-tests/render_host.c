@@ -15,14 +15,16 @@ static VkInstance instance;
 static VkPhysicalDevice physical;
 static VkDevice device;
 static VkQueue queue;
-static VkCommandBuffer commands;
+static VkCommandBuffer commands, uploads;
+static const VkDeviceCreateInfo *device_info;
 static VkImage images[2];
 static VkImageView views[2];
 static VkDeviceMemory memories[3];
 static VkBuffer readback;
 static uint8_t (*pixels)[SIDE][4];
 static meshlane_context *context;
-static int messages, flushes, is_exhausted, is_lost;
+static int messages, flushes, submits, is_exhausted;
+static VkResult submit_failure;
 
 #define VK(name) ((PFN_vk##name)get_proc(instance, "vk" #name))
 #define DONE(call) CHECK((call) == VK_SUCCESS)
@@ -47,7 +49,8 @@ static VKAPI_ATTR VkResult allocate(VkDevice on, const VkMemoryAllocateInfo *inf
 }
 
 static VKAPI_ATTR VkResult submit(VkQueue to, uint32_t count, const VkSubmitInfo *work, VkFence fence) {
-    return is_lost ? VK_ERROR_DEVICE_LOST : VK(QueueSubmit)(to, count, work, fence);
+    submits++;
+    return submit_failure ? submit_failure : VK(QueueSubmit)(to, count, work, fence);
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction lent_device_proc(VkDevice of, const char *name) {
@@ -69,18 +72,19 @@ static void open_device(void) {
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo about = {
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, &checks, 0, &application, 1, &layer, 2, extensions};
-    const float priority = 1;
-    const VkDeviceQueueCreateInfo queues = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &priority};
-    VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                                 .dynamicRendering = 1};
-    const VkDeviceCreateInfo wanted = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
+    static const float priority = 1;
+    static const VkDeviceQueueCreateInfo queues = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &priority};
+    static VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                                        .dynamicRendering = 1};
+    static const VkDeviceCreateInfo wanted = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
     void *library = dlopen("libvulkan.so.1", RTLD_NOW), *symbol;
     uint32_t one = 1;
     CHECK(library && (symbol = dlsym(library, "vkGetInstanceProcAddr")));
     memcpy(&get_proc, &symbol, sizeof symbol);
     DONE(VK(CreateInstance)(&about, NULL, &instance));
     CHECK(VK(EnumeratePhysicalDevices)(instance, &one, &physical) >= VK_SUCCESS && one == 1);
-    DONE(VK(CreateDevice)(physical, &wanted, NULL, &device));
+    DONE(VK(CreateDevice)(physical, device_info = &wanted, NULL, &device));
     VK(GetDeviceQueue)(device, 0, 0, &queue);
 }
 
@@ -152,12 +156,12 @@ static void barrier(int is_depth, VkImageLayout from) {
     VK(CmdPipelineBarrier)(commands, all, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &memory, 0, NULL, 1, &image);
 }
 
-/* The engine's frame: it clears to green, lets meshlane record, and reads the result back. */
-static meshlane_status frame(meshlane_renderer *renderer, meshlane_scene *scene, uint32_t reversed_depth) {
-    const meshlane_vulkan_target target = {sizeof target,  SIDE, SIDE, COLOR_FORMAT, DEPTH_FORMAT, 0, 1,
-                                           reversed_depth, 1};
-    const meshlane_camera camera = {sizeof camera, .eye = {0, 0, 4}, .near_plane = 1, .far_plane = 10};
-    const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+static const meshlane_camera camera = {sizeof camera, .eye = {0, 0, 4}, .near_plane = 1, .far_plane = 10};
+static const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+static meshlane_vulkan_target target = {sizeof target, SIDE, SIDE, COLOR_FORMAT, DEPTH_FORMAT, 0, 1, 0, 1};
+
+/* The engine clears to green. */
+static void begin_pass(uint32_t reversed_depth) {
     VkRenderingAttachmentInfo color = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                        NULL,
                                        views[0],
@@ -167,22 +171,22 @@ static meshlane_status frame(meshlane_renderer *renderer, meshlane_scene *scene,
     VkRenderingAttachmentInfo depth = color;
     const VkRenderingInfo pass = {
         VK_STRUCTURE_TYPE_RENDERING_INFO, NULL, 0, {{0, 0}, {SIDE, SIDE}}, 1, 0, 1, &color, &depth};
-    const VkBufferImageCopy copy = {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {0, 0, 0}, {SIDE, SIDE, 1}};
-    const VkSubmitInfo work = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-    meshlane_status status;
 
+    target.reversed_depth = reversed_depth;
     depth.imageView = views[1];
     depth.clearValue.depthStencil.depth = reversed_depth ? 0.0f : 1.0f;
     DONE(VK(BeginCommandBuffer)(commands, &begin));
     barrier(0, VK_IMAGE_LAYOUT_UNDEFINED);
     barrier(1, VK_IMAGE_LAYOUT_UNDEFINED);
     VK(CmdBeginRendering)(commands, &pass);
-    status = meshlane_renderer_record(context, renderer, scene, &camera, commands, &target);
-    /* The renderer must keep what it recorded, although its cache lets go. */
-    if (status == MESHLANE_OK) {
-        OK(meshlane_renderer_collect_resources(context, renderer, 0));
-        OK(meshlane_renderer_wait(context, renderer));
-    }
+}
+
+/* It submits, after the uploads if the frame has them, and reads the result back. */
+static void end_pass(int has_uploads) {
+    const VkBufferImageCopy copy = {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {0, 0, 0}, {SIDE, SIDE, 1}};
+    const VkCommandBuffer both[] = {uploads, commands};
+    const VkSubmitInfo work = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1 + has_uploads,
+                               .pCommandBuffers = both + !has_uploads};
     VK(CmdEndRendering)(commands);
     barrier(0, VK_IMAGE_LAYOUT_GENERAL);
     VK(CmdCopyImageToBuffer)(commands, images[0], VK_IMAGE_LAYOUT_GENERAL, readback, 1, &copy);
@@ -190,6 +194,18 @@ static meshlane_status frame(meshlane_renderer *renderer, meshlane_scene *scene,
     DONE(VK(EndCommandBuffer)(commands));
     DONE(VK(QueueSubmit)(queue, 1, &work, VK_NULL_HANDLE));
     DONE(VK(QueueWaitIdle)(queue));
+}
+
+static meshlane_status frame(meshlane_renderer *renderer, meshlane_scene *scene, uint32_t reversed_depth) {
+    meshlane_status status;
+    begin_pass(reversed_depth);
+    status = meshlane_renderer_record(context, renderer, scene, &camera, commands, &target);
+    /* The renderer must keep what it recorded, although its cache lets go. */
+    if (status == MESHLANE_OK) {
+        OK(meshlane_renderer_collect_resources(context, renderer, 0));
+        OK(meshlane_renderer_wait(context, renderer));
+    }
+    end_pass(0);
     return status;
 }
 
@@ -238,10 +254,130 @@ static void draw_and_fail(void) {
         OK(frame(renderer, scene, number % 2));
         CHECK(shows(8, 5, 188, 0, 0) && shows(8, 10, 0, 0, 255) && shows(0, 0, 0, 255, 0) && flushes >= 4);
     }
-    is_lost = 1;
+    submit_failure = VK_ERROR_DEVICE_LOST;
     CHECK_STATUS(context, frame(renderer, scene, 0), MESHLANE_ERROR_DEVICE, "the device was lost");
-    is_lost = 0;
+    submit_failure = VK_SUCCESS;
     CHECK_STATUS(context, frame(renderer, scene, 0), MESHLANE_ERROR_DEVICE, "the renderer has stopped");
+    meshlane_renderer_destroy(renderer);
+    meshlane_scene_destroy(scene);
+}
+
+static meshlane_renderer *staging_renderer(void) {
+    const meshlane_vulkan_device lent = {sizeof lent, 0,           (void (*)(void))lent_instance_proc,
+                                         instance,    physical,    device,
+                                         queue,       device_info, VK_API_VERSION_1_3};
+    const meshlane_renderer_options options = {sizeof options, .force_staging = 1};
+    meshlane_renderer *renderer;
+    OK(meshlane_renderer_create_on_device(context, &lent, SIDE, SIDE, &options, &renderer));
+    return renderer;
+}
+
+/* One command buffer takes four records, between which the square moves along and its light changes. */
+static void records_keep_what_they_saw(int is_marked) {
+    static const float red[] = {1, 0, 0}, blue[] = {0, 0, 1};
+    float shift[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    meshlane_light sun = {sizeof sun, MESHLANE_LIGHT_DIRECTIONAL, .casts_shadow = 1};
+    meshlane_renderer *renderer = staging_renderer();
+    meshlane_renderer_stats stats = {sizeof stats};
+    meshlane_geometry *square;
+    meshlane_scene *scene;
+    meshlane_node node;
+    uint64_t settled = 0;
+    OK(meshlane_scene_create(context, &scene));
+    OK(meshlane_geometry_create_plane(context, 0.6f, 0.6f, NULL, &square));
+    OK(meshlane_scene_add_node(context, scene, 0, NULL, &node));
+    OK(meshlane_scene_set_mesh(context, scene, node, square, NULL));
+
+    for (int number = 0; number < 8; number++) {
+        submits = 0;
+        if (is_marked) {
+            DONE(VK(BeginCommandBuffer)(uploads, &begin));
+            OK(meshlane_renderer_begin_frame(context, renderer, uploads));
+        }
+        begin_pass(0);
+        for (int at = 0; at < 4; at++) {
+            shift[12] = at ? 0.93f : number ? -2.79f : -1.395f;
+            sun.radiance = at % 2 ? red : blue;
+            OK(meshlane_geometry_transform(context, square, shift));
+            OK(meshlane_scene_set_light(context, scene, node, &sun));
+            OK(meshlane_renderer_record(context, renderer, scene, &camera, commands, &target));
+        }
+        if (is_marked) {
+            OK(meshlane_renderer_end_frame(context, renderer, 1));
+            DONE(VK(EndCommandBuffer)(uploads));
+        }
+        end_pass(is_marked);
+        CHECK(submits == (is_marked ? 0 : 4));
+        for (int at = 0; at < 4; at++) CHECK(pixels[8][2 + 4 * at][at % 2 * 2] == 255 && pixels[8][2 + 4 * at][1] == 0);
+        OK(meshlane_renderer_wait(context, renderer));
+        OK(meshlane_renderer_get_stats(context, renderer, &stats));
+        if (number == 3) settled = stats.live_bytes;
+    }
+    /* A shadow map is 8 MiB. */
+    CHECK(stats.live_bytes < settled + (20 << 20));
+    meshlane_geometry_destroy(square);
+    meshlane_renderer_destroy(renderer);
+    meshlane_scene_destroy(scene);
+}
+
+static void uploads_that_never_ran_are_made_again(void) {
+    static const float blue[] = {0, 0, 1};
+    meshlane_renderer *renderer = staging_renderer();
+    meshlane_renderer_stats stats = {sizeof stats};
+    meshlane_scene *scene;
+    OK(meshlane_scene_create(context, &scene));
+    add_square(scene, 2.6f, 0, 0, blue);
+
+    submit_failure = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    CHECK_STATUS(context, frame(renderer, scene, 0), MESHLANE_ERROR_OUT_OF_MEMORY, "while submitting");
+    submit_failure = VK_SUCCESS;
+    OK(frame(renderer, scene, 0));
+    CHECK(shows(8, 8, 0, 0, 255));
+
+    DONE(VK(BeginCommandBuffer)(uploads, &begin));
+    OK(meshlane_renderer_begin_frame(context, renderer, uploads));
+    CHECK_STATUS(context, meshlane_renderer_begin_frame(context, renderer, uploads), MESHLANE_ERROR_ARGUMENT,
+                 "not ended");
+    CHECK_STATUS(context, meshlane_renderer_render(context, renderer, scene, &camera), MESHLANE_ERROR_ARGUMENT,
+                 "submits");
+    CHECK_STATUS(context, meshlane_renderer_record(context, renderer, scene, &camera, uploads, &target),
+                 MESHLANE_ERROR_ARGUMENT, "uploads");
+    begin_pass(0);
+    OK(meshlane_renderer_record(context, renderer, scene, &camera, commands, &target));
+    OK(meshlane_renderer_end_frame(context, renderer, 0));
+    DONE(VK(ResetCommandBuffer)(uploads, 0));
+    DONE(VK(ResetCommandBuffer)(commands, 0));
+    CHECK_STATUS(context, meshlane_renderer_end_frame(context, renderer, 0), MESHLANE_ERROR_ARGUMENT, "no frame");
+    OK(frame(renderer, scene, 0));
+    OK(meshlane_renderer_get_stats(context, renderer, &stats));
+    CHECK(shows(8, 8, 0, 0, 255) && stats.staged_bytes > 0);
+    meshlane_renderer_destroy(renderer);
+    meshlane_scene_destroy(scene);
+}
+
+static void an_unsuitable_device_or_target_is_refused(void) {
+    meshlane_vulkan_device lent = {sizeof lent, 0,    (void (*)(void))get_proc, instance, physical, device,
+                                   queue,       NULL, VK_API_VERSION_1_2};
+    VkDeviceCreateInfo bare = *device_info;
+    meshlane_vulkan_target wrong = target;
+    meshlane_renderer *renderer;
+    meshlane_scene *scene;
+    CHECK_STATUS(context, meshlane_renderer_create_on_device(context, &lent, SIDE, SIDE, NULL, &renderer),
+                 MESHLANE_ERROR_DEVICE, "the instance has Vulkan 1.2");
+    bare.pNext = NULL;
+    lent.api_version = 0;
+    lent.create_info = &bare;
+    CHECK_STATUS(context, meshlane_renderer_create_on_device(context, &lent, SIDE, SIDE, NULL, &renderer),
+                 MESHLANE_ERROR_DEVICE, "dynamicRendering");
+
+    renderer = staging_renderer();
+    OK(meshlane_scene_create(context, &scene));
+    wrong.depth_format = COLOR_FORMAT;
+    CHECK_STATUS(context, meshlane_renderer_record(context, renderer, scene, &camera, commands, &wrong),
+                 MESHLANE_ERROR_ARGUMENT, "depth_format");
+    wrong.depth_format = wrong.stencil_format = DEPTH_FORMAT;
+    CHECK_STATUS(context, meshlane_renderer_record(context, renderer, scene, &camera, commands, &wrong),
+                 MESHLANE_ERROR_ARGUMENT, "no stencil");
     meshlane_renderer_destroy(renderer);
     meshlane_scene_destroy(scene);
 }
@@ -264,9 +400,14 @@ int main(void) {
     DONE(VK(CreateDebugUtilsMessengerEXT)(instance, &listen, NULL, &messenger));
     DONE(VK(CreateCommandPool)(device, &pool, NULL, &one.commandPool));
     DONE(VK(AllocateCommandBuffers)(device, &one, &commands));
+    DONE(VK(AllocateCommandBuffers)(device, &one, &uploads));
     make_attachments();
 
     draw_and_fail();
+    records_keep_what_they_saw(0);
+    records_keep_what_they_saw(1);
+    uploads_that_never_ran_are_made_again();
+    an_unsuitable_device_or_target_is_refused();
 
     /* The layer reports whatever the renderer left on the device. */
     VK(DestroyCommandPool)(device, one.commandPool, NULL);

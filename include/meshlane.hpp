@@ -80,6 +80,7 @@ using Model = Handle<meshlane_model, meshlane_model_destroy>;
 using Material = Handle<meshlane_material, meshlane_material_destroy>;
 using Renderer = Handle<meshlane_renderer, meshlane_renderer_destroy>;
 using Scene = Handle<meshlane_scene, meshlane_scene_destroy>;
+using Shader = Handle<meshlane_shader, meshlane_shader_destroy>;
 using Texture = Handle<meshlane_texture, meshlane_texture_destroy>;
 #endif
 

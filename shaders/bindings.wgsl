@@ -1,62 +1,9 @@
-// What the renderer hands the shaders. The u32 constants of every file are also written out as Rust.
-
-// The bits of a pipeline's variant.
-const HAS_NORMAL = 0x1u;
-const HAS_UV = 0x2u;
-const HAS_COLOR = 0x4u;
-const HAS_TANGENT = 0x8u;
-const HAS_MATRIX = 0x10u;
-const HAS_OFFSET = 0x20u;
-const ANY_FORMAT = 0x40u; // some attribute is not f32
-const MORPH_POSITION = 0x80u;
-const MORPH_NORMAL = 0x100u;
-const MORPH_RELATIVE = 0x200u;
-const QUADS = 0x400u; // six vertices for each entry of the stream
-const QUADS_INDEXED = 0x800u;
-const QUADS_IN_WORLD = 0x1000u;
-const QUADS_ROUND = 0x2000u;
-const POINT_ATTENUATION = 0x4000u;
-const NORMAL_MAP = 0x8000u;
-const EMISSIVE_MAP = 0x10000u;
-const LIGHT_MAP = 0x20000u;
-const ALPHA_CUTOFF = 0x40000u;
-const BLENDED = 0x80000u;
-const DISCARD_FRONT = 0x100000u; // where instances are mirrored, the rasterizer cannot tell the sides apart
-const DISCARD_BACK = 0x200000u;
-const ENCODE_SRGB = 0x400000u;
-const FACELESS = 0x800000u; // lines and quads
-const TEXTURE_COUNT_SHIFT = 24u; // three bits
-const SHADING_SHIFT = 27u; // three bits
-
-// Zero is left for pixels of the G-buffer where nothing was drawn.
-const SHADING_PHONG = 1u;
-const SHADING_BASIC = 2u;
-const SHADING_UNLIT = 3u;
-const SHADING_NORMALS = 4u;
-
-// compile.rs makes this literal a specialization constant, so the driver drops what a variant does not use.
-fn variant() -> u32 {
-    return 0x5becc057u;
-}
-
-fn has(bit: u32) -> bool {
-    return (variant() & bit) != 0u;
-}
+// What the renderer hands the shaders.
 
 // Positions are in world axes but measured from the eye, which keeps them precise far from the origin.
-struct Light {
-    position: vec3f,
-    range: f32,
-    direction: vec3f,
-    is_directional: f32,
-    radiance: vec3f,
-    cone_scale: f32,
-    falloff: vec3f,
-    cone_bias: f32,
-}
-
 struct View {
     to_clip: mat4x4f,
+    to_shadow: mat4x4f,
     right: vec3f,
     width: f32,
     up: vec3f,
@@ -64,31 +11,40 @@ struct View {
     back: vec3f,
     is_orthographic: f32,
     ambient: vec3f,
+    shadow_texel: f32, // in metres
+    environment: vec3f,
+    to_environment: mat3x3f,
+    depth_unit: vec2f, // one unit of polygon offset, as multiples of clip z and w
+    shadow_light: u32,
     light_count: u32,
-    lights: array<Light>,
+    first_light: u32, // rows of `table`
+    first_object: u32,
 }
 
-struct Draw {
-    model_rows: mat3x4f,
-    color: vec4f,
-    emissive: vec3f,
-    alpha_cutoff: f32,
-    specular: vec3f,
-    shininess: f32,
-    normal_scale: vec2f,
-    quad_size: vec2f,
-    first_stream: u32,
-    first_morph: u32,
-    morph_count: u32,
-    number: u32,
+@group(1) @binding(0) var<uniform> view: View;
+// The materials, morph weights, lights and objects of a pass.
+@group(1) @binding(1) var<storage> table: array<vec4u>;
+@group(1) @binding(2) var shadow_map: texture_depth_2d;
+@group(1) @binding(3) var shadow_sampler: sampler_comparison;
+
+// The object of an instanced draw.
+var<immediate> instanced_object: u32;
+
+fn row(at: u32) -> vec4f {
+    return bitcast<vec4f>(table[at]);
 }
 
-var<immediate> draw: Draw;
+// A material's rows.
+const ROW_COLOR = 0u; // and opacity
+const ROW_EMISSIVE = 1u; // and alpha cutoff
+const ROW_FINISH = 2u; // as in `Surface`
+const ROW_SIZES = 3u; // normal scale, then quad size
+const ROW_STRENGTHS = 4u; // occlusion strength, then units of polygon offset
+const ROW_UV_TRANSFORMS = 5u; // two for each texture, where the variant has them
 
-@group(1) @binding(0) var<storage> view: View;
-
-// Set 0 is laid out as for users' shaders. A material has four colour textures, then its normal, emissive and light
-// maps; the lighting pass has the G-buffer.
+// Set 0 is laid out as for users' shaders. A material has four colour textures, then its normal, emissive, light,
+// metallic-roughness and occlusion maps; the lighting pass has the G-buffer.
+const TEXTURE_SLOTS = 9u;
 @group(0) @binding(1) var texture0: texture_2d<f32>;
 @group(0) @binding(2) var sampler0: sampler;
 @group(0) @binding(3) var texture1: texture_2d<f32>;
@@ -103,6 +59,10 @@ var<immediate> draw: Draw;
 @group(0) @binding(12) var sampler5: sampler;
 @group(0) @binding(13) var texture6: texture_2d<f32>;
 @group(0) @binding(14) var sampler6: sampler;
+@group(0) @binding(15) var texture7: texture_2d<f32>;
+@group(0) @binding(16) var sampler7: sampler;
+@group(0) @binding(17) var texture8: texture_2d<f32>;
+@group(0) @binding(18) var sampler8: sampler;
 
 fn largest(v: vec3f) -> f32 {
     return max(max(abs(v.x), abs(v.y)), abs(v.z));

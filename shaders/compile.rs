@@ -4,14 +4,14 @@ use std::fmt::Write;
 use std::path::Path;
 
 use naga::back::spv;
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Expression, Literal};
 
 /// WGSL has no includes, so these are read as one text.
-const FILES: [&str; 6] = ["bindings", "lighting", "pull", "vertex", "fragment", "screen"];
+const FILES: [&str; 8] = ["variant", "bindings", "environment", "lighting", "pull", "vertex", "fragment", "screen"];
 
-/// The literal in `variant()` of bindings.wgsl.
-const VARIANT_PLACEHOLDER: u32 = 0x5bec_c057;
+/// The first of the three literals in `field` of variant.wgsl.
+const VARIANT_PLACEHOLDER: u32 = 0x5bec_c050;
 
 pub fn compile(out_dir: &Path) {
     println!("cargo::rerun-if-changed=shaders");
@@ -23,7 +23,6 @@ pub fn compile(out_dir: &Path) {
     let options = spv::Options {
         // The default flags flip y, which the viewport does.
         flags: spv::WriterFlags::empty(),
-        bounds_check_policies: BoundsCheckPolicies { buffer: BoundsCheckPolicy::Restrict, ..Default::default() },
         force_loop_bounding: false,
         ..Default::default()
     };
@@ -32,22 +31,27 @@ pub fn compile(out_dir: &Path) {
     for entry in &module.entry_points {
         let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
         let mut words = spv::write_vec(&module, &info, &options, Some(&only)).expect("valid WGSL becomes SPIR-V");
-        specialize(&mut words);
+        (0..3).for_each(|id| specialize(&mut words, id));
         let (name, upper) = (&entry.name, entry.name.to_uppercase());
         writeln!(rust, "pub static {upper}: Stage = Stage {{ entry: c{name:?}, words: &{words:?} }};").unwrap();
     }
     for (_, constant) in module.constants.iter() {
-        if let (Some(name), naga::Expression::Literal(naga::Literal::U32(value))) =
-            (&constant.name, &module.global_expressions[constant.init])
-        {
-            writeln!(rust, "pub const {name}: u32 = {value};").unwrap();
+        let (Some(name), expressions) = (&constant.name, &module.global_expressions) else { continue };
+        match &expressions[constant.init] {
+            Expression::Literal(Literal::U32(value)) => writeln!(rust, "pub const {name}: u32 = {value};").unwrap(),
+            Expression::Compose { components, .. } => {
+                if let Expression::Literal(Literal::U32(bit)) = expressions[components[0]] {
+                    writeln!(rust, "pub const {name}: Variant = 1 << {bit};").unwrap();
+                }
+            }
+            _ => {}
         }
     }
     std::fs::write(out_dir.join("shaders.rs"), rust).expect("OUT_DIR is writable");
 }
 
-/// Turns the placeholder into specialization constant 0, which naga cannot write.
-fn specialize(words: &mut Vec<u32>) {
+/// Turns a placeholder into a specialization constant, which naga cannot write.
+fn specialize(words: &mut Vec<u32>, id: u32) {
     const HEADER: usize = 5;
     const OP_CONSTANT: u32 = 43;
     const OP_SPEC_CONSTANT: u32 = 50;
@@ -56,9 +60,10 @@ fn specialize(words: &mut Vec<u32>) {
     let four_words = |opcode: u32| (4 << 16) | opcode;
     let next = |&at: &usize| Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len());
     let starts: Vec<usize> = std::iter::successors(Some(HEADER), next).collect();
-    let is_placeholder = |&&at: &&usize| words[at] == four_words(OP_CONSTANT) && words[at + 3] == VARIANT_PLACEHOLDER;
+    let is_placeholder =
+        |&&at: &&usize| words[at] == four_words(OP_CONSTANT) && words[at + 3] == VARIANT_PLACEHOLDER + id;
     let Some(&constant) = starts.iter().find(is_placeholder) else { return };
     let decorations = *starts.iter().find(|&&at| words[at] & 0xffff == OP_DECORATE).expect("a stage has decorations");
     words[constant] = four_words(OP_SPEC_CONSTANT);
-    words.splice(decorations..decorations, [four_words(OP_DECORATE), words[constant + 2], SPEC_ID, 0]);
+    words.splice(decorations..decorations, [four_words(OP_DECORATE), words[constant + 2], SPEC_ID, id]);
 }

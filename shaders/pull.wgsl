@@ -1,6 +1,7 @@
-// Reading attributes from their own bytes, in whatever layout and format they have.
+// Reading attributes from their own bytes, in whatever layout and format they have. No read is bounds-checked: the
+// indices and the lengths were checked on the CPU.
 
-// The bindings of a geometry, which are also the places of its streams after `draw.first_stream`.
+// The bindings of a geometry. Each is a block of memory that many geometries can share.
 const SLOT_POSITION = 0u;
 const SLOT_NORMAL = 1u;
 const SLOT_UV = 2u;
@@ -11,7 +12,8 @@ const SLOT_MATRIX = 6u;
 const SLOT_OFFSET = 7u;
 const SLOT_INDEX = 8u;
 const SLOT_MORPH = 9u;
-const SLOT_COUNT = 10u;
+const SLOT_STREAMS = 10u;
+const SLOT_COUNT = 11u;
 
 // Component c of item i is at byte `offset + c * spacing + i * stride`.
 struct Stream {
@@ -19,13 +21,7 @@ struct Stream {
     spacing: u32,
     stride: u32,
     divisor: u32,
-    format: u32,
-    components: u32,
-    weight: f32,
-    unused: u32,
 }
-
-@group(1) @binding(1) var<storage> streams: array<Stream>;
 
 @group(2) @binding(0) var<storage> positions: array<u32>;
 @group(2) @binding(1) var<storage> normals: array<u32>;
@@ -37,6 +33,10 @@ struct Stream {
 @group(2) @binding(7) var<storage> offsets: array<u32>;
 @group(2) @binding(8) var<storage> indices: array<u32>;
 @group(2) @binding(9) var<storage> morphs: array<u32>;
+// A geometry has one for each slot before SLOT_MORPH, from `first_stream` on.
+@group(2) @binding(10) var<storage> streams: array<Stream>;
+
+var<private> first_stream: u32;
 
 // `slot` is a constant at every call, so the switch folds away.
 fn word_at(slot: u32, at: u32) -> u32 {
@@ -53,10 +53,15 @@ fn word_at(slot: u32, at: u32) -> u32 {
     }
 }
 
-// `format` is a discriminant of `Format`, and the value is in the low bits.
+// `format` is a discriminant of `Format`.
+fn size_of(format: u32) -> u32 {
+    let is_byte = format == 2u || format == 3u || format == 8u || format == 9u;
+    return select(select(2u, 1u, is_byte), 4u, format == 0u || format == 6u || format == 7u);
+}
+
+// The value is in the low bits.
 fn decode(bits: u32, format: u32) -> f32 {
-    let narrow = format == 2u || format == 3u || format == 8u || format == 9u;
-    let unused = select(select(16u, 24u, narrow), 0u, format == 6u || format == 7u);
+    let unused = 32u - 8u * size_of(format);
     let is_signed = (format & 1u) == 1u;
     let raised = bits << unused;
     var value = select(f32(raised >> unused), f32(bitcast<i32>(raised) >> unused), is_signed);
@@ -66,41 +71,49 @@ fn decode(bits: u32, format: u32) -> f32 {
     return select(value, bitcast<f32>(bits), format == 0u);
 }
 
-fn component(slot: u32, stream: Stream, item: u32, c: u32) -> f32 {
+fn component(slot: u32, stream: Stream, format: u32, item: u32, c: u32) -> f32 {
     let byte = stream.offset + c * stream.spacing + item * stream.stride;
     let word = word_at(slot, byte >> 2u);
-    if has(ANY_FORMAT) {
-        return decode(word >> ((byte & 3u) * 8u), stream.format);
-    }
-    return bitcast<f32>(word);
+    return select(decode(word >> ((byte & 3u) * 8u), format), bitcast<f32>(word), format == 0u);
 }
 
 fn stream_of(slot: u32) -> Stream {
-    return streams[draw.first_stream + slot];
+    return streams[first_stream + slot];
+}
+
+// `count` components from `first`, which is a multiple of 4; a missing fourth is 1. Every argument but `item` is
+// constant in a pipeline, so each attribute gets the code for its own format and layout alone.
+fn pull(slot: u32, item: u32, first: u32, count: u32) -> vec4f {
+    let stream = stream_of(slot);
+    let format = field(FORMAT_SHIFT + 4u * slot, 15u);
+    var value = vec4f(0.0, 0.0, 0.0, 1.0);
+    if field(ADJACENT_SHIFT + slot, 1u) == 0u {
+        value.x = component(slot, stream, format, item, first);
+        value.y = component(slot, stream, format, item, first + 1u);
+        if count > 2u { value.z = component(slot, stream, format, item, first + 2u); }
+        if count > 3u { value.w = component(slot, stream, format, item, first + 3u); }
+        return value;
+    }
+    // Each word is read once, at a constant distance from one address, so a compiler can merge them into one load.
+    let size = size_of(format);
+    let at = (stream.offset + item * stream.stride + first * size) >> 2u;
+    var words = vec4u(word_at(slot, at), 0u, 0u, 0u);
+    if count * size > 4u { words.y = word_at(slot, at + 1u); }
+    if count * size > 8u { words.z = word_at(slot, at + 2u); }
+    if count * size > 12u { words.w = word_at(slot, at + 3u); }
+    var bits = words;
+    if size == 2u { bits = words.xxyy >> vec4u(0u, 16u, 0u, 16u); }
+    if size == 1u { bits = words.xxxx >> vec4u(0u, 8u, 16u, 24u); }
+    let last = select(1.0, decode(bits.w, format), count > 3u);
+    return vec4f(decode(bits.x, format), decode(bits.y, format), decode(bits.z, format), last);
 }
 
 fn pull2(slot: u32, item: u32) -> vec2f {
-    let stream = stream_of(slot);
-    return vec2f(component(slot, stream, item, 0u), component(slot, stream, item, 1u));
-}
-
-fn pull3_from(slot: u32, stream: Stream, item: u32, first: u32) -> vec3f {
-    return vec3f(
-        component(slot, stream, item, first),
-        component(slot, stream, item, first + 1u),
-        component(slot, stream, item, first + 2u),
-    );
+    return pull(slot, item, 0u, 2u).xy;
 }
 
 fn pull3(slot: u32, item: u32) -> vec3f {
-    return pull3_from(slot, stream_of(slot), item, 0u);
-}
-
-// The fourth component is 1 where the attribute has three.
-fn pull4(slot: u32, item: u32) -> vec4f {
-    let stream = stream_of(slot);
-    let last = component(slot, stream, item, min(3u, stream.components - 1u));
-    return vec4f(pull3_from(slot, stream, item, 0u), select(1.0, last, stream.components > 3u));
+    return pull(slot, item, 0u, 3u).xyz;
 }
 
 fn item_of(slot: u32, vertex: u32, instance: u32) -> u32 {
@@ -109,18 +122,27 @@ fn item_of(slot: u32, vertex: u32, instance: u32) -> u32 {
 }
 
 fn pull_index(entry: u32) -> u32 {
-    let size = stream_of(SLOT_INDEX).stride;
-    let byte = entry * size;
-    return (indices[byte >> 2u] >> ((byte & 3u) * 8u)) & select(0xffffffffu, 0xffffu, size == 2u);
+    let stream = stream_of(SLOT_INDEX);
+    let byte = stream.offset + entry * stream.stride;
+    return (indices[byte >> 2u] >> ((byte & 3u) * 8u)) & select(0xffffffffu, 0xffffu, stream.stride == 2u);
 }
 
-// Each worn target has two streams in a row: positions (`part` 0) and normals (1).
-fn morphed(base: vec3f, vertex: u32, part: u32) -> vec3f {
+// `targets` is a row of the table and a count. Each target with a weight has three rows: the streams of its positions
+// (`part` 0) and normals (1), with the format in place of the divisor, and then its weight.
+fn morphed(base: vec3f, targets: vec2u, vertex: u32, part: u32) -> vec3f {
     let origin = select(base, vec3f(0.0), has(MORPH_RELATIVE));
     var sum = base;
-    for (var i = 0u; i < draw.morph_count; i++) {
-        let stream = streams[draw.first_morph + 2u * i + part];
-        sum += (pull3_from(SLOT_MORPH, stream, vertex, 0u) - origin) * stream.weight;
+    for (var i = 0u; i < targets.y; i++) {
+        let at = targets.x + 3u * i;
+        let described = table[at + part];
+        let stream = Stream(described.x, described.y, described.z, 0u);
+        let format = select(0u, described.w, has(MORPH_ANY_FORMAT));
+        let value = vec3f(
+            component(SLOT_MORPH, stream, format, vertex, 0u),
+            component(SLOT_MORPH, stream, format, vertex, 1u),
+            component(SLOT_MORPH, stream, format, vertex, 2u),
+        );
+        sum += (value - origin) * row(at + 2u).x;
     }
     return sum;
 }

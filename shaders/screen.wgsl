@@ -35,15 +35,26 @@ fn deferred_lighting(in: Covering) -> Relit {
     if normal.w == 0.0 {
         discard;
     }
-    let specular = textureLoad(texture3, texel, 0);
+    let emissive = textureLoad(texture4, texel, 0);
     let surface = Surface(
         textureLoad(texture0, texel, 0),
         textureLoad(texture2, texel, 0).xyz,
         unit(normal.xyz),
-        specular.rgb,
-        specular.a,
-        textureLoad(texture4, texel, 0).rgb,
+        textureLoad(texture3, texel, 0),
+        emissive.rgb,
+        emissive.a,
         u32(normal.w),
     );
     return Relit(lit(surface), textureLoad(texture5, texel, 0).x);
+}
+
+// These two copy a resolved image back to every sample of its attachment.
+@fragment
+fn restore_color(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return textureLoad(texture0, vec2u(pixel.xy), 0);
+}
+
+@fragment
+fn restore_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
+    return textureLoad(texture0, vec2u(pixel.xy), 0).x;
 }

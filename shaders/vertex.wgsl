@@ -1,7 +1,8 @@
 // The vertex stage of every mesh.
 
 struct Varyings {
-    @builtin(position) clip: vec4f,
+    // Invariant, so that every pipeline puts a vertex at the very same depth.
+    @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
@@ -10,6 +11,8 @@ struct Varyings {
     @location(5) disc: vec2f,
     @location(6) @interpolate(flat) instance: u32,
     @location(7) @interpolate(flat) mirrored: u32,
+    @location(8) @interpolate(flat) object: u32,
+    @location(9) @interpolate(flat) material: u32,
 }
 
 // The same turn and shear at a size whose determinant neither overflows nor vanishes.
@@ -18,9 +21,18 @@ fn tamed(m: mat3x3f) -> mat3x3f {
 }
 
 @vertex
-fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) instance: u32) -> Varyings {
+fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) counter: u32) -> Varyings {
     var out: Varyings;
+    let instance = select(0u, counter, has(INSTANCED));
     out.instance = instance;
+    out.object = select(counter, instanced_object, has(INSTANCED));
+    // An object is three rows of its matrix, then its material, its streams and its morph targets.
+    let at = view.first_object + 4u * out.object;
+    let model_rows = mat3x4f(row(at), row(at + 1u), row(at + 2u));
+    let links = table[at + 3u];
+    out.material = links.x;
+    first_stream = links.y;
+
     var vertex = number;
     if has(QUADS) {
         vertex = number / 6u;
@@ -31,42 +43,41 @@ fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) inst
 
     var local = pull3(SLOT_POSITION, vertex);
     if has(MORPH_POSITION) {
-        local = morphed(local, vertex, 0u);
+        local = morphed(local, links.zw, vertex, 0u);
     }
-    var linear = transpose(mat3x3f(draw.model_rows[0].xyz, draw.model_rows[1].xyz, draw.model_rows[2].xyz));
+    var linear = transpose(mat3x3f(model_rows[0].xyz, model_rows[1].xyz, model_rows[2].xyz));
     if has(HAS_MATRIX) {
-        let stream = stream_of(SLOT_MATRIX);
-        let item = instance / stream.divisor;
+        let item = instance / stream_of(SLOT_MATRIX).divisor;
         let own = mat3x3f(
-            pull3_from(SLOT_MATRIX, stream, item, 0u),
-            pull3_from(SLOT_MATRIX, stream, item, 4u),
-            pull3_from(SLOT_MATRIX, stream, item, 8u),
+            pull(SLOT_MATRIX, item, 0u, 3u).xyz,
+            pull(SLOT_MATRIX, item, 4u, 3u).xyz,
+            pull(SLOT_MATRIX, item, 8u, 3u).xyz,
         );
-        local = own * local + pull3_from(SLOT_MATRIX, stream, item, 12u);
+        local = own * local + pull(SLOT_MATRIX, item, 12u, 3u).xyz;
         linear = linear * own;
         out.mirrored = u32(determinant(tamed(own)) < 0.0);
     }
     if has(HAS_OFFSET) {
         local += pull3(SLOT_OFFSET, item_of(SLOT_OFFSET, vertex, instance));
     }
-    out.position = vec4f(local, 1.0) * draw.model_rows;
+    out.position = vec4f(local, 1.0) * model_rows;
 
     if has(HAS_NORMAL) {
         var normal = pull3(SLOT_NORMAL, vertex);
         if has(MORPH_NORMAL) {
-            normal = morphed(normal, vertex, 1u);
+            normal = morphed(normal, links.zw, vertex, 1u);
         }
         let m = tamed(linear);
         let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
         let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
         out.normal = unit(cofactors * normal) * handedness;
         if has(HAS_TANGENT) {
-            let tangent = pull4(SLOT_TANGENT, vertex);
+            let tangent = pull(SLOT_TANGENT, vertex, 0u, 3u + u32(has(TANGENT_SIGN)));
             out.tangent = vec4f(unit(m * tangent.xyz), tangent.w * handedness);
         }
     }
     if has(HAS_COLOR) {
-        out.color = pull4(SLOT_COLOR, item_of(SLOT_COLOR, vertex, instance));
+        out.color = pull(SLOT_COLOR, item_of(SLOT_COLOR, vertex, instance), 0u, 3u + u32(has(COLOR_ALPHA)));
     }
 
     var uv = vec2f(0.0);
@@ -75,7 +86,7 @@ fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) inst
         // The masks hold x and y of the six corners.
         uv = vec2f((vec2u(0x16u, 0x34u) >> vec2u(number % 6u)) & vec2u(1u));
         let corner = uv * 2.0 - 1.0;
-        var size = draw.quad_size;
+        var size = row(out.material + ROW_SIZES).zw;
         out.disc = corner * size / size.x;
         if has(POINT_ATTENUATION) {
             size = max(size / max(length(out.position), 1e-6), vec2f(1.0));
@@ -89,11 +100,12 @@ fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) inst
     if has(HAS_UV) {
         uv = pull2(SLOT_UV, vertex);
     }
-    out.uv = vec4f(uv, 0.0, 0.0);
-    if has(LIGHT_MAP) {
+    out.uv = vec4f(uv, uv);
+    if has(HAS_UV1) {
         out.uv = vec4f(uv, pull2(SLOT_UV1, vertex));
     }
     let clip = view.to_clip * vec4f(out.position, 1.0);
-    out.clip = vec4f(clip.xy + on_screen * clip.w, clip.zw);
+    let units = select(row(out.material + ROW_STRENGTHS).y, 0.0, has(FACELESS));
+    out.clip = vec4f(clip.xy + on_screen * clip.w, clip.z - units * dot(view.depth_unit, clip.zw), clip.w);
     return out;
 }

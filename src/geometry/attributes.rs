@@ -1,5 +1,6 @@
 //! Attributes by name.
 
+use super::tracked::Tracked;
 use crate::buffer::Attribute;
 
 /// Three components, in metres.
@@ -21,7 +22,7 @@ pub const SKIN_WEIGHT: &str = "skinWeight";
 
 /// Named attributes, in the order in which they were first set.
 #[derive(Clone, Debug, Default)]
-pub struct Attributes(Vec<(String, Attribute)>);
+pub struct Attributes(Tracked<Vec<(String, Attribute)>>);
 
 impl Attributes {
     /// The attribute of this name.
@@ -74,6 +75,11 @@ impl Attributes {
         let mapped = self.iter().map(|(name, attribute)| {
             Ok((name.to_owned(), map(attribute).map_err(|error| error.within(format_args!("attribute {name:?}")))?))
         });
-        mapped.collect::<crate::Result<_>>().map(Self)
+        mapped.collect::<crate::Result<_>>().map(|entries| Self(Tracked::new(entries)))
+    }
+
+    #[cfg(feature = "render")]
+    pub(super) fn revision(&self) -> [u64; 2] {
+        self.0.revision()
     }
 }

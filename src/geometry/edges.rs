@@ -96,6 +96,15 @@ impl Geometry {
         Ok(lines)
     }
 
+    /// Each edge of the triangles in a range of the stream once, as paired by vertex number.
+    #[cfg(feature = "render")]
+    pub(crate) fn edges_within(&self, slots: std::ops::Range<usize>) -> Result<Vec<[u32; 2]>> {
+        let vertex = |slot: usize| self.index().map_or(slot as u32, |index| index.as_slice().at(slot));
+        let firsts = (slots.start..slots.end - 2).step_by(if self.primitive == Primitive::Triangles { 3 } else { 1 });
+        let triangles = Vec::from_iter(firsts.map(|first| [first, first + 1, first + 2].map(vertex)));
+        Ok(distinct_edges(&triangles, &Vec::from_iter(0..self.vertex_count() as u32), |_| true))
+    }
+
     fn surface_triangles(&self) -> Result<Vec<[u32; 3]>> {
         self.validate()?;
         let (primitive, corners) = (self.primitive, self.triangle_count().saturating_mul(3));

@@ -9,7 +9,7 @@ pub const INSTANCE_MATRIX: &str = "instanceMatrix";
 /// A per-instance attribute whose first three components move the instance, after its matrix and before the mesh's.
 pub const OFFSET: &str = "offset";
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Instancing {
     declared: bool,
     count: Option<usize>,

@@ -14,8 +14,11 @@ mod morph;
 mod normals;
 mod raycast;
 mod reindex;
+#[cfg(feature = "render")]
+mod stamp;
 mod store;
 mod tangents;
+mod tracked;
 mod transform;
 mod weld;
 
@@ -29,5 +32,7 @@ pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
 pub(crate) use raycast::Instances;
 pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
+#[cfg(feature = "render")]
+pub(crate) use stamp::Stamp;
 pub use store::{GeometryId, GeometryStore};
 pub use weld::WeldOptions;

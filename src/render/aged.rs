@@ -1,13 +1,14 @@
 //! A cache whose entries count the cycles since their last use.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
-pub(super) struct Aged<K, V>(HashMap<K, (V, u32)>);
+pub(super) type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
+pub(super) struct Aged<K, V>(Map<K, (V, u32)>);
 
 impl<K, V> Default for Aged<K, V> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(Map::default())
     }
 }
 
@@ -19,27 +20,20 @@ impl<K: Eq + Hash, V> Aged<K, V> {
         Some(value)
     }
 
-    pub fn take(&mut self, key: &K) -> Option<V> {
-        self.0.remove(key).map(|(value, _)| value)
+    pub fn remove(&mut self, key: &K) {
+        self.0.remove(key);
     }
 
     pub fn insert(&mut self, key: K, value: V) {
         self.0.insert(key, (value, 0));
     }
-}
 
-/// What ageing needs of a cache, whatever it holds.
-pub(super) trait Ageing {
-    fn age(&mut self);
-    fn collect(&mut self, cycles: u32);
-}
-
-impl<K, V> Ageing for Aged<K, V> {
-    fn age(&mut self) {
+    pub fn age(&mut self) {
         self.0.values_mut().for_each(|(_, idle)| *idle = idle.saturating_add(1));
     }
 
-    fn collect(&mut self, cycles: u32) {
-        self.0.retain(|_, (_, idle)| *idle < cycles);
+    /// Drops the entries that have been idle for `cycles`, except those that are held elsewhere.
+    pub fn collect(&mut self, cycles: u32, is_held: impl Fn(&V) -> bool) {
+        self.0.retain(|_, (value, idle)| *idle < cycles || is_held(value));
     }
 }

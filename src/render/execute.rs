@@ -2,14 +2,17 @@
 
 use ash::vk;
 
-use super::draw::{Batch, Draw};
-use super::draw_list::{Job, Selection};
-use super::gpu::{Attachments, ImageShape, MAX_OUTPUTS, MAX_TEXTURES, PipelineState};
+use super::draw::DrawList;
+use super::gather::Selection;
+use super::gpu::{ImageShape, MAX_OUTPUTS, PipelineState};
 use super::options::check_samples;
 use super::output::Readable;
 use super::painter::{Painter, Program};
-use super::pass::{Destination, G_BUFFER, G_DEPTH, Technique, Work};
-use super::target::{DEPTH, Surface, Target, check_size};
+use super::pass::{Destination, G_BUFFER, G_DEPTH, Subject, Technique, Work};
+use super::prepare::Job;
+use super::shader::MAX_TEXTURES;
+use super::target::{Canvas, DEPTH, Target, check_size};
+use super::textures::{resolve, texture_set};
 use super::{Pass, Shader, ShaderInputs, TextureMap, View};
 use crate::Result;
 use crate::error::{ensure, error};
@@ -17,12 +20,8 @@ use crate::scene::Sampler;
 
 /// The image that a window shows and `read_screen` reads.
 pub(crate) struct Screen {
-    pub surface: Surface,
+    pub canvas: Canvas,
     pub shape: ImageShape,
-}
-
-fn covering(attachments: Attachments, blends: bool) -> PipelineState {
-    PipelineState { variant: 0, topology: vk::PrimitiveTopology::TRIANGLE_LIST, blends, attachments }
 }
 
 impl Destination {
@@ -42,25 +41,33 @@ impl Painter {
         if let Some(mut initialize) = pass.initialize.take() {
             initialize(textures, state);
         }
-        let destination = &pass.destination;
-        match &mut pass.work {
-            Work::Scene(technique, preprocess) => {
-                let Some(view) = preprocess(textures, state) else { return Ok(()) };
-                self.draw_scene(screen, textures, destination, *technique, view)?;
-            }
+        let subject = match &mut pass.work {
+            Work::Scene(technique, preprocess) => preprocess(textures, state).map(|it| Subject::Scene(*technique, it)),
             Work::FullScreen(shader, preprocess) => {
-                let Some(inputs) = preprocess(textures, state) else { return Ok(()) };
-                let target = self.target(screen, textures, destination)?;
-                let readable = Readable { textures, written: &destination.names() };
-                let draw = self.full_screen(shader, &inputs, &target, destination.keeps_contents, readable)?;
-                let clear = (!destination.keeps_contents).then(vk::ClearColorValue::default);
-                self.draw(&target, clear, &Batch { draws: vec![draw], ..Batch::default() });
+                preprocess(textures, state).map(|it| Subject::FullScreen(shader, it))
             }
-        }
+        };
+        let Some(subject) = subject else { return Ok(()) };
+        self.draw_subject(screen, textures, &pass.destination, subject)?;
         if let Some(postprocess) = &mut pass.postprocess {
             postprocess(textures, state);
         }
         Ok(())
+    }
+
+    pub(super) fn draw_subject(
+        &mut self,
+        screen: &mut Screen,
+        textures: &mut TextureMap,
+        destination: &Destination,
+        subject: Subject<'_>,
+    ) -> Result<()> {
+        match subject {
+            Subject::Scene(technique, view) => self.draw_scene(screen, textures, destination, technique, view),
+            Subject::FullScreen(shader, inputs) => {
+                self.draw_full_screen(screen, textures, destination, shader, &inputs)
+            }
+        }
     }
 
     pub(super) fn draw_scene(
@@ -80,29 +87,31 @@ impl Painter {
         };
         ensure!(outputs <= most, Limit, "the pass has {outputs} outputs, but it writes at most {most}");
         let readable = Readable { textures, written: &destination.names() };
-        let (mut batch, _) =
+        let (mut list, lighting) =
             self.prepare(&Job { program, selection, ..Job::forward(view, attachments, target.size(), readable) })?;
         if technique == Technique::Lighting {
             let names = G_BUFFER.into_iter().map(|(name, _)| name).chain([G_DEPTH]);
             let g_buffer = names.map(|name| Ok(Some((readable.get(name)?, Sampler::default()))));
-            let textures = self.texture_set(&[], &g_buffer.collect::<Result<Vec<_>>>()?)?;
-            let pipeline = self.pipeline(Program::Lighting, covering(attachments, false))?;
-            batch.draws.insert(0, Draw::covering(pipeline, textures, true));
+            let g_buffer = g_buffer.collect::<Result<Vec<_>>>()?;
+            let textures = texture_set(&mut self.frames, &mut self.resources, &[], &g_buffer)?;
+            let pipeline = self.pipeline(Program::Lighting, PipelineState::covering(lighting, attachments, false))?;
+            list.cover_first(pipeline, textures, true);
         }
         let background = view.scene.background.filter(|_| technique != Technique::GBuffer);
         let float32 = background.map_or([0.0; 4], |color| [color.r, color.g, color.b, 1.0]);
-        self.draw(&target, (!destination.keeps_contents).then_some(vk::ClearColorValue { float32 }), &batch);
-        Ok(())
+        self.draw(&target, (!destination.keeps_contents).then_some(vk::ClearColorValue { float32 }), &list)
     }
 
-    fn full_screen(
+    fn draw_full_screen(
         &mut self,
+        screen: &mut Screen,
+        textures: &mut TextureMap,
+        destination: &Destination,
         shader: &Shader,
         inputs: &ShaderInputs,
-        target: &Target,
-        blends: bool,
-        readable: Readable<'_>,
-    ) -> Result<Draw> {
+    ) -> Result<()> {
+        let target = self.target(screen, textures, destination)?;
+        let readable = Readable { textures, written: &destination.names() };
         let interface = shader.interface();
         let (written, outputs) = (interface.outputs, target.colors.len());
         ensure!(written == outputs, Mismatch, "the shader writes {written} outputs, but the pass has {outputs}");
@@ -119,7 +128,7 @@ impl Painter {
             let texture = inputs.textures.get(at);
             let texture =
                 texture.ok_or_else(|| error!(Missing, "the shader reads texture {at}, but {count} were given"))?;
-            let image = self.resolve(texture, true, readable)?;
+            let image = resolve(&mut self.frames, &mut self.resources, texture, true, readable)?;
             let kind = if is_cube { "a cube map" } else { "2D" };
             ensure!(
                 image.shape.is_cube == is_cube,
@@ -128,8 +137,11 @@ impl Painter {
             );
             sampled.push(Some((image, texture.sampler)));
         }
-        let textures = self.texture_set(&inputs.parameters[..needed], &sampled)?;
-        Ok(Draw::covering(self.custom_pipeline(shader, covering(target.attachments(), blends))?, textures, false))
+        let textures = texture_set(&mut self.frames, &mut self.resources, &inputs.parameters[..needed], &sampled)?;
+        let (mut list, blends) = (DrawList::default(), destination.keeps_contents);
+        let pipeline = self.custom_pipeline(shader, PipelineState::covering(0, target.attachments(), blends))?;
+        list.cover_first(pipeline, textures, false);
+        self.draw(&target, (!blends).then(vk::ClearColorValue::default), &list)
     }
 
     /// Makes or resizes the images that a pass draws to.
@@ -143,7 +155,7 @@ impl Painter {
 
         let (mut size, mut samples, mut colors) = (screen.shape.size, screen.shape.samples, Vec::new());
         if outputs.is_empty() {
-            colors.push(screen.surface.attach(device, screen.shape, 0)?);
+            colors.push(screen.canvas.attach(device, screen.shape, 0)?);
         } else {
             (size, samples) = (destination.size.unwrap_or(size), destination.samples.unwrap_or(1));
             check_size(device, size).and(check_samples(samples))?;
@@ -157,15 +169,15 @@ impl Painter {
                 Argument,
                 "cube map {name:?} is {width} x {height}; it must be square"
             );
-            let (surface, face) = (textures.0.entry(name.clone()).or_default(), face.map_or(0, |face| face as usize));
-            colors.push(surface.attach(device, ImageShape { is_cube, ..shape(format.raw()) }, face)?);
+            let (canvas, face) = (textures.0.entry(name.clone()).or_default(), face.map_or(0, |face| face as usize));
+            colors.push(canvas.attach(device, ImageShape { is_cube, ..shape(format.raw()) }, face)?);
         }
         let depth = match (depth, outputs.first()) {
             (Some(name), _) => textures.0.entry(name.clone()).or_default().attach(device, shape(DEPTH), 0),
             (None, Some((name, ..))) => {
                 textures.0.entry(name.clone()).or_default().attach_own_depth(device, size, samples)
             }
-            (None, None) => screen.surface.attach_own_depth(device, size, samples),
+            (None, None) => screen.canvas.attach_own_depth(device, size, samples),
         };
         Ok(Target { colors, depth: depth? })
     }

@@ -24,6 +24,9 @@ pub struct RendererOptions {
     pub force_staging: bool,
     /// Turns on the validation layer with its synchronization checks. `MESHLANE_VALIDATION=1` does too, to stderr.
     pub validation: Option<ValidationCallback>,
+    /// What [`Renderer::pipeline_cache`](super::Renderer::pipeline_cache) gave in an earlier run, so that its shaders
+    /// need not be compiled again. Bytes that are damaged, or from another device or driver, are ignored.
+    pub pipeline_cache: Vec<u8>,
 }
 
 impl Default for RendererOptions {
@@ -35,6 +38,7 @@ impl Default for RendererOptions {
             memory_limit: None,
             force_staging: false,
             validation: None,
+            pipeline_cache: Vec::new(),
         }
     }
 }

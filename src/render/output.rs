@@ -7,7 +7,7 @@ use ash::vk;
 use glam::{Mat4, Vec3};
 
 use super::gpu::GpuImage;
-use super::target::Surface;
+use super::target::Canvas;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::scene::{Camera, Texture};
@@ -80,7 +80,7 @@ impl CubeFace {
 
 /// The outputs that a queue's passes have drawn, by name. They stay from frame to frame.
 #[derive(Default)]
-pub struct TextureMap(pub(super) HashMap<String, Surface>);
+pub struct TextureMap(pub(super) HashMap<String, Canvas>);
 
 impl TextureMap {
     /// A texture on an output, once a pass has drawn it.
@@ -93,8 +93,12 @@ impl TextureMap {
         self.image(name).ok().map(|image| image.shape.size)
     }
 
-    pub(super) fn image(&self, name: &str) -> Result<&Arc<GpuImage>> {
-        let drawn = self.0.get(name).and_then(Surface::drawn);
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
+    pub(crate) fn image(&self, name: &str) -> Result<&Arc<GpuImage>> {
+        let drawn = self.0.get(name).and_then(Canvas::drawn);
         drawn.ok_or_else(|| error!(Missing, "no pass of this render queue has drawn an output named {name:?}"))
     }
 }

@@ -1,25 +1,26 @@
 //! What every kind of pass draws with: frames, caches and pipelines.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::vk;
 
-use super::aged::{Aged, Ageing};
-use super::extents::Extents;
-use super::gpu::{Descriptor, Device, Frames, GpuImage, MAX_TEXTURES, Pipeline, PipelineState, Set, Stage, shaders};
-use super::output::Readable;
+use super::aged::{Aged, Map};
+use super::binding::LayoutNumbers;
+use super::gather::Gathered;
+use super::geometries::Geometries;
+use super::gpu::{Device, Frames, Pipeline, PipelineState, Stage, shaders};
+use super::mapped::Poses;
 use super::resources::Resources;
 use super::shader::Shader;
+use super::shadow::ShadowMaps;
 use crate::Result;
-use crate::scene::{Sampler, Texture, TextureSource};
 
 /// What the last frame cost, and what the renderer holds now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Draw calls.
+    /// Draws, with those of shadow maps. Where the device can, many of them go to it in one call.
     pub draws: u64,
     /// Meshes that were out of view, summed over the passes.
     pub culled: u64,
@@ -41,6 +42,9 @@ pub(super) enum Program {
     GBuffer,
     Lighting,
     Pick,
+    DepthOnly,
+    RestoreColor,
+    RestoreDepth,
 }
 
 impl Program {
@@ -52,42 +56,92 @@ impl Program {
             Self::GBuffer => [shaders::MESH_VERTEX, shaders::G_BUFFER],
             Self::Lighting => [shaders::COVER, shaders::DEFERRED_LIGHTING],
             Self::Pick => [shaders::MESH_VERTEX, shaders::PICK],
+            Self::DepthOnly => [shaders::MESH_VERTEX, shaders::DEPTH_ONLY],
+            Self::RestoreColor => [shaders::COVER_WITHOUT_UV, shaders::RESTORE_COLOR],
+            Self::RestoreDepth => [shaders::COVER_WITHOUT_UV, shaders::RESTORE_DEPTH],
         }
     }
 }
-
-pub(super) type Sampled = Option<(Arc<GpuImage>, Sampler)>;
 
 pub(crate) struct Painter {
     // First, so that dropping waits for the GPU before anything else goes.
     pub frames: Frames,
     pub(super) resources: Resources,
-    pub(super) extents: Extents,
-    built_in: HashMap<(Program, PipelineState), Arc<Pipeline>>,
+    pub(super) geometries: Geometries,
+    pub(super) layouts: LayoutNumbers,
+    pub(super) poses: Poses,
+    pub(super) shadow_maps: ShadowMaps,
+    pub(super) gathered: Gathered,
+    pub(super) casters: Gathered,
+    built_in: Map<(Program, PipelineState), Arc<Pipeline>>,
     custom: Aged<(u64, PipelineState), Arc<Pipeline>>,
+    /// Multisampled attachments are thrown away after they are resolved, until some pass draws over an earlier one.
+    pub(super) stores_samples: bool,
     pub(super) stats: Stats,
 }
 
 impl Painter {
     pub(super) fn new(device: Arc<Device>, frames_in_flight: u32) -> Self {
-        let (frames, (built_in, custom, stats)) = (Frames::new(device, frames_in_flight), Default::default());
-        Self { frames, resources: Resources::new(), extents: Extents::new(), built_in, custom, stats }
+        let frames = Frames::new(device, frames_in_flight);
+        frames.device.reclaim_from(&frames.arena);
+        Self {
+            frames,
+            resources: Default::default(),
+            geometries: Default::default(),
+            layouts: Default::default(),
+            poses: Default::default(),
+            shadow_maps: Default::default(),
+            gathered: Default::default(),
+            casters: Default::default(),
+            built_in: Default::default(),
+            custom: Default::default(),
+            stores_samples: false,
+            stats: Default::default(),
+        }
     }
 
-    /// Records into the open frame and submits it, after an error too: the caches count on its uploads.
-    pub(super) fn paint<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Records into the open frame, and counts what that costs.
+    pub(super) fn measure<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let start = Instant::now();
+        if std::mem::take(&mut self.frames.lost_uploads) {
+            self.geometries = Geometries::default();
+            self.resources.forget_uploads();
+        }
+        self.poses.sweep();
         self.stats = Stats::default();
         let outcome = record(self);
         self.resources.finish_uploads(&self.frames);
         let traffic = std::mem::take(&mut self.resources.traffic);
         (self.stats.uploaded_bytes, self.stats.staged_bytes) = (traffic.uploaded, traffic.staged);
         self.stats.record_time = start.elapsed();
+        outcome
+    }
+
+    /// Records a frame and submits it, after an error too: the caches count on its uploads.
+    pub(super) fn paint<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.frames.begin()?;
+        let outcome = self.measure(record);
         self.frames.submit(&[], &[]).and(outcome)
     }
 
-    pub(super) fn caches(&mut self) -> impl Iterator<Item = &mut dyn Ageing> {
-        self.resources.caches().into_iter().chain([self.extents.cache(), &mut self.custom])
+    pub(super) fn age(&mut self) {
+        self.geometries.age();
+        self.resources.age();
+        self.shadow_maps.age();
+        self.custom.age();
+    }
+
+    pub(super) fn collect(&mut self, cycles: u32) {
+        // The geometries first, since they hold buffers.
+        self.geometries.collect(cycles);
+        self.resources.collect(cycles);
+        self.shadow_maps.collect(cycles);
+        self.custom.collect(cycles, |_| false);
+        self.poses.sweep();
+        self.frames.sweep();
+        if cycles == 0 {
+            self.frames.arena.trim();
+        }
     }
 
     pub(super) fn pipeline(&mut self, program: Program, state: PipelineState) -> Result<vk::Pipeline> {
@@ -105,34 +159,5 @@ impl Painter {
         self.custom.insert(key, pipeline.clone());
         self.frames.keep(pipeline.clone());
         Ok(pipeline.raw)
-    }
-
-    /// The GPU's image for a texture.
-    pub(super) fn resolve(
-        &mut self,
-        texture: &Texture,
-        is_srgb: bool,
-        readable: Readable<'_>,
-    ) -> Result<Arc<GpuImage>> {
-        match &texture.source {
-            TextureSource::Image(image) => self.resources.image(&mut self.frames, image, is_srgb),
-            TextureSource::Output(name) => readable.get(name),
-        }
-    }
-
-    /// Set 0, with blanks where nothing is given.
-    pub(super) fn texture_set(&mut self, parameters: &[u8], textures: &[Sampled]) -> Result<vk::DescriptorSet> {
-        let Self { frames, resources, .. } = self;
-        let (blank_buffer, blank_image) = resources.blanks(frames)?.clone();
-        let blank = resources.sampled(frames, &blank_image, Sampler::default())?;
-        let parameters = if parameters.is_empty() { blank_buffer.whole() } else { frames.scratch(parameters)? };
-        let mut descriptors = vec![Descriptor::Buffer(parameters)];
-        for slot in 0..MAX_TEXTURES {
-            descriptors.extend(match textures.get(slot) {
-                Some(Some((image, sampler))) => resources.sampled(frames, image, *sampler)?,
-                _ => blank,
-            });
-        }
-        frames.descriptor_set(Set::Textures, &descriptors)
     }
 }

@@ -31,10 +31,16 @@ type InputsCallback<S> = Box<dyn FnMut(&TextureMap, &mut S) -> Option<ShaderInpu
 
 /// What a scene pass makes of its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Technique {
+pub(crate) enum Technique {
     Forward,
     GBuffer,
     Lighting,
+}
+
+/// What a pass draws in one frame.
+pub(crate) enum Subject<'a> {
+    Scene(Technique, View<'a>),
+    FullScreen(&'a Shader, ShaderInputs),
 }
 
 pub(super) enum Work<S> {
@@ -44,7 +50,7 @@ pub(super) enum Work<S> {
 
 /// Where a pass draws.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Destination {
+pub(crate) struct Destination {
     /// None for the screen.
     pub outputs: Vec<(String, OutputFormat, Option<CubeFace>)>,
     pub depth: Option<String>,
@@ -62,6 +68,13 @@ pub(super) const G_BUFFER: [(&str, OutputFormat); 5] = [
     ("g_emissive", OutputFormat::Float16),
 ];
 pub(super) const G_DEPTH: &str = "g_depth";
+
+impl Destination {
+    pub fn g_buffer() -> Self {
+        let outputs = G_BUFFER.map(|(name, format)| (name.to_owned(), format, None)).into();
+        Self { outputs, depth: Some(G_DEPTH.into()), ..Self::default() }
+    }
+}
 
 /// One step of a [`RenderQueue`](super::RenderQueue), whose callbacks share a state `S`.
 ///
@@ -93,10 +106,13 @@ impl<S> Pass<S> {
     }
 
     /// Draws a scene's opaque surfaces, unlit, to `g_albedo`, `g_normal`, `g_position` (measured from the eye),
-    /// `g_specular` (with the shininess in alpha), `g_emissive` and `g_depth`.
+    /// `g_specular` (with the shininess in alpha; or else metallic in red and roughness in alpha), `g_emissive` (with
+    /// the occlusion in alpha) and `g_depth`.
     pub fn g_buffer(preprocess: impl for<'a> FnMut(&TextureMap, &'a mut S) -> Option<View<'a>> + 'static) -> Self {
-        let pass = Self::new(Work::Scene(Technique::GBuffer, Box::new(preprocess))).with_depth(G_DEPTH);
-        G_BUFFER.into_iter().fold(pass, |pass, (name, format)| pass.with_output(name, format))
+        Self {
+            destination: Destination::g_buffer(),
+            ..Self::new(Work::Scene(Technique::GBuffer, Box::new(preprocess)))
+        }
     }
 
     /// Lights what [`g_buffer`](Self::g_buffer) drew of the same view, then draws the transparent surfaces over it.

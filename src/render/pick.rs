@@ -3,10 +3,11 @@
 use ash::vk;
 use glam::{Mat4, vec3};
 
-use super::draw_list::{Job, Selection};
+use super::gather::Selection;
 use super::gpu::ImageShape;
 use super::output::Readable;
 use super::painter::Program;
+use super::prepare::Job;
 use super::{Renderer, TextureMap, View};
 use crate::Result;
 use crate::error::ensure;
@@ -35,19 +36,18 @@ impl Renderer {
         let shift = vec3(width - 2.0 * x - 1.0, 2.0 * y + 1.0 - height, 0.0);
         let adjust = Mat4::from_translation(shift) * Mat4::from_scale(vec3(width, height, 1.0));
 
-        self.painter.frames.begin()?;
-        let (nodes, buffer) = self.painter.paint(|painter| {
+        let buffer = self.painter.paint(|painter| {
             let target = self.picks.alone(&painter.frames.device, ImageShape::flat([1, 1], vk::Format::R32G32_UINT))?;
             let readable = Readable { textures: &TextureMap::default(), written: &[] };
             let job = Job::forward(View::new(scene, camera), target.attachments(), size, readable);
             let job = Job { program: Program::Pick, selection: Selection::Pickable, adjust, ..job };
-            let (batch, nodes) = painter.prepare(&job)?;
-            painter.draw(&target, Some(vk::ClearColorValue { uint32: [u32::MAX; 4] }), &batch);
+            let (list, _) = painter.prepare(&job)?;
+            painter.draw(&target, Some(vk::ClearColorValue { uint32: [u32::MAX; 4] }), &list)?;
             let image = self.picks.drawn().expect("it has just been drawn");
-            Ok((nodes, image.download(&mut painter.frames, size_of::<[u32; 2]>())?))
+            image.download(&mut painter.frames, size_of::<[u32; 2]>())
         })?;
-        let [draw, instance]: [u32; 2] = bytemuck::pod_read_unaligned(&self.finish_reading(&buffer)?);
-        let Some(&node) = nodes.get(draw as usize) else { return Ok(None) };
+        let [object, instance]: [u32; 2] = bytemuck::pod_read_unaligned(&self.finish_reading(&buffer)?);
+        let Some(&node) = self.painter.gathered.nodes.get(object as usize) else { return Ok(None) };
         Ok(scene.node(node)?.mesh.as_ref().and_then(|mesh| mesh.pick_id).map(|id| Pick { id, node, instance }))
     }
 }

@@ -7,12 +7,14 @@ use ash::vk;
 use super::execute::Screen;
 use super::gpu::{Buffer, Device, GpuImage, ImageShape, Instance};
 use super::painter::Painter;
-use super::pass::{Destination, Technique};
-use super::target::{Surface, check_size};
-use super::{OutputFormat, RenderQueue, RendererOptions, Stats, TextureMap, View};
+use super::pass::{Destination, Subject, Technique};
+use super::target::{Canvas, check_size};
+use super::{MappedVertices, OutputFormat, RenderQueue, RendererOptions, Stats, TextureMap, View};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::scene::{Camera, Color, Image, Scene};
+use crate::geometry::Geometry;
+use crate::math::BoundingBox;
+use crate::scene::{Camera, Color, Image, Mesh, Scene};
 
 /// A Vulkan device with a screen to draw to, and its own cache of the buffers and textures that it has drawn.
 ///
@@ -21,7 +23,7 @@ use crate::scene::{Camera, Color, Image, Scene};
 pub struct Renderer {
     pub(crate) painter: Painter,
     pub(crate) screen: Screen,
-    pub(super) picks: Surface,
+    pub(super) picks: Canvas,
 }
 
 impl Renderer {
@@ -41,13 +43,24 @@ impl Renderer {
         check_size(&device, size)?;
         let samples = device.supported_samples(options.samples);
         let shape = ImageShape { samples, ..ImageShape::flat(size, OutputFormat::Srgb8.raw()) };
-        let screen = Screen { surface: Surface::default(), shape };
-        Ok(Self { painter: Painter::new(device, options.frames_in_flight), screen, picks: Surface::default() })
+        let screen = Screen { canvas: Canvas::default(), shape };
+        Ok(Self { painter: Painter::new(device, options.frames_in_flight), screen, picks: Canvas::default() })
     }
 
     /// What the driver calls the device.
     pub fn device_name(&self) -> &str {
         &self.painter.frames.device.name
+    }
+
+    /// Why each device that would have been preferred is unsuitable, as "name: reason". Show it to the user: a program
+    /// that falls back to drawing in software is very slow.
+    pub fn skipped_devices(&self) -> &[String] {
+        &self.painter.frames.device.skipped
+    }
+
+    /// The shaders that the driver has compiled so far, to store and give to [`RendererOptions::pipeline_cache`].
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        self.painter.frames.device.stored_pipelines()
     }
 
     /// The screen's width and height.
@@ -66,8 +79,24 @@ impl Renderer {
     pub fn render(&mut self, scene: &Scene, camera: &Camera) -> Result<()> {
         let (screen, view) = (&mut self.screen, View::new(scene, camera));
         let (textures, destination) = (&mut TextureMap::default(), &Destination::default());
-        self.painter.frames.begin()?;
         self.painter.paint(|painter| painter.draw_scene(screen, textures, destination, Technique::Forward, view))
+    }
+
+    /// Room for a pose of a geometry, in memory that the GPU reads. Let a deformer write to it, then pass it to
+    /// [`set_vertices`](Self::set_vertices): nothing is copied. Map again for each new pose.
+    pub fn map_vertices(&mut self, geometry: &Geometry) -> Result<MappedVertices> {
+        MappedVertices::new(&self.painter.frames, geometry)
+    }
+
+    /// Makes this renderer draw a mesh with these positions, normals and tangents in place of its geometry's, and
+    /// without its morph targets. `bounds` must hold the positions; without it the mesh is never culled.
+    pub fn set_vertices(
+        &mut self,
+        mesh: &mut Mesh,
+        vertices: MappedVertices,
+        bounds: Option<BoundingBox>,
+    ) -> Result<()> {
+        self.painter.poses.set(&self.painter.frames, mesh, vertices, bounds)
     }
 
     /// Runs a queue's passes as one frame. If another renderer ran the queue last, its textures start afresh.
@@ -75,7 +104,7 @@ impl Renderer {
         if !self.holds_textures_of(queue) {
             (queue.textures, queue.device) = (TextureMap::default(), Arc::downgrade(&self.painter.frames.device));
         }
-        self.painter.frames.begin()?;
+        self.painter.stores_samples |= queue.passes.iter().any(|pass| pass.destination.keeps_contents);
         self.painter.paint(|painter| {
             queue.passes.iter_mut().enumerate().try_for_each(|(number, pass)| {
                 let outcome = painter.run_pass(&mut self.screen, &mut queue.textures, pass, state);
@@ -84,13 +113,24 @@ impl Renderer {
         })
     }
 
+    /// Runs passes without callbacks as one frame. `textures` must be this renderer's.
+    pub(crate) fn run_with(
+        &mut self,
+        textures: &mut TextureMap,
+        keeps_contents: bool,
+        passes: impl FnOnce(&mut dyn FnMut(&Destination, Subject<'_>) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        self.painter.stores_samples |= keeps_contents;
+        self.painter.paint(|painter| passes(&mut |to, it| painter.draw_subject(&mut self.screen, textures, to, it)))
+    }
+
     fn holds_textures_of<S>(&self, queue: &RenderQueue<S>) -> bool {
         std::ptr::eq(queue.device.as_ptr(), Arc::as_ptr(&self.painter.frames.device))
     }
 
     /// What was last drawn to the screen, in sRGB.
     pub fn read_screen(&mut self) -> Result<Image> {
-        let image = self.screen.surface.drawn().cloned();
+        let image = self.screen.canvas.drawn().cloned();
         let image = image.ok_or_else(|| error!(Missing, "nothing has been drawn to the screen"))?;
         let mut pixels = self.read(&image)?;
         pixels
@@ -109,7 +149,7 @@ impl Renderer {
         self.read(image)
     }
 
-    fn read(&mut self, image: &Arc<GpuImage>) -> Result<Vec<u8>> {
+    pub(crate) fn read(&mut self, image: &Arc<GpuImage>) -> Result<Vec<u8>> {
         let texel_size = match image.shape.format {
             vk::Format::R32G32B32A32_SFLOAT => 16,
             vk::Format::R16G16B16A16_SFLOAT => 8,
@@ -139,19 +179,23 @@ impl Renderer {
 
     /// Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
     pub fn age_resources(&mut self) {
-        self.painter.caches().for_each(|cache| cache.age());
+        self.painter.age();
     }
 
     /// Drops the cached buffers and textures that have been idle for at least `cycles`: 2 gives a cycle of grace, and 0
     /// drops all. The memory is freed when the frames that use it have finished. One that is drawn again is uploaded
     /// again.
     pub fn collect_resources(&mut self, cycles: u32) {
-        self.painter.caches().for_each(|cache| cache.collect(cycles));
+        self.painter.collect(cycles);
     }
 
     /// What the last frame or pick cost, and what the renderer holds now.
     pub fn stats(&self) -> Stats {
-        Stats { live_bytes: self.painter.frames.device.live_bytes(), ..self.painter.stats }
+        let frames = &self.painter.frames;
+        Stats {
+            live_bytes: frames.device.live_bytes().saturating_sub(frames.arena.spare_bytes()),
+            ..self.painter.stats
+        }
     }
 }
 

@@ -1,14 +1,14 @@
 //! GPU copies of attributes, indices and images: a cache keyed on the data's id and version.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 
-use super::aged::{Aged, Ageing};
-use super::gpu::{Buffer, Check, Descriptor, Device, Frames, GpuImage, ImageShape, MemoryLocation, Usage};
+use super::aged::{Aged, Map};
+use super::gpu::{Check, Descriptor, Device, Frames, GpuImage, ImageShape, Purpose, Slice, Usage};
 use crate::Result;
 use crate::geometry::Primitive;
 use crate::scene::{Filter, Image, Sampler, Wrap};
@@ -19,15 +19,8 @@ pub(super) enum BufferKey {
     Storage(u64),
     /// The storages of a geometry's morph targets, end to end.
     Morphs(Vec<u64>),
-    /// The edges of a run of triangles.
+    /// The edges of a range of triangles.
     Edges { index: Option<u64>, primitive: Primitive, slots: Range<usize> },
-}
-
-struct BufferEntry {
-    version: u64,
-    is_mapped: bool,
-    /// The last is current. The others are older copies of dynamic data, to be written again once the GPU is done.
-    copies: Vec<Arc<Buffer>>,
 }
 
 /// Bytes sent to the GPU since this was last taken.
@@ -37,88 +30,87 @@ pub(super) struct Traffic {
     pub staged: u64,
 }
 
+const COPYING: (Stage, Access) = (Stage::TRANSFER, Access::TRANSFER_WRITE);
+const READING: (Stage, Access) = (
+    Stage::from_raw(Stage::VERTEX_INPUT.as_raw() | Stage::VERTEX_SHADER.as_raw()),
+    Access::from_raw(Access::INDEX_READ.as_raw() | Access::SHADER_READ.as_raw()),
+);
+
+#[derive(Default)]
 pub(super) struct Resources {
-    buffers: Aged<BufferKey, BufferEntry>,
+    /// Each with its version.
+    buffers: Aged<BufferKey, (u64, Arc<Slice>)>,
     /// By id and by whether it is read as sRGB; with its version.
     images: Aged<(u64, bool), (u64, Arc<GpuImage>)>,
-    samplers: HashMap<Sampler, GpuSampler>,
+    samplers: Map<(Sampler, vk::Format), GpuSampler>,
     /// What a binding holds when the variant does not read it.
-    blanks: Option<(Arc<Buffer>, Arc<GpuImage>)>,
+    white: Option<Arc<GpuImage>>,
     copies_pending: bool,
     pub traffic: Traffic,
 }
 
-const COPY: (vk::PipelineStageFlags, vk::AccessFlags) =
-    (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
-
-fn reading_stages() -> vk::PipelineStageFlags {
-    vk::PipelineStageFlags::VERTEX_INPUT | vk::PipelineStageFlags::VERTEX_SHADER
-}
-
 impl Resources {
-    pub fn new() -> Self {
-        let (buffers, images, samplers, traffic) = Default::default();
-        Self { buffers, images, samplers, blanks: None, copies_pending: false, traffic }
+    pub fn age(&mut self) {
+        self.buffers.age();
+        self.images.age();
     }
 
-    pub fn caches(&mut self) -> [&mut dyn Ageing; 2] {
-        [&mut self.buffers, &mut self.images]
+    /// A buffer that some geometry's binding holds stays.
+    pub fn collect(&mut self, cycles: u32) {
+        self.buffers.collect(cycles, |(_, slice)| Arc::strong_count(slice) > 1);
+        self.images.collect(cycles, |_| false);
     }
 
-    /// The buffer for this version of some data, held for the frame. `bytes` is called only to upload.
+    pub fn forget_uploads(&mut self) {
+        (self.buffers, self.images, self.white, self.copies_pending) = Default::default();
+    }
+
+    /// The GPU's copy of this version of some data. `bytes` is called only to upload.
+    ///
+    /// A new version always gets new memory, so draws that were recorded with the old one stay right.
     pub fn buffer<'a>(
         &mut self,
-        frames: &mut Frames,
+        frames: &Frames,
         key: BufferKey,
         version: u64,
         is_dynamic: bool,
-        bytes: impl FnOnce() -> Cow<'a, [u8]>,
-    ) -> Result<vk::DescriptorBufferInfo> {
-        let current = self.buffers.fetch(&key).filter(|entry| entry.version == version);
-        let buffer = match current.and_then(|entry| entry.copies.last().cloned()) {
-            Some(buffer) => buffer,
-            None => {
-                let (bytes, is_mapped) = (bytes(), is_dynamic || frames.device.writes_directly);
-                let earlier = self.buffers.take(&key).filter(|entry| entry.is_mapped == is_mapped);
-                let mut copies = earlier.map_or_else(Vec::new, |entry| entry.copies);
-                copies.retain(|copy| copy.size == bytes.len().next_multiple_of(4));
-                let buffer = match is_mapped {
-                    true => write_mapped(&frames.device, &mut copies, &bytes)?,
-                    false => self.stage(frames, copies.pop(), &bytes)?,
-                };
-                copies.retain(|_| is_dynamic);
-                copies.push(buffer.clone());
-                self.buffers.insert(key, BufferEntry { version, is_mapped, copies });
-                self.traffic.uploaded += bytes.len() as u64;
-                buffer
-            }
-        };
-        let whole = buffer.whole();
-        frames.keep(buffer);
-        Ok(whole)
+        bytes: impl FnOnce() -> Result<Cow<'a, [u8]>>,
+    ) -> Result<Arc<Slice>> {
+        match self.buffers.fetch(&key) {
+            Some((known, slice)) if *known == version => return Ok(slice.clone()),
+            Some(_) => self.buffers.remove(&key),
+            None => {}
+        }
+        let bytes = bytes()?;
+        let slice = Arc::new(self.upload(frames, &bytes, is_dynamic)?);
+        self.traffic.uploaded += bytes.len() as u64;
+        self.traffic.staged += if is_staged(frames, is_dynamic) { bytes.len() as u64 } else { 0 };
+        self.buffers.insert(key, (version, slice.clone()));
+        Ok(slice)
     }
 
-    fn stage(&mut self, frames: &mut Frames, earlier: Option<Arc<Buffer>>, bytes: &[u8]) -> Result<Arc<Buffer>> {
-        let staged = frames.scratch(bytes)?;
-        let buffer = match earlier {
-            Some(buffer) => {
-                frames.memory_barrier((reading_stages() | COPY.0, COPY.1), COPY);
-                buffer
-            }
-            None => Arc::new(Buffer::new(&frames.device, bytes.len(), MemoryLocation::GpuOnly)?),
-        };
-        let region = [vk::BufferCopy { src_offset: staged.offset, dst_offset: 0, size: staged.range }];
-        // SAFETY: the frame is recording outside a pass, and holds both buffers, which are large enough.
-        unsafe { frames.device.raw.cmd_copy_buffer(frames.commands(), staged.buffer, buffer.raw, &region) };
+    /// A copy of `bytes` that shaders can read, which is neither cached nor counted.
+    pub fn upload(&mut self, frames: &Frames, bytes: &[u8], is_dynamic: bool) -> Result<Slice> {
+        if !is_staged(frames, is_dynamic) {
+            return frames.copy_of(Purpose::Mapped, bytes);
+        }
+        let slice = frames.slice(Purpose::Resident, bytes.len())?;
+        let (from, to) = (frames.copy_of(Purpose::Staging, bytes)?.range(), slice.range());
+        // No draw reads these bytes, but earlier ones bind their whole block, and a host's validation layer would object.
+        if !self.copies_pending {
+            frames.memory_barrier((READING.0 | COPYING.0, COPYING.1), COPYING);
+        }
+        let region = [vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.range }];
+        // SAFETY: the frame is recording outside a pass, and both slices are this long and outlast it.
+        unsafe { frames.device.raw.cmd_copy_buffer(frames.commands(), from.buffer, to.buffer, &region) };
         self.copies_pending = true;
-        self.traffic.staged += staged.range;
-        Ok(buffer)
+        Ok(slice)
     }
 
     /// Makes the staged buffers readable by the draws that follow.
     pub fn finish_uploads(&mut self, frames: &Frames) {
         if std::mem::take(&mut self.copies_pending) {
-            frames.memory_barrier(COPY, (reading_stages(), vk::AccessFlags::INDEX_READ | vk::AccessFlags::SHADER_READ));
+            frames.memory_barrier(COPYING, READING);
         }
     }
 
@@ -127,8 +119,9 @@ impl Resources {
         let key = (image.id(), is_srgb);
         let copy = match self.images.fetch(&key) {
             Some((version, copy)) if *version == image.version() => return Ok(copy.clone()),
-            Some((_, copy)) => copy.clone(),
-            None => {
+            // A host's command buffer that has not been submitted may still read the old pixels.
+            Some((_, copy)) if !frames.device.is_borrowed() => copy.clone(),
+            _ => {
                 let format = if is_srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
                 let levels = image.width().max(image.height()).ilog2() + 1;
                 let shape = ImageShape { levels, ..ImageShape::flat([image.width(), image.height()], format) };
@@ -144,41 +137,35 @@ impl Resources {
 
     /// The descriptors of a texture and its sampler, ready for the pass that follows.
     pub fn sampled(&mut self, frames: &mut Frames, image: &Arc<GpuImage>, sampler: Sampler) -> Result<[Descriptor; 2]> {
-        let features = frames.device.format_features(image.shape.format);
-        let sampler = match features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR) {
-            true => sampler,
-            false => Sampler { magnify: Filter::Nearest, minify: Filter::Nearest, mipmap: None, ..sampler },
+        let sampler = match self.samplers.entry((sampler, image.shape.format)) {
+            Entry::Occupied(known) => known.get().raw,
+            Entry::Vacant(unknown) => {
+                let features = frames.device.format_features(image.shape.format);
+                let sampler = match features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR) {
+                    true => sampler,
+                    false => Sampler { magnify: Filter::Nearest, minify: Filter::Nearest, mipmap: None, ..sampler },
+                };
+                unknown.insert(GpuSampler::new(&frames.device, sampler)?).raw
+            }
         };
-        if let std::collections::hash_map::Entry::Vacant(entry) = self.samplers.entry(sampler) {
-            entry.insert(GpuSampler::new(&frames.device, sampler)?);
-        }
         image.prepare(frames, Usage::Sampled);
-        let (sampler, image_layout) = (self.samplers[&sampler].raw, Usage::Sampled.layout());
+        let image_layout = Usage::Sampled.layout();
         Ok([Descriptor::Image(vk::DescriptorImageInfo { sampler, image_view: image.view(), image_layout }); 2])
     }
 
-    /// A buffer and a white image for bindings that nothing reads.
-    pub fn blanks(&mut self, frames: &mut Frames) -> Result<&(Arc<Buffer>, Arc<GpuImage>)> {
-        let blanks = match self.blanks.take() {
-            Some(blanks) => blanks,
-            None => {
-                let buffer = Arc::new(Buffer::new(&frames.device, 16, MemoryLocation::GpuOnly)?);
-                let image = GpuImage::new(&frames.device, ImageShape::flat([1, 1], vk::Format::R8G8B8A8_UNORM), false)?;
-                image.upload(frames, &[u8::MAX; 4])?;
-                (buffer, image)
-            }
-        };
-        Ok(self.blanks.insert(blanks))
+    /// One white pixel.
+    pub fn white(&mut self, frames: &mut Frames) -> Result<Arc<GpuImage>> {
+        if let Some(white) = &self.white {
+            return Ok(white.clone());
+        }
+        let image = GpuImage::new(&frames.device, ImageShape::flat([1, 1], vk::Format::R8G8B8A8_UNORM), false)?;
+        image.upload(frames, &[u8::MAX; 4])?;
+        Ok(self.white.insert(image).clone())
     }
 }
 
-/// Writes to a copy that no frame holds, or else to a new one.
-fn write_mapped(device: &Arc<Device>, copies: &mut Vec<Arc<Buffer>>, bytes: &[u8]) -> Result<Arc<Buffer>> {
-    let idle = copies.iter().position(|copy| Arc::strong_count(copy) == 1);
-    let reused = idle.and_then(|at| Arc::into_inner(copies.swap_remove(at)));
-    let mut buffer = reused.map_or_else(|| Buffer::new(device, bytes.len(), MemoryLocation::CpuToGpu), Ok)?;
-    buffer.write(0, bytes)?;
-    Ok(Arc::new(buffer))
+fn is_staged(frames: &Frames, is_dynamic: bool) -> bool {
+    !is_dynamic && !frames.device.writes_directly
 }
 
 struct GpuSampler {

@@ -10,10 +10,12 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Binding, Handle, ImageClass, ImageDimension, Module, Scalar, Type, TypeInner, VectorSize};
 
-use super::gpu::{MAX_TEXTURES, Stage, shaders};
+use super::gpu::{Stage, shaders};
 use crate::error::{ensure, error};
 use crate::{Error, Result};
 
+/// The most textures that a user's shader samples.
+pub(super) const MAX_TEXTURES: usize = 8;
 const MAX_BYTES: usize = 16 << 20;
 /// The size of uniform buffer that every device has.
 const MAX_PARAMETER_BYTES: u32 = 16 << 10;

@@ -34,7 +34,8 @@ impl Extent {
         Self::of_instances(geometry, &one)
     }
 
-    fn of_instances(geometry: &Geometry, one: &BoundingBox) -> Result<Self> {
+    /// Of the instances, if `one` holds each before it is placed.
+    pub fn of_instances(geometry: &Geometry, one: &BoundingBox) -> Result<Self> {
         let instances = Instances::of(geometry)?;
         let mut extent = Self { bounds: BoundingBox::EMPTY, has_mirrors: false };
         let (center, half) = (one.center().as_dvec3(), one.size().as_dvec3() * 0.5);
@@ -48,19 +49,33 @@ impl Extent {
     }
 }
 
-/// A box that holds a mesh as it is morphed: the weighted sum of the boxes of its base and its targets.
-fn local_bounds(context: &Context, mesh: &Mesh) -> Result<BoundingBox> {
-    let geometry = &*mesh.geometry;
-    geometry.validate()?;
-    let weights = mesh.morph_weights();
-    let base_weight = if geometry.morph_relative() { 1.0 } else { 1.0 - weights.iter().sum::<f32>() };
-    let targets = geometry.morph_targets().iter().filter_map(|target| target.attributes.get(POSITION));
-    let mut sum = BoundingBox { min: Vec3::ZERO, max: Vec3::ZERO };
-    for (position, &weight) in targets.zip(weights).chain([(geometry.required(POSITION)?, &base_weight)]) {
-        let part = box_of(context, position)?.transformed(&Mat4::from_scale(Vec3::splat(weight)));
-        sum = BoundingBox { min: sum.min + part.min, max: sum.max + part.max };
+/// The boxes of a geometry's morph targets, and last of its base.
+pub(crate) struct MorphBoxes(Vec<BoundingBox>);
+
+impl MorphBoxes {
+    /// Of the base and the first `count` targets.
+    pub fn of(context: &Context, geometry: &Geometry, count: usize) -> Result<Self> {
+        let targets = geometry.morph_targets()[..count].iter().filter_map(|target| target.attributes.get(POSITION));
+        let boxes = targets.chain([geometry.required(POSITION)?]).map(|position| box_of(context, position));
+        boxes.collect::<Result<_>>().map(Self)
     }
-    Ok(Extent::of_instances(geometry, &sum)?.bounds)
+
+    /// A box that holds a mesh as it is morphed: the weighted sum of the boxes of its base and its targets.
+    pub fn around(&self, mesh: &Mesh) -> Result<BoundingBox> {
+        let (geometry, weights) = (&*mesh.geometry, mesh.morph_weights());
+        let base_weight = if geometry.morph_relative() { 1.0 } else { 1.0 - weights.iter().sum::<f32>() };
+        let mut sum = BoundingBox { min: Vec3::ZERO, max: Vec3::ZERO };
+        for (part, &weight) in self.0.iter().zip(weights).chain(self.0.last().zip(Some(&base_weight))) {
+            let part = part.transformed(&Mat4::from_scale(Vec3::splat(weight)));
+            sum = BoundingBox { min: sum.min + part.min, max: sum.max + part.max };
+        }
+        Ok(Extent::of_instances(geometry, &sum)?.bounds)
+    }
+}
+
+fn local_bounds(context: &Context, mesh: &Mesh) -> Result<BoundingBox> {
+    mesh.geometry.validate()?;
+    MorphBoxes::of(context, &mesh.geometry, mesh.morph_weights().len())?.around(mesh)
 }
 
 impl Scene {

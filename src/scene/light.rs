@@ -47,6 +47,20 @@ pub enum LightKind {
         /// From the axis to where it ends.
         outer: Angle,
     },
+    /// From all around: a built-in studio with a bright ceiling and three soft lamps, which turns with the node. Metal
+    /// needs it to have something to reflect. Several add up, turned as the last one is.
+    Environment,
+}
+
+/// How light that is too bright for the screen is shown. It does not change unlit materials or the background.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// It is clipped.
+    #[default]
+    None,
+    /// Khronos PBR Neutral: base colours stay true, and highlights roll off toward white.
+    Neutral,
 }
 
 /// A source of light, which gives `color` times `intensity`.
@@ -61,17 +75,29 @@ pub struct Light {
     pub intensity: f32,
     /// How a point or spot light fades with distance.
     pub falloff: Falloff,
+    /// Whether opaque triangles block it. Only a scene's first directional light with this set casts a shadow.
+    pub casts_shadow: bool,
 }
 
 impl Light {
     /// A light with the default falloff.
     pub fn new(kind: LightKind, color: Color, intensity: f32) -> Self {
-        Self { kind, color, intensity, falloff: Falloff::default() }
+        Self { kind, color, intensity, falloff: Falloff::default(), casts_shadow: false }
     }
 
     /// Light from everywhere.
     pub fn ambient(color: Color, intensity: f32) -> Self {
         Self::new(LightKind::Ambient, color, intensity)
+    }
+
+    /// The built-in studio. An intensity of 1 lights a model well by itself.
+    pub fn environment(color: Color, intensity: f32) -> Self {
+        Self::new(LightKind::Environment, color, intensity)
+    }
+
+    /// The light, casting a shadow if it is directional.
+    pub fn with_shadow(self) -> Self {
+        Self { casts_shadow: true, ..self }
     }
 
     /// Light along its node's -z.

@@ -21,6 +21,10 @@ pub enum Shading {
     /// glTF's physically based model, which reads `metallic`, `roughness` and their map in place of `specular` and
     /// `shininess`.
     MetallicRoughness,
+    /// The world-space tangent as a colour. Without a `tangent` attribute it is the direction in which u grows.
+    Tangents,
+    /// `uv` as a colour: u is red and v is green, with a checker of 16 squares a side in blue.
+    Uv,
 }
 
 /// Moves triangles in depth, so that surfaces in one plane do not fight. Negative values move toward the camera.
@@ -28,7 +32,7 @@ pub enum Shading {
 pub struct PolygonOffset {
     /// Multiplies the triangle's slope in depth across a pixel.
     pub factor: f32,
-    /// Multiplies the least difference that the depth buffer can hold.
+    /// Multiplies a small step in depth: about 1/130,000 of the distance from the eye in perspective.
     pub units: f32,
 }
 

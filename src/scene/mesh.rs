@@ -1,4 +1,4 @@
-//! A geometry with what it wears.
+//! A geometry with its materials.
 
 use std::sync::Arc;
 
@@ -12,8 +12,8 @@ use crate::geometry::{Geometry, MaterialIndex};
 pub enum Materials {
     /// The groups are ignored.
     Single(Arc<Material>),
-    /// Each group wears the entry that it names. A group that names none is not drawn, and nor is the rest of the
-    /// stream.
+    /// Each group uses the entry that it names. A group that names none is not drawn, and nor are triangles outside
+    /// every group.
     List(Vec<Arc<Material>>),
 }
 
@@ -35,7 +35,7 @@ impl Materials {
         materials.iter_mut().map(Arc::make_mut)
     }
 
-    /// What a group with this index wears.
+    /// The material of a group with this index.
     pub fn get(&self, index: MaterialIndex) -> Option<&Arc<Material>> {
         match self {
             Self::Single(material) => Some(material),
@@ -68,7 +68,7 @@ impl<M: Into<Arc<Material>>> From<Vec<M>> for Materials {
 pub struct Mesh {
     /// The triangles, lines or points.
     pub geometry: Arc<Geometry>,
-    /// What they wear.
+    /// How they look.
     pub materials: Materials,
     /// Lower is drawn first, among the opaque meshes and among the transparent ones.
     pub render_order: i32,
@@ -76,14 +76,29 @@ pub struct Mesh {
     pub frustum_culled: bool,
     /// What a picker reports for it. Without one it cannot be picked, and hides nothing from the picker.
     pub pick_id: Option<u32>,
+    /// Whether its opaque triangles block a light that casts a shadow, as they do by default. Turn it off for a wide
+    /// floor: the shadow map spans all that casts, so it is then sharper.
+    pub casts_shadow: bool,
     morph_weights: Vec<f32>,
+    /// Names the vertices in a renderer's memory that are drawn in place of the geometry's.
+    #[cfg(feature = "render")]
+    pub(crate) mapped: Option<Arc<()>>,
 }
 
 impl Mesh {
-    /// A mesh that wears one material, or a `Vec` of them by group.
+    /// A mesh with one material, or a `Vec` of them by group.
     pub fn new(geometry: impl Into<Arc<Geometry>>, materials: impl Into<Materials>) -> Self {
-        let (geometry, materials) = (geometry.into(), materials.into());
-        Self { geometry, materials, render_order: 0, frustum_culled: true, pick_id: None, morph_weights: Vec::new() }
+        Self {
+            geometry: geometry.into(),
+            materials: materials.into(),
+            render_order: 0,
+            frustum_culled: true,
+            pick_id: None,
+            casts_shadow: true,
+            morph_weights: Vec::new(),
+            #[cfg(feature = "render")]
+            mapped: None,
+        }
     }
 
     /// The mesh, pickable under this id.
@@ -96,12 +111,18 @@ impl Mesh {
         Arc::make_mut(&mut self.geometry)
     }
 
-    /// How much of each morph target it wears. Targets past the end have no weight.
+    /// Draws the geometry's own vertices again, after [`Renderer::set_vertices`](crate::render::Renderer::set_vertices).
+    #[cfg(feature = "render")]
+    pub fn clear_mapped_vertices(&mut self) {
+        self.mapped = None;
+    }
+
+    /// The weight of each morph target. Targets past the end have no weight.
     pub fn morph_weights(&self) -> &[f32] {
         &self.morph_weights[..self.morph_weights.len().min(self.geometry.morph_targets().len())]
     }
 
-    /// Sets how much of one of the geometry's morph targets it wears.
+    /// Sets the weight of one of the geometry's morph targets.
     pub fn set_morph_weight(&mut self, target: usize, weight: f32) -> Result<()> {
         let count = self.geometry.morph_targets().len();
         ensure!(target < count, IndexRange, "morph target {target} was asked for, but the geometry has {count}");
@@ -111,12 +132,12 @@ impl Mesh {
         Ok(())
     }
 
-    /// Whether it wears any morph target.
+    /// Whether any morph target has a weight.
     pub fn is_morphed(&self) -> bool {
         self.morph_weights().iter().any(|&weight| weight != 0.0)
     }
 
-    /// Each run of the stream that is drawn, as its slots and its material.
+    /// Each range of indices that is drawn, or of vertices where there is no index, with its material.
     pub fn runs(&self) -> impl Iterator<Item = (std::ops::Range<usize>, &Arc<Material>)> {
         let len = self.geometry.stream_len();
         let (whole, groups) = match &self.materials {

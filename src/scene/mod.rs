@@ -10,14 +10,15 @@ mod material;
 mod mesh;
 mod node;
 mod raycast;
+mod siblings;
 mod texture;
 mod tree;
 
 #[cfg(feature = "render")]
-pub(crate) use bounds::Extent;
+pub(crate) use bounds::{Extent, MorphBoxes};
 pub use camera::{Camera, Projection};
 pub use color::Color;
-pub use light::{Falloff, Light, LightKind};
+pub use light::{Falloff, Light, LightKind, ToneMapping};
 pub use material::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 pub use mesh::{Materials, Mesh};
 pub use node::Node;

@@ -2,7 +2,8 @@
 
 use glam::Mat4;
 
-use super::{Camera, Color, Mesh, Node};
+use super::siblings::Siblings;
+use super::{Camera, Color, Mesh, Node, ToneMapping};
 use crate::Result;
 use crate::error::{ensure, error};
 
@@ -13,11 +14,21 @@ pub struct NodeId {
     generation: u32,
 }
 
+impl NodeId {
+    /// Names no node in any scene.
+    pub(super) const GAP: Self = Self { slot: u32::MAX, generation: 0 };
+}
+
 /// As C holds it, where 0 is no node.
 #[cfg(feature = "render")]
 impl NodeId {
     pub(crate) fn to_bits(self) -> u64 {
         (u64::from(self.generation) << 32) | u64::from(self.slot.wrapping_add(1))
+    }
+
+    /// A small number that no other node of the scene has while this one exists.
+    pub(crate) fn slot(self) -> usize {
+        self.slot as usize
     }
 
     pub(crate) fn from_bits(bits: u64) -> Self {
@@ -29,7 +40,9 @@ impl NodeId {
 struct Entry {
     node: Node,
     parent: Option<NodeId>,
-    children: Vec<NodeId>,
+    /// Among its siblings.
+    place: u32,
+    children: Siblings,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,9 +70,11 @@ pub struct Placed<'a> {
 pub struct Scene {
     /// What shows where nothing is drawn; `None` is transparent black.
     pub background: Option<Color>,
+    /// How light that is too bright for the screen is shown. By default it is clipped.
+    pub tone_mapping: ToneMapping,
     slots: Vec<Slot>,
     free: Vec<u32>,
-    roots: Vec<NodeId>,
+    roots: Siblings,
 }
 
 impl Scene {
@@ -84,21 +99,34 @@ impl Scene {
             self.slots.push(Slot::default());
             self.slots.len() as u32 - 1
         });
-        self.slots[slot as usize].entry = Some(Entry { node, parent, children: Vec::new() });
         let id = NodeId { slot, generation: self.slots[slot as usize].generation };
-        self.siblings(parent).push(id);
+        let place = self.siblings(parent).push(id);
+        self.slots[slot as usize].entry = Some(Entry { node, parent, place, children: Siblings::default() });
         id
     }
 
-    /// Removes a node and all below it, and returns the node.
+    /// Removes a node and all below it, and returns the node. The time does not depend on how many siblings it has.
     pub fn remove(&mut self, id: NodeId) -> Result<Node> {
-        let parent = self.entry(id)?.parent;
-        self.siblings(parent).retain(|&sibling| sibling != id);
-        let Entry { node, children: mut pending, .. } = self.vacate(id);
+        self.unlink(id)?;
+        let Entry { node, children, .. } = self.vacate(id);
+        let mut pending = Vec::from_iter(children.iter());
         while let Some(below) = pending.pop() {
-            pending.append(&mut self.vacate(below).children);
+            pending.extend(self.vacate(below).children.iter());
         }
         Ok(node)
+    }
+
+    /// Takes a node out of its parent's list.
+    fn unlink(&mut self, id: NodeId) -> Result<()> {
+        let &Entry { parent, place, .. } = self.entry(id)?;
+        if self.siblings(parent).remove(place) {
+            let siblings = std::mem::take(self.siblings(parent));
+            for (place, sibling) in (0..).zip(siblings.iter()) {
+                self.entry_mut(sibling).expect("the tree links only to nodes that exist").place = place;
+            }
+            *self.siblings(parent) = siblings;
+        }
+        Ok(())
     }
 
     fn vacate(&mut self, id: NodeId) -> Entry {
@@ -110,19 +138,20 @@ impl Scene {
 
     /// Moves a node under `parent`, or to the top. Its own matrix stays. A node cannot go below itself.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
-        let former = self.entry(id)?.parent;
+        self.entry(id)?;
         if let Some(parent) = parent {
             self.entry(parent)?;
             let cycles = self.ancestry(parent).any(|above| above == id);
             ensure!(!cycles, Argument, "node {:?} cannot be its own ancestor", self.node(id)?.name);
         }
-        self.siblings(former).retain(|&sibling| sibling != id);
-        self.siblings(parent).push(id);
-        self.entry_mut(id)?.parent = parent;
+        self.unlink(id)?;
+        let place = self.siblings(parent).push(id);
+        let entry = self.entry_mut(id)?;
+        (entry.parent, entry.place) = (parent, place);
         Ok(())
     }
 
-    fn siblings(&mut self, parent: Option<NodeId>) -> &mut Vec<NodeId> {
+    fn siblings(&mut self, parent: Option<NodeId>) -> &mut Siblings {
         match parent {
             None => &mut self.roots,
             Some(parent) => &mut self.entry_mut(parent).expect("the parent was checked").children,
@@ -177,12 +206,12 @@ impl Scene {
 
     /// The nodes without a parent, in the order added.
     pub fn roots(&self) -> &[NodeId] {
-        &self.roots
+        self.roots.as_slice()
     }
 
     /// The nodes right below one, in the order added.
     pub fn children(&self, id: NodeId) -> &[NodeId] {
-        self.entry(id).map_or(&[], |entry| &entry.children)
+        self.entry(id).map_or(&[], |entry| entry.children.as_slice())
     }
 
     /// The node right above one.
@@ -211,18 +240,18 @@ impl Scene {
 
     /// Every node, hidden ones too, depth first: a parent comes before its children.
     pub fn walk(&self) -> impl Iterator<Item = Placed<'_>> {
-        let mut levels = vec![(self.roots.iter(), Mat4::IDENTITY, true)];
+        let mut levels = vec![(self.roots.with_gaps().iter(), Mat4::IDENTITY, true)];
         std::iter::from_fn(move || {
             loop {
                 let (rest, above, shown) = levels.last_mut()?;
-                let Some(&id) = rest.next() else {
+                let Some(&id) = rest.find(|&&id| id != NodeId::GAP) else {
                     levels.pop();
                     continue;
                 };
                 let Entry { node, children, .. } = self.entry(id).ok()?;
                 let (world, visible) = (*above * node.matrix, *shown && node.visible);
                 if !children.is_empty() {
-                    levels.push((children.iter(), world, visible));
+                    levels.push((children.with_gaps().iter(), world, visible));
                 }
                 return Some(Placed { id, node, world, visible });
             }

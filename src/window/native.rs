@@ -2,17 +2,19 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 
 use super::input::Input;
 use super::pump::Pump;
-use super::swapchain::{Surface, Swapchain};
+use super::swapchain::{NativeSurface, Swapchain};
 use super::{Event, Key};
 use crate::Result;
 use crate::error::ensure;
+use crate::render::gpu::Device;
 use crate::render::{Renderer, RendererOptions};
 use crate::units::Timer;
 
@@ -29,7 +31,9 @@ pub struct Window {
     // Dropped in this order.
     swapchain: Option<Swapchain>,
     renderer: Renderer,
-    surface: Surface,
+    /// The one that was chosen for the surface. `renderer` can be replaced with one on another.
+    device: Arc<Device>,
+    surface: NativeSurface,
     pump: Rc<RefCell<Pump>>,
     frames_in_flight: u32,
     input: Input,
@@ -37,6 +41,9 @@ pub struct Window {
     is_open: bool,
     is_covered: bool,
     is_hidden: bool,
+    /// Wayland never says that a window is minimized: it just stops asking for frames, and presenting would block. So
+    /// after each frame we wait to be asked, and until then the window counts as hidden.
+    awaits_compositor: bool,
 }
 
 impl Window {
@@ -52,13 +59,15 @@ impl Window {
         ensure!(fits, Argument, "the window is {width} x {height}; a side must be 1 to {MAX_SIDE}");
         let pump = Pump::shared()?;
         let attributes = winit::window::Window::default_attributes().with_inner_size(PhysicalSize::new(width, height));
-        let surface = Surface::new(pump.borrow_mut().open(attributes.with_title(printable(title)))?, options)?;
+        let surface = NativeSurface::new(pump.borrow_mut().open(attributes.with_title(printable(title)))?, options)?;
         // Presenting is a submission of its own.
         let frames_in_flight = options.frames_in_flight * 2;
         let options = RendererOptions { frames_in_flight, ..options.clone() };
+        let device = surface.open_device(&options)?;
         Ok(Self {
             swapchain: None,
-            renderer: Renderer::on(surface.open_device(&options)?, [width, height], &options)?,
+            renderer: Renderer::on(device.clone(), [width, height], &options)?,
+            device,
             surface,
             pump,
             frames_in_flight,
@@ -67,6 +76,7 @@ impl Window {
             is_open: true,
             is_covered: false,
             is_hidden: false,
+            awaits_compositor: false,
         })
     }
 
@@ -95,7 +105,7 @@ impl Window {
         self.surface.window.set_title(&printable(title));
     }
 
-    /// What draws its picture.
+    /// What draws its picture. If another is put in its place, [`present`](Self::present) fails.
     pub fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
@@ -111,7 +121,7 @@ impl Window {
     }
 
     /// What has happened since the last call, for a program that draws all the time. It returns at once, except that a
-    /// hidden window waits up to a tenth of a second.
+    /// hidden window waits up to a tenth of a second, and one on Wayland until the compositor wants a frame.
     pub fn poll_events(&mut self) -> Result<Vec<Event>> {
         let arrived = self.arrived(if self.is_hidden { LONGEST_PAUSE } else { Duration::ZERO })?;
         self.digest(&arrived)
@@ -129,8 +139,22 @@ impl Window {
         self.digest(&arrived)
     }
 
-    fn arrived(&self, timeout: Duration) -> Result<Vec<WindowEvent>> {
-        self.pump.borrow_mut().events(self.surface.window.id(), timeout)
+    fn arrived(&mut self, timeout: Duration) -> Result<Vec<WindowEvent>> {
+        let (mut pump, id) = (self.pump.borrow_mut(), self.surface.window.id());
+        let (start, mut arrived) = (Instant::now(), pump.events(id, timeout)?);
+        while self.awaits_compositor {
+            if let Some(at) = arrived.iter().position(|it| *it == WindowEvent::RedrawRequested) {
+                self.awaits_compositor = false;
+                // It is news only to a program that was told that the window is hidden.
+                if !self.is_hidden {
+                    arrived.remove(at);
+                }
+            } else {
+                let Some(rest) = LONGEST_PAUSE.checked_sub(start.elapsed()) else { break };
+                arrived.extend(pump.events(id, rest)?);
+            }
+        }
+        Ok(arrived)
     }
 
     fn digest(&mut self, arrived: &[WindowEvent]) -> Result<Vec<Event>> {
@@ -152,7 +176,8 @@ impl Window {
             }
             self.input.translate(event, self.renderer.size(), &mut events);
         }
-        let is_hidden = is_empty || self.is_covered || self.surface.window.is_minimized() == Some(true);
+        let is_hidden =
+            is_empty || self.is_covered || self.awaits_compositor || self.surface.window.is_minimized() == Some(true);
         if std::mem::replace(&mut self.is_hidden, is_hidden) != is_hidden {
             self.timer.set_hidden(is_hidden);
         }
@@ -162,7 +187,13 @@ impl Window {
 
     /// Shows what the renderer last drew to its screen, in step with the display. A hidden or closed window shows nothing.
     pub fn present(&mut self) -> Result<()> {
-        let Some(screen) = self.renderer.screen.surface.drawn().filter(|_| self.is_open && !self.is_hidden) else {
+        let is_own = Arc::ptr_eq(&self.device, &self.renderer.painter.frames.device);
+        ensure!(
+            is_own,
+            Argument,
+            "the window's renderer was replaced; only the one that it was opened with can present"
+        );
+        let Some(screen) = self.renderer.screen.canvas.drawn().filter(|_| self.is_open && !self.is_hidden) else {
             return Ok(());
         };
         let frames = &mut self.renderer.painter.frames;
@@ -171,11 +202,16 @@ impl Window {
         }
         let Some(swapchain) = &mut self.swapchain else { return Ok(()) };
         self.surface.window.pre_present_notify();
-        if !swapchain.present(frames, screen)? {
+        // After an error too, since an image may have been acquired and never shown.
+        let suits = swapchain.present(frames, screen);
+        if !matches!(suits, Ok(true)) {
             self.swapchain = None;
+        }
+        self.awaits_compositor = self.swapchain.is_some() && self.surface.is_on_wayland();
+        if self.swapchain.is_none() || self.awaits_compositor {
             self.surface.window.request_redraw();
         }
-        Ok(())
+        suits.map(drop)
     }
 }
 

@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use ash::khr;
 use ash::vk;
-use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::render::RendererOptions;
-use crate::render::gpu::{Check, Device, Frames, GpuImage, ImageShape, Instance, Usage, color_layers, whole_image};
+use crate::render::gpu::{
+    Check, Device, Frames, GpuImage, ImageShape, Instance, Usage, color_layers, lock, whole_image,
+};
+
+/// In nanoseconds. A compositor may keep the images of a window that it does not show, and then a frame is skipped.
+const LONGEST_WAIT: u64 = 1_000_000_000;
 
 /// A window as Vulkan knows it.
-pub(super) struct Surface {
+pub(super) struct NativeSurface {
     raw: vk::SurfaceKHR,
     functions: khr::surface::Instance,
     instance: Arc<Instance>,
@@ -20,7 +25,7 @@ pub(super) struct Surface {
     pub window: winit::window::Window,
 }
 
-impl Surface {
+impl NativeSurface {
     pub fn new(window: winit::window::Window, options: &RendererOptions) -> Result<Self> {
         let no_handle = |cause| error!(Device, "the window has no handle for Vulkan: {cause}");
         let display = window.display_handle().map_err(no_handle)?.as_raw();
@@ -34,6 +39,10 @@ impl Surface {
         Ok(Self { raw: raw.check("opening a window")?, functions, instance, window })
     }
 
+    pub fn is_on_wayland(&self) -> bool {
+        self.window.display_handle().is_ok_and(|it| matches!(it.as_raw(), RawDisplayHandle::Wayland(_)))
+    }
+
     /// The best device that can draw to it.
     pub fn open_device(&self, options: &RendererOptions) -> Result<Arc<Device>> {
         let can_present = |physical, family| {
@@ -44,7 +53,7 @@ impl Surface {
     }
 }
 
-impl Drop for Surface {
+impl Drop for NativeSurface {
     fn drop(&mut self) {
         // SAFETY: its swapchain has been destroyed.
         unsafe { self.functions.destroy_surface(self.raw, None) };
@@ -56,6 +65,8 @@ pub(super) struct Swapchain {
     raw: vk::SwapchainKHR,
     functions: khr::swapchain::Device,
     shape: ImageShape,
+    /// The display is rotated, and its compositor turns our images. Such a swapchain is always "suboptimal".
+    is_turned: bool,
     /// Each with the semaphore that says it has been drawn.
     images: Vec<(vk::Image, vk::Semaphore)>,
     /// Taken in turn. There are more than frames in flight, so the next is never in use.
@@ -65,11 +76,11 @@ pub(super) struct Swapchain {
 
 impl Swapchain {
     /// `None` while the window has no area. The surface must have no other swapchain, and outlive this one.
-    pub fn new(surface: &Surface, device: &Arc<Device>, size: [u32; 2], in_flight: u32) -> Result<Option<Self>> {
+    pub fn new(surface: &NativeSurface, device: &Arc<Device>, size: [u32; 2], in_flight: u32) -> Result<Option<Self>> {
         const DOING: &str = "making a swapchain";
         // SAFETY: the device was chosen for this surface.
         let (can, formats) = unsafe {
-            let Surface { functions, raw, .. } = surface;
+            let NativeSurface { functions, raw, .. } = surface;
             let can = functions.get_physical_device_surface_capabilities(device.physical, *raw).check(DOING)?;
             (can, functions.get_physical_device_surface_formats(device.physical, *raw).check(DOING)?)
         };
@@ -88,6 +99,10 @@ impl Swapchain {
         // The lowest bit, which is opaque where that is offered.
         let alpha = 1 << can.supported_composite_alpha.as_raw().trailing_zeros();
         let most_images = if can.max_image_count == 0 { u32::MAX } else { can.max_image_count };
+        // We draw upright, so on a rotated display the compositor has to turn the picture.
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let transform = if can.supported_transforms.contains(upright) { upright } else { can.current_transform };
+        let is_turned = transform != can.current_transform;
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(can.min_image_count.max(3).min(most_images))
@@ -96,7 +111,7 @@ impl Swapchain {
             .image_extent(vk::Extent2D { width, height })
             .image_array_layers(1)
             .image_usage(usage)
-            .pre_transform(can.current_transform)
+            .pre_transform(transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true);
@@ -107,7 +122,8 @@ impl Swapchain {
         // SAFETY: the surface offers all that `info` asks for.
         unsafe {
             let raw = functions.create_swapchain(&info, None).check(DOING)?;
-            let mut chain = Self { raw, functions, shape, images: vec![], acquired: vec![], device: device.clone() };
+            let mut chain =
+                Self { raw, functions, shape, is_turned, images: vec![], acquired: vec![], device: device.clone() };
             let semaphore = || device.raw.create_semaphore(&Default::default(), None).check(DOING);
             for image in chain.functions.get_swapchain_images(raw).check(DOING)? {
                 chain.images.push((image, semaphore()?));
@@ -124,9 +140,9 @@ impl Swapchain {
         frames.begin()?;
         let acquired = self.acquired[0];
         // SAFETY: the frame that last waited for the semaphore has finished.
-        let next = unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) };
-        if next == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
-            return frames.submit(&[], &[]).map(|()| false);
+        let next = unsafe { self.functions.acquire_next_image(self.raw, LONGEST_WAIT, acquired, vk::Fence::null()) };
+        if let Err(cause @ (vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY)) = next {
+            return frames.submit(&[], &[]).map(|()| cause != vk::Result::ERROR_OUT_OF_DATE_KHR);
         }
         let (number, was_unsuited) = next.check("waiting for the window")?;
         self.acquired.rotate_left(1);
@@ -137,9 +153,9 @@ impl Swapchain {
         let (waits, chains, numbers) = ([drawn], [self.raw], [number]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&numbers);
         // SAFETY: the image was acquired, and the submitted frame leaves it ready to show.
-        match unsafe { self.functions.queue_present(self.device.queue, &info) } {
+        match unsafe { self.functions.queue_present(*lock(&self.device.queue), &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(false),
-            other => other.check("showing a frame").map(|is_unsuited| !(is_unsuited || was_unsuited)),
+            other => other.check("showing a frame").map(|is_unsuited| self.is_turned || !(is_unsuited || was_unsuited)),
         }
     }
 
@@ -177,7 +193,7 @@ impl Drop for Swapchain {
         let device = &self.device.raw;
         // SAFETY: once the queue is idle, or the device lost, nothing uses these.
         unsafe {
-            let _ = device.queue_wait_idle(self.device.queue);
+            let _ = device.queue_wait_idle(*lock(&self.device.queue));
             self.functions.destroy_swapchain(self.raw, None);
             let semaphores = self.images.iter().map(|(_, drawn)| drawn).chain(&self.acquired);
             semaphores.for_each(|&semaphore| device.destroy_semaphore(semaphore, None));

@@ -5,6 +5,7 @@ use std::process::{Command, Output};
 
 use meshlane::builder::Cuboid;
 use meshlane::io::{Model, read_image};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -47,6 +48,81 @@ fn render_frames_the_model_and_draws_instances_in_one_call() {
     }
 }
 
+fn rendered(folder: &Path, arguments: &str) -> Image {
+    ended_with(0, meshlane(folder, &format!("render -o out.png --size 100x100 {arguments}")).output());
+    read_image(folder.join("out.png")).unwrap()
+}
+
+/// A folder with `slide.gltf`, whose clips move a metal triangle along x and along y in a second.
+pub fn folder_with_clips() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let floats = [
+        [0., 0., 0., 1., 0., 0., 0., 1., 0.].as_slice(),
+        &[0., 1.],
+        &[0., 0., 0., 1., 0., 0.],
+        &[0., 0., 0., 0., 1., 0.],
+    ];
+    std::fs::write(
+        folder.path().join("slide.bin"),
+        Vec::from_iter(floats.concat().into_iter().flat_map(f32::to_le_bytes)),
+    )
+    .unwrap();
+    let accessor = |first: usize, count, kind| json!({ "bufferView": 0, "byteOffset": first * 4, "componentType": 5126, "count": count, "type": kind });
+    let clip = |name, output| {
+        let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
+        json!({ "name": name, "samplers": [{ "input": 1, "output": output }], "channels": [channel] })
+    };
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "uri": "slide.bin", "byteLength": 92 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 92 }],
+        "accessors": [accessor(0, 3, "VEC3"), accessor(9, 2, "SCALAR"), accessor(11, 2, "VEC3"), accessor(17, 2, "VEC3")],
+        "materials": [{}],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "nodes": [{ "mesh": 0 }],
+        "scenes": [{ "nodes": [0] }],
+        "animations": [clip("Across", 2), clip("Up", 3)],
+    });
+    std::fs::write(folder.path().join("slide.gltf"), file.to_string()).unwrap();
+    folder
+}
+
+#[test]
+fn render_poses_a_clip_at_a_time_and_takes_a_camera() {
+    let folder = folder_with_clips();
+    let from = |x: f32, y: f32, rest: &str| {
+        rendered(folder.path(), &format!("slide.gltf --eye {x},{y},5 --look-at {x},{y},0 --show normals {rest}"))
+    };
+    let at_rest = from(-0.25, 0.0, "--time 0");
+    assert!(count(&at_rest, [128, 128, 255, 255]) > 500);
+    assert_eq!(differing(&from(0.25, 0.0, "--time 500ms"), &at_rest), 0);
+    assert_eq!(differing(&from(-0.25, 0.25, "--clip Up --time 0.25s"), &at_rest), 0);
+    assert_eq!(differing(&from(-0.25, 1.0, "--clip Up --time 9s"), &at_rest), 0);
+    let text = ended_with(1, meshlane(folder.path(), "render slide.gltf -o out.png --clip Run").output());
+    assert!(text.contains("Across") && text.contains("Up"), "{text}");
+}
+
+#[test]
+fn render_fills_the_picture_with_the_vertices_and_not_their_box() {
+    let folder = folder_with_clips();
+    let image = rendered(folder.path(), "slide.gltf --background transparent");
+    let covered = (0..100 * 100).map(|at| [at % 100, at / 100]).filter(|&[x, y]| image.pixel(x, y) != Some(CLEAR));
+    let margins = [0, 1].map(|axis| {
+        let along = covered.clone().map(|pixel| pixel[axis]);
+        [along.clone().min().unwrap(), 99 - along.max().unwrap()]
+    });
+    assert!(margins.iter().any(|sides| sides.iter().all(|margin| (2..=5).contains(margin))), "{margins:?}");
+    assert!(pixels(&image).any(|pixel| pixel[0] > 100), "metal has nothing to reflect");
+}
+
+#[test]
+fn render_shows_edges_over_the_faces_and_takes_a_background() {
+    let folder = folder_with_cube();
+    let image = rendered(folder.path(), "cube.obj --show wireframe --background #00f");
+    let edges = pixels(&image).filter(|&[r, _, b, _]| r < 70 && b < 128).count();
+    assert!(image.pixel(0, 0) == Some(BLUE) && (50..1000).contains(&edges), "{edges}");
+}
+
 #[test]
 fn render_explains_what_it_refuses_and_writes_nothing() {
     let folder = folder_with_cube();
@@ -58,6 +134,12 @@ fn render_explains_what_it_refuses_and_writes_nothing() {
         (1, "render cube.obj -o out.png --size 99999x10", "limit"),
         (1, "render cube.obj -o out.png --instances 4000000000", "limit"),
         (2, "render cube.obj -o out.png --size 0x10", "such as 1280x720"),
+        (1, "render cube.obj -o out.png --clip Run", "Run"),
+        (1, "render cube.obj -o out.png --time 1s", "the model has none"),
+        (2, "render cube.obj -o out.png --time 0.4", "such as 0.4s"),
+        (2, "render cube.obj -o out.png --background mauve", "transparent"),
+        (2, "render cube.obj -o out.png --eye 1,2", "three values"),
+        (1, "render cube.obj -o out.png --eye 1,2,3 --look-at 1,2,3", "the very point"),
     ] {
         let text = ended_with(code, meshlane(folder.path(), arguments).output());
         assert!(text.contains(words), "{text}");

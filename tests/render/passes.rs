@@ -105,6 +105,18 @@ fn a_later_pass_can_keep_colour_and_depth() {
 }
 
 #[test]
+fn a_pass_can_keep_what_an_earlier_frame_drew_with_samples_that_were_not_stored() {
+    let renderer = &mut Validated::with(|options| options.samples = 4);
+    renderer.picture_of(placed(square(1.0), paint(RED), [-0.5, 0.5, 1.0]));
+    let mut queue = RenderQueue::new();
+    queue.push(Pass::scene(flat).keeping_contents());
+    for (pixel, y, expected) in [(BLUE, 1.0, [RED, BLUE, CLEAR, CLEAR]), (GREEN, -1.0, [RED, BLUE, GREEN, GREEN])] {
+        let mut scene = scene_of([placed(square(2.0), paint(pixel), [0.0, y, 0.0])]);
+        assert_quarters(&run(renderer, &mut queue, &mut scene), expected);
+    }
+}
+
+#[test]
 fn a_cube_map_shows_what_lies_in_each_direction() {
     // Off the middle of each face, so that a turned or mirrored face would show.
     let directions: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].map(|axis| {

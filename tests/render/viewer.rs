@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use meshlane::window::{Button, Event, Orbit};
+use meshlane::window::{Button, Event, Orbit, Window};
 
-use crate::commands::{BACKGROUND, ended_with, folder_with_cube, meshlane};
+use crate::commands::{BACKGROUND, ended_with, folder_with_clips, folder_with_cube, meshlane};
 use crate::support::*;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -133,6 +133,47 @@ fn the_viewer_follows_the_keyboard_the_mouse_and_its_window() {
     for words in ["picked mesh 0", "instance 0, triangle", "picked nothing", "stamped a decal of"] {
         assert!(text.contains(words), "{text}");
     }
+}
+
+#[test]
+fn the_viewer_plays_and_pauses_clips() {
+    let folder = folder_with_clips();
+    let display = Display::new(folder.path());
+    let mut viewer = meshlane(folder.path(), "view slide.gltf --size 160x120 --clip Up");
+    let viewer = viewer.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+    let mut viewer = Process(Some(viewer.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()));
+    let (start, mut areas) = (Instant::now(), std::collections::HashSet::new());
+    while areas.len() < 4 {
+        assert!(start.elapsed() < PATIENCE, "the model does not move");
+        areas.insert(model_area(&display.screenshot()));
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let window = display.act("search --name slide.gltf").trim().to_owned();
+    display.after(&format!("windowfocus --sync {window} key c p"), |_| true);
+    display.act("key q");
+    let text = ended_with(0, viewer.0.take().unwrap().wait_with_output());
+    assert_eq!(text, "playing \"Up\", clip 2 of 2\nplaying \"Across\", clip 1 of 2\n");
+}
+
+/// A window needs `DISPLAY`, so the test runs itself again with one.
+#[test]
+fn a_window_whose_renderer_was_replaced_refuses_to_present() {
+    const IS_INNER: &str = "MESHLANE_TEST_HAS_DISPLAY";
+    if std::env::var_os(IS_INNER).is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let (display, mut again) = (Display::new(folder.path()), Command::new(std::env::current_exe().unwrap()));
+        again.args(["whose_renderer_was_replaced", "--nocapture"]).env(IS_INNER, "1").env("MESHLANE_VALIDATION", "1");
+        let text = ended_with(0, again.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").output());
+        return assert!(text.contains("1 passed"), "{text}");
+    }
+    let mut window = Window::open("test", 32, 32).unwrap();
+    let show =
+        |window: &mut Window| window.renderer().render(&Scene::new(), &flat_camera()).and_then(|()| window.present());
+    show(&mut window).unwrap();
+    let own = std::mem::replace(window.renderer(), Renderer::new(32, 32).unwrap());
+    assert_fails(show(&mut window), ErrorKind::Argument, "renderer was replaced");
+    *window.renderer() = own;
+    show(&mut window).unwrap();
 }
 
 #[test]

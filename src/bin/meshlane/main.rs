@@ -10,6 +10,7 @@ macro_rules! eprintln {
 mod build;
 mod decal;
 mod demo;
+mod framing;
 mod info;
 #[cfg(unix)]
 mod interrupt;

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use meshlane::buffer::Attribute;
-use meshlane::geometry::OFFSET;
+use meshlane::geometry::{OFFSET, UV};
 use meshlane::glam::{Mat4, Vec3, vec3};
+use meshlane::io::Model;
 use meshlane::math::BoundingBox;
 use meshlane::render::Renderer;
-use meshlane::scene::{Node, Scene};
-use meshlane::{Context, Error, ErrorKind, Result};
+use meshlane::scene::{Color, Material, Node, PolygonOffset, Scene, Shading};
+use meshlane::units::Duration;
+use meshlane::{Error, ErrorKind, Result};
 
-use crate::stage;
+use crate::{framing, stage, values};
 
 /// Over all the meshes of a model.
 const MAX_COPIES: usize = 1_000_000;
@@ -29,23 +31,124 @@ pub struct Arguments {
     /// Draw this many copies in a grid, as instances
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     instances: u32,
+    /// Pose the model by this animation clip [default with --time: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The time in the clip, such as 0.4s or 400ms. Past its end, the last pose holds [default: 0s]
+    #[arg(long, value_parser = values::time, allow_hyphen_values = true)]
+    time: Option<Duration>,
+    /// Where the camera is [default: as near as shows the whole model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    eye: Option<Vec3>,
+    /// What the camera looks at [default: the middle of the model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    look_at: Option<Vec3>,
+    /// A colour such as '#ff8800', or white, black or transparent
+    #[arg(long, value_name = "COLOR", default_value = "#2b303b", value_parser = background)]
+    background: Background,
+    /// Show the mesh's data in place of its materials
+    #[arg(long, value_name = "WHAT", ignore_case = true)]
+    show: Option<Show>,
 }
 
-pub fn run(Arguments { input, output, size, instances }: Arguments) -> Result<()> {
-    stage::check_png(&output)?;
-    let (mut scene, mut bounds) = stage::load(&input)?;
-    if instances > 1 {
-        scene = grid(&scene, &bounds, instances as usize)?;
-        bounds = scene.bounds(&Context::new())?;
-    }
-    let camera = stage::camera(&bounds, size)?;
+#[derive(Clone, Copy)]
+struct Background(Option<Color>);
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Show {
+    /// World-space normals as colours, with normal maps applied
+    Normals,
+    /// World-space tangents as colours. Without them, the direction in which u grows
+    Tangents,
+    /// u in red and v in green, with a checker in blue
+    Uv,
+    /// The triangles' edges, over a plain surface
+    Wireframe,
+}
+
+fn point(text: &str) -> Result<Vec3, String> {
+    let point = Vec3::from(values::triple(text, values::length)?.map(|length| length.value()));
+    if point.is_finite() { Ok(point) } else { Err(format!("{text:?} is too far away")) }
+}
+
+fn background(text: &str) -> Result<Background, String> {
+    let unknown = |error| format!("{error}, nor white, black or transparent");
+    Ok(Background(match text.trim().to_ascii_lowercase().as_str() {
+        "transparent" => None,
+        "white" => Some(Color::WHITE),
+        "black" => Some(Color::BLACK),
+        _ => Some(text.parse().map_err(unknown)?),
+    }))
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { ref input, ref output, size, eye, look_at, .. } = arguments;
+    stage::check_png(output)?;
+    let (mut scene, bounds) = arguments.scene(&Model::read(input)?).map_err(|error| error.within(input.display()))?;
+    let camera = framing::camera(&scene, &bounds, size, eye, look_at)?;
     stage::add_lights(&mut scene, &camera)?;
     let mut renderer = Renderer::new(size[0], size[1])?;
+    stage::warn_of_skipped_devices(&renderer);
     renderer.render(&scene, &camera)?;
     let draws = renderer.stats().draws;
-    meshlane::io::write_png(&output, &renderer.read_screen()?)?;
+    meshlane::io::write_png(output, &renderer.read_screen()?)?;
     eprintln!("{draws} draw call{} on {}", if draws == 1 { "" } else { "s" }, renderer.device_name());
     Ok(())
+}
+
+impl Arguments {
+    /// All but the lights, and the box around it.
+    fn scene(&self, model: &Model) -> Result<(Scene, BoundingBox)> {
+        let (mut scene, mut player) = stage::scene_of(model)?;
+        let clip = self.clip.as_deref().map(|name| model.find_clip(name)).transpose()?;
+        if self.time.is_some() && model.clips().is_empty() {
+            return Err(Error::new(ErrorKind::Missing, "--time needs an animation clip, and the model has none"));
+        }
+        if clip.is_some() || self.time.is_some() {
+            player.show(&mut scene, clip.unwrap_or(0), self.time.unwrap_or(Duration::from_value(0.0)))?;
+        }
+        if self.instances > 1 {
+            scene = grid(&scene, &stage::bounds(&scene)?, self.instances as usize)?;
+        }
+        if let Some(show) = self.show {
+            show.apply(&mut scene);
+        }
+        scene.background = self.background.0;
+        stage::bounds(&scene).map(|bounds| (scene, bounds))
+    }
+}
+
+impl Show {
+    fn apply(self, scene: &mut Scene) {
+        if self == Self::Uv && scene.meshes().all(|(_, mesh)| mesh.geometry.attribute(UV).is_none()) {
+            eprintln!("warning: the model has no texture coordinates");
+        }
+        let mut edges = Material::unlit(Color::hex(0x14171d));
+        edges.wireframe = true;
+        let (edges, mut overlays) = (std::sync::Arc::new(edges), Vec::new());
+        for (placed, mesh) in scene.meshes().filter(|(placed, _)| self == Self::Wireframe && placed.visible) {
+            let mut overlay = mesh.clone();
+            overlay.materials = edges.clone().into();
+            overlays
+                .extend((mesh.geometry.triangle_count() > 0).then(|| Node::from(overlay).with_matrix(placed.world)));
+        }
+        let meshes = scene.nodes_mut().filter_map(|node| node.mesh.as_mut());
+        for material in meshes.flat_map(|mesh| mesh.materials.iter_mut()) {
+            match self {
+                Self::Normals => material.shading = Shading::Normals,
+                Self::Tangents => material.shading = Shading::Tangents,
+                Self::Uv => material.shading = Shading::Uv,
+                Self::Wireframe => {
+                    *material = Material::phong(Color::hex(0xe0e0e0)).with_side(material.side);
+                    // Lines take no offset, so the faces make way.
+                    material.polygon_offset = Some(PolygonOffset { factor: 1.0, units: 2.0 });
+                }
+            }
+        }
+        for overlay in overlays {
+            scene.add(overlay);
+        }
+    }
 }
 
 /// Copies of a scene's meshes on the ground plane.
@@ -60,7 +163,6 @@ fn grid(model: &Scene, bounds: &BoundingBox, count: usize) -> Result<Scene> {
     let cells = (0..count).map(|at| vec3((at % columns) as f32, 0.0, (at / columns) as f32) * step);
 
     let mut scene = Scene::new();
-    scene.background = model.background;
     for (placed, mesh) in model.meshes().filter(|(placed, _)| placed.visible) {
         let (to_local, node) = (placed.world.as_dmat4().inverse(), Node::from(mesh.clone()).named(&placed.node.name));
         if mesh.geometry.is_instanced() || !to_local.is_finite() {

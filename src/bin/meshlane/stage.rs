@@ -1,13 +1,24 @@
 //! Setting a file's model up to be looked at: what `render`, `view` and `demo` share.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use meshlane::buffer::Attribute;
+use meshlane::geometry::{Geometry, POSITION};
 use meshlane::glam::{Vec3, vec3};
-use meshlane::io::{FileFormat, Model};
+use meshlane::io::{FileFormat, Model, Player};
 use meshlane::math::{BoundingBox, Side};
-use meshlane::scene::{Camera, Color, Light, Node, NodeId, Scene};
-use meshlane::units::degrees;
+use meshlane::render::Renderer;
+use meshlane::scene::{Camera, Color, Light, Mesh, Node, NodeId, Scene, Shading, ToneMapping};
+use meshlane::units::{Angle, degrees};
 use meshlane::{Context, Error, ErrorKind, Result};
+
+/// From the front, a little from the right and from above.
+pub const DIRECTION: Vec3 = vec3(-0.55, -0.45, -1.0);
+
+pub fn field_of_view() -> Angle {
+    degrees(30.0)
+}
 
 /// `1280x720`.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
@@ -24,10 +35,9 @@ pub fn check_png(path: &Path) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, format!("{}: a picture's name must end in .png", path.display())))
 }
 
-/// A file's scene, with a background, and the box around it.
-pub fn load(path: &Path) -> Result<(Scene, BoundingBox)> {
-    let model = Model::read(path)?;
-    let (mut scene, warnings) = model.to_scene().map_err(|error| error.within(path.display()))?;
+/// A model's scene, with a background, and what animates it.
+pub fn scene_of(model: &Model) -> Result<(Scene, Player)> {
+    let (mut scene, player, warnings) = model.to_animated_scene()?;
     crate::report::warn(&[model.warnings(), &warnings].concat());
     // Only glTF says which sides to draw. In other formats an open or reversed surface should still show.
     let states_sides = matches!(model.format(), Some(FileFormat::Gltf | FileFormat::Glb));
@@ -36,20 +46,48 @@ pub fn load(path: &Path) -> Result<(Scene, BoundingBox)> {
         (material.point_size, material.point_attenuation) = (3.0, false);
     }
     scene.background = Some(Color::hex(0x2b303b));
-    let bounds = scene.bounds(&Context::new()).map_err(|error| error.within(path.display()))?;
-    if bounds.is_empty() {
-        return Err(Error::new(ErrorKind::Missing, format!("{}: there is nothing to draw", path.display())));
+    Ok((scene, player))
+}
+
+/// The box around a scene, which must not be empty.
+pub fn bounds(scene: &Scene) -> Result<BoundingBox> {
+    let bounds = scene.bounds(&Context::new())?;
+    if bounds.is_empty() { Err(Error::new(ErrorKind::Missing, "there is nothing to draw")) } else { Ok(bounds) }
+}
+
+/// A mesh's geometry, with its vertices where its morph weights put them.
+pub fn morphed(mesh: &Mesh) -> Result<Arc<Geometry>> {
+    let Some(position) = mesh.geometry.attribute(POSITION).filter(|_| mesh.is_morphed()) else {
+        return Ok(mesh.geometry.clone());
+    };
+    let (base, mut morphed) = (position.to_packed(), Geometry::clone(&mesh.geometry));
+    let (mut sum, from_base) = (base.clone(), f32::from(!morphed.morph_relative()));
+    for (target, weight) in morphed.take_morph_targets().iter().zip(mesh.morph_weights()) {
+        let values = target.attributes.get(POSITION).map(Attribute::to_packed).unwrap_or_default();
+        sum.iter_mut().zip(values).zip(&base).for_each(|((sum, to), base)| *sum += (to - base * from_base) * weight);
     }
-    Ok((scene, bounds))
+    morphed.set_attribute(POSITION, Attribute::from_packed(&sum, 3)?);
+    Ok(morphed.into())
 }
 
-/// A camera that shows all of a box from the front, a little from the right and from above.
-pub fn camera(bounds: &BoundingBox, [width, height]: [u32; 2]) -> Result<Camera> {
-    Camera::framing(bounds, vec3(-0.55, -0.45, -1.0), degrees(30.0), width as f32 / height as f32)
+pub fn warn_of_skipped_devices(renderer: &Renderer) {
+    for reason in renderer.skipped_devices() {
+        eprintln!("warning: drawing on {}, since a better device is unsuitable: {reason}", renderer.device_name());
+    }
 }
 
-/// Adds key, fill and rim lights under one node, which is meant to take the camera's matrix.
+/// Adds lights under one node, which is meant to take the camera's matrix. Physically based materials get the studio,
+/// a light that casts a shadow, and tone mapping. A scene without them gets key, fill and rim lights.
 pub fn add_lights(scene: &mut Scene, camera: &Camera) -> Result<NodeId> {
+    let mut materials = scene.meshes().flat_map(|(_, mesh)| mesh.materials.as_slice());
+    let is_physical = materials.any(|material| material.shading == Shading::MetallicRoughness);
+    drop(materials);
+    if is_physical {
+        scene.tone_mapping = ToneMapping::Neutral;
+        let rig = scene.add(Node::from(Light::environment(Color::WHITE, 0.7)).with_matrix(camera.matrix));
+        let key = Node::from(Light::directional(Color::WHITE, 0.55).with_shadow());
+        return scene.add_child(rig, key.looking_at(vec3(-0.5, 0.7, 0.8), Vec3::ZERO)).map(|_| rig);
+    }
     let rig = scene.add(Node::from(Light::ambient(Color::WHITE, 0.1)).with_matrix(camera.matrix));
     let lights = [
         (0xfff6e8, 0.72, vec3(-0.5, 0.7, 0.8)),

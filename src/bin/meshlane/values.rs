@@ -33,6 +33,15 @@ pub fn angle(text: &str) -> Result<Angle, String> {
     Ok(radians(value as f32))
 }
 
+/// `0.4s` or `400ms`. Only zero can go without its unit.
+pub fn time(text: &str) -> Result<Duration, String> {
+    let parsed = with_unit(text, &[SECOND, MILLISECOND]).or(number(text).ok().filter(|&value| value == 0.0));
+    let value = parsed.filter(|&value| value >= 0.0);
+    value
+        .map(|value| Duration::from_value(value as f32))
+        .ok_or_else(|| format!("{text:?} is not a time, such as 0.4s or 400ms"))
+}
+
 /// `X,Y,Z`, each read by `parse`.
 pub fn triple<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<[T; 3], String> {
     let values = text.split(',').map(parse).collect::<Result<Vec<T>, String>>()?;

@@ -9,16 +9,21 @@ use crate::ffi::status::meshlane_status;
 use crate::scene::{Color, Falloff, Light, LightKind, NodeId};
 use crate::units::{meters, radians};
 
+/// The same from every direction. The default.
 pub const MESHLANE_LIGHT_AMBIENT: u32 = 0;
 /// From far away, along its node's -z.
 pub const MESHLANE_LIGHT_DIRECTIONAL: u32 = 1;
+/// From its node's place.
 pub const MESHLANE_LIGHT_POINT: u32 = 2;
 /// A cone about its node's -z.
 pub const MESHLANE_LIGHT_SPOT: u32 = 3;
+/// A built-in studio all around, which turns with its node. Metal needs it to have something to reflect.
+pub const MESHLANE_LIGHT_ENVIRONMENT: u32 = 4;
 
 /// A source of light. Its node gives it a place and a direction.
 #[repr(C)]
 pub struct meshlane_light {
+    /// `sizeof` this struct.
     pub struct_size: u32,
     /// A `MESHLANE_LIGHT_` value.
     pub kind: u32,
@@ -27,12 +32,14 @@ pub struct meshlane_light {
     /// At d metres a point or spot light is divided by `falloff[0] + falloff[1] d + falloff[2] d d`.
     /// All zero gives 1, 0.01 and 0.0001.
     pub falloff: [f32; 3],
-    /// Nothing farther is lit. No end by default.
+    /// In metres. Nothing farther is lit. No end by default.
     pub range: f32,
-    /// From a spot light's axis to where it starts to fade. 45 degrees by default.
+    /// In radians, from a spot light's axis to where it starts to fade. 45 degrees by default.
     pub inner_angle: f32,
-    /// To where it ends. 1.1 times the inner angle by default.
+    /// In radians, to where it ends. 1.1 times the inner angle by default.
     pub outer_angle: f32,
+    /// 1 lets opaque triangles block it, if it is the scene's first directional light with this set. 0 by default.
+    pub casts_shadow: u32,
 }
 
 impl meshlane_light {
@@ -40,7 +47,7 @@ impl meshlane_light {
         check_finite([self.falloff, [self.range, self.inner_angle, self.outer_angle]].as_flattened(), "light")?;
         let inner = or_default(self.inner_angle, 45f32.to_radians());
         let spot = LightKind::Spot { inner: radians(inner), outer: radians(or_default(self.outer_angle, inner * 1.1)) };
-        let kinds = [LightKind::Ambient, LightKind::Directional, LightKind::Point, spot];
+        let kinds = [LightKind::Ambient, LightKind::Directional, LightKind::Point, spot, LightKind::Environment];
         let [constant, linear, quadratic] = self.falloff;
         let fading =
             if self.falloff == [0.0; 3] { Falloff::default() } else { Falloff::new(constant, linear, quadratic) };
@@ -49,6 +56,7 @@ impl meshlane_light {
             // SAFETY: the caller vouches for the memory.
             color: unsafe { color_or(self.radiance, "light.radiance", Color::WHITE) }?,
             intensity: 1.0,
+            casts_shadow: self.casts_shadow != 0,
             falloff: Falloff { range: (self.range > 0.0).then(|| meters(self.range)), ..fading },
         })
     }

@@ -17,10 +17,18 @@ use crate::scene::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 pub const MESHLANE_SHADING_PHONG: u32 = 0;
 /// Every light counts in full, whichever way the surface faces.
 pub const MESHLANE_SHADING_BASIC: u32 = 1;
+/// Its own colour, whatever the lights.
 pub const MESHLANE_SHADING_UNLIT: u32 = 2;
 /// The world-space normal as a colour.
 pub const MESHLANE_SHADING_NORMALS: u32 = 3;
+/// glTF's physically based model, which reads `metallic`, `roughness` and their map.
+pub const MESHLANE_SHADING_METALLIC_ROUGHNESS: u32 = 4;
+/// The world-space tangent as a colour.
+pub const MESHLANE_SHADING_TANGENTS: u32 = 5;
+/// `uv` as a colour: u is red and v is green, with a checker in blue.
+pub const MESHLANE_SHADING_UV: u32 = 6;
 
+/// The geometry's own primitives are drawn. The default.
 pub const MESHLANE_SPRITE_NONE: u32 = 0;
 /// `sprite_size` is the full size, in pixels.
 pub const MESHLANE_SPRITE_SCREEN: u32 = 1;
@@ -30,9 +38,10 @@ pub const MESHLANE_SPRITE_WORLD: u32 = 2;
 /// How a surface looks. It never changes, and any number of meshes and scenes can share it.
 pub struct meshlane_material(pub(super) Arc<Material>);
 
-/// A colour is three floats in linear light. Each flag is 0 or 1.
+/// A colour is three floats in linear light. Each flag is 0, the default, or 1. Each texture is NULL by default.
 #[repr(C)]
 pub struct meshlane_material_options {
+    /// `sizeof` this struct.
     pub struct_size: u32,
     /// A `MESHLANE_SHADING_` value.
     pub shading: u32,
@@ -64,11 +73,15 @@ pub struct meshlane_material_options {
     pub side: u32,
     /// Multiplies the colour by the `color` attribute, per vertex or per instance.
     pub vertex_colors: u32,
+    /// Draws the edges of the triangles in place of their faces.
     pub wireframe: u32,
-    /// The depth bias by slope and in units. Negative is nearer: -2 and -4 suit a decal.
+    /// The depth bias by slope. Negative is nearer: -2 here and -4 units suit a decal. None by default.
     pub polygon_offset_factor: f32,
+    /// In steps of about 1/130,000 of the distance from the eye.
     pub polygon_offset_units: f32,
+    /// Nearer things do not hide it.
     pub no_depth_test: u32,
+    /// It does not hide what is drawn later.
     pub no_depth_write: u32,
     /// In pixels at a metre from the eye. 1 by default.
     pub point_size: f32,
@@ -80,6 +93,16 @@ pub struct meshlane_material_options {
     pub sprite_size: [f32; 2],
     /// Keeps only the disc that spans a sprite's width.
     pub sprite_circles: u32,
+    /// Linear data, as in glTF: its green multiplies `roughness`, and its blue `metallic`.
+    pub metallic_roughness_map: *const meshlane_texture,
+    /// Linear data, as in glTF: its red multiplies the ambient and environment light.
+    pub occlusion_map: *const meshlane_texture,
+    /// From 0 for a dielectric, the default, to 1 for a metal.
+    pub metallic: f32,
+    /// From 0 for a polished surface, the default, to 1 for a matte one.
+    pub roughness: f32,
+    /// How much of the occlusion map applies, up to 1, the default.
+    pub occlusion_strength: f32,
 }
 
 impl meshlane_material_options {
@@ -87,13 +110,22 @@ impl meshlane_material_options {
         let (factor, units) = (self.polygon_offset_factor, self.polygon_offset_units);
         let numbers = [[self.shininess, self.transparency], [self.alpha_cutoff, self.point_size], [factor, units]];
         check_finite([&numbers[..], &[self.normal_scale, self.sprite_size]].concat().as_flattened(), "options")?;
+        check_finite(&[self.metallic, self.roughness, self.occlusion_strength], "options")?;
         let (plain, pair) = (Material::default(), |pair: [f32; 2]| Vec2::from(pair.map(|it| or_default(it, 1.0))));
-        let shadings = [Shading::Phong, Shading::Basic, Shading::Unlit, Shading::Normals];
+        let shadings = [
+            Shading::Phong,
+            Shading::Basic,
+            Shading::Unlit,
+            Shading::Normals,
+            Shading::MetallicRoughness,
+            Shading::Tangents,
+            Shading::Uv,
+        ];
         let spaces = [None, Some(SpriteSpace::Screen), Some(SpriteSpace::World)];
         let sprite = |space| Sprite { size: pair(self.sprite_size), space, circles: self.sprite_circles != 0 };
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            let worn = |texture: *const meshlane_texture| {
+            let shared = |texture: *const meshlane_texture| {
                 (!texture.is_null()).then(|| borrow(texture, "a texture of options").map(|it| it.0.clone()))
             };
             Ok(Material {
@@ -101,10 +133,10 @@ impl meshlane_material_options {
                 color: color_or(self.color, "options.color", plain.color)?,
                 emissive: color_or(self.emissive, "options.emissive", plain.emissive)?,
                 specular: color_or(self.specular, "options.specular", plain.specular)?,
-                textures: self.textures.into_iter().filter_map(worn).collect::<Result<_>>()?,
-                normal_map: worn(self.normal_map).transpose()?,
-                emissive_map: worn(self.emissive_map).transpose()?,
-                light_map: worn(self.light_map).transpose()?,
+                textures: self.textures.into_iter().filter_map(shared).collect::<Result<_>>()?,
+                normal_map: shared(self.normal_map).transpose()?,
+                emissive_map: shared(self.emissive_map).transpose()?,
+                light_map: shared(self.light_map).transpose()?,
                 normal_scale: pair(self.normal_scale),
                 shininess: or_default(self.shininess, plain.shininess),
                 opacity: 1.0 - self.transparency,
@@ -119,6 +151,11 @@ impl meshlane_material_options {
                 point_size: or_default(self.point_size, plain.point_size),
                 point_attenuation: self.no_point_attenuation == 0,
                 sprite: choice(&spaces, self.sprite, "options.sprite", "SPRITE")?.map(sprite),
+                metallic: self.metallic,
+                roughness: self.roughness,
+                metallic_roughness_map: shared(self.metallic_roughness_map).transpose()?,
+                occlusion_map: shared(self.occlusion_map).transpose()?,
+                occlusion_strength: or_default(self.occlusion_strength, plain.occlusion_strength),
                 ..plain
             })
         }
@@ -140,7 +177,7 @@ pub unsafe extern "C" fn meshlane_material_create(
     }
 }
 
-/// Frees a handle. NULL is ignored. Meshes that wear the material keep it.
+/// Frees a handle. NULL is ignored. Meshes that use the material keep it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_material_destroy(material: *mut meshlane_material) {
     // SAFETY: the caller gives it up.

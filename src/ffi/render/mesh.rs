@@ -11,21 +11,28 @@ use crate::ffi::pointer::{borrow, read_options, slice};
 use crate::ffi::status::meshlane_status;
 use crate::scene::{Material, Materials, Mesh, NodeId};
 
+/// How a node draws its geometry. Zero in a field means its default.
 #[repr(C)]
 pub struct meshlane_scene_mesh_options {
+    /// `sizeof` this struct.
     pub struct_size: u32,
     /// Lower is drawn first, among the opaque meshes and among the transparent ones.
     pub render_order: i32,
-    /// What the whole mesh wears. By default it is white and Phong-shaded.
+    /// The material of the whole mesh. By default it is white and Phong-shaded.
     pub material: *const meshlane_material,
-    /// In place of `material`: each group wears the entry that it names, and the rest is not drawn.
+    /// In place of `material`: each group uses the entry that it names, and the rest is not drawn.
     pub group_materials: *const *const meshlane_material,
+    /// The length of `group_materials`.
     pub group_material_count: usize,
     /// 1 lets it be picked, under `pick_id`. Otherwise it hides nothing from the picker.
     pub pickable: u32,
+    /// What a pick reports.
     pub pick_id: u32,
     /// 1 draws it even when its bounds are out of view.
     pub never_culled: u32,
+    /// 1 lets light through it. Set it for a wide floor: the shadow map spans all that casts, so it is then sharper.
+    /// It has 64 bits so that it does not lie in what older programs leave as padding.
+    pub no_shadow: u64,
 }
 
 impl meshlane_scene_mesh_options {
@@ -70,6 +77,7 @@ pub unsafe extern "C" fn meshlane_scene_set_mesh(
             let (geometry, options) = (borrow(geometry, "geometry")?, read_options(options)?);
             let mesh = node.mesh.insert(Mesh::new(scene.vacant.clone(), options.materials()?));
             (mesh.render_order, mesh.frustum_culled) = (options.render_order, options.never_culled == 0);
+            mesh.casts_shadow = options.no_shadow == 0;
             mesh.pick_id = (options.pickable != 0).then_some(options.pick_id);
             scene.geometries.insert(id, geometry.clone());
             Ok(())
@@ -77,7 +85,7 @@ pub unsafe extern "C" fn meshlane_scene_set_mesh(
     }
 }
 
-/// Sets how much of each of its geometry's morph targets a node's mesh wears. Targets past `count` get 0.
+/// Sets the weight of each morph target of a node's mesh. Targets past `count` get 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_scene_set_morph_weights(
     context: *mut meshlane_context,
@@ -90,15 +98,16 @@ pub unsafe extern "C" fn meshlane_scene_set_morph_weights(
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_set_morph_weights", scene, |scene| {
             let (id, weights) = (NodeId::from_bits(node), slice(weights, count, "weights")?);
-            let mesh = scene.tree.mesh_mut(id)?;
-            let geometry = scene.geometries[&id].read();
-            let targets = geometry.morph_targets().len();
-            ensure!(count <= targets, IndexRange, "there are {count} weights, but the geometry has {targets} targets");
-            check_finite(weights, "weights")?;
-            mesh.geometry = geometry;
-            let set = (0..targets).try_for_each(|at| mesh.set_morph_weight(at, *weights.get(at).unwrap_or(&0.0)));
-            mesh.geometry = scene.vacant.clone();
-            set
+            scene.lend_mesh(id, |mesh| {
+                let targets = mesh.geometry.morph_targets().len();
+                ensure!(
+                    count <= targets,
+                    IndexRange,
+                    "there are {count} weights, but the geometry has {targets} targets"
+                );
+                check_finite(weights, "weights")?;
+                (0..targets).try_for_each(|at| mesh.set_morph_weight(at, *weights.get(at).unwrap_or(&0.0)))
+            })
         })
     }
 }

@@ -1,10 +1,13 @@
 //! Scenes, and the renderer that draws them.
 
 mod camera;
+mod hook;
 mod host;
 mod light;
+mod mapped;
 mod material;
 mod mesh;
+mod pass;
 mod renderer;
 mod scene;
 mod texture;
@@ -12,6 +15,8 @@ mod texture;
 pub use camera::*;
 pub use light::*;
 pub use material::*;
+pub use pass::*;
+pub use scene::*;
 pub use texture::*;
 
 use glam::Mat4;

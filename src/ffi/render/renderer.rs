@@ -1,23 +1,34 @@
 //! The renderer.
 
+use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
-use std::sync::Arc;
 
 use super::camera::meshlane_camera;
+use super::hook;
 use super::scene::{meshlane_node, meshlane_scene};
 use crate::Result;
 use crate::error::ensure;
 use crate::ffi::context::{guard, meshlane_context};
-use crate::ffi::pointer::{borrow_mut, create, destroy, read_options, slice_mut, text, write_sized};
+use crate::ffi::pointer::{borrow_mut, create, destroy, read_options, slice, slice_mut, text, write_sized};
 use crate::ffi::status::meshlane_status;
-use crate::render::{Renderer, RendererOptions, ValidationCallback};
+use crate::render::{MappedVertices, Renderer, RendererOptions, TextureMap};
 
 /// A Vulkan device with a screen in GPU memory, and its own cache of the buffers and textures that it has drawn.
 /// One thread at a time uses it. After any error but MESHLANE_ERROR_DEVICE it still works.
-pub struct meshlane_renderer(pub(super) Renderer);
+pub struct meshlane_renderer {
+    // First, so that dropping waits for the GPU before anything else goes.
+    pub(super) renderer: Renderer,
+    pub(super) outputs: TextureMap,
+    /// Vertices that are being written, by their scene's address and their node.
+    pub(super) mapped: HashMap<(usize, meshlane_node), MappedVertices>,
+    device_name: CString,
+    skipped_devices: CString,
+}
 
+/// How a renderer is set up. Zero in a field means its default.
 #[repr(C)]
 pub struct meshlane_renderer_options {
+    /// `sizeof` this struct.
     pub struct_size: u32,
     /// Samples a pixel of the screen: 4 by default, and 1 for no antialiasing.
     pub samples: u32,
@@ -25,13 +36,20 @@ pub struct meshlane_renderer_options {
     pub frames_in_flight: u32,
     /// 1 stages and flushes uploads as on a discrete GPU, whatever the device.
     pub force_staging: u32,
-    /// The most bytes of GPU memory to hold. Past it, drawing gives MESHLANE_ERROR_OUT_OF_MEMORY.
+    /// The most bytes of GPU memory to hold. Past it, drawing gives MESHLANE_ERROR_OUT_OF_MEMORY. No limit by default.
     pub memory_limit: u64,
     /// Uses only a device whose name contains this. By default it is the variable MESHLANE_DEVICE, if set.
     pub device_name: *const c_char,
-    /// Turns on Vulkan's validation layer, and gets each of its warnings and errors, on any thread.
+    /// Turns on Vulkan's validation layer, and gets each of its warnings and errors, on any thread. Inside it,
+    /// calls on renderers and scenes give MESHLANE_ERROR_ARGUMENT, and destroying one does nothing.
     pub on_validation: Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>,
+    /// Passed to `on_validation`.
     pub validation_user: *mut c_void,
+    /// What `meshlane_renderer_get_pipeline_cache` gave in an earlier run, so that shaders need not be compiled again.
+    /// Bytes that are damaged, or from another device or driver, are ignored. None by default.
+    pub pipeline_cache: *const c_void,
+    /// In bytes.
+    pub pipeline_cache_size: usize,
 }
 
 impl meshlane_renderer_options {
@@ -41,26 +59,28 @@ impl meshlane_renderer_options {
         // SAFETY: vouched for by the caller.
         unsafe {
             let (it, plain) = (read_options(options)?, RendererOptions::default());
-            let (user, name) = (it.validation_user.expose_provenance(), it.device_name);
-            let listener = |hook: unsafe extern "C" fn(*mut c_void, *const c_char)| -> ValidationCallback {
-                Arc::new(move |message| {
-                    let message = CString::new(message).unwrap_or_default();
-                    hook(std::ptr::with_exposed_provenance_mut(user), message.as_ptr());
-                })
-            };
+            let name = it.device_name;
             Ok(RendererOptions {
                 samples: if it.samples == 0 { plain.samples } else { it.samples },
                 frames_in_flight: if it.frames_in_flight == 0 { plain.frames_in_flight } else { it.frames_in_flight },
                 device_name: (!name.is_null()).then(|| text(name, "options.device_name")).transpose()?.map(Into::into),
                 memory_limit: Some(it.memory_limit).filter(|&limit| limit > 0),
                 force_staging: it.force_staging != 0,
-                validation: it.on_validation.map(listener),
+                validation: it.on_validation.map(|hook| hook::listener(hook, it.validation_user)),
+                pipeline_cache: slice(it.pipeline_cache.cast(), it.pipeline_cache_size, "options.pipeline_cache")?
+                    .to_vec(),
             })
         }
     }
 }
 
 impl meshlane_renderer {
+    pub(super) fn new(renderer: Renderer) -> Self {
+        let [device_name, skipped_devices] = [renderer.device_name(), &renderer.skipped_devices().join("\n")]
+            .map(|text| CString::new(text).unwrap_or_default());
+        Self { renderer, outputs: TextureMap::default(), mapped: HashMap::new(), device_name, skipped_devices }
+    }
+
     /// The frame of a call on a renderer.
     ///
     /// # Safety
@@ -72,7 +92,19 @@ impl meshlane_renderer {
         work: impl FnOnce(&mut Renderer) -> Result<()>,
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
-        unsafe { guard(context, call, |_| work(&mut borrow_mut(renderer, "renderer")?.0)) }
+        unsafe { Self::using_handle(context, call, renderer, |handle| work(&mut handle.renderer)) }
+    }
+
+    pub(super) unsafe fn using_handle(
+        context: *mut meshlane_context,
+        call: &str,
+        renderer: *mut Self,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            guard(context, call, |_| hook::check_outside().and_then(|()| work(borrow_mut(renderer, "renderer")?)))
+        }
     }
 }
 
@@ -91,7 +123,9 @@ pub struct meshlane_pick {
 /// What the last frame or pick cost, and what a renderer holds now. Set `struct_size`; the call fills the rest.
 #[repr(C)]
 pub struct meshlane_renderer_stats {
+    /// `sizeof` this struct.
     pub struct_size: u32,
+    /// With those of shadow maps. Where the device can, many go to it in one call.
     pub draws: u64,
     /// Meshes that were out of view.
     pub culled: u64,
@@ -120,7 +154,8 @@ pub unsafe extern "C" fn meshlane_renderer_create(
     unsafe {
         guard(context, "meshlane_renderer_create", |_| {
             create(renderer, "renderer", || {
-                Renderer::with_options(width, height, &meshlane_renderer_options::read(options)?).map(meshlane_renderer)
+                Renderer::with_options(width, height, &meshlane_renderer_options::read(options)?)
+                    .map(meshlane_renderer::new)
             })
         })
     }
@@ -129,8 +164,63 @@ pub unsafe extern "C" fn meshlane_renderer_create(
 /// Waits for the renderer's queue, and frees all that it holds. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_renderer_destroy(renderer: *mut meshlane_renderer) {
-    // SAFETY: the caller gives it up.
-    unsafe { destroy(renderer) }
+    if !hook::is_running() {
+        // SAFETY: the caller gives it up.
+        unsafe { destroy(renderer) }
+    }
+}
+
+/// Gives the device's name, and a line for each better device that is unsuitable, with the reason. Show those lines to
+/// the user, if there are any: drawing in software is very slow. Both texts live as long as the renderer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_get_device(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    name: *mut *const c_char,
+    skipped: *mut *const c_char,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using_handle(context, "meshlane_renderer_get_device", renderer, |it| {
+            *borrow_mut(name, "name")? = it.device_name.as_ptr();
+            *borrow_mut(skipped, "skipped")? = it.skipped_devices.as_ptr();
+            Ok(())
+        })
+    }
+}
+
+/// Reports the size of some bytes, and copies them unless `to` is NULL.
+pub(super) unsafe fn copy_out(bytes: &[u8], to: *mut c_void, capacity: usize, size: *mut usize) -> Result<()> {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        let needed = bytes.len();
+        *borrow_mut(size, "size")? = needed;
+        if !to.is_null() {
+            ensure!(capacity >= needed, Capacity, "capacity is {capacity}, but {needed} bytes are needed");
+            slice_mut(to.cast(), needed, "bytes")?.copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+}
+
+/// Copies the shaders that the driver has compiled so far, to store and give to the next run's `pipeline_cache`.
+///
+/// `*size` gets their size in bytes. With NULL for `bytes` that is all; too small a `capacity` gives
+/// MESHLANE_ERROR_CAPACITY.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_renderer_get_pipeline_cache(
+    context: *mut meshlane_context,
+    renderer: *mut meshlane_renderer,
+    bytes: *mut c_void,
+    capacity: usize,
+    size: *mut usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_renderer::using(context, "meshlane_renderer_get_pipeline_cache", renderer, |renderer| {
+            copy_out(&renderer.pipeline_cache()?, bytes, capacity, size)
+        })
+    }
 }
 
 /// Sets the screen's size, from the next frame or pick on.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::{matrix_or, optional};
+use super::{choice, hook, matrix_or, optional};
 use crate::Result;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::geometry::meshlane_geometry;
 use crate::ffi::pointer::{borrow_mut, create, destroy};
 use crate::ffi::status::meshlane_status;
 use crate::geometry::Geometry;
-use crate::scene::{Color, Node, NodeId, Scene};
+use crate::scene::{Color, Mesh, Node, NodeId, Scene, ToneMapping};
 
 /// Names a node of one scene until the node is removed. 0 is no node.
 pub type meshlane_node = u64;
@@ -34,6 +34,15 @@ impl meshlane_scene {
         self.fill(|_| vacant.clone()).and(outcome)
     }
 
+    /// Lends one node's mesh with its geometry as it is now.
+    pub(super) fn lend_mesh<T>(&mut self, id: NodeId, borrower: impl FnOnce(&mut Mesh) -> Result<T>) -> Result<T> {
+        let mesh = self.tree.mesh_mut(id)?;
+        mesh.geometry = self.geometries[&id].read();
+        let outcome = borrower(mesh);
+        mesh.geometry = self.vacant.clone();
+        outcome
+    }
+
     fn fill(&mut self, geometry: impl Fn(&meshlane_geometry) -> Arc<Geometry>) -> Result<()> {
         for (&node, handle) in &self.geometries {
             self.tree.mesh_mut(node)?.geometry = geometry(handle);
@@ -52,7 +61,7 @@ impl meshlane_scene {
         change: impl FnOnce(&mut Self) -> Result<()>,
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
-        unsafe { guard(context, call, |_| change(borrow_mut(scene, "scene")?)) }
+        unsafe { guard(context, call, |_| hook::check_outside().and_then(|()| change(borrow_mut(scene, "scene")?))) }
     }
 }
 
@@ -73,8 +82,10 @@ pub unsafe extern "C" fn meshlane_scene_create(
 /// Frees a scene, even while frames that show it are in flight. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_scene_destroy(scene: *mut meshlane_scene) {
-    // SAFETY: the caller gives it up.
-    unsafe { destroy(scene) }
+    if !hook::is_running() {
+        // SAFETY: the caller gives it up.
+        unsafe { destroy(scene) }
+    }
 }
 
 /// Sets what shows where nothing is drawn: three linear floats, or NULL for transparent black.
@@ -88,6 +99,27 @@ pub unsafe extern "C" fn meshlane_scene_set_background(
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_set_background", scene, |scene| {
             optional::<3>(color, "color").map(|color| scene.tree.background = color.map(Color::from))
+        })
+    }
+}
+
+/// Light that is too bright for the screen is clipped. The default.
+pub const MESHLANE_TONE_MAPPING_NONE: u32 = 0;
+/// Khronos PBR Neutral: base colours stay true, and highlights roll off toward white.
+pub const MESHLANE_TONE_MAPPING_NEUTRAL: u32 = 1;
+
+/// Sets a `MESHLANE_TONE_MAPPING_` value. It does not change unlit materials or the background.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_tone_mapping(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    tone_mapping: u32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_tone_mapping", scene, |scene| {
+            let all = [ToneMapping::None, ToneMapping::Neutral];
+            choice(&all, tone_mapping, "tone_mapping", "TONE_MAPPING").map(|it| scene.tree.tone_mapping = it)
         })
     }
 }

@@ -1,87 +1,47 @@
-//! Choosing and opening a device.
+//! An open device: ours, or a host's.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use ash::khr::{portability_subset, swapchain};
 use ash::vk;
 
-use super::instance::no_driver;
-use super::layouts::{Layouts, STORAGE_BUFFERS};
+use super::choice::{CanPresent, Choice, candidates, check_capable, choose, name_of};
+use super::layouts::Layouts;
 use super::memory::Heap;
-use super::{Check, Instance};
+use super::{Check, Instance, pipeline_cache};
 use crate::Result;
-use crate::error::{ensure, error};
 use crate::render::RendererOptions;
-
-/// Says whether a queue family of a device can show a window.
-pub(crate) type CanPresent<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 
 pub(crate) struct Device {
     pub raw: ash::Device,
     pub physical: vk::PhysicalDevice,
-    pub queue: vk::Queue,
+    /// Locked, since a window shares it with a renderer that may have been moved to another thread.
+    pub queue: Mutex<vk::Queue>,
     pub queue_family: u32,
     pub name: String,
+    /// Why each device that would have been preferred is unsuitable.
+    pub skipped: Vec<String>,
     pub limits: vk::PhysicalDeviceLimits,
     /// The GPU reads host memory at full speed, so static data needs no staging.
     pub writes_directly: bool,
+    /// One indirect command can make many draws, each with its own first instance.
+    pub has_multi_draw: bool,
+    pub has_timestamps: bool,
     pub layouts: Layouts,
+    pub pipeline_cache: vk::PipelineCache,
     pub(super) heap: Heap,
     pub instance: Arc<Instance>,
 }
 
-fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
-    properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn check_capable(properties: &vk::PhysicalDeviceProperties) -> Result<()> {
-    let (major, minor) = (vk::api_version_major(properties.api_version), vk::api_version_minor(properties.api_version));
-    ensure!((major, minor) >= (1, 3), Device, "it has Vulkan {major}.{minor}, and 1.3 is needed");
-    let buffers = properties.limits.max_per_stage_descriptor_storage_buffers;
-    ensure!(
-        buffers >= STORAGE_BUFFERS,
-        Device,
-        "it has {buffers} storage buffers a stage, of {STORAGE_BUFFERS} needed"
-    );
-    Ok(())
-}
-
-/// The best device with its queue family, or why each one was passed over.
-fn choose(
-    instance: &ash::Instance,
-    wanted: Option<&str>,
-    can_present: Option<CanPresent<'_>>,
-) -> Result<(vk::PhysicalDevice, u32)> {
-    // SAFETY: the instance is alive.
-    let devices = unsafe { instance.enumerate_physical_devices() }.map_err(|cause| no_driver(format!("{cause:?}")))?;
-    if devices.is_empty() {
-        return Err(no_driver("it lists no device"));
-    }
-    let (mut usable, mut refusals) = (Vec::new(), Vec::new());
-    for physical in devices {
-        // SAFETY: the instance listed the device.
-        let (properties, families) = unsafe {
-            let families = instance.get_physical_device_queue_family_properties(physical);
-            (instance.get_physical_device_properties(physical), families)
-        };
-        let name = name_of(&properties);
-        let family = check_capable(&properties).and_then(|()| {
-            let wanted = wanted.unwrap_or_default();
-            ensure!(name.to_lowercase().contains(&wanted.to_lowercase()), Device, "its name lacks {wanted:?}");
-            let mut drawing = (0..).zip(&families).filter(|(_, it)| it.queue_flags.contains(vk::QueueFlags::GRAPHICS));
-            let found = drawing.find(|&(family, _)| can_present.is_none_or(|can| can(physical, family)));
-            let place = if can_present.is_some() { " to this window" } else { "" };
-            found.map(|(family, _)| family).ok_or_else(|| error!(Device, "none of its queues can draw{place}"))
-        });
-        use vk::PhysicalDeviceType as Type;
-        let preferred = [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::CPU];
-        let rank = preferred.iter().position(|&kind| kind == properties.device_type).unwrap_or(preferred.len());
-        match family {
-            Ok(family) => usable.push((rank, (physical, family))),
-            Err(reason) => refusals.push(reason.within(name).to_string()),
-        }
-    }
-    let best = usable.into_iter().min_by_key(|&(rank, _)| rank).map(|(_, choice)| choice);
-    best.ok_or_else(|| error!(Device, "no Vulkan device is suitable. {}", refusals.join("; ")))
+/// A device that has been created, with its queue.
+pub(crate) struct Opened {
+    pub physical: vk::PhysicalDevice,
+    pub raw: ash::Device,
+    pub queue_family: u32,
+    pub queue: vk::Queue,
+    /// The features that are known to be enabled.
+    pub features: vk::PhysicalDeviceFeatures,
+    pub skipped: Vec<String>,
 }
 
 impl Device {
@@ -91,23 +51,35 @@ impl Device {
         options: &RendererOptions,
         can_present: Option<CanPresent<'_>>,
     ) -> Result<Arc<Self>> {
+        const DOING: &str = "opening the device";
         let wanted = options.device_name.clone().or_else(|| std::env::var("MESHLANE_DEVICE").ok());
-        let (physical, family) = choose(&instance.raw, wanted.as_deref(), can_present)?;
+        let Choice { physical, family, skipped } =
+            choose(candidates(&instance.raw, can_present)?, &wanted.unwrap_or_default())?;
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let extensions = Vec::from_iter(can_present.map(|_| ash::khr::swapchain::NAME.as_ptr()));
-        let mut features = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
+        let mut required = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
         // SAFETY: the device has Vulkan 1.3, which includes dynamic rendering, and the family has a queue.
         unsafe {
-            let wide_indices = instance.raw.get_physical_device_features(physical).full_draw_index_uint32 == vk::TRUE;
-            let core = vk::PhysicalDeviceFeatures::default().full_draw_index_uint32(wide_indices);
+            let mut extensions = Vec::from_iter(can_present.map(|_| swapchain::NAME.as_ptr()));
+            // A device that is layered on another API, as MoltenVK is, demands this. We use none of what it may lack.
+            let offered = instance.raw.enumerate_device_extension_properties(physical).check(DOING)?;
+            if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(portability_subset::NAME)) {
+                extensions.push(portability_subset::NAME.as_ptr());
+            }
+            let offered = instance.raw.get_physical_device_features(physical);
+            let features = vk::PhysicalDeviceFeatures {
+                full_draw_index_uint32: offered.full_draw_index_uint32,
+                multi_draw_indirect: offered.multi_draw_indirect,
+                draw_indirect_first_instance: offered.draw_indirect_first_instance,
+                ..Default::default()
+            };
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions)
-                .enabled_features(&core)
-                .push_next(&mut features);
-            let raw = instance.raw.create_device(physical, &info, None).check("opening the device")?;
+                .enabled_features(&features)
+                .push_next(&mut required);
+            let raw = instance.raw.create_device(physical, &info, None).check(DOING)?;
             let queue = raw.get_device_queue(family, 0);
-            Self::adopt(instance, physical, raw, (family, queue), options)
+            Self::adopt(instance, Opened { physical, raw, queue_family: family, queue, features, skipped }, options)
         }
     }
 
@@ -115,32 +87,40 @@ impl Device {
     ///
     /// # Safety
     /// The handles must belong together, and the device must have dynamic rendering enabled.
-    pub unsafe fn adopt(
-        instance: Arc<Instance>,
-        physical: vk::PhysicalDevice,
-        raw: ash::Device,
-        (queue_family, queue): (u32, vk::Queue),
-        options: &RendererOptions,
-    ) -> Result<Arc<Self>> {
+    pub unsafe fn adopt(instance: Arc<Instance>, opened: Opened, options: &RendererOptions) -> Result<Arc<Self>> {
+        let Opened { physical, raw, queue_family, queue, features, skipped } = opened;
         // SAFETY: vouched for by the caller.
-        let properties = unsafe { instance.raw.get_physical_device_properties(physical) };
+        let (properties, families) = unsafe {
+            let families = instance.raw.get_physical_device_queue_family_properties(physical);
+            (instance.raw.get_physical_device_properties(physical), families)
+        };
         let unified = [vk::PhysicalDeviceType::INTEGRATED_GPU, vk::PhysicalDeviceType::CPU];
         let mut device = Self {
             name: name_of(&properties),
+            skipped,
             limits: properties.limits,
             writes_directly: unified.contains(&properties.device_type) && !options.force_staging,
+            has_multi_draw: features.multi_draw_indirect != 0 && features.draw_indirect_first_instance != 0,
+            has_timestamps: families[queue_family as usize].timestamp_valid_bits > 0,
             layouts: Layouts::default(),
+            pipeline_cache: vk::PipelineCache::null(),
             heap: Heap::new(options),
             raw,
             physical,
-            queue,
+            queue: Mutex::new(queue),
             queue_family,
             instance,
         };
         check_capable(&properties).map_err(|reason| reason.within(&device.name))?;
         device.heap.open(&device.instance.raw, &device.raw, physical)?;
         device.layouts.create(&device.raw)?;
+        device.pipeline_cache = pipeline_cache::create(&device.raw, &options.pipeline_cache)?;
         Ok(Arc::new(device))
+    }
+
+    /// Whether it is a host's.
+    pub fn is_borrowed(&self) -> bool {
+        self.instance.entry.is_none()
     }
 
     /// What optimally tiled images of a format can do.
@@ -162,8 +142,9 @@ impl Drop for Device {
         self.heap.close();
         // SAFETY: everything made from the device holds an `Arc` on it, so nothing is left that uses these.
         unsafe {
+            self.raw.destroy_pipeline_cache(self.pipeline_cache, None);
             self.layouts.destroy(&self.raw);
-            if self.instance.entry.is_some() {
+            if !self.is_borrowed() {
                 self.raw.destroy_device(None);
             }
         }

@@ -1,12 +1,12 @@
 //! Images, and the barriers between their uses.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use gpu_allocator::vulkan::Allocation;
 
-use super::{Buffer, Check, Device, Frames, MemoryLocation};
+use super::{Buffer, Check, Device, Frames, Place, Purpose, lock};
 use crate::Result;
 use crate::error::ensure;
 
@@ -29,7 +29,7 @@ impl ImageShape {
     }
 
     fn is_depth(&self) -> bool {
-        self.format == vk::Format::D32_SFLOAT
+        matches!(self.format, vk::Format::D32_SFLOAT | vk::Format::D16_UNORM)
     }
 
     fn aspect(&self) -> vk::ImageAspectFlags {
@@ -92,13 +92,20 @@ pub(crate) fn color_layers(level: u32) -> vk::ImageSubresourceLayers {
     vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
 }
 
+/// As of the last recorded command.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ImageState {
+    usage: Usage,
+    /// The last pass that drew to it did not store it.
+    is_discarded: bool,
+}
+
 pub(crate) struct GpuImage {
     pub raw: vk::Image,
     pub shape: ImageShape,
     /// The whole image, then each face of a cube.
     views: Vec<vk::ImageView>,
-    /// As of the last recorded command.
-    usage: Mutex<Usage>,
+    state: Mutex<ImageState>,
     allocation: Allocation,
     device: Arc<Device>,
 }
@@ -126,10 +133,11 @@ impl GpuImage {
         // SAFETY: the device supports this image, and its memory is bound once, as its requirements ask.
         unsafe {
             let raw = device.raw.create_image(&info, None).check("making an image")?;
-            let (usage, allocation) = (Mutex::new(Usage::Nothing), Allocation::default());
-            let mut image = Self { raw, shape, views: Vec::new(), usage, allocation, device: device.clone() };
+            let state = Mutex::new(ImageState { usage: Usage::Nothing, is_discarded: false });
+            let allocation = Allocation::default();
+            let mut image = Self { raw, shape, views: Vec::new(), state, allocation, device: device.clone() };
             let needs = device.raw.get_image_memory_requirements(raw);
-            image.allocation = device.allocate(needs, MemoryLocation::GpuOnly, false)?;
+            image.allocation = device.allocate(needs, Place::Device, false)?;
             let (memory, offset) = (image.allocation.memory(), image.allocation.offset());
             device.raw.bind_image_memory(raw, memory, offset).check("binding an image's memory")?;
             if shape.is_cube {
@@ -161,12 +169,25 @@ impl GpuImage {
 
     /// Whether no command has touched it, so that it holds nothing.
     pub fn is_new(&self) -> bool {
-        *self.usage.lock().unwrap_or_else(PoisonError::into_inner) == Usage::Nothing
+        lock(&self.state).usage == Usage::Nothing
+    }
+
+    pub fn is_discarded(&self) -> bool {
+        lock(&self.state).is_discarded
+    }
+
+    /// Notes whether the pass that it was just prepared for throws its contents away.
+    pub fn set_discarded(&self, is_discarded: bool) {
+        lock(&self.state).is_discarded = is_discarded;
+    }
+
+    pub(super) fn restore(&self, state: ImageState) {
+        *lock(&self.state) = state;
     }
 
     /// Orders what follows after the image's last use, and keeps it alive for the frame.
     pub fn prepare(self: &Arc<Self>, frames: &mut Frames, next: Usage) {
-        frames.keep(self.clone());
+        frames.keep_image(self.clone(), *lock(&self.state));
         let last = self.replace_usage(next);
         if last != next || !matches!(next, Usage::Sampled | Usage::CopyFrom) {
             self.barrier(frames, 0..self.shape.levels, last, next);
@@ -174,7 +195,7 @@ impl GpuImage {
     }
 
     fn replace_usage(&self, next: Usage) -> Usage {
-        std::mem::replace(&mut self.usage.lock().unwrap_or_else(PoisonError::into_inner), next)
+        std::mem::replace(&mut lock(&self.state).usage, next)
     }
 
     fn barrier(&self, frames: &Frames, levels: Range<u32>, last: Usage, next: Usage) {
@@ -193,7 +214,7 @@ impl GpuImage {
 
     /// Replaces the pixels of a flat RGBA8 image, and makes each smaller level from the one before.
     pub fn upload(self: &Arc<Self>, frames: &mut Frames, pixels: &[u8]) -> Result<()> {
-        let staged = frames.scratch(pixels)?;
+        let staged = frames.copy_of(Purpose::Staging, pixels)?.range();
         self.prepare(frames, Usage::CopyTo);
         let (device, commands) = (&self.device.raw, frames.commands());
         let (from, to) = (Usage::CopyFrom.layout(), Usage::CopyTo.layout());
@@ -228,7 +249,7 @@ impl GpuImage {
     /// Copies every layer to host memory, which can be read when the frame has finished.
     pub fn download(self: &Arc<Self>, frames: &mut Frames, texel_size: usize) -> Result<Arc<Buffer>> {
         let texels = self.shape.size[0] as usize * self.shape.size[1] as usize * self.shape.layers() as usize;
-        let buffer = Arc::new(Buffer::new(&self.device, texels * texel_size, MemoryLocation::GpuToCpu)?);
+        let buffer = Arc::new(Buffer::new(&self.device, texels * texel_size, Place::Readback)?);
         frames.keep(buffer.clone());
         self.prepare(frames, Usage::CopyFrom);
         let (layout, region) = (Usage::CopyFrom.layout(), self.copy_region(0));

@@ -2,9 +2,10 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::ext::debug_utils;
+use ash::khr::portability_enumeration;
 use ash::vk;
 
 use super::Check;
@@ -13,6 +14,22 @@ use crate::render::ValidationCallback;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// Tried after the usual name. macOS has no loader of its own, and MoltenVK also works without one.
+const OTHER_LIBRARIES: &[&str] = if cfg!(target_vendor = "apple") {
+    &[
+        "libvulkan.1.dylib",
+        "/usr/local/lib/libvulkan.1.dylib",
+        "/opt/homebrew/lib/libvulkan.1.dylib",
+        "vulkan.framework/vulkan",
+        "libMoltenVK.dylib",
+        "/usr/local/lib/libMoltenVK.dylib",
+        "/opt/homebrew/lib/libMoltenVK.dylib",
+        "MoltenVK.framework/MoltenVK",
+    ]
+} else {
+    &[]
+};
 
 pub(crate) struct Instance {
     pub raw: ash::Instance,
@@ -27,8 +44,25 @@ pub(super) fn no_driver(cause: impl std::fmt::Display) -> Error {
     error!(
         Device,
         "there is no usable Vulkan driver ({cause}). Install your GPU's driver; on Debian or Ubuntu, \
-         `sudo apt install libvulkan1 mesa-vulkan-drivers` covers most GPUs and also draws without one"
+         `sudo apt install libvulkan1 mesa-vulkan-drivers` covers most GPUs and also draws without one; on macOS, \
+         `brew install molten-vk`"
     )
+}
+
+fn load() -> Result<ash::Entry> {
+    // SAFETY: the system's loader is trusted, and an entry outlives everything made from it.
+    unsafe {
+        let other = |cause| OTHER_LIBRARIES.iter().find_map(|name| ash::Entry::load_from(name).ok()).ok_or(cause);
+        ash::Entry::load().or_else(other).map_err(no_driver)
+    }
+}
+
+/// The loader unloads the drivers with the last instance, and a driver leaks megabytes each time it is loaded. So one
+/// instance stays for the life of the process.
+fn keep_drivers_loaded(entry: &ash::Entry, info: &vk::InstanceCreateInfo<'_>) {
+    static KEPT: OnceLock<(ash::Entry, Option<vk::Instance>)> = OnceLock::new();
+    // SAFETY: all that `info` points to is alive.
+    KEPT.get_or_init(|| (entry.clone(), unsafe { entry.create_instance(info, None) }.ok().map(|it| it.handle())));
 }
 
 impl Instance {
@@ -36,12 +70,19 @@ impl Instance {
         let asked = std::env::var_os("MESHLANE_VALIDATION").is_some_and(|value| value == "1");
         let print = || Arc::new(|message: &str| eprintln!("validation: {message}")) as ValidationCallback;
         let callback = validation.or_else(|| asked.then(print)).map(Box::new);
-        // SAFETY: the system's loader is trusted, and `entry` outlives everything made from it.
-        let entry = unsafe { ash::Entry::load() }.map_err(no_driver)?;
+        let entry = load()?;
 
         let application = vk::ApplicationInfo::default().engine_name(c"meshlane").api_version(vk::API_VERSION_1_3);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        let (mut extensions, layers) = (extensions.to_vec(), [VALIDATION_LAYER.as_ptr()]);
+        let (mut info, mut portability) = (vk::InstanceCreateInfo::default().application_info(&application), vec![]);
+        // SAFETY: the call names no layer.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        // Without this the loader hides drivers that are layered on another API, as MoltenVK is.
+        if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(portability_enumeration::NAME)) {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+            portability.push(portability_enumeration::NAME.as_ptr());
+        }
+        keep_drivers_loaded(&entry, &info.enabled_extension_names(&portability));
+        let (mut extensions, layers) = ([extensions, &portability].concat(), [VALIDATION_LAYER.as_ptr()]);
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if callback.is_some() {

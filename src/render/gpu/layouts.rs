@@ -3,21 +3,18 @@
 use ash::vk;
 
 use super::Check;
-use super::shaders::SLOT_COUNT;
+use super::shaders::{SLOT_COUNT, TEXTURE_SLOTS};
 use crate::Result;
 
-/// The most textures that a shader samples.
-pub(crate) const MAX_TEXTURES: usize = 8;
-
 /// The storage buffers that the vertex stage reads.
-pub(super) const STORAGE_BUFFERS: u32 = SLOT_COUNT + 2;
+pub(super) const STORAGE_BUFFERS: u32 = SLOT_COUNT + 1;
 
 /// The descriptor sets, in order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Set {
     /// A uniform buffer, then a texture and a sampler in turn.
     Textures,
-    /// The camera with the lights, and the table of streams.
+    /// The camera, the table of materials, lights and objects, and the shadow map with its fixed sampler.
     View,
     /// A storage buffer for each attribute.
     Geometry,
@@ -36,7 +33,11 @@ impl Set {
             Self::Textures if binding == 0 => vk::DescriptorType::UNIFORM_BUFFER,
             Self::Textures if binding % 2 == 1 => vk::DescriptorType::SAMPLED_IMAGE,
             Self::Textures => vk::DescriptorType::SAMPLER,
-            Self::View | Self::Geometry => vk::DescriptorType::STORAGE_BUFFER,
+            Self::View => {
+                use vk::DescriptorType as Type;
+                [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE, Type::SAMPLER][binding as usize]
+            }
+            Self::Geometry => vk::DescriptorType::STORAGE_BUFFER,
         }
     }
 }
@@ -45,29 +46,40 @@ impl Set {
 pub(crate) struct Layouts {
     pub sets: [vk::DescriptorSetLayout; 3],
     pub pipeline: vk::PipelineLayout,
+    /// Part of the layout, since a portable device need not take a comparing sampler any other way.
+    shadow_sampler: vk::Sampler,
 }
 
 impl Layouts {
-    /// The stages that read the push constants.
-    pub const STAGES: vk::ShaderStageFlags =
-        vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw());
-
     pub(super) fn create(&mut self, device: &ash::Device) -> Result<()> {
+        use vk::ShaderStageFlags as Stages;
+        let comparing = vk::SamplerCreateInfo::default()
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .compare_enable(true)
+            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        // SAFETY: the device is alive.
+        self.shadow_sampler = unsafe { device.create_sampler(&comparing, None) }.check("starting")?;
+        let shadow_sampler = [self.shadow_sampler];
         let sets = [
-            (Set::Textures, 1 + 2 * MAX_TEXTURES as u32, vk::ShaderStageFlags::FRAGMENT),
-            (Set::View, 2, Self::STAGES),
-            (Set::Geometry, SLOT_COUNT, vk::ShaderStageFlags::VERTEX),
+            (Set::Textures, 1 + 2 * TEXTURE_SLOTS, Stages::FRAGMENT),
+            (Set::View, 3, Stages::VERTEX | Stages::FRAGMENT),
+            (Set::Geometry, SLOT_COUNT, Stages::VERTEX),
         ];
         for (set, count, stages) in sets {
             let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-            let bindings: Vec<_> = (0..count).map(|at| one.binding(at).descriptor_type(set.kind_of(at))).collect();
+            let binding = |at| one.binding(at).descriptor_type(set.kind_of(at));
+            let fixed = matches!(set, Set::View).then(|| binding(count).immutable_samplers(&shadow_sampler));
+            let bindings: Vec<_> = (0..count).map(binding).chain(fixed).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             // SAFETY: the device is alive, and its limits were checked.
             self.sets[set as usize] = unsafe { device.create_descriptor_set_layout(&info, None) }.check("starting")?;
         }
-        let constants = [vk::PushConstantRange { stage_flags: Self::STAGES, offset: 0, size: 128 }];
+        let constants = [vk::PushConstantRange { stage_flags: Stages::VERTEX, offset: 0, size: 4 }];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&self.sets).push_constant_ranges(&constants);
-        // SAFETY: every device has three sets and 128 bytes of push constants.
+        // SAFETY: every device has three sets and room for the push constants.
         self.pipeline = unsafe { device.create_pipeline_layout(&info, None) }.check("starting")?;
         Ok(())
     }
@@ -79,6 +91,7 @@ impl Layouts {
         unsafe {
             device.destroy_pipeline_layout(self.pipeline, None);
             self.sets.iter().for_each(|&set| device.destroy_descriptor_set_layout(set, None));
+            device.destroy_sampler(self.shadow_sampler, None);
         }
     }
 }

@@ -1,29 +1,37 @@
 //! Vulkan objects that free themselves. Nothing here knows about scenes.
 //!
-//! A frame holds an `Arc` on everything that its commands use until the GPU has finished them. So whoever else holds
-//! one may drop it at any time, and `Arc::get_mut` tells whether the CPU may write.
+//! A frame holds an `Arc` on every image and pipeline that its commands use until the GPU has finished them, and the
+//! arena does the same for slices. So whoever else holds one may drop it at any time.
 
+mod arena;
+mod choice;
 mod device;
+mod frame;
 mod frames;
 mod image;
 mod instance;
 mod layouts;
 mod memory;
 mod pipeline;
+mod pipeline_cache;
 #[cfg(test)]
 mod tests;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use ash::vk;
 
-pub(crate) use device::Device;
+pub(crate) use arena::{Arena, Purpose, Slice};
+pub(crate) use choice::check_version;
+pub(crate) use device::{Device, Opened};
 pub(crate) use frames::Frames;
 pub(crate) use image::{GpuImage, ImageShape, Usage};
 #[cfg(feature = "window")]
 pub(crate) use image::{color_layers, whole_image};
 pub(crate) use instance::Instance;
-pub(crate) use layouts::{Descriptor, Layouts, MAX_TEXTURES, Set};
-pub(crate) use memory::{Buffer, MemoryLocation};
-pub(crate) use pipeline::{Attachments, MAX_OUTPUTS, Pipeline, PipelineState, Stage};
+pub(crate) use layouts::{Descriptor, Set};
+pub(crate) use memory::{Buffer, Place};
+pub(crate) use pipeline::{Attachments, MAX_OUTPUTS, Pipeline, PipelineState, Stage, Variant};
 
 use crate::Result;
 use crate::error::error;
@@ -31,8 +39,13 @@ use crate::error::error;
 /// The built-in shaders and their constants.
 #[allow(dead_code)]
 pub(crate) mod shaders {
-    use super::Stage;
+    use super::{Stage, Variant};
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+}
+
+/// No panic leaves what our locks guard half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) trait Check<T> {

@@ -12,6 +12,9 @@ use crate::error::ensure;
 /// The most colour outputs of a pass.
 pub(crate) const MAX_OUTPUTS: usize = 8;
 
+/// The bits of variant.wgsl.
+pub(crate) type Variant = u128;
+
 /// Validated SPIR-V, with its entry point.
 #[derive(Clone, Copy)]
 pub(crate) struct Stage<'a> {
@@ -44,10 +47,17 @@ impl Attachments {
 /// What tells pipelines of the same shaders apart. Culling, depth and bias are set while recording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PipelineState {
-    pub variant: u32,
+    pub variant: Variant,
     pub topology: vk::PrimitiveTopology,
     pub blends: bool,
     pub attachments: Attachments,
+}
+
+impl PipelineState {
+    /// For one triangle over the whole target.
+    pub fn covering(variant: Variant, attachments: Attachments, blends: bool) -> Self {
+        Self { variant, topology: vk::PrimitiveTopology::TRIANGLE_LIST, blends, attachments }
+    }
 }
 
 pub(crate) struct Pipeline {
@@ -80,8 +90,9 @@ impl Pipeline {
             ensure!(can_blend, Unsupported, "the device cannot blend a transparent material into {format:?}");
         }
         let modules = [Module::new(device, vertex)?, Module::new(device, fragment)?];
-        let (constant, variant) = ([vk::SpecializationMapEntry::default().size(4)], state.variant.to_ne_bytes());
-        let specialization = vk::SpecializationInfo::default().map_entries(&constant).data(&variant);
+        let constants = [0, 1, 2].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
+        let words = [0, 32, 64].map(|shift| (state.variant >> shift) as u32);
+        let specialization = vk::SpecializationInfo::default().map_entries(&constants).data(bytemuck::bytes_of(&words));
         let stage = vk::PipelineShaderStageCreateInfo::default().specialization_info(&specialization);
         let stages = [
             stage.stage(vk::ShaderStageFlags::VERTEX).module(modules[0].0).name(vertex.entry),
@@ -127,7 +138,7 @@ impl Pipeline {
             .layout(device.layouts.pipeline)
             .push_next(&mut rendering);
         // SAFETY: all that `info` points to is alive, and the stages fit the layout.
-        let made = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let made = unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) };
         let raw = made.map_err(|(_, result)| result).check("compiling a pipeline")?[0];
         Ok(Arc::new(Self { raw, device: device.clone() }))
     }

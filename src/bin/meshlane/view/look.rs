@@ -32,15 +32,15 @@ impl Look {
     }
 }
 
-/// What each mesh wore in its file.
-pub struct Wardrobe(Vec<(NodeId, Materials)>);
+/// Each mesh's materials as its file has them.
+pub struct OwnMaterials(Vec<(NodeId, Materials)>);
 
-impl Wardrobe {
+impl OwnMaterials {
     pub fn of(scene: &Scene) -> Self {
         Self(scene.meshes().map(|(placed, mesh)| (placed.id, mesh.materials.clone())).collect())
     }
 
-    pub fn dress(&self, scene: &mut Scene, look: &Look) -> Result<()> {
+    pub fn apply(&self, scene: &mut Scene, look: &Look) -> Result<()> {
         let mut made = HashMap::new();
         for (id, own) in &self.0 {
             let is_selected = look.selected == Some(*id);

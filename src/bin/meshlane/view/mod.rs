@@ -1,18 +1,21 @@
 //! `meshlane view`.
 
 mod look;
+mod playback;
 mod stamp;
 
 use std::path::PathBuf;
 
 use meshlane::geometry::{RaycastHit, Raycaster};
+use meshlane::io::Model;
 use meshlane::render::Pick;
-use meshlane::scene::{NodeId, Scene};
-use meshlane::units::degrees;
+use meshlane::scene::{Camera, NodeId, Scene};
+use meshlane::units::{Duration, degrees};
 use meshlane::window::{Button, Event, Key, Orbit, Window};
 use meshlane::{Context, Result};
 
-use self::look::{Look, Wardrobe};
+use self::look::{Look, OwnMaterials};
+use self::playback::Playback;
 use self::stamp::Stamps;
 use crate::report::print;
 use crate::stage;
@@ -27,12 +30,13 @@ Controls:
   backspace       remove the last decal
   W, N, L         wireframe, normals, lights
   space           spin
+  P, C            pause the animation, play the next clip
   R               go back to the first view
   Q, escape       quit";
 
 const DEGREES_A_SECOND: f32 = 90.0;
 
-/// Look at a model in a window
+/// Look at a model in a window, and play its animation
 #[derive(clap::Args)]
 #[command(after_help = CONTROLS)]
 pub struct Arguments {
@@ -41,6 +45,9 @@ pub struct Arguments {
     /// The window's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = stage::size)]
     size: [u32; 2],
+    /// The animation clip to play [default: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
 }
 
 struct Viewer {
@@ -51,31 +58,42 @@ struct Viewer {
     first_orbit: Orbit,
     spins: bool,
     look: Look,
-    wardrobe: Wardrobe,
+    own_materials: OwnMaterials,
     stamps: Stamps,
+    playback: Playback,
     context: Context,
 }
 
-pub fn run(Arguments { input, size }: Arguments) -> Result<()> {
-    let (mut scene, bounds) = stage::load(&input)?;
+pub fn run(Arguments { input, size, clip }: Arguments) -> Result<()> {
+    let load = |model: Model| {
+        let (mut scene, player) = stage::scene_of(&model)?;
+        let mut playback = Playback::new(&model, player, clip.as_deref())?;
+        let at_rest = stage::bounds(&scene)?;
+        playback.advance(&mut scene, Duration::from_value(0.0))?;
+        stage::bounds(&scene).map(|posed| (scene, posed.union(&at_rest), playback))
+    };
+    let (mut scene, bounds, playback) = load(Model::read(&input)?).map_err(|error| error.within(input.display()))?;
     for (id, mesh) in (0..).zip(scene.nodes_mut().filter_map(|node| node.mesh.as_mut())) {
         mesh.pick_id = Some(id);
     }
-    let camera = stage::camera(&bounds, size)?;
+    let camera = Camera::framing(&bounds, stage::DIRECTION, stage::field_of_view(), size[0] as f32 / size[1] as f32)?;
     let orbit = Orbit::new(camera, bounds.center());
     let mut viewer = Viewer {
         window: Window::open(&format!("{} - meshlane", input.display()), size[0], size[1])?,
         lights: stage::add_lights(&mut scene, &camera)?,
-        wardrobe: Wardrobe::of(&scene),
+        own_materials: OwnMaterials::of(&scene),
         scene,
         orbit,
         first_orbit: orbit,
         spins: false,
         look: Look::default(),
         stamps: Stamps::new()?,
+        playback,
         context: Context::new(),
     };
+    stage::warn_of_skipped_devices(viewer.window.renderer());
     eprintln!("{CONTROLS}");
+    viewer.playback.announce()?;
     viewer.draw()?;
     while viewer.window.is_open() {
         viewer.step()?;
@@ -93,7 +111,7 @@ impl Viewer {
 
     fn step(&mut self) -> Result<()> {
         let turning = self.turning();
-        let is_still = turning == [0.0; 2];
+        let is_still = turning == [0.0; 2] && !self.playback.is_playing();
         let events = if is_still { self.window.wait_events()? } else { self.window.poll_events()? };
         let step = degrees(DEGREES_A_SECOND * self.window.timer().delta().value());
         self.orbit.rotate(step.scaled(turning[0]), step.scaled(turning[1]));
@@ -101,19 +119,24 @@ impl Viewer {
         let look = self.look;
         events.iter().try_for_each(|event| self.handle(event))?;
         if self.look != look {
-            self.wardrobe.dress(&mut self.scene, &self.look)?;
+            self.own_materials.apply(&mut self.scene, &self.look)?;
         }
         let only_hovers = events.iter().all(|event| matches!(event, Event::PointerMove(_)));
         if (is_still && only_hovers) || self.window.is_hidden() || !self.window.is_open() {
             return Ok(());
         }
+        self.playback.advance(&mut self.scene, self.window.timer().delta())?;
         self.draw()
     }
 
     fn draw(&mut self) -> Result<()> {
         let camera = self.orbit.camera();
         self.scene.node_mut(self.lights)?.matrix = camera.matrix;
-        self.window.renderer().render(&self.scene, &camera)?;
+        let renderer = self.window.renderer();
+        // Each pose of a skinned mesh is a new geometry.
+        renderer.age_resources();
+        renderer.render(&self.scene, &camera)?;
+        renderer.collect_resources(if self.playback.is_playing() { 2 } else { u32::MAX });
         self.window.present()
     }
 
@@ -123,6 +146,8 @@ impl Viewer {
             Event::KeyDown(Key::Character('n')) => self.look.normals ^= true,
             Event::KeyDown(Key::Character('l')) => self.look.unlit ^= true,
             Event::KeyDown(Key::Character(' ')) => self.spins ^= true,
+            Event::KeyDown(Key::Character('p')) => self.playback.is_paused ^= true,
+            Event::KeyDown(Key::Character('c')) => self.playback.next_clip()?,
             Event::KeyDown(Key::Character('r')) => self.orbit = self.first_orbit,
             Event::KeyDown(Key::Character('q') | Key::Escape) => self.window.close(),
             Event::KeyDown(Key::Backspace) => self.stamps.remove_last(&mut self.scene)?,

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use meshlane::buffer::Attribute;
-use meshlane::geometry::{Geometry, POSITION, RaycastHit};
+use meshlane::geometry::RaycastHit;
 use meshlane::glam::{DMat3, DQuat};
 use meshlane::kernel::{DecalOptions, Projector};
 use meshlane::math::Side;
@@ -12,6 +11,7 @@ use meshlane::units::degrees;
 use meshlane::{Context, Result};
 
 use crate::demo::paint;
+use crate::stage;
 
 /// Of the distance from the eye, so that a decal has one size on the screen whatever the model's unit.
 const SIZE: f32 = 0.08;
@@ -19,21 +19,6 @@ const SIZE: f32 = 0.08;
 pub struct Stamps {
     material: Arc<Material>,
     nodes: Vec<NodeId>,
-}
-
-/// A mesh's geometry, with its vertices where its morph weights put them.
-fn as_worn(mesh: &Mesh) -> Result<Arc<Geometry>> {
-    let Some(position) = mesh.geometry.attribute(POSITION).filter(|_| mesh.is_morphed()) else {
-        return Ok(mesh.geometry.clone());
-    };
-    let (base, mut worn) = (position.to_packed(), Geometry::clone(&mesh.geometry));
-    let (mut sum, from_base) = (base.clone(), f32::from(!worn.morph_relative()));
-    for (target, weight) in worn.take_morph_targets().iter().zip(mesh.morph_weights()) {
-        let values = target.attributes.get(POSITION).map(Attribute::to_packed).unwrap_or_default();
-        sum.iter_mut().zip(values).zip(&base).for_each(|((sum, to), base)| *sum += (to - base * from_base) * weight);
-    }
-    worn.set_attribute(POSITION, Attribute::from_packed(&sum, 3)?);
-    Ok(worn.into())
 }
 
 impl Stamps {
@@ -62,7 +47,7 @@ impl Stamps {
             .orientation(DQuat::from_mat3(&DMat3::from_cols(across, outward.cross(across), outward)))
             .mesh_to_world((world * instance).as_dmat4());
         let options = DecalOptions::default().max_angle(degrees(85.0)).mesh_space(true);
-        let decal = as_worn(mesh)?.decal(context, &projector, &options)?;
+        let decal = stage::morphed(mesh)?.decal(context, &projector, &options)?;
 
         let triangles = decal.triangle_count();
         let mut decal = Mesh::new(decal, self.material.clone());

@@ -1,0 +1,309 @@
+//! Binding a geometry's attributes as they are, and describing their layout to the vertex stage.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::aged::Map;
+use super::gpu::shaders::*;
+use super::gpu::{Descriptor, Device, Frames, Purpose, Set, Slice, Variant};
+use super::mapped::MappedVertices;
+use super::resources::{BufferKey, Resources};
+use crate::Result;
+use crate::buffer::{AttributeView, Format, IndexSlice, Indices, MAX_ITEMS};
+use crate::error::ensure;
+use crate::geometry::{COLOR, Geometry, INSTANCE_MATRIX, NORMAL, OFFSET, POSITION, TANGENT, UV, UV1};
+
+/// `Stream` of pull.wgsl, and a row of a pass's table.
+pub(super) type Row = [u32; 4];
+
+/// Each attribute's slot, name, least number of components, and the variant bit that reads it.
+const ATTRIBUTES: [(u32, &str, usize, Variant); 8] = [
+    (SLOT_POSITION, POSITION, 3, 0),
+    (SLOT_NORMAL, NORMAL, 3, HAS_NORMAL),
+    (SLOT_UV, UV, 2, HAS_UV),
+    (SLOT_UV1, UV1, 2, HAS_UV1),
+    (SLOT_COLOR, COLOR, 3, HAS_COLOR),
+    (SLOT_TANGENT, TANGENT, 3, HAS_TANGENT),
+    (SLOT_MATRIX, INSTANCE_MATRIX, 16, HAS_MATRIX),
+    (SLOT_OFFSET, OFFSET, 3, HAS_OFFSET),
+];
+
+/// The bits of a variant that decide what a geometry uploads.
+const READS: Variant =
+    HAS_NORMAL | HAS_UV | HAS_UV1 | HAS_COLOR | HAS_TANGENT | HAS_MATRIX | HAS_OFFSET | MORPH_POSITION;
+
+/// What a geometry offers a material.
+#[derive(Clone, Copy)]
+pub(super) struct Contents {
+    /// The variant bits of the attributes that it has.
+    attributes: u32,
+    pub instances: u32,
+}
+
+impl Contents {
+    /// Refuses a geometry that cannot be drawn.
+    pub fn of(geometry: &Geometry) -> Result<Self> {
+        geometry.validate()?;
+        let mut attributes = 0;
+        for (_, name, least, bit) in ATTRIBUTES {
+            let Some(attribute) = geometry.attribute(name) else { continue };
+            match (name, attribute.is_instanced()) {
+                (INSTANCE_MATRIX | OFFSET, false) => continue,
+                (INSTANCE_MATRIX | OFFSET | COLOR, _) => {}
+                _ => drop(geometry.required(name)?),
+            }
+            let found = attribute.components();
+            ensure!(found >= least, Mismatch, "attribute {name:?} has {found} components; drawing needs {least}");
+            attributes |= bit;
+        }
+        let instances = geometry.drawn_instances()?;
+        ensure!(instances <= MAX_ITEMS, Limit, "there are {instances} instances; the limit is {MAX_ITEMS}");
+        Ok(Self { attributes: attributes as u32, instances: instances as u32 })
+    }
+
+    pub fn attributes(self) -> Variant {
+        self.attributes.into()
+    }
+}
+
+/// The buffers that a geometry's attributes lie in, and their formats. Geometries of one layout can share a draw call.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Layout {
+    /// Each with its size. Null where nothing is read.
+    blocks: [(vk::Buffer, u64); SLOT_COUNT as usize],
+    /// The variant bits that describe each attribute, and last the morph targets.
+    formats: [Variant; ATTRIBUTES.len() + 1],
+}
+
+impl Layout {
+    fn place(&mut self, slot: u32, slice: &Slice) {
+        self.blocks[slot as usize] = (slice.block().buffer, slice.block().range);
+    }
+
+    /// Notes where an attribute lies, given its stream within the slice, and returns its stream within the block.
+    fn describe(&mut self, slot: u32, slice: &Slice, mut stream: Row, format: Format, components: usize) -> Row {
+        self.place(slot, slice);
+        stream[0] += slice.offset() as u32;
+        let [offset, spacing, stride, _] = stream;
+        let is_adjacent = spacing as usize == format.size() && (offset | stride) % 4 == 0;
+        let fourth = match slot {
+            SLOT_COLOR if components > 3 => COLOR_ALPHA,
+            SLOT_TANGENT if components > 3 => TANGENT_SIGN,
+            _ => 0,
+        };
+        self.formats[slot as usize] = fourth
+            | Variant::from(is_adjacent) << (ADJACENT_SHIFT + slot)
+            | (format as Variant) << (FORMAT_SHIFT + 4 * slot);
+        stream
+    }
+
+    /// `variant` with the formats of what it reads.
+    pub fn specialize(&self, variant: Variant) -> Variant {
+        let bits = ATTRIBUTES.map(|it| it.3).into_iter().chain([MORPH_POSITION]);
+        bits.zip(self.formats).filter(|&(bit, _)| variant & bit == bit).fold(variant, |all, (_, format)| all | format)
+    }
+
+    pub fn descriptor_set(&self, frames: &mut Frames) -> Result<vk::DescriptorSet> {
+        let most = frames.device.limits.max_storage_buffer_range.into();
+        let descriptors = self.blocks.map(|block| {
+            let (buffer, size) = if block.0 == vk::Buffer::null() { self.blocks[0] } else { block };
+            Descriptor::Buffer(vk::DescriptorBufferInfo { buffer, offset: 0, range: size.min(most) })
+        });
+        frames.descriptor_set(Set::Geometry, &descriptors)
+    }
+}
+
+/// Numbers layouts, so that draws compare them quickly. Equal numbers mean equal layouts.
+#[derive(Default)]
+pub(super) struct LayoutNumbers {
+    known: Map<Layout, u64>,
+    last: u64,
+}
+
+impl LayoutNumbers {
+    fn of(&mut self, layout: &Layout) -> u64 {
+        // Most name buffers that are long gone. Forgetting one that is in use only costs a draw call.
+        if self.known.len() > 1024 {
+            self.known.clear();
+        }
+        self.last += 1;
+        *self.known.entry(*layout).or_insert(self.last)
+    }
+}
+
+/// Where an index lies.
+#[derive(Clone, Copy)]
+pub(super) struct IndexRange {
+    pub buffer: vk::Buffer,
+    pub kind: vk::IndexType,
+    pub first: u32,
+}
+
+impl IndexRange {
+    fn of(slice: &Slice, size: usize) -> Self {
+        let kind = if size == 2 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 };
+        Self { buffer: slice.block().buffer, kind, first: (slice.offset() / size) as u32 }
+    }
+}
+
+/// A geometry on the GPU.
+pub(super) struct Binding {
+    reads: u32,
+    pub first_stream: u32,
+    pub layout_number: u64,
+    pub index: Option<IndexRange>,
+    held: Box<Held>,
+}
+
+/// What drawing an unchanged geometry seldom reads.
+#[derive(Default)]
+struct Held {
+    layout: Layout,
+    streams: [Row; SLOT_MORPH as usize],
+    /// The streams of each morph target's positions and normals.
+    morphs: Vec<[Row; 2]>,
+    slices: Vec<Arc<Slice>>,
+}
+
+fn stream(view: &AttributeView<'_>, start: usize, last: u32) -> Row {
+    let (offset, spacing) = (start + view.byte_offset(0), view.byte_offset(1) - view.byte_offset(0));
+    [offset as u32, spacing as u32, view.byte_stride() as u32, last]
+}
+
+pub(super) fn check_fits(device: &Device, bytes: usize, what: impl std::fmt::Display) -> Result<()> {
+    let most = device.limits.max_storage_buffer_range;
+    ensure!(bytes <= most as usize, Limit, "{what} takes {bytes} bytes; the device's limit is {most}");
+    Ok(())
+}
+
+impl Binding {
+    /// Whether it has all that a variant reads.
+    #[inline]
+    pub fn serves(&self, variant: Variant) -> bool {
+        variant & READS & !Variant::from(self.reads) == 0
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.held.layout
+    }
+
+    /// Adds the rows of the morph targets that have a weight, and returns the first row and the number of targets.
+    pub fn push_morphs(&self, weights: &[f32], table: &mut Vec<Row>) -> [u32; 2] {
+        let first = table.len();
+        for (&[position, normal], weight) in self.held.morphs.iter().zip(weights).filter(|it| *it.1 != 0.0) {
+            table.extend([position, normal, [weight.to_bits(), 0, 0, 0]]);
+        }
+        [first as u32, (table.len() - first) as u32 / 3]
+    }
+}
+
+/// What uploading a geometry takes.
+pub(super) struct Uploader<'a> {
+    pub frames: &'a mut Frames,
+    pub resources: &'a mut Resources,
+    pub layouts: &'a mut LayoutNumbers,
+}
+
+impl Uploader<'_> {
+    /// Uploads, where needed, just the attributes that a variant or the earlier binding reads.
+    pub fn bind(&mut self, geometry: &Geometry, variant: Variant, earlier: Option<&Binding>) -> Result<Binding> {
+        let reads = variant & READS | earlier.map_or(0, |earlier| earlier.reads.into());
+        let (mut held, mut is_dynamic) = (Box::<Held>::default(), false);
+        for (slot, name, _, bit) in ATTRIBUTES {
+            let Some(attribute) = geometry.attribute(name).filter(|_| reads & bit == bit) else { continue };
+            let (view, key) = (attribute.view(), BufferKey::Storage(attribute.id()));
+            check_fits(&self.frames.device, view.bytes().len(), format_args!("attribute {name:?}"))?;
+            let bytes = || Ok(view.bytes().into());
+            let slice = self.resources.buffer(self.frames, key, view.version(), attribute.is_dynamic(), bytes)?;
+            let stream = stream(&view, 0, attribute.divisor());
+            held.streams[slot as usize] =
+                held.layout.describe(slot, &slice, stream, attribute.format(), attribute.components());
+            held.slices.push(slice);
+            is_dynamic |= attribute.is_dynamic();
+        }
+        let index = geometry.index().map(|index| self.bind_index(index, &mut held)).transpose()?;
+        if reads & MORPH_POSITION != 0 {
+            self.bind_morphs(geometry, &mut held)?;
+        }
+        let streams = self.resources.upload(self.frames, bytemuck::bytes_of(&held.streams), is_dynamic)?;
+        Ok(self.finish(reads as u32, index, held, streams))
+    }
+
+    fn finish(&mut self, reads: u32, index: Option<IndexRange>, mut held: Box<Held>, streams: Slice) -> Binding {
+        let first_stream = (streams.offset() / size_of::<Row>()) as u32;
+        held.layout.place(SLOT_STREAMS, &streams);
+        held.slices.push(Arc::new(streams));
+        Binding { reads, first_stream, layout_number: self.layouts.of(&held.layout), index, held }
+    }
+
+    fn bind_index(&mut self, index: &Indices, held: &mut Held) -> Result<IndexRange> {
+        let (key, values) = (BufferKey::Storage(index.id()), index.as_slice());
+        let slice = self.resources.buffer(self.frames, key, 0, false, || Ok(values.bytes().into()))?;
+        let size = if matches!(values, IndexSlice::U16(_)) { 2 } else { 4 };
+        held.layout.place(SLOT_INDEX, &slice);
+        held.streams[SLOT_INDEX as usize] = [slice.offset() as u32, 0, size as u32, 0];
+        let range = IndexRange::of(&slice, size);
+        held.slices.push(slice);
+        Ok(range)
+    }
+
+    /// There is no limit to the targets, so their storages share one slice.
+    fn bind_morphs(&mut self, geometry: &Geometry, held: &mut Held) -> Result<()> {
+        let (mut starts, mut ids, mut views, mut size) = (Map::default(), Vec::new(), Vec::new(), 0);
+        for target in geometry.morph_targets() {
+            held.morphs.push([POSITION, NORMAL].map(|name| {
+                let Some(attribute) = target.attributes.get(name) else { return [0; 4] };
+                let start = *starts.entry(attribute.id()).or_insert_with(|| {
+                    let start = size;
+                    size += attribute.view().bytes().len().next_multiple_of(4);
+                    ids.push(attribute.id());
+                    views.push(attribute.view());
+                    start
+                });
+                stream(&attribute.view(), start, attribute.format() as u32)
+            }));
+        }
+        check_fits(&self.frames.device, size, "the set of morph targets")?;
+        // Versions only rise, so their sum changes whenever one does.
+        let version = views.iter().map(AttributeView::version).sum();
+        let slice = self.resources.buffer(self.frames, BufferKey::Morphs(ids), version, false, || {
+            let mut joined = Vec::with_capacity(size);
+            for view in &views {
+                joined.extend_from_slice(view.bytes());
+                joined.resize(joined.len().next_multiple_of(4), 0);
+            }
+            Ok(joined.into())
+        })?;
+        for [offset, _, _, format] in held.morphs.as_flattened_mut() {
+            *offset += slice.offset() as u32;
+            held.layout.formats[ATTRIBUTES.len()] |= if *format == Format::F32 as u32 { 0 } else { MORPH_ANY_FORMAT };
+        }
+        held.layout.place(SLOT_MORPH, &slice);
+        held.slices.push(slice);
+        Ok(())
+    }
+
+    /// A binding for the open frame, with mapped vertices in place of the geometry's own.
+    pub fn substitute(&mut self, own: &Binding, vertices: &MappedVertices) -> Result<Binding> {
+        let mut held = Box::new(Held { layout: own.held.layout, streams: own.held.streams, ..Held::default() });
+        for (slot, part) in [SLOT_POSITION, SLOT_NORMAL, SLOT_TANGENT].into_iter().zip(vertices.parts()) {
+            let Some((bytes, components)) = part else { continue };
+            let stream = [bytes.start as u32, 4, 4 * components as u32, 0];
+            held.streams[slot as usize] = held.layout.describe(slot, &vertices.slice, stream, Format::F32, components);
+        }
+        let streams = self.frames.copy_of(Purpose::Scratch, bytemuck::bytes_of(&held.streams))?;
+        Ok(self.finish(own.reads, own.index, held, streams))
+    }
+
+    /// An index of each edge of at least one triangle, once, and its length.
+    pub fn edges(&mut self, geometry: &Geometry, slots: Range<usize>) -> Result<(IndexRange, usize)> {
+        let (index, primitive) = (geometry.index().map(Indices::id), geometry.primitive());
+        let key = BufferKey::Edges { index, primitive, slots: slots.clone() };
+        let edges = || Ok(Cow::Owned(bytemuck::cast_slice(&geometry.edges_within(slots)?).to_vec()));
+        let slice = self.resources.buffer(self.frames, key, 0, false, edges)?;
+        Ok((IndexRange::of(&slice, 4), slice.range().range as usize / size_of::<[u32; 2]>() * 2))
+    }
+}
