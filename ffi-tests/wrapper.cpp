@@ -83,6 +83,13 @@ static void kernels_run_on_vectors() {
     CHECK_OK(context, meshlane::creased_normals(context, mesh, 1, meshlane::stream_mut(creased)));
     CHECK(tangents[2][0] == 1 && flat[2].z == 1 && creased[2].z == 1);
 
+    std::vector<uint32_t> cooked(3);
+    auto output = meshlane::defaults<meshlane_cook_output>();
+    output.vertex_capacity = flat.size();
+    output.position = meshlane::stream_mut(flat);
+    CHECK_OK(context, meshlane::cook(context, mesh, cooked, output));
+    CHECK(output.vertex_count == 3 && cooked[2] == 2 && flat[0].x == 1);
+
     std::vector<Vertex> none;
     mesh = meshlane::mesh(none, &Vertex::position);
     CHECK_OK(context, meshlane::vertex_normals(context, mesh, meshlane::stream_mut(none, &Vertex::normal)));

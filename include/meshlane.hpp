@@ -225,6 +225,19 @@ meshlane_mesh mesh(Vertices &vertices, Member Vertex::*position, Indices &indice
     return meshlane_mikktspace_tangents(context, &input, options, &corner_tangents);
 }
 
+/// Cooks `input` into `indices` and the streams of `output`, whose `vertex_count` then says how many items they hold.
+/// `indices` needs room for one for each corner.
+template <class Indices>
+[[nodiscard]] meshlane_status cook(meshlane_context *context, const meshlane_mesh &input, Indices &indices,
+                                   meshlane_cook_output &output,
+                                   const meshlane_cook_options *options = nullptr) noexcept {
+    if (std::size(indices) < (input.index_size ? input.index_count : input.vertex_count))
+        return MESHLANE_ERROR_CAPACITY;
+    output.indices = std::data(indices);
+    output.index_size = sizeof *std::data(indices);
+    return meshlane_cook(context, &input, options, &output);
+}
+
 #ifdef MESHLANE_HAS_OPTIMIZE
 /// Writes `input`'s triangles in cache order to `indices`, which needs room for them all and may be its own.
 template <class Indices>

@@ -90,10 +90,17 @@ meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *co
 
 /* ---- The kernels, run on a whole geometry ---- */
 
-/** Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam. */
+/** Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
+ * Here and in the calls below, tangents and the normals of morph targets are left as they were, and so go stale. */
 MESHLANE_API
 meshlane_status meshlane_geometry_compute_vertex_normals(struct meshlane_context *context,
                                                          struct meshlane_geometry *geometry);
+
+/** `meshlane_geometry_compute_vertex_normals`, with options that can close seams. */
+MESHLANE_API
+meshlane_status meshlane_geometry_compute_vertex_normals_with(struct meshlane_context *context,
+                                                              struct meshlane_geometry *geometry,
+                                                              const struct meshlane_normal_options *options);
 
 /** Makes a copy without an index, in which each corner has its triangle's normal. */
 MESHLANE_API
@@ -122,16 +129,26 @@ meshlane_status meshlane_geometry_compute_mikktspace_tangents(struct meshlane_co
                                                               struct meshlane_geometry *geometry,
                                                               const struct meshlane_tangent_options *options);
 
+/** Makes an indexed copy with the fewest vertices that hold the normals and tangents of `meshlane_cook`, and every other
+ * attribute and morph target exactly as it was. Triangles keep their order and their groups. Morph targets that have
+ * normals or tangents get new ones along with the geometry's. Lines and points are refused. */
+MESHLANE_API
+meshlane_status meshlane_geometry_cook(struct meshlane_context *context,
+                                       const struct meshlane_geometry *geometry,
+                                       const struct meshlane_cook_options *options,
+                                       struct meshlane_geometry **result);
+
 /** By default values must be equal. A grid of 1e-4 is three.js's mergeVertices. */
 typedef struct meshlane_geometry_weld_options {
+  /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** A `MESHLANE_WELD_` value. */
+  /** A `MESHLANE_WELD_` value. The grid by default. */
   uint32_t rule;
-  /** For every attribute, in its own unit. */
+  /** For every attribute, in its own unit. 0 by default. */
   double tolerance;
-  /** With MESHLANE_WELD_DISTANCE, how far apart positions can be. By default the tolerance. */
+  /** With MESHLANE_WELD_DISTANCE, how far apart positions can be, in metres. By default the tolerance. */
   float distance;
-  /** Not 0: keep apart vertices whose morph targets differ. */
+  /** Ignored: vertices whose morph targets differ are always kept apart. */
   uint32_t morph_targets;
 } meshlane_geometry_weld_options;
 

@@ -34,21 +34,40 @@ typedef struct meshlane_mesh {
 } meshlane_mesh;
 
 /* ---- Smooth, flat and creased normals ---- */
+/** The call's own weight: area for smooth normals, and equal for creased ones. */
+#define MESHLANE_WEIGHT_DEFAULT 0
+/** A face counts by its area, so large faces stay flat beside small bevels. */
+#define MESHLANE_WEIGHT_AREA 1
+/** A face counts by its angle at the corner, so a normal is the same however the surface is cut into triangles. */
+#define MESHLANE_WEIGHT_ANGLE 2
+/** All faces count alike. */
+#define MESHLANE_WEIGHT_EQUAL 3
 
+/** How smooth normals are made. A topology takes only `keep_unused`. */
 typedef struct meshlane_normal_options {
+  /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. */
+  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default. */
   uint32_t keep_unused;
+  /** Not 0: give one normal to all the vertices at one position, so that texture seams do not show. By default faces
+   * join by index. */
+  uint32_t join_by_position;
+  /** A `MESHLANE_WEIGHT_` value. Area by default. */
+  uint32_t weight;
 } meshlane_normal_options;
 
+/** How creased normals are made. */
 typedef struct meshlane_crease_options {
+  /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0 they meet when
-   * their positions are equal. */
+  /** In metres. Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0, the
+   * default, they meet when their positions are equal. */
   float cell;
+  /** A `MESHLANE_WEIGHT_` value. Equal by default. */
+  uint32_t weight;
 } meshlane_crease_options;
 
-/** Writes one unit normal for each vertex, weighted by triangle area.
+/** Writes one unit normal for each vertex, by default weighted by triangle area.
  * A vertex whose triangles add up to no direction gets (0, 0, 0), never NaN.
  *
  * `normals` needs three components and room for `mesh->vertex_count` items.
@@ -80,13 +99,17 @@ meshlane_status meshlane_creased_normals(struct meshlane_context *context,
 
 /* ---- Tangents by three.js's method and by MikkTSpace ---- */
 
+/** How tangents are made. */
 typedef struct meshlane_tangent_options {
+  /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** Not 0: negate the handedness, for glTF, whose v runs down the image. */
+  /** Not 0: negate the handedness, for texture coordinates whose v runs down the image, as in a glTF file that you
+   * decode yourself. Leave it 0, the default, for a model that meshlane read: v was flipped on loading, so the sign
+   * is already glTF's. */
   uint32_t gltf_sign;
-  /** Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. */
+  /** Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. 0 by default. */
   uint32_t never_zero;
-  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. */
+  /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default. */
   uint32_t keep_unused;
 } meshlane_tangent_options;
 
@@ -223,7 +246,7 @@ meshlane_status meshlane_weld(struct meshlane_context *context,
                               size_t *unique_count);
 
 /** Copies each of `input`'s `vertex_count` items to its number in `output`, which needs room for `unique_count`.
- * Of vertices that share a number, the first is kept. The two streams must not overlap. */
+ * Of vertices that share a number, the first is kept. `output` may be `input`, or overlap it in any way. */
 MESHLANE_API
 meshlane_status meshlane_remap_stream(struct meshlane_context *context,
                                       const uint32_t *remap,
@@ -235,7 +258,7 @@ meshlane_status meshlane_remap_stream(struct meshlane_context *context,
 /** Writes `remap[index]` for each of `index_count` indices. With an `index_size` of 0 it writes the `vertex_count`
  * numbers of `remap` itself, which index a mesh that had no index.
  *
- * `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices`. */
+ * `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices` or `remap`. */
 MESHLANE_API
 meshlane_status meshlane_remap_indices(struct meshlane_context *context,
                                        const uint32_t *remap,
@@ -245,6 +268,69 @@ meshlane_status meshlane_remap_indices(struct meshlane_context *context,
                                        size_t index_count,
                                        void *output,
                                        uint32_t output_index_size);
+
+/* ---- An import in one call ---- */
+/** The mesh's own normals, or creased ones if it has none. */
+#define MESHLANE_COOK_KEEP_NORMALS 0
+/** Those of `meshlane_creased_normals`, whether the mesh has normals or not. */
+#define MESHLANE_COOK_CREASED_NORMALS 1
+
+/** What a cooked mesh gets. */
+typedef struct meshlane_cook_options {
+  /** `sizeof` this struct, in bytes. */
+  uint32_t struct_size;
+  /** A `MESHLANE_COOK_` value. By default the mesh's own are kept. */
+  uint32_t normals;
+  /** In radians. In creased normals, faces that turn by this much keep a sharp edge. 0 is the default, 60 degrees;
+   * 1e-6 gives flat normals. */
+  float crease_angle;
+  /** A `MESHLANE_WEIGHT_` value, for creased normals. Equal by default; `MESHLANE_WEIGHT_ANGLE` looks best. */
+  uint32_t weight;
+  /** As in `meshlane_tangent_options`. 0 by default. */
+  uint32_t gltf_sign;
+  /** As in `meshlane_tangent_options`. 0 by default. */
+  uint32_t never_zero;
+  /** Not 0: a geometry gets no tangents. By default it does if it has texture coordinates. */
+  uint32_t no_tangents;
+} meshlane_cook_options;
+
+/** Where a cooked mesh goes. A stream that is absent, as by default, is not written and parts no vertices, except that
+ * tangents depend on the normals and texture coordinates. */
+typedef struct meshlane_cook_output {
+  /** `sizeof` this struct, in bytes. */
+  uint32_t struct_size;
+  /** The items that each stream has room for. One for each corner of the mesh is always enough. */
+  size_t vertex_capacity;
+  /** Out: the vertices written, or those needed on `MESHLANE_ERROR_CAPACITY`. */
+  size_t vertex_count;
+  /** Room for one index for each corner of the mesh. */
+  void *indices;
+  /** 2 or 4 bytes. */
+  uint32_t index_size;
+  /** Three components, in the mesh's unit. */
+  struct meshlane_stream_mut position;
+  /** Three components. */
+  struct meshlane_stream_mut normal;
+  /** Two components. */
+  struct meshlane_stream_mut uv;
+  /** Four components, by MikkTSpace. They need the mesh's texture coordinates. Absent: none are computed. */
+  struct meshlane_stream_mut tangent;
+  /** One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Other attributes can
+   * follow by it if they have no seams of their own; `meshlane_geometry_cook` keeps those too. */
+  struct meshlane_stream_mut source;
+} meshlane_cook_output;
+
+/** From any triangles, indexed or loose, to the fewest vertices that hold what was asked for. Positions and texture
+ * coordinates join when they are equal, and normals and tangents when they differ only by rounding: by at most 4e-6 in
+ * each component. Triangles and their corners keep their order, and vertices are numbered by first use.
+ *
+ * With too little room it returns `MESHLANE_ERROR_CAPACITY` and writes only `output->vertex_count`, so a capacity of 0
+ * asks for the size; with no streams either, the size that all of them would need. The output may overwrite the mesh. */
+MESHLANE_API
+meshlane_status meshlane_cook(struct meshlane_context *context,
+                              const struct meshlane_mesh *mesh,
+                              const struct meshlane_cook_options *options,
+                              struct meshlane_cook_output *output);
 
 /* ---- Morph blending and skinning ---- */
 

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod center;
+mod cook;
 mod data;
 mod decal;
 mod diagnostics;

@@ -8,9 +8,17 @@ use crate::{Context, Result};
 
 impl Geometry {
     /// Sets `normal` from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
+    ///
+    /// Here and in the methods below, tangents and the normals of morph targets are left as they were, and so go stale.
+    /// [`cook`](Self::cook) makes them all together.
     pub fn compute_vertex_normals(&mut self, context: &mut Context) -> Result<()> {
+        self.compute_vertex_normals_with(context, &NormalOptions::default())
+    }
+
+    /// As [`compute_vertex_normals`](Self::compute_vertex_normals), with options that can close seams.
+    pub fn compute_vertex_normals_with(&mut self, context: &mut Context, options: &NormalOptions) -> Result<()> {
         self.compute_attribute(NORMAL, 3, |geometry, normals| {
-            geometry.with_mesh(|mesh| kernel::vertex_normals(context, mesh, &NormalOptions::default(), normals))
+            geometry.with_mesh(|mesh| kernel::vertex_normals(context, mesh, options, normals))
         })
     }
 

@@ -1,7 +1,10 @@
 //! Tangents of a geometry, by three.js's method and by MikkTSpace.
 
+use std::collections::HashMap;
+
 use super::{Geometry, NORMAL, Primitive, TANGENT, UV};
-use crate::buffer::{Attribute, Indices, StreamMut};
+use crate::buffer::arrays::{collected, exhausted, repeated};
+use crate::buffer::{Attribute, Indices};
 use crate::kernel::{self, TangentOptions};
 use crate::{Context, Result};
 
@@ -26,23 +29,28 @@ impl Geometry {
     /// strip becomes a list.
     pub fn compute_mikktspace_tangents(&mut self, context: &mut Context, options: &TangentOptions) -> Result<()> {
         self.check_tangent_inputs()?;
-        let mut corner_tangents = vec![[0.0f32; 4]; self.triangle_count() * 3];
-        self.with_mesh(|mesh| {
-            kernel::mikktspace_tangents(
-                context,
-                mesh,
-                options,
-                StreamMut::packed(corner_tangents.as_flattened_mut(), 4)?,
-            )
-        })?;
-        let mut corners = self.corner_vertices();
         let unused = if options.never_zero { [1.0, 0.0, 0.0, 1.0] } else { [0.0; 4] };
-        let (sources, tangents) = split_vertices(self.vertex_count(), &mut corners, &corner_tangents, unused);
-        let tangents = Attribute::from_packed(tangents.as_flattened(), 4)?;
-        if sources.len() > self.vertex_count() || self.primitive == Primitive::TriangleStrip {
+        let mut split = Split::new(self.vertex_count(), unused)?;
+        self.with_mesh(|mesh| {
+            let vertex_at = |slot| mesh.indices.map_or(slot as u32, |indices| indices.at(slot));
+            kernel::with_corner_tangents(context, mesh, options, &mut |slot, tangent| {
+                split.add(slot, vertex_at(slot), tangent)
+            })
+        })?;
+        let Split { tangents, copies, moves, .. } = split;
+        let tangents = Attribute::from_packed(tangents.as_flattened(), 4).inspect(move |_| drop(tangents))?;
+        if !copies.is_empty() || self.primitive == Primitive::TriangleStrip {
+            let (mut corners, mut sources) = (self.corner_vertices(), collected(0..tangents.len() as u32)?);
+            moves.into_iter().for_each(|[slot, copy]| corners[slot as usize] = copy);
+            copies.into_iter().for_each(|((source, _), copy)| sources[copy as usize] = source);
+            let index = Indices::narrowest(corners);
             *self = self.gather(&sources)?;
-            self.index = Some(Indices::narrowest(corners));
+            self.index = Some(index);
             self.become_list();
+        }
+        if !self.has_attribute(TANGENT) {
+            self.set_attribute(TANGENT, tangents);
+            return Ok(());
         }
         self.compute_attribute(TANGENT, 4, |_, mut output| output.copy_from(tangents.view().stream()))
     }
@@ -70,25 +78,36 @@ impl Geometry {
     }
 }
 
-/// Gives each vertex its first corner's tangent, and a copy for each other tangent. Returns every vertex's source and
-/// tangent, and points `corners` at them.
-fn split_vertices(
-    vertex_count: usize,
-    corners: &mut [u32],
-    corner_tangents: &[[f32; 4]],
-    unused: [f32; 4],
-) -> (Vec<u32>, Vec<[f32; 4]>) {
-    let mut sources: Vec<u32> = (0..vertex_count as u32).collect();
-    let mut tangents = vec![None; vertex_count];
-    let mut copies = std::collections::HashMap::new();
-    for (vertex, &tangent) in corners.iter_mut().zip(corner_tangents) {
-        if *tangents[*vertex as usize].get_or_insert(tangent) != tangent {
-            *vertex = *copies.entry((*vertex, tangent.map(f32::to_bits))).or_insert_with(|| {
-                sources.push(*vertex);
-                tangents.push(Some(tangent));
-                sources.len() as u32 - 1
-            });
-        }
+/// Gives each vertex its first corner's tangent, and a copy for each other tangent.
+struct Split {
+    /// One for each vertex, then for each copy.
+    tangents: Vec<[f32; 4]>,
+    is_used: Vec<bool>,
+    /// The copy of a vertex for the bits of a tangent.
+    copies: HashMap<(u32, [u32; 4]), u32>,
+    /// The slot of each corner that has a copy, and that copy.
+    moves: Vec<[u32; 2]>,
+}
+
+impl Split {
+    fn new(vertex_count: usize, unused: [f32; 4]) -> Result<Self> {
+        let tangents = repeated(unused, vertex_count)?;
+        Ok(Self { tangents, is_used: repeated(false, vertex_count)?, copies: HashMap::new(), moves: Vec::new() })
     }
-    (sources, tangents.into_iter().map(|tangent| tangent.unwrap_or(unused)).collect())
+
+    fn add(&mut self, slot: usize, vertex: u32, tangent: [f32; 4]) -> Result<()> {
+        let own = &mut self.tangents[vertex as usize];
+        *own = if std::mem::replace(&mut self.is_used[vertex as usize], true) { *own } else { tangent };
+        if *own == tangent {
+            return Ok(());
+        }
+        let room = self.copies.try_reserve(1).and(self.moves.try_reserve(1)).and(self.tangents.try_reserve(1));
+        room.map_err(|_| exhausted())?;
+        let copy = *self.copies.entry((vertex, tangent.map(f32::to_bits))).or_insert_with(|| {
+            self.tangents.push(tangent);
+            self.tangents.len() as u32 - 1
+        });
+        self.moves.push([slot as u32, copy]);
+        Ok(())
+    }
 }

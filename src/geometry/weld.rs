@@ -1,13 +1,15 @@
 //! Welding a geometry's vertices.
 
 use super::{Geometry, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT};
+use crate::buffer::arrays::repeated;
 use crate::buffer::{AttributeView, Indices};
 use crate::error::ensure;
-use crate::kernel::{self, UNUSED, WeldRule};
+use crate::kernel::{self, WeldRule};
 use crate::units::Length;
 use crate::{Context, Result};
 
-/// Options of [`Geometry::weld`]. The default is three.js's `mergeVertices`: a grid of 1e-4.
+/// Options of [`Geometry::weld`]. The default is three.js's `mergeVertices`: a grid of 1e-4. Unlike that, it
+/// keeps apart vertices whose morph targets differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WeldOptions {
     tolerance: f64,
@@ -18,7 +20,7 @@ pub struct WeldOptions {
 
 impl Default for WeldOptions {
     fn default() -> Self {
-        Self { tolerance: 1e-4, distance: None, morph_targets: false, exact_deformation: false }
+        Self { tolerance: 1e-4, distance: None, morph_targets: true, exact_deformation: false }
     }
 }
 
@@ -34,7 +36,7 @@ impl WeldOptions {
         Self { distance: Some(distance), ..self }
     }
 
-    /// Keeps apart vertices whose morph targets differ. Otherwise the kept vertex's targets are kept.
+    /// Keeps apart vertices whose morph targets differ, as by default. Otherwise the kept vertex's targets are kept.
     pub fn morph_targets(self, morph_targets: bool) -> Self {
         Self { morph_targets, ..self }
     }
@@ -80,10 +82,10 @@ impl Geometry {
         let kernel_options = kernel::WeldOptions::new(rule, 0.0).stream_tolerances(&tolerances);
         let kernel_options =
             self.index.as_ref().map_or(kernel_options, |index| kernel_options.indices(index.as_slice()));
-        let mut remap = vec![UNUSED; self.vertex_count()];
+        let mut remap = repeated(0, self.vertex_count())?;
         let count = kernel::weld(context, &streams, &kernel_options, &mut remap)?;
 
-        let (mut index, mut kept) = (self.stream_vertices(), vec![0; count]);
+        let (mut index, mut kept) = (self.stream_vertices(), repeated(0, count)?);
         // Backwards, so that the first use is the one that stays.
         for vertex in index.iter_mut().rev() {
             let number = remap[*vertex as usize];

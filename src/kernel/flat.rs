@@ -20,7 +20,8 @@ pub fn flat_normals(context: &mut Context, mesh: &Mesh<'_>, corner_normals: Stre
     let output = Sink::<3>::new(corner_normals, "corner_normals", mesh.corner_count())?;
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
-    let (tier, normals) = (workspace.tier, face_normals(&mut workspace, mesh, positions)?);
+    let positions = staged_positions(&mut workspace, positions)?;
+    let (tier, normals) = (workspace.tier, face_normals_of(&mut workspace, mesh, positions)?);
     // SAFETY: each job writes its own corners.
     let output = unsafe { Disjoint::new(output) };
     workspace.jobs.run_ranges(mesh.corner_count(), GRAIN, &|corners| {
@@ -32,19 +33,17 @@ pub fn flat_normals(context: &mut Context, mesh: &Mesh<'_>, corner_normals: Stre
     Ok(())
 }
 
-/// Each triangle's unit normal, padded with a zero. The mesh's indices must have been checked.
-pub(super) fn face_normals<'a>(
+/// Each triangle's unit normal, padded with a zero. The mesh's indices must each name one of `positions`.
+pub(super) fn face_normals_of<'a>(
     workspace: &mut Workspace<'a>,
     mesh: &Mesh<'_>,
-    positions: Source<'_, 3>,
+    positions: &[[f32; 4]],
 ) -> Result<&'a [[f32; 4]]> {
-    let normals = workspace.scratch.take::<[f32; 4]>(mesh.triangle_count().next_multiple_of(MAX_LANES))?;
-    let (tier, jobs, mut step) = (workspace.tier, workspace.jobs, workspace.step());
-    let records = staged_positions(&mut step, positions)?;
-    jobs.run_slices(
+    let (tier, normals) = (workspace.tier, workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?);
+    workspace.jobs.run_slices(
         normals,
         GRAIN / 2,
-        &|start, normals| with_lanes!(tier, L => cross::<L>(mesh, records, start, normals)),
+        &|start, normals| with_lanes!(tier, L => cross::<L>(mesh, positions, start, normals)),
     );
     Ok(normals)
 }
@@ -88,22 +87,27 @@ pub(super) fn padded_triangles<'a>(
     &buffer.as_chunks().0[..triangles.len()]
 }
 
+/// The corners of a vector of triangles.
+#[inline(always)]
+pub(super) fn corners_of<L: Lanes>(triangles: &[[u32; 3]], positions: &[[f32; 4]]) -> [Xyz<L>; 3] {
+    each(
+        #[inline(always)]
+        |corner| {
+            Xyz::of(L::from_items(
+                #[inline(always)]
+                |lane| L::Quad::load(&positions[triangles[lane][corner] as usize]),
+            ))
+        },
+    )
+}
+
 #[inline(always)]
 fn cross<L: Lanes>(mesh: &Mesh<'_>, records: &[[f32; 4]], start: usize, normals: &mut [[f32; 4]]) {
     let mut buffer = [0; BLOCK * 3];
     for block in runs(0..normals.len(), BLOCK) {
         let triangles = padded_triangles(mesh, start + block.start..start + block.end, &mut buffer);
         for (triangles, normals) in triangles.chunks_exact(L::LANES).zip(normals[block].chunks_exact_mut(L::LANES)) {
-            let [a, b, c] = each(
-                #[inline(always)]
-                |corner| {
-                    Xyz::of(L::from_items(
-                        // SAFETY: the indices were checked, and a mesh with a triangle has a vertex 0.
-                        #[inline(always)]
-                        |lane| L::Quad::load(unsafe { records.get_unchecked(triangles[lane][corner] as usize) }),
-                    ))
-                },
-            );
+            let [a, b, c] = corners_of::<L>(triangles, records);
             L::to_items(
                 (c - b).cross(a - b).normalized().with_w(L::zero()),
                 #[inline(always)]

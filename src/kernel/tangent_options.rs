@@ -11,7 +11,8 @@ pub struct TangentOptions {
 }
 
 impl TangentOptions {
-    /// Negates the handedness, for glTF, whose v runs down the image.
+    /// Negates the handedness, for texture coordinates whose v runs down the image, as in a glTF file that you decode
+    /// yourself. Leave it off for a model that meshlane read: v was flipped on loading, so the sign is already glTF's.
     pub fn gltf_sign(self, gltf_sign: bool) -> Self {
         Self { gltf_sign, ..self }
     }

@@ -68,6 +68,8 @@ fn only_the_first_call_allocates() {
         topology.vertex_normals(context, &mesh, &Default::default(), output.stream_mut());
         topology.vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
         creased_normals(context, &mesh, &Default::default(), output.stream_mut());
+        vertex_normals(context, &mesh, &NormalOptions::default().join_by_position(true), output.stream_mut());
+        cook(context, &mesh, &CookOptions::default().normals(CookNormals::Creased));
         flat_normals(context, &mesh, output.stream_mut());
         mikktspace_tangents(context, &mesh, &Default::default(), output.stream_mut());
         weld(context, &streams, &WeldOptions::default().indices(&source.indices[..]), &mut remap);

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bvh;
+mod cook;
 mod decal;
 mod deform;
 mod deformer;

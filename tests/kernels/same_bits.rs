@@ -44,6 +44,17 @@ impl Outputs {
         self.add::<3>("creased", written(layout, len, |to| creased_normals(context, &mesh, &options, to)));
         let options = TangentOptions::default().never_zero(cell > 0.0);
         self.add::<4>("MikkTSpace", written(layout, len, |to| mikktspace_tangents(context, &mesh, &options, to)));
+        let weight = if cell > 0.0 { NormalWeight::Area } else { NormalWeight::Angle };
+        let options = NormalOptions::default().join_by_position(true).weight(weight);
+        self.add::<3>(
+            "joined",
+            written(layout, mesh.vertex_count(), |to| vertex_normals(context, &mesh, &options, to)),
+        );
+        let normals = if cell > 0.0 { CookNormals::Keep } else { CookNormals::Creased };
+        let cooked = super::cook::cooked_in(context, &mesh, CookOptions::default().normals(normals).weight(weight));
+        self.0.push(("cooked index", cooked.mesh.indices));
+        self.add("cooked vertices", cooked.mesh.vertices);
+        self.add("cooked tangents", cooked.tangents);
     }
 
     fn add_weld(&mut self, context: &mut Context, laid: &LaidMesh, rule: WeldRule, tolerance: f64) {

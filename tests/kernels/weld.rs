@@ -8,7 +8,7 @@ use meshlane::{Context, ErrorKind};
 use proptest::prelude::*;
 
 use super::layouts::{LaidMesh, Layout};
-use super::meshes::TestMesh;
+use super::meshes::{Random, TestMesh};
 use super::reference;
 use super::run::{seeded, written};
 use super::same_bits::tangle;
@@ -106,7 +106,7 @@ fn integers_are_compared_exactly_and_keep_their_bytes() {
 }
 
 #[test]
-fn morph_targets_keep_vertices_apart_when_asked() {
+fn morph_targets_keep_vertices_apart_unless_told_not_to() {
     let mut geometry = at_origin(3);
     let offsets = Attribute::from_packed(&[0.0f32, 1.0, 0.0, 0.0, -1.0, 0.0, 0.0, 1.0, 0.0], 3).unwrap();
     geometry.add_morph_target(MorphTarget::new(offsets)).unwrap();
@@ -117,6 +117,57 @@ fn morph_targets_keep_vertices_apart_when_asked() {
             .vertex_count()
     };
     assert_eq!([count(false), count(true)], [1, 2]);
+    assert_eq!(geometry.weld(&mut Context::new(), &Default::default()).unwrap().vertex_count(), 2);
+}
+
+#[test]
+fn by_distance_every_stream_must_be_within_its_own_reach() {
+    for seed in 0..6 {
+        let mut mesh = tangle(seed, 700, 0, 2 * seed as usize);
+        let (mut random, reaches) = (Random(seed), [0.3, 0.02, 0.004]);
+        // Near copies, on either side of the reach and of the cells' walls.
+        for vertex in 100..700 {
+            mesh.vertices[vertex] = mesh.vertices[random.below(vertex)];
+            let scales = [0.2, 0.2, 0.2, 0.013, 0.013, 0.013, 0.004, 0.004];
+            mesh.vertices[vertex].iter_mut().zip(scales).for_each(|(value, scale)| *value += scale * random.signed());
+        }
+        let near = |a: &[f32; 8], b: &[f32; 8]| {
+            let gap = |at: usize| match (f64::from(a[at]), f64::from(b[at])) {
+                (a, b) if a == b || a.is_nan() && b.is_nan() => 0.0,
+                (a, b) => (a - b) * (a - b),
+            };
+            [0..3, 3..6, 6..8].into_iter().zip(reaches).all(|(part, reach)| part.map(gap).sum::<f64>() <= reach * reach)
+        };
+        let mut kept = Vec::new();
+        let expected = mesh.vertices.iter().map(|vertex| {
+            let twin = kept.iter().position(|other| near(vertex, other));
+            kept.extend(twin.is_none().then_some(*vertex));
+            twin.unwrap_or(kept.len() - 1) as u32
+        });
+        let options = WeldOptions::new(WeldRule::Distance, 0.0).stream_tolerances(&reaches);
+        assert!(expected.eq(remap_of(&LaidMesh::new(Layout::Packed, &mesh).streams(), options)));
+        assert!((200..600).contains(&kept.len()), "{}", kept.len());
+    }
+}
+
+/// Comparing every pair of these would take many minutes.
+#[test]
+fn by_distance_many_vertices_at_one_place_are_not_compared_with_each_other() {
+    for place in [0.0, f32::NAN] {
+        let mut mesh = TestMesh::ring(160_000);
+        mesh.vertices.iter_mut().for_each(|vertex| vertex[..3].fill(place));
+        let options = WeldOptions::new(WeldRule::Distance, 1e-4);
+        let remap = remap_of(&LaidMesh::new(Layout::Planar, &mesh).streams(), options);
+        assert!(remap[remap.len() - 1] > 79_000);
+    }
+}
+
+#[test]
+fn streams_that_only_happen_to_be_neighbours_are_compared_to_their_ends() {
+    let mut values = vec![1.0f32; 203];
+    values[202] = 2.0;
+    let streams = [0, 1, 2, 3].map(|first| Stream::packed(&values[first..first + 200], 1).unwrap());
+    assert_eq!(remap_of(&streams, WeldOptions::default()), [vec![0; 199], vec![1]].concat());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::geometry::WeldOptions;
 use crate::units::meters;
 
 /// Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
+/// Here and in the calls below, tangents and the normals of morph targets are left as they were, and so go stale.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals(
     context: *mut meshlane_context,
@@ -20,6 +21,22 @@ pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals(
     unsafe {
         meshlane_geometry::changing(context, call, geometry, |context, geometry| {
             geometry.compute_vertex_normals(context)
+        })
+    }
+}
+
+/// `meshlane_geometry_compute_vertex_normals`, with options that can close seams.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals_with(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+    options: *const meshlane_normal_options,
+) -> meshlane_status {
+    let call = "meshlane_geometry_compute_vertex_normals_with";
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::changing(context, call, geometry, |context, geometry| {
+            geometry.compute_vertex_normals_with(context, &meshlane_normal_options::read(options)?)
         })
     }
 }
@@ -89,17 +106,36 @@ pub unsafe extern "C" fn meshlane_geometry_compute_mikktspace_tangents(
     }
 }
 
+/// Makes an indexed copy with the fewest vertices that hold the normals and tangents of `meshlane_cook`, and every other
+/// attribute and morph target exactly as it was. Triangles keep their order and their groups. Morph targets that have
+/// normals or tangents get new ones along with the geometry's. Lines and points are refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_cook(
+    context: *mut meshlane_context,
+    geometry: *const meshlane_geometry,
+    options: *const meshlane_cook_options,
+    result: *mut *mut meshlane_geometry,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::deriving(context, "meshlane_geometry_cook", geometry, result, |context, from| {
+            from.cook(context, &meshlane_cook_options::read(options)?)
+        })
+    }
+}
+
 /// By default values must be equal. A grid of 1e-4 is three.js's mergeVertices.
 #[repr(C)]
 pub struct meshlane_geometry_weld_options {
+    /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// A `MESHLANE_WELD_` value.
+    /// A `MESHLANE_WELD_` value. The grid by default.
     pub rule: u32,
-    /// For every attribute, in its own unit.
+    /// For every attribute, in its own unit. 0 by default.
     pub tolerance: f64,
-    /// With MESHLANE_WELD_DISTANCE, how far apart positions can be. By default the tolerance.
+    /// With MESHLANE_WELD_DISTANCE, how far apart positions can be, in metres. By default the tolerance.
     pub distance: f32,
-    /// Not 0: keep apart vertices whose morph targets differ.
+    /// Ignored: vertices whose morph targets differ are always kept apart.
     pub morph_targets: u32,
 }
 
@@ -115,9 +151,8 @@ pub unsafe extern "C" fn meshlane_geometry_weld(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::deriving(context, "meshlane_geometry_weld", geometry, result, |context, from| {
-            let meshlane_geometry_weld_options { rule, tolerance, distance, morph_targets, .. } =
-                read_options(options)?;
-            let grid = WeldOptions::default().tolerance(tolerance).morph_targets(morph_targets != 0);
+            let meshlane_geometry_weld_options { rule, tolerance, distance, .. } = read_options(options)?;
+            let grid = WeldOptions::default().tolerance(tolerance);
             let options = match rule {
                 MESHLANE_WELD_GRID => grid,
                 MESHLANE_WELD_DISTANCE => {

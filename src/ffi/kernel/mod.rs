@@ -19,6 +19,8 @@ mod topology;
 mod transform;
 mod weld;
 
+mod cook;
+
 mod deform;
 mod deformer;
 
@@ -27,6 +29,7 @@ mod decal;
 mod carry;
 
 pub use carry::*;
+pub use cook::*;
 pub use decal::*;
 pub use deform::*;
 pub use deformer::*;

@@ -2,41 +2,70 @@
 
 use super::meshlane_mesh;
 use crate::Result;
+use crate::ffi::choice::choice;
 use crate::ffi::pointer::read_options;
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
-use crate::kernel::{self, CreaseOptions, NormalOptions};
+use crate::kernel::{self, CreaseOptions, NormalOptions, NormalWeight};
 use crate::units::{meters, radians};
 
+/// The call's own weight: area for smooth normals, and equal for creased ones.
+pub const MESHLANE_WEIGHT_DEFAULT: u32 = 0;
+/// A face counts by its area, so large faces stay flat beside small bevels.
+pub const MESHLANE_WEIGHT_AREA: u32 = 1;
+/// A face counts by its angle at the corner, so a normal is the same however the surface is cut into triangles.
+pub const MESHLANE_WEIGHT_ANGLE: u32 = 2;
+/// All faces count alike.
+pub const MESHLANE_WEIGHT_EQUAL: u32 = 3;
+
+pub(super) fn weight_from(weight: u32, default: NormalWeight) -> Result<NormalWeight> {
+    choice(&[default, NormalWeight::Area, NormalWeight::Angle, NormalWeight::Equal], weight, "options.weight", "WEIGHT")
+}
+
+/// How smooth normals are made. A topology takes only `keep_unused`.
 #[repr(C)]
 pub struct meshlane_normal_options {
+    /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer.
+    /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default.
     pub keep_unused: u32,
+    /// Not 0: give one normal to all the vertices at one position, so that texture seams do not show. By default faces
+    /// join by index.
+    pub join_by_position: u32,
+    /// A `MESHLANE_WEIGHT_` value. Area by default.
+    pub weight: u32,
 }
 
 impl meshlane_normal_options {
     pub(in crate::ffi) unsafe fn read(options: *const Self) -> Result<NormalOptions> {
         // SAFETY: the caller vouches for the memory.
-        Ok(NormalOptions::default().keep_unused(unsafe { read_options(options) }?.keep_unused != 0))
+        let Self { keep_unused, join_by_position, weight, .. } = unsafe { read_options(options) }?;
+        let options = NormalOptions::default().keep_unused(keep_unused != 0).join_by_position(join_by_position != 0);
+        Ok(options.weight(weight_from(weight, NormalWeight::Area)?))
     }
 }
 
+/// How creased normals are made.
 #[repr(C)]
 pub struct meshlane_crease_options {
+    /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0 they meet when
-    /// their positions are equal.
+    /// In metres. Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0, the
+    /// default, they meet when their positions are equal.
     pub cell: f32,
+    /// A `MESHLANE_WEIGHT_` value. Equal by default.
+    pub weight: u32,
 }
 
 impl meshlane_crease_options {
     pub(in crate::ffi) unsafe fn read(options: *const Self, crease_radians: f32) -> Result<CreaseOptions> {
         // SAFETY: the caller vouches for the memory.
-        Ok(CreaseOptions::default().angle(radians(crease_radians)).cell(meters(unsafe { read_options(options) }?.cell)))
+        let Self { cell, weight, .. } = unsafe { read_options(options) }?;
+        let options = CreaseOptions::default().angle(radians(crease_radians)).cell(meters(cell));
+        Ok(options.weight(weight_from(weight, NormalWeight::Equal)?))
     }
 }
 
-/// Writes one unit normal for each vertex, weighted by triangle area.
+/// Writes one unit normal for each vertex, by default weighted by triangle area.
 /// A vertex whose triangles add up to no direction gets (0, 0, 0), never NaN.
 ///
 /// `normals` needs three components and room for `mesh->vertex_count` items.

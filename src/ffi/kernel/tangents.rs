@@ -6,14 +6,18 @@ use crate::ffi::pointer::read_options;
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
 use crate::kernel::{self, TangentOptions};
 
+/// How tangents are made.
 #[repr(C)]
 pub struct meshlane_tangent_options {
+    /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// Not 0: negate the handedness, for glTF, whose v runs down the image.
+    /// Not 0: negate the handedness, for texture coordinates whose v runs down the image, as in a glTF file that you
+    /// decode yourself. Leave it 0, the default, for a model that meshlane read: v was flipped on loading, so the sign
+    /// is already glTF's.
     pub gltf_sign: u32,
-    /// Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal.
+    /// Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. 0 by default.
     pub never_zero: u32,
-    /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer.
+    /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default.
     pub keep_unused: u32,
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use crate::Result;
 use crate::buffer::check_size;
 use crate::error::error;
 use crate::ffi::pointer::{borrow, borrow_mut, read_options, slice, slice_mut};
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn meshlane_weld(
 }
 
 /// Copies each of `input`'s `vertex_count` items to its number in `output`, which needs room for `unique_count`.
-/// Of vertices that share a number, the first is kept. The two streams must not overlap.
+/// Of vertices that share a number, the first is kept. `output` may be `input`, or overlap it in any way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_remap_stream(
     context: *mut meshlane_context,
@@ -99,7 +100,7 @@ pub unsafe extern "C" fn meshlane_remap_stream(
 /// Writes `remap[index]` for each of `index_count` indices. With an `index_size` of 0 it writes the `vertex_count`
 /// numbers of `remap` itself, which index a mesh that had no index.
 ///
-/// `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices`.
+/// `output` holds indices of `output_index_size` bytes, 2 or 4. It may be `indices` or `remap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_remap_indices(
     context: *mut meshlane_context,
@@ -115,22 +116,35 @@ pub unsafe extern "C" fn meshlane_remap_indices(
     unsafe {
         guard(context, "meshlane_remap_indices", |context| {
             let indices = index_slice(indices, index_size, index_count)?;
-            let count = indices.map_or(vertex_count, |indices| indices.len());
-            let format = match output_index_size {
-                2 => crate::ffi::MESHLANE_FORMAT_U16,
-                4 => crate::ffi::MESHLANE_FORMAT_U32,
-                other => return Err(error!(Argument, "output_index_size is {other}; it must be 2 or 4 bytes")),
-            };
-            // A stream and not a slice, since it may alias the indices.
-            let null = std::ptr::null_mut();
-            let output = meshlane_stream_mut {
-                component: [output, null, null, null],
-                stride: output_index_size as usize,
-                format,
-                component_count: 1,
-            };
-            let output = meshlane_stream_mut::required(&output, "output", count, 1)?;
-            kernel::remap_indices(context, slice(remap, vertex_count, "remap")?, indices, output)
+            let largest = largest_index(output_index_size, "output_index_size")?;
+            let numbers = kernel::remapped_indices(context, slice(remap, vertex_count, "remap")?, indices, largest)?;
+            write_indices(numbers, output, output_index_size, "output")
         })
     }
+}
+
+/// The largest index that `size` bytes hold.
+pub(in crate::ffi) fn largest_index(size: u32, name: &str) -> Result<u32> {
+    match size {
+        2 => Ok(u16::MAX.into()),
+        4 => Ok(MESHLANE_UNUSED - 1),
+        _ => Err(error!(Argument, "{name} is {size}; it must be 2 or 4 bytes")),
+    }
+}
+
+/// Writes indices that fit in `size` bytes, 2 or 4, at any alignment.
+///
+/// # Safety
+/// `output` must be NULL or have room for them. If it is the input too, nothing may still borrow that.
+pub(in crate::ffi) unsafe fn write_indices(indices: &[u32], output: *mut c_void, size: u32, name: &str) -> Result<()> {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        if size == 2 {
+            let output = slice_mut::<[u8; 2]>(output.cast(), indices.len(), name)?;
+            output.iter_mut().zip(indices).for_each(|(slot, &index)| *slot = (index as u16).to_ne_bytes());
+        } else {
+            slice_mut::<[u8; 4]>(output.cast(), indices.len(), name)?.copy_from_slice(bytemuck::cast_slice(indices));
+        }
+    }
+    Ok(())
 }

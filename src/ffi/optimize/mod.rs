@@ -21,30 +21,17 @@ mod simplify;
 use std::ffi::c_void;
 
 use crate::Result;
-use crate::error::{ensure, error};
-use crate::ffi::pointer::slice_mut;
+use crate::error::ensure;
+use crate::ffi::kernel;
 
 /// Writes indices of `size` bytes. Nothing may still borrow the input, which can be the same array.
 ///
 /// # Safety
 /// `output` must be NULL or have room for them.
 unsafe fn write_indices(indices: &[u32], output: *mut c_void, size: u32) -> Result<()> {
+    let largest = indices.iter().copied().max().unwrap_or(0);
+    let fits = largest <= kernel::largest_index(size, "index_size")?;
+    ensure!(fits, Capacity, "index_size is 2, but an index is {largest}; use 4 bytes");
     // SAFETY: the caller vouches for the memory.
-    unsafe {
-        match size {
-            2 => {
-                let largest = indices.iter().copied().max().unwrap_or(0);
-                ensure!(
-                    largest <= u16::MAX.into(),
-                    Capacity,
-                    "index_size is 2, but an index is {largest}; use 4 bytes"
-                );
-                let output = slice_mut::<u16>(output.cast(), indices.len(), "indices")?;
-                output.iter_mut().zip(indices).for_each(|(slot, &index)| *slot = index as u16);
-            }
-            4 => slice_mut(output.cast(), indices.len(), "indices")?.copy_from_slice(indices),
-            _ => return Err(error!(Argument, "index_size is {size}; it must be 2 or 4 bytes")),
-        }
-    }
-    Ok(())
+    unsafe { kernel::write_indices(indices, output, size, "indices") }
 }

@@ -2,32 +2,35 @@
 
 mod tree;
 
-use super::Mesh;
 use super::access::Sink;
-use super::fans::{BATCH, Batches, Fans, corner_points};
-use super::flat::face_normals;
+use super::fans::{BATCH, Batch, Fans, corner_points};
+use super::flat::staged_positions;
+use super::weights::Faces;
 use super::weld::Rounding;
+use super::{Mesh, NormalWeight};
 use crate::buffer::StreamMut;
 use crate::context::Disjoint;
 use crate::error::ensure;
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Vector, Xyz, with_lanes};
 use crate::units::{Angle, Length, degrees, meters};
 use crate::{Context, Result};
-use tree::NormalTree;
+pub(super) use tree::NormalTree;
 
 /// An f32 angle misses its cosine by less than this, so an edge that turns by the crease angle itself stays sharp.
 pub(super) const COSINE_SLACK: f64 = 1e-6;
 
-/// Options of [`creased_normals`]. The default is three.js's: 60 degrees and a cell of one centimetre.
+/// Options of [`creased_normals`]. The default is three.js's: 60 degrees, a cell of one centimetre and equal
+/// weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CreaseOptions {
     angle: Angle,
     cell: Length,
+    weight: NormalWeight,
 }
 
 impl Default for CreaseOptions {
     fn default() -> Self {
-        Self { angle: degrees(60.0), cell: meters(0.01) }
+        Self { angle: degrees(60.0), cell: meters(0.01), weight: NormalWeight::Equal }
     }
 }
 
@@ -43,7 +46,12 @@ impl CreaseOptions {
         Self { cell, ..self }
     }
 
-    fn least_cosine(&self) -> Result<f32> {
+    /// How much each face counts.
+    pub fn weight(self, weight: NormalWeight) -> Self {
+        Self { weight, ..self }
+    }
+
+    pub(super) fn least_cosine(&self) -> Result<f32> {
         let angle = self.angle.value();
         ensure!(
             angle.is_finite() && angle >= 0.0,
@@ -71,8 +79,8 @@ fn as_typed(value: f32) -> f64 {
     Some((f64::from(value) * scale).round() / scale).filter(|&decimal| decimal as f32 == value).unwrap_or(value.into())
 }
 
-/// Writes one unit normal for each corner: the sum of the unit normals of the triangles that meet there and turn from
-/// the corner's own by less than the crease angle.
+/// Writes one unit normal for each corner: the weighted sum of the unit normals of the triangles that meet there and
+/// turn from the corner's own by less than the crease angle.
 pub fn creased_normals(
     context: &mut Context,
     mesh: &Mesh<'_>,
@@ -83,7 +91,8 @@ pub fn creased_normals(
     let output = Sink::<3>::new(corner_normals, "corner_normals", mesh.corner_count())?;
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
-    let faces = face_normals(&mut workspace, mesh, positions)?;
+    let staged = staged_positions(&mut workspace, positions)?;
+    let crease = Crease { faces: Faces::new(&mut workspace, mesh, staged, options.weight)?, least_cosine };
     let (points, point_count) = corner_points(&mut workspace, mesh, &[positions.stream()], rounding)?;
     let fans = Fans::new(&mut workspace, points, point_count)?;
     let mut tree = NormalTree::new(&mut workspace.scratch, if fans.largest > BATCH { fans.largest } else { 0 })?;
@@ -91,14 +100,27 @@ pub fn creased_normals(
     let tier = workspace.tier;
     // SAFETY: each corner is in one fan.
     let shared = unsafe { Disjoint::new(output) };
-    fans.run_batches(
-        workspace.jobs,
-        &|batches| with_lanes!(tier, L => smooth::<L>(batches, faces, least_cosine, *shared)),
-    );
+    fans.run_batches(workspace.jobs, &|batches| {
+        let (mut smoother, output) = (Smoother::new(crease), *shared);
+        with_lanes!(tier, L => for batch in batches {
+            smoother.smooth::<L>(
+                batch,
+                #[inline(always)]
+                |place, normal| output.set_item::<L>(batch.corners[place].slot(), normal),
+            );
+        });
+    });
     for fan in fans.giants() {
-        tree.smooth(fan, faces, least_cosine, output);
+        tree.smooth(fan, crease, &mut |place, normal| output.set_item::<Scalar>(fan[place].slot(), Quad::new(normal)));
     }
     Ok(())
+}
+
+/// Which faces add to a corner's normal, and what they add.
+#[derive(Clone, Copy)]
+pub(super) struct Crease<'a> {
+    pub faces: Faces<'a>,
+    pub least_cosine: f32,
 }
 
 /// A batch's vectors by component, with room for a vector that starts at its last corner.
@@ -118,40 +140,67 @@ impl Planes {
     }
 }
 
-#[inline(always)]
-fn smooth<L: Lanes>(batches: Batches<'_>, faces: &[[f32; 4]], least_cosine: f32, output: Sink<'_, 3>) {
-    let (mut own, mut sums) = (Planes([[0.0; BATCH + MAX_LANES]; 3]), Planes([[0.0; BATCH + MAX_LANES]; 3]));
-    for batch in batches {
-        let (corners, last) = (batch.corners, batch.corners.len() - 1);
+/// Room to smooth one batch.
+pub(super) struct Smoother<'a> {
+    crease: Crease<'a>,
+    own: Planes,
+    sums: Planes,
+    weights: [f32; BATCH],
+}
+
+impl<'a> Smoother<'a> {
+    #[inline(always)]
+    pub(super) fn new(crease: Crease<'a>) -> Self {
+        const ZEROS: Planes = Planes([[0.0; BATCH + MAX_LANES]; 3]);
+        Self { crease, own: ZEROS, sums: ZEROS, weights: [1.0; BATCH] }
+    }
+
+    /// Hands out each corner's place in the batch, and its normal.
+    #[inline(always)]
+    pub(super) fn smooth<L: Lanes>(&mut self, batch: Batch<'_>, mut output: impl FnMut(usize, L::Quad)) {
+        let (faces, corners, last) = (self.crease.faces, batch.corners, batch.corners.len() - 1);
         for at in (0..corners.len()).step_by(L::LANES) {
             let normals = L::from_items(
                 #[inline(always)]
-                |lane| L::Quad::load(&faces[corners[last.min(at + lane)].triangle()]),
+                |lane| L::Quad::load(&faces.normals[corners[last.min(at + lane)].triangle()]),
             );
-            own.store(at, Xyz::of(normals));
+            self.own.store(at, Xyz::of(normals));
         }
-        // Each lane is a corner. Lanes past the end of a fan are overwritten by the next fan.
-        for fan in batch.fans() {
-            let [xs, ys, zs] = [&own.0[0][fan.clone()], &own.0[1][fan.clone()], &own.0[2][fan.clone()]];
-            for at in fan.step_by(L::LANES) {
-                let (normal, mut sum) = (own.load::<L>(at), Xyz::splat([0.0; 3]));
-                for ((&x, &y), &z) in xs.iter().zip(ys).zip(zs) {
-                    let other = Xyz::splat([x, y, z]);
-                    sum = sum + other.masked(L::splat(least_cosine).less(normal.dot(other)));
-                }
-                sums.store(at, sum);
-            }
+        if faces.are_weighted() {
+            self.weights.iter_mut().zip(corners).for_each(|(weight, &corner)| *weight = faces.weight(corner));
+            self.sum::<L, true>(batch);
+        } else {
+            self.sum::<L, false>(batch);
         }
-        for (vector, corners) in corners.chunks(L::LANES).enumerate() {
+        for at in (0..corners.len()).step_by(L::LANES) {
             L::to_items(
-                finished(sums.load::<L>(vector * L::LANES), own.load(vector * L::LANES)),
+                finished(self.sums.load::<L>(at), self.own.load(at)),
                 #[inline(always)]
                 |lane, normal| {
-                    if let Some(corner) = corners.get(lane) {
-                        output.set_item::<L>(corner.slot(), normal);
+                    if at + lane < corners.len() {
+                        output(at + lane, normal);
                     }
                 },
             );
+        }
+    }
+
+    /// Each lane is a corner. Lanes past the end of a fan are overwritten by the next fan.
+    #[inline(always)]
+    fn sum<L: Lanes, const WEIGHTED: bool>(&mut self, batch: Batch<'_>) {
+        let (own, least_cosine) = (&self.own, L::splat(self.crease.least_cosine));
+        for fan in batch.fans() {
+            let [xs, ys, zs] = [&own.0[0][fan.clone()], &own.0[1][fan.clone()], &own.0[2][fan.clone()]];
+            let weights = &self.weights[fan.clone()];
+            for at in fan.step_by(L::LANES) {
+                let (normal, mut sum) = (own.load::<L>(at), Xyz::splat([0.0; 3]));
+                for (((&x, &y), &z), &weight) in xs.iter().zip(ys).zip(zs).zip(weights) {
+                    let other = Xyz::splat([x, y, z]);
+                    let share = if WEIGHTED { other * L::splat(weight) } else { other };
+                    sum = sum + share.masked(least_cosine.less(normal.dot(other)));
+                }
+                self.sums.store(at, sum);
+            }
         }
     }
 }

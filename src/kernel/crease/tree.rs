@@ -5,28 +5,28 @@
 
 use glam::{DVec3, Vec3};
 
-use super::finished;
+use super::{Crease, finished};
 use crate::Result;
 use crate::context::Scratch;
-use crate::kernel::access::Sink;
 use crate::kernel::fans::Corner;
-use crate::simd::{Lanes, Scalar, Xyz};
+use crate::simd::{Scalar, Xyz};
 
 const LEAF: usize = 8;
 
 /// The least corner of the box, its greatest corner, and the sum.
 type Node = [[f64; 3]; 3];
 
-pub(super) struct NormalTree<'a> {
+pub(in crate::kernel) struct NormalTree<'a> {
     /// A place on the curve, and the corner's place in the fan.
     order: &'a mut [[u64; 2]],
-    normals: &'a mut [Vec3],
+    /// Each normal, and its weight.
+    normals: &'a mut [[f32; 4]],
     /// Node n has the children 2n and 2n + 1. The root is 1.
     nodes: &'a mut [Node],
 }
 
 impl<'a> NormalTree<'a> {
-    pub(super) fn new(scratch: &mut Scratch<'a>, largest_fan: usize) -> Result<Self> {
+    pub(in crate::kernel) fn new(scratch: &mut Scratch<'a>, largest_fan: usize) -> Result<Self> {
         let node_count = if largest_fan == 0 { 0 } else { 2 * largest_fan.div_ceil(LEAF).next_power_of_two() };
         Ok(Self {
             order: scratch.take(largest_fan)?,
@@ -35,21 +35,28 @@ impl<'a> NormalTree<'a> {
         })
     }
 
-    pub(super) fn smooth(&mut self, fan: &[Corner], faces: &[[f32; 4]], least_cosine: f32, output: Sink<'_, 3>) {
-        let normal_of = |place: usize| Vec3::from_slice(&faces[fan[place].triangle()]);
+    /// Hands out each corner's place in the fan, and its normal.
+    pub(in crate::kernel) fn smooth(
+        &mut self,
+        fan: &[Corner],
+        crease: Crease<'_>,
+        output: &mut dyn FnMut(usize, [f32; 4]),
+    ) {
+        let normal_of = |place: usize| Vec3::from_slice(&crease.faces.normals[fan[place].triangle()]);
         let order = &mut self.order[..fan.len()];
         for (place, entry) in order.iter_mut().enumerate() {
             *entry = [morton_code(normal_of(place)), place as u64];
         }
         order.sort_unstable();
         for (normal, entry) in self.normals.iter_mut().zip(order) {
-            *normal = normal_of(entry[1] as usize);
+            *normal = normal_of(entry[1] as usize).extend(crease.faces.weight(fan[entry[1] as usize])).into();
         }
         self.build(1, 0, fan.len());
-        for (&own, entry) in self.normals.iter().zip(&self.order[..fan.len()]) {
-            let sum = self.sum_near(own, least_cosine, 1, 0, fan.len()).as_vec3();
+        for (own, entry) in self.normals.iter().zip(&self.order[..fan.len()]) {
+            let own = Vec3::from_slice(own);
+            let sum = self.sum_near(own, crease.least_cosine, 1, 0, fan.len()).as_vec3();
             let normal = finished::<Scalar>(Xyz::splat(sum.into()), Xyz::splat(own.into()));
-            Scalar::to_items(normal, |_, normal| output.set_item::<Scalar>(fan[entry[1] as usize].slot(), normal));
+            output(entry[1] as usize, normal.map(|value| value.0));
         }
     }
 
@@ -57,7 +64,11 @@ impl<'a> NormalTree<'a> {
         let join = |a: [DVec3; 3], b: [DVec3; 3]| [a[0].min(b[0]), a[1].max(b[1]), a[2] + b[2]];
         let summary = if end - start <= LEAF {
             let nothing = [DVec3::INFINITY, DVec3::NEG_INFINITY, DVec3::ZERO];
-            self.normals[start..end].iter().map(|normal| [normal.as_dvec3(); 3]).fold(nothing, join)
+            let leaf = |entry: &[f32; 4]| {
+                let normal = Vec3::from_slice(entry).as_dvec3();
+                [normal, normal, weighted(entry)]
+            };
+            self.normals[start..end].iter().map(leaf).fold(nothing, join)
         } else {
             join(self.build(2 * node, start, start.midpoint(end)), self.build(2 * node + 1, start.midpoint(end), end))
         };
@@ -76,8 +87,8 @@ impl<'a> NormalTree<'a> {
         } else if end - start <= LEAF {
             self.normals[start..end]
                 .iter()
-                .filter(|other| own.dot(**other) > least_cosine)
-                .map(|other| other.as_dvec3())
+                .filter(|other| own.dot(Vec3::from_slice(*other)) > least_cosine)
+                .map(weighted)
                 .sum()
         } else {
             let middle = start.midpoint(end);
@@ -85,6 +96,10 @@ impl<'a> NormalTree<'a> {
                 + self.sum_near(own, least_cosine, 2 * node + 1, middle, end)
         }
     }
+}
+
+fn weighted(entry: &[f32; 4]) -> DVec3 {
+    Vec3::from_slice(entry).as_dvec3() * f64::from(entry[3])
 }
 
 fn morton_code(normal: Vec3) -> u64 {

@@ -1,10 +1,11 @@
 //! The groups of a fan of any size and shape.
 
-use super::shares::{Marks, Share};
+use super::Surface;
+use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Point, Share, UPRIGHT, finished, unit};
 use crate::Result;
 use crate::context::Scratch;
 use crate::kernel::fans::Corner;
-use crate::simd::{Scalar, Xyz};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Scalar, Vector, Xyz, each};
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -15,55 +16,84 @@ const MAX_PAIRWISE_FAN: usize = 1024;
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Member {
-    share: Share,
+    /// What it adds, and the bits of its kind.
+    share: [f32; 4],
+    directions: [[f32; 4]; 2],
+    /// Until the end, its group's sum.
+    pub tangent: [f32; 4],
     /// The places in the fan of the corners across its two edges.
     pub across: [u32; 2],
     /// The place of the corner that began its group.
     group: u32,
-    sum: Share,
-    directions: [[f32; 3]; 2],
+    pub corner: Corner,
 }
 
 impl Member {
-    pub(super) fn marks(&self) -> Marks {
-        Marks::of(&self.share)
+    pub(super) fn kind(&self) -> u32 {
+        self.share[3].to_bits()
     }
 
-    /// The sum for its tangent and the marks of its group, if it is in one.
-    pub(super) fn sum(&self) -> Option<([f32; 3], Marks)> {
-        (self.group != NONE).then(|| ([self.sum[0], self.sum[1], self.sum[2]], self.marks()))
+    /// Whether the triangle has a direction of its own.
+    pub(super) fn leads(&self) -> bool {
+        self.kind() & (FOLLOWER | COLLAPSED) == 0
     }
+
+    /// Which way up it lies; zero for a follower that no group has reached.
+    fn orientation(&self) -> u32 {
+        self.kind() & (UPRIGHT | MIRRORED)
+    }
+
+    fn direction(&self, which: usize) -> Xyz<Scalar> {
+        vector(&self.directions[which])
+    }
+}
+
+fn vector(values: &[f32; 4]) -> Xyz<Scalar> {
+    Xyz::of(values.map(Scalar))
 }
 
 /// Room to group one fan.
 pub(super) struct Grouping<'a> {
+    surface: Surface<'a>,
     members: &'a mut [Member],
     /// The far point of each edge, and its corner's place.
     edges: &'a mut [[u32; 2]],
 }
 
 impl<'a> Grouping<'a> {
-    pub(super) fn new(members: &'a mut [Member], edges: &'a mut [[u32; 2]]) -> Self {
-        Self { members, edges }
+    pub(super) fn take<'b: 'a>(scratch: &mut Scratch<'b>, surface: Surface<'a>) -> Result<Self> {
+        let room = surface.fans.largest.next_multiple_of(Baseline::LANES);
+        Ok(Self { surface, members: scratch.take(room)?, edges: scratch.take(2 * room)? })
     }
 
-    pub(super) fn take(scratch: &mut Scratch<'a>, largest_fan: usize) -> Result<Self> {
-        Ok(Self::new(scratch.take(largest_fan)?, scratch.take(2 * largest_fan)?))
-    }
-
-    /// Pairs the nth edge out to a point with the nth edge back from it, in the order of the triangles.
-    pub(super) fn link(&mut self, fan: &[Corner], points: &[u32], shares: &[Share]) -> &mut [Member] {
-        let members = &mut self.members[..fan.len()];
+    /// A point's corners. The nth edge out to a neighbour is paired with the nth edge back from it.
+    pub(super) fn link(&mut self, point: usize) -> &mut [Member] {
+        let (surface, fan) = (self.surface, self.surface.fans.fan(point));
         let (outward, inward) = self.edges.split_at_mut(fan.len());
-        let mut count = 0;
-        for (place, (member, corner)) in members.iter_mut().zip(fan).enumerate() {
-            (member.share, member.across, member.group) = (shares[corner.slot()], [NONE; 2], NONE);
-            [outward[count], inward[count]] = corner.neighbor_slots().map(|slot| [points[slot], place as u32]);
-            count += usize::from(!member.marks().is_collapsed());
+        let own = Point::<Baseline>::gather(surface.records, &[point as u32; MAX_LANES]);
+        let (mut corners, mut neighbors, mut count) = ([fan[0]; MAX_LANES], [[0; MAX_LANES]; 2], 0);
+        for (vector, some) in fan.chunks(Baseline::LANES).enumerate() {
+            let first = vector * Baseline::LANES;
+            corners[..Baseline::LANES]
+                .copy_from_slice(&each::<_, { Baseline::LANES }>(|lane| some[lane.min(some.len() - 1)]));
+            surface.neighbors::<Baseline>(&corners, &mut neighbors);
+            let (next, previous) =
+                (Point::gather(surface.records, &neighbors[0]), Point::gather(surface.records, &neighbors[1]));
+            let Share { along_u, along_v, weighted, kind } = Share::new(&corners, &own, &next, &previous);
+            let members = &mut self.members[first..first + Baseline::LANES];
+            Baseline::to_items(weighted.with_w(kind), |lane, share| share.store(&mut members[lane].share));
+            Baseline::to_items(along_u.with_w(kind), |lane, along| along.store(&mut members[lane].directions[0]));
+            Baseline::to_items(along_v.with_w(kind), |lane, along| along.store(&mut members[lane].directions[1]));
+            for (lane, (member, &corner)) in members.iter_mut().zip(some).enumerate() {
+                (member.corner, member.across, member.group, member.tangent) = (corner, [NONE; 2], NONE, [0.0; 4]);
+                [outward[count], inward[count]] = [0, 1].map(|which| [neighbors[which][lane], (first + lane) as u32]);
+                count += usize::from(member.kind() != COLLAPSED);
+            }
         }
-        let (outward, inward) = (&mut outward[..count], &mut inward[..count]);
-        outward.sort_unstable();
-        inward.sort_unstable();
+        let (members, outward, inward) = (&mut self.members[..fan.len()], &mut outward[..count], &mut inward[..count]);
+        let order = |edge: &[u32; 2]| u64::from(edge[0]) << 32 | u64::from(edge[1]);
+        outward.sort_unstable_by_key(order);
+        inward.sort_unstable_by_key(order);
         let mut inward = inward.iter().peekable();
         for &mut [point, from] in outward {
             while inward.next_if(|edge| edge[0] < point).is_some() {}
@@ -74,76 +104,84 @@ impl<'a> Grouping<'a> {
         members
     }
 
-    pub(super) fn sum_groups(
-        &mut self,
-        fan: &[Corner],
-        points: &[u32],
-        shares: &[Share],
-        directions: impl Fn(Corner) -> [Xyz<Scalar>; 2],
-    ) -> &[Member] {
-        let members = self.link(fan, points, shares);
+    /// A point's corners with their tangents. `orientations` has those of the followers, by triangle.
+    pub(super) fn tangents(&mut self, point: usize, orientations: &[u8]) -> &[Member] {
+        let (normal, options) = (vector(&self.surface.records[point][1]), self.surface.options);
+        let members = self.link(point);
+        for member in members.iter_mut().filter(|member| member.kind() == FOLLOWER) {
+            let orientation = orientations.get(member.corner.triangle()).copied().unwrap_or(0);
+            member.share[3] = f32::from_bits(FOLLOWER | u32::from(orientation));
+        }
+        let mut may_oppose = false;
         for seed in 0..members.len() {
-            if members[seed].marks().is_leader() && members[seed].group == NONE {
-                grow_group(members, seed);
+            if members[seed].leads() && members[seed].group == NONE {
+                may_oppose |= !grow_group(members, seed, normal);
             }
         }
+        let is_pairwise = may_oppose && members.len() <= MAX_PAIRWISE_FAN;
+        if is_pairwise {
+            sum_without_opposites(members, normal);
+        } else {
+            for place in 0..members.len() {
+                let Member { share, group, .. } = members[place];
+                members.get_mut(group as usize).into_iter().for_each(|seed| add(&mut seed.tangent, &share));
+            }
+        }
+        let owner = |place: usize, member: &Member| {
+            if is_pairwise || member.group == NONE { place } else { member.group as usize }
+        };
+        for (_, member) in members.iter_mut().enumerate().filter(|(place, member)| owner(*place, member) == *place) {
+            let orientation = Scalar::splat_bits(if member.group == NONE { 0 } else { member.orientation() });
+            member.tangent = finished(vector(&member.tangent), orientation, normal, &options).map(|value| value.0);
+        }
+        // A collapsed triangle borrows the tangent of the first whole one at the point.
+        let first_whole = members.iter().position(|member| member.kind() != COLLAPSED);
         for place in 0..members.len() {
-            let Member { share, group, .. } = members[place];
-            if let Some(seed) = members.get_mut(group as usize) {
-                add(&mut seed.sum, &share);
-            }
-        }
-        let mut any_opposed = false;
-        for place in 0..members.len() {
-            if let Some(seed) = members.get(members[place].group as usize) {
-                any_opposed |= Marks::of(&seed.sum).may_oppose();
-                members[place].sum = seed.sum;
-            }
-        }
-        if any_opposed && fan.len() <= MAX_PAIRWISE_FAN {
-            for (member, &corner) in members.iter_mut().zip(fan) {
-                member.directions = directions(corner).map(|direction| direction.to_array().map(|value| value.0));
-            }
-            part_opposites(members);
+            let lender = first_whole.filter(|_| members[place].kind() == COLLAPSED).unwrap_or(place);
+            members[place].tangent = members[owner(lender, &members[lender])].tangent;
         }
         members
     }
 }
 
-fn grow_group(members: &mut [Member], seed: usize) {
-    let orientation = members[seed].marks().orientation();
-    (members[seed].group, members[seed].sum) = (seed as u32, [0.0; 4]);
+/// Returns whether the whole group leans the way of its seed.
+fn grow_group(members: &mut [Member], seed: usize, normal: Xyz<Scalar>) -> bool {
+    members[seed].group = seed as u32;
+    let first = members[seed];
+    if first.across == [NONE; 2] {
+        return true;
+    }
+    let leaning = Leaning::new(first.direction(0), first.direction(1), normal);
+    let leans = |member: &Member| !member.leads() || leaning.holds(member.direction(0), member.direction(1)).all();
+    let mut all_lean = leans(&first);
     for way in 0..2 {
-        let mut at = members[seed].across[way];
+        let mut at = first.across[way];
         while let Some(member) = members
             .get_mut(at as usize)
-            .filter(|member| member.group == NONE && member.marks().orientation() == orientation)
+            .filter(|member| member.group == NONE && member.orientation() == first.orientation())
         {
-            member.group = seed as u32;
-            at = member.across[way];
+            (member.group, at) = (seed as u32, member.across[way]);
+            all_lean &= leans(member);
         }
     }
+    all_lean
 }
 
-fn add(sum: &mut Share, share: &Share) {
+fn add(sum: &mut [f32; 4], share: &[f32; 4]) {
     (0..3).for_each(|axis| sum[axis] += share[axis]);
-    Marks::join(sum, share[3].to_bits());
 }
 
 /// A corner's sum leaves out the corners whose u or v direction is exactly opposite to its own.
-fn part_opposites(members: &mut [Member]) {
+fn sum_without_opposites(members: &mut [Member], normal: Xyz<Scalar>) {
+    for member in members.iter_mut() {
+        let along_v = unit(unit(member.direction(1)).flattened(normal));
+        member.directions[1] = along_v.with_w(Scalar(0.0)).map(|value| value.0);
+    }
     for place in 0..members.len() {
-        let own = members[place];
-        let opposes = |other: &Member| {
-            let cosines = [0, 1]
-                .map(|which| Xyz::<Scalar>::splat(own.directions[which]).dot(Xyz::splat(other.directions[which])).0);
-            own.marks().is_leader() && cosines.iter().any(|&cosine| cosine <= -1.0)
-        };
-        let mut sum = [0.0; 4];
-        members
-            .iter()
-            .filter(|other| other.group == own.group && !opposes(other))
-            .for_each(|other| add(&mut sum, &other.share));
-        members[place].sum = sum;
+        let (own, mut sum) = (members[place], [0.0; 4]);
+        let opposes = |other: &Member| (0..2).any(|which| own.direction(which).dot(other.direction(which)).0 <= -1.0);
+        let group = members.iter().filter(|other| other.group == own.group && !(own.leads() && opposes(other)));
+        group.for_each(|other| add(&mut sum, &other.share));
+        members[place].tangent = sum;
     }
 }

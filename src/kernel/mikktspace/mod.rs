@@ -7,18 +7,18 @@
 mod groups;
 mod orientation;
 mod shares;
+mod whole;
 
 use super::access::{Sink, Source};
-use super::fans::{BATCH, Batches, Corner, Fans, corner_points};
-use super::tangent_options::any_tangent;
+use super::fans::{Corner, Entry, Fans, GRAIN, corner_points, sort_into_classes};
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
-use crate::context::Disjoint;
-use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Vector, Xyz, with_lanes};
+use crate::context::{Disjoint, Shared, Workspace};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, with_lanes};
 use crate::{Context, Result};
 use groups::{Grouping, Member};
-use shares::{Marks, Share};
+use whole::Target;
 
 /// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
 ///
@@ -29,25 +29,33 @@ pub fn mikktspace_tangents(
     options: &TangentOptions,
     corner_tangents: StreamMut<'_>,
 ) -> Result<()> {
-    let vertices = Vertices { positions: mesh.positions()?, normals: mesh.normals()?, uvs: mesh.uvs()? };
+    let vertices = Vertices::of(mesh)?;
     let output = Sink::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
-    mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
-    let (shares, any_unoriented) = shares::corner_shares(&mut workspace, mesh, vertices)?;
-    let key = [vertices.positions.stream(), vertices.normals.stream(), vertices.uvs.stream()];
-    let (points, point_count) = corner_points(&mut workspace, mesh, &key, Rounding::Exact)?;
-    let fans = Fans::new(&mut workspace, points, point_count)?;
-    let mut giant = Grouping::take(&mut workspace.scratch, fans.largest)?;
-    if any_unoriented {
-        orientation::settle(&mut workspace.scratch, fans, points, shares, &mut giant)?;
-    }
+    let surface = Surface::of(&mut workspace, mesh, vertices, options)?;
+    surface.run(workspace, Target::Corners(output), &mut |_, members| {
+        for member in members {
+            output.set_item::<Baseline>(member.corner.slot(), Quad::new(member.tangent));
+        }
+        Ok(())
+    })
+}
 
-    let (tier, job) = (workspace.tier, Job { mesh, vertices, points, shares, options: *options, output });
-    // SAFETY: each corner is in one fan.
-    let job = unsafe { Disjoint::new(job) };
-    fans.run_batches(workspace.jobs, &|batches| with_lanes!(tier, L => job.run::<L>(batches)));
-    fans.giants().for_each(|fan| job.write_groups(fan, &mut giant));
-    Ok(())
+/// Lends the tangents of [`mikktspace_tangents`] one after another, which takes no array of them all.
+pub(crate) fn with_corner_tangents(
+    context: &mut Context,
+    mesh: &Mesh<'_>,
+    options: &TangentOptions,
+    visit: &mut dyn FnMut(usize, [f32; 4]) -> Result<()>,
+) -> Result<()> {
+    let mut workspace = context.workspace();
+    let surface = Surface::of(&mut workspace, mesh, Vertices::of(mesh)?, options)?;
+    let tangents = surface.point_tangents(&mut workspace, 0.0)?;
+    let mut moves = tangents.moves.iter().peekable();
+    surface.points.iter().enumerate().try_for_each(|(slot, &point)| {
+        let moved = moves.next_if(|moved| moved[0] as usize == slot);
+        visit(slot, moved.map_or(tangents.first[point as usize], |moved| tangents.others[moved[1] as usize].tangent))
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -57,129 +65,137 @@ struct Vertices<'a> {
     uvs: Source<'a, 2>,
 }
 
-#[derive(Clone, Copy)]
-struct Job<'a> {
-    mesh: &'a Mesh<'a>,
-    vertices: Vertices<'a>,
-    points: &'a [u32],
-    shares: &'a [Share],
-    options: TangentOptions,
-    output: Sink<'a, 4>,
-}
+impl<'a> Vertices<'a> {
+    fn of(mesh: &Mesh<'a>) -> Result<Self> {
+        Ok(Self { positions: mesh.positions()?, normals: mesh.normals()?, uvs: mesh.uvs()? })
+    }
 
-/// The most corners of a fan whose edges one vector comparison can match.
-const SMALL_FAN: usize = 16;
-
-impl Job<'_> {
-    /// Nearly every fan is one group. Those are summed here and finished in lanes; the rest take the general way.
     #[inline(always)]
-    fn run<L: Lanes>(self, batches: Batches<'_>) {
-        let (mut members, mut edges) = ([bytemuck::Zeroable::zeroed(); BATCH], [[[0; 2]; BATCH]; 2]);
-        let mut grouping = Grouping::new(&mut members, edges.as_flattened_mut());
-        let (mut nexts, mut previouses) = ([0; BATCH + SMALL_FAN], [0; BATCH + SMALL_FAN]);
-        let (mut shares, mut sums) = ([[0.0; 4]; BATCH], [[0.0f32; 4]; BATCH + MAX_LANES]);
-        let mut whole = [(0, 0); BATCH];
-        for batch in batches {
-            // In a loop of its own, with no branch, the cache misses of a shuffled mesh overlap.
-            for (at, corner) in batch.corners.iter().enumerate().take(BATCH) {
-                let [next, previous] = corner.neighbor_slots();
-                (nexts[at], previouses[at], shares[at]) =
-                    (self.points[next], self.points[previous], self.shares[corner.slot()]);
-            }
-            let mut count = 0;
-            for fan in batch.fans() {
-                let (mut sum, mut marks) = (L::Quad::zero(), L::Quad::zero());
-                for share in &shares[fan.clone()] {
-                    (sum, marks) = (sum + L::Quad::load(share), marks | L::Quad::load(share));
-                }
-                let marks = Marks::of(&marks.to_array());
-                if marks.are_one_group() && is_one_strip::<L>(&nexts[fan.clone()], &previouses[fan.start..]) {
-                    sum.with_w(self.sign(marks)).store(&mut sums[count]);
-                    whole[count] = (fan.start, fan.end);
-                    count += 1;
-                } else if !fan.is_empty() {
-                    self.write_groups(&batch.corners[fan], &mut grouping);
-                }
-            }
-            for sums in sums[..count.next_multiple_of(L::LANES)].chunks_exact_mut(L::LANES) {
-                let sum = L::from_items(
-                    #[inline(always)]
-                    |lane| L::Quad::load(&sums[lane]),
-                );
+    fn stage<L: Lanes>(self, mesh: &Mesh<'_>, fans: Fans<'_>, start: usize, records: &mut [Record]) {
+        let (are_points, mut vertices) = (fans.spans.len() == mesh.vertex_count(), [0; MAX_LANES]);
+        for (vector, records) in records.chunks_exact_mut(L::LANES).enumerate() {
+            let first = start + vector * L::LANES;
+            let (position, normal, [u, v]) = if are_points {
+                (self.positions.lanes::<L>(first), self.normals.lanes::<L>(first), self.uvs.lanes::<L>(first))
+            } else {
+                fans.vertices(mesh, first, &mut vertices[..L::LANES]);
+                (self.positions.gather(&vertices), self.normals.gather(&vertices), self.uvs.gather(&vertices))
+            };
+            for (half, items) in [Xyz::of(position).with_w(u), Xyz::of(normal).with_w(v)].into_iter().enumerate() {
                 L::to_items(
-                    Xyz::of(sum).normalized().with_w(sum[3]),
+                    items,
                     #[inline(always)]
-                    |lane, tangent| tangent.store(&mut sums[lane]),
+                    |lane, item| item.store(&mut records[lane][half]),
                 );
             }
-            for (&(start, end), &tangent) in whole[..count].iter().zip(&sums) {
-                let corners = &batch.corners[start..end];
-                let tangent =
-                    L::Quad::new(if self.options.never_zero { self.never_zero(corners[0], tangent) } else { tangent });
-                for corner in corners {
-                    self.output.set_item::<L>(corner.slot(), tangent);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn sign(&self, marks: Marks) -> f32 {
-        if marks.is_upright() { self.options.upright_sign() } else { -self.options.upright_sign() }
-    }
-
-    fn normal_at(&self, corner: Corner) -> Xyz<Scalar> {
-        Xyz::splat(self.vertices.normals.item(self.mesh.vertex_at(corner.slot())))
-    }
-
-    fn never_zero(&self, corner: Corner, tangent: [f32; 4]) -> [f32; 4] {
-        let (direction, normal) = (Xyz::<Scalar>::of(tangent.map(Scalar)), self.normal_at(corner));
-        let poor = direction.is_zero().bits() != 0 || direction.dot(normal).0.abs() > 1e-2;
-        if poor { any_tangent(normal).with_w(Scalar(tangent[3])).map(|value| value.0) } else { tangent }
-    }
-
-    /// The tangents of any fan.
-    #[inline(never)]
-    fn write_groups(&self, fan: &[Corner], grouping: &mut Grouping<'_>) {
-        let members = grouping
-            .sum_groups(fan, self.points, self.shares, |corner| shares::directions(self.mesh, self.vertices, corner));
-        // A collapsed triangle borrows the tangent of the first whole one at the point.
-        let first_whole = members.iter().find(|member| !member.marks().is_collapsed());
-        for (&corner, member) in fan.iter().zip(members) {
-            let tangent =
-                match if member.marks().is_collapsed() { first_whole } else { Some(member) }.and_then(Member::sum) {
-                    Some((sum, marks)) => {
-                        Xyz::<Scalar>::splat(sum).normalized().with_w(Scalar(self.sign(marks))).map(|value| value.0)
-                    }
-                    None => [1.0, 0.0, 0.0, -self.options.upright_sign()],
-                };
-            let tangent = if self.options.never_zero { self.never_zero(corner, tangent) } else { tangent };
-            self.output.set_item::<Scalar>(corner.slot(), Quad::new(tangent));
         }
     }
 }
 
-/// Whether a small fan's triangles join edge to edge in one strip or ring. `previouses` goes on past the fan.
-#[inline(always)]
-fn is_one_strip<L: Lanes>(nexts: &[u32], previouses: &[u32]) -> bool {
-    if nexts.len() > SMALL_FAN {
-        return false;
+/// A point's position and u, then its normal and v.
+pub(super) type Record = [[f32; 4]; 2];
+
+/// Triangles over points, with the fan of each.
+#[derive(Clone, Copy)]
+pub(super) struct Surface<'a> {
+    /// The point at each corner.
+    pub points: &'a [u32],
+    pub records: &'a [Record],
+    pub fans: Fans<'a>,
+    pub options: TangentOptions,
+}
+
+/// A tangent that only some of a point's corners have.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OtherTangent {
+    pub point: u32,
+    pub tangent: [f32; 4],
+}
+
+pub(super) struct PointTangents<'a> {
+    /// One for each point that is used.
+    pub first: &'a [[f32; 4]],
+    pub others: &'a [OtherTangent],
+    /// The slot of each corner that has one of the others, and which, in order.
+    pub moves: &'a [[u32; 2]],
+}
+
+impl<'a> Surface<'a> {
+    fn of(
+        workspace: &mut Workspace<'a>,
+        mesh: &Mesh<'a>,
+        vertices: Vertices<'_>,
+        options: &TangentOptions,
+    ) -> Result<Self> {
+        mesh.check_indices(workspace.tier)?;
+        let key = [vertices.positions.stream(), vertices.normals.stream(), vertices.uvs.stream()];
+        let (points, point_count) = corner_points(workspace, mesh, &key, Rounding::Exact)?;
+        let (tier, fans) = (workspace.tier, Fans::new(workspace, points, point_count)?);
+        let records = workspace.scratch.take(point_count.next_multiple_of(MAX_LANES))?;
+        workspace.jobs.run_slices(
+            records,
+            GRAIN,
+            &|start, records| with_lanes!(tier, L => vertices.stage::<L>(mesh, fans, start, records)),
+        );
+        Ok(Self { points, records, fans, options: *options })
     }
-    let (low, high) = (L::Pair::load(previouses), L::Pair::load(&previouses[8..]));
-    let mut unmatched = (1u32 << nexts.len()) - 1;
-    // A corner with no follower leads to 32, which leads to itself.
-    let mut followers = [32u8; 33];
-    for (follower, &next) in followers.iter_mut().zip(nexts) {
-        let next = L::Pair::splat_bits(next);
-        let matches = (low.equal_bits(next).bitmask() | high.equal_bits(next).bitmask() << 8) & unmatched;
-        *follower = matches.trailing_zeros() as u8;
-        unmatched ^= matches & matches.wrapping_neg();
+
+    /// Tangents that are within `tolerance` of each other at a point are one.
+    pub(super) fn point_tangents<'b>(self, workspace: &mut Workspace<'b>, tolerance: f32) -> Result<PointTangents<'b>> {
+        let first = workspace.scratch.take(self.fans.spans.len())?;
+        let entries = workspace.scratch.take::<Entry>(self.fans.largest)?;
+        let (mut others, mut moves) = (workspace.scratch.list()?, workspace.scratch.list()?);
+        let shared = Shared::new(first);
+        self.run(workspace.step(), Target::Points(&shared), &mut |point, members| {
+            for (entry, &Member { corner, tangent: [x, y, z, w], .. }) in entries.iter_mut().zip(members) {
+                *entry = Entry::new(corner, [x, y, z], [w, 0.0]);
+            }
+            for (number, class) in sort_into_classes(&mut entries[..members.len()], tolerance).enumerate() {
+                let ([x, y, z], [w, _]) = (class[0].direction, class[0].values);
+                if number == 0 {
+                    // SAFETY: the jobs have ended.
+                    unsafe { shared.set(point, [x, y, z, w]) };
+                } else {
+                    class.iter().try_for_each(|entry| moves.push([entry.corner.slot() as u32, others.len() as u32]))?;
+                    others.push(OtherTangent { point: point as u32, tangent: [x, y, z, w] })?;
+                }
+            }
+            Ok(())
+        })?;
+        moves.as_mut_slice().sort_unstable_by_key(|moved| moved[0]);
+        Ok(PointTangents { first, others: others.into_slice(), moves: moves.into_slice() })
     }
-    // A strip starts at the corner that follows none; a ring starts anywhere.
-    let (mut at, mut visited) = (unmatched.trailing_zeros() as usize % 32, 0u64);
-    for _ in nexts {
-        visited |= 1 << at;
-        at = usize::from(followers[at.min(32)]);
+
+    /// Writes the fans that are one group to `target`, and hands each of the others to `parted`, with its point.
+    fn run(
+        self,
+        mut workspace: Workspace<'_>,
+        target: Target<'_>,
+        parted: &mut dyn FnMut(usize, &[Member]) -> Result<()>,
+    ) -> Result<()> {
+        let (tier, mut grouping) = (workspace.tier, Grouping::take(&mut workspace.scratch, self)?);
+        let mut settling = orientation::Settling::take(&mut workspace.scratch, self)?;
+        // SAFETY: each point and each corner is in one fan.
+        let target = unsafe { Disjoint::new(target) };
+        let verdicts = self
+            .fans
+            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, *target)))?;
+        let marked =
+            |bits: u8| verdicts.iter().enumerate().filter(move |entry| entry.1 & bits != 0).map(|entry| entry.0);
+        let orientations = settling.settle(&mut marked(whole::HAS_FOLLOWER), &mut grouping)?;
+        marked(!0).try_for_each(|point| parted(point, grouping.tangents(point, orientations)))
     }
-    visited == (1 << nexts.len()) - 1
+
+    /// The points after and before some corners in their triangles.
+    #[inline(always)]
+    fn neighbors<L: Lanes>(self, corners: &[Corner; MAX_LANES], neighbors: &mut [[u32; MAX_LANES]; 2]) {
+        let mut slots = [[0; MAX_LANES]; 2];
+        for lane in 0..L::LANES {
+            [slots[0][lane], slots[1][lane]] = corners[lane].neighbor_slots();
+        }
+        for lane in 0..L::LANES {
+            neighbors[0][lane] = self.points[slots[0][lane] as usize];
+            neighbors[1][lane] = self.points[slots[1][lane] as usize];
+        }
+    }
 }

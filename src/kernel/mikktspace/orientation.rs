@@ -1,72 +1,80 @@
 //! Which way up a triangle with no direction of its own lies: as the first group that reaches any of its corners.
 //!
-//! This is the one rule that depends on other fans, so it is settled first, on one thread, at the fans that need it.
+//! This is the one rule that depends on other fans, so it is settled first, at the fans that need it.
 
-use super::groups::{Grouping, NONE};
-use super::shares::{Marks, Share};
+use super::Surface;
+use super::groups::{Grouping, Member, NONE};
+use super::shares::FOLLOWER;
 use crate::Result;
-use crate::context::Scratch;
-use crate::kernel::fans::{Corner, Fans};
+use crate::context::{List, Scratch};
+use crate::kernel::fans::Corner;
 
 #[derive(Clone, Copy)]
 struct Node {
     corner: Corner,
     across: [u32; 2],
+    kind: u32,
     grouped: bool,
 }
 
-pub(super) fn settle(
-    scratch: &mut Scratch<'_>,
-    fans: Fans<'_>,
-    points: &[u32],
-    shares: &mut [Share],
-    grouping: &mut Grouping<'_>,
-) -> Result<()> {
-    let (mut nodes, mut seeds) = (scratch.list::<Node>()?, scratch.list::<(Corner, usize)>()?);
-    let contested = scratch.take::<u8>(fans.point_count())?;
-    contested.fill(0);
-    for (share, &point) in shares.iter().zip(points) {
-        if Marks::of(share).is_follower() {
-            contested[point as usize] = 1;
-        }
-    }
-    for (fan, _) in fans.iter().zip(contested).filter(|(_, contested)| **contested != 0) {
-        if !fan.iter().any(|corner| Marks::of(&shares[corner.slot()]).is_leader()) {
-            continue;
-        }
-        let base = nodes.len() as u32;
-        for (member, &corner) in grouping.link(fan, points, shares).iter().zip(fan) {
-            if member.marks().is_leader() {
-                seeds.push((corner, nodes.len()))?;
-            }
-            nodes.push(Node {
-                corner,
-                across: member.across.map(|place| if place == NONE { NONE } else { base + place }),
-                grouped: false,
-            })?;
-        }
+pub(super) struct Settling<'a> {
+    nodes: List<'a, Node>,
+    seeds: List<'a, (Corner, u32)>,
+    orientations: &'a mut [u8],
+}
+
+impl<'a> Settling<'a> {
+    pub(super) fn take(scratch: &mut Scratch<'a>, surface: Surface<'_>) -> Result<Self> {
+        Ok(Self {
+            nodes: scratch.list()?,
+            seeds: scratch.list()?,
+            orientations: scratch.take(surface.points.len() / 3)?,
+        })
     }
 
-    let (nodes, seeds) = (nodes.as_mut_slice(), seeds.as_mut_slice());
-    seeds.sort_unstable();
-    for &(corner, seed) in seeds.iter() {
-        if std::mem::replace(&mut nodes[seed].grouped, true) {
-            continue;
-        }
-        let orientation = Marks::of(&shares[corner.slot()]).orientation();
-        for way in 0..2 {
-            let mut at = nodes[seed].across[way];
-            while let Some(node) = nodes.get_mut(at as usize).filter(|node| !node.grouped) {
-                let triangle = &mut shares[node.corner.triangle() * 3..][..3];
-                match Marks::of(&triangle[0]).orientation() {
-                    0 => triangle.iter_mut().for_each(|share| Marks::join(share, orientation)),
-                    other if other != orientation => break,
-                    _ => {}
+    /// The orientation of each follower, by triangle, or nothing if no group reaches one. `points` are those that may
+    /// have a follower.
+    pub(super) fn settle(
+        &mut self,
+        points: &mut dyn Iterator<Item = usize>,
+        grouping: &mut Grouping<'_>,
+    ) -> Result<&[u8]> {
+        for point in points {
+            let (members, base) = (grouping.link(point), self.nodes.len() as u32);
+            if !members.iter().any(Member::leads) || members.iter().all(|member| member.kind() != FOLLOWER) {
+                continue;
+            }
+            for member in members {
+                if member.leads() {
+                    self.seeds.push((member.corner, self.nodes.len() as u32))?;
                 }
-                node.grouped = true;
-                at = node.across[way];
+                let across = member.across.map(|place| if place == NONE { NONE } else { base + place });
+                self.nodes.push(Node { corner: member.corner, across, kind: member.kind(), grouped: false })?;
             }
         }
+        let (nodes, seeds) = (self.nodes.as_mut_slice(), self.seeds.as_mut_slice());
+        if seeds.is_empty() {
+            return Ok(&[]);
+        }
+        self.orientations.fill(0);
+        seeds.sort_unstable();
+        for &(_, seed) in seeds.iter() {
+            let Node { across, kind: orientation, grouped, .. } = nodes[seed as usize];
+            nodes[seed as usize].grouped = true;
+            for way in (0..2).filter(|_| !grouped) {
+                let mut at = across[way];
+                while let Some(node) = nodes.get_mut(at as usize).filter(|node| !node.grouped) {
+                    let settled = &mut self.orientations[node.corner.triangle()];
+                    if *settled == 0 {
+                        *settled = if node.kind == FOLLOWER { orientation } else { node.kind } as u8;
+                    }
+                    if u32::from(*settled) != orientation {
+                        break;
+                    }
+                    (node.grouped, at) = (true, node.across[way]);
+                }
+            }
+        }
+        Ok(self.orientations)
     }
-    Ok(())
 }

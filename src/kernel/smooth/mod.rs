@@ -4,6 +4,7 @@
 //! vector adds in any layout. Records are staged just before their first triangle and finished just after their last,
 //! which keeps them in cache when the mesh is in a coherent order.
 
+mod joined;
 mod normals;
 mod plan;
 mod sweep;

@@ -1,28 +1,51 @@
-//! Area-weighted vertex normals.
+//! Vertex normals.
 
 use super::Summation;
 use super::plan::Plan;
 use super::sweep::sweep;
 use crate::buffer::StreamMut;
-use crate::kernel::Mesh;
+use crate::error::ensure;
 use crate::kernel::access::{Sink, Source};
+use crate::kernel::{Mesh, NormalWeight};
 use crate::simd::{Lanes, Pair, Quad, Vector, Xyz};
 use crate::{Context, Result};
 
-/// Options of [`vertex_normals`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Options of [`vertex_normals`]. The default is three.js's: faces join by index, and count by their area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NormalOptions {
-    keep_unused: bool,
+    pub(super) keep_unused: bool,
+    pub(super) join_by_position: bool,
+    pub(super) weight: NormalWeight,
+}
+
+impl Default for NormalOptions {
+    fn default() -> Self {
+        Self { keep_unused: false, join_by_position: false, weight: NormalWeight::Area }
+    }
 }
 
 impl NormalOptions {
     /// Leaves alone the vertices that no triangle uses, so that submeshes can share one buffer.
     pub fn keep_unused(self, keep_unused: bool) -> Self {
-        Self { keep_unused }
+        Self { keep_unused, ..self }
+    }
+
+    /// Gives one normal to all the vertices at one position, so that texture seams do not show.
+    pub fn join_by_position(self, join_by_position: bool) -> Self {
+        Self { join_by_position, ..self }
+    }
+
+    /// How much each face counts.
+    pub fn weight(self, weight: NormalWeight) -> Self {
+        Self { weight, ..self }
+    }
+
+    fn are_plain(&self) -> bool {
+        !self.join_by_position && self.weight == NormalWeight::Area
     }
 }
 
-/// Writes one unit normal for each vertex, weighted by triangle area.
+/// Writes one unit normal for each vertex, by default weighted by triangle area.
 ///
 /// A vertex whose triangles add up to no finite direction gets zero, never NaN.
 pub fn vertex_normals(
@@ -31,6 +54,9 @@ pub fn vertex_normals(
     options: &NormalOptions,
     normals: StreamMut<'_>,
 ) -> Result<()> {
+    if !options.are_plain() {
+        return super::joined::normals(context.workspace(), mesh, options, normals);
+    }
     let summation = Normals::new(mesh.positions()?, options, normals)?;
     let mut workspace = context.workspace();
     let plan = Plan::ring(&mut workspace, mesh)?;
@@ -46,6 +72,7 @@ pub(super) struct Normals<'a> {
 
 impl<'a> Normals<'a> {
     pub(super) fn new(positions: Source<'a, 3>, options: &NormalOptions, normals: StreamMut<'a>) -> Result<Self> {
+        ensure!(options.are_plain(), Unsupported, "a topology joins faces by index and weighs them by area");
         Ok(Self {
             positions,
             normals: Sink::new(normals, "normals", positions.len())?,

@@ -1,12 +1,19 @@
 //! The weld by distance: kept vertices are filed in cells of space, and a vertex looks in the cells that it can reach.
+//!
+//! The space has three axes for the position, and three onto which all other components are projected. Without those,
+//! the vertices at one place that differ in their normals would all be in one cell.
 
 use super::UNUSED;
 use crate::Result;
-use crate::buffer::{IndexSlice, Stream};
+use crate::buffer::{Format, IndexSlice, Stream};
 use crate::context::Workspace;
 
-/// A cell is this many reaches wide, so a vertex looks in 2.0 cells on average, and never in more than 8.
-const CELL_REACHES: f64 = 8.0;
+/// The width of a cell on each axis, in reaches. A vertex looks in 2.3 cells on average, and never in more than 64.
+const CELL_REACHES: [f64; AXES] = [8.0, 8.0, 8.0, 32.0, 32.0, 32.0];
+const AXES: usize = 6;
+
+/// This many reaches from zero, neighbouring floats are out of reach of each other.
+const FAR: f64 = 1e9;
 
 /// Streams with their reach.
 type Streams<'a> = &'a [(Stream<'a>, f64)];
@@ -18,8 +25,9 @@ pub(super) fn weld(
     remap: &mut [u32],
 ) -> Result<usize> {
     let heads = workspace.scratch.take::<u32>(remap.len().next_power_of_two().max(2))?;
-    // For each kept vertex: its number in the input, and the next kept vertex in its bucket.
-    let kept = workspace.scratch.take::<[u32; 2]>(remap.len())?;
+    // For each kept vertex: its number in the input, the next kept vertex in its bucket, and more of its cell's hash.
+    let kept = workspace.scratch.take::<[u32; 3]>(remap.len())?;
+    let components = components(&mut workspace, streams)?;
     heads.fill(UNUSED);
     remap.fill(UNUSED);
     let bucket_shift = u64::BITS - heads.len().trailing_zeros();
@@ -29,21 +37,27 @@ pub(super) fn weld(
         if remap[vertex] != UNUSED {
             continue;
         }
-        let place = Place::of(streams, vertex);
-        let bucket = |axes: usize| (place.hash(axes) >> bucket_shift) as usize;
+        let place = Place::of(streams, components, vertex);
+        let filed = |axes: usize| {
+            let hash = place.hash(axes);
+            ((hash >> bucket_shift) as usize, (hash >> 8) as u32)
+        };
         let mut earliest = UNUSED;
-        for axes in (0..8).filter(|axes| axes & !place.near_boundary == 0) {
-            let mut number = heads[bucket(axes)];
-            while let Some(&[other, next]) = kept.get(number as usize) {
-                if number < earliest && within_reach(streams, vertex, other as usize) {
+        let subsets =
+            std::iter::successors(Some(place.near_boundary), |axes| Some(axes.checked_sub(1)? & place.near_boundary));
+        for (bucket, tag) in subsets.map(filed) {
+            let mut number = heads[bucket];
+            while let Some(&[other, next, its_tag]) = kept.get(number as usize) {
+                if its_tag == tag && number < earliest && within_reach(streams, vertex, other as usize) {
                     earliest = number;
                 }
                 number = next;
             }
         }
         if earliest == UNUSED {
+            let (bucket, tag) = filed(0);
             earliest = count as u32;
-            kept[count] = [vertex as u32, std::mem::replace(&mut heads[bucket(0)], earliest)];
+            kept[count] = [vertex as u32, std::mem::replace(&mut heads[bucket], earliest), tag];
             count += 1;
         }
         remap[vertex] = earliest;
@@ -51,45 +65,89 @@ pub(super) fn weld(
     Ok(count)
 }
 
+/// What one component adds to a vertex's place.
+#[derive(Clone, Copy)]
+struct Component {
+    stream: usize,
+    number: usize,
+    /// Zero for a component that must be equal.
+    reach: f64,
+    /// Vertices that are within reach of each other are at most 1 apart on each axis.
+    weights: [f64; AXES],
+}
+
+fn components<'a>(workspace: &mut Workspace<'a>, streams: Streams<'_>) -> Result<&'a [Component]> {
+    let (mut list, mut with_reach, mut lengths) = (workspace.scratch.list()?, 0, [0.0; AXES]);
+    for (stream, &(values, reach)) in streams.iter().enumerate() {
+        let (reach, mut squares) = (if values.format().is_float() { reach } else { 0.0 }, [0.0; AXES]);
+        for number in 0..values.components() {
+            let weights = std::array::from_fn(|axis| match (with_reach, axis) {
+                _ if reach == 0.0 => 0.0,
+                (0..3, _) => f64::from(u8::from(axis == with_reach)),
+                (_, 0..3) => 0.0,
+                _ => (mix(mix(1, (with_reach * AXES + axis) as u64), 0) >> 11) as f64 / (1u64 << 52) as f64 - 1.0,
+            });
+            squares.iter_mut().zip(weights).for_each(|(square, weight)| *square += weight * weight);
+            list.push(Component { stream, number, reach, weights })?;
+            with_reach += usize::from(reach > 0.0);
+        }
+        lengths.iter_mut().zip(squares).for_each(|(length, square)| *length += square.sqrt());
+    }
+    for component in list.as_mut_slice() {
+        component
+            .weights
+            .iter_mut()
+            .zip(lengths)
+            .filter(|pair| pair.1 > 0.0)
+            .for_each(|(weight, length)| *weight /= length);
+    }
+    Ok(list.into_slice())
+}
+
 /// Where a vertex is filed.
 struct Place {
     /// A hash of the components that must be equal.
     exact: u64,
     /// On each axis, the vertex's cell and the other one in reach.
-    cells: [[u64; 2]; 3],
+    cells: [[u64; 2]; AXES],
     /// A bit for each axis on which those differ.
     near_boundary: usize,
 }
 
 impl Place {
-    /// The axes are the first three components that have a reach.
-    fn of(streams: Streams<'_>, vertex: usize) -> Self {
-        let (mut place, mut axis) = (Self { exact: 0, cells: [[0; 2]; 3], near_boundary: 0 }, 0);
-        for &(stream, reach) in streams {
-            for component in 0..stream.components() {
-                if !stream.format().is_float() || reach == 0.0 {
-                    place.exact = mix(place.exact, canonical_bits(stream.get_f64(vertex, component)));
-                } else if axis < 3 {
-                    // The half keeps round numbers, zero above all, in the middle of a cell.
-                    let (value, margin) = (stream.get_f64(vertex, component), 1.001 / CELL_REACHES);
-                    let scaled = value / (reach * CELL_REACHES) + 0.5;
-                    // Further out, neighbouring floats are out of reach of each other.
-                    let cell = |offset: f64| {
-                        if scaled.abs() < 1e12 { (scaled + offset + 1e12) as u64 } else { canonical_bits(value) }
-                    };
-                    let [own, below, above] = [0.0, -margin, margin].map(cell);
-                    place.cells[axis] = [own, if below == own { above } else { below }];
-                    place.near_boundary |= usize::from(below != above) << axis;
-                    axis += 1;
-                }
+    fn of(streams: Streams<'_>, components: &[Component], vertex: usize) -> Self {
+        let (mut place, mut point) = (Self { exact: 0, cells: [[0; 2]; AXES], near_boundary: 0 }, [0.0; AXES]);
+        for (at, &Component { stream, number, reach, weights }) in components.iter().enumerate() {
+            let value = value_of(&streams[stream].0, vertex, number);
+            let scaled = value / reach;
+            if scaled.abs() < FAR {
+                point.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += scaled * weight);
+            } else {
+                place.exact = mix(place.exact.wrapping_add(at as u64), canonical_bits(value));
             }
+        }
+        for (axis, (along, width)) in point.into_iter().zip(CELL_REACHES).enumerate() {
+            // The half keeps round numbers, zero above all, in the middle of a cell. The rest makes the sum positive.
+            let [own, below, above] =
+                [0.0, -1.01, 1.01].map(|step| ((along + step) / width + (0.5 + 1e12)) as i64 as u64);
+            place.cells[axis] = [own, if below == own { above } else { below }];
+            place.near_boundary |= usize::from(below != above) << axis;
         }
         place
     }
 
     /// The hash of the cell that is the other one on each axis in `axes`.
     fn hash(&self, axes: usize) -> u64 {
-        (0..3).fold(self.exact, |hash, axis| mix(hash, self.cells[axis][axes >> axis & 1]))
+        (0..AXES).fold(self.exact, |hash, axis| mix(hash, self.cells[axis][axes >> axis & 1]))
+    }
+}
+
+#[inline(always)]
+fn value_of(stream: &Stream<'_>, vertex: usize, component: usize) -> f64 {
+    if stream.format() == Format::F32 {
+        stream.get(vertex, component).into()
+    } else {
+        stream.get_f64(vertex, component)
     }
 }
 
@@ -108,7 +166,7 @@ fn within_reach(streams: Streams<'_>, a: usize, b: usize) -> bool {
             return (0..stream.components()).all(|component| stream.bits(a, component) == stream.bits(b, component));
         }
         let gaps = (0..stream.components()).map(|component| {
-            let (a, b) = (stream.get_f64(a, component), stream.get_f64(b, component));
+            let (a, b) = (value_of(&stream, a, component), value_of(&stream, b, component));
             if canonical_bits(a) == canonical_bits(b) { 0.0 } else { (a - b) * (a - b) }
         });
         gaps.sum::<f64>() <= reach * reach

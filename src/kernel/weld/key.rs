@@ -52,8 +52,13 @@ pub(super) struct Span {
     rounding: Rounding,
 }
 
-/// Adds a stream's components to the spans, filling up the last one where they go on from it.
-pub(super) fn add_spans(spans: &mut List<'_, Span>, stream: Stream<'_>, rounding: Rounding) -> Result<()> {
+/// Adds a stream's components to the spans. With `merges`, they fill up the last stream's where they go on from it.
+pub(super) fn add_spans(
+    spans: &mut List<'_, Span>,
+    stream: Stream<'_>,
+    rounding: Rounding,
+    merges: bool,
+) -> Result<()> {
     let mut layout = *stream.layout();
     let bytes = layout.components * layout.format.size();
     if !layout.format.is_float() && layout.is_adjacent() && bytes.is_multiple_of(4) {
@@ -67,6 +72,7 @@ pub(super) fn add_spans(spans: &mut List<'_, Span>, stream: Stream<'_>, rounding
             Some(Span { layout: last, rounding: same })
                 if (last.format, last.stride, *same) == (layout.format, layout.stride, rounding)
                     && last.components < 4
+                    && (merges || component > 0)
                     && (last.stride == last.format.size()
                         || address == last.first[last.components - 1].wrapping_add(last.format.size())) =>
             {
@@ -230,24 +236,37 @@ impl Span {
 }
 
 /// Everything that is compared.
+///
+/// A load through one stream's pointer may take in its neighbours' components, which lie between its own items and so
+/// inside its borrow. Past its last item they may not, so the last vertices are read a stream at a time.
 #[derive(Clone, Copy)]
-pub(super) struct Key<'a>(&'a [Span]);
+pub(super) struct Key<'a> {
+    apart: &'a [Span],
+    merged: &'a [Span],
+}
 
 impl<'a> Key<'a> {
-    pub(super) fn new(spans: &'a [Span]) -> Self {
-        Self(spans)
+    pub(super) fn new(apart: &'a [Span], merged: &'a [Span]) -> Self {
+        Self { apart, merged }
     }
 
     #[inline(always)]
     pub(super) fn vertex_count(self) -> usize {
-        self.0[0].layout.len
+        self.apart[0].layout.len
+    }
+
+    /// The spans for the block from `first` and any vertices before it, and whether a load may cross from one stream to
+    /// the next. The widest load is of eight words, and a stride is at least one.
+    #[inline(always)]
+    fn spans(self, first: usize) -> (&'a [Span], bool) {
+        if first + BLOCK + 8 <= self.vertex_count() { (self.merged, true) } else { (self.apart, false) }
     }
 
     /// Hashes a block of vertices from `first`. Those past the end get any hash.
     #[inline(always)]
     pub(super) fn hash<L: Lanes>(self, first: usize, hashes: &mut [u32; BLOCK]) {
         *hashes = [1; BLOCK];
-        for span in self.0 {
+        for span in self.spans(first).0 {
             with_components!(span, N => span.hash::<L, N>(first, hashes));
         }
         for hashes in hashes.chunks_exact_mut(L::LANES) {
@@ -258,14 +277,14 @@ impl<'a> Key<'a> {
     /// Sets bit `k` where vertex `first + k` and `candidates[k]` differ.
     ///
     /// # Safety
-    /// All those vertices must exist.
+    /// All those vertices must exist, and no candidate may come after the block.
     #[inline(always)]
     pub(super) unsafe fn mismatches<L: Lanes>(self, first: usize, candidates: &[u32]) -> u64 {
-        let (mut spans, mut mismatches) = (self.0, 0);
+        let ((mut spans, may_cross), mut mismatches) = (self.spans(first), 0);
         while let Some(span) = spans.split_off_first() {
             // SAFETY: the caller vouches for the vertices, and a pair's eight words lie side by side.
             unsafe {
-                if spans.first().is_some_and(|next| span.pairs_with(next))
+                if spans.first().is_some_and(|next| may_cross && span.pairs_with(next))
                     && span.rows_match(
                         first,
                         candidates,
@@ -285,6 +304,6 @@ impl<'a> Key<'a> {
     }
 
     pub(super) fn agrees(self, a: usize, b: usize) -> bool {
-        self.0.iter().all(|span| span.agrees(a, b))
+        self.apart.iter().all(|span| span.agrees(a, b))
     }
 }

@@ -6,6 +6,7 @@ mod parallel;
 mod remap;
 mod table;
 
+pub(crate) use remap::remapped_indices;
 pub use remap::{remap_indices, remap_stream};
 
 use super::mesh::check_indices;
@@ -114,11 +115,12 @@ pub(super) fn number_equal_keys<'a>(
     expect: Expect,
     remap: &mut [u32],
 ) -> Result<usize> {
-    let mut spans = workspace.scratch.list()?;
+    let (mut apart, mut merged) = (workspace.scratch.list()?, workspace.scratch.list()?);
     for (stream, rounding) in streams {
-        key::add_spans(&mut spans, stream, rounding)?;
+        key::add_spans(&mut apart, stream, rounding, false)?;
+        key::add_spans(&mut merged, stream, rounding, true)?;
     }
-    parallel::number_vertices(workspace, Key::new(spans.into_slice()), expect, remap)
+    parallel::number_vertices(workspace, Key::new(apart.into_slice(), merged.into_slice()), expect, remap)
 }
 
 fn number_by_first_use(indices: IndexSlice<'_>, classes: &[u32], numbers: &mut [u32], remap: &mut [u32]) -> usize {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::ValueEnum;
 use meshlane::geometry::{Geometry, NORMAL, TANGENT, UV, WeldOptions};
 use meshlane::io::{Model, Part};
-use meshlane::kernel::{CreaseOptions, TangentOptions};
+use meshlane::kernel::{CreaseOptions, NormalOptions, NormalWeight, TangentOptions};
 use meshlane::units::{Angle, Length, meters};
 use meshlane::{Context, Error, ErrorKind, Result};
 
@@ -30,6 +30,9 @@ pub struct Steps {
     /// Compute normals [default: smooth]
     #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "smooth")]
     normals: Option<Normals>,
+    /// How much each face counts in a normal [default: area, or all alike if creased]
+    #[arg(long, value_name = "BY")]
+    normal_weight: Option<Weight>,
     /// For creased normals: faces that turn by this much keep a sharp edge [default: 60deg]
     #[arg(long, value_name = "ANGLE", allow_hyphen_values = true, value_parser = values::angle)]
     crease: Option<Angle>,
@@ -46,10 +49,20 @@ pub struct Steps {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Normals {
+    /// Faces join by index, so a texture seam shows
     Smooth,
+    /// Faces join by position
     Seamless,
+    /// Each face has its own
     Flat,
+    /// Faces join by position, except across sharp edges
     Creased,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Weight {
+    Area,
+    Angle,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,6 +104,9 @@ impl Steps {
         let has_crease = self.crease.is_some() || self.crease_cell.is_some();
         if has_crease && *self.normals.get_or_insert(Normals::Creased) != Normals::Creased {
             report::bad_usage("--crease and --crease-cell go with --normals=creased");
+        }
+        if self.normal_weight.is_some() && *self.normals.get_or_insert(Normals::Smooth) == Normals::Flat {
+            report::bad_usage("--normal-weight does not go with --normals=flat");
         }
         self
     }
@@ -159,7 +175,7 @@ impl Steps {
             remake_in_targets(geometry, NORMAL, &[], |morphed| self.set_normals(morphed, kind, context))?;
             if kind == Normals::Smooth {
                 seams += seam_vertices(geometry, context)?;
-            } else if self.welds() || kind == Normals::Seamless {
+            } else if self.welds() && kind != Normals::Seamless {
                 // Each corner now has its own vertex, which would undo the weld that was asked for.
                 *geometry = geometry.weld(context, &WeldOptions::default().tolerance(0.0).exact_deformation(true))?;
             }
@@ -193,11 +209,15 @@ impl Steps {
     fn set_normals(&self, geometry: &mut Geometry, kind: Normals, context: &mut Context) -> Result<()> {
         let crease = CreaseOptions::default().cell(self.crease_cell.unwrap_or(meters(0.0)));
         let crease = self.crease.into_iter().fold(crease, CreaseOptions::angle);
+        let weight = self.normal_weight.map(|weight| match weight {
+            Weight::Area => NormalWeight::Area,
+            Weight::Angle => NormalWeight::Angle,
+        });
+        let crease = weight.into_iter().fold(crease, CreaseOptions::weight);
+        let smooth = weight.into_iter().fold(NormalOptions::default(), NormalOptions::weight);
         *geometry = match kind {
-            Normals::Smooth => return geometry.compute_vertex_normals(context),
-            Normals::Seamless => {
-                geometry.to_creased_normals(context, &crease.angle(meshlane::units::degrees(180.0)))?
-            }
+            Normals::Smooth => return geometry.compute_vertex_normals_with(context, &smooth),
+            Normals::Seamless => return geometry.compute_vertex_normals_with(context, &smooth.join_by_position(true)),
             Normals::Flat => geometry.to_flat_normals(context)?,
             Normals::Creased => geometry.to_creased_normals(context, &crease)?,
         };

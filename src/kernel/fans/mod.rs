@@ -1,0 +1,246 @@
+//! The fan of corners around each point of a mesh, where a point is a set of vertices with one key.
+
+mod bundles;
+mod classes;
+
+use std::ops::Range;
+
+pub(super) use bundles::{Bundles, SMALL_FAN, Verdict};
+pub(super) use classes::{Entry, ROUNDING, sort_into_classes};
+
+use super::Mesh;
+use super::mesh::runs;
+use super::weld::{Expect, Rounding, number_equal_keys};
+use crate::Result;
+use crate::buffer::{IndexSlice, Stream};
+use crate::context::{Jobs, Shared, Workspace, part_range};
+
+/// The fewest corners that are worth a job.
+pub(super) const GRAIN: usize = 1 << 15;
+
+/// The most corners in a batch of fans. A larger fan is giant, and is handled apart.
+pub(super) const BATCH: usize = 256;
+
+/// Each job counts into an array of its own, so more would cost more memory than they save time.
+const MAX_SORTING_JOBS: usize = 4;
+
+/// Each vertex's point, numbered by first appearance, and the number of points.
+pub(super) fn vertex_points<'a>(
+    workspace: &mut Workspace<'a>,
+    mesh: &Mesh<'_>,
+    key: &[Stream<'_>],
+    rounding: Rounding,
+) -> Result<(&'a mut [u32], usize)> {
+    let points = workspace.scratch.take::<u32>(mesh.vertex_count())?;
+    let expect = if mesh.indices.is_some() { Expect::Distinct } else { Expect::Repeats };
+    let count = number_equal_keys(workspace.step(), key.iter().map(|&stream| (stream, rounding)), expect, points)?;
+    Ok((points, count))
+}
+
+/// The point at each corner, and the number of points. The mesh's indices must have been checked.
+pub(super) fn corner_points<'a>(
+    workspace: &mut Workspace<'a>,
+    mesh: &Mesh<'a>,
+    key: &[Stream<'_>],
+    rounding: Rounding,
+) -> Result<(&'a [u32], usize)> {
+    let (points, count) = vertex_points(workspace, mesh, key, rounding)?;
+    match mesh.indices {
+        Some(IndexSlice::U32(indices)) if count == points.len() => Ok((indices, count)),
+        _ => Ok((at_corners(workspace, mesh, points)?, count)),
+    }
+}
+
+/// From a number for each vertex to one for each corner. The mesh's indices must have been checked.
+pub(super) fn at_corners<'a>(
+    workspace: &mut Workspace<'a>,
+    mesh: &Mesh<'_>,
+    numbers: &'a mut [u32],
+) -> Result<&'a mut [u32]> {
+    if mesh.indices.is_none() {
+        return Ok(numbers);
+    }
+    let corners = workspace.scratch.take::<u32>(mesh.corner_count())?;
+    workspace.jobs.run_slices(corners, GRAIN, &|start, corners| {
+        let mut buffer = [0; BATCH];
+        for block in runs(0..corners.len(), BATCH) {
+            let vertices = mesh.vertices_at(start + block.start..start + block.end, &mut buffer);
+            corners[block].iter_mut().zip(vertices).for_each(|(number, &vertex)| *number = numbers[vertex as usize]);
+        }
+    });
+    Ok(corners)
+}
+
+/// A triangle times 4, plus which of its corners.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(super) struct Corner(u32);
+
+impl Corner {
+    #[inline(always)]
+    pub(super) fn triangle(self) -> usize {
+        self.0 as usize >> 2
+    }
+
+    /// Which of its triangle's corners it is.
+    #[inline(always)]
+    pub(super) fn side(self) -> usize {
+        self.0 as usize & 3
+    }
+
+    /// Its place in the mesh's list of corners.
+    #[inline(always)]
+    pub(super) fn slot(self) -> usize {
+        self.0 as usize - self.triangle()
+    }
+
+    /// The slots of the next corner of its triangle and of the previous one.
+    #[inline(always)]
+    pub(super) fn neighbor_slots(self) -> [u32; 2] {
+        let (slot, side) = (self.0 - (self.0 >> 2), self.0 & 3);
+        [if side == 2 { slot - 2 } else { slot + 1 }, if side == 0 { slot + 2 } else { slot - 1 }]
+    }
+}
+
+/// Where a fan starts and ends in the list of corners.
+pub(super) type Span = [u32; 2];
+
+#[inline(always)]
+pub(super) fn range_of([start, end]: Span) -> Range<usize> {
+    start as usize..end as usize
+}
+
+/// Every corner, by point and then by triangle.
+#[derive(Clone, Copy)]
+pub(super) struct Fans<'a> {
+    pub spans: &'a [Span],
+    pub corners: &'a [Corner],
+    /// No fan has more corners.
+    pub largest: usize,
+}
+
+/// Fills a span for each point, and returns the corners and the size of the largest fan.
+///
+/// It is a counting sort, in which each job counts and then places a run of the triangles.
+pub(super) fn sort_corners<'a>(
+    workspace: &mut Workspace<'a>,
+    points: &[u32],
+    spans: &mut [Span],
+) -> Result<(&'a mut [Corner], usize)> {
+    let (triangles, jobs) = (points.as_chunks::<3>().0, workspace.jobs);
+    let (parts, stride) = (jobs.parts(points.len(), GRAIN).min(MAX_SORTING_JOBS), spans.len());
+    let corners = workspace.scratch.take::<Corner>(points.len())?;
+    let cursors = workspace.step().scratch.take::<u32>(stride * parts)?;
+    let own_cursors = |part: usize| part * stride..(part + 1) * stride;
+
+    let shared = Shared::new(cursors);
+    jobs.run(parts, &|part| {
+        // SAFETY: each job has its own cursors.
+        let counts = unsafe { shared.part(own_cursors(part)) };
+        counts.fill(0);
+        for &point in triangles[part_range(triangles.len(), parts, part)].as_flattened() {
+            counts[point as usize] += 1;
+        }
+    });
+    let (mut placed, mut largest) = (0, 0);
+    for (point, span) in spans.iter_mut().enumerate() {
+        let start = placed;
+        for part in 0..parts {
+            placed += std::mem::replace(&mut cursors[part * stride + point], placed);
+        }
+        (*span, largest) = ([start, placed], largest.max(placed - start));
+    }
+    let (shared, sorted) = (Shared::new(cursors), Shared::new(corners));
+    jobs.run(parts, &|part| {
+        // SAFETY: each job has its own cursors, which run over places that were counted for it alone.
+        let (cursors, range) = (unsafe { shared.part(own_cursors(part)) }, part_range(triangles.len(), parts, part));
+        for (triangle, points) in range.clone().zip(&triangles[range]) {
+            for (side, &point) in points.iter().enumerate() {
+                let cursor = &mut cursors[point as usize];
+                let place = std::mem::replace(cursor, *cursor + 1);
+                // SAFETY: as above.
+                unsafe { sorted.set(place as usize, Corner((triangle << 2 | side) as u32)) };
+            }
+        }
+    });
+    Ok((corners, largest as usize))
+}
+
+impl<'a> Fans<'a> {
+    pub(super) fn new(workspace: &mut Workspace<'a>, points: &[u32], point_count: usize) -> Result<Self> {
+        let spans = workspace.scratch.take(point_count)?;
+        let (corners, largest) = sort_corners(workspace, points, spans)?;
+        Ok(Self { spans, corners, largest })
+    }
+
+    #[inline(always)]
+    pub(super) fn fan(self, point: usize) -> &'a [Corner] {
+        &self.corners[range_of(self.spans[point])]
+    }
+
+    /// Every fan, in the order of the points.
+    pub(super) fn iter(self) -> impl Iterator<Item = &'a [Corner]> {
+        self.spans.iter().map(move |&span| &self.corners[range_of(span)])
+    }
+
+    /// The fans that fit in no batch.
+    pub(super) fn giants(self) -> impl Iterator<Item = &'a [Corner]> {
+        self.iter().take(if self.largest > BATCH { usize::MAX } else { 0 }).filter(|fan| fan.len() > BATCH)
+    }
+
+    /// A vertex at each point from `first`. A point that no triangle uses gets any vertex, and so does a missing one.
+    #[inline(always)]
+    pub(super) fn vertices(self, mesh: &Mesh<'_>, first: usize, vertices: &mut [u32]) {
+        for (point, vertex) in (first..).zip(vertices) {
+            let corner = self.spans.get(point).and_then(|span| self.corners.get(span[0] as usize));
+            *vertex = corner.map_or(0, |corner| mesh.vertex_at(corner.slot()) as u32);
+        }
+    }
+
+    /// Shares the batches out among jobs, by their number of corners. The fans must lie end to end.
+    pub(super) fn run_batches(self, jobs: Jobs, job: &(dyn Fn(Batches<'a>) + Sync)) {
+        jobs.run_ranges(self.corners.len(), GRAIN, &|range| {
+            let [first, last] =
+                [range.start, range.end].map(|corner| self.spans.partition_point(|span| (span[0] as usize) < corner));
+            job(Batches { spans: &self.spans[first..last], corners: self.corners });
+        });
+    }
+}
+
+/// Whole fans, end to end, with at most [`BATCH`] corners between them.
+#[derive(Clone, Copy)]
+pub(super) struct Batch<'a> {
+    pub spans: &'a [Span],
+    pub corners: &'a [Corner],
+}
+
+impl Batch<'_> {
+    /// Where each fan is in `corners`.
+    #[inline(always)]
+    pub(super) fn fans(self) -> impl Iterator<Item = Range<usize>> {
+        let base = self.spans[0][0];
+        self.spans.iter().map(move |span| range_of(span.map(|place| place - base)))
+    }
+}
+
+pub(super) struct Batches<'a> {
+    spans: &'a [Span],
+    corners: &'a [Corner],
+}
+
+impl<'a> Iterator for Batches<'a> {
+    type Item = Batch<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Batch<'a>> {
+        loop {
+            let [base, _] = *self.spans.first()?;
+            let near = &self.spans[..self.spans.len().min(BATCH)];
+            let spans = &near[..near.partition_point(|span| (span[1] - base) as usize <= BATCH)];
+            self.spans = &self.spans[spans.len().max(1)..];
+            if let Some(&[_, end]) = spans.last().filter(|span| span[1] > base) {
+                return Some(Batch { spans, corners: &self.corners[range_of([base, end])] });
+            }
+        }
+    }
+}
