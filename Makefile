@@ -39,7 +39,7 @@ lint: test-tools
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
 	cargo run --quiet --locked -p meshlane-header -- --check
-	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh
+	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh benches/race/released.sh
 	npx eslint .
 	npx tsc
 
@@ -64,7 +64,7 @@ gallery:
 # Races. Each builds with the same features, so they share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
-.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-process
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-released race-process
 
 race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
@@ -79,6 +79,9 @@ race: race-tools
 
 race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 	$(RACE) $*
+
+race-released: race-tools
+	benches/race/released.sh
 
 race-process: race-tools
 	cargo build --release --locked

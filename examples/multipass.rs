@@ -1,4 +1,4 @@
-//! One scene is drawn to a texture, which a cube in a second scene wears.
+//! One scene is drawn to a texture, which a cube in a second scene uses.
 
 mod support;
 

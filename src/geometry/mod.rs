@@ -35,5 +35,6 @@ pub(crate) use raycast::Instances;
 pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 #[cfg(feature = "render")]
 pub(crate) use stamp::Stamp;
+pub(crate) use store::Store;
 pub use store::{GeometryId, GeometryStore};
 pub use weld::WeldOptions;

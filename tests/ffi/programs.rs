@@ -26,3 +26,13 @@ fn programs_pass_with_the_static_library() {
 fn programs_pass_with_the_shared_library() {
     run_programs("so");
 }
+
+#[test]
+fn the_crowd_example_uploads_nothing_after_its_first_frame() {
+    let (folder, source) = (tempfile::tempdir().unwrap(), &files("examples", &["c"])[0]);
+    let text = run(&mut link(&mut compile(source), &library("so"), folder.path()));
+    assert_eq!(text.matches("; 0 bytes uploaded").count(), 2, "{text}");
+    let picture = std::fs::read(folder.path().join("crowd.ppm")).unwrap();
+    let colorful = picture.as_rchunks().1.iter().filter(|[r, g, _]| r.abs_diff(*g) > 40).count();
+    assert!(colorful > 720 * 720 / 10, "{colorful}");
+}

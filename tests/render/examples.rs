@@ -4,6 +4,8 @@
 
 #[path = "../../examples/basic_shapes.rs"]
 mod basic_shapes;
+#[path = "../../examples/crowd.rs"]
+mod crowd;
 #[path = "../../examples/instancing.rs"]
 mod instancing;
 #[path = "../../examples/lights.rs"]
@@ -54,6 +56,19 @@ fn basic_shapes() {
     }
     let faces = pixels(&image).filter(|&[r, g, b, _]| r == b && r > 0 && g < 80).map(|pixel| pixel[0]);
     assert!(faces.collect::<std::collections::HashSet<_>>().len() >= 3);
+}
+
+#[test]
+fn crowd() {
+    let mut play = player(crowd::example(), 256);
+    let ((first, _), (second, stats)) = (play(&[], 0.0), play(&[], 0.5));
+    assert!(stats.uploaded_bytes == 0 && stats.draws + stats.culled == 601, "{stats:?}");
+    assert!(differing(&first, &second) > 5000);
+    // Only the faces have white, and it shows wherever their bodies have moved.
+    for image in [first, second] {
+        let eyes = pixels(&image).filter(|&[r, g, b, _]| r > 180 && r.abs_diff(g) < 4 && r.abs_diff(b) < 4).count();
+        assert!(eyes > 100, "{eyes}");
+    }
 }
 
 #[test]

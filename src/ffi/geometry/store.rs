@@ -1,21 +1,14 @@
 //! Geometries by id.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use super::handle::meshlane_geometry;
-use crate::error::error;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::pointer::{borrow, borrow_mut, create, destroy};
 use crate::ffi::status::meshlane_status;
+use crate::geometry::Store;
 
 /// Keeps geometries and gives them out by id. One thread at a time changes it.
 #[derive(Default)]
-pub struct meshlane_geometry_store(HashMap<u64, meshlane_geometry>);
-
-fn unknown(id: u64) -> crate::Error {
-    error!(Missing, "geometry {id} is not in the store: it was removed, or belongs to another")
-}
+pub struct meshlane_geometry_store(Store<meshlane_geometry>);
 
 /// Makes an empty store.
 #[unsafe(no_mangle)]
@@ -44,14 +37,12 @@ pub unsafe extern "C" fn meshlane_geometry_store_add(
     geometry: *const meshlane_geometry,
     id: *mut u64,
 ) -> meshlane_status {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_geometry_store_add", |_| {
             let (store, geometry, id) =
                 (borrow_mut(store, "store")?, borrow(geometry, "geometry")?, borrow_mut(id, "id")?);
-            *id = NEXT.fetch_add(1, Ordering::Relaxed);
-            store.0.insert(*id, geometry.clone());
+            *id = store.0.add(geometry.clone());
             Ok(())
         })
     }
@@ -68,7 +59,7 @@ pub unsafe extern "C" fn meshlane_geometry_store_get(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_geometry_store_get", |_| {
-            create(geometry, "geometry", || borrow(store, "store")?.0.get(&id).cloned().ok_or_else(|| unknown(id)))
+            create(geometry, "geometry", || borrow(store, "store")?.0.get(id).cloned())
         })
     }
 }
@@ -81,11 +72,7 @@ pub unsafe extern "C" fn meshlane_geometry_store_remove(
     id: u64,
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
-    unsafe {
-        guard(context, "meshlane_geometry_store_remove", |_| {
-            borrow_mut(store, "store")?.0.remove(&id).map(drop).ok_or_else(|| unknown(id))
-        })
-    }
+    unsafe { guard(context, "meshlane_geometry_store_remove", |_| borrow_mut(store, "store")?.0.remove(id).map(drop)) }
 }
 
 /// The number of geometries in a store; 0 for NULL.

@@ -1,8 +1,10 @@
-//! Prints the CPU's time, in nanoseconds, to record an unchanged frame of 20,000 meshes with a geometry each.
+//! Prints the CPU's time, in nanoseconds, to record an unchanged frame of 20,000 meshes with a geometry each,
+//! and to remove sibling nodes.
 //!
 //! `released.sh` also builds it against the last release, so it uses only what that has.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use meshlane::Result;
 use meshlane::buffer::Attribute;
@@ -52,7 +54,19 @@ fn race(name: &str, materials: &[Arc<Material>], step: usize) -> Result<()> {
     Ok(())
 }
 
+/// In a scattered order.
+fn remove_siblings(count: usize) -> Result<()> {
+    let mut scene = Scene::new();
+    let nodes = Vec::from_iter((0..count).map(|_| scene.add(Node::default())));
+    let start = Instant::now();
+    (0..count).try_for_each(|at| scene.remove(nodes[at * 7919 % count]).map(drop))?;
+    println!("Removing {count} siblings\t{}", start.elapsed().as_nanos());
+    assert!(scene.roots().is_empty());
+    Ok(())
+}
+
 fn main() -> Result<()> {
+    [5_000, 50_000].into_iter().try_for_each(remove_siblings)?;
     let plain = |at: usize| Material::unlit(Color::hex((at as u32 % 256) << 16));
     let textured = |at| Ok(Arc::new(plain(at).with_texture(Texture::new(Image::from_fn(8, 8, |_, _| [255; 4])?))));
     race("One material, half in view", &[textured(200)?], 2)?;

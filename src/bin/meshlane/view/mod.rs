@@ -125,7 +125,9 @@ impl Viewer {
         if (is_still && only_hovers) || self.window.is_hidden() || !self.window.is_open() {
             return Ok(());
         }
-        self.playback.advance(&mut self.scene, self.window.timer().delta())?;
+        if self.playback.advance(&mut self.scene, self.window.timer().delta())? {
+            self.stamps.follow(&mut self.scene)?;
+        }
         self.draw()
     }
 

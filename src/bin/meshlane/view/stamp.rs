@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use meshlane::geometry::RaycastHit;
+use meshlane::buffer::{Attribute, Format};
+use meshlane::geometry::{BARYCENTRIC, NORMAL, POSITION, RaycastHit, SOURCE_TRIANGLE};
 use meshlane::glam::{DMat3, DQuat};
-use meshlane::kernel::{DecalOptions, Projector};
+use meshlane::kernel::{DecalOptions, Projector, SurfacePoints};
 use meshlane::math::Side;
 use meshlane::scene::{Camera, Material, Mesh, Node, NodeId, PolygonOffset, Scene};
 use meshlane::units::degrees;
@@ -47,13 +48,32 @@ impl Stamps {
             .orientation(DQuat::from_mat3(&DMat3::from_cols(across, outward.cross(across), outward)))
             .mesh_to_world((world * instance).as_dmat4());
         let options = DecalOptions::default().max_angle(degrees(85.0)).mesh_space(true);
-        let decal = stage::morphed(mesh)?.decal(context, &projector, &options)?;
+        let decal = stage::morphed(mesh)?.detailed_decal(context, &projector, &options)?;
 
         let triangles = decal.triangle_count();
         let mut decal = Mesh::new(decal, self.material.clone());
         decal.render_order = self.nodes.len() as i32 + 1;
         self.nodes.push(scene.add_child(node, Node::from(decal).with_matrix(instance))?);
         Ok(triangles)
+    }
+
+    /// Moves each decal to where its mesh's surface is now.
+    pub fn follow(&self, scene: &mut Scene) -> Result<()> {
+        for &node in &self.nodes {
+            let Some(parent) = scene.parent(node) else { continue };
+            let (surface, decal) = (stage::morphed(scene.mesh_mut(parent)?)?, scene.mesh_mut(node)?.geometry_mut());
+            for name in [POSITION, NORMAL] {
+                let Some(posed) = surface.attribute(name).filter(|_| decal.vertex_count() > 0) else { continue };
+                let mut carried = Attribute::zeroed(decal.vertex_count(), posed.components(), Format::F32)?;
+                let (triangle, weights) =
+                    (decal.required(SOURCE_TRIANGLE)?.view(), decal.required(BARYCENTRIC)?.view());
+                let points = SurfacePoints::new(triangle.stream(), weights.stream());
+                surface.with_mesh(|mesh| carried.edit(|output| points.carry(mesh, posed.view().stream(), output)))?;
+                drop((triangle, weights));
+                decal.set_attribute(name, carried);
+            }
+        }
+        Ok(())
     }
 
     pub fn remove_last(&mut self, scene: &mut Scene) -> Result<()> {
