@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { COUNT = 200, COLUMNS = 20, JOINTS = 6, SIDE = 720, FRAMES = 3 };
+enum { COUNT = 200, COLUMNS = 14, JOINTS = 6, SIDE = 720, FRAMES = 3 };
 enum { BODY, FACE, PARTS };
 static const float BONE = 0.3f;
 
@@ -150,7 +150,7 @@ static void add_characters(void) {
     meshlane_material *face = face_material();
     for (int at = 0; at < COUNT; at++) {
         const int column = at % COLUMNS, row = at / COLUMNS;
-        const float place[16] = {1, 0,           0, 0, 0, 1, 0, 0, 0, 0, 1, 0, (column - 9.75f + row % 2 * 0.5f) * 1.2f,
+        const float place[16] = {1, 0,           0, 0, 0, 1, 0, 0, 0, 0, 1, 0, (column - 6.75f + row % 2 * 0.5f) * 1.2f,
                                  0, row * -1.8f, 1};
         float color[3];
         for (int channel = 0; channel < 3; channel++)
@@ -191,7 +191,7 @@ static void sway(int character, float seconds, float matrices[JOINTS][16]) {
     float angle = 0, x = 0, y = 0;
     for (int joint = 0; joint < JOINTS; joint++) {
         float *matrix = matrices[joint];
-        angle += sinf(phase - joint * 0.7f) * 0.22f;
+        angle += sinf(phase - joint * 0.7f) * 0.16f;
         matrix[0] = matrix[5] = cosf(angle);
         matrix[4] = -(matrix[1] = sinf(angle));
         matrix[10] = matrix[15] = 1;
@@ -207,7 +207,7 @@ static void frame(float seconds) {
     static meshlane_pose poses[COUNT];
     static meshlane_skin_output outputs[COUNT * PARTS];
     static meshlane_deform_job jobs[COUNT * PARTS];
-    const meshlane_camera camera = {sizeof camera, .eye = {0, 7.5f, 10}, .target = {0, 0, -4.5f}};
+    const meshlane_camera camera = {sizeof camera, .eye = {0, 11, 7}, .target = {0, 0, -6.5f}};
     meshlane_renderer_stats stats = {sizeof stats};
 
     lap();

@@ -1,5 +1,6 @@
 //! 200 skinned characters, each in its own pose, with a face that is a decal. The deformer writes straight into the
-//! memory that is drawn. Every second it prints where a frame's time goes. `crowd.c` is the same in C.
+//! memory that is drawn. Every second it prints where a frame's time goes; the first frame's includes compiling shaders.
+//! `crowd.c` is the same in C.
 
 mod support;
 
@@ -20,7 +21,7 @@ use meshlane::units::{degrees, meters};
 use meshlane::{Context, Result};
 
 const COUNT: usize = 200;
-const COLUMNS: usize = 20;
+const COLUMNS: usize = 14;
 /// A chain from the ground up.
 const JOINTS: usize = 6;
 const BONE: f32 = 0.3;
@@ -45,7 +46,7 @@ fn parts(context: &mut Context) -> Result<[Part; 2]> {
     body.transform(context, &Mat4::from_translation(Vec3::Y * 0.8))?;
     // Each vertex blends the two joints that it lies between.
     let (mut joints, mut weights) = (Vec::new(), Vec::new());
-    for position in body.required(POSITION)?.to_packed().chunks(3) {
+    for position in body.attribute(POSITION).expect("a capsule has positions").to_packed().chunks(3) {
         let along = (position[1] / BONE).clamp(0.0, JOINTS as f32 - 1.001);
         joints.extend([along as u8, along as u8 + 1]);
         weights.extend([1.0 - along.fract(), along.fract()]);
@@ -57,7 +58,8 @@ fn parts(context: &mut Context) -> Result<[Part; 2]> {
     let face = body.detailed_decal(context, &projector, &DecalOptions::default())?;
     let (mut face_joints, mut face_weights) =
         (vec![0_u8; face.vertex_count() * 4], vec![0.0_f32; face.vertex_count() * 4]);
-    let (triangle, barycentric) = (face.required(SOURCE_TRIANGLE)?.view(), face.required(BARYCENTRIC)?.view());
+    let [triangle, barycentric] =
+        [SOURCE_TRIANGLE, BARYCENTRIC].map(|name| face.attribute(name).expect("a detailed decal has it").view());
     body.with_mesh(|mesh| {
         let (joints, weights) = (StreamMut::packed(&mut face_joints, 4)?, StreamMut::packed(&mut face_weights, 4)?);
         SurfacePoints::new(triangle.stream(), barycentric.stream()).carry_skin(mesh, &skin, joints, weights)
@@ -87,7 +89,7 @@ fn joint_matrices(character: usize, seconds: f32) -> [Mat4; JOINTS] {
     let (phase, mut matrix) = (character as f32 * 2.4 + seconds * (2.0 + (character % 7) as f32 * 0.3), Mat4::IDENTITY);
     std::array::from_fn(|joint| {
         let (pivot, wave) = (Vec3::Y * BONE * joint as f32, phase - joint as f32 * 0.7);
-        let bend = Mat4::from_rotation_translation(Quat::from_rotation_z(wave.sin() * 0.22), pivot);
+        let bend = Mat4::from_rotation_translation(Quat::from_rotation_z(wave.sin() * 0.16), pivot);
         matrix *= bend * Mat4::from_translation(-pivot);
         matrix
     })
@@ -100,7 +102,7 @@ fn crowd(parts: &[Part; 2]) -> Result<(Scene, Vec<NodeId>)> {
         let [r, g, b] = [0.0, 2.1, 4.2].map(|shift| (0.55 + 0.42 * (at as f32 * 0.9 + shift).sin()).powi(2));
         let skin = Material::metallic_roughness(Color::linear(r, g, b), f32::from(at % 5 == 0), 0.35);
         let (column, row) = ((at % COLUMNS) as f32, (at / COLUMNS) as f32);
-        let place = vec3((column - 9.75 + row % 2.0 * 0.5) * 1.2, 0.0, row * -1.8);
+        let place = vec3((column - 6.75 + row % 2.0 * 0.5) * 1.2, 0.0, row * -1.8);
         nodes.push(scene.add(Node::from(Mesh::new(parts[0].geometry.clone(), skin)).at(place)));
         nodes.push(scene.add(Node::from(Mesh::new(parts[1].geometry.clone(), face.clone())).at(place)));
     }
@@ -121,7 +123,7 @@ pub(crate) fn example() -> Result<impl support::Draw> {
     let parts = parts(&mut context)?;
     let (mut scene, nodes) = crowd(&parts)?;
     let camera = Camera::perspective(degrees(50.0), meters(0.1), meters(300.0));
-    let (camera, mut next_report) = (camera.looking_at(vec3(0.0, 7.5, 10.0), vec3(0.0, 0.0, -4.5)), 0.0);
+    let (camera, mut next_report) = (camera.looking_at(vec3(0.0, 11.0, 7.0), vec3(0.0, 0.0, -6.5)), 0.0);
 
     Ok(move |renderer: &mut Renderer, _: &[_], seconds: f32| {
         let mut start = Instant::now();

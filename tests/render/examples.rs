@@ -60,14 +60,16 @@ fn basic_shapes() {
 
 #[test]
 fn crowd() {
-    let mut play = player(crowd::example(), 256);
+    let mut play = player(crowd::example(), 512);
     let ((first, _), (second, stats)) = (play(&[], 0.0), play(&[], 0.5));
     assert!(stats.uploaded_bytes == 0 && stats.draws + stats.culled == 601, "{stats:?}");
     assert!(differing(&first, &second) > 5000);
     // Only the faces have white, and it shows wherever their bodies have moved.
     for image in [first, second] {
-        let eyes = pixels(&image).filter(|&[r, g, b, _]| r > 180 && r.abs_diff(g) < 4 && r.abs_diff(b) < 4).count();
-        assert!(eyes > 100, "{eyes}");
+        let eyes = pixels(&image)
+            .filter(|&[r, g, b, _]| r.min(g).min(b) > 175 && r.abs_diff(g) < 6 && r.abs_diff(b) < 3)
+            .count();
+        assert!(eyes > 50, "{eyes}");
     }
 }
 

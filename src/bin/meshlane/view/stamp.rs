@@ -65,8 +65,8 @@ impl Stamps {
             for name in [POSITION, NORMAL] {
                 let Some(posed) = surface.attribute(name).filter(|_| decal.vertex_count() > 0) else { continue };
                 let mut carried = Attribute::zeroed(decal.vertex_count(), posed.components(), Format::F32)?;
-                let (triangle, weights) =
-                    (decal.required(SOURCE_TRIANGLE)?.view(), decal.required(BARYCENTRIC)?.view());
+                let [triangle, weights] = [SOURCE_TRIANGLE, BARYCENTRIC]
+                    .map(|name| decal.attribute(name).expect("a detailed decal has it").view());
                 let points = SurfacePoints::new(triangle.stream(), weights.stream());
                 surface.with_mesh(|mesh| carried.edit(|output| points.carry(mesh, posed.view().stream(), output)))?;
                 drop((triangle, weights));
