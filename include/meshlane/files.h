@@ -35,7 +35,10 @@ typedef struct meshlane_model meshlane_model;
 
 /** Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
  *
- * A missing material or texture is only a warning. After a failure `*model` is NULL. */
+ * A missing material or texture is only a warning. After a failure `*model` is NULL.
+ *
+ * In a geometry v runs up the image, so glTF's texture coordinates become (u, 1 - v) here, and are turned back when
+ * they are written. Tangents that are computed from them have glTF's handedness with `gltf_sign` left at 0. */
 MESHLANE_API
 meshlane_status meshlane_model_read(struct meshlane_context *context,
                                     const char *path,
@@ -189,7 +192,9 @@ typedef struct meshlane_model_material {
   struct meshlane_image_file emissive_map;
 } meshlane_model_material;
 
-/** Makes a geometry of a part, in its own space. The two share their arrays until either is changed. */
+/** Makes a geometry of a part, in its own space. The two share their arrays until either is changed.
+ *
+ * In its texture coordinates v runs up the image, whatever the file's convention: see `meshlane_model_read`. */
 MESHLANE_API
 meshlane_status meshlane_model_get_part(struct meshlane_context *context,
                                         const struct meshlane_model *model,

@@ -59,7 +59,9 @@ meshlane_status meshlane_geometry_remove_attribute(struct meshlane_context *cont
 /** 1 if the geometry has an attribute of this name. 0 if not, or if an argument is NULL. */
 MESHLANE_API uint32_t meshlane_geometry_has_attribute(const struct meshlane_geometry *geometry, const char *name);
 
-/** Lends an attribute for reading, without a copy. Returns MESHLANE_ERROR_ARGUMENT if there is none of this name. */
+/** Lends an attribute for reading, without a copy. Returns MESHLANE_ERROR_ARGUMENT if there is none of this name.
+ *
+ * In uv, v runs up the image, also in a geometry that was read from glTF: see `meshlane_model_read`. */
 MESHLANE_API
 meshlane_status meshlane_geometry_get_attribute(struct meshlane_context *context,
                                                 const struct meshlane_geometry *geometry,
@@ -69,7 +71,10 @@ meshlane_status meshlane_geometry_get_attribute(struct meshlane_context *context
 /** Lends an attribute for writing, without a copy, and raises its version. `item_count` may be NULL.
  *
  * The stream is valid until a call changes or frees the geometry; lending another attribute is no change. A renderer
- * uploads when it sees a new version, so ask again for each frame's writes. */
+ * uploads when it sees a new version, so ask again for each frame's writes.
+ *
+ * A geometry that shares its arrays with a model gets its own here. Streams that it lent for reading before that stay
+ * valid, with the old values. */
 MESHLANE_API
 meshlane_status meshlane_geometry_edit_attribute(struct meshlane_context *context,
                                                  struct meshlane_geometry *geometry,

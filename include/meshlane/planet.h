@@ -104,7 +104,7 @@ typedef struct meshlane_chunk {
 /** What a planet asks of the program that shows it. Positions are three doubles, all in one world space.
  *
  * Only `camera_position` is needed. Callbacks run on the calling thread, and must not throw or longjmp. They may use
- * the context, but not the planet. */
+ * the context. A call on the planet returns MESHLANE_ERROR_ARGUMENT, and destroying either waits for the update to end. */
 typedef struct meshlane_planet_host {
   uint32_t struct_size;
   void *user;
@@ -129,7 +129,8 @@ meshlane_status meshlane_planet_create(struct meshlane_context *context,
                                        const struct meshlane_planet_host *host,
                                        struct meshlane_planet **planet);
 
-/** Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored. */
+/** Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored.
+ * From one of its callbacks, it takes effect when the update returns. */
 MESHLANE_API void meshlane_planet_destroy(struct meshlane_planet *planet);
 
 /** Splits, merges and culls chunks for where the camera is now. `report` may be NULL.

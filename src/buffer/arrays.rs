@@ -57,3 +57,26 @@ pub(crate) fn repeated<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
     list.resize(count, item);
     Ok(list)
 }
+
+/// The values of some results, or the first error.
+pub(crate) fn try_collected<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut results = results.into_iter();
+    let mut list = with_capacity(results.size_hint().0)?;
+    results.try_for_each(|result| push(&mut list, result?)).map(|()| list)
+}
+
+/// Checks that there is memory for so many items, before code that cannot report the lack of it: another crate's, or
+/// one that makes many small allocations. Another thread can still take the memory first.
+pub(crate) fn check_room(items: usize, item_bytes: usize) -> Result<()> {
+    const SMALL: usize = 4096;
+    match items.saturating_mul(item_bytes) {
+        ..=SMALL => Ok(()),
+        bytes => with_capacity::<u8>(bytes).map(|room| drop(std::hint::black_box(room))),
+    }
+}
+
+/// For a loop that makes many small things, such as parts: now and then, checks that there is room for the next ones.
+pub(crate) fn check_room_at(step: usize) -> Result<()> {
+    const STEPS: usize = 64;
+    if step % STEPS == STEPS - 1 { check_room(STEPS, 32 << 10) } else { Ok(()) }
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::arrays::collected;
 use super::storage::fresh_id;
 use crate::Result;
 use crate::error::error;
@@ -113,7 +114,11 @@ impl Indices {
     pub fn narrowest(indices: Vec<u32>) -> Self {
         match indices.iter().copied().max() {
             Some(largest) if largest >= u16::MAX.into() => Self::new(Values::U32(indices), Some(largest)),
-            largest => Self::new(Values::U16(indices.iter().map(|&index| index as u16).collect()), largest),
+            largest => {
+                // With no memory for the copy, the wide ones do as well.
+                let narrow = collected(indices.iter().map(|&index| index as u16));
+                Self::new(narrow.map_or(Values::U32(indices), Values::U16), largest)
+            }
         }
     }
 

@@ -7,6 +7,7 @@ use super::parameters::parameters;
 use super::surface::{Triangles, Vertex, surface};
 use super::sweep::fractions;
 use crate::Result;
+use crate::buffer::arrays::collected;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::units::{Length, meters};
 
@@ -73,8 +74,8 @@ impl Cuboid {
             for (face, [columns, rows]) in FACES.iter().zip(cells) {
                 // Counted from the middle, so that two faces get the same bits on the edge that they share.
                 let centred = |step: u32, steps: u32| (f64::from(step) - f64::from(steps) / 2.0) / f64::from(steps);
-                let across: Vec<_> = (0..=columns).map(|column| centred(column, columns)).collect();
-                for (row, down) in (0..).zip(fractions(rows)) {
+                let across = collected((0..=columns).map(|column| centred(column, columns)))?;
+                for (row, down) in (0..).zip(fractions(rows)?) {
                     let middle = face.outward * 0.5 - face.up * centred(row, rows);
                     vertices.push(&across, |&across| Vertex {
                         position: (middle + face.right * across) * size,

@@ -57,8 +57,8 @@ impl Cylinder {
 
         let cap_vertices = caps().count() as f64 * (2.0 * f64::from(columns) + 1.0);
         let mut geometry = surface(check::grid(columns, rows) + cap_vertices, |vertices| {
-            let (steps, lean) = (sweep.steps(columns), dvec2(height, bottom - top).normalize());
-            for down in fractions(rows) {
+            let (steps, lean) = (sweep.steps(columns)?, dvec2(height, bottom - top).normalize());
+            for down in fractions(rows)? {
                 let radius = top * (1.0 - down) + bottom * down;
                 vertices.push(&steps, |step| Vertex {
                     position: dvec3(radius * step.sin, (0.5 - down) * height, radius * step.cos),

@@ -32,8 +32,8 @@ impl Plane {
         let columns = check::at_least("width_segments", self.width_segments, 1)?;
         let rows = check::at_least("height_segments", self.height_segments, 1)?;
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let across = fractions(columns);
-            for down in fractions(rows) {
+            let across = fractions(columns)?;
+            for down in fractions(rows)? {
                 vertices.push(&across, |&u| Vertex {
                     position: dvec3((u - 0.5) * width, (0.5 - down) * height, 0.0),
                     normal: DVec3::Z,
@@ -77,7 +77,7 @@ impl Circle {
         let sweep = Sweep::checked("theta", self.theta_start, self.theta_length)?;
         let geometry = surface(f64::from(segments) + 2.0, |vertices| {
             vertices.push(&[()], |()| Vertex { position: DVec3::ZERO, normal: DVec3::Z, uv: DVec2::splat(0.5) });
-            push_arc(vertices, &sweep.steps(segments), radius, radius);
+            push_arc(vertices, &sweep.steps(segments)?, radius, radius);
             Ok(())
         })?;
         let mut triangles = Triangles::over(&geometry)?;
@@ -120,8 +120,8 @@ impl Ring {
         let rows = check::at_least("phi_segments", self.phi_segments, 1)?;
         let sweep = Sweep::checked("theta", self.theta_start, self.theta_length)?;
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let steps = sweep.steps(columns);
-            for outwards in fractions(rows) {
+            let steps = sweep.steps(columns)?;
+            for outwards in fractions(rows)? {
                 push_arc(vertices, &steps, inner + outwards * (outer - inner), outer);
             }
             Ok(())

@@ -9,6 +9,7 @@ use super::parameters::parameters;
 use super::surface::{Triangles, Vertex, surface};
 use super::sweep::{Sweep, fractions};
 use crate::Result;
+use crate::buffer::arrays::{collected, try_collected};
 use crate::error::{ensure, error};
 use crate::geometry::Geometry;
 use crate::units::{Angle, Length, degrees, meters};
@@ -24,7 +25,7 @@ struct ProfilePoint {
 fn revolve(profile: &[ProfilePoint], sweep: Sweep, segments: u32) -> Result<Geometry> {
     let next = profile.len() as u32;
     let geometry = surface(check::grid(segments, next - 1), |vertices| {
-        for step in sweep.steps(segments) {
+        for step in sweep.steps(segments)? {
             let turned = |flat: DVec2| dvec3(flat.x * step.sin, flat.y, flat.x * step.cos);
             vertices.push(profile, |point| Vertex {
                 position: turned(point.position),
@@ -97,7 +98,7 @@ impl Lathe {
             })?;
             Ok(ProfilePoint { position: points[at].as_dvec2(), normal, v: at as f64 / (count - 1) as f64 })
         });
-        revolve(&profile.collect::<Result<Vec<_>>>()?, sweep, segments)
+        revolve(&try_collected(profile)?, sweep, segments)
     }
 }
 
@@ -129,7 +130,7 @@ impl Capsule {
         let side_rows = check::at_least("height_segments", self.height_segments, 1)? * u32::from(height > 0.0);
         check::vertex_count((f64::from(segments) + 1.0) * (2.0 * f64::from(cap_rows) + f64::from(side_rows) + 1.0))?;
 
-        let (cap_arc, quarter) = (radius * FRAC_PI_2, Sweep::QUARTER.steps(cap_rows));
+        let (cap_arc, quarter) = (radius * FRAC_PI_2, Sweep::QUARTER.steps(cap_rows)?);
         // `up_side` is how far up the straight part the normal meets the axis, and `arcs` counts quarter circles.
         let point = |normal: DVec2, up_side: f64, arcs: f64| ProfilePoint {
             position: normal * radius + dvec2(0.0, (up_side - 0.5) * height),
@@ -137,8 +138,8 @@ impl Capsule {
             v: (arcs * cap_arc + up_side * height) / (2.0 * cap_arc + height),
         };
         let bottom = quarter.iter().map(|step| point(dvec2(step.sin, -step.cos), 0.0, step.fraction));
-        let side = fractions(side_rows).into_iter().skip(1).map(|up| point(DVec2::X, up, 1.0));
+        let side = fractions(side_rows)?.into_iter().skip(1).map(|up| point(DVec2::X, up, 1.0));
         let top = quarter[1..].iter().map(|step| point(dvec2(step.cos, step.sin), 1.0, 1.0 + step.fraction));
-        revolve(&bottom.chain(side).chain(top).collect::<Vec<_>>(), Sweep::TURN, segments)
+        revolve(&collected(bottom.chain(side).chain(top))?, Sweep::TURN, segments)
     }
 }

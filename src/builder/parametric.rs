@@ -7,6 +7,7 @@ use super::parameters::parameters;
 use super::surface::{Triangles, Vertex, surface};
 use super::sweep::fractions;
 use crate::Result;
+use crate::buffer::arrays::with_capacity;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 
@@ -37,8 +38,8 @@ impl Parametric {
             Ok(point)
         };
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let (across, mut row) = (fractions(columns), Vec::new());
-            for v in fractions(rows) {
+            let (across, mut row) = (fractions(columns)?, with_capacity(columns as usize + 1)?);
+            for v in fractions(rows)? {
                 row.clear();
                 for &u in &across {
                     // The step goes backwards where it can, so that the function never leaves its square.

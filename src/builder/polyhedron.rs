@@ -8,6 +8,7 @@ use super::check;
 use super::surface::{Vertex, surface};
 use crate::Result;
 use crate::buffer::IndexSlice;
+use crate::buffer::arrays::with_capacity;
 use crate::error::{ensure, error};
 use crate::geometry::Geometry;
 use crate::units::{Length, meters};
@@ -120,7 +121,7 @@ impl Polyhedron {
         let cuts = f64::from(self.detail) + 1.0;
         surface(self.indices.len() as f64 * cuts * cuts, |vertices| {
             let cuts = cuts as usize;
-            let (mut near, mut far) = (Vec::new(), Vec::new());
+            let (mut near, mut far) = (with_capacity(cuts + 1)?, with_capacity(cuts + 1)?);
             for (number, face) in faces.iter().enumerate() {
                 let corners = face.map(|vertex| self.vertices[vertex as usize]);
                 let row = |row, points: &mut _| {

@@ -9,6 +9,7 @@ use super::cuboid::{FACES, checked_size};
 use super::parameters::parameters;
 use super::surface::{Vertex, surface};
 use crate::Result;
+use crate::buffer::arrays::collected;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::units::{Length, meters};
 
@@ -42,14 +43,14 @@ struct Cut {
 }
 
 /// The lines across a face of this width, from its low side to its high side.
-fn cuts(width: f64, radius: f64, segments: u32) -> Vec<Cut> {
+fn cuts(width: f64, radius: f64, segments: u32) -> Result<Vec<Cut>> {
     let unrolled = width - 2.0 * radius + radius * FRAC_PI_2;
     let low = (0..=segments).rev().map(|step| {
         let lean = f64::from(step) / f64::from(segments);
         Cut { anchor: radius - width / 2.0, lean: -lean, in_image: radius * (FRAC_PI_4 - libm::atan(lean)) / unrolled }
     });
     let high = low.clone().rev().map(|cut| Cut { anchor: -cut.anchor, lean: -cut.lean, in_image: 1.0 - cut.in_image });
-    low.chain(high).collect()
+    collected(low.chain(high))
 }
 
 impl RoundedBox {
@@ -62,6 +63,7 @@ impl RoundedBox {
         let mut geometry = surface(36.0 * cells * cells, |vertices| {
             for face in FACES {
                 let [across, up] = [face.right, face.up].map(|axis| cuts(axis.abs().dot(size), radius, segments));
+                let (across, up) = (across?, up?);
                 let middle = face.outward * (size / 2.0 - radius);
                 let vertex = |&(x, y): &(Cut, Cut)| {
                     let normal = (face.outward + face.right * x.lean + face.up * y.lean).normalize();

@@ -7,6 +7,7 @@ use super::parameters::parameters;
 use super::surface::{Vertex, surface};
 use crate::Result;
 use crate::buffer::Indices;
+use crate::buffer::arrays::{check_room, reserve, try_collected};
 use crate::curve::{MAX_RUNS, Shape, Triangulation};
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
@@ -27,6 +28,7 @@ impl ShapeGeometry {
         let pieces = triangulate_all(shapes.as_ref(), self.curve_segments)?;
         let vertex_count = pieces.iter().map(|piece| piece.points().len()).sum();
         let mut geometry = flat(pieces.iter().map(|piece| (piece, DVec2::ZERO)), vertex_count)?;
+        check_room(pieces.len(), 4 * size_of::<crate::geometry::Group>())?;
         let mut start = 0;
         for (piece, material) in pieces.iter().zip(0..).filter(|_| pieces.len() > 1) {
             geometry.add_group(start, piece.triangles().len() * 3, MaterialIndex(material));
@@ -47,7 +49,7 @@ pub(super) fn triangulate_all(shapes: &[Shape], curve_segments: u32) -> Result<V
 pub(super) fn for_each_shape<'a, T, R>(shapes: &'a [T], map: impl Fn(&'a T) -> Result<R>) -> Result<Vec<R>> {
     let named =
         |number, error: crate::Error| if shapes.len() > 1 { error.within(format!("shape {number}")) } else { error };
-    shapes.iter().enumerate().map(|(number, shape)| map(shape).map_err(|error| named(number, error))).collect()
+    try_collected(shapes.iter().enumerate().map(|(number, shape)| map(shape).map_err(|error| named(number, error))))
 }
 
 /// One indexed surface of pieces with `vertex_count` corners in all, each moved by its offset.
@@ -63,6 +65,7 @@ pub(super) fn flat<'a>(
                 normal: DVec3::Z,
                 uv: point + offset,
             });
+            reserve(&mut indices, piece.triangles().len() * 3)?;
             indices.extend(piece.triangles().as_flattened().iter().map(|corner| first + corner));
             first += piece.points().len() as u32;
         }

@@ -50,7 +50,7 @@ impl Sphere {
             down.length = PI - down.start;
         }
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let longitudes = around.steps(columns);
+            let longitudes = around.steps(columns)?;
             for row in 0..=rows {
                 let latitude = down.step(row, rows);
                 // A pole's vertex serves one triangle, so it reads the image at the middle of that triangle's cell.

@@ -3,9 +3,10 @@
 use glam::{DVec2, DVec3};
 
 use super::check;
+use crate::Result;
+use crate::buffer::arrays::with_capacity;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{Geometry, NORMAL, POSITION, UV};
-use crate::{Error, ErrorKind, Result};
 
 /// Builders compute in f64 and round once.
 #[derive(Clone, Copy, Debug)]
@@ -81,11 +82,7 @@ pub(crate) struct Triangles(Vec<u32>);
 impl Triangles {
     /// Room for the triangles of a grid-like surface, which has under two for each vertex.
     pub(crate) fn over(geometry: &Geometry) -> Result<Self> {
-        let mut indices = Vec::new();
-        indices
-            .try_reserve_exact(geometry.vertex_count() * 6)
-            .map_err(|_| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for an index"))?;
-        Ok(Self(indices))
+        with_capacity(geometry.vertex_count() * 6).map(Self)
     }
 
     /// The indices so far.

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use super::check;
 use crate::Result;
+use crate::buffer::arrays::collected;
 use crate::units::Angle;
 
 #[derive(Clone, Copy, Debug)]
@@ -41,12 +42,12 @@ impl Sweep {
         Step { sin, cos, fraction }
     }
 
-    pub(super) fn steps(self, segments: u32) -> Vec<Step> {
-        (0..=segments).map(|step| self.step(step, segments)).collect()
+    pub(super) fn steps(self, segments: u32) -> Result<Vec<Step>> {
+        collected((0..=segments).map(|step| self.step(step, segments)))
     }
 }
 
 /// `segments + 1` equal steps from 0 to 1.
-pub(super) fn fractions(segments: u32) -> Vec<f64> {
-    (0..=segments).map(|step| f64::from(step) / f64::from(segments)).collect()
+pub(super) fn fractions(segments: u32) -> Result<Vec<f64>> {
+    collected((0..=segments).map(|step| f64::from(step) / f64::from(segments)))
 }

@@ -36,8 +36,8 @@ impl Torus {
         let columns = check::at_least("tubular_segments", self.tubular_segments, 3)?;
         let arc = Sweep { start: 0.0, length: check::sweep("arc", self.arc)? };
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let along = arc.steps(columns);
-            for around in Sweep::TURN.steps(rows) {
+            let along = arc.steps(columns)?;
+            for around in Sweep::TURN.steps(rows)? {
                 let reach = radius + tube * around.cos;
                 vertices.push(&along, |along| Vertex {
                     position: dvec3(reach * along.cos, reach * along.sin, tube * around.sin),
@@ -91,7 +91,7 @@ impl TorusKnot {
         };
         let (ahead_around, ahead_through) = (turn(LOOK_AHEAD), turn(LOOK_AHEAD * q / p));
         let geometry = surface(check::grid(columns, rings), |vertices| {
-            let steps = Sweep::TURN.steps(columns);
+            let steps = Sweep::TURN.steps(columns)?;
             for ring in 0..=rings {
                 let angle = f64::from(ring % rings) / f64::from(rings) * TAU;
                 let (around, through) = (turn(angle * p), turn(angle * q));

@@ -7,6 +7,7 @@ use super::parameters::parameters;
 use super::surface::{Vertex, surface, with_grid};
 use super::sweep::{Sweep, fractions};
 use crate::Result;
+use crate::buffer::arrays::{collected, with_capacity};
 use crate::curve::{Curve, Frame};
 use crate::error::ensure;
 use crate::geometry::Geometry;
@@ -31,7 +32,7 @@ impl Tube {
     pub fn build(&self, path: &(impl Curve + ?Sized)) -> Result<Geometry> {
         let rows = check::at_least("tubular_segments", self.tubular_segments, if self.closed { 3 } else { 1 })?;
         let radius = self.check(rows.into())?;
-        self.sweep(path.frenet_frames(rows, self.closed)?, &fractions(rows), radius)
+        self.sweep(path.frenet_frames(rows, self.closed)?, &fractions(rows)?, radius)
     }
 
     /// Makes a tube with a ring at each point, and u by distance. A closed one does not repeat its first point.
@@ -48,7 +49,8 @@ impl Tube {
         }
         let point = |at: usize| points[at % count].as_dvec3();
 
-        let mut distances = vec![0.0];
+        let mut distances = with_capacity(last + 1)?;
+        distances.push(0.0);
         for at in 0..last {
             let (length, next) = (point(at).distance(point(at + 1)), (at + 1) % count);
             ensure!(length > 0.0, Degenerate, "points[{at}] and points[{next}] are the same, {}", points[at]);
@@ -60,7 +62,7 @@ impl Tube {
             (point(after) - point(before)).normalize_or_zero()
         };
         let frames = Frame::transport(&mut (0..=last).map(|at| (point(at), tangent(at))), self.closed)?;
-        let along: Vec<_> = distances.iter().map(|distance| distance / distances[last]).collect();
+        let along = collected(distances.iter().map(|distance| distance / distances[last]))?;
         self.sweep(frames, &along, radius)
     }
 
@@ -77,7 +79,7 @@ impl Tube {
             frames[rows as usize] = frames[0];
         }
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let around = Sweep::TURN.steps(columns);
+            let around = Sweep::TURN.steps(columns)?;
             for (frame, &u) in frames.iter().zip(along) {
                 vertices.push(&around, |step| {
                     let normal = frame.binormal * step.sin - frame.normal * step.cos;

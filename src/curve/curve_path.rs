@@ -9,6 +9,7 @@ use super::arc_length::locate;
 use super::evaluate::{check_runs, finite, fractions};
 use super::{ArcLengths, Curve, LineCurve, Point};
 use crate::Result;
+use crate::buffer::arrays::with_capacity;
 use crate::error::ensure;
 use crate::units::{Length, meters};
 
@@ -85,7 +86,7 @@ impl<P: Point> CurvePath<P> {
         self.validate()?;
         let runs = self.runs(curve_segments);
         check_runs("curve_segments", runs)?;
-        let mut points = Vec::with_capacity(runs + 1);
+        let mut points = with_capacity(runs + 1)?;
         for curve in &self.curves {
             for t in fractions(curve.runs(curve_segments).max(1)) {
                 let point = finite(curve.point(t))?;

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::{ArcLengths, Frame, MAX_RUNS};
 use crate::Result;
+use crate::buffer::arrays::try_collected;
 use crate::error::ensure;
 use crate::units::{Length, meters};
 
@@ -130,12 +131,12 @@ pub trait Curve {
     fn points(&self, divisions: u32) -> Result<Vec<Self::Point>> {
         check_runs("divisions", divisions as usize)?;
         self.validate()?;
-        fractions(divisions as usize).map(|t| finite(self.point(t))).collect()
+        try_collected(fractions(divisions as usize).map(|t| finite(self.point(t))))
     }
 
     /// `divisions + 1` points at equal distances along the curve.
     fn spaced_points(&self, divisions: u32) -> Result<Vec<Self::Point>> {
-        spaced_parameters(self, "divisions", divisions)?.map(|t| finite(self.point(t))).collect()
+        try_collected(spaced_parameters(self, "divisions", divisions)?.map(|t| finite(self.point(t))))
     }
 
     /// `segments + 1` frames at equal distances, each the one before turned as little as possible. With `closed`, the

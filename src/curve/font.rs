@@ -10,6 +10,7 @@ use glam::DVec2;
 use super::evaluate::{check_runs, finite};
 use super::{Glyph, MAX_RUNS, Path, Shape, Triangulation};
 use crate::Result;
+use crate::buffer::arrays::push;
 use crate::error::{ensure, error};
 use crate::units::Length;
 
@@ -107,7 +108,7 @@ impl Font {
                         *entry.insert((layout.glyphs.len() - 1, advance))
                     }
                 };
-                layout.places.push((glyph, finite(pen)?));
+                push(&mut layout.places, (glyph, finite(pen)?))?;
                 pen.x += advance * scale;
             }
         }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::evaluate::finite;
 use crate::Result;
+use crate::buffer::arrays::with_capacity;
 use crate::error::ensure;
 
 /// Tangents that oppose each other within this sine leave no axis to turn about.
@@ -30,7 +31,7 @@ impl Frame {
 
     /// A frame for each position and unit tangent.
     pub(crate) fn transport(samples: &mut dyn Iterator<Item = (DVec3, DVec3)>, closed: bool) -> Result<Vec<Self>> {
-        let mut frames = Vec::<Self>::with_capacity(samples.size_hint().0);
+        let mut frames = with_capacity::<Self>(samples.size_hint().0)?;
         for (step, (position, tangent)) in samples.enumerate() {
             finite(position)?;
             ensure!(tangent.length_squared() > 0.0, Degenerate, "the path has no direction at step {step}, {position}");

@@ -7,6 +7,7 @@ use super::evaluate::check_runs;
 use super::fill::{contour_name, fill};
 use super::{Contours, Curve, Path};
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::error::ensure;
 
 /// An outline with holes. Each contour is closed by a line, and may run either way.
@@ -46,6 +47,8 @@ impl Shape {
     /// lie outside the outline or inside another hole. Contours may touch only at a corner that both have.
     pub fn triangulate(&self, curve_segments: u32) -> Result<Triangulation> {
         check_runs("curve_segments", self.runs(curve_segments))?;
+        // The sweep keeps many small lists.
+        check_room(self.runs(curve_segments), 256)?;
         let mut contours = Contours::default();
         for (contour, path) in self.paths().enumerate() {
             let corners = corners(path, curve_segments, contour == 0);

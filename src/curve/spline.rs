@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 use super::evaluate::{distance, finite};
 use super::{Curve, Point};
 use crate::Result;
+use crate::buffer::arrays::try_collected;
 use crate::error::ensure;
 
 /// A knot interval below this belongs to a repeated point.
@@ -24,7 +25,7 @@ fn span_at(t: f64, spans: usize) -> (usize, f64) {
 }
 
 fn checked<P: Point>(points: impl IntoIterator<Item = impl Into<P>>) -> Result<Vec<P>> {
-    let points = points.into_iter().map(|point| finite(point.into())).collect::<Result<Vec<P>>>()?;
+    let points = try_collected(points.into_iter().map(|point| finite(point.into())))?;
     ensure!(points.len() >= 2, Argument, "a spline has {} points; it needs at least 2", points.len());
     Ok(points)
 }

@@ -3,8 +3,8 @@
 use std::cell::UnsafeCell;
 use std::ffi::{c_char, c_void};
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::message::{Message, message_without_context, report};
 use super::pointer::{borrow, borrow_mut, read_options};
@@ -64,6 +64,8 @@ pub struct meshlane_context {
     in_call: AtomicBool,
     in_nested_call: AtomicBool,
     destroyed_in_call: AtomicBool,
+    /// How many calls have left it free for their callbacks, and will come back to it.
+    waiting_calls: AtomicU32,
 }
 
 impl meshlane_context {
@@ -76,6 +78,7 @@ impl meshlane_context {
             in_call: false.into(),
             in_nested_call: false.into(),
             destroyed_in_call: false.into(),
+            waiting_calls: 0.into(),
         }
     }
 
@@ -90,7 +93,7 @@ impl meshlane_context {
             let shared = this.as_ref();
             shared.in_call.store(true, Relaxed);
             let result = body(&mut *shared.context.get());
-            if shared.destroyed_in_call.load(Relaxed) {
+            if shared.destroyed_in_call.load(Relaxed) && shared.waiting_calls.load(Relaxed) == 0 {
                 shared.allocator.destroy(this);
             } else {
                 shared.in_call.store(false, Release);
@@ -149,6 +152,30 @@ unsafe fn guard_once(
             }
             Err(error) => report(message_without_context, call, || Err(error)),
         }
+    }
+}
+
+/// As [`guard`], but the context is free while `body` runs, so that callbacks have its scratch and its jobs. `body` gets
+/// its tier.
+#[cfg(feature = "planet")]
+pub(super) unsafe fn guard_callbacks(
+    context: *mut meshlane_context,
+    call: &str,
+    body: impl FnOnce(Tier) -> Result<()>,
+) -> meshlane_status {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+    let _masked = MaskedTraps::new();
+    // SAFETY: the caller vouches for the context, which is not freed while a call is waiting.
+    unsafe {
+        let Ok(shared) = borrow(context, "context") else { return guard(context, call, |_| Ok(())) };
+        shared.waiting_calls.fetch_add(1, Relaxed);
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(shared.tier)));
+        shared.waiting_calls.fetch_sub(1, Relaxed);
+        // Deep in nested calls the guard would refuse, when the work is done already.
+        if matches!(outcome, Ok(Ok(()))) && shared.in_call.load(Acquire) {
+            return MESHLANE_OK;
+        }
+        guard(context, call, |_| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }
 

@@ -69,7 +69,7 @@ impl Geometry {
         }
         let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
         let classes = numbered(context, &streams)?.0;
-        let corners = self.corner_vertices();
+        let corners = self.corner_vertices()?;
         let class_of = |&vertex: &u32| classes[vertex as usize];
         if corners.iter().zip(&*index).all(|(vertex, &copy)| class_of(vertex) == class_of(&sources[copy as usize])) {
             return Ok(None);
@@ -125,7 +125,7 @@ impl Geometry {
         let mut vertices = repeated(0, count)?;
         firsts.iter().enumerate().rev().for_each(|(vertex, &class)| vertices[class as usize] = vertex as u32);
         firsts.iter_mut().for_each(|first| *first = vertices[*first as usize]);
-        let mut index = self.corner_vertices();
+        let mut index = self.corner_vertices()?;
         index.iter_mut().for_each(|vertex| *vertex = firsts[*vertex as usize]);
         let mut normals_at = |positions| {
             let (mesh, mut normals) =

@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 
 use super::{Geometry, POSITION};
+use crate::buffer::arrays::repeated;
 use crate::buffer::{AttributeView, Stream};
 use crate::kernel::{self, WeldOptions};
 use crate::{Context, Result};
@@ -49,7 +50,7 @@ impl Geometry {
         let per_vertex = self.attributes.iter().chain(in_targets).filter(|(_, attribute)| !attribute.is_instanced());
         let views: Vec<_> = per_vertex.map(|(_, attribute)| attribute.view()).collect();
         let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
-        let (positions, mut points) = (self.required(POSITION)?.view(), vec![0; self.vertex_count()]);
+        let (positions, mut points) = (self.required(POSITION)?.view(), repeated(0, self.vertex_count())?);
         let distinct = kernel::weld(context, &streams, &WeldOptions::default(), &mut points)?;
         let point_count = kernel::weld(context, &[positions.stream()], &WeldOptions::default(), &mut points)?;
 
@@ -60,41 +61,45 @@ impl Geometry {
         let mut found = Diagnostics {
             degenerate_triangles: self.triangles().filter(has_no_area).count(),
             duplicate_vertices: points.len() - distinct,
-            unused_vertices: self.unused_vertex_count(),
-            non_finite_vertices: non_finite_count(&streams, points.len()),
+            unused_vertices: self.unused_vertex_count()?,
+            non_finite_vertices: non_finite_count(&streams, points.len())?,
             ..Diagnostics::default()
         };
         let triangles = self.triangles().map(|triangle| triangle.map(|vertex| points[vertex as usize]));
-        count_edges(triangles.filter(|[a, b, c]| a != b && b != c && c != a), point_count, &mut found);
+        count_edges(triangles.filter(|[a, b, c]| a != b && b != c && c != a), point_count, &mut found)?;
         Ok(found)
     }
 
-    fn unused_vertex_count(&self) -> usize {
-        let Some(index) = &self.index else { return 0 };
-        let mut unused = vec![true; self.vertex_count()];
+    fn unused_vertex_count(&self) -> Result<usize> {
+        let Some(index) = &self.index else { return Ok(0) };
+        let mut unused = repeated(true, self.vertex_count())?;
         index.as_slice().iter().for_each(|vertex| unused[vertex as usize] = false);
-        unused.into_iter().filter(|&unused| unused).count()
+        Ok(unused.into_iter().filter(|&unused| unused).count())
     }
 }
 
-fn non_finite_count(streams: &[Stream<'_>], vertex_count: usize) -> usize {
-    let mut flags = vec![false; vertex_count];
+fn non_finite_count(streams: &[Stream<'_>], vertex_count: usize) -> Result<usize> {
+    let mut flags = repeated(false, vertex_count)?;
     for stream in streams.iter().filter(|stream| stream.format().is_float()) {
         for component in 0..stream.components() {
             flags.iter_mut().enumerate().for_each(|(vertex, flag)| *flag |= !stream.get(vertex, component).is_finite());
         }
     }
-    flags.into_iter().filter(|&flag| flag).count()
+    Ok(flags.into_iter().filter(|&flag| flag).count())
 }
 
 /// Files each edge under its lower point, so that its uses lie together after one small sort for each point.
-fn count_edges(triangles: impl Iterator<Item = [u32; 3]> + Clone, point_count: usize, found: &mut Diagnostics) {
+fn count_edges(
+    triangles: impl Iterator<Item = [u32; 3]> + Clone,
+    point_count: usize,
+    found: &mut Diagnostics,
+) -> Result<()> {
     let edges = triangles.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
-    let mut ends = vec![0; point_count];
+    let mut ends = repeated(0, point_count)?;
     edges.clone().for_each(|[from, to]| ends[from.min(to) as usize] += 1);
     let total = ends.iter_mut().fold(0, |start, end: &mut usize| start + std::mem::replace(end, start));
     // The higher point, and whether the edge runs towards it.
-    let mut uses = vec![(0, false); total];
+    let mut uses = repeated((0, false), total)?;
     edges.for_each(|[from, to]| {
         let end = &mut ends[from.min(to) as usize];
         uses[*end] = (from.max(to), from < to);
@@ -112,4 +117,5 @@ fn count_edges(triangles: impl Iterator<Item = [u32; 3]> + Clone, point_count: u
             }
         }
     }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::{Geometry, POSITION, Primitive};
+use crate::buffer::arrays::{collected, push, repeated};
 use crate::buffer::{Attribute, Format, Indices, MAX_ITEMS, Stream};
 use crate::error::ensure;
 use crate::kernel::{self, WeldOptions, WeldRule};
@@ -50,7 +51,7 @@ impl Geometry {
     pub fn wireframe(&self, context: &mut Context, options: &EdgeOptions) -> Result<Self> {
         let (triangles, positions) = (self.surface_triangles()?, self.points()?);
         let points = weld_points(context, &positions, options)?;
-        lines(&positions, &distinct_edges(&triangles, &points, |_| true))
+        lines(&positions, &distinct_edges(&triangles, &points, |_| true)?)
     }
 
     /// The edges that show the shape, as lines without an index: three.js's `EdgesGeometry`.
@@ -73,7 +74,7 @@ impl Geometry {
             let [a, b, c] = triangle.map(|vertex| DVec3::from(positions[vertex as usize]));
             (b - a).cross(c - a).normalize_or_zero().as_vec3()
         };
-        let normals: Vec<Vec3> = triangles.iter().map(normal).collect();
+        let normals: Vec<Vec3> = collected(triangles.iter().map(normal))?;
         let shows_shape = |sides: &[Side]| match *sides {
             [one, other] if one.falls() != other.falls() => {
                 let [one, other] = [one, other].map(|side| normals[side.triangle()].as_dvec3());
@@ -81,15 +82,15 @@ impl Geometry {
             }
             _ => true,
         };
-        lines(&positions, &distinct_edges(&triangles, &points, shows_shape))
+        lines(&positions, &distinct_edges(&triangles, &points, shows_shape)?)
     }
 
     /// The same vertices as indexed lines, with each edge once as paired by vertex number. Groups are not kept.
     pub fn triangle_edges(&self) -> Result<Self> {
-        let (triangles, vertices) = (self.surface_triangles()?, Vec::from_iter(0..self.vertex_count() as u32));
-        let edges = distinct_edges(&triangles, &vertices, |_| true);
+        let (triangles, vertices) = (self.surface_triangles()?, collected(0..self.vertex_count() as u32)?);
+        let edges = distinct_edges(&triangles, &vertices, |_| true)?;
         // An empty index is no index, which would join the vertices in pairs.
-        let mut lines = if edges.is_empty() { self.gather(&[])? } else { self.clone() };
+        let mut lines = if edges.is_empty() { self.gather(&[])? } else { self.try_clone()? };
         lines.set_index(Indices::narrowest(edges.into_flattened()));
         lines.set_primitive(Primitive::Lines);
         lines.clear_groups();
@@ -102,7 +103,7 @@ impl Geometry {
         let vertex = |slot: usize| self.index().map_or(slot as u32, |index| index.as_slice().at(slot));
         let firsts = (slots.start..slots.end - 2).step_by(if self.primitive == Primitive::Triangles { 3 } else { 1 });
         let triangles = Vec::from_iter(firsts.map(|first| [first, first + 1, first + 2].map(vertex)));
-        Ok(distinct_edges(&triangles, &Vec::from_iter(0..self.vertex_count() as u32), |_| true))
+        distinct_edges(&triangles, &collected(0..self.vertex_count() as u32)?, |_| true)
     }
 
     fn surface_triangles(&self) -> Result<Vec<[u32; 3]>> {
@@ -111,11 +112,13 @@ impl Geometry {
         let is_surface = matches!(primitive, Primitive::Triangles | Primitive::TriangleStrip);
         ensure!(is_surface, Unsupported, "the geometry draws {primitive:?}; this needs triangles");
         ensure!(corners <= MAX_ITEMS, Limit, "the geometry has {corners} corners; the limit is {MAX_ITEMS}");
-        Ok(self.triangles().collect())
+        collected(self.triangles())
     }
 
     fn points(&self) -> Result<Vec<Vec3>> {
-        Ok(self.required(POSITION)?.to_packed().chunks_exact(3).map(Vec3::from_slice).collect())
+        let view = self.required(POSITION)?.view();
+        let positions = view.stream();
+        collected((0..positions.len()).map(|vertex| positions.vec3(vertex)))
     }
 }
 
@@ -125,17 +128,17 @@ fn weld_points(context: &mut Context, positions: &[Vec3], options: &EdgeOptions)
     ensure!(reaches, Argument, "weld_distance is {reach}; it must be finite and not negative");
 
     // Most copies of a point are equal, and the exact weld is several times faster than the one by distance.
-    let mut numbers = vec![0; positions.len()];
+    let mut numbers = repeated(0, positions.len())?;
     let stream = Stream::packed(bytemuck::cast_slice::<_, f32>(positions), 3)?;
     let count = kernel::weld(context, &[stream], &WeldOptions::default(), &mut numbers)?;
-    let mut axes = [vec![0.0; count], vec![0.0; count], vec![0.0; count]];
+    let mut axes = [repeated(0.0, count)?, repeated(0.0, count)?, repeated(0.0, count)?];
     for (position, &number) in positions.iter().zip(&numbers) {
         (0..3).for_each(|axis| axes[axis][number as usize] = position[axis]);
     }
 
     // As three streams, the axes are each held to the distance on their own.
     let streams = [Stream::packed(&axes[0], 1)?, Stream::packed(&axes[1], 1)?, Stream::packed(&axes[2], 1)?];
-    let mut points = vec![0; count];
+    let mut points = repeated(0, count)?;
     kernel::weld(context, &streams, &WeldOptions::new(WeldRule::Distance, reach.value().into()), &mut points)?;
     numbers.iter_mut().for_each(|number| *number = points[*number as usize]);
     Ok(numbers)
@@ -171,11 +174,11 @@ impl Side {
 /// The two vertices of each edge between distinct points that `keep` accepts, given all the sides along it.
 ///
 /// Sides are sorted by counting, which follows the mesh's own locality where a hash table would scatter it.
-fn distinct_edges(triangles: &[[u32; 3]], points: &[u32], keep: impl Fn(&[Side]) -> bool) -> Vec<[u32; 2]> {
-    let mut ends = vec![0_u32; points.len()];
+fn distinct_edges(triangles: &[[u32; 3]], points: &[u32], keep: impl Fn(&[Side]) -> bool) -> Result<Vec<[u32; 2]>> {
+    let mut ends = repeated(0_u32, points.len())?;
     each_side(triangles, points, |lower, _| ends[lower] += 1);
     let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    let mut sides = vec![Side::default(); total as usize];
+    let mut sides = repeated(Side::default(), total as usize)?;
     each_side(triangles, points, |lower, side| {
         sides[ends[lower] as usize] = side;
         ends[lower] += 1;
@@ -187,10 +190,10 @@ fn distinct_edges(triangles: &[[u32; 3]], points: &[u32], keep: impl Fn(&[Side])
         around.sort_unstable();
         for along in around.chunk_by(|a, b| a.higher_point() == b.higher_point()).filter(|along| keep(along)) {
             let (triangle, corner) = (triangles[along[0].triangle()], along[0].corner());
-            edges.push([triangle[corner % 3], triangle[(corner + 1) % 3]]);
+            push(&mut edges, [triangle[corner % 3], triangle[(corner + 1) % 3]])?;
         }
     }
-    edges
+    Ok(edges)
 }
 
 /// Visits each side whose ends are two points, with the lower of them.

@@ -2,6 +2,7 @@
 
 use super::{Attributes, Geometry, MaterialIndex, MorphTarget, Primitive};
 use crate::Result;
+use crate::buffer::arrays::{collected, reserve, try_collected, with_capacity};
 use crate::buffer::{Attribute, Format, Indices, MAX_ITEMS};
 use crate::error::{ensure, error};
 
@@ -12,7 +13,7 @@ impl Geometry {
     /// An attribute whose format differs between parts becomes `f32`. With `use_groups`, part `i` becomes a group
     /// that wears material `i`. The parts' own groups are not kept.
     pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Geometry>, use_groups: bool) -> Result<Self> {
-        let parts: Vec<_> = parts.into_iter().collect();
+        let parts = collected(parts)?;
         let first = *parts.first().ok_or_else(|| error!(Argument, "a merge needs at least one geometry"))?;
         // An empty index is no index, so a part with nothing in it goes with either kind.
         let indexed = parts.iter().find(|part| part.stream_len() > 0).is_some_and(|part| part.index.is_some());
@@ -31,7 +32,7 @@ impl Geometry {
             merged.morph_targets.push(MorphTarget { name: target.name.clone(), attributes });
         }
         if indexed {
-            let (mut indices, mut vertices_before) = (Vec::with_capacity(slots), 0);
+            let (mut indices, mut vertices_before) = (with_capacity(slots)?, 0);
             for part in &parts {
                 if let Some(index) = &part.index {
                     indices.extend(index.as_slice().iter().map(|vertex| vertex + vertices_before));
@@ -41,6 +42,7 @@ impl Geometry {
             merged.set_index(Indices::narrowest(indices));
         }
         if use_groups {
+            reserve(&mut merged.groups, parts.len())?;
             let mut start = 0;
             for (material, part) in (0..).zip(&parts) {
                 merged.add_group(start, part.stream_len(), MaterialIndex(material));
@@ -110,7 +112,7 @@ fn join<'a>(parts: &[&'a Geometry], set_of: impl Fn(&'a Geometry) -> &'a Attribu
             );
             Ok(piece)
         });
-        let attribute = concatenate(&pieces.collect::<Result<Vec<_>>>()?);
+        let attribute = concatenate(&try_collected(pieces)?);
         joined.set(name, attribute.map_err(|error| error.within(format_args!("attribute {name:?}")))?);
     }
     Ok(joined)

@@ -1,6 +1,7 @@
 //! A geometry as the kernels see it.
 
 use super::{Geometry, NORMAL, POSITION, Primitive, UV};
+use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, Format, StreamMut};
 use crate::error::error;
 use crate::kernel::{self, Mesh};
@@ -27,7 +28,7 @@ impl Geometry {
             Primitive::Triangles => {
                 use_mesh(&self.index.as_ref().map_or(mesh, |index| mesh.with_indices(index.as_slice())))
             }
-            Primitive::TriangleStrip => use_mesh(&mesh.with_indices(&self.corner_vertices()[..])),
+            Primitive::TriangleStrip => use_mesh(&mesh.with_indices(&self.corner_vertices()?[..])),
             other => return Err(error!(Unsupported, "the geometry draws {other:?}; this needs triangles")),
         }
         Ok(())
@@ -65,8 +66,8 @@ impl Geometry {
     }
 
     /// The vertex at each corner of a list or a strip.
-    pub(super) fn corner_vertices(&self) -> Vec<u32> {
-        self.triangles().collect::<Vec<_>>().into_flattened()
+    pub(super) fn corner_vertices(&self) -> Result<Vec<u32>> {
+        collected(self.triangles()).map(Vec::into_flattened)
     }
 
     /// Marks a geometry whose stream has just become its [`corner_vertices`](Self::corner_vertices) as a list.

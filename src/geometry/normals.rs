@@ -34,7 +34,7 @@ impl Geometry {
 
     fn with_corner_normals(&self, compute: impl FnOnce(&Mesh<'_>, StreamMut<'_>) -> Result<()>) -> Result<Self> {
         let normals = self.with_mesh(|mesh| filled(mesh.corner_count(), 3, |normals| compute(mesh, normals)))?;
-        let mut copy = self.gather(&self.corner_vertices())?;
+        let mut copy = self.gather(&self.corner_vertices()?)?;
         copy.become_list();
         copy.set_attribute(NORMAL, normals);
         Ok(copy)

@@ -3,6 +3,7 @@
 use super::Geometry;
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::collected;
 
 impl Geometry {
     /// A geometry without an index, with one copy of a vertex for each entry of `vertices`.
@@ -19,11 +20,13 @@ impl Geometry {
     /// A planar copy in which every slot of the stream owns its vertex.
     pub fn to_non_indexed(&self) -> Result<Self> {
         self.validate()?;
-        self.gather(&self.stream_vertices())
+        self.gather(&self.stream_vertices()?)
     }
 
     /// The vertex that each slot of the stream reads.
-    pub(crate) fn stream_vertices(&self) -> Vec<u32> {
-        self.index.as_ref().map_or_else(|| (0..self.vertex_count() as u32).collect(), |index| index.to_vec())
+    pub(crate) fn stream_vertices(&self) -> Result<Vec<u32>> {
+        self.index
+            .as_ref()
+            .map_or_else(|| collected(0..self.vertex_count() as u32), |index| collected(index.as_slice().iter()))
     }
 }

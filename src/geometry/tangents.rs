@@ -16,7 +16,7 @@ impl Geometry {
         self.check_tangent_inputs()?;
         self.compute_attribute(TANGENT, 4, |geometry, tangents| {
             geometry.with_mesh(|mesh| {
-                let grouped = geometry.grouped_corners();
+                let grouped = geometry.grouped_corners()?;
                 let mesh = grouped.as_deref().map_or(*mesh, |corners| mesh.with_indices(corners));
                 kernel::vertex_tangents(context, &mesh, options, tangents)
             })
@@ -40,7 +40,7 @@ impl Geometry {
         let Split { tangents, copies, moves, .. } = split;
         let tangents = Attribute::from_packed(tangents.as_flattened(), 4).inspect(move |_| drop(tangents))?;
         if !copies.is_empty() || self.primitive == Primitive::TriangleStrip {
-            let (mut corners, mut sources) = (self.corner_vertices(), collected(0..tangents.len() as u32)?);
+            let (mut corners, mut sources) = (self.corner_vertices()?, collected(0..tangents.len() as u32)?);
             moves.into_iter().for_each(|[slot, copy]| corners[slot as usize] = copy);
             copies.into_iter().for_each(|((source, _), copy)| sources[copy as usize] = source);
             let index = Indices::narrowest(corners);
@@ -63,7 +63,7 @@ impl Geometry {
     }
 
     /// The vertices of the groups' triangles, unless those are simply all of them.
-    fn grouped_corners(&self) -> Option<Vec<u32>> {
+    fn grouped_corners(&self) -> Result<Option<Vec<u32>>> {
         let runs = self
             .groups
             .iter()
@@ -71,10 +71,10 @@ impl Geometry {
             .map(|(start, count)| start..start + count * 3);
         let covered = runs.clone().try_fold(0, |end, run| (run.start == end).then_some(run.end));
         if self.groups.is_empty() || self.primitive != Primitive::Triangles || covered == Some(self.stream_len()) {
-            return None;
+            return Ok(None);
         }
-        let vertices = self.stream_vertices();
-        Some(runs.flat_map(|run| vertices[run].iter().copied()).collect())
+        let vertices = self.stream_vertices()?;
+        collected(runs.flat_map(|run| vertices[run].iter().copied())).map(Some)
     }
 }
 

@@ -79,7 +79,7 @@ impl Geometry {
 
     fn reverse_triangles(&mut self) -> Result<()> {
         let is_loose = self.index.is_none() && self.primitive == Primitive::Triangles;
-        let mut corners = if is_loose { self.stream_vertices() } else { self.corner_vertices() };
+        let mut corners = if is_loose { self.stream_vertices()? } else { self.corner_vertices()? };
         corners.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         if is_loose {
             *self = self.gather(&corners)?;

@@ -85,7 +85,7 @@ impl Geometry {
         let mut remap = repeated(0, self.vertex_count())?;
         let count = kernel::weld(context, &streams, &kernel_options, &mut remap)?;
 
-        let (mut index, mut kept) = (self.stream_vertices(), repeated(0, count)?);
+        let (mut index, mut kept) = (self.stream_vertices()?, repeated(0, count)?);
         // Backwards, so that the first use is the one that stays.
         for vertex in index.iter_mut().rev() {
             let number = remap[*vertex as usize];

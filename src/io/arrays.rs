@@ -1,7 +1,7 @@
 //! The arrays that readers fill.
 
 use crate::Result;
-pub(super) use crate::buffer::arrays::{collected, push, repeated, reserve};
+pub(super) use crate::buffer::arrays::{check_room, check_room_at, collected, push, repeated, reserve, try_collected};
 use crate::buffer::{Attribute, Format};
 use crate::error::error;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, Mat4};
 
-use super::arrays::Budget;
+use super::arrays::{Budget, check_room, check_room_at, collected, try_collected};
 use super::material::Surface;
 use super::model::Node;
 use super::part::{corners_per_element, runs};
@@ -42,12 +42,12 @@ impl Placement<'_> {
 
     /// The geometry as a list in world space. It is copied only if it has to change.
     pub fn in_world(&self) -> Result<Arc<Geometry>> {
-        let geometry = as_list(&self.part.geometry);
+        let geometry = as_list(&self.part.geometry)?;
         match &self.joints {
             Some(joints) => skinned(&geometry, joints).map(Arc::new),
             None if self.world == DMat4::IDENTITY => Ok(geometry),
             None => {
-                let mut moved = Arc::unwrap_or_clone(geometry);
+                let mut moved = Arc::try_unwrap(geometry).or_else(|shared| shared.try_clone())?;
                 if is_flattening(self.world) {
                     moved.retain_attributes(|name| ![NORMAL, TANGENT].contains(&name));
                 }
@@ -64,13 +64,13 @@ pub(super) fn is_flattening(world: DMat4) -> bool {
 }
 
 /// The same triangles or segments, with a strip written out as a list.
-pub(super) fn as_list(geometry: &Arc<Geometry>) -> Arc<Geometry> {
+pub(super) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
     let (primitive, index): (_, Vec<u32>) = match geometry.primitive() {
-        Primitive::TriangleStrip => (Primitive::Triangles, geometry.triangles().flatten().collect()),
-        Primitive::LineStrip => (Primitive::Lines, geometry.segments().flatten().collect()),
-        _ => return geometry.clone(),
+        Primitive::TriangleStrip => (Primitive::Triangles, collected(geometry.triangles())?.into_flattened()),
+        Primitive::LineStrip => (Primitive::Lines, collected(geometry.segments())?.into_flattened()),
+        _ => return Ok(geometry.clone()),
     };
-    let (size, mut list) = (corners_per_element(geometry), Geometry::clone(geometry));
+    let (size, mut list) = (corners_per_element(geometry), geometry.try_clone()?);
     list.set_primitive(primitive);
     list.set_index(Indices::narrowest(index));
     list.clear_groups();
@@ -78,7 +78,7 @@ pub(super) fn as_list(geometry: &Arc<Geometry>) -> Arc<Geometry> {
         let elements = group.count.saturating_sub(size - 1);
         list.add_group(group.start.saturating_mul(size), elements.saturating_mul(size), group.material);
     }
-    list.into()
+    Ok(list.into())
 }
 
 /// Names what a geometry has beyond these per-vertex attributes.
@@ -131,6 +131,8 @@ impl Model {
 
     /// Refuses a model whose placements, written out, come to more than `scale` times the budget for its size.
     pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
+        // For the lists of matrices, placements and groups that follow.
+        check_room(self.nodes.len() + self.parts.len(), 512)?;
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
         let mut budget = Budget::new(sizes.iter().sum::<usize>() as u64, 8).times(scale);
         let skeleton =
@@ -217,7 +219,9 @@ const ONE: &str = "a single geometry";
 pub(super) const STREAMED: usize = 16;
 
 fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Part> {
-    let mut parts = placed.iter().map(Placement::in_world).collect::<Result<Vec<_>>>()?;
+    let mut parts = try_collected(
+        placed.iter().enumerate().map(|(at, placed)| check_room_at(at).and_then(|()| placed.in_world())),
+    )?;
     let (mut groups, mut indices, mut surfaces, mut start) = (Vec::new(), HashMap::new(), Vec::new(), 0);
     for (placement, geometry) in placed.iter().zip(&parts) {
         for run in runs(geometry) {
@@ -262,22 +266,22 @@ fn conform(parts: &mut [Arc<Geometry>], warnings: &mut Warnings) -> Result<()> {
             warnings.dropped("instancing", "a merged geometry");
             *part = without_instancing(part)?.into();
         }
-        if !targets_agree && !Arc::make_mut(part).take_morph_targets().is_empty() {
+        if !targets_agree && !Geometry::unshare(part)?.take_morph_targets().is_empty() {
             warnings.add("dropped morph targets, since the merged parts do not all have the same ones");
         }
         if !targets_agree {
-            Arc::make_mut(part).set_morph_relative(false);
+            Geometry::unshare(part)?.set_morph_relative(false);
         }
         for (name, width) in &widths {
             if part.attribute(name).is_none_or(|attribute| attribute.components() < *width) {
                 budget.spend(part.vertex_count(), width * 4)?;
-                fill(&mut context, Arc::make_mut(part), name, *width)?;
+                fill(&mut context, Geometry::unshare(part)?, name, *width)?;
                 warnings.add(format!("only some parts have {name:?} in full, so the rest were given defaults"));
             }
         }
         if indexed && part.index().is_none() {
-            let index = Indices::narrowest(part.stream_vertices());
-            Arc::make_mut(part).set_index(index);
+            let index = Indices::narrowest(part.stream_vertices()?);
+            Geometry::unshare(part)?.set_index(index);
         }
     }
     Ok(())
@@ -288,7 +292,7 @@ fn without_instancing(geometry: &Geometry) -> Result<Geometry> {
     for (name, attribute) in geometry.attributes().iter().filter(|(_, attribute)| !attribute.is_instanced()) {
         single.set_attribute(name, attribute.to_planar()?);
     }
-    geometry.morph_targets().iter().try_for_each(|target| single.add_morph_target(target.clone()))?;
+    geometry.try_clone()?.take_morph_targets().into_iter().try_for_each(|target| single.add_morph_target(target))?;
     geometry.index().into_iter().for_each(|index| single.set_index(index.clone()));
     single.set_morph_relative(geometry.morph_relative());
     single.set_primitive(geometry.primitive());

@@ -7,6 +7,7 @@ use image::{ExtendedColorType, ImageEncoder, ImageReader};
 
 use super::disk::{Staged, read_file};
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::error::{ensure, error};
 use crate::scene::Image;
 
@@ -30,7 +31,8 @@ pub fn decode_image(bytes: &[u8]) -> Result<Image> {
 
 /// The pixels at the file's own depth.
 pub(super) fn decode_pixels(bytes: &[u8]) -> Result<image::DynamicImage> {
-    pixel_count(bytes)?;
+    // The file's own pixels, and the same as RGBA.
+    check_room(pixel_count(bytes)?, 12)?;
     reader(bytes)?.decode().map_err(malformed)
 }
 
@@ -63,6 +65,7 @@ fn malformed(cause: image::ImageError) -> crate::Error {
 
 /// The bytes of a PNG file.
 pub fn encode_png(image: &Image) -> Result<Vec<u8>> {
+    check_room(image.pixels().len(), 4)?;
     let mut bytes = Vec::new();
     image::codecs::png::PngEncoder::new(&mut bytes)
         .write_image(image.pixels(), image.width(), image.height(), ExtendedColorType::Rgba8)

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
-use super::arrays::planar;
+use super::arrays::{planar, repeated};
 use super::influences::sets;
 use crate::buffer::{Attribute, StreamMut};
 use crate::geometry::{Geometry, NORMAL, POSITION, TANGENT};
@@ -11,9 +11,9 @@ use crate::{Context, Result};
 
 /// A copy of a geometry that has joints and weights, posed by each joint's matrix.
 pub(super) fn skinned(geometry: &Geometry, matrices: &[Mat4]) -> Result<Geometry> {
-    let mut influences = Influences::of(geometry);
+    let mut influences = Influences::of(geometry)?;
     let turns: Vec<_> = matrices.iter().map(|&matrix| Mat4::from_mat3(Mat3::from_mat4(matrix))).collect();
-    let mut posed = geometry.clone();
+    let mut posed = geometry.try_clone()?;
     for name in [POSITION, NORMAL, TANGENT] {
         if let Some(attribute) = posed.attribute_mut(name) {
             *attribute = match name {
@@ -42,21 +42,21 @@ struct Influences<'a> {
 }
 
 impl<'a> Influences<'a> {
-    fn of(geometry: &'a Geometry) -> Self {
+    fn of(geometry: &'a Geometry) -> Result<Self> {
         let sets: Vec<_> = sets(geometry).collect();
-        let mut totals = vec![0.0; geometry.vertex_count()];
+        let mut totals = repeated(0.0, geometry.vertex_count())?;
         for weights in sets.iter().map(|set| set[1].view()) {
             let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
             totals.iter_mut().enumerate().for_each(|(vertex, total)| *total += sum(vertex));
         }
-        Self { sets, totals, context: Context::new().single_threaded() }
+        Ok(Self { sets, totals, context: Context::new().single_threaded() })
     }
 
     /// A copy as f32 whose first three components have been skinned as points and then passed through `finish`.
     fn moved(&mut self, attribute: &Attribute, matrices: &[Mat4], finish: fn(Vec3) -> Vec3) -> Result<Attribute> {
         let (view, len) = (attribute.view(), attribute.len());
         let rest = planar((0..len).map(|item| view.stream().item::<3>(item)))?;
-        let (rest, mut sums, mut share) = (rest.view(), vec![Vec3::ZERO; len], vec![Vec3::ZERO; len]);
+        let (rest, mut sums, mut share) = (rest.view(), repeated(Vec3::ZERO, len)?, repeated(Vec3::ZERO, len)?);
         for [joints, weights] in self.sets.iter().map(|set| set.map(Attribute::view)) {
             let streams =
                 SkinStreams::new(rest.stream(), StreamMut::packed::<f32>(bytemuck::cast_slice_mut(&mut share), 3)?);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::buffer::arrays::with_capacity;
+use crate::buffer::arrays::{check_room, exhausted, reserve};
 use crate::error::{ensure, error};
 use crate::{Error, Result};
 
@@ -35,6 +35,7 @@ pub(super) fn for_each_line(input: impl Read, mut visit: impl FnMut(&[u8], usize
     loop {
         let searched = buffer.len();
         ensure!(searched <= MAX_LINE_BYTES, Limit, "line {number} is longer than the limit of {MAX_LINE_BYTES} bytes");
+        reserve(&mut buffer, CHUNK as usize + 32)?;
         if input.by_ref().take(CHUNK).read_to_end(&mut buffer)? == 0 {
             return line(&buffer, number);
         }
@@ -197,6 +198,8 @@ pub(super) fn push_floats(line: &mut Vec<u8>, values: &[f32]) {
 pub(super) fn json_error(cause: serde_json::Error) -> Error {
     match cause.classify() {
         serde_json::error::Category::Io => error!(Io, "{cause}"),
+        // An array's own error comes back as text.
+        _ if cause.to_string().starts_with(&exhausted().to_string()) => exhausted(),
         serde_json::error::Category::Eof => error!(Parse, "the JSON is cut short: {cause}"),
         _ => error!(Parse, "the JSON is malformed: {cause}"),
     }
@@ -217,8 +220,6 @@ pub(super) fn check_json_size(values: usize, bytes: usize) -> Result<()> {
 pub(super) fn json_tree(text: &str) -> Result<serde_json::Value> {
     let values = json_value_count(text.as_bytes());
     check_json_size(values, text.len())?;
-    // The parser aborts when memory runs out, so first see that there is as much as it usually takes.
-    const BYTES_PER_VALUE: usize = 256;
-    std::hint::black_box(with_capacity::<u8>(values.saturating_mul(BYTES_PER_VALUE).saturating_add(text.len()))?);
+    check_room(values.saturating_add(text.len() / 256), 256)?;
     serde_json::from_str(text).map_err(json_error)
 }

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec4};
 use super::lattice::SIDES;
 use super::{Heightmap, MAX_HEIGHTMAP_RESOLUTION};
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::error::ensure;
 
 /// Beyond this the maps would take gigabytes.
@@ -21,6 +22,7 @@ impl Heightmap {
         let allowed = 2..=MAX_NOISE_RESOLUTION;
         ensure!(allowed.contains(&resolution), Argument, "resolution is {resolution}; noise needs {allowed:?}");
         let cells = i64::from(resolution) - 1;
+        check_room((resolution * resolution) as usize, 8 * size_of::<f32>())?;
         Ok(SIDES.map(|side| {
             let mut octaves: Vec<_> = (0..OCTAVES).map(|octave| Octave::new(seed, octave)).collect();
             let mut samples = Vec::with_capacity((resolution * resolution) as usize);

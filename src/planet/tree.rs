@@ -8,6 +8,7 @@ use super::mesher::Mesher;
 use super::update::{Planner, Stage};
 use super::{Chunk, ChunkId, MAX_VISIBLE_CHUNKS, PlanetHost, PlanetOptions, UpdateReport};
 use crate::buffer::Indices;
+use crate::buffer::arrays::check_room;
 use crate::builder::MAX_VERTICES;
 use crate::error::ensure;
 use crate::{Context, Result};
@@ -79,6 +80,8 @@ impl Planet {
     pub fn new(context: &Context, options: PlanetOptions, host: &mut dyn PlanetHost) -> Result<Self> {
         options.check()?;
         let (thresholds, radius) = (options.levels().collect(), options.middle_radius());
+        // The grid's twelve planes, and the index as it grows.
+        check_room((options.resolution as usize + 8).pow(2), 128)?;
         let mut mesher = Mesher::new(options, context.tier());
         let mut roots = std::array::from_fn(|side| Node::new(ChunkId::root(side), radius));
         // The host hears of nothing until nothing more can fail.

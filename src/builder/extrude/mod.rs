@@ -12,6 +12,7 @@ use super::shape::{for_each_shape, triangulate_all};
 use super::surface::surface;
 use super::sweep::Sweep;
 use crate::Result;
+use crate::buffer::arrays::{check_room, collected};
 use crate::curve::{Curve, Shape, Triangulation};
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::units::{Length, meters};
@@ -61,7 +62,7 @@ impl Extrude {
         let pieces = triangulate_all(shapes.as_ref(), self.curve_segments)?;
         check_walls(corner_count(&pieces), steps.into())?;
         let stations = path.frenet_frames(steps, false)?.into_iter().zip(path.spaced_points(steps)?);
-        extruded(&pieces, &stations.map(|(frame, origin)| Layer::in_frame(&frame, origin)).collect::<Vec<_>>())
+        extruded(&pieces, &collected(stations.map(|(frame, origin)| Layer::in_frame(&frame, origin)))?)
     }
 
     /// The cells from one cap to the other.
@@ -75,7 +76,7 @@ impl Extrude {
         let depth = check::positive("depth", self.depth)?;
         let body = |spread| (0..=self.steps).map(move |step| (depth * (step as f64 / self.steps as f64), spread));
         if !self.bevel_enabled {
-            return Ok(body(0.0).map(Layer::level).collect());
+            return collected(body(0.0).map(Layer::level));
         }
         let thickness = check::positive("bevel_thickness", self.bevel_thickness)?;
         let size = check::not_negative("bevel_size", self.bevel_size)?;
@@ -86,7 +87,7 @@ impl Extrude {
         });
         let back = bevel.clone().map(|(reach, spread)| (-reach, spread));
         let front = bevel.rev().map(|(reach, spread)| (depth + reach, spread));
-        Ok(back.chain(body(offset + size)).chain(front).map(Layer::level).collect())
+        collected(back.chain(body(offset + size)).chain(front).map(Layer::level))
     }
 }
 
@@ -107,14 +108,16 @@ fn extruded(pieces: &[Triangulation], layers: &[Layer]) -> Result<Geometry> {
         }
         Ok(())
     })?;
-    add_groups(&mut geometry, solids.iter());
+    add_groups(&mut geometry, solids.iter())?;
     Ok(geometry)
 }
 
-fn add_groups<'a>(geometry: &mut Geometry, solids: impl Iterator<Item = &'a Solid<'a>>) {
+fn add_groups<'a>(geometry: &mut Geometry, solids: impl Iterator<Item = &'a Solid<'a>> + Clone) -> Result<()> {
+    check_room(solids.clone().count(), 8 * size_of::<crate::geometry::Group>())?;
     let mut start = 0;
     for (count, material) in solids.flat_map(|solid| [(solid.cap_vertices(), 0), (solid.wall_vertices(), 1)]) {
         geometry.add_group(start, count, MaterialIndex(material));
         start += count;
     }
+    Ok(())
 }

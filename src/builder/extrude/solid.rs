@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, dvec2};
 
 use super::miter::{miters, offset_cap};
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::builder::surface::Vertex;
 use crate::curve::{Frame, Point, Triangulation};
 
@@ -72,6 +73,7 @@ pub(super) struct Solid<'a> {
 
 impl<'a> Solid<'a> {
     pub fn new(shape: &'a Triangulation, layers: &'a [Layer]) -> Result<Self> {
+        check_room(shape.points().len(), if layers[0].spread == 0.0 { 64 } else { 512 })?;
         let miters = miters(&shape.contours);
         let (cap, on_cap) = match layers[0].spread {
             0.0 => (Cow::Borrowed(shape), (0..shape.points().len() as u32).collect()),

@@ -3,6 +3,7 @@
 use super::solid::Solid;
 use super::{Extrude, add_groups, check_walls, corner_count};
 use crate::Result;
+use crate::buffer::arrays::reserve;
 use crate::builder::check;
 use crate::builder::parameters::parameters;
 use crate::builder::shape::flat;
@@ -77,6 +78,7 @@ impl Text {
             for &(glyph, offset) in &layout.places {
                 let corners = &mut built[glyph];
                 if corners.is_empty() {
+                    reserve(corners, solids[glyph].iter().map(Solid::vertex_count).sum())?;
                     solids[glyph]
                         .iter()
                         .for_each(|solid| solid.for_each_batch(|batch| corners.extend_from_slice(batch)));
@@ -85,7 +87,7 @@ impl Text {
             }
             Ok(())
         })?;
-        add_groups(&mut geometry, placed());
+        add_groups(&mut geometry, placed())?;
         Ok(geometry)
     }
 

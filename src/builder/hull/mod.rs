@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use super::check;
 use crate::Result;
+use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, Format, Stream};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, NORMAL, POSITION};
@@ -37,9 +38,9 @@ impl ConvexHull {
         ensure!(components == 3, Mismatch, "the points have {components} components; they need 3");
         ensure!(count >= 4, Degenerate, "a hull needs at least 4 points, but there are {count}");
         ensure!(count <= check::MAX_VERTICES, Limit, "there are {count} points; the limit is {}", check::MAX_VERTICES);
-        let points: Vec<_> = (0..count).map(|at| Point { position: points.vec3(at), number: at as u32 }).collect();
+        let points = collected((0..count).map(|at| Point { position: points.vec3(at), number: at as u32 }))?;
         let seed = seed::tetrahedron(&points)?;
-        Ok(Self { faces: quickhull::grow(points, &seed), tolerance: seed.tolerance() })
+        Ok(Self { faces: quickhull::grow(points, &seed)?, tolerance: seed.tolerance() })
     }
 
     /// The number of triangles.

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use super::plane::{Plane, Point};
 use super::seed::Seed;
+use crate::Result;
+use crate::buffer::arrays::{collected, exhausted, push, reserve};
 
 /// Edge `edge` of a face ends at its corner of that number, and starts at the corner before.
 #[derive(Clone, Copy, Default)]
@@ -42,20 +44,20 @@ struct Hull {
 }
 
 /// The faces of the hull of `points`, oldest first.
-pub(super) fn grow(points: Vec<Point>, seed: &Seed) -> Vec<Plane> {
+pub(super) fn grow(points: Vec<Point>, seed: &Seed) -> Result<Vec<Plane>> {
     let mut hull = Hull { extent: seed.extent, ..Hull::default() };
-    hull.plant(seed, points);
+    hull.plant(seed, points)?;
     while let Some((slot, born)) = hull.waiting.pop_front() {
         if hull.faces[slot as usize].born == born {
             let eye = hull.take_farthest(slot);
-            hull.remove_faces_seen(eye, slot);
-            hull.raise_cone(eye);
-            hull.adopt_orphans();
+            hull.remove_faces_seen(eye, slot)?;
+            hull.raise_cone(eye)?;
+            hull.adopt_orphans()?;
         }
     }
-    let mut order: Vec<_> = (0_u32..).zip(&hull.faces).filter_map(|(slot, face)| Some((face.born?, slot))).collect();
+    let mut order = collected((0_u32..).zip(&hull.faces).filter_map(|(slot, face)| Some((face.born?, slot))))?;
     order.sort_unstable();
-    order.into_iter().map(|(_, slot)| hull.faces[slot as usize].plane).collect()
+    collected(order.into_iter().map(|(_, slot)| hull.faces[slot as usize].plane))
 }
 
 impl Hull {
@@ -82,16 +84,17 @@ impl Hull {
     }
 
     #[inline]
-    fn give(&mut self, slot: u32, point: Point) {
+    fn give(&mut self, slot: u32, point: Point) -> Result<()> {
         let face = &mut self.faces[slot as usize];
         if face.outside.is_empty() {
             face.outside = self.spare_arrays.pop().unwrap_or_default();
+            self.waiting.try_reserve(1).map_err(|_| exhausted())?;
             self.waiting.push_back((slot, face.born));
         }
-        face.outside.push(point);
+        push(&mut face.outside, point)
     }
 
-    fn plant(&mut self, seed: &Seed, points: Vec<Point>) {
+    fn plant(&mut self, seed: &Seed, points: Vec<Point>) -> Result<()> {
         let slots = seed.faces.map(|corners| self.add_face(corners));
         let edges = slots.map(|face| [0, 1, 2].map(|edge| Edge { face, edge }));
         for &one in edges.as_flattened() {
@@ -108,9 +111,10 @@ impl Hull {
             let farthest = (1..4).fold(0, |best, face| if distances[face] > distances[best] { face } else { best });
             let seen_by = |face: &usize| planes[*face].sees(point.position);
             if let Some(face) = Some(farthest).filter(seen_by).or_else(|| (0..4).find(seen_by)) {
-                self.give(slots[face], point);
+                self.give(slots[face], point)?;
             }
         }
+        Ok(())
     }
 
     fn take_farthest(&mut self, slot: u32) -> Point {
@@ -126,13 +130,13 @@ impl Hull {
     }
 
     /// Walks the faces that see the eye, depth first, which meets the edges around them in order.
-    fn remove_faces_seen(&mut self, eye: Point, first: u32) {
+    fn remove_faces_seen(&mut self, eye: Point, first: u32) -> Result<()> {
         self.horizon.clear();
-        self.remove_face(first);
-        self.path.push((Edge { face: first, edge: 0 }, 3));
+        self.remove_face(first)?;
+        push(&mut self.path, (Edge { face: first, edge: 0 }, 3))?;
         while let Some((edge, edges_left)) = self.path.pop() {
             if edges_left > 1 {
-                self.path.push((Edge { edge: (edge.edge + 1) % 3, ..edge }, edges_left - 1));
+                push(&mut self.path, (Edge { edge: (edge.edge + 1) % 3, ..edge }, edges_left - 1))?;
             }
             let twin = self.faces[edge.face as usize].twins[usize::from(edge.edge)];
             let neighbour = &self.faces[twin.face as usize];
@@ -140,27 +144,31 @@ impl Hull {
                 continue;
             }
             if neighbour.plane.sees(eye.position) {
-                self.remove_face(twin.face);
-                self.path.push((Edge { edge: (twin.edge + 1) % 3, ..twin }, 2));
+                self.remove_face(twin.face)?;
+                push(&mut self.path, (Edge { edge: (twin.edge + 1) % 3, ..twin }, 2))?;
             } else {
                 let [start, end] = self.ends(edge);
-                self.horizon.push((start, end, twin));
+                push(&mut self.horizon, (start, end, twin))?;
             }
         }
+        Ok(())
     }
 
-    fn remove_face(&mut self, slot: u32) {
+    fn remove_face(&mut self, slot: u32) -> Result<()> {
         let face = &mut self.faces[slot as usize];
         face.born = None;
-        self.free_slots.push(slot);
+        push(&mut self.free_slots, slot)?;
         if face.outside.capacity() > 0 {
-            self.orphans.push(std::mem::take(&mut face.outside));
+            push(&mut self.orphans, std::mem::take(&mut face.outside))?;
         }
+        Ok(())
     }
 
     /// Joins the eye to each edge of the horizon.
-    fn raise_cone(&mut self, eye: Point) {
+    fn raise_cone(&mut self, eye: Point) -> Result<()> {
         self.cone.clear();
+        reserve(&mut self.cone, self.horizon.len())?;
+        reserve(&mut self.faces, self.horizon.len())?;
         for at in 0..self.horizon.len() {
             let (start, end, twin) = self.horizon[at];
             let face = self.add_face([eye, start, end]);
@@ -173,20 +181,22 @@ impl Hull {
             self.join(Edge { face, edge: 1 }, Edge { face: previous, edge: 0 });
             previous = face;
         }
+        Ok(())
     }
 
     /// Gives each point of a removed face to the first new face that sees it. The rest are now inside.
-    fn adopt_orphans(&mut self) {
+    fn adopt_orphans(&mut self) -> Result<()> {
         let mut orphans = std::mem::take(&mut self.orphans);
         for mut points in orphans.drain(..) {
             for point in points.drain(..).rev() {
                 let sees = |slot: &&u32| self.faces[**slot as usize].plane.sees(point.position);
                 if let Some(&slot) = self.cone.iter().find(sees) {
-                    self.give(slot, point);
+                    self.give(slot, point)?;
                 }
             }
-            self.spare_arrays.push(points);
+            push(&mut self.spare_arrays, points)?;
         }
         self.orphans = orphans;
+        Ok(())
     }
 }

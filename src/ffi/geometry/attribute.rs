@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 
 use super::handle::{meshlane_geometry, numbered};
+use super::shared::Write;
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::error::{ensure, error};
@@ -145,6 +146,8 @@ pub unsafe extern "C" fn meshlane_geometry_has_attribute(
 }
 
 /// Lends an attribute for reading, without a copy. Returns MESHLANE_ERROR_ARGUMENT if there is none of this name.
+///
+/// In uv, v runs up the image, also in a geometry that was read from glTF: see `meshlane_model_read`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_get_attribute(
     context: *mut meshlane_context,
@@ -166,6 +169,9 @@ pub unsafe extern "C" fn meshlane_geometry_get_attribute(
 ///
 /// The stream is valid until a call changes or frees the geometry; lending another attribute is no change. A renderer
 /// uploads when it sees a new version, so ask again for each frame's writes.
+///
+/// A geometry that shares its arrays with a model gets its own here. Streams that it lent for reading before that stay
+/// valid, with the old values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_edit_attribute(
     context: *mut meshlane_context,
@@ -176,7 +182,7 @@ pub unsafe extern "C" fn meshlane_geometry_edit_attribute(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        meshlane_geometry::changing(context, "meshlane_geometry_edit_attribute", geometry, |_, geometry| {
+        meshlane_geometry::writing(context, "meshlane_geometry_edit_attribute", geometry, Write::Loan, |_, geometry| {
             let (name, stream) = (text(name, "name")?, borrow_mut(stream, "stream")?);
             let attribute = geometry.attribute_mut(name).ok_or_else(|| missing(name))?;
             if !item_count.is_null() {

@@ -2,6 +2,7 @@
 
 use super::handle::meshlane_geometry;
 use super::primitives::{OptionField, with_options};
+use crate::buffer::arrays::check_room;
 use crate::builder::{Polyhedron, RoundedBox, check};
 use crate::error::error;
 use crate::ffi::context::meshlane_context;
@@ -62,7 +63,9 @@ pub unsafe extern "C" fn meshlane_geometry_create_polyhedron(
         meshlane_geometry::making(context, "meshlane_geometry_create_polyhedron", geometry, |_| {
             check::vertex_count(vertex_count.max(index_count) as f64)?;
             let vertices = slice(vertices.cast(), vertex_count, "vertices")?;
-            let polyhedron = Polyhedron::new(vertices, slice(indices, index_count, "indices")?);
+            let indices = slice(indices, index_count, "indices")?;
+            check_room(2 * size_of_val(vertices) + size_of_val(indices), 1)?;
+            let polyhedron = Polyhedron::new(vertices, indices);
             with_options!(polyhedron.radius(meters(radius)), options; detail).build()
         })
     }

@@ -1,8 +1,10 @@
 //! Making a geometry, and its index, groups and counts.
 
 use std::ffi::c_void;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
+use super::shared::{Shared, Write};
+use crate::buffer::arrays::collected;
 use crate::buffer::{IndexSlice, Indices};
 use crate::error::error;
 use crate::ffi::choice::choice;
@@ -18,23 +20,24 @@ use crate::{Context, Result};
 #[derive(Clone)]
 pub struct meshlane_geometry {
     // A clone is a second handle on the same geometry: it outlives the first, and sees later writes.
-    shared: Arc<RwLock<Arc<Geometry>>>,
+    shared: Arc<Shared>,
 }
 
 impl meshlane_geometry {
     pub(in crate::ffi) fn new(geometry: impl Into<Arc<Geometry>>) -> Self {
-        Self { shared: Arc::new(RwLock::new(geometry.into())) }
+        Self { shared: Arc::new(Shared::new(geometry.into())) }
     }
 
-    /// The geometry as it is now, without a copy. Drop it before returning to C: a write while it is held must copy
-    /// the geometry, which moves the streams that C was lent.
-    #[inline(never)]
+    /// The geometry as it is now, without a copy. Drop it before returning to C, or else use `snapshot`.
     pub(in crate::ffi) fn read(&self) -> Arc<Geometry> {
-        self.shared.read().unwrap_or_else(PoisonError::into_inner).clone()
+        // A call that is nested in a change finds no positions, which is an error everywhere.
+        self.shared.read().unwrap_or_default()
     }
 
-    pub(in crate::ffi) fn write<R>(&self, write: impl FnOnce(&mut Geometry) -> R) -> R {
-        write(Arc::make_mut(&mut self.shared.write().unwrap_or_else(PoisonError::into_inner)))
+    /// The geometry as it is now, to keep: nothing that C does later changes it.
+    #[cfg(feature = "models")]
+    pub(in crate::ffi) fn snapshot(&self) -> Result<Arc<Geometry>> {
+        self.shared.snapshot()
     }
 
     /// The frame of a call that makes a geometry. After a failure `*geometry` is NULL.
@@ -74,7 +77,7 @@ impl meshlane_geometry {
         read: impl FnOnce(&mut Context, &Geometry) -> Result<()>,
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
-        unsafe { guard(context, call, |context| read(context, &borrow(geometry, "geometry")?.read())) }
+        unsafe { guard(context, call, |context| read(context, &*borrow(geometry, "geometry")?.shared.read()?)) }
     }
 
     /// The frame of a call that changes a geometry.
@@ -85,8 +88,24 @@ impl meshlane_geometry {
         change: impl FnOnce(&mut Context, &mut Geometry) -> Result<()>,
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
+        unsafe { Self::writing(context, call, geometry, Write::Change, change) }
+    }
+
+    pub(super) unsafe fn writing(
+        context: *mut meshlane_context,
+        call: &str,
+        geometry: *mut Self,
+        kind: Write,
+        write: impl FnOnce(&mut Context, &mut Geometry) -> Result<()>,
+    ) -> meshlane_status {
+        let mut write = Some(write);
+        // SAFETY: the caller vouches for the memory.
         unsafe {
-            guard(context, call, |context| borrow(geometry, "geometry")?.write(|geometry| change(context, geometry)))
+            guard(context, call, |context| {
+                // A hook may free the handle meanwhile.
+                let shared = borrow(geometry, "geometry")?.shared.clone();
+                shared.write(kind, &mut |geometry| write.take().map_or(Ok(()), |write| write(context, geometry)))
+            })
         }
     }
 
@@ -101,7 +120,9 @@ impl meshlane_geometry {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             guard(context, call, |context| {
-                create(result, "result", || derive(context, &borrow(geometry, "geometry")?.read()).map(Self::new))
+                create(result, "result", || {
+                    derive(context, &*borrow(geometry, "geometry")?.shared.read()?).map(Self::new)
+                })
             })
         }
     }
@@ -180,7 +201,7 @@ pub unsafe extern "C" fn meshlane_geometry_clone(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        meshlane_geometry::deriving(context, "meshlane_geometry_clone", geometry, result, |_, from| Ok(from.clone()))
+        meshlane_geometry::deriving(context, "meshlane_geometry_clone", geometry, result, |_, from| from.try_clone())
     }
 }
 
@@ -241,8 +262,8 @@ pub unsafe extern "C" fn meshlane_geometry_set_index(
         meshlane_geometry::changing(context, "meshlane_geometry_set_index", geometry, |_, geometry| {
             match index_slice(indices, index_size, index_count)? {
                 None => drop(geometry.remove_index()),
-                Some(IndexSlice::U16(indices)) => geometry.set_index(indices.to_vec()),
-                Some(IndexSlice::U32(indices)) => geometry.set_index(indices.to_vec()),
+                Some(IndexSlice::U16(indices)) => geometry.set_index(collected(indices.iter().copied())?),
+                Some(IndexSlice::U32(indices)) => geometry.set_index(collected(indices.iter().copied())?),
             }
             Ok(())
         })

@@ -14,6 +14,7 @@ mod parametric;
 mod primitives;
 mod raycast;
 mod round;
+mod shared;
 mod store;
 
 pub use attribute::*;

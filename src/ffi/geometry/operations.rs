@@ -4,6 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::handle::{lent_index, meshlane_geometry};
 use super::hull::vector;
+use crate::buffer::arrays::try_collected;
 use crate::error::ensure;
 use crate::ffi::context::meshlane_context;
 use crate::ffi::kernel::meshlane_mesh;
@@ -29,7 +30,7 @@ pub unsafe extern "C" fn meshlane_geometry_merge(
         meshlane_geometry::making(context, "meshlane_geometry_merge", geometry, |_| {
             let parts = slice(parts, part_count, "parts")?.iter().enumerate();
             let parts = parts.map(|(number, &part)| Ok(borrow(part, &format!("parts[{number}]"))?.read()));
-            Geometry::merge(parts.collect::<crate::Result<Vec<_>>>()?.iter().map(AsRef::as_ref), use_groups != 0)
+            Geometry::merge(try_collected(parts)?.iter().map(AsRef::as_ref), use_groups != 0)
         })
     }
 }

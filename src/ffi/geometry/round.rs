@@ -2,6 +2,7 @@
 
 use super::handle::meshlane_geometry;
 use super::primitives::{OptionField, with_options};
+use crate::buffer::arrays::collected;
 use crate::builder::{Capsule, Cone, Cylinder, Lathe};
 use crate::ffi::context::meshlane_context;
 use crate::ffi::pointer::{read_options, slice};
@@ -121,7 +122,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_lathe(
     unsafe {
         meshlane_geometry::making(context, "meshlane_geometry_create_lathe", geometry, |_| {
             crate::builder::check::vertex_count(point_count as f64)?;
-            let lathe = Lathe::new().points(slice(points.cast(), point_count, "points")?.to_vec());
+            let lathe = Lathe::new().points(collected(slice(points.cast(), point_count, "points")?.iter().copied())?);
             with_options!(lathe, options; segments, phi_start, phi_length).build()
         })
     }

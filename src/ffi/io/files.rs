@@ -43,6 +43,9 @@ fn file_format(format: u32) -> Result<FileFormat> {
 /// Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
 ///
 /// A missing material or texture is only a warning. After a failure `*model` is NULL.
+///
+/// In a geometry v runs up the image, so glTF's texture coordinates become (u, 1 - v) here, and are turned back when
+/// they are written. Tangents that are computed from them have glTF's handedness with `gltf_sign` left at 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_read(
     context: *mut meshlane_context,

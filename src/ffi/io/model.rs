@@ -120,7 +120,7 @@ pub unsafe extern "C" fn meshlane_model_add(
     unsafe {
         meshlane_model::changing(context, "meshlane_model_add", model, |handle| {
             let name = if name.is_null() { "" } else { text(name, "name")? };
-            handle.model.add(name, borrow(geometry, "geometry")?.read(), None);
+            handle.model.add(name, borrow(geometry, "geometry")?.snapshot()?, None);
             handle.placements.take();
             Ok(())
         })

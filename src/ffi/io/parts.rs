@@ -44,6 +44,8 @@ pub struct meshlane_model_material {
 }
 
 /// Makes a geometry of a part, in its own space. The two share their arrays until either is changed.
+///
+/// In its texture coordinates v runs up the image, whatever the file's convention: see `meshlane_model_read`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_get_part(
     context: *mut meshlane_context,
@@ -74,7 +76,7 @@ pub unsafe extern "C" fn meshlane_model_set_part(
     unsafe {
         meshlane_model::changing(context, "meshlane_model_set_part", model, |handle| {
             numbered(handle.model.parts_mut().iter_mut(), part, "part")?
-                .set_geometry(borrow(geometry, "geometry")?.read());
+                .set_geometry(borrow(geometry, "geometry")?.snapshot()?);
             Ok(())
         })
     }

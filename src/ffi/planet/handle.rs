@@ -1,56 +1,32 @@
 //! Making and updating a planet.
 
-use std::cell::{RefCell, RefMut};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::cell::{Cell, RefCell, RefMut};
 
 use super::host::{Callbacks, meshlane_chunk, meshlane_planet_host};
 use super::options::meshlane_planet_options;
 use crate::error::{ensure, error};
-use crate::ffi::context::{guard, meshlane_context};
+use crate::ffi::context::{guard, guard_callbacks, meshlane_context};
 use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, read_sized, slice_mut, write_sized};
-use crate::ffi::status::{MESHLANE_OK, meshlane_status};
+use crate::ffi::status::meshlane_status;
 use crate::planet::Planet;
 use crate::{Context, Result};
 
 /// A sphere of chunks whose detail follows a camera. It uses the system allocator. One thread at a time uses it.
-pub struct meshlane_planet(RefCell<Hosted>);
+pub struct meshlane_planet {
+    /// Borrowed while callbacks run.
+    hosted: RefCell<Hosted>,
+    destroyed_in_update: Cell<bool>,
+}
 
 struct Hosted {
     planet: Planet,
     callbacks: Callbacks,
 }
 
-impl Drop for Hosted {
-    fn drop(&mut self) {
-        self.planet.chunks().for_each(|chunk| self.callbacks.release(chunk.id));
-    }
-}
-
 unsafe fn hosted<'a>(planet: *const meshlane_planet) -> Result<RefMut<'a, Hosted>> {
     // SAFETY: the caller vouches for the memory.
-    let cell = &unsafe { borrow(planet, "planet") }?.0;
+    let cell = &unsafe { borrow(planet, "planet") }?.hosted;
     cell.try_borrow_mut().map_err(|_| error!(Argument, "the planet is being updated; its callbacks cannot use it"))
-}
-
-/// As `guard`, but the context is free while `body` runs, so that callbacks can use it. `body` gets its tier.
-unsafe fn guard_callbacks(
-    context: *mut meshlane_context,
-    call: &str,
-    body: impl FnOnce(crate::Tier) -> Result<()>,
-) -> meshlane_status {
-    let mut tier = crate::Tier::Scalar;
-    // SAFETY: the caller vouches for the context, which is not borrowed between the two guards.
-    unsafe {
-        let status = guard(context, call, |context| {
-            tier = context.tier();
-            Ok(())
-        });
-        if status != MESHLANE_OK {
-            return status;
-        }
-        let outcome = catch_unwind(AssertUnwindSafe(|| body(tier)));
-        guard(context, call, |_| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
-    }
 }
 
 /// What an update did. Set `struct_size`; the call fills the rest.
@@ -81,17 +57,28 @@ pub unsafe extern "C" fn meshlane_planet_create(
                 ensure!(host.camera_position.is_some(), Argument, "host.camera_position is NULL");
                 let mut callbacks = Callbacks::new(host);
                 let planet = Planet::new(&Context::new().with_max_tier(tier), options, &mut callbacks)?;
-                Ok(meshlane_planet(RefCell::new(Hosted { planet, callbacks })))
+                Ok(meshlane_planet {
+                    hosted: RefCell::new(Hosted { planet, callbacks }),
+                    destroyed_in_update: false.into(),
+                })
             })
         })
     }
 }
 
 /// Calls `chunk_released` for every chunk that is left, and frees the planet. NULL is ignored.
+/// From one of its callbacks, it takes effect when the update returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_planet_destroy(planet: *mut meshlane_planet) {
     // SAFETY: the caller gives the handle up.
-    unsafe { destroy(planet) }
+    unsafe {
+        let Some(handle) = planet.as_ref() else { return };
+        let Ok(mut hosted) = handle.hosted.try_borrow_mut() else { return handle.destroyed_in_update.set(true) };
+        let Hosted { planet: chunks, callbacks } = &mut *hosted;
+        chunks.chunks().for_each(|chunk| callbacks.release(chunk.id));
+        drop(hosted);
+        destroy(planet);
+    }
 }
 
 /// Splits, merges and culls chunks for where the camera is now. `report` may be NULL.
@@ -107,8 +94,14 @@ pub unsafe extern "C" fn meshlane_planet_update(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard_callbacks(context, "meshlane_planet_update", |_| {
-            let Hosted { planet, callbacks } = &mut *hosted(planet)?;
-            let crate::planet::UpdateReport { visible, built, released, pending } = planet.update(callbacks)?;
+            let outcome = {
+                let Hosted { planet, callbacks } = &mut *hosted(planet)?;
+                planet.update(callbacks)
+            };
+            if (*planet).destroyed_in_update.get() {
+                meshlane_planet_destroy(planet);
+            }
+            let crate::planet::UpdateReport { visible, built, released, pending } = outcome?;
             let filled = meshlane_planet_report { struct_size: 0, pending: pending.into(), visible, built, released };
             if report.is_null() { Ok(()) } else { write_sized(report, &filled, "report") }
         })

@@ -40,7 +40,7 @@ pub struct meshlane_chunk {
 /// What a planet asks of the program that shows it. Positions are three doubles, all in one world space.
 ///
 /// Only `camera_position` is needed. Callbacks run on the calling thread, and must not throw or longjmp. They may use
-/// the context, but not the planet.
+/// the context. A call on the planet returns MESHLANE_ERROR_ARGUMENT, and destroying either waits for the update to end.
 #[repr(C)]
 pub struct meshlane_planet_host {
     pub struct_size: u32,

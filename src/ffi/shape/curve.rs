@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::path::meshlane_path;
 use super::{of_each, packed};
 use crate::Result;
+use crate::buffer::arrays::collected;
 use crate::curve::*;
 use crate::error::{ensure, error};
 use crate::ffi::context::{guard, meshlane_context};
@@ -193,7 +194,7 @@ pub unsafe extern "C" fn meshlane_curve_evaluate(
         guard(context, "meshlane_curve_evaluate", |_| {
             let curve = &*borrow(curve, "curve")?.whole;
             let lengths = (read_options(options)?.by_distance != 0).then(|| ArcLengths::new(curve));
-            let mut parameters = slice(parameters, count, "parameters")?.to_vec();
+            let mut parameters = collected(slice(parameters, count, "parameters")?.iter().copied())?;
             for (at, t) in parameters.iter_mut().enumerate() {
                 ensure!((0.0..=1.0).contains(t), Argument, "parameters[{at}] is {t}; it must be from 0 to 1");
                 *t = lengths.as_ref().map_or(*t, |lengths| lengths.parameter(*t));

@@ -10,6 +10,7 @@ mod path;
 
 use super::pointer::{borrow, slice};
 use crate::Result;
+use crate::buffer::arrays::check_room;
 
 /// Something of each handle in an array.
 ///
@@ -30,6 +31,8 @@ unsafe fn of_each<H, T>(handles: *const *const H, len: usize, name: &str, take: 
 unsafe fn packed<'a, T, const N: usize>(points: *const T, count: usize) -> Result<&'a [[T; N]]> {
     use crate::curve::MAX_RUNS;
     crate::error::ensure!(count <= MAX_RUNS, Limit, "point_count is {count}; the limit is {MAX_RUNS}");
+    // Each may become a curve of its own.
+    check_room(count, 96)?;
     // SAFETY: the caller vouches for the memory.
     unsafe { slice(points.cast(), count, "points") }
 }

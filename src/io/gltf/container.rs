@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::document::Sealed;
 use super::fields::Fields;
 use crate::Result;
+use crate::buffer::arrays::with_capacity;
 use crate::error::{ensure, error};
 use crate::io::disk::resolve_reference;
 use crate::io::text::{decode_text, json_tree};
@@ -74,10 +75,17 @@ pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Value, Option<Buffer>)> {
 pub(super) fn embedded(uri: &str) -> Option<Result<Vec<u8>>> {
     uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("data:"))?;
     let (kind, data) = uri.split_once(',').unwrap_or_default();
-    Some(match kind.ends_with(";base64") {
-        true => BASE64.decode(data).map_err(|cause| error!(Parse, "its data URI is not base64: {cause}")),
-        false => Ok(percent_encoding::percent_decode_str(data).collect()),
-    })
+    Some(with_capacity(if kind.ends_with(";base64") { data.len() / 4 * 3 + 3 } else { data.len() }).and_then(
+        |mut bytes| {
+            match kind.ends_with(";base64") {
+                true => BASE64
+                    .decode_vec(data, &mut bytes)
+                    .map_err(|cause| error!(Parse, "its data URI is not base64: {cause}"))?,
+                false => bytes.extend(percent_encoding::percent_decode_str(data)),
+            }
+            Ok(bytes)
+        },
+    ))
 }
 
 /// The file that a URI names. Programs do not all escape theirs, so one with a `%` is also tried as it is.

@@ -15,7 +15,7 @@ use super::skins::lacks_common_root;
 use crate::Result;
 use crate::geometry::Geometry;
 use crate::io::animation::Transform;
-use crate::io::arrays::Budget;
+use crate::io::arrays::{Budget, check_room_at};
 use crate::io::images::pixel_count;
 use crate::io::material::{Map, Picture};
 use crate::io::picture::decoding_budget;
@@ -27,6 +27,7 @@ impl<'a> Writer<'a, '_> {
         self.add_materials(model)?;
         let (mut meshes, mut numbers) = (HashMap::new(), Vec::new());
         for node in &model.nodes[self.source.nodes..] {
+            check_room_at(numbers.len())?;
             let mut described = match &node.transform {
                 Some(transform) => describe_transform(transform),
                 None => self.describe_matrix(node.matrix),

@@ -15,7 +15,7 @@ use crate::Result;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION, Primitive};
-use crate::io::arrays::reserve;
+use crate::io::arrays::{check_room_at, push, reserve};
 use crate::io::influences::keep_heaviest;
 use crate::io::{Model, Part};
 
@@ -53,8 +53,9 @@ impl Meshes {
                     }
                     let topology = keeps.then(|| Topology::of(&part.geometry));
                     let picked = meshes.picks.take().map(|_| stamps(&part.geometry));
-                    meshes.origins.push(Origin { mesh: number, primitives: range.clone(), topology, picked });
-                    model.parts.push(part);
+                    push(&mut meshes.origins, Origin { mesh: number, primitives: range.clone(), topology, picked })?;
+                    check_room_at(model.parts.len())?;
+                    push(&mut model.parts, part)?;
                 } else {
                     model.warnings.add("a primitive has no positions, so it draws nothing");
                 }
@@ -98,7 +99,7 @@ impl Meshes {
                 None if matches!(mode, 0 | 1 | 4) => return Ok((finish(mesh, geometry, surfaces)?, true)),
                 None => {
                     decoder.budget.spend(geometry.vertex_count(), 4)?;
-                    geometry.stream_vertices()
+                    geometry.stream_vertices()?
                 }
             };
             let (start, list) = (index.len(), as_list(stream, mode, decoder)?);

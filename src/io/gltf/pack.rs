@@ -12,6 +12,7 @@ use super::fields::{Fields, as_size};
 use super::read::is_understood;
 use super::semantics::{COMPONENT_TYPES, ITEM_TYPES};
 use crate::Result;
+use crate::buffer::arrays::repeated;
 use crate::buffer::{Attribute, Format, IndexSlice, Indices};
 
 const VERTEX_TARGET: u32 = 34962;
@@ -86,7 +87,7 @@ fn write_records(
     fill: impl Fn(usize, &mut [u8]),
 ) -> Result<()> {
     const BATCH: usize = 8192;
-    let mut batch = vec![0; size * BATCH.min(items.len())];
+    let mut batch = repeated(0, size * BATCH.min(items.len()))?;
     for first in items.clone().step_by(BATCH) {
         let batch = &mut batch[..size * BATCH.min(items.end - first)];
         batch.chunks_exact_mut(size).zip(first..).for_each(|(record, item)| fill(item, record));

@@ -18,7 +18,7 @@ use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::ensure;
 use crate::geometry::{Attributes, Geometry, MaterialIndex};
-use crate::io::arrays::Budget;
+use crate::io::arrays::{Budget, check_room};
 use crate::io::flatten::as_list;
 use crate::io::part::{corners_per_element, runs};
 use crate::io::{Part, Warnings};
@@ -50,7 +50,7 @@ impl<'a> Writer<'a, '_> {
                 let mut primitive = old.get(index.0 as usize).unwrap_or(&old[0]).clone();
                 primitive.remove("mode");
                 primitive
-            }),
+            })?,
         };
         let mut primitives = self.with_vertices(part, &old[0], primitives)?;
         let lacks = |key: &String| primitives.first().is_some_and(|new| new["attributes"].get(key).is_none());
@@ -67,14 +67,16 @@ impl<'a> Writer<'a, '_> {
         let primitives = self.with_indices(part, |index| match part.surface(index) {
             Some(surface) => json!({"material": material_of(surface)}),
             None => json!({}),
-        });
+        })?;
         self.with_vertices(part, &Value::Null, primitives)
     }
 
     /// A primitive for each run, made from `template`, with its mode and indices.
-    fn with_indices(&mut self, part: &Part, template: impl Fn(MaterialIndex) -> Value) -> Vec<Value> {
-        let list = as_list(&part.geometry);
-        let primitives = runs(&list).into_iter().map(|run| {
+    fn with_indices(&mut self, part: &Part, template: impl Fn(MaterialIndex) -> Value) -> Result<Vec<Value>> {
+        let list = as_list(&part.geometry)?;
+        let runs = runs(&list);
+        check_room(runs.len(), 8 << 10)?;
+        let primitives = runs.into_iter().map(|run| {
             let mut primitive = template(run.group.map_or_else(MaterialIndex::default, |group| group.1));
             let old = primitive.remove("indices").as_ref().and_then(as_size);
             if list.index().is_some() || run.slots.len() < list.vertex_count() {
@@ -90,7 +92,7 @@ impl<'a> Writer<'a, '_> {
             primitive["mode"] = [0, 1, 4][corners_per_element(&list) - 1].into();
             primitive
         });
-        primitives.collect()
+        Ok(primitives.collect())
     }
 
     /// Gives a new accessor the name and the extras of the one that it replaces.

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::semantics::{floats, kind_and_set};
 use crate::Result;
+use crate::buffer::arrays::{collected, extend, repeated};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, NORMAL, POSITION};
 use crate::io::Warnings;
@@ -85,7 +86,7 @@ impl Rules<'_> {
             let is_unit = (items.vec3(item).as_dvec3().length() - 1.0).abs() <= UNIT_TOLERANCE;
             !is_unit || is_tangent && items.get(item, 3).abs() != 1.0
         };
-        let bad: Vec<_> = (0..items.len()).filter(is_bad).collect();
+        let bad = collected((0..items.len()).filter(is_bad))?;
         if bad.is_empty() {
             return Ok(false);
         }
@@ -115,7 +116,7 @@ impl Rules<'_> {
     /// For each vertex, the normal of one of its triangles. A sum could cancel, as the normal being replaced may have.
     fn face_normals(&self) -> Result<Vec<Vec3>> {
         let positions = self.geometry.required(POSITION)?.view();
-        let mut normals = vec![Vec3::Y; self.geometry.vertex_count()];
+        let mut normals = repeated(Vec3::Y, self.geometry.vertex_count())?;
         for triangle in self.geometry.triangles() {
             let [a, b, c] = triangle.map(|vertex| positions.stream().vec3(vertex as usize).as_dvec3());
             if let Some(normal) = (b - a).cross(c - a).try_normalize() {
@@ -192,7 +193,7 @@ pub(super) fn repair_weights(attributes: &mut Semantics<'_>, warnings: &mut Warn
                 .extend((0..4).map(|at| (joints.stream().bits(vertex, at), weights.stream().get_f64(vertex, at))));
         }
         if normalize(&mut influences, steps) {
-            repairs.extend(influences.iter().enumerate().map(|(at, influence)| (vertex, at, influence.1)));
+            extend(&mut repairs, influences.iter().enumerate().map(|(at, influence)| (vertex, at, influence.1)))?;
         }
     }
     drop(views);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::Result;
+use crate::buffer::arrays::{collected, exhausted};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
 
@@ -78,7 +79,10 @@ pub(super) fn unflipped(uvs: &Attribute, stored: &Attribute, are_offsets: bool) 
     let as_read = flipped(stored, are_offsets)?;
     let (as_read, now) = (as_read.view(), uvs.view());
     let key = |uv: [f32; 2]| uv.map(f32::to_bits);
-    let places: HashMap<_, _> = (0..stored.len()).rev().map(|at| (key(as_read.stream().item(at)), at as u32)).collect();
-    let found: Option<Vec<_>> = (0..uvs.len()).map(|item| places.get(&key(now.stream().item(item))).copied()).collect();
+    let mut places = HashMap::new();
+    places.try_reserve(stored.len()).map_err(|_| exhausted())?;
+    places.extend((0..stored.len()).rev().map(|at| (key(as_read.stream().item(at)), at as u32)));
+    let found = collected((0..uvs.len()).map_while(|item| places.get(&key(now.stream().item(item))).copied()))?;
+    let found = (found.len() == uvs.len()).then_some(found);
     found.map(|items| stored.gather(&items)).transpose()
 }

@@ -12,7 +12,7 @@ use super::parse::{Contents, Elements, NONE, Run, parse};
 use crate::Result;
 use crate::buffer::{Attribute, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
-use crate::io::arrays::{collected, planar, push, repeated, reserve};
+use crate::io::arrays::{check_room, check_room_at, collected, planar, push, repeated, reserve};
 use crate::io::{Model, Part};
 use crate::scene::Color;
 
@@ -32,9 +32,12 @@ pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Mod
         objects[0].elements[0].positions = collected(0..used.len() as u32)?;
         used.fill(true);
     }
-    let ends: Vec<_> = objects.iter().skip(1).map(|object| object.first_position).chain([used.len()]).collect();
+    let ends = collected(objects.iter().skip(1).map(|object| object.first_position).chain([used.len()]))?;
     let (mut local, mut unrounded) = (repeated(NONE, used.len())?, Vec::new());
+    reserve(&mut model.nodes, objects.len())?;
     for (object, end) in objects.into_iter().zip(ends) {
+        check_room_at(model.nodes.len())?;
+        reserve(&mut model.parts, object.elements.len())?;
         // A position that nothing names stays with the object that listed it.
         let mut unused = (object.first_position..end).filter(|&position| !used[position]).map(|at| at as u32);
         let mut parts = Vec::new();
@@ -47,6 +50,7 @@ pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Mod
             let (runs, len) = (std::mem::take(&mut elements.runs), elements.positions.len());
             let mut part = Part::new(&object.name, geometry(elements, &sources, &contents, &mut unrounded)?);
             part.geometry_mut().set_primitive(primitive);
+            check_room(runs.len(), 256)?;
             add_groups(&mut part, &runs, len, |name| library.surface(name, &mut model));
             parts.push(part);
         }

@@ -7,7 +7,7 @@ use super::polygon::Cutter;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::Warnings;
-use crate::io::arrays::{push, reserve};
+use crate::io::arrays::{check_room_at, push, reserve};
 use crate::io::far::FarPositions;
 use crate::io::model::MAX_PARTS;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
@@ -270,7 +270,7 @@ impl Parser {
                 let word = quoted(start.word());
                 return Err(error!(Parse, "the corner {word} names no vertex; they count up from 1, or back from -1"));
             };
-            self.face.push(corner);
+            push(&mut self.face, corner)?;
         }
         let count = self.face.len();
         if count < size {
@@ -302,6 +302,7 @@ impl Parser {
         let start = elements.positions.len();
         if !std::mem::replace(&mut self.in_run[size - 1], true) {
             self.runs += 1;
+            check_room_at(self.runs)?;
             ensure!(self.runs <= 16 * MAX_PARTS, Limit, "there are more than {} groups", 16 * MAX_PARTS);
             push(&mut elements.runs, Run { start, group: self.group.clone(), material: self.material.clone() })?;
         }

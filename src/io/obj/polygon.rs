@@ -6,6 +6,7 @@ use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
 use crate::Result;
+use crate::buffer::arrays::{extend, reserve};
 use crate::error::ensure;
 
 /// Ear cutting takes cubic time on an outline that crosses itself.
@@ -30,7 +31,9 @@ impl Cutter {
     /// The `n - 2` triangles that cover a face of four or more corners, as numbers of its corners, wound as it is.
     pub fn cut(&mut self, corners: impl Iterator<Item = [f32; 3]>) -> Result<&[u32]> {
         self.points.clear();
-        self.points.extend(corners.map(|corner| Vec3::from(corner).as_dvec3()));
+        extend(&mut self.points, corners.map(|corner| Vec3::from(corner).as_dvec3()))?;
+        self.triangles.clear();
+        reserve(&mut self.triangles, 3 * self.points.len())?;
         let points = &self.points;
         let area = |[a, b, c]: [usize; 3]| (points[b] - points[a]).cross(points[c] - points[a]);
         let fan = || (2..points.len()).map(|corner| area([0, corner - 1, corner]));

@@ -38,9 +38,9 @@ pub(in crate::io) fn write(
     }
 
     let (mut written, mut worn, mut wears_plain) = ([0; 3], None, false);
-    let placed: Vec<_> = model.placements().collect();
     model.start_flattening("OBJ", warnings)?;
     model.check_readable()?;
+    let placed: Vec<_> = model.placements().collect();
     let mut budget = Budget::new(0, 0).times(STREAMED);
     for (number, placement) in placed.iter().enumerate() {
         let (part, geometry) = (placement.part, placement.in_world()?);

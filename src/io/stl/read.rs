@@ -9,7 +9,7 @@ use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
-use crate::io::arrays::{planar, push};
+use crate::io::arrays::{planar, push, repeated};
 use crate::io::far::FarPositions;
 use crate::io::model::MAX_PARTS;
 use crate::io::obj::Cutter;
@@ -63,7 +63,7 @@ fn read_binary(mut input: impl Read, count: usize, model: &mut Model) -> Result<
     const BATCH: usize = 1024;
     let mut positions = Attribute::zeroed(count.saturating_mul(3), 3, Format::F32)?;
     let [xs, ys, zs] = positions.planes_mut::<f32, 3>()?.map(|plane| plane.as_chunks_mut::<3>().0.chunks_mut(BATCH));
-    let (mut facets, mut extra) = (vec![[0_u8; FACET_BYTES]; BATCH], 0);
+    let (mut facets, mut extra) = (repeated([0_u8; FACET_BYTES], BATCH)?, 0);
     for ((xs, ys), zs) in xs.zip(ys).zip(zs) {
         let facets = &mut facets[..xs.len()];
         input.read_exact(facets.as_flattened_mut())?;

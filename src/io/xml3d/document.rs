@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 
 use super::MAX_DEPTH;
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::error::{ensure, error};
 use crate::io::disk::{read_file, resolve_reference};
 use crate::io::text::{decode_text, quoted};
@@ -95,6 +96,8 @@ impl Documents {
         self.bytes += bytes.len() as u64;
         check_file_size(self.bytes)?;
         ensure!(self.files.len() < MAX_FILES, Limit, "there are more than the limit of {MAX_FILES} files");
+        // The parser's tree and ours.
+        check_room(memchr::memchr_iter(b'<', bytes).count().min(4 * MAX_ELEMENTS) + bytes.len() / 64, 512)?;
         let text = decode_text(bytes);
         ensure!(!text.contains("<!ENTITY"), Unsupported, "it declares an entity, which could expand without limit");
         // A declaration must come first, but editors put blank lines before it.
