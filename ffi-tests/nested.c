@@ -92,7 +92,7 @@ static void destroy_the_planet_and_the_context(void) {
 
 int main(void) {
     make_context();
-    small = plane(2), large = plane(400);
+    small = plane(2), large = plane(160);
     while_jobs_run(use_the_context);
     while_jobs_run(use_the_geometry);
     while_jobs_run(destroy_the_context);

@@ -7,6 +7,7 @@ root=$PWD
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 # Toolchains and builds are kept here between runs.
 cache=$target/verify
+mkdir -p "$cache"
 # This lies outside the checkout, as a user's project does.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -33,6 +34,16 @@ build_program() {
 core_archive() {
     quietly make library FEATURES=
     echo "$target/cmake-core/libmeshlane.a"
+}
+
+# sanitized_archive SANITIZER FEATURES [FLAG...]: prints the path of an instrumented static library, which has overflow
+# checks too. Stable Rust has the sanitizers behind RUSTC_BOOTSTRAP.
+sanitized_archive() {
+    local host
+    host=$(rustc --print host-tuple)
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zsanitizer=$1 -Copt-level=1 ${*:3}" cargo rustc --quiet --locked --lib \
+        --crate-type staticlib --no-default-features --features "$2" --target "$host" --target-dir "$cache/$1"
+    echo "$cache/$1/$host/debug/libmeshlane.a"
 }
 
 # cargo_for TARGET VERSION ARGUMENT...: runs cargo for another target. Its standard library comes from rustup, or

@@ -2,11 +2,9 @@
 # The C tests under AddressSanitizer and valgrind. A leak fails.
 source scripts/verify/common.sh
 
-# The core is instrumented too, with overflow checks. Stable Rust has the sanitizer behind this variable.
-host=$(rustc --print host-tuple)
-RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zsanitizer=address -Copt-level=1' cargo rustc --quiet --locked --lib \
-    --crate-type staticlib --no-default-features --target "$host" --target-dir "$cache/address"
-"$(build_program fuzz "$cache/address/$host/debug/libmeshlane.a" -fsanitize=address)" 3000
+archive=$(sanitized_archive address models)
+"$(build_program fuzz "$archive" -fsanitize=address)" 3000
+"$(build_program handles "$archive" -fsanitize=address)" "${HANDLE_RUNS:-1000}"
 
 quietly make library
 libraries=("-L$target/cmake-default" "-Wl,-rpath,$target/cmake-default" -lmeshlane "${system_libraries[@]}")
