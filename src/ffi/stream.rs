@@ -137,7 +137,7 @@ impl meshlane_stream {
 
     /// # Safety
     /// As for [`optional`](Self::optional).
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn required<'a>(
         &self,
         name: impl std::fmt::Display,
@@ -182,7 +182,7 @@ impl meshlane_stream_mut {
 
     /// # Safety
     /// `stream` must be NULL or valid, and as for [`optional`](Self::optional).
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn required<'a>(
         stream: *const Self,
         name: &str,

@@ -31,14 +31,14 @@ struct Items<const N: usize> {
 const LOOKAHEAD: usize = 256;
 
 /// Refuses a stream that does not have `len` items of at least `needed` components.
-#[inline(never)]
+#[inline]
 pub(super) fn check_input(stream: &Stream<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
     ensure!(stream.len() == len, Mismatch, "{name} has {} items, but there are {len} vertices", stream.len());
     check_components(stream.components(), name, needed)
 }
 
 /// Refuses a stream that has no room for `len` items of `needed` components.
-#[inline(never)]
+#[inline]
 pub(super) fn check_output(stream: &StreamMut<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
     ensure!(stream.len() >= len, Capacity, "{name} has room for {} items; it needs {len}", stream.len());
     check_components(stream.components(), name, needed)
@@ -50,7 +50,25 @@ fn check_components(components: usize, name: &str, needed: usize) -> Result<()> 
     Ok(())
 }
 
+/// Where a stream's floats lie.
+#[derive(Clone, Copy)]
+pub(super) enum Direct<const N: usize> {
+    Planar([*mut f32; N]),
+    /// The first item, and the stride.
+    Adjacent(*mut u8, usize),
+    Other,
+}
+
 impl<const N: usize> Items<N> {
+    #[inline(always)]
+    fn direct(&self) -> Direct<N> {
+        match self.arrangement {
+            Arrangement::Planar => Direct::Planar(each(|component| self.layout.first[component].cast())),
+            Arrangement::Adjacent => Direct::Adjacent(self.layout.first[0], self.layout.stride),
+            Arrangement::Other => Direct::Other,
+        }
+    }
+
     #[inline(always)]
     fn first_of(layout: &Layout) -> Self {
         assert!(layout.components >= N);
@@ -128,10 +146,10 @@ impl<'a, const N: usize> Source<'a, N> {
         self.0.layout.len
     }
 
-    /// Whether whole items are cheaper to read than vectors of components.
+    /// For a loop so short that asking the arrangement in each turn would count.
     #[inline(always)]
-    pub(super) fn is_adjacent(&self) -> bool {
-        self.0.arrangement == Arrangement::Adjacent
+    pub(super) fn direct(&self) -> Direct<N> {
+        self.0.direct()
     }
 
     #[inline(always)]
@@ -296,6 +314,12 @@ impl<'a, const N: usize> Sink<'a, N> {
     pub(super) fn new(stream: StreamMut<'a>, name: &str, len: usize) -> Result<Self> {
         check_output(&stream, name, len, N)?;
         Ok(Self(Items::first_of(&Layout { len, ..*stream.layout() }), PhantomData))
+    }
+
+    /// As [`Source::direct`].
+    #[inline(always)]
+    pub(super) fn direct(&self) -> Direct<N> {
+        self.0.direct()
     }
 
     /// Writes a vector of items from `first`.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::access::Source;
+use super::access::{Direct, Source};
 use crate::buffer::Stream;
 use crate::math::{BoundingBox, BoundingSphere};
 use crate::simd::{Lanes, Quad, Scalar, Vector, Xyz, with_eight_lanes};
@@ -72,22 +72,29 @@ fn overlapping_vectors<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
 fn reaches_of<L: Lanes>(positions: &Source<'_, 3>) -> [f32; 6] {
     // Several boxes, so that one item does not wait for the last.
     let (mut min, mut max) = ([L::Quad::splat(f32::INFINITY); 4], [L::Quad::splat(f32::NEG_INFINITY); 4]);
-    if positions.len() < L::LANES {
+    if let (Direct::Adjacent(first, stride), whole @ 4..) = (positions.direct(), positions.len()) {
+        for start in (0..whole).step_by(4) {
+            for at in 0..4 {
+                // SAFETY: the item exists.
+                let item = unsafe { L::read_item::<3>(first.add((start.min(whole - 4) + at) * stride)) };
+                (min[at], max[at]) = (item.min(min[at]), item.max(max[at]));
+            }
+        }
+    } else if positions.len() < L::LANES {
         for item in 0..positions.len() {
             (min[0], max[0]) = (positions.quad::<L>(item).min(min[0]), positions.quad::<L>(item).max(max[0]));
         }
-    } else if positions.is_adjacent() {
-        for first in overlapping_vectors::<L>(positions.len()) {
-            positions.each_item::<L>(
-                first,
-                #[inline(always)]
-                |lane, item| (min[lane % 4], max[lane % 4]) = (item.min(min[lane % 4]), item.max(max[lane % 4])),
-            );
-        }
     } else {
         let mut extent = Extent::<L>::new();
-        for first in overlapping_vectors::<L>(positions.len()) {
-            extent.add(Xyz::of(positions.lanes(first)));
+        if let Direct::Planar(planes) = positions.direct() {
+            for first in overlapping_vectors::<L>(positions.len()) {
+                // SAFETY: the items exist.
+                extent.add(unsafe { Xyz::read(planes, first) });
+            }
+        } else {
+            for first in overlapping_vectors::<L>(positions.len()) {
+                extent.add(Xyz::of(positions.lanes(first)));
+            }
         }
         L::to_items(
             extent.min.with_w(L::zero()),

@@ -2,17 +2,23 @@
 
 use glam::{DMat3, Mat3, Mat4};
 
-use super::access::{Sink, Source};
+use super::access::{Direct, Sink, Source};
 use crate::buffer::{Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{Lanes, Xyz, with_lanes};
+use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each, with_lanes};
 use crate::{Context, Result};
 
 /// Writes each point moved by an affine `matrix`.
+#[inline]
 pub fn transform_points(context: &mut Context, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
-    check_affine(&matrix.as_dmat4(), "matrix")?;
+    // A finite sum has finite terms.
+    let is_plain =
+        matrix.row(3) == glam::Vec4::W && (matrix.x_axis + matrix.y_axis + matrix.z_axis + matrix.w_axis).is_finite();
+    if !is_plain {
+        check_affine(&matrix.as_dmat4(), "matrix")?;
+    }
     let (source, sink) = (Source::new(points, "input", points.len())?, Sink::new(output, "output", points.len())?);
-    with_lanes!(context.tier(), L => move_points::<L>(matrix, source, sink));
+    with_lanes!(context.tier(), L => move_points::<L>(matrix, &source, &sink));
     Ok(())
 }
 
@@ -74,11 +80,61 @@ fn times<L: Lanes>(matrix: &Mat3, vector: Xyz<L>) -> Xyz<L> {
 }
 
 #[inline(always)]
-fn move_points<L: Lanes>(matrix: &Mat4, source: Source<'_, 3>, sink: Sink<'_, 3>) {
-    let (linear, translation) = (Mat3::from_mat4(*matrix), Xyz::splat(matrix.w_axis.truncate().into()));
-    for first in (0..source.len()).step_by(L::LANES) {
-        let Xyz { x, y, z } = times(&linear, Xyz::of(source.lanes::<L>(first))) + translation;
-        sink.set_lanes(first, [x.with_one_nan(), y.with_one_nan(), z.with_one_nan()]);
+fn move_points<L: Lanes>(matrix: &Mat4, source: &Source<'_, 3>, sink: &Sink<'_, 3>) {
+    let (len, linear) = (source.len(), Mat3::from_mat4(*matrix));
+    macro_rules! moved {
+        ($points:expr) => {
+            (times::<L>(&linear, $points) + Xyz::splat(matrix.w_axis.truncate().into())).with_one_nan()
+        };
+    }
+    // The last step overlaps the one before. It is read first, since the output may be the input.
+    match (source.direct(), sink.direct()) {
+        // SAFETY: the items exist.
+        (Direct::Planar(input), Direct::Planar(output)) if len >= L::LANES => unsafe {
+            let last = moved!(Xyz::read(input, len - L::LANES));
+            for first in (0..len - L::LANES).step_by(L::LANES) {
+                moved!(Xyz::read(input, first)).write(output, first);
+            }
+            last.write(output, len - L::LANES);
+        },
+        // SAFETY: as above.
+        (Direct::Adjacent(input, input_stride), Direct::Adjacent(output, output_stride)) if len >= 2 => unsafe {
+            let columns = each(
+                #[inline(always)]
+                |column| Pair::new(Quad::new(matrix.col(column).into()), Quad::new(matrix.col(column).into())),
+            );
+            let last = move_pair::<L>(&columns, input.add((len - 2) * input_stride), input_stride);
+            for first in (0..len - 2).step_by(2) {
+                let moved = move_pair::<L>(&columns, input.add(first * input_stride), input_stride);
+                write_pair::<L>(moved, output.add(first * output_stride), output_stride);
+            }
+            write_pair::<L>(last, output.add((len - 2) * output_stride), output_stride);
+        },
+        _ => {
+            for first in (0..len).step_by(L::LANES) {
+                sink.set_lanes(first, moved!(Xyz::of(source.lanes::<L>(first))).to_array());
+            }
+        }
+    }
+}
+
+/// # Safety
+/// Two points must be readable.
+#[inline(always)]
+unsafe fn move_pair<L: Lanes>([x, y, z, translation]: &[L::Pair; 4], first: *const u8, stride: usize) -> L::Pair {
+    // SAFETY: the caller vouches for them.
+    let points = unsafe { L::Pair::new(L::read_item::<3>(first), L::read_item::<3>(first.add(stride))) };
+    (*x * points.own::<0>() + *y * points.own::<0x55>() + *z * points.own::<0xaa>() + *translation).with_one_nan()
+}
+
+/// # Safety
+/// Two points must be writable.
+#[inline(always)]
+unsafe fn write_pair<L: Lanes>(points: L::Pair, first: *mut u8, stride: usize) {
+    // SAFETY: the caller vouches for them.
+    unsafe {
+        L::write_item::<3>(first, points.halves()[0]);
+        L::write_item::<3>(first.add(stride), points.halves()[1]);
     }
 }
 

@@ -40,6 +40,14 @@ impl<V: Vector, const N: usize> Vector for Array<V, N> {
         parts!(self, i => self.0[i].sqrt())
     }
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        parts!(self, i => self.0[i].min(other.0[i]))
+    }
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        parts!(self, i => self.0[i].max(other.0[i]))
+    }
+    #[inline(always)]
     fn less(self, other: Self) -> Self {
         parts!(self, i => self.0[i].less(other.0[i]))
     }
@@ -69,8 +77,9 @@ impl<Q: Quad> Pair for Array<Q, 2> {
         Self([first, second])
     }
     #[inline(always)]
-    fn own_w(self) -> Self {
-        Self([self.0[0].shuffled([3; 4]), self.0[1].shuffled([3; 4])])
+    fn own<const ORDER: i32>(self) -> Self {
+        let order = super::each(|at| (ORDER >> (2 * at) & 3) as usize);
+        Self([self.0[0].shuffled(order), self.0[1].shuffled(order)])
     }
     #[inline(always)]
     fn other_w(self) -> Self {

@@ -110,8 +110,8 @@ impl Pair for Avx2 {
         Self(detected!(_mm256_set_m128(cast(second.0), cast(first.0))))
     }
     #[inline(always)]
-    fn own_w(self) -> Self {
-        Self(detected!(_mm256_permute_ps::<0xff>(self.0)))
+    fn own<const ORDER: i32>(self) -> Self {
+        Self(detected!(_mm256_permute_ps::<ORDER>(self.0)))
     }
     #[inline(always)]
     fn other_w(self) -> Self {

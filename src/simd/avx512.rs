@@ -130,7 +130,8 @@ impl Lanes for Avx512 {
         // Transposing the columns as wholes first takes a quarter of the loads.
         let mut rows = [[Self::zero().0; 4]; 4];
         for lane in 0..4 {
-            let [a, b, c, d]: [__m512; 4] = cast([0, 4, 8, 12].map(|later| matrices[lane + later]));
+            let [a, b, c, d]: [__m512; 4] =
+                cast([matrices[lane], matrices[lane + 4], matrices[lane + 8], matrices[lane + 12]]);
             detected!({
                 let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
                 let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
@@ -142,7 +143,10 @@ impl Lanes for Avx512 {
         }
         each(
             #[inline(always)]
-            |column| Self::transposed(rows[column]).map(Self),
+            |column| {
+                let [x, y, z, w] = Self::transposed(rows[column]);
+                [Self(x), Self(y), Self(z), Self(w)]
+            },
         )
     }
     #[inline(always)]

@@ -145,8 +145,21 @@ pub(crate) trait Pair: Vector {
     type Quad: Quad;
 
     fn new(first: Self::Quad, second: Self::Quad) -> Self;
+    /// Each quad's own components, in an order that has two bits for each.
+    fn own<const ORDER: i32>(self) -> Self;
+
     /// Each quad filled with its own fourth component.
-    fn own_w(self) -> Self;
+    #[inline(always)]
+    fn own_w(self) -> Self {
+        self.own::<0xff>()
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [Self::Quad; 2] {
+        // SAFETY: a pair is two quads and nothing else.
+        unsafe { std::mem::transmute_copy(&self) }
+    }
+
     /// Each quad filled with the other's fourth component.
     fn other_w(self) -> Self;
 }

@@ -32,6 +32,28 @@ impl<V: Vector> Xyz<V> {
         Self { x: components[0], y: components[1], z: components[2] }
     }
 
+    /// # Safety
+    /// Each plane must have a vector of items from `first`.
+    #[inline(always)]
+    pub(crate) unsafe fn read([x, y, z]: [*mut f32; 3], first: usize) -> Self {
+        // SAFETY: the caller vouches for the items.
+        unsafe {
+            Self { x: V::read(x.add(first).cast()), y: V::read(y.add(first).cast()), z: V::read(z.add(first).cast()) }
+        }
+    }
+
+    /// # Safety
+    /// As for [`read`](Self::read).
+    #[inline(always)]
+    pub(crate) unsafe fn write(self, [x, y, z]: [*mut f32; 3], first: usize) {
+        // SAFETY: the caller vouches for the items.
+        unsafe {
+            self.x.write(x.add(first).cast());
+            self.y.write(y.add(first).cast());
+            self.z.write(z.add(first).cast());
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn splat([x, y, z]: [f32; 3]) -> Self {
         Self { x: V::splat(x), y: V::splat(y), z: V::splat(z) }

@@ -7,7 +7,7 @@ use crate::ffi::pointer::{borrow, borrow_mut, write_box};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
 use crate::{Context, Result, kernel};
 
-/// Writes the least and the greatest of each coordinate to three floats each. NaN is passed over, and no positions give
+/// Writes the least and the greatest of each coordinate to three floats each. NaN is skipped, and no positions give
 /// a `min` of infinity and a `max` of minus infinity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_bounding_box(
@@ -48,11 +48,10 @@ pub unsafe extern "C" fn meshlane_bounding_sphere(
     }
 }
 
-type Transform = fn(&mut Context, &Mat4, Stream<'_>, StreamMut<'_>) -> Result<()>;
-
+#[inline(always)]
 unsafe fn apply(
     context: &mut Context,
-    transform: Transform,
+    transform: impl Fn(&mut Context, &Mat4, Stream<'_>, StreamMut<'_>) -> Result<()>,
     matrix: *const f32,
     input: *const meshlane_stream,
     count: usize,

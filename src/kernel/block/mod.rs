@@ -119,10 +119,17 @@ fn homes(run: &[Word], planes: &mut [Plane], spare: &mut [Plane; 4]) -> [*mut f3
 }
 
 /// A block's components, and room to convert them.
+#[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Planes<const N: usize> {
     pub values: Aligned<[Plane; N]>,
     spare: Aligned<[Plane; 4]>,
 }
+
+// SAFETY: it is arrays of floats, each a whole number of cache lines.
+unsafe impl<const N: usize> bytemuck::Zeroable for Planes<N> {}
+// SAFETY: as above.
+unsafe impl<const N: usize> bytemuck::Pod for Planes<N> {}
 
 impl<const N: usize> Planes<N> {
     #[inline(always)]
@@ -210,6 +217,12 @@ fn write(tier: Tier, words: &Words, items: Range<usize>, planes: &mut [Plane], s
         // SAFETY: the items exist, and the planes hold as many.
         unsafe { words::write::<L>(run, items.clone(), homes(run, planes, spare)) };
     });
+}
+
+/// Where each vector of a block's first `len` items starts, in a form that spares the planes their bounds checks.
+#[inline(always)]
+pub(super) fn vectors<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(L::LANES).min(BLOCK / L::LANES)).map(|vector| vector * L::LANES % BLOCK)
 }
 
 /// Three planes' values from `at`.

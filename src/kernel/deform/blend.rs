@@ -7,14 +7,22 @@ use super::influences::{Columns, Converted, Table};
 use super::palette::{Entry, columns_of_duals};
 use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
 use crate::buffer::Format;
-use crate::kernel::block::{load_xyz, store_xyz};
-use crate::simd::{Aligned, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_lanes};
+use crate::kernel::block::{load_xyz, store_xyz, vectors};
+use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_lanes};
 
 /// What is turned besides positions.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Directions {
     pub normal: bool,
     pub tangent: bool,
+}
+
+/// A blender's working memory.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct BlendRoom {
+    converted: Converted,
+    blended: [Entry; MAX_LANES],
 }
 
 /// One job's means of skinning.
@@ -24,8 +32,7 @@ pub(super) struct Blender<'a> {
     palette: &'a [Entry],
     skinning: Skinning,
     directions: Directions,
-    converted: Converted,
-    blended: Aligned<[Entry; MAX_LANES]>,
+    room: &'a mut BlendRoom,
 }
 
 impl<'a> Blender<'a> {
@@ -38,22 +45,22 @@ impl<'a> Blender<'a> {
         palette: &'a [Entry],
         skinning: Skinning,
         directions: Directions,
+        room: &'a mut BlendRoom,
     ) -> Self {
-        let blended = Aligned([[0.0; 16]; MAX_LANES]);
-        Self { tier, table, palette, skinning, directions, converted: [None, None], blended }
+        Self { tier, table, palette, skinning, directions, room }
     }
 
     /// Moves a block's vertices in place.
     #[inline(never)]
     pub(super) fn skin(&mut self, block: Range<usize>, vertices: &mut Vertices) {
-        let columns = self.table.block(self.tier, block.clone(), self.palette.len(), &mut self.converted);
+        let columns = self.table.block(self.tier, block.clone(), self.palette.len(), &mut self.room.converted);
         with_lanes!(self.tier, L => self.skin_in_lanes::<L>(&columns, block.len(), vertices));
     }
 
     #[inline(always)]
     fn skin_in_lanes<L: Lanes>(&mut self, columns: &[Columns; 2], len: usize, vertices: &mut Vertices) {
         let (planes, count) = (&mut vertices.values.0, self.table.count);
-        for at in (0..len.min(planes[0].len())).step_by(L::LANES) {
+        for at in vectors::<L>(len) {
             let lanes = at..len.min(at + L::LANES);
             // SAFETY: the columns are those of the block, and their joints exist.
             unsafe {
@@ -66,7 +73,7 @@ impl<'a> Blender<'a> {
                     _ => self.blend::<L, u32>(columns, count, lanes),
                 }
             }
-            let blended = L::from_matrices(&self.blended.0);
+            let blended = L::from_matrices(&self.room.blended);
             let [x, y, z, translation] = match self.skinning {
                 // Adding zero stands for starting each sum at zero, which clears the sign of a -0.
                 Skinning::Linear => each(
@@ -93,7 +100,7 @@ impl<'a> Blender<'a> {
     #[inline(always)]
     unsafe fn blend<L: Lanes, J: Into<u32>>(&mut self, columns: &[Columns; 2], count: usize, vertices: Range<usize>) {
         let ([joints, weights], palette) = (*columns, self.palette.as_ptr());
-        for (vertex, blended) in vertices.zip(&mut self.blended.0) {
+        for (vertex, blended) in vertices.zip(&mut self.room.blended) {
             let mut sums = [L::zero(); 16];
             for at in 0..count.min(joints.first.len()) {
                 // SAFETY: the caller vouches for the vertex and its joints.
@@ -117,7 +124,7 @@ impl<'a> Blender<'a> {
     /// The columns must have these vertices.
     #[inline(always)]
     unsafe fn blend_duals<L: Lanes>(&mut self, [joints, weights]: &[Columns; 2], vertices: Range<usize>) {
-        for (vertex, blended) in vertices.zip(&mut self.blended.0) {
+        for (vertex, blended) in vertices.zip(&mut self.room.blended) {
             let mut sums = [L::Quad::zero(); 4];
             for at in 0..self.table.count {
                 // SAFETY: the caller vouches for the vertex.

@@ -191,8 +191,8 @@ pub(super) struct Table<'a> {
     weights: Option<Columns>,
 }
 
-/// Room for a block's converted joints and weights, filled on first use.
-pub(super) type Converted = [Option<Planes<MAX_INFLUENCES>>; 2];
+/// Room for a block's converted joints and weights.
+pub(super) type Converted = [Planes<MAX_INFLUENCES>; 2];
 
 impl Table<'_> {
     /// A block's joints, all of which exist, and its weights.
@@ -206,7 +206,7 @@ impl Table<'_> {
     ) -> [Columns; 2] {
         let [joint_room, weight_room] = room;
         let joints = self.joints.map(|joints| joints.from(vertices.start)).unwrap_or_else(|| {
-            let planes = joint_room.get_or_insert_with(Planes::new);
+            let planes = joint_room;
             self.readers[0].read(tier, vertices.clone(), planes);
             // f32 counts no further.
             let end = matrices.min(1 << 24) as f32;
@@ -218,7 +218,7 @@ impl Table<'_> {
             Columns::of_planes(planes, Format::U32)
         });
         let weights = self.weights.map(|weights| weights.from(vertices.start)).unwrap_or_else(|| {
-            let planes = weight_room.get_or_insert_with(Planes::new);
+            let planes = weight_room;
             self.readers[1].read(tier, vertices.clone(), planes);
             Columns::of_planes(planes, Format::F32)
         });

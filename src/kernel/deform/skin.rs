@@ -2,12 +2,12 @@
 
 use glam::Mat4;
 
-use super::blend::{Blender, Directions};
+use super::blend::{BlendRoom, Blender, Directions};
 use super::influences::Influences;
 use super::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
 use super::{Skinning, palette};
 use crate::buffer::{Stream, StreamMut};
-use crate::context::Disjoint;
+use crate::context::{Disjoint, Shared, part_range};
 use crate::error::ensure;
 use crate::kernel::access::{check_input, check_output};
 use crate::kernel::block::{BLOCK, Reader, Writer};
@@ -17,6 +17,14 @@ use crate::{Context, Result};
 
 /// The fewest vertices in a job.
 const GRAIN: usize = 1 << 13;
+
+/// One job's working memory.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Room {
+    pub vertices: Vertices,
+    pub blend: BlendRoom,
+}
 
 /// How vertices follow a skeleton.
 #[derive(Clone, Copy, Debug)]
@@ -109,19 +117,24 @@ pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) ->
     let bounds = streams.bounds.is_some().then(SharedBounds::new);
     // SAFETY: each job writes its own vertices.
     let writer = unsafe { Disjoint::new(writer) };
-    workspace.jobs.run_ranges(len, GRAIN, &|range| {
-        // SAFETY: the table was checked against the matrices.
-        let mut blender = unsafe { Blender::new(tier, &table, palette, skin.skinning, directions) };
-        let (mut vertices, mut extent) = (Vertices::new(), NO_EXTENT);
-        for block in runs(range, BLOCK) {
+    let parts = workspace.jobs.parts(len, GRAIN);
+    let rooms = Shared::new(workspace.scratch.take::<Room>(parts)?);
+    workspace.jobs.run(parts, &|part| {
+        // SAFETY: each job has its own room, and the table was checked against the matrices.
+        let (vertices, mut blender) = unsafe {
+            let Room { vertices, blend } = &mut rooms.part(part..part + 1)[0];
+            (vertices, Blender::new(tier, &table, palette, skin.skinning, directions, blend))
+        };
+        let mut extent = NO_EXTENT;
+        for block in runs(part_range(len, parts, part), BLOCK) {
             let later = block.start + AHEAD..block.end + AHEAD;
             reader.prefetch(later.clone());
-            reader.read(tier, block.clone(), &mut vertices);
-            blender.skin(block.clone(), &mut vertices);
+            reader.read(tier, block.clone(), vertices);
+            blender.skin(block.clone(), vertices);
             writer.prefetch(later);
-            writer.write(tier, block.clone(), &mut vertices);
+            writer.write(tier, block.clone(), vertices);
             if bounds.is_some() {
-                enclose(tier, &mut extent, &mut vertices, block.len());
+                enclose(tier, &mut extent, vertices, block.len());
             }
         }
         bounds.iter().for_each(|bounds| bounds.add(&extent));

@@ -18,11 +18,14 @@ use crate::kernel::deform::blend::{Blender, Directions};
 use crate::kernel::deform::influences::Table;
 use crate::kernel::deform::palette::{self, Entry};
 use crate::kernel::deform::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
+use crate::kernel::deform::skin::Room;
 use crate::math::BoundingBox;
 use crate::simd::{Lanes, Tier, Vector, with_eight_lanes};
 
 /// The fewest vertices in a job.
 pub(super) const GRAIN: usize = 1 << 13;
+
+const ROOM_ENTRIES: usize = size_of::<Room>() / size_of::<Entry>();
 
 pub(super) type Chunk = [Record; CHUNK];
 
@@ -96,7 +99,7 @@ impl<'a> Frame<'a> {
             Some(rings) => self.vertex_count().next_multiple_of(CHUNK) + rings.shared_count(),
             None => parts * 2 * CHUNK,
         };
-        self.palette_room() + records.div_ceil(4)
+        self.palette_room() + parts * ROOM_ENTRIES + records.div_ceil(4)
     }
 
     pub(super) fn run(&self, mut workspace: Workspace<'_>) -> Result<()> {
@@ -110,28 +113,35 @@ impl<'a> Frame<'a> {
         let skin = self.skin.as_ref().zip(self.deformer.skin.as_ref());
         let palette =
             skin.map_or(&[][..], |((_, matrices), skin)| palette::prepare(matrices, skin.skinning, palette_room));
-        let (records, bounds) = (bytemuck::cast_slice_mut::<_, Record>(records), SharedBounds::new());
         let (parts, chunks) = (jobs.parts(self.vertex_count(), GRAIN), self.vertex_count().div_ceil(CHUNK));
+        let (rooms, records) = records.split_at_mut(parts * ROOM_ENTRIES);
+        let rooms = Shared::new(bytemuck::cast_slice_mut::<_, Room>(rooms));
+        let (records, bounds) = (bytemuck::cast_slice_mut::<_, Record>(records), SharedBounds::new());
         // SAFETY: each job writes its own vertices.
         let frame = unsafe { Disjoint::new(self) };
-        let work = |steps: &mut dyn FnMut(&mut Worker<'_>)| Worker::with(*frame, tier, palette, &bounds, steps);
+        let work = |part: usize, steps: &mut dyn FnMut(&mut Worker<'_>)| {
+            // SAFETY: each job has its own room.
+            Worker::with(*frame, tier, palette, &mut unsafe { rooms.part(part..part + 1) }[0], &bounds, steps);
+        };
         let chunks_of = |part: usize| chunks * part / parts..chunks * (part + 1) / parts;
         if let Some(rings) = self.rings() {
             let (records, shared) = records.split_at_mut(chunks * CHUNK);
             let shared = &mut shared[..rings.shared_count()];
             if parts == 1 {
-                work(&mut |worker| worker.pose_and_shade(rings, records, shared));
+                work(0, &mut |worker| worker.pose_and_shade(rings, records, shared));
             } else {
                 let posed = Shared::new(records.as_chunks_mut::<CHUNK>().0);
                 jobs.run(parts, &|part| {
                     // SAFETY: each job has its own chunks.
                     let posed = unsafe { posed.part(chunks_of(part)) };
-                    work(&mut |worker| chunks_of(part).zip(&mut *posed).for_each(|(chunk, to)| worker.pose(chunk, to)));
+                    work(part, &mut |worker| {
+                        chunks_of(part).zip(&mut *posed).for_each(|(chunk, to)| worker.pose(chunk, to))
+                    });
                 });
                 jobs.run_slices(shared, GRAIN / 2, &|first, sums| rings.sum_shared(tier, records, first, sums));
                 let surface = Surface { records, shared };
                 jobs.run(parts, &|part| {
-                    work(&mut |worker| {
+                    work(part, &mut |worker| {
                         worker.blocks(chunks_of(part)).for_each(|block| worker.shade(rings, block, surface))
                     });
                 });
@@ -141,7 +151,7 @@ impl<'a> Frame<'a> {
             jobs.run(parts, &|part| {
                 // SAFETY: each job has its own room.
                 let room = unsafe { &mut rooms.part(part..part + 1)[0] };
-                work(&mut |worker| chunks_of(part).for_each(|chunk| worker.pose_and_write(chunk, room)));
+                work(part, &mut |worker| chunks_of(part).for_each(|chunk| worker.pose_and_write(chunk, room)));
             });
         }
         if let Some(output) = self.bounds {
@@ -156,7 +166,7 @@ struct Worker<'a> {
     frame: &'a Frame<'a>,
     tier: Tier,
     blender: Option<Blender<'a>>,
-    vertices: Vertices,
+    vertices: &'a mut Vertices,
     extent: [[f32; 8]; 6],
 }
 
@@ -166,14 +176,15 @@ impl Worker<'_> {
         frame: &Frame<'_>,
         tier: Tier,
         palette: &[Entry],
+        Room { vertices, blend }: &mut Room,
         bounds: &SharedBounds,
         steps: &mut dyn FnMut(&mut Worker<'_>),
     ) {
-        let mut worker = Worker { frame, tier, blender: None, vertices: Vertices::new(), extent: NO_EXTENT };
+        let mut worker = Worker { frame, tier, blender: None, vertices, extent: NO_EXTENT };
         if let (Some((table, _)), Some(skin)) = (&frame.skin, &frame.deformer.skin) {
             let turned = if frame.rings().is_some() { Directions::default() } else { frame.directions };
             // SAFETY: the frame has a matrix for the greatest joint.
-            worker.blender = Some(unsafe { Blender::new(tier, table, palette, skin.skinning, turned) });
+            worker.blender = Some(unsafe { Blender::new(tier, table, palette, skin.skinning, turned, blend) });
         }
         steps(&mut worker);
         if frame.bounds.is_some() {
@@ -231,8 +242,8 @@ impl Worker<'_> {
         }
         for (at, block) in self.blocks(chunk..chunk + 1).enumerate() {
             let items = self.items(block);
-            load(self.tier, &rest.unwrap_or(&posed[..])[at * BLOCK..], POSITION, &mut self.vertices);
-            self.blender.iter_mut().for_each(|blender| blender.skin(items.clone(), &mut self.vertices));
+            load(self.tier, &rest.unwrap_or(&posed[..])[at * BLOCK..], POSITION, self.vertices);
+            self.blender.iter_mut().for_each(|blender| blender.skin(items.clone(), self.vertices));
             let (planes, records) = (&self.vertices.values.0[POSITION], &mut posed[at * BLOCK..][..BLOCK]);
             with_eight_lanes!(self.tier, L => for at in (0..BLOCK).step_by(L::LANES) {
                 store_records(load_xyz::<L>(planes, at), &mut records[at..]);
@@ -244,15 +255,15 @@ impl Worker<'_> {
     fn shade(&mut self, rings: &Rings, block: usize, surface: Surface<'_>) {
         let (deformer, tangents) = (self.frame.deformer, self.frame.directions.tangent);
         let authored = deformer.mode == DeformerNormals::Authored;
-        rings.sum_block(self.tier, block, surface, tangents && !authored, &mut self.vertices);
-        let planes = &mut self.vertices.values.0;
+        rings.sum_block(self.tier, block, surface, tangents && !authored, self.vertices);
+        let (len, planes) = (self.items(block).len(), &mut self.vertices.values.0);
         with_eight_lanes!(self.tier, L => {
             if authored {
                 follow_surface::<L>(deformer, block, surface.records, tangents, planes);
             }
-            finish_normals::<L>(planes);
+            finish_normals::<L>(planes, len);
             if tangents {
-                finish_tangents::<L>(planes, deformer.never_zero);
+                finish_tangents::<L>(planes, len, deformer.never_zero);
             }
         });
         self.write(block);
@@ -271,16 +282,16 @@ impl Worker<'_> {
         }
         for (at, block) in self.blocks(chunk..chunk + 1).enumerate() {
             let items = self.items(block);
-            load(tier, &positions[at * BLOCK..], POSITION, &mut self.vertices);
+            load(tier, &positions[at * BLOCK..], POSITION, self.vertices);
             if directions.normal {
-                load(tier, &normals[at * BLOCK..], NORMAL, &mut self.vertices);
+                load(tier, &normals[at * BLOCK..], NORMAL, self.vertices);
             }
             if directions.tangent {
-                load(tier, &deformer.tangents[items.start..], TANGENT, &mut self.vertices);
+                load(tier, &deformer.tangents[items.start..], TANGENT, self.vertices);
             }
             match &mut self.blender {
-                Some(blender) => blender.skin(items, &mut self.vertices),
-                None => with_eight_lanes!(tier, L => normalize::<L>(*directions, &mut self.vertices)),
+                Some(blender) => blender.skin(items, self.vertices),
+                None => with_eight_lanes!(tier, L => normalize::<L>(*directions, self.vertices)),
             }
             self.write(block);
         }
@@ -295,14 +306,16 @@ impl Worker<'_> {
                     *sign = stored.into();
                 }
             }
-            for at in (0..BLOCK).step_by(L::LANES).take_while(|_| frame.skin.is_none()) {
-                store_xyz(load_xyz::<L>(&planes[POSITION], at).with_one_nan(), &mut planes[POSITION], at);
+            if frame.skin.is_none() {
+                for at in (0..BLOCK).step_by(L::LANES) {
+                    store_xyz(load_xyz::<L>(&planes[POSITION], at).with_one_nan(), &mut planes[POSITION], at);
+                }
             }
         });
         frame.writer.prefetch(items.start + AHEAD..items.end + AHEAD);
-        frame.writer.write(self.tier, items.clone(), &mut self.vertices);
+        frame.writer.write(self.tier, items.clone(), self.vertices);
         if frame.bounds.is_some() {
-            enclose(self.tier, &mut self.extent, &mut self.vertices, items.len());
+            enclose(self.tier, &mut self.extent, self.vertices, items.len());
         }
     }
 }

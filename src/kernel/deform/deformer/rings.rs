@@ -58,6 +58,7 @@ pub(super) struct Term {
 
 #[derive(Debug)]
 pub(super) struct Rings {
+    pub vertex_count: usize,
     pub blocks: Array<BlockRings>,
     pub entries: Array<[u16; GROUP]>,
     /// One for each entry; none without texture coordinates.
@@ -307,6 +308,7 @@ impl Rings {
             block.shared_needed = shared_needed;
         }
         Ok(Self {
+            vertex_count: len,
             blocks,
             entries: Array::copy_of(allocator, entries.into_slice())?,
             weights: Array::copy_of(allocator, weights.into_slice())?,

@@ -3,7 +3,7 @@
 use super::Record;
 use super::rings::{BlockRings, GROUP, Rings};
 use crate::kernel::UNUSED;
-use crate::kernel::block::{BLOCK, Plane, load_xyz, store_xyz};
+use crate::kernel::block::{BLOCK, Plane, load_xyz, store_xyz, vectors};
 use crate::kernel::deform::posed::{NORMAL, POSITION, TANGENT, Vertices};
 use crate::kernel::tangent_options::any_tangent;
 use crate::simd::{Lanes, Quad, Tier, Vector, Xyz, prefetch, with_eight_lanes};
@@ -114,6 +114,9 @@ impl Rings {
         let mut entries = self.entries.as_ptr().wrapping_add(rings.first_entry as usize).cast::<E>();
         let mut weights = self.weights.as_ptr().wrapping_add(rings.first_weight as usize).cast::<f32>();
         for (group, pairs) in rings.pairs.into_iter().enumerate() {
+            if block * BLOCK + group * GROUP >= self.vertex_count {
+                break;
+            }
             let rows = usize::from(pairs) * 2;
             for lane in (0..GROUP).step_by(L::LANES) {
                 let at = group * GROUP + lane;
@@ -168,16 +171,16 @@ impl Rings {
 
 /// Makes a block's normals unit length.
 #[inline(always)]
-pub(super) fn finish_normals<L: Lanes>(planes: &mut [Plane; 10]) {
-    for at in (0..BLOCK).step_by(L::LANES) {
+pub(super) fn finish_normals<L: Lanes>(planes: &mut [Plane; 10], len: usize) {
+    for at in vectors::<L>(len) {
         store_xyz(load_xyz::<L>(&planes[NORMAL], at).direction(), &mut planes[NORMAL], at);
     }
 }
 
 /// Makes a block's tangents square to its unit normals, and unit length.
 #[inline(always)]
-pub(super) fn finish_tangents<L: Lanes>(planes: &mut [Plane; 10], never_zero: bool) {
-    for at in (0..BLOCK).step_by(L::LANES) {
+pub(super) fn finish_tangents<L: Lanes>(planes: &mut [Plane; 10], len: usize, never_zero: bool) {
+    for at in vectors::<L>(len) {
         let normal = load_xyz::<L>(&planes[NORMAL], at);
         let mut tangent = load_xyz(&planes[TANGENT], at).flattened(normal).direction();
         if never_zero {
