@@ -113,3 +113,17 @@ pub(crate) unsafe fn read_alone(address: *const u8) -> f32 {
     // SAFETY: the caller vouches for the bytes.
     unsafe { address.cast::<Unaligned>().read_volatile() }.0
 }
+
+/// The same address, which the compiler cannot fold into a base and an index. Intel splits an instruction that has both.
+#[inline(always)]
+pub(crate) fn in_one_register<T>(address: *const T) -> *const T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut bits = address.expose_provenance();
+        // SAFETY: it does nothing.
+        unsafe { std::arch::asm!("/* {} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags)) };
+        std::ptr::with_exposed_provenance(bits)
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    address
+}

@@ -149,6 +149,11 @@ impl<V: Vector> Xyz<V> {
 
     #[inline(always)]
     pub(crate) fn with_one_nan(self) -> Self {
+        // A sum is NaN if a term is.
+        let sum = self.x + self.y + self.z;
+        if sum.equal(sum).all() {
+            return self;
+        }
         Self { x: self.x.with_one_nan(), y: self.y.with_one_nan(), z: self.z.with_one_nan() }
     }
 }

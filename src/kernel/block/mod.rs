@@ -23,6 +23,9 @@ pub(super) type Plane = [f32; BLOCK];
 /// A position, a normal and a tangent.
 const MAX_WORDS: usize = 10;
 
+/// The longest run.
+const SPARE: usize = 4;
+
 /// Up to four bytes of an item, holding whole components.
 #[derive(Clone, Copy)]
 struct Word {
@@ -32,6 +35,8 @@ struct Word {
     format: Format,
     components: u8,
     first_plane: u8,
+    /// Where it is kept, counting the spare planes first: an f32 in its own plane, and any other in a spare one.
+    home: u8,
     /// How many words move together, starting with this one.
     run: u8,
 }
@@ -54,76 +59,84 @@ struct Words {
     count: usize,
     last_run: usize,
     len: usize,
+    plane_count: usize,
+    is_large: bool,
+    has_packed: bool,
 }
 
 impl Words {
     fn new(len: usize) -> Self {
-        let unused = Word { address: 0, stride: 0, format: Format::F32, components: 0, first_plane: 0, run: 0 };
-        Self { words: [unused; MAX_WORDS], count: 0, last_run: 0, len }
+        let unused =
+            Word { address: 0, stride: 0, format: Format::F32, components: 0, first_plane: 0, home: 0, run: 0 };
+        Self {
+            words: [unused; MAX_WORDS],
+            count: 0,
+            last_run: 0,
+            len,
+            plane_count: 0,
+            is_large: false,
+            has_packed: false,
+        }
     }
 
     #[inline(never)]
     fn add(&mut self, layout: &Layout, planes: Range<usize>) {
         assert!(planes.len() <= layout.components && self.len <= layout.len);
         let (format, stride, mut component) = (layout.format, layout.stride, 0);
-        let most = if format.size() < 4 && layout.is_adjacent() { 4 / format.size() } else { 1 };
+        let most = if format.size() < 4 && layout.is_adjacent() { 4 >> (format.size() / 2) } else { 1 };
+        self.plane_count = self.plane_count.max(planes.end);
+        self.is_large |= self.len * stride > LARGE_BYTES;
+        self.has_packed |= format != Format::F32;
         while component < planes.len() {
             // No load has three bytes.
             let components = Some(most.min(planes.len() - component)).filter(|&count| count != 3).unwrap_or(2);
-            let (address, first_plane) = (layout.address(0, component).expose_provenance(), planes.start + component);
-            let word =
-                Word { address, stride, format, components: components as u8, first_plane: first_plane as u8, run: 0 };
+            let (address, first_plane) =
+                (layout.address(0, component).expose_provenance(), (planes.start + component) as u8);
             let run = self.words[self.last_run];
             let goes_on = run.address + usize::from(run.run) * 4 == address && run.stride == stride;
-            if !(goes_on && run.run < 4 && run.bytes() == 4 && word.bytes() == 4) {
+            if !(goes_on && run.run < 4 && run.bytes() == 4 && components * format.size() == 4) {
                 self.last_run = self.count;
             }
-            self.words[self.count] = word;
+            let home =
+                if format == Format::F32 { SPARE as u8 + first_plane } else { (self.count - self.last_run) as u8 };
+            self.words[self.count] =
+                Word { address, stride, format, components: components as u8, first_plane, home, run: 0 };
             self.words[self.last_run].run += 1;
             self.count += 1;
             component += components;
         }
     }
 
-    #[inline(always)]
-    fn runs(&self) -> impl Iterator<Item = &[Word]> {
-        let mut rest = &self.words[..self.count];
-        std::iter::from_fn(move || rest.split_off(..usize::from(rest.first()?.run)))
-    }
-
     /// Asks for some items' memory, if there is too much of it to be in cache.
     #[inline(always)]
     fn prefetch(&self, items: Range<usize>) {
+        if self.is_large {
+            self.prefetch_runs(items);
+        }
+    }
+
+    #[inline(never)]
+    fn prefetch_runs(&self, items: Range<usize>) {
         let mut done = 0usize;
-        for word in self.runs().map(|run| &run[0]) {
-            if self.len * word.stride > LARGE_BYTES && word.address.wrapping_sub(done) >= 64 {
-                let (start, bytes) = (word.at(items.start), items.len() * word.stride);
-                (0..bytes).step_by(word.stride.max(64)).for_each(|offset| prefetch(start.wrapping_add(offset)));
+        for word in &self.words[..self.count] {
+            if word.address.wrapping_sub(done) >= word.stride.max(64) {
+                let (mut line, end) = (word.at(items.start), word.at(items.end));
+                while line < end {
+                    prefetch(line);
+                    line = line.wrapping_add(word.stride.max(64));
+                }
                 done = word.address;
             }
         }
     }
 }
 
-/// Where each word of a run is kept: an f32 in its own plane, and any other in a spare one.
-#[inline(always)]
-fn homes(run: &[Word], planes: &mut [Plane], spare: &mut [Plane; 4]) -> [*mut f32; 4] {
-    let (len, planes, spare) = (planes.len(), planes.as_mut_ptr(), spare.as_mut_ptr());
-    std::array::from_fn(|at| match run.get(at) {
-        Some(word) if word.format == Format::F32 => {
-            assert!(usize::from(word.first_plane) < len);
-            planes.wrapping_add(word.first_plane.into()).cast()
-        }
-        _ => spare.wrapping_add(at).cast(),
-    })
-}
-
 /// A block's components, and room to convert them.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Planes<const N: usize> {
+    spare: Aligned<[Plane; SPARE]>,
     pub values: Aligned<[Plane; N]>,
-    spare: Aligned<[Plane; 4]>,
 }
 
 // SAFETY: it is arrays of floats, each a whole number of cache lines.
@@ -134,7 +147,12 @@ unsafe impl<const N: usize> bytemuck::Pod for Planes<N> {}
 impl<const N: usize> Planes<N> {
     #[inline(always)]
     pub(super) fn new() -> Self {
-        Self { values: Aligned([[0.0; BLOCK]; N]), spare: Aligned([[0.0; BLOCK]; 4]) }
+        Self { values: Aligned([[0.0; BLOCK]; N]), spare: Aligned([[0.0; BLOCK]; SPARE]) }
+    }
+
+    #[inline(always)]
+    fn all(&mut self) -> &mut [Plane] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
     }
 }
 
@@ -155,7 +173,7 @@ impl<'a> Reader<'a> {
     /// Reads up to a block of items. The planes keep what they held past the last.
     #[inline(always)]
     pub(super) fn read<const N: usize>(&self, tier: Tier, items: Range<usize>, planes: &mut Planes<N>) {
-        read(tier, &self.0, items, &mut planes.values.0, &mut planes.spare.0);
+        read(tier, &self.0, items, planes.all());
     }
 
     #[inline(always)]
@@ -164,18 +182,27 @@ impl<'a> Reader<'a> {
     }
 }
 
-#[inline(never)]
-fn read(tier: Tier, words: &Words, items: Range<usize>, planes: &mut [Plane], spare: &mut [Plane; 4]) {
-    assert!(items.end <= words.len && items.len() <= BLOCK);
-    with_eight_lanes!(tier, L => for run in words.runs() {
-        // SAFETY: the items exist, and the planes have room for them.
-        unsafe { words::read::<L>(run, items.clone(), homes(run, planes, spare)) };
-        for (word, bits) in run.iter().zip(&*spare).filter(|(word, _)| word.format != Format::F32) {
-            for (component, plane) in planes[word.first_plane.into()..][..word.components.into()].iter_mut().enumerate() {
-                decode(word.format, component, bytemuck::cast_ref::<_, [u32; BLOCK]>(bits), plane);
+#[inline(always)]
+fn read(tier: Tier, words: &Words, items: Range<usize>, planes: &mut [Plane]) {
+    assert!(items.end <= words.len && items.len() <= BLOCK && SPARE + words.plane_count <= planes.len());
+    with_eight_lanes!(tier, L => read_runs::<L>(words, items, planes));
+}
+
+#[inline(always)]
+fn read_runs<L: Lanes>(words: &Words, items: Range<usize>, planes: &mut [Plane]) {
+    let mut rest = &words.words[..words.count];
+    while let Some(run) = rest.first().and_then(|first| rest.split_off(..usize::from(first.run))) {
+        // SAFETY: the items exist, and so do the words' homes.
+        unsafe { words::read::<L>(run, items.clone(), planes.as_mut_ptr()) };
+        for word in if words.has_packed { run } else { &[] }.iter().filter(|word| word.format != Format::F32) {
+            let (spare, values) = planes.split_at_mut(SPARE);
+            let bits = bytemuck::cast_ref::<_, [u32; BLOCK]>(&spare[usize::from(word.home)]);
+            for (component, plane) in values[word.first_plane.into()..][..word.components.into()].iter_mut().enumerate()
+            {
+                decode(word.format, component, bits, plane);
             }
         }
-    });
+    }
 }
 
 /// Streams to write, with a plane for each component. Jobs share one through a `Disjoint`.
@@ -195,7 +222,7 @@ impl<'a> Writer<'a> {
     /// Writes up to a block of items.
     #[inline(always)]
     pub(super) fn write<const N: usize>(&self, tier: Tier, items: Range<usize>, planes: &mut Planes<N>) {
-        write(tier, &self.0, items, &mut planes.values.0, &mut planes.spare.0);
+        write(tier, &self.0, items, planes.all());
     }
 
     #[inline(always)]
@@ -204,19 +231,27 @@ impl<'a> Writer<'a> {
     }
 }
 
-#[inline(never)]
-fn write(tier: Tier, words: &Words, items: Range<usize>, planes: &mut [Plane], spare: &mut [Plane; 4]) {
-    assert!(items.end <= words.len && items.len() <= BLOCK);
-    with_eight_lanes!(tier, L => for run in words.runs() {
-        for (word, bits) in run.iter().zip(&mut *spare).filter(|(word, _)| word.format != Format::F32) {
-            *bits = [0.0; BLOCK];
-            for (component, plane) in planes[word.first_plane.into()..][..word.components.into()].iter().enumerate() {
-                encode(word.format, component, plane, bytemuck::cast_mut::<_, [u32; BLOCK]>(bits));
+#[inline(always)]
+fn write(tier: Tier, words: &Words, items: Range<usize>, planes: &mut [Plane]) {
+    assert!(items.end <= words.len && items.len() <= BLOCK && SPARE + words.plane_count <= planes.len());
+    with_eight_lanes!(tier, L => write_runs::<L>(words, items, planes));
+}
+
+#[inline(always)]
+fn write_runs<L: Lanes>(words: &Words, items: Range<usize>, planes: &mut [Plane]) {
+    let mut rest = &words.words[..words.count];
+    while let Some(run) = rest.first().and_then(|first| rest.split_off(..usize::from(first.run))) {
+        for word in if words.has_packed { run } else { &[] }.iter().filter(|word| word.format != Format::F32) {
+            let (spare, values) = planes.split_at_mut(SPARE);
+            let bits = bytemuck::cast_mut::<_, [u32; BLOCK]>(&mut spare[usize::from(word.home)]);
+            *bits = [0; BLOCK];
+            for (component, plane) in values[word.first_plane.into()..][..word.components.into()].iter().enumerate() {
+                encode(word.format, component, plane, bits);
             }
         }
-        // SAFETY: the items exist, and the planes hold as many.
-        unsafe { words::write::<L>(run, items.clone(), homes(run, planes, spare)) };
-    });
+        // SAFETY: the items exist, and so do the words' homes.
+        unsafe { words::write::<L>(run, items.clone(), planes.as_mut_ptr()) };
+    }
 }
 
 /// Where each vector of a block's first `len` items starts, in a form that spares the planes their bounds checks.

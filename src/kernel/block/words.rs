@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BLOCK, Word};
+use super::{BLOCK, Plane, Word};
 use crate::simd::{Lanes, Quad, Vector, each};
 
 /// Copies each word of some items to its plane, extended with zeros.
@@ -10,42 +10,54 @@ use crate::simd::{Lanes, Quad, Vector, each};
 /// # Safety
 /// The items must exist, and each plane have room for them.
 #[inline(always)]
-pub(super) unsafe fn read<L: Lanes>(run: &[Word], items: Range<usize>, planes: [*mut f32; 4]) {
+pub(super) unsafe fn read<L: Lanes>(run: &[Word], items: Range<usize>, homes: *mut Plane) {
     let (start, stride, count) = (run[0].at(items.start).cast_const(), run[0].stride, items.len());
+    let home = |word: usize| homes.wrapping_add(run[word.min(run.len() - 1)].home.into()).cast::<f32>();
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        match (run.len(), run[0].bytes()) {
-            (1, 1) => return read_each::<u8>(start, stride, 0..count, planes[0]),
-            (1, 2) => return read_each::<u16>(start, stride, 0..count, planes[0]),
-            (1, _) if stride == 4 && count == BLOCK => return copy_block::<L>(start, planes[0].cast()),
-            (1, _) => return read_each::<u32>(start, stride, 0..count, planes[0]),
-            _ => {}
+        if let [word] = run {
+            return match word.bytes() {
+                4 if stride == 4 && count >= L::LANES => copy::<L>(start, home(0).cast(), count),
+                4 => read_each::<u32>(start, stride, 0..count, home(0)),
+                2 => read_each::<u16>(start, stride, 0..count, home(0)),
+                _ => read_each::<u8>(start, stride, 0..count, home(0)),
+            };
         }
-        let whole = count - count % L::LANES.max(4);
+        let (whole, planes) = (count - count % L::LANES.max(4), each(home));
         match run.len() {
             2 => read_pairs::<L>(start, stride, whole, planes),
             3 => read_items::<L, 3>(start, stride, whole, planes),
             _ => read_items::<L, 4>(start, stride, whole, planes),
         }
-        for (word, plane) in planes.into_iter().enumerate().take(run.len()) {
+        for (word, plane) in planes.into_iter().enumerate().take(if whole < count { run.len() } else { 0 }) {
             read_each::<u32>(start.add(word * 4), stride, whole..count, plane);
         }
     }
 }
 
 #[inline(always)]
-unsafe fn copy_block<L: Lanes>(from: *const u8, to: *mut u8) {
-    for at in (0..BLOCK).step_by(L::LANES) {
-        // SAFETY: as for `read`.
-        unsafe { L::read(from.add(at * 4)).write(to.add(at * 4)) };
+unsafe fn copy<L: Lanes>(from: *const u8, to: *mut u8, count: usize) {
+    // SAFETY: as for `read`. There is a whole vector, so the last can overlap the one before.
+    unsafe {
+        if count == BLOCK {
+            for at in (0..BLOCK).step_by(L::LANES) {
+                L::read(from.add(at * 4)).write(to.add(at * 4));
+            }
+        } else {
+            for at in (0..count).step_by(L::LANES).map(|at| at.min(count - L::LANES)) {
+                L::read(from.add(at * 4)).write(to.add(at * 4));
+            }
+        }
     }
 }
 
 #[inline(always)]
 unsafe fn read_each<T: Into<u32>>(start: *const u8, stride: usize, items: Range<usize>, plane: *mut f32) {
     for item in items {
-        // SAFETY: as for `read`.
-        unsafe { plane.add(item).cast::<u32>().write(start.add(item * stride).cast::<T>().read_unaligned().into()) };
+        // SAFETY: as for `read`. A volatile store keeps the compiler from vectorizing what is mostly a short tail.
+        unsafe {
+            plane.add(item).cast::<u32>().write_volatile(start.add(item * stride).cast::<T>().read_unaligned().into())
+        };
     }
 }
 
@@ -95,25 +107,27 @@ unsafe fn read_items<L: Lanes, const N: usize>(start: *const u8, stride: usize, 
 /// # Safety
 /// The items must exist, and each plane hold as many.
 #[inline(always)]
-pub(super) unsafe fn write<L: Lanes>(run: &[Word], items: Range<usize>, planes: [*mut f32; 4]) {
+pub(super) unsafe fn write<L: Lanes>(run: &[Word], items: Range<usize>, homes: *mut Plane) {
     let (start, stride, count) = (run[0].at(items.start), run[0].stride, items.len());
+    let home = |word: usize| homes.wrapping_add(run[word.min(run.len() - 1)].home.into()).cast::<f32>();
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        match (run.len(), run[0].bytes()) {
-            (1, 1) => return write_each(start, stride, 0..count, planes[0], |word| word as u8),
-            (1, 2) => return write_each(start, stride, 0..count, planes[0], |word| word as u16),
-            (1, _) if stride == 4 && count == BLOCK => return copy_block::<L>(planes[0].cast(), start),
-            (1, _) => return write_each(start, stride, 0..count, planes[0], |word| word),
-            _ => {}
+        if let [word] = run {
+            return match word.bytes() {
+                4 if stride == 4 && count >= L::LANES => copy::<L>(home(0).cast(), start, count),
+                4 => write_each(start, stride, 0..count, home(0), |word| word),
+                2 => write_each(start, stride, 0..count, home(0), |word| word as u16),
+                _ => write_each(start, stride, 0..count, home(0), |word| word as u8),
+            };
         }
-        let whole = count - count % L::LANES.max(4);
+        let (whole, planes) = (count - count % L::LANES.max(4), each(home));
         match run.len() {
             2 => write_pairs::<L, false>(start, stride, whole, planes),
             3 if stride != 12 => write_pairs::<L, true>(start, stride, whole, planes),
             3 => write_items::<L, 3>(start, 12, whole, planes),
             _ => write_items::<L, 4>(start, stride, whole, planes),
         }
-        for (word, plane) in planes.into_iter().enumerate().take(run.len()) {
+        for (word, plane) in planes.into_iter().enumerate().take(if whole < count { run.len() } else { 0 }) {
             write_each(start.add(word * 4), stride, whole..count, plane, |word| word);
         }
     }
@@ -123,7 +137,9 @@ pub(super) unsafe fn write<L: Lanes>(run: &[Word], items: Range<usize>, planes: 
 unsafe fn write_each<T>(start: *mut u8, stride: usize, items: Range<usize>, plane: *mut f32, cut: impl Fn(u32) -> T) {
     for item in items {
         // SAFETY: as for `write`.
-        unsafe { start.add(item * stride).cast::<T>().write_unaligned(cut(plane.add(item).cast::<u32>().read())) };
+        unsafe {
+            start.add(item * stride).cast::<T>().write_unaligned(cut(plane.add(item).cast::<u32>().read_volatile()))
+        };
     }
 }
 

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::Skinning;
-use super::influences::{Columns, Converted, Table};
+use super::influences::{Converted, Rows, Table};
 use super::palette::{Entry, columns_of_duals};
 use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
 use crate::buffer::Format;
 use crate::kernel::block::{load_xyz, store_xyz, vectors};
-use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, in_one_register, with_lanes};
 
 /// What is turned besides positions.
 #[derive(Clone, Copy, Default)]
@@ -53,34 +53,39 @@ impl<'a> Blender<'a> {
     /// Moves a block's vertices in place.
     #[inline(never)]
     pub(super) fn skin(&mut self, block: Range<usize>, vertices: &mut Vertices) {
-        let columns = self.table.block(self.tier, block.clone(), self.palette.len(), &mut self.room.converted);
+        let columns = self.table.block(self.tier, block.clone(), &mut self.room.converted);
         with_lanes!(self.tier, L => self.skin_in_lanes::<L>(&columns, block.len(), vertices));
     }
 
     #[inline(always)]
-    fn skin_in_lanes<L: Lanes>(&mut self, columns: &[Columns; 2], len: usize, vertices: &mut Vertices) {
+    fn skin_in_lanes<L: Lanes>(&mut self, columns: &[Rows; 2], len: usize, vertices: &mut Vertices) {
         let (planes, count) = (&mut vertices.values.0, self.table.count);
+        let [joints, weights] = *columns;
         for at in vectors::<L>(len) {
-            let lanes = at..len.min(at + L::LANES);
-            // SAFETY: the columns are those of the block, and their joints exist.
-            unsafe {
-                match (self.skinning, columns[0].format, count) {
-                    (Skinning::DualQuaternion, ..) => self.blend_duals::<L>(columns, lanes),
-                    (_, Format::U8, 4) => self.blend::<L, u8>(columns, 4, lanes),
-                    (_, Format::U16, 4) => self.blend::<L, u16>(columns, 4, lanes),
-                    (_, Format::U8, _) => self.blend::<L, u8>(columns, count, lanes),
-                    (_, Format::U16, _) => self.blend::<L, u16>(columns, count, lanes),
-                    _ => self.blend::<L, u32>(columns, count, lanes),
+            let (count_here, palette, blended) = ((len - at).min(L::LANES), self.palette, &mut self.room.blended);
+            let rows = [joints, weights].map(|rows| Rows { first: rows.first.wrapping_add(at * rows.stride), ..rows });
+            // SAFETY: the rows are those of these vertices, and their joints exist.
+            let [x, y, z, translation] = unsafe {
+                if self.skinning == Skinning::DualQuaternion {
+                    blend_duals::<L>(palette, rows, count, &mut blended[..count_here]);
+                    columns_of_duals(L::from_matrices(blended))
+                } else {
+                    match (joints.format, count, count_here == L::LANES) {
+                        (Format::U8, 4, true) => blend::<L, u8>(palette, rows, 4, &mut blended[..L::LANES]),
+                        (Format::U16, 4, true) => blend::<L, u16>(palette, rows, 4, &mut blended[..L::LANES]),
+                        (Format::U8, ..) => blend::<L, u8>(palette, rows, count, &mut blended[..count_here]),
+                        (Format::U16, ..) => blend::<L, u16>(palette, rows, count, &mut blended[..count_here]),
+                        _ => blend::<L, u32>(palette, rows, count, &mut blended[..count_here]),
+                    }
+                    let [[a, b, c, d], [e, f, g, h], [i, j, k, l], _] = L::from_matrices(blended);
+                    // Weights of zero can leave a -0.
+                    [
+                        Xyz::of([a, b, c]),
+                        Xyz::of([d, e, f]),
+                        Xyz::of([g, h, i]),
+                        Xyz::of([j, k, l]) + Xyz::splat([0.0; 3]),
+                    ]
                 }
-            }
-            let blended = L::from_matrices(&self.room.blended);
-            let [x, y, z, translation] = match self.skinning {
-                // Adding zero stands for starting each sum at zero, which clears the sign of a -0.
-                Skinning::Linear => each(
-                    #[inline(always)]
-                    |column| Xyz::of(blended[column]) + Xyz::splat([0.0; 3]),
-                ),
-                Skinning::DualQuaternion => columns_of_duals(blended),
             };
             let moved = combine([x, y, z], load_xyz(&planes[POSITION], at)) + translation;
             store_xyz(moved.with_one_nan(), &mut planes[POSITION], at);
@@ -94,61 +99,73 @@ impl<'a> Blender<'a> {
             }
         }
     }
+}
 
-    /// # Safety
-    /// The columns must have these vertices and `count` influences, with joints of type `J` that exist.
-    #[inline(always)]
-    unsafe fn blend<L: Lanes, J: Into<u32>>(&mut self, columns: &[Columns; 2], count: usize, vertices: Range<usize>) {
-        let ([joints, weights], palette) = (*columns, self.palette.as_ptr());
-        for (vertex, blended) in vertices.zip(&mut self.room.blended) {
-            let mut sums = [L::zero(); 16];
-            for at in 0..count.min(joints.first.len()) {
-                // SAFETY: the caller vouches for the vertex and its joints.
+/// # Safety
+/// There must be a row for each of `blended`, of `count` influences, with joints of type `J` that exist.
+#[inline(always)]
+unsafe fn blend<L: Lanes, J: Into<u32>>(
+    palette: &[Entry],
+    [joints, weights]: [Rows; 2],
+    count: usize,
+    blended: &mut [Entry],
+) {
+    let (mut own_joints, mut own_weights, parts) =
+        (joints.first.cast::<J>(), weights.first.cast::<f32>(), 12usize.div_ceil(L::LANES));
+    for blended in blended {
+        let mut sums = [L::zero(); 12];
+        macro_rules! add {
+            ($at:expr, |$sum:ident, $share:ident| $new:expr) => {
+                // SAFETY: the caller vouches for the row and its joints.
                 unsafe {
-                    let joint = joints.first[at].add(vertex * joints.stride).cast::<J>().read_unaligned().into();
-                    let weight =
-                        L::splat(weights.first[at].add(vertex * weights.stride).cast::<f32>().read_unaligned());
-                    for (part, sum) in sums[..16 / L::LANES].iter_mut().enumerate() {
-                        let share = L::load(&(&*palette.add(joint as usize))[part * L::LANES..]) * weight;
-                        *sum = if at == 0 { share } else { *sum + share };
+                    let entry = palette.as_ptr().add(own_joints.add($at).read_unaligned().into() as usize);
+                    let (entry, weight) = (&*in_one_register(entry), L::splat(own_weights.add($at).read_unaligned()));
+                    for (part, $sum) in sums[..parts].iter_mut().enumerate() {
+                        let $share = L::load(&entry[part * L::LANES..]) * weight;
+                        *$sum = $new;
                     }
                 }
-            }
-            for (part, sum) in sums[..16 / L::LANES].iter().enumerate() {
-                sum.store(&mut blended[part * L::LANES..]);
+            };
+        }
+        add!(0, |sum, share| share);
+        for at in 1..count {
+            add!(at, |sum, share| *sum + share);
+        }
+        for (part, sum) in sums[..parts].iter().enumerate() {
+            sum.store(&mut blended[part * L::LANES..]);
+        }
+        own_joints = own_joints.wrapping_byte_add(joints.stride);
+        own_weights = own_weights.wrapping_byte_add(weights.stride);
+    }
+}
+
+/// # Safety
+/// There must be a row for each of `blended`, of `count` influences.
+#[inline(always)]
+unsafe fn blend_duals<L: Lanes>(palette: &[Entry], [joints, weights]: [Rows; 2], count: usize, blended: &mut [Entry]) {
+    for (vertex, blended) in blended.iter_mut().enumerate() {
+        let mut sums = [L::Quad::zero(); 4];
+        for at in 0..count {
+            // SAFETY: the caller vouches for the row.
+            let (joint, weight) = unsafe {
+                let row = joints.first.add(vertex * joints.stride);
+                let joint = match joints.format {
+                    Format::U8 => row.add(at).read().into(),
+                    Format::U16 => row.cast::<u16>().add(at).read_unaligned().into(),
+                    _ => row.cast::<u32>().add(at).read_unaligned(),
+                };
+                (joint, weights.first.add(vertex * weights.stride).cast::<f32>().add(at).read_unaligned())
+            };
+            let entry = &palette[joint as usize];
+            // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way.
+            let [x, y, z, w] = (sums[0] * L::Quad::load(entry)).to_array();
+            let signed = if (x + y) + (z + w) < 0.0 { -weight } else { weight };
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = *sum + L::Quad::load(&entry[part * 4..]) * Vector::splat(if part < 2 { signed } else { weight });
             }
         }
-    }
-
-    /// # Safety
-    /// The columns must have these vertices.
-    #[inline(always)]
-    unsafe fn blend_duals<L: Lanes>(&mut self, [joints, weights]: &[Columns; 2], vertices: Range<usize>) {
-        for (vertex, blended) in vertices.zip(&mut self.room.blended) {
-            let mut sums = [L::Quad::zero(); 4];
-            for at in 0..self.table.count {
-                // SAFETY: the caller vouches for the vertex.
-                let (joint, weight) = unsafe {
-                    let joint = joints.first[at].add(vertex * joints.stride);
-                    let joint = match joints.format {
-                        Format::U8 => joint.read().into(),
-                        Format::U16 => joint.cast::<u16>().read_unaligned().into(),
-                        _ => joint.cast::<u32>().read_unaligned(),
-                    };
-                    (joint, weights.first[at].add(vertex * weights.stride).cast::<f32>().read_unaligned())
-                };
-                let entry = &self.palette[joint as usize];
-                // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way.
-                let [x, y, z, w] = (sums[0] * L::Quad::load(entry)).to_array();
-                let signed = if (x + y) + (z + w) < 0.0 { -weight } else { weight };
-                for (part, sum) in sums.iter_mut().enumerate() {
-                    *sum = *sum
-                        + L::Quad::load(&entry[part * 4..]) * Vector::splat(if part < 2 { signed } else { weight });
-                }
-            }
-            for (part, sum) in sums.iter().enumerate() {
-                sum.store(&mut blended[part * 4..]);
-            }
+        for (part, sum) in sums.iter().enumerate() {
+            sum.store(&mut blended[part * 4..]);
         }
     }
 }

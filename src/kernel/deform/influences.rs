@@ -6,8 +6,8 @@ use crate::Result;
 use crate::buffer::{Format, Layout, Stream};
 use crate::error::{ensure, error};
 use crate::kernel::access::check_input;
-use crate::kernel::block::{BLOCK, Planes, Reader};
-use crate::simd::{Tier, with_lanes};
+use crate::kernel::block::{BLOCK, Plane, Planes, Reader, decode};
+use crate::simd::{Lanes, Tier, Vector, with_eight_lanes, with_lanes};
 
 pub(super) const MAX_INFLUENCES: usize = 8;
 
@@ -61,43 +61,32 @@ impl<'a> Influences<'a> {
 
     /// Checks that each joint names a matrix or has no weight.
     pub(super) fn table(&self, tier: Tier, matrix_count: usize) -> Result<Table<'a>> {
-        let len = self.first[0].len();
-        let greatest = self.pairs().map(|[joints, _]| greatest_joint(tier, joints)).max().unwrap_or(0);
-        let all_exist = (greatest as usize) < matrix_count;
-        for vertex in (0..len).take_while(|_| !all_exist) {
+        let greatest = self.pairs().map(|[joints, _]| greatest_joint(tier, joints)).max().unwrap_or(0) as usize;
+        let all_exist = greatest < matrix_count;
+        for vertex in 0..if all_exist { 0 } else { self.first[0].len() } {
             for (at, (joint, weight)) in self.of(vertex).enumerate() {
                 if weight != 0.0 && !(0.0..matrix_count as f64).contains(&joint) {
                     return Err(missing_joint(at, vertex, joint, matrix_count));
                 }
             }
         }
-        Ok(self.trusted_table(all_exist))
+        Ok(self.trusted_table(matrix_count.min(greatest.saturating_add(1)), all_exist))
     }
 
-    /// With `all_exist`, the table reads joints in place and must only meet enough matrices for all of them.
-    pub(super) fn trusted_table(&self, all_exist: bool) -> Table<'a> {
-        let len = self.first[0].len();
-        let (mut readers, mut count) = ([Reader::new(len); 2], 0);
-        let mut columns = [0, 1].map(|which| Some(Columns::like(self.first[which].layout())));
-        for pair in self.pairs() {
-            let influences = count..count + pair[0].components();
-            for (which, stream) in pair.iter().enumerate() {
-                readers[which].add(*stream, influences.clone());
-                columns[which] = columns[which].and_then(|columns| columns.with(stream.layout(), influences.clone()));
-            }
-            count = influences.end;
-        }
-        let joints = columns[0].filter(|joints| all_exist && is_joint_format(joints.format));
-        Table { count, readers, joints, weights: columns[1].filter(|weights| weights.format == Format::F32) }
+    /// With `all_exist`, every joint must be below `joint_count`, even those with no weight.
+    pub(super) fn trusted_table(&self, joint_count: usize, all_exist: bool) -> Table<'a> {
+        let [joints, weights] =
+            self.first.each_ref().map(|stream| self.more.is_none() && stream.layout().is_adjacent());
+        let in_place = [
+            joints && all_exist && matches!(self.first[0].format(), Format::U8 | Format::U16 | Format::U32),
+            weights && self.first[1].format() == Format::F32,
+        ];
+        Table { influences: *self, count: self.count(), joint_count, in_place }
     }
 }
 
 pub(super) fn missing_joint(at: usize, vertex: usize, joint: f64, matrix_count: usize) -> crate::Error {
     error!(IndexRange, "joint {at} of vertex {vertex} is {joint}, but there are {matrix_count} matrices")
-}
-
-fn is_joint_format(format: Format) -> bool {
-    matches!(format, Format::U8 | Format::U16 | Format::U32)
 }
 
 /// `u32::MAX` if a joint is negative or NaN.
@@ -151,79 +140,128 @@ unsafe fn greatest_of<T: Copy + Ord + Default + Into<u32>>(layout: &Layout) -> u
     greatest.into()
 }
 
-/// Where each influence's joint or weight lies.
+/// Where each vertex's joints or weights lie, side by side.
 #[derive(Clone, Copy)]
-pub(super) struct Columns {
-    pub first: [*const u8; MAX_INFLUENCES],
+pub(super) struct Rows {
+    pub first: *const u8,
     pub stride: usize,
     pub format: Format,
-}
-
-// SAFETY: these are only addresses, of memory that a table borrows to read.
-unsafe impl Sync for Columns {}
-
-impl Columns {
-    fn like(layout: &Layout) -> Self {
-        Self { first: [std::ptr::null(); MAX_INFLUENCES], stride: layout.stride, format: layout.format }
-    }
-
-    fn with(mut self, layout: &Layout, influences: Range<usize>) -> Option<Self> {
-        self.first[influences].iter_mut().enumerate().for_each(|(at, first)| *first = layout.address(0, at));
-        ((layout.stride, layout.format) == (self.stride, self.format)).then_some(self)
-    }
-
-    #[inline(always)]
-    fn from(self, vertex: usize) -> Self {
-        Self { first: self.first.map(|first| first.wrapping_add(vertex * self.stride)), ..self }
-    }
-
-    fn of_planes(planes: &Planes<MAX_INFLUENCES>, format: Format) -> Self {
-        Self { first: planes.values.0.each_ref().map(|plane| plane.as_ptr().cast()), stride: 4, format }
-    }
 }
 
 /// Checked influences. Unsigned joints and f32 weights are read in place, and others are converted a block at a time.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
+    influences: Influences<'a>,
     pub count: usize,
-    readers: [Reader<'a>; 2],
-    joints: Option<Columns>,
-    weights: Option<Columns>,
+    /// How many matrices it uses.
+    pub joint_count: usize,
+    in_place: [bool; 2],
 }
 
 /// Room for a block's converted joints and weights.
-pub(super) type Converted = [Planes<MAX_INFLUENCES>; 2];
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Converted {
+    planes: Planes<MAX_INFLUENCES>,
+    rows: [[Plane; MAX_INFLUENCES]; 2],
+}
 
 impl Table<'_> {
     /// A block's joints, all of which exist, and its weights.
-    #[inline(never)]
-    pub(super) fn block(
+    #[inline(always)]
+    pub(super) fn block(&self, tier: Tier, vertices: Range<usize>, room: &mut Converted) -> [Rows; 2] {
+        let [joints, weights] = &mut room.rows;
+        [
+            self.rows(tier, 0, &vertices, &mut room.planes, joints),
+            self.rows(tier, 1, &vertices, &mut room.planes, weights),
+        ]
+    }
+
+    #[inline(always)]
+    fn rows(
         &self,
         tier: Tier,
+        which: usize,
+        vertices: &Range<usize>,
+        planes: &mut Planes<MAX_INFLUENCES>,
+        rows: &mut [Plane],
+    ) -> Rows {
+        let Layout { first, stride, format, .. } = *self.influences.first[which].layout();
+        match self.in_place[which] {
+            true => Rows { first: first[0].wrapping_add(vertices.start * stride), stride, format },
+            false => self.converted(tier, which, vertices.clone(), planes, rows.as_flattened_mut()),
+        }
+    }
+
+    #[inline(never)]
+    fn converted(
+        &self,
+        tier: Tier,
+        which: usize,
         vertices: Range<usize>,
-        matrices: usize,
-        room: &mut Converted,
-    ) -> [Columns; 2] {
-        let [joint_room, weight_room] = room;
-        let joints = self.joints.map(|joints| joints.from(vertices.start)).unwrap_or_else(|| {
-            let planes = joint_room;
-            self.readers[0].read(tier, vertices.clone(), planes);
-            // f32 counts no further.
-            let end = matrices.min(1 << 24) as f32;
-            for joint in planes.values.0[..self.count].as_flattened_mut() {
-                // SAFETY: the number is in range.
-                let number: i32 = unsafe { (if (0.0..end).contains(joint) { *joint } else { 0.0 }).to_int_unchecked() };
-                *joint = f32::from_bits(number as u32);
+        planes: &mut Planes<MAX_INFLUENCES>,
+        rows: &mut [f32],
+    ) -> Rows {
+        let (layout, mut width) = (self.influences.first[which].layout(), self.count);
+        let is_packed =
+            self.influences.more.is_none() && layout.is_adjacent() && layout.stride == width * layout.format.size();
+        if is_packed && vertices.len() == BLOCK && layout.format.size() < 4 {
+            let (start, rows) = (layout.address(vertices.start, 0), rows[..width * BLOCK].as_chunks_mut::<BLOCK>().0);
+            // SAFETY: the block's values lie end to end.
+            with_lanes!(tier, L => unsafe {
+                match layout.format {
+                    Format::Unorm8 => decode_packed::<u8>(Format::Unorm8, start, rows),
+                    format if format.size() == 1 => decode_packed::<u8>(format, start, rows),
+                    format => decode_packed::<u16>(format, start, rows),
+                }
+            });
+        } else {
+            let (mut reader, mut count) = (Reader::new(layout.len), 0);
+            for stream in self.influences.pairs().map(|pair| pair[which]) {
+                reader.add(stream, count..count + stream.components());
+                count += stream.components();
             }
-            Columns::of_planes(planes, Format::U32)
-        });
-        let weights = self.weights.map(|weights| weights.from(vertices.start)).unwrap_or_else(|| {
-            let planes = weight_room;
-            self.readers[1].read(tier, vertices.clone(), planes);
-            Columns::of_planes(planes, Format::F32)
-        });
-        let later = vertices.start + super::posed::AHEAD;
-        self.readers.iter().for_each(|reader| reader.prefetch(later..later + BLOCK));
-        [joints, weights]
+            reader.read(tier, vertices, planes);
+            width = width.next_multiple_of(4);
+            with_eight_lanes!(tier, L => interleave::<L>(&planes.values.0[..width], rows));
+        }
+        if which == 0 {
+            // f32 counts no further.
+            let end = self.joint_count.min(1 << 24) as f32;
+            with_eight_lanes!(tier, L => for joint in &mut rows[..width * BLOCK] {
+                // SAFETY: the number is in range.
+                let number: i32 = unsafe { (if 0.0 <= *joint && *joint < end { *joint } else { 0.0 }).to_int_unchecked() };
+                *joint = f32::from_bits(number as u32);
+            });
+        }
+        Rows { first: rows.as_ptr().cast(), stride: width * 4, format: [Format::U32, Format::F32][which] }
+    }
+}
+
+/// # Safety
+/// As many values of `T` as `values` holds must be readable.
+#[inline(always)]
+unsafe fn decode_packed<T: Copy + Into<u32>>(format: Format, start: *const u8, values: &mut [Plane]) {
+    for (number, values) in values.iter_mut().enumerate() {
+        // SAFETY: the caller vouches for them.
+        let stored = unsafe { start.cast::<[T; BLOCK]>().add(number).read_unaligned() };
+        let mut words = [0; BLOCK];
+        words.iter_mut().zip(&stored).for_each(|(word, &stored)| *word = stored.into());
+        decode(format, 0, &words, values);
+    }
+}
+
+/// Makes four planes or eight into rows.
+#[inline(always)]
+fn interleave<L: Lanes>(planes: &[Plane], rows: &mut [f32]) {
+    let (quads, rows) = (planes.as_chunks::<4>().0, rows.as_chunks_mut::<4>().0);
+    for (number, [x, y, z, w]) in quads.iter().enumerate() {
+        for at in (0..BLOCK).step_by(L::LANES) {
+            L::to_items(
+                [L::load(&x[at..]), L::load(&y[at..]), L::load(&z[at..]), L::load(&w[at..])],
+                #[inline(always)]
+                |lane, item| item.store(&mut rows[(at + lane) * quads.len() + number]),
+            );
+        }
     }
 }

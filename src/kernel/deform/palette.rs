@@ -3,27 +3,25 @@
 use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
 
 use super::Skinning;
-use crate::simd::{Lanes, Xyz};
+use crate::simd::{Baseline, Lanes, Vector, Xyz};
 
 pub(super) type Entry = [f32; 16];
 
-/// The entries of scratch that [`prepare`] needs.
-pub(super) fn room(matrices: &[Entry], skinning: Skinning, vertex_count: usize) -> usize {
-    // A load across two cache lines costs double, and each vertex makes several.
-    let worth_aligning = !matrices.as_ptr().addr().is_multiple_of(64) && vertex_count > 2 * matrices.len();
-    if skinning == Skinning::DualQuaternion || worth_aligning { matrices.len() } else { 0 }
-}
-
-pub(super) fn prepare<'a>(matrices: &'a [Entry], skinning: Skinning, room: &'a mut [Entry]) -> &'a [Entry] {
-    match skinning {
-        Skinning::Linear if room.is_empty() => return matrices,
-        Skinning::Linear => room.copy_from_slice(matrices),
-        Skinning::DualQuaternion => room.iter_mut().zip(matrices).for_each(|(entry, matrix)| *entry = dual(matrix)),
+/// Fills an entry for each matrix. A linear one has the twelve numbers of its columns end to end, with no -0.
+pub(super) fn prepare(matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
+    for (entry, matrix) in entries.iter_mut().zip(matrices) {
+        match skinning {
+            // Each column's fourth number is overwritten by the next, or not used.
+            Skinning::Linear => {
+                (0..4).for_each(|at| (Baseline::load(&matrix[at * 4..]) + Baseline::zero()).store(&mut entry[at * 3..]))
+            }
+            Skinning::DualQuaternion => *entry = dual(matrix),
+        }
     }
-    room
 }
 
 /// The rotation, the dual part, the symmetric stretch (xx, yy, zz, xy, xz, yz), and a 1 that sums the weights.
+#[inline(never)]
 fn dual(matrix: &Entry) -> Entry {
     let matrix = Mat4::from_cols_array(matrix).as_dmat4();
     let linear = DMat3::from_mat4(matrix);

@@ -112,8 +112,8 @@ pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) ->
     ensure!(len == 0 || !skin.matrices.is_empty(), Argument, "there are no joint matrices");
     let mut workspace = context.workspace();
     let (tier, table) = (workspace.tier, skin.influences.table(workspace.tier, skin.matrices.len())?);
-    let room = workspace.scratch.take(palette::room(skin.matrices, skin.skinning, len))?;
-    let palette = palette::prepare(skin.matrices, skin.skinning, room);
+    let palette = workspace.scratch.take(table.joint_count)?;
+    palette::prepare(skin.matrices, skin.skinning, palette);
     let bounds = streams.bounds.is_some().then(SharedBounds::new);
     // SAFETY: each job writes its own vertices.
     let writer = unsafe { Disjoint::new(writer) };

@@ -89,8 +89,7 @@ impl<'a> Frame<'a> {
     }
 
     fn palette_room(&self) -> usize {
-        let skin = self.skin.as_ref().zip(self.deformer.skin.as_ref());
-        skin.map_or(0, |((_, matrices), skin)| palette::room(matrices, skin.skinning, self.vertex_count()))
+        self.skin.as_ref().map_or(0, |(_, matrices)| matrices.len())
     }
 
     /// The entries of scratch that it takes to run in this many jobs.
@@ -109,10 +108,10 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn run_in(&self, tier: Tier, jobs: Jobs, room: &mut [Entry]) {
-        let (palette_room, records) = room.split_at_mut(self.palette_room());
-        let skin = self.skin.as_ref().zip(self.deformer.skin.as_ref());
-        let palette =
-            skin.map_or(&[][..], |((_, matrices), skin)| palette::prepare(matrices, skin.skinning, palette_room));
+        let (palette, records) = room.split_at_mut(self.palette_room());
+        if let (Some((_, matrices)), Some(skin)) = (&self.skin, &self.deformer.skin) {
+            palette::prepare(matrices, skin.skinning, palette);
+        }
         let (parts, chunks) = (jobs.parts(self.vertex_count(), GRAIN), self.vertex_count().div_ceil(CHUNK));
         let (rooms, records) = records.split_at_mut(parts * ROOM_ENTRIES);
         let rooms = Shared::new(bytemuck::cast_slice_mut::<_, Room>(rooms));

@@ -80,6 +80,7 @@ impl StoredSkin {
             Format::U16 => Stream::packed::<u16>(bytemuck::cast_slice(&self.joints), self.count),
             _ => Stream::packed::<u32>(bytemuck::cast_slice(&self.joints), self.count),
         }?;
-        Ok(Influences { first: [joints, Stream::packed(&self.weights, self.count)?], more: None }.trusted_table(true))
+        Ok(Influences { first: [joints, Stream::packed(&self.weights, self.count)?], more: None }
+            .trusted_table(self.greatest.2 as usize + 1, true))
     }
 }

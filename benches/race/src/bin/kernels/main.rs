@@ -63,7 +63,12 @@ fn subjects() -> Result<Vec<Subject>> {
         ("1,000", Kind::Thousand, 1000),
         ("100", Kind::Hundred, 100),
     ];
-    meshes.extend(rings.map(|(size, kind, triangles)| (format!("ring {size}"), kind, TestMesh::ring(triangles))));
+    let rings = rings.map(|(size, kind, triangles)| (format!("ring {size}"), kind, triangles)).into_iter();
+    meshes.extend(
+        rings
+            .filter(|it| chosen("--only", &it.0))
+            .map(|(name, kind, triangles)| (name, kind, TestMesh::ring(triangles))),
+    );
     let reorder = match options("--order").last().map_or("own", String::as_str) {
         "own" => TestMesh::clone,
         "optimized" => peers::optimized,
