@@ -75,7 +75,8 @@ MODELS ?= ../shared/models
 RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(addprefix --mesh ,$(wildcard $(addprefix $(MODELS)/,spot.obj fandisk.obj stanford-bunny.obj))))
 
 race: race-tools
-	$(RACE) kernels -- $(RACE_MESHES) $(OPTIONS)
+	$(subst cargo run,cargo build,$(RACE)) kernels
+	benches/race/kernels.sh '$(TARGET_DIR)/release/kernels' $(RACE_MESHES) $(OPTIONS)
 
 race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 	$(RACE) $*

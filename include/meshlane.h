@@ -7,7 +7,7 @@
 #include "meshlane/base.h"
 /* The kernels: normals, tangents, welding, skinning, decals and whole jobs, on your own buffers in any layout. */
 #include "meshlane/kernels.h"
-/* Rays. */
+/* Rays and queries: a tree over a mesh, watertight ray casts, closest points and overlaps. */
 #include "meshlane/rays.h"
 /* The geometry handle, and the builders and operations that work on it. */
 #include "meshlane/geometry.h"

@@ -10,10 +10,10 @@ mod error;
 
 pub mod units;
 
-pub mod math;
-
 #[allow(unsafe_code)]
 mod simd;
+
+pub mod math;
 
 #[allow(unsafe_code)]
 pub mod buffer;

@@ -166,7 +166,7 @@ meshlane_status meshlane_topology_vertex_tangents(struct meshlane_context *conte
 
 /* ---- Bounds and transforms of streams ---- */
 
-/** Writes the least and the greatest of each coordinate to three floats each. NaN is passed over, and no positions give
+/** Writes the least and the greatest of each coordinate to three floats each. NaN is skipped, and no positions give
  * a `min` of infinity and a `max` of minus infinity. */
 MESHLANE_API
 meshlane_status meshlane_bounding_box(struct meshlane_context *context,
@@ -504,7 +504,8 @@ typedef struct meshlane_projector {
   const double *mesh_to_world;
 } meshlane_projector;
 
-/** A tree of boxes over a mesh's triangles, which makes decals and ray casts cost what they touch.
+/** A tree of boxes over a mesh's triangles, with which rays, decals and other queries visit only the triangles near
+ * them. It holds a copy of the triangles, and no query allocates.
  * Any number of threads can query one at once, each with its own context. */
 typedef struct meshlane_bvh meshlane_bvh;
 

@@ -77,16 +77,24 @@ pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
 /// A copy of a struct that starts with `struct_size`, with zero for the fields that the caller's lacks.
 ///
 /// Any bits must be a valid `T`: take flags and enums from C as integers.
+#[inline(always)]
 pub(super) unsafe fn read_sized<T>(pointer: *const T, name: &str) -> Result<T> {
     // SAFETY: all zeros is a valid `T`, and so is whatever is copied over them.
     unsafe {
-        if !pointer.is_null() && pointer.is_aligned() && pointer.cast::<u32>().read() as usize == size_of::<T>() {
+        if is_whole(pointer) {
             return Ok(pointer.read());
         }
         let mut value = std::mem::zeroed::<T>();
         copy_known(pointer.cast(), (&raw mut value).cast(), size_of::<T>(), name)?;
         Ok(value)
     }
+}
+
+/// Whether the caller's struct is this library's, as it nearly always is.
+#[inline(always)]
+unsafe fn is_whole<T>(pointer: *const T) -> bool {
+    // SAFETY: the struct starts with its size.
+    !pointer.is_null() && pointer.is_aligned() && unsafe { pointer.cast::<u32>().read() } as usize == size_of::<T>()
 }
 
 #[inline(never)]
@@ -126,8 +134,12 @@ pub(super) unsafe fn write_sized<T>(pointer: *mut T, value: &T, name: &str) -> R
     const HEAD: usize = size_of::<u32>();
     // SAFETY: the struct starts with its size, and has that many bytes.
     unsafe {
-        let size = struct_size(pointer.cast(), name)?;
         let fields = std::ptr::from_ref(value).cast::<u8>().add(HEAD);
+        if is_whole(pointer) {
+            std::ptr::copy_nonoverlapping(fields, pointer.cast::<u8>().add(HEAD), size_of::<T>() - HEAD);
+            return Ok(());
+        }
+        let size = struct_size(pointer.cast(), name)?;
         std::ptr::copy_nonoverlapping(fields, pointer.cast::<u8>().add(HEAD), size.min(size_of::<T>()) - HEAD);
     }
     Ok(())

@@ -30,6 +30,7 @@ mod mikktspace;
 mod smooth;
 mod tangent_options;
 mod transform;
+mod unit_box;
 mod weights;
 mod weld;
 

@@ -1,6 +1,7 @@
 //! Boxes, spheres, rays and rotations, on [`glam`]. Vectors hold metres.
 
 mod bounds;
+mod exact;
 mod frustum;
 mod ray;
 mod rotation;

@@ -2,6 +2,9 @@
 
 use glam::{Mat4, Vec3};
 
+use super::exact::{corner_volume, edge_volumes};
+use crate::simd::{Doubles, PlainDoubles};
+
 /// Which faces of a triangle count. The front winds counter-clockwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -49,20 +52,54 @@ impl Ray {
         Self::new(matrix.transform_point3(self.origin), matrix.transform_vector3(self.direction))
     }
 
-    /// Where the ray meets a triangle, edges included. Computed in f64.
+    /// Where the ray meets a triangle, edges included.
+    ///
+    /// Whether it does is decided exactly, so no ray slips through a closed mesh. The hit is computed in f64.
     pub fn intersect_triangle(&self, corners: [Vec3; 3], side: Side) -> Option<TriangleHit> {
-        let direction = self.direction.as_dvec3();
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - self.origin.as_dvec3());
-        // Two triangles get exactly opposite volumes for an edge that they share, so no ray slips between them.
-        let volumes = glam::dvec3(b.cross(c).dot(direction), c.cross(a).dot(direction), a.cross(b).dot(direction));
-        let total = volumes.element_sum();
-        let front = total < 0.0 && volumes.max_element() <= 0.0 && side != Side::Back;
-        let back = total > 0.0 && volumes.min_element() >= 0.0 && side != Side::Front;
-        if !front && !back {
+        self.crossing::<PlainDoubles>(corners, side).map(|(hit, _)| hit)
+    }
+
+    /// The hit, and whether it is on the front.
+    #[inline(always)]
+    pub(crate) fn crossing<D: Doubles>(&self, corners: [Vec3; 3], side: Side) -> Option<(TriangleHit, bool)> {
+        // Each lane has a corner, and then the edge across from it.
+        let ([a, b, c], direction) = (corners, self.direction.as_dvec3());
+        let x = D::widened([a.x, b.x, c.x, c.x]) - D::splat(self.origin.x.into());
+        let y = D::widened([a.y, b.y, c.y, c.y]) - D::splat(self.origin.y.into());
+        let z = D::widened([a.z, b.z, c.z, c.z]) - D::splat(self.origin.z.into());
+        let (dx, dy, dz) = (D::splat(direction.x), D::splat(direction.y), D::splat(direction.z));
+        let (x1, y1, z1) = (x.rotated(), y.rotated(), z.rotated());
+        let mut volumes = ((y * z1 - z * y1) * dx + (z * x1 - x * z1) * dy + (x * y1 - y * x1) * dz).rotated();
+        let size = (x * x + y * y + z * z).sum_of_three();
+        // A hundred times what rounding can add, so that the weights have some digits too.
+        let doubt = size * direction.abs().element_sum() * 1e-13;
+        let (mut positive, mut negative) =
+            (D::splat(doubt).less_bits(volumes) & 7, volumes.less_bits(D::splat(-doubt)) & 7);
+        if positive | negative != 7 {
+            if (positive != 0 && negative != 0) || !doubt.is_finite() {
+                return None;
+            }
+            volumes = D::new(edge_volumes(self.origin, self.direction, corners));
+            (positive, negative) = (D::splat(0.0).less_bits(volumes), volumes.less_bits(D::splat(0.0)));
+        }
+        let front = negative != 0;
+        if front == (positive != 0) || side == [Side::Front, Side::Back][usize::from(front)] {
             return None;
         }
-        let weights = volumes / total;
-        let distance = (a * weights.x + b * weights.y + c * weights.z).dot(direction) / direction.length_squared();
-        (distance >= 0.0).then(|| TriangleHit { distance: distance as f32, barycentric: weights.as_vec3() })
+        let (total, depths) = (volumes.sum_of_three(), x * dx + y * dy + z * dz);
+        let mut distance = (depths * volumes).sum_of_three() / (total * direction.length_squared());
+        if (distance * total) * (distance * total) <= size * size * size * 1e-26 {
+            // The origin is too near the triangle's plane for that to tell on which side it is.
+            let ahead = corner_volume(self.origin, corners) * total.signum();
+            distance = if ahead > 0.0 {
+                distance.max(0.0)
+            } else if ahead == 0.0 {
+                0.0
+            } else {
+                -1.0
+            };
+        }
+        let barycentric = Vec3::from_slice(&(volumes * D::splat(1.0 / total)).narrowed());
+        (distance >= 0.0).then_some((TriangleHit { distance: distance as f32, barycentric }, front))
     }
 }

@@ -85,6 +85,10 @@ impl Vector for Avx2 {
         Self(detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
     }
     #[inline(always)]
+    fn at_most(self, other: Self) -> Self {
+        Self(detected!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
+    }
+    #[inline(always)]
     fn equal(self, other: Self) -> Self {
         Self(detected!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)))
     }
@@ -112,6 +116,26 @@ impl Pair for Avx2 {
     #[inline(always)]
     fn own<const ORDER: i32>(self) -> Self {
         Self(detected!(_mm256_permute_ps::<ORDER>(self.0)))
+    }
+    #[inline(always)]
+    fn store_sorted(self, values: Self, _: u32, to_keys: &mut [u32; 8], to_values: &mut [u32; 8]) {
+        // A bitonic network. In each step, the lanes of the mask take the lesser of a pair.
+        let mut keys = self.bits();
+        macro_rules! step {
+            ($partners:expr, $lesser:literal) => {
+                keys = detected!(_mm256_blend_epi32::<$lesser>(
+                    _mm256_max_epu32(keys, $partners),
+                    _mm256_min_epu32(keys, $partners)
+                ))
+            };
+        }
+        step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
+        step!(_mm256_shuffle_epi32::<0x1b>(keys), 0xcc);
+        step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
+        step!(_mm256_permutevar8x32_epi32(keys, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)), 0xf0);
+        step!(_mm256_shuffle_epi32::<0x4e>(keys), 0xcc);
+        step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
+        (*to_keys, *to_values) = (cast(keys), cast(detected!(_mm256_permutevar8x32_epi32(values.bits(), keys))));
     }
     #[inline(always)]
     fn other_w(self) -> Self {
@@ -210,6 +234,14 @@ impl Doubles for Avx2Doubles {
     #[inline(always)]
     fn less_bits(self, other: Self) -> u32 {
         detected!(_mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0))) as u32
+    }
+    #[inline(always)]
+    fn widened(components: [f32; 4]) -> Self {
+        Self(detected!(_mm256_cvtps_pd(cast(components))))
+    }
+    #[inline(always)]
+    fn rotated(self) -> Self {
+        Self(detected!(_mm256_permute4x64_pd::<0b11_00_10_01>(self.0)))
     }
     #[inline(always)]
     fn narrowed(self) -> [f32; 4] {

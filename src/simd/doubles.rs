@@ -12,6 +12,24 @@ pub(crate) trait Doubles: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<O
     /// One bit for each component that is less than its counterpart.
     fn less_bits(self, other: Self) -> u32;
     fn narrowed(self) -> [f32; 4];
+
+    #[inline(always)]
+    fn widened(components: [f32; 4]) -> Self {
+        Self::new(each(|at| components[at].into()))
+    }
+
+    /// Each of the first three components replaced by the next of them.
+    #[inline(always)]
+    fn rotated(self) -> Self {
+        let [x, y, z, w] = self.to_array();
+        Self::new([y, z, x, w])
+    }
+
+    #[inline(always)]
+    fn sum_of_three(self) -> f64 {
+        let [x, y, z, _] = self.to_array();
+        x + y + z
+    }
 }
 
 #[derive(Clone, Copy)]

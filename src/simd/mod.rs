@@ -19,7 +19,7 @@ mod traps;
 mod xyz;
 
 pub(crate) use baseline::Baseline;
-pub(crate) use doubles::Doubles;
+pub(crate) use doubles::{Doubles, PlainDoubles};
 pub(crate) use scalar::Scalar;
 pub use tier::Tier;
 pub(crate) use traits::{Lanes, MAX_LANES, Pair, Quad, Vector, each};

@@ -55,6 +55,12 @@ pub(crate) trait Vector:
         self & Self::splat_bits(!0 >> 1)
     }
 
+    /// The mask of `self <= other`.
+    #[inline(always)]
+    fn at_most(self, other: Self) -> Self {
+        self.less(other) | self.equal(other)
+    }
+
     #[inline(always)]
     fn negated(self) -> Self {
         self ^ Self::splat(-0.0)
@@ -158,6 +164,22 @@ pub(crate) trait Pair: Vector {
     fn halves(self) -> [Self::Quad; 2] {
         // SAFETY: a pair is two quads and nothing else.
         unsafe { std::mem::transmute_copy(&self) }
+    }
+
+    /// Writes the keys whose bits are set in `chosen`, greatest first as integers, and their values in the same order.
+    /// A key's low three bits must be its lane, and the other keys must be zero. What follows them is unspecified.
+    #[inline(always)]
+    fn store_sorted(self, values: Self, mut chosen: u32, to_keys: &mut [u32; 8], to_values: &mut [u32; 8]) {
+        let (mut keys, mut by_lane, mut count) = ([0u32; 8], [0u32; 8], 0);
+        self.store(&mut keys);
+        values.store(&mut by_lane);
+        while chosen != 0 {
+            let (lane, mut at) = (chosen.trailing_zeros() as usize % 8, count % 8);
+            while at > 0 && to_keys[at - 1] < keys[lane] {
+                (to_keys[at], to_values[at], at) = (to_keys[at - 1], to_values[at - 1], at - 1);
+            }
+            (to_keys[at], to_values[at], count, chosen) = (keys[lane], by_lane[lane], count + 1, chosen & (chosen - 1));
+        }
     }
 
     /// Each quad filled with the other's fourth component.

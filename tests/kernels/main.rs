@@ -11,6 +11,7 @@ mod meshes;
 mod mikktspace;
 mod normals;
 mod oracle;
+mod queries;
 mod reference;
 mod run;
 mod same_bits;

@@ -1,74 +1,12 @@
 //! Finding the triangles that may reach into a box.
 
-use super::projector::Frame;
 use crate::Result;
 use crate::context::{List, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
 use crate::kernel::mesh::{runs, vertex_span};
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each};
-
-/// Several times the relative error of an f32 transform, for magnitudes that are doubled.
-const ROUNDING: f32 = 5e-7;
-
-/// The map from the mesh's space to one in which the box spans -1 to 1, with a bound on its error in f32.
-pub(in crate::kernel) struct UnitBox {
-    rows: [[f32; 3]; 3],
-    offsets: [f32; 3],
-    /// The limit is `base_limit + ROUNDING * gain * (|x| + |y| + |z|)` in place of 1.
-    base_limit: f32,
-    gain: f32,
-}
-
-impl UnitBox {
-    pub(super) fn new(frame: &Frame) -> Self {
-        let scale = 2.0 / frame.size;
-        let rows = [0, 1, 2].map(|axis| frame.to_box.matrix3.row(axis) * scale[axis]);
-        let offsets = frame.to_box.translation * scale;
-        let largest = rows.iter().fold(0.0, |largest: f64, row| largest.max(row.abs().max_element()));
-        Self {
-            rows: rows.map(|row| row.as_vec3().into()),
-            offsets: offsets.as_vec3().into(),
-            base_limit: 1.0 + (2.0 * (1.0 + offsets.abs().max_element())) as f32 * ROUNDING,
-            gain: (2.0 * largest) as f32,
-        }
-    }
-
-    #[inline(always)]
-    fn limit<V: Vector>(&self, magnitude: V) -> V {
-        // This overflows before the transform can, and a limit of infinity culls nothing.
-        let reach = magnitude * V::splat(self.gain);
-        reach.rough_mul_add(V::splat(ROUNDING), V::splat(self.base_limit))
-    }
-
-    /// A bit for each face of the box that a point is certainly outside.
-    #[inline(always)]
-    fn outside_bits<V: Vector>(&self, point: Xyz<V>) -> V {
-        let limit = self.limit(point.x.abs() + point.y.abs() + point.z.abs());
-        let mut bits = V::zero();
-        for axis in 0..3 {
-            let [x, y, z] = Xyz::<V>::splat(self.rows[axis]).to_array();
-            let value = z.rough_mul_add(point.z, V::splat(self.offsets[axis]));
-            let value = x.rough_mul_add(point.x, y.rough_mul_add(point.y, value));
-            bits = limit.less(value).select(bits | V::splat_bits(1 << axis), bits);
-            bits = value.less(limit.negated()).select(bits | V::splat_bits(8 << axis), bits);
-        }
-        bits
-    }
-
-    /// A mask of the axis-aligned boxes that are certainly outside one face.
-    #[inline(always)]
-    pub(in crate::kernel) fn misses<V: Vector>(&self, min: Xyz<V>, max: Xyz<V>) -> V {
-        let (center, half) = ((min + max) * V::splat(0.5), (max - min) * V::splat(0.5));
-        let limit = self.limit(center.x.abs() + center.y.abs() + center.z.abs() + half.x + half.y + half.z);
-        let mut misses = V::zero();
-        for axis in 0..3 {
-            let value = Xyz::splat(self.rows[axis]).dot(center) + V::splat(self.offsets[axis]);
-            misses = misses | (limit + Xyz::splat(self.rows[axis].map(f32::abs)).dot(half)).less(value.abs());
-        }
-        misses
-    }
-}
+use crate::kernel::unit_box::UnitBox;
+use crate::simd::{Lanes, MAX_LANES, Xyz, each};
 
 /// Vertices share a summary of their bits this many at a time.
 const GROUP: usize = 64;

@@ -12,12 +12,12 @@ mod projector;
 pub use output::{DecalOutput, Decals};
 pub use projector::Projector;
 
+use super::unit_box::UnitBox;
 use super::{Bvh, Mesh};
 use crate::simd::with_lanes;
 use crate::units::Angle;
 use crate::{Context, Result};
 use clip::Clipper;
-pub(super) use cull::UnitBox;
 
 /// Options of [`decal`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,10 +88,10 @@ pub(crate) fn decals_of<'c>(
         let frame = projector.and_then(|projector| projector.frame(options, normals.is_some()));
         let frame =
             frame.map_err(|error| if is_batch { error.within(format_args!("projectors[{number}]")) } else { error })?;
-        let unit_box = UnitBox::new(&frame);
+        let unit_box = UnitBox::new(&frame.to_box, frame.size);
         candidates.clear();
         match options.bvh {
-            Some(bvh) => bvh.triangles_near(&unit_box, &mut candidates)?,
+            Some(bvh) => bvh.triangles_near(tier, &unit_box, &mut candidates)?,
             None => {
                 with_lanes!(tier, L => cull::triangles_near::<L>(workspace.step(), mesh, positions, &unit_box, &mut candidates))?
             }

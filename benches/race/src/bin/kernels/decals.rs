@@ -1,5 +1,8 @@
-//! The decal's contests: against a plain clipper, and with a tree against without.
+//! The decal's contests: against a plain clipper, and with a tree against the first release.
 
+use std::ptr::null_mut;
+
+use meshlane::Tier;
 use meshlane::ffi::*;
 use meshlane::glam::{DMat3, DQuat, DVec3, Vec3};
 
@@ -7,7 +10,10 @@ use crate::buffer::{Buffer, Layout, sized};
 use crate::host::{Host, call};
 use crate::meshes::{TestMesh, area};
 use crate::peers::PlainMesh;
+use crate::rays::Tree;
 use crate::score::Score;
+use crate::subjects::Subject;
+use crate::timing::in_turns;
 
 /// A turned cube on the surface, which holds about this many of the mesh's triangles.
 pub fn projector_over(mesh: &TestMesh, triangles: usize) -> meshlane_projector {
@@ -51,4 +57,79 @@ pub fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score 
     };
     // SAFETY: the buffers are live, and the result is far smaller than the mesh.
     Score::against_plain_c(ours, |c| counts[1].set(unsafe { (c.decal)(&plain, &rows, results[1].start) }), check)
+}
+
+type Create = unsafe extern "C" fn(*const meshlane_context_options, *mut *mut meshlane_context) -> meshlane_status;
+type Build =
+    unsafe extern "C" fn(*mut meshlane_context, *const meshlane_mesh, *mut *mut meshlane_bvh) -> meshlane_status;
+type Stamp = unsafe extern "C" fn(
+    *mut meshlane_context,
+    *const meshlane_mesh,
+    *const meshlane_projector,
+    usize,
+    *const meshlane_decal_options,
+    *mut meshlane_decal_output,
+    *mut usize,
+) -> meshlane_status;
+
+/// Decals of about 200 triangles with a tree, against the shared library of a release that `RELEASED` names.
+pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Result<()> {
+    const PLACES: usize = 16;
+    let path =
+        std::env::var("RELEASED").map_err(|_| "RELEASED must name a release's library, which `make race` builds")?;
+    // SAFETY: the library stays loaded, and the C ABI keeps these types.
+    let (create, build, stamp): (Create, Build, Stamp) = unsafe {
+        let library = Box::leak(Box::new(libloading::Library::new(path)?));
+        (
+            *library.get(b"meshlane_context_create")?,
+            *library.get(b"meshlane_bvh_create")?,
+            *library.get(b"meshlane_decal_batch")?,
+        )
+    };
+    println!("\nA decal with a tree:\n\n| Mesh | Tier | Its triangles | Microseconds | The release's | Ratio |");
+    println!("| --- | --- |{}", " ---: |".repeat(4));
+    for subject in subjects.iter().filter(|subject| subject.mesh.indices.len() > 1_500_000) {
+        let (source, vertices) = (&subject.mesh, Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
+        let (mesh, size) = (vertices.mesh(source), projector_over(source, 120));
+        let place = |number: usize| {
+            Vec3::from_slice(&source.vertices[(2 * number + 1) * vertices.len / (2 * PLACES)]).as_dvec3()
+        };
+        let projectors: [_; PLACES] =
+            std::array::from_fn(|number| meshlane_projector { position: place(number).into(), ..size });
+        for &tier in tiers {
+            let (host, results) =
+                (Host::on_tier(tier, 1), [(); 2].map(|()| Buffer::<8>::zeroed(Layout::Interleaved, 200_000)));
+            let (tree, mut old_context, mut old_tree) = (Tree::new(&host, &mesh), null_mut(), null_mut());
+            let options = meshlane_context_options { max_tier: MESHLANE_TIER_SCALAR + tier as u32, ..sized() };
+            // SAFETY: the buffers are live, and each library gets its own objects.
+            let run = unsafe {
+                assert!(
+                    create(&options, &mut old_context) == MESHLANE_OK
+                        && build(old_context, &mesh, &mut old_tree) == MESHLANE_OK
+                );
+                |rival: usize, projectors: &[meshlane_projector]| {
+                    let (stamp, context, bvh) =
+                        [(meshlane_decal_batch as Stamp, host.0, tree.0), (stamp, old_context, old_tree)][rival];
+                    let (options, mut output) = (meshlane_decal_options { bvh, ..sized() }, output_to(&results[rival]));
+                    assert!(
+                        stamp(context, &mesh, projectors.as_ptr(), projectors.len(), &options, &mut output, null_mut())
+                            == MESHLANE_OK
+                    );
+                    output.vertex_count
+                }
+            };
+            let count = run(0, &projectors);
+            assert!(count == run(1, &projectors) && results[0].items::<8>(0) == results[1].items(0));
+            let singly = |rival: usize| projectors.chunks(1).for_each(|one| _ = run(rival, one));
+            let [ours, theirs] =
+                in_turns([&mut || singly(0), &mut || singly(1)]).map(|seconds| seconds * 1e6 / PLACES as f64);
+            println!(
+                "| {} | {tier} | {} | {ours:.1} | {theirs:.1} | {:.2}x |",
+                subject.name,
+                count / 3 / PLACES,
+                theirs / ours
+            );
+        }
+    }
+    Ok(())
 }

@@ -2,12 +2,13 @@
 //!
 //! Options: `--mesh FILE` (any number), `--order own|optimized|shuffled`, `--tier NAME`, `--chart FILE.svg`,
 //! `--kernel WORD` and `--only WORD` (the kernels and the meshes whose names hold one of them), and
-//! `--part times|costs|threads|rays|others|sizes`.
+//! `--part times|costs|threads|rays|decals|others|sizes`.
 
 mod buffer;
 mod chart;
 mod contests;
 mod decals;
+mod embree;
 mod file;
 mod frames;
 mod host;
@@ -15,6 +16,7 @@ mod host;
 mod meshes;
 mod others;
 mod peers;
+mod rays;
 #[path = "../../../../../tests/kernels/reference.rs"]
 mod reference;
 mod scaling;
@@ -103,6 +105,12 @@ fn race() -> Result<()> {
     }
     if chosen("--part", "threads") {
         scaling::print_threads(largest);
+    }
+    if chosen("--part", "rays") {
+        rays::print(&subjects, &tiers)?;
+    }
+    if chosen("--part", "decals") {
+        decals::print_against_release(&subjects, &tiers)?;
     }
     if chosen("--part", "others") {
         others::print(largest)?;

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# kernels.sh PROGRAM [OPTION...]: runs the kernels' race beside Embree and the core of the first release.
+set -euo pipefail
+
+cache=$(dirname "$1")/race
+mkdir -p "$cache"
+
+if [[ ! -f $cache/libreleased.so ]]; then
+    mkdir -p "$cache/released"
+    git archive 74e7d12 | tar -x -C "$cache/released"
+    cargo rustc --release --locked --manifest-path "$cache/released/Cargo.toml" --target-dir "$cache/released/target" \
+        --lib --crate-type cdylib --no-default-features
+    mv "$cache/released/target/release/libmeshlane.so" "$cache/libreleased.so"
+    rm -r "$cache/released"
+fi
+export RELEASED=$cache/libreleased.so
+
+if command -v micromamba >/dev/null; then
+    export EMBREE=$cache/embree
+    [[ -d $EMBREE ]] || micromamba create --yes --quiet --prefix "$EMBREE" --channel conda-forge embree=4
+    # It needs a newer C++ library than the one that the race would load.
+    export LD_PRELOAD=$EMBREE/lib/libstdc++.so.6
+else
+    scripts/require.sh libembree-dev
+fi
+exec "$@"

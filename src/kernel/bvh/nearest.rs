@@ -1,0 +1,122 @@
+//! The point of a mesh that is closest to another.
+
+use glam::{DVec3, Vec3, dvec3};
+
+use super::walk::{END, Waiting};
+use super::{Bvh, Leaf, Node, WIDTH, leaf_len, set_lanes};
+use crate::Result;
+use crate::error::ensure;
+use crate::kernel::UNUSED;
+use crate::simd::{Lanes, Pair, Vector, Xyz, with_eight_lanes};
+use crate::units::{Length, meters};
+
+/// The point of a mesh that is closest to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClosestPoint {
+    /// The triangle that it lies in.
+    pub triangle: usize,
+    /// Where it is.
+    pub point: Vec3,
+    /// How far away it is.
+    pub distance: Length,
+    /// The weights of the triangle's corners at the point.
+    pub barycentric: Vec3,
+}
+
+/// The squared distance from `point` to a triangle, and the corners' weights there. It is NaN for one that is not finite.
+#[inline(always)]
+pub(super) fn closest_on_triangle(point: Vec3, corners: [Vec3; 3]) -> (f64, DVec3) {
+    let point = point.as_dvec3();
+    let (a, b, c) = (corners[0].as_dvec3() - point, corners[1].as_dvec3() - point, corners[2].as_dvec3() - point);
+    let (ab, bc, ca) = (b - a, c - b, a - c);
+    let normal = ab.cross(bc);
+    let areas = dvec3(b.cross(bc).dot(normal), c.cross(ca).dot(normal), a.cross(ab).dot(normal));
+    let measured = |weights: DVec3| ((a * weights.x + b * weights.y + c * weights.z).length_squared(), weights);
+    // Rounding can call a point inside a triangle that is nearly a line, so those are taken as their edges.
+    if areas.min_element() > 0.0 && normal.length_squared() > ab.length_squared() * bc.length_squared() * 1e-20 {
+        return measured(areas / areas.element_sum());
+    }
+    let along =
+        dvec3(a.dot(ab), b.dot(bc), c.dot(ca)) / -dvec3(ab.length_squared(), bc.length_squared(), ca.length_squared());
+    let [s, t, u] = along.to_array().map(|share| if share > 0.0 { share.min(1.0) } else { 0.0 });
+    let nearer = |first: (f64, DVec3), second: (f64, DVec3)| if second.0 < first.0 { second } else { first };
+    nearer(nearer(measured(dvec3(1.0 - s, s, 0.0)), measured(dvec3(0.0, 1.0 - t, t))), measured(dvec3(u, 0.0, 1.0 - u)))
+}
+
+/// An f32 that is certainly not less.
+#[inline(always)]
+pub(super) fn rounded_up(value: f64) -> f32 {
+    (value * (1.0 + 1e-6)) as f32 + 4.0 * f32::MIN_POSITIVE
+}
+
+/// The squared distance to each child's box, and a mask of those that are in use and within `squared_reach`.
+#[inline(always)]
+pub(super) fn boxes_within<V: Pair>(node: &Node, point: Vec3, squared_reach: f32) -> (V, V) {
+    let ([min, max], point) = (node.boxes::<V>(), Xyz::splat(point.into()));
+    let (below, above) = (min - point, point - max);
+    let gap = Xyz {
+        x: below.x.max(above.x).max(V::zero()),
+        y: below.y.max(above.y).max(V::zero()),
+        z: below.z.max(above.z).max(V::zero()),
+    };
+    (gap.dot(gap), gap.dot(gap).at_most(V::splat(squared_reach)) & min.x.at_most(max.x))
+}
+
+/// A distance that each of a leaf's triangles is certainly not within: how far off it begins, looking at its centre.
+#[inline(always)]
+pub(super) fn least_distances<V: Pair>(leaf: &Leaf<'_>, point: Vec3) -> V {
+    let point = Xyz::<V>::splat(point.into());
+    let (a, b, c) = (leaf.corner(0) - point, leaf.corner(1) - point, leaf.corner(2) - point);
+    let (toward, size) = ((a + b + c).direction(), (a.dot(a) + b.dot(b) + c.dot(c)).sqrt());
+    a.dot(toward).min(b.dot(toward)).min(c.dot(toward)) - (size * V::splat(1e-6) + V::splat(1e-18))
+}
+
+impl Bvh {
+    /// The closest point of the mesh within `max_distance`, which may be infinite; of equally close triangles, the first.
+    pub fn closest_point(&self, point: Vec3, max_distance: Length) -> Result<Option<ClosestPoint>> {
+        ensure!(point.is_finite(), Argument, "the point is {point}; it must be finite");
+        ensure!(max_distance >= Length::ZERO, Argument, "max_distance is {max_distance}; it must not be negative");
+        Ok(with_eight_lanes!(self.tier, L => self.closest::<L>(point, max_distance.value().into())))
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(&self, point: Vec3, max_distance: f64) -> Option<ClosestPoint> {
+        let (mut best, mut found) = ((max_distance * max_distance, UNUSED), None);
+        let (mut reach, mut squared_reach) = (rounded_up(max_distance), rounded_up(best.0));
+        let (mut waiting, mut key, mut child, mut bounds) = (Waiting::new(), 0, 0, [0.0f32; WIDTH]);
+        while key != END {
+            if leaf_len(key) == 0 {
+                let node = &self.nodes[child as usize];
+                let (squares, within) = boxes_within::<L::Pair>(node, point, squared_reach);
+                waiting.push_sorted(node, Waiting::keys(node, squares), within);
+            } else {
+                // SAFETY: the tree named it.
+                let leaf = unsafe { self.leaf(child, key) };
+                let least = least_distances::<L::Pair>(&leaf, point);
+                let (mut left, before) = (leaf.left_by(L::Pair::splat(reach).less(least)), reach);
+                least.store(&mut bounds);
+                // The likeliest goes first, since it rules out most of the others.
+                while let Some(lane) = set_lanes(left).reduce(|a, b| if bounds[b] < bounds[a] { b } else { a }) {
+                    let (corners, triangle) = (leaf.triangle(lane), leaf.triangles[lane]);
+                    let (squared, weights) = closest_on_triangle(point, corners);
+                    if (squared, triangle) < best && squared.is_finite() {
+                        (best, found) = ((squared, triangle), Some((corners, weights)));
+                        (reach, squared_reach) = (rounded_up(squared.sqrt()), rounded_up(squared));
+                    }
+                    left &= !(1 << lane) & leaf.left_by(L::Pair::splat(reach).less(least));
+                }
+                if reach < before {
+                    waiting.keep_within(squared_reach);
+                }
+            }
+            (key, child) = waiting.pop();
+        }
+        found.map(|([a, b, c], weights)| ClosestPoint {
+            triangle: best.1 as usize,
+            point: (a.as_dvec3() * weights.x + b.as_dvec3() * weights.y + c.as_dvec3() * weights.z).as_vec3(),
+            distance: meters(best.0.sqrt() as f32),
+            barycentric: weights.as_vec3(),
+        })
+    }
+}
