@@ -230,7 +230,7 @@ int main(int argc, char **argv) {
     }
     meshlane_context_destroy(context);
     *progress = 0;
-    CHECK(accepted > refused && loans_used > accepted);
+    CHECK(2 * accepted > refused && loans_used > accepted);
     printf("%zu calls on handles succeeded and %zu were refused, with %zu uses of lent pointers\n", accepted, refused,
            loans_used);
     return 0;

@@ -6,7 +6,7 @@ releases=(74e7d12)
 tool=$cache/tools/bin/cargo-semver-checks
 # It reads rustdoc's JSON, so its version goes with Rust's. Unoptimized, it takes far less time to build than it loses.
 [[ -x $tool ]] || CARGO_PROFILE_DEV_DEBUG=false quietly cargo install --locked --debug --root "$cache/tools" \
-    cargo-semver-checks@0.45.0
+    cargo-semver-checks@0.48.0
 
 # describe FOLDER OUTPUT: the API with the default features. Both sides share their checked dependencies.
 describe() {
