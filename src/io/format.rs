@@ -23,10 +23,15 @@ pub enum FileFormat {
     Json,
     /// XML3D. It is read only.
     Xml3d,
+    /// PLY. It is read in any form, and written as binary.
+    Ply,
+    /// FBX. It is read only, and needs the `fbx` feature.
+    Fbx,
 }
 
 impl FileFormat {
-    const ALL: &[Self] = &[Self::Obj, Self::Stl, Self::TextStl, Self::Gltf, Self::Glb, Self::Json, Self::Xml3d];
+    const ALL: &[Self] =
+        &[Self::Obj, Self::Stl, Self::TextStl, Self::Gltf, Self::Glb, Self::Json, Self::Xml3d, Self::Ply, Self::Fbx];
 
     /// The format that a file's extension names, in any letter case.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
@@ -47,7 +52,7 @@ impl FileFormat {
 
     /// Whether models can be written in it, as well as read.
     pub fn is_writable(self) -> bool {
-        self != Self::Xml3d
+        !matches!(self, Self::Xml3d | Self::Fbx)
     }
 
     /// Its extension, in lower case and without the dot.
@@ -59,6 +64,8 @@ impl FileFormat {
             Self::Glb => "glb",
             Self::Json => "json",
             Self::Xml3d => "xml",
+            Self::Ply => "ply",
+            Self::Fbx => "fbx",
         }
     }
 }

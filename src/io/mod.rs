@@ -1,13 +1,16 @@
-//! Model files and images: OBJ, STL, glTF, three.js JSON, PNG and JPEG.
+//! Model files and images: OBJ, STL, PLY, glTF, FBX, three.js JSON, PNG and JPEG.
 //!
 //! A [`Model`] is what a file holds. Read one, take its [`Scene`](crate::scene::Scene) or its geometries, or write it
 //! in another format. Whatever a reader skips or a writer drops is named in a warning.
 
 mod animation;
 mod arrays;
+mod cook;
 mod disk;
 mod edit;
 mod far;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod flatten;
 #[cfg(feature = "io")]
 mod font;
@@ -23,6 +26,7 @@ mod model;
 mod obj;
 mod part;
 mod picture;
+mod ply;
 mod pose;
 mod read_write;
 mod references;
@@ -35,6 +39,7 @@ mod warnings;
 mod xml3d;
 
 pub use animation::{Animator, Clip, Joint, PartPose, Player, Skeleton};
+pub use cook::CookOptions;
 #[cfg(feature = "io")]
 pub use font::{parse_font, read_font};
 pub use format::FileFormat;

@@ -37,6 +37,8 @@ pub struct Model {
     /// How far the top nodes have moved since the file was read.
     pub(super) root_offset: DVec3,
     pub(super) unrounded: Option<Unrounded>,
+    /// How glTF is to hold it, once it has been cooked with more than the defaults.
+    pub(super) packing: Option<super::gltf::Packing>,
     /// The `userData` of a three.js geometry.
     pub(super) user_data: serde_json::Map<String, serde_json::Value>,
 }

@@ -16,6 +16,9 @@ pub struct Part {
     /// The model's surface for each material index. A single entry serves them all.
     pub(super) surfaces: Vec<Option<usize>>,
     pub(super) normal_map_uv: Cow<'static, str>,
+    /// Whether its indices are to be as narrow as a GPU takes them, whatever its file had.
+    pub(super) is_cooked: bool,
+    pub(super) lods: Vec<super::cook::Lod>,
 }
 
 /// Whole triangles, segments or points that wear one material.
@@ -28,7 +31,15 @@ pub(super) struct Run {
 impl Part {
     pub(super) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
         let (name, geometry) = (name.to_owned(), geometry.into());
-        Self { name, geometry, group_names: Vec::new(), surfaces: Vec::new(), normal_map_uv: UV.into() }
+        Self {
+            name,
+            geometry,
+            group_names: Vec::new(),
+            surfaces: Vec::new(),
+            normal_map_uv: UV.into(),
+            is_cooked: false,
+            lods: Vec::new(),
+        }
     }
 
     /// What the file calls it. It may be empty.

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::arrays::{Budget, repeated};
-use super::images::pixel_count;
+use super::disk::read_file;
+use super::images::{MAX_IMAGE_FILE_BYTES, is_tga, pixel_count};
 use super::{decode_image, encode_png};
 use crate::Result;
+use crate::error::ensure;
 use crate::scene::Image;
 
 #[derive(Clone, Debug)]
@@ -43,6 +45,16 @@ impl Channel {
 }
 
 impl Picture {
+    /// What is read here gets copied into outputs, so it must be an image.
+    pub fn encoded(name: &str, bytes: &[u8]) -> Result<Self> {
+        ensure!(is_tga(bytes) || image::guess_format(bytes).is_ok(), Unsupported, "{name:?} is not an image");
+        Ok(Self::Encoded { name: name.to_owned(), bytes: bytes.into() })
+    }
+
+    pub fn read(path: &std::path::Path) -> Result<Self> {
+        Self::encoded(&path.file_name().unwrap_or_default().to_string_lossy(), &read_file(path, MAX_IMAGE_FILE_BYTES)?)
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Encoded { name, .. } => name,

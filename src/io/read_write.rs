@@ -56,6 +56,11 @@ impl Model {
             FileFormat::Gltf | FileFormat::Glb => gltf::read(input, len, folder),
             FileFormat::Json => json::read(input, len),
             FileFormat::Xml3d => super::xml3d::read(input, len, folder),
+            FileFormat::Ply => super::ply::read(input, len, folder),
+            #[cfg(feature = "fbx")]
+            FileFormat::Fbx => super::fbx::read(input, len, folder),
+            #[cfg(not(feature = "fbx"))]
+            FileFormat::Fbx => Err(crate::error::error!(Unsupported, "this build lacks the fbx feature")),
         }?;
         model.format.get_or_insert(format);
         if model.parts().iter().all(|part| part.geometry().vertex_count() == 0) {
@@ -113,6 +118,9 @@ impl Model {
         if self.gltf.is_none() || !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
             self.source_only.iter().for_each(|what| warnings.add(format!("dropped {what}")));
         }
+        if self.packing.is_some() && !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
+            warnings.add("only glTF holds quantized or compressed data and levels of detail");
+        }
         if format != FileFormat::Json && !self.user_data.is_empty() {
             warnings.add("dropped the geometry's userData");
         }
@@ -122,6 +130,8 @@ impl Model {
             FileFormat::TextStl => stl::write_text(self, output, warnings),
             FileFormat::Gltf | FileFormat::Glb => gltf::write(self, format == FileFormat::Glb, output, warnings),
             FileFormat::Json => json::write(self, output, warnings),
+            FileFormat::Ply => super::ply::write(self, output, warnings),
+            FileFormat::Fbx => Err(crate::error::error!(Unsupported, "FBX is read only; write another format")),
             FileFormat::Xml3d => Err(crate::error::error!(Unsupported, "XML3D is read only; write another format")),
         }
     }

@@ -47,6 +47,7 @@ pub fn referenced_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
             FileFormat::Obj => obj::follow_references(file, folder),
             FileFormat::Gltf | FileFormat::Glb => gltf::follow_references(file, len, folder),
             FileFormat::Stl | FileFormat::TextStl | FileFormat::Json => Ok(()),
+            FileFormat::Ply => super::ply::follow_references(file, folder),
             format => Model::read_from(file, len, format, folder).map(drop),
         }
     });

@@ -14,6 +14,8 @@ pub(crate) struct Level {
     pub index: Vec<u32>,
     /// One for each of the geometry's, though it may be empty.
     pub groups: Vec<Group>,
+    /// Each slot of the geometry's list where a group starts or ends, or the list does, and that slot in this one.
+    pub cuts: Vec<[usize; 2]>,
 }
 
 impl Geometry {
@@ -24,7 +26,7 @@ impl Geometry {
     pub fn to_ordered(&self, options: &OrderOptions) -> Result<Self> {
         let (mut runs, groups) = self.runs()?;
         order_runs(&mut runs, self.vertex_count(), options)?;
-        self.compacted(Level { index: runs.corners, groups })
+        self.compacted(Level { index: runs.corners, groups, cuts: Vec::new() })
     }
 
     /// An indexed copy with fewer triangles, ordered as by [`to_ordered`](Self::to_ordered).
@@ -75,7 +77,8 @@ impl Geometry {
         for group in &mut groups {
             (group.start, group.count) = (moved(group.start), moved(group.start + group.count) - moved(group.start));
         }
-        Ok(Simplified { result: Level { index: result.corners, groups }, error, forced })
+        let cuts = collected(old_ends.into_iter().zip(result.ends).map(<[usize; 2]>::from))?;
+        Ok(Simplified { result: Level { index: result.corners, groups, cuts }, error, forced })
     }
 
     /// The triangles as a list that is cut wherever a group starts or ends, and the groups in that list.
@@ -91,7 +94,7 @@ impl Geometry {
             group.start = first.min(len / 3) * 3;
             group.count = count.min((len - group.start) / 3) * 3;
         }
-        runs.ends.try_reserve(2 * groups.len()).map_err(|_| super::out_of_memory())?;
+        runs.ends.try_reserve(2 * groups.len()).map_err(|_| super::exhausted())?;
         runs.ends.extend(groups.iter().flat_map(|group| [group.start, group.start + group.count]));
         runs.ends.sort_unstable();
         runs.ends.dedup();
@@ -99,7 +102,7 @@ impl Geometry {
     }
 
     /// A geometry of these triangles, with only the vertices that they use, in order of first use.
-    fn compacted(&self, Level { mut index, groups }: Level) -> Result<Self> {
+    fn compacted(&self, Level { mut index, groups, .. }: Level) -> Result<Self> {
         let mut copies = Copies::new(self.vertex_count())?;
         copies.add_run(&mut index)?;
         let mut compact = self.gather(&copies.sources)?;

@@ -12,27 +12,17 @@ mod simplify;
 pub use order::{OrderOptions, order_triangles, order_vertices};
 pub use simplify::{Simplified, SimplifyOptions, simplify};
 
-use crate::{Error, ErrorKind, Result};
-
-fn out_of_memory() -> Error {
-    Error::new(ErrorKind::OutOfMemory, "there is not enough memory for the mesh")
-}
+use crate::Result;
+use crate::buffer::arrays::{collected, exhausted};
 
 pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| out_of_memory())
-}
-
-pub(crate) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut collected = Vec::new();
-    collected.try_reserve_exact(items.len()).map_err(|_| out_of_memory())?;
-    collected.extend(items);
-    Ok(collected)
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| exhausted())
 }
 
 /// `optimesh` aborts when an allocation fails, so ask for as much as it will need, and give that back, before a call.
 fn check_room(bytes: usize) -> Result<()> {
     let mut room = Vec::<u8>::new();
-    room.try_reserve_exact(bytes).map_err(|_| out_of_memory())?;
+    room.try_reserve_exact(bytes).map_err(|_| exhausted())?;
     // An allocation that nothing reads could be optimized away.
     std::hint::black_box(&room);
     Ok(())

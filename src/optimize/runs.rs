@@ -50,7 +50,7 @@ impl Copies {
     /// Points a run's corners at new copies, and returns the numbers of those.
     pub fn add_run(&mut self, corners: &mut [u32]) -> Result<Range<u32>> {
         let first = self.sources.len() as u32;
-        self.sources.try_reserve(corners.len().min(self.latest.len())).map_err(|_| super::out_of_memory())?;
+        self.sources.try_reserve(corners.len().min(self.latest.len())).map_err(|_| super::exhausted())?;
         for vertex in corners {
             let latest = &mut self.latest[*vertex as usize];
             if *latest <= first {

@@ -8,6 +8,7 @@ macro_rules! eprintln {
 }
 
 mod build;
+mod cook;
 mod decal;
 mod demo;
 mod framing;
@@ -34,6 +35,7 @@ enum Command {
     Demo(demo::Arguments),
     Info(info::Arguments),
     Process(process::Arguments),
+    Cook(cook::Arguments),
     Decal(decal::Arguments),
     Build(build::Arguments),
     Planet(planet::Arguments),
@@ -51,6 +53,7 @@ fn run(command: Command) -> meshlane::Result<()> {
         Command::Demo(arguments) => demo::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Process(arguments) => process::run(arguments),
+        Command::Cook(arguments) => cook::run(arguments),
         Command::Decal(arguments) => decal::run(arguments),
         Command::Build(arguments) => build::run(arguments),
         Command::Planet(arguments) => planet::run(arguments),

@@ -26,6 +26,10 @@ pub const MESHLANE_FILE_GLB: u32 = 5;
 pub const MESHLANE_FILE_JSON: u32 = 6;
 /// Read only.
 pub const MESHLANE_FILE_XML3D: u32 = 7;
+/// Read as text or binary, and written as binary.
+pub const MESHLANE_FILE_PLY: u32 = 8;
+/// Read only, where `MESHLANE_HAS_FBX` is defined.
+pub const MESHLANE_FILE_FBX: u32 = 9;
 
 fn file_format(format: u32) -> Result<FileFormat> {
     Ok(match format {
@@ -36,6 +40,8 @@ fn file_format(format: u32) -> Result<FileFormat> {
         MESHLANE_FILE_GLB => FileFormat::Glb,
         MESHLANE_FILE_JSON => FileFormat::Json,
         MESHLANE_FILE_XML3D => FileFormat::Xml3d,
+        MESHLANE_FILE_PLY => FileFormat::Ply,
+        MESHLANE_FILE_FBX => FileFormat::Fbx,
         _ => return Err(error!(Argument, "format is {format}; it must be the MESHLANE_FILE_ value of a format")),
     })
 }

@@ -5,3 +5,5 @@ mod model;
 mod parts;
 
 mod animation;
+
+mod cook;

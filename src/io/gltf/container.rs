@@ -118,7 +118,7 @@ pub(super) fn write(
         }
         return fill(output);
     }
-    // The buffer goes last, with its URI last, so that the data can be streamed into the text.
+    // The buffers go last, so that the data can be streamed into the text.
     const START: &str = "data:application/octet-stream;base64,";
     sealed.checked_len(&document, true)?;
     let buffers = document.remove("buffers");
@@ -126,7 +126,7 @@ pub(super) fn write(
     let Some(mut buffers) = buffers else { return Ok(output.write_all(b"\n}\n")?) };
     buffers[0]["uri"] = START.into();
     let text = format!(",\n\"buffers\": {buffers:#}").replace('\n', "\n  ") + "\n}\n";
-    let (before, after) = text.split_at(text.rfind('"').unwrap_or_default());
+    let (before, after) = text.split_at(text.rfind(START).unwrap_or_default() + START.len());
     output.write_all(before.as_bytes())?;
     let mut encoder = base64::write::EncoderWriter::new(output, &BASE64);
     fill(&mut encoder)?;

@@ -39,8 +39,8 @@ impl<'a> Writer<'a, '_> {
                 let parts: Vec<_> = node.parts.iter().map(|&part| &model.parts[part]).collect();
                 meshes.insert(&node.parts, self.add_mesh(model, &parts, |surface| first_material + surface - known)?);
             }
-            // Nothing renumbers the meshes of a new document, or looks at them again unless it has skins.
-            if model.gltf.is_none() && model.skeletons.is_empty() {
+            // Nothing renumbers the meshes of a new document, or looks at them again unless it has skins or is packed.
+            if model.gltf.is_none() && model.skeletons.is_empty() && model.packing.is_none() {
                 self.output.seal()?;
             }
             if let Some(mesh) = meshes[&node.parts] {

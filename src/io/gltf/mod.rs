@@ -2,6 +2,7 @@
 
 mod accessor;
 mod animations;
+mod compact;
 mod container;
 mod create;
 mod document;
@@ -20,6 +21,7 @@ mod skins;
 mod source;
 mod write;
 
+pub(super) use compact::{Packing, position_step};
 pub(super) use read::{follow_references, read};
 pub(super) use source::Source;
 pub(super) use write::write;

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::compact::Compressed;
 use super::container;
 use super::document::Sealed;
 use super::fields::{Fields, as_size};
@@ -33,7 +34,7 @@ fn stride(attribute: &Attribute) -> usize {
 }
 
 impl Data<'_> {
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         match self {
             Self::Bytes(bytes) => bytes.len(),
             Self::Vertices(attribute) => attribute.len() * stride(attribute),
@@ -42,7 +43,7 @@ impl Data<'_> {
         }
     }
 
-    fn write(&self, output: &mut dyn Write) -> Result<()> {
+    pub fn write(&self, output: &mut dyn Write) -> Result<()> {
         match self {
             Self::Bytes(bytes) => output.write_all(bytes)?,
             Self::Vertices(attribute) => {
@@ -114,7 +115,7 @@ pub(super) fn extremes(attribute: &Attribute) -> Result<[Value; 2]> {
 pub(super) struct Output<'a> {
     pub document: Value,
     /// One for each of the document's buffer views.
-    views: Vec<Data<'a>>,
+    pub views: Vec<Data<'a>>,
     /// Which accessors and buffer views the document used before it was changed.
     used_before: [Vec<bool>; 2],
     sealed: Sealed,
@@ -214,12 +215,14 @@ impl<'a> Output<'a> {
         }
     }
 
-    pub fn write(mut self, binary: bool, output: &mut dyn Write) -> Result<()> {
+    pub fn write(mut self, binary: bool, compress: bool, output: &mut dyn Write) -> Result<()> {
         self.collect_garbage();
+        let compressed = compress.then(|| Compressed::new(&mut self)).transpose()?;
         let len = self.place_views();
         let mut buffer = self.document.list("buffers").first().cloned().unwrap_or_else(|| json!({}));
         buffer["byteLength"] = len.into();
         self.document["buffers"] = if len > 0 { json!([buffer]) } else { json!([]) };
+        compressed.into_iter().for_each(|compressed| compressed.describe(&mut self.document));
         // glTF allows no empty array.
         let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty);
         if let Some(members) = self.document.as_object_mut() {
@@ -247,15 +250,14 @@ const LISTS: [(&str, References); 2] = [
             &["nodes", "*", "extensions", "EXT_mesh_gpu_instancing", "attributes", "*"],
         ],
     ),
-    (
-        "bufferViews",
-        &[
-            &["accessors", "*", "bufferView"],
-            &["accessors", "*", "sparse", "indices", "bufferView"],
-            &["accessors", "*", "sparse", "values", "bufferView"],
-            &["images", "*", "bufferView"],
-        ],
-    ),
+    ("bufferViews", VIEW_REFERENCES),
+];
+
+pub(super) const VIEW_REFERENCES: References = &[
+    &["accessors", "*", "bufferView"],
+    &["accessors", "*", "sparse", "indices", "bufferView"],
+    &["accessors", "*", "sparse", "values", "bufferView"],
+    &["images", "*", "bufferView"],
 ];
 
 /// Calls `visit` with each value at the end of `path`.

@@ -86,6 +86,14 @@ impl<'a> Writer<'a, '_> {
                     Some(5125) => Format::U32,
                     _ => Format::U16,
                 };
+                let least = if part.is_cooked { Format::U16 } else { least };
+                let lods = part.lods().map(|lod| {
+                    let slots = Some(lod.slots(&run.slots)).filter(|slots| !slots.is_empty())?;
+                    Some(self.output.add_indices(Some(&lod.index), slots, least))
+                });
+                if let Some(lods) = Some(lods.collect::<Vec<_>>()).filter(|lods| !lods.is_empty()) {
+                    primitive[super::compact::LODS] = lods.into();
+                }
                 let accessor = self.output.add_indices(list.index(), run.slots, least);
                 primitive["indices"] = self.inheriting(accessor, old).into();
             }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::accessor::{Decoder, view_bytes};
+use super::compact::{decompress, is_placeholder, is_readable};
 use super::container::{Buffer, embedded, locate, unpack};
 use super::fields::{Fields, each, shown};
 use super::materials::{EMISSIVE_STRENGTH, POLYGON_OFFSET, TRANSFORM, read_images, read_materials, retain_textures};
@@ -43,7 +44,9 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     let version = document["asset"].text("version");
     ensure!(!version.is_empty(), Parse, "this is not glTF: it has no \"asset\" with a \"version\"");
     ensure!(version.starts_with("2."), Unsupported, "this is glTF {version:?}; only 2.0 is supported");
-    if let Some(extension) = document.list("extensionsRequired").iter().find(|name| !is_understood(name)) {
+    if let Some(extension) =
+        document.list("extensionsRequired").iter().find(|name| !is_understood(name) && !is_readable(name))
+    {
         return Err(error!(
             Unsupported,
             "the file requires the extension {}, which is not supported",
@@ -51,7 +54,8 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
         ));
     }
     let mut model = Model::default();
-    let (buffers, outside) = read_buffers(&document, binary, folder)?;
+    let (mut buffers, outside) = read_buffers(&document, binary, folder)?;
+    let outside = outside + decompress(&mut document, &mut buffers, len + outside)?;
     document.list_mut("buffers").iter_mut().for_each(|buffer| drop(buffer.remove("uri")));
     let mut decoder = Decoder { document: &document, buffers: &buffers, budget: Budget::new(len + outside, 8) };
     // Views can overlap, and the writer copies each one.
@@ -83,7 +87,10 @@ pub(in crate::io) fn follow_references(input: impl Read, len: u64, folder: Optio
 /// Every buffer, and how many bytes came from other files.
 fn read_buffers(document: &Value, mut binary: Option<Buffer>, folder: Option<&Path>) -> Result<(Vec<Buffer>, u64)> {
     let mut files = HashMap::<PathBuf, Buffer>::new();
-    let buffers = each(document, "buffers", |_, described| {
+    let buffers = each(document, "buffers", |number, described| {
+        if is_placeholder(document, number) {
+            return Ok(Buffer::default());
+        }
         let buffer = match described["uri"].as_str().map(|uri| embedded(uri).ok_or(uri)) {
             None => binary.take().ok_or_else(|| error!(Parse, "it has no \"uri\", and there is no binary chunk"))?,
             Some(Ok(bytes)) => bytes?.into(),

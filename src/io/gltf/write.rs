@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::Source;
 use super::accessor::view_bytes;
 use super::animations::target_of;
+use super::compact::{add_lods, quantize};
 use super::extensions::undeclare;
 use super::fields::{Fields, as_size, each};
 use super::materials::{media_type, retain_textures};
@@ -58,7 +59,14 @@ pub(in crate::io) fn write(model: &Model, binary: bool, output: &mut dyn Write, 
     for (extension, owners) in COMPRESSIONS {
         remove_extension(document, extension, owners, writer.warnings);
     }
-    writer.output.write(binary, output)
+    let packing = model.packing.unwrap_or_default();
+    if packing.quantize {
+        quantize(&mut writer.output, packing)?;
+    }
+    if model.packing.is_some() {
+        add_lods(&mut writer.output.document, writer.warnings);
+    }
+    writer.output.write(binary, packing.compress, output)
 }
 
 impl<'a> Writer<'a, '_> {

@@ -7,9 +7,9 @@ use crate::kernel::Mesh;
 use crate::kernel::access::Source;
 use crate::kernel::crease::{Crease, NormalTree, Smoother};
 use crate::kernel::fans::{BATCH, Batch, Bundles, Corner, Entry, Fans, ROUNDING, SMALL_FAN, Span};
-use crate::kernel::fans::{range_of, sort_into_classes};
+use crate::kernel::fans::{range_of, room_to_sort, sort_into_classes};
 use crate::kernel::mikktspace::Record;
-use crate::simd::{Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_lanes};
 
 /// The record and the fan of each point, with room for more.
 pub(super) struct Points<'a> {
@@ -73,15 +73,14 @@ impl Splitter<'_> {
             .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => self.join::<L>(bundles, &records)))?;
 
         let scratch = &mut workspace.scratch;
-        let (added, entries) = (scratch.list()?, scratch.take(largest)?);
+        let (added, entries) = (scratch.list()?, scratch.take(room_to_sort(largest))?);
         let mut cutter = Cutter { splitter: self, points, corners, corner_points, added, entries };
         let mut marked = verdicts.iter().enumerate().filter(|entry| *entry.1 != 0).map(|entry| entry.0);
         match self.normals {
             Normals::Creased(crease) => cutter.cut_creased(workspace, crease, &mut marked)?,
-            Normals::Absent => marked.try_for_each(|point| cutter.cut(point, |_, _| [0.0; 3]))?,
-            Normals::Kept(normals) => {
-                marked.try_for_each(|point| cutter.cut(point, |_, vertex| normals.item(vertex)))?
-            }
+            Normals::Absent => marked.try_for_each(|point| cutter.cut(point, |_, _| [0.0; 4]))?,
+            Normals::Kept(normals) => marked
+                .try_for_each(|point| cutter.cut(point, |_, vertex| normals.quad::<Baseline>(vertex).to_array()))?,
         }
         cutter.points.append(cutter.added.into_slice())
     }
@@ -90,7 +89,7 @@ impl Splitter<'_> {
     #[inline(always)]
     fn join<L: Lanes>(self, bundles: &mut Bundles<'_>, records: &Shared<'_, Record>) {
         let mut faces = [Xyz::<L>::splat([0.0; 3]); SMALL_FAN];
-        while bundles.advance(L::LANES) {
+        while bundles.advance::<L>() {
             let (rows, points) = (bundles.current.rows(), &bundles.current.points);
             let (mut whole, mut normal, mut uv) = (L::splat_bits(!0), Xyz::splat([0.0; 3]), [L::zero(); 2]);
             for (row, corners) in rows.iter().enumerate() {
@@ -214,14 +213,14 @@ impl Cutter<'_, '_> {
                 ));
             }
             for (&point, span) in points[..count].iter().zip(&spans) {
-                self.cut(point as usize, |place, _| each(|axis| normals[span[0] as usize + place][axis]))?;
+                self.cut(point as usize, |place, _| normals[span[0] as usize + place])?;
             }
         }
         Ok(())
     }
 
     /// `normal` gets a corner's place in the fan, and its vertex.
-    fn cut(&mut self, point: usize, normal: impl Fn(usize, usize) -> [f32; 3]) -> Result<()> {
+    fn cut(&mut self, point: usize, normal: impl Fn(usize, usize) -> [f32; 4]) -> Result<()> {
         let Splitter { mesh, uvs, .. } = self.splitter;
         let fan = &self.corners[range_of(self.points.spans[point])];
         for (place, (entry, &corner)) in self.entries.iter_mut().zip(fan).enumerate() {
@@ -233,8 +232,9 @@ impl Cutter<'_, '_> {
 
     fn add_classes(&mut self, point: usize, len: usize) -> Result<()> {
         let ([x, y, z, _], mut start) = (self.splitter.positions[point], self.points.spans[point][0]);
-        for (number, class) in sort_into_classes(&mut self.entries[..len], ROUNDING).enumerate() {
-            let ([a, b, c], [u, v], span) = (class[0].direction, class[0].values, [start, start + class.len() as u32]);
+        for (number, class) in sort_into_classes(self.entries, len, ROUNDING).enumerate() {
+            let ([a, b, c, _], [u, v], span) =
+                (class[0].direction, class[0].values(), [start, start + class.len() as u32]);
             let record = [[x, y, z, u], [a, b, c, v]];
             self.corners[range_of(span)].iter_mut().zip(class).for_each(|(corner, entry)| *corner = entry.corner);
             if number == 0 {

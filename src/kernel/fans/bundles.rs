@@ -5,7 +5,7 @@
 use super::{Corner, Fans, GRAIN};
 use crate::Result;
 use crate::context::Workspace;
-use crate::simd::MAX_LANES;
+use crate::simd::{Lanes, MAX_LANES};
 
 /// The most corners of a fan in a bundle.
 pub(in crate::kernel) const SMALL_FAN: usize = 16;
@@ -35,49 +35,62 @@ pub(in crate::kernel) struct Bundles<'a> {
     fans: Fans<'a>,
     verdicts: &'a mut [Verdict],
     first: usize,
+    /// Only the points with this verdict are taken.
+    wanted: Verdict,
     taken: usize,
     /// For each size, the points that wait for others, and how many there are.
     waiting: [[u32; MAX_LANES]; SMALL_FAN + 1],
-    counts: [usize; SMALL_FAN + 1],
+    counts: [u8; SMALL_FAN + 1],
 }
 
-impl Bundles<'_> {
-    /// Makes the next bundle of this many lanes the current one, unless there is none.
-    #[inline(never)]
-    pub(in crate::kernel) fn advance(&mut self, lanes: usize) -> bool {
-        let Some(size) = self.fill(lanes).or_else(|| self.counts.iter().position(|&count| count > 0)) else {
-            return false;
-        };
-        let (count, bundle) = (std::mem::take(&mut self.counts[size]), &mut self.current);
+impl<'a> Bundles<'a> {
+    /// The points from `first` that have this verdict.
+    #[inline(always)]
+    pub(in crate::kernel) fn new(fans: Fans<'a>, first: usize, verdicts: &'a mut [Verdict], wanted: Verdict) -> Self {
+        let current = Bundle { rows: [[Corner(0); MAX_LANES]; SMALL_FAN], points: [0; MAX_LANES], size: 0 };
+        let (waiting, counts) = ([[0; MAX_LANES]; SMALL_FAN + 1], [0; SMALL_FAN + 1]);
+        Self { current, fans, verdicts, first, wanted, taken: 0, waiting, counts }
+    }
+
+    /// Makes the next bundle the current one, unless there is none.
+    #[inline(always)]
+    pub(in crate::kernel) fn advance<L: Lanes>(&mut self) -> bool {
+        let Some(size) = self.fill(L::LANES) else { return false };
+        let (count, bundle) = (usize::from(std::mem::take(&mut self.counts[size])), &mut self.current);
         (bundle.size, bundle.points) = (size, self.waiting[size]);
-        let last = bundle.points[count - 1];
-        bundle.points[count..].fill(last);
-        for (lane, &point) in bundle.points.iter().enumerate().take(lanes) {
-            let fan = &self.fans.corners[self.fans.spans[point as usize][0] as usize..][..size];
-            bundle.rows.iter_mut().zip(fan).for_each(|(row, &corner)| row[lane] = corner);
+        if count < L::LANES {
+            let last = bundle.points[count - 1];
+            bundle.points[count..].fill(last);
+        }
+        let mut starts = [0; MAX_LANES];
+        (0..L::LANES).for_each(|lane| starts[lane] = self.fans.spans[bundle.points[lane] as usize][0] as usize);
+        for (place, row) in bundle.rows[..size].iter_mut().enumerate() {
+            let corners = &self.fans.corners[place..];
+            (0..L::LANES).for_each(|lane| row[lane] = corners[starts[lane]]);
         }
         true
     }
 
-    /// Takes points until there are enough of one size.
-    #[inline(always)]
+    /// Takes points until there are enough of one size, or no more, and returns the size that is next.
+    #[inline(never)]
     fn fill(&mut self, lanes: usize) -> Option<usize> {
-        let spans = &self.fans.spans[self.first..][..self.verdicts.len()];
-        for (at, &[start, end]) in spans.iter().enumerate().skip(self.taken) {
+        let (first, spans) = (self.first + self.taken, &self.fans.spans[self.first + self.taken..]);
+        for ((point, &[start, end]), verdict) in (first..).zip(spans).zip(&mut self.verdicts[self.taken..]) {
             let size = (end - start) as usize;
-            if (1..=SMALL_FAN).contains(&size) {
-                self.waiting[size][self.counts[size] % MAX_LANES] = (self.first + at) as u32;
-                self.counts[size] += 1;
-                if self.counts[size] == lanes {
-                    self.taken = at + 1;
+            if *verdict != self.wanted || size == 0 {
+            } else if size > SMALL_FAN {
+                *verdict = !0;
+            } else {
+                let count = usize::from(self.counts[size]);
+                (self.waiting[size][count % MAX_LANES], self.counts[size]) = (point as u32, count as u8 + 1);
+                if count + 1 == lanes {
+                    self.taken = point + 1 - self.first;
                     return Some(size);
                 }
-            } else if size > 0 {
-                self.verdicts[at] = !0;
             }
         }
-        self.taken = spans.len();
-        None
+        self.taken = self.verdicts.len();
+        self.counts.iter().position(|&count| count > 0)
     }
 
     /// Gives a verdict to the current fans whose bits are set.
@@ -96,19 +109,11 @@ impl Fans<'_> {
         self,
         workspace: &mut Workspace<'a>,
         job: &(dyn Fn(&mut Bundles<'_>) + Sync),
-    ) -> Result<&'a [Verdict]> {
+    ) -> Result<&'a mut [Verdict]> {
         let verdicts = workspace.scratch.take(self.spans.len())?;
         workspace.jobs.run_slices(verdicts, GRAIN / 6, &|first, verdicts| {
             verdicts.fill(0);
-            job(&mut Bundles {
-                current: Bundle { rows: [[Corner(0); MAX_LANES]; SMALL_FAN], points: [0; MAX_LANES], size: 0 },
-                fans: self,
-                verdicts,
-                first,
-                taken: 0,
-                waiting: [[0; MAX_LANES]; SMALL_FAN + 1],
-                counts: [0; SMALL_FAN + 1],
-            });
+            job(&mut Bundles::new(self, first, verdicts, 0));
         });
         Ok(verdicts)
     }

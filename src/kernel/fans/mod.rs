@@ -6,7 +6,7 @@ mod classes;
 use std::ops::Range;
 
 pub(super) use bundles::{Bundles, SMALL_FAN, Verdict};
-pub(super) use classes::{Entry, ROUNDING, sort_into_classes};
+pub(super) use classes::{Entry, ROUNDING, room_to_sort, sort_into_classes};
 
 use super::Mesh;
 use super::mesh::runs;

@@ -20,7 +20,7 @@ pub(super) struct Member {
     share: [f32; 4],
     directions: [[f32; 4]; 2],
     /// Until the end, its group's sum.
-    pub tangent: [f32; 4],
+    tangent: [f32; 4],
     /// The places in the fan of the corners across its two edges.
     pub across: [u32; 2],
     /// The place of the corner that began its group.
@@ -58,12 +58,18 @@ pub(super) struct Grouping<'a> {
     members: &'a mut [Member],
     /// The far point of each edge, and its corner's place.
     edges: &'a mut [[u32; 2]],
+    tangents: &'a mut [[f32; 4]],
 }
 
 impl<'a> Grouping<'a> {
     pub(super) fn take<'b: 'a>(scratch: &mut Scratch<'b>, surface: Surface<'a>) -> Result<Self> {
         let room = surface.fans.largest.next_multiple_of(Baseline::LANES);
-        Ok(Self { surface, members: scratch.take(room)?, edges: scratch.take(2 * room)? })
+        Ok(Self {
+            surface,
+            members: scratch.take(room)?,
+            edges: scratch.take(2 * room)?,
+            tangents: scratch.take(room)?,
+        })
     }
 
     /// A point's corners. The nth edge out to a neighbour is paired with the nth edge back from it.
@@ -104,10 +110,11 @@ impl<'a> Grouping<'a> {
         members
     }
 
-    /// A point's corners with their tangents. `orientations` has those of the followers, by triangle.
-    pub(super) fn tangents(&mut self, point: usize, orientations: &[u8]) -> &[Member] {
+    /// The tangents of a point's corners. `orientations` has those of the followers, by triangle.
+    pub(super) fn tangents(&mut self, point: usize, orientations: &[u8]) -> &[[f32; 4]] {
         let (normal, options) = (vector(&self.surface.records[point][1]), self.surface.options);
-        let members = self.link(point);
+        let len = self.link(point).len();
+        let members = &mut self.members[..len];
         for member in members.iter_mut().filter(|member| member.kind() == FOLLOWER) {
             let orientation = orientations.get(member.corner.triangle()).copied().unwrap_or(0);
             member.share[3] = f32::from_bits(FOLLOWER | u32::from(orientation));
@@ -138,9 +145,9 @@ impl<'a> Grouping<'a> {
         let first_whole = members.iter().position(|member| member.kind() != COLLAPSED);
         for place in 0..members.len() {
             let lender = first_whole.filter(|_| members[place].kind() == COLLAPSED).unwrap_or(place);
-            members[place].tangent = members[owner(lender, &members[lender])].tangent;
+            self.tangents[place] = members[owner(lender, &members[lender])].tangent;
         }
-        members
+        &self.tangents[..len]
     }
 }
 

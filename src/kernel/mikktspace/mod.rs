@@ -6,18 +6,19 @@
 
 mod groups;
 mod orientation;
+mod parted;
 mod shares;
 mod whole;
 
 use super::access::{Sink, Source};
-use super::fans::{Corner, Entry, Fans, GRAIN, corner_points, sort_into_classes};
+use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, corner_points, room_to_sort, sort_into_classes};
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
 use crate::context::{Disjoint, Shared, Workspace};
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, with_eight_lanes, with_lanes};
 use crate::{Context, Result};
-use groups::{Grouping, Member};
+use groups::Grouping;
 use whole::Target;
 
 /// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
@@ -33,9 +34,9 @@ pub fn mikktspace_tangents(
     let output = Sink::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
     let mut workspace = context.workspace();
     let surface = Surface::of(&mut workspace, mesh, vertices, options)?;
-    surface.run(workspace, Target::Corners(output), &mut |_, members| {
-        for member in members {
-            output.set_item::<Baseline>(member.corner.slot(), Quad::new(member.tangent));
+    surface.run(workspace, Target::Corners(output), &mut |point, tangents| {
+        for (corner, &tangent) in surface.fans.fan(point).iter().zip(tangents) {
+            output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
         }
         Ok(())
     })
@@ -92,6 +93,9 @@ impl<'a> Vertices<'a> {
     }
 }
 
+/// Takes a point, and a tangent for each corner of its fan.
+type Parted<'a> = &'a mut dyn FnMut(usize, &[[f32; 4]]) -> Result<()>;
+
 /// A point's position and u, then its normal and v.
 pub(super) type Record = [[f32; 4]; 2];
 
@@ -143,21 +147,21 @@ impl<'a> Surface<'a> {
     /// Tangents that are within `tolerance` of each other at a point are one.
     pub(super) fn point_tangents<'b>(self, workspace: &mut Workspace<'b>, tolerance: f32) -> Result<PointTangents<'b>> {
         let first = workspace.scratch.take(self.fans.spans.len())?;
-        let entries = workspace.scratch.take::<Entry>(self.fans.largest)?;
+        let entries = workspace.scratch.take::<Entry>(room_to_sort(self.fans.largest))?;
         let (mut others, mut moves) = (workspace.scratch.list()?, workspace.scratch.list()?);
         let shared = Shared::new(first);
-        self.run(workspace.step(), Target::Points(&shared), &mut |point, members| {
-            for (entry, &Member { corner, tangent: [x, y, z, w], .. }) in entries.iter_mut().zip(members) {
-                *entry = Entry::new(corner, [x, y, z], [w, 0.0]);
+        self.run(workspace.step(), Target::Points(&shared), &mut |point, tangents| {
+            for ((entry, &corner), &tangent) in entries.iter_mut().zip(self.fans.fan(point)).zip(tangents) {
+                *entry = Entry::new(corner, tangent, [0.0; 2]);
             }
-            for (number, class) in sort_into_classes(&mut entries[..members.len()], tolerance).enumerate() {
-                let ([x, y, z], [w, _]) = (class[0].direction, class[0].values);
+            for (number, class) in sort_into_classes(entries, tangents.len(), tolerance).enumerate() {
+                let tangent = class[0].direction;
                 if number == 0 {
                     // SAFETY: the jobs have ended.
-                    unsafe { shared.set(point, [x, y, z, w]) };
+                    unsafe { shared.set(point, tangent) };
                 } else {
                     class.iter().try_for_each(|entry| moves.push([entry.corner.slot() as u32, others.len() as u32]))?;
-                    others.push(OtherTangent { point: point as u32, tangent: [x, y, z, w] })?;
+                    others.push(OtherTangent { point: point as u32, tangent })?;
                 }
             }
             Ok(())
@@ -166,13 +170,8 @@ impl<'a> Surface<'a> {
         Ok(PointTangents { first, others: others.into_slice(), moves: moves.into_slice() })
     }
 
-    /// Writes the fans that are one group to `target`, and hands each of the others to `parted`, with its point.
-    fn run(
-        self,
-        mut workspace: Workspace<'_>,
-        target: Target<'_>,
-        parted: &mut dyn FnMut(usize, &[Member]) -> Result<()>,
-    ) -> Result<()> {
+    /// Writes the fans that are one group to `target`, and hands each of the others to `parted`.
+    fn run(self, mut workspace: Workspace<'_>, target: Target<'_>, parted: Parted<'_>) -> Result<()> {
         let (tier, mut grouping) = (workspace.tier, Grouping::take(&mut workspace.scratch, self)?);
         let mut settling = orientation::Settling::take(&mut workspace.scratch, self)?;
         // SAFETY: each point and each corner is in one fan.
@@ -180,10 +179,18 @@ impl<'a> Surface<'a> {
         let verdicts = self
             .fans
             .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, *target)))?;
+        self.run_parted(tier, verdicts, parted)?;
         let marked =
             |bits: u8| verdicts.iter().enumerate().filter(move |entry| entry.1 & bits != 0).map(|entry| entry.0);
         let orientations = settling.settle(&mut marked(whole::HAS_FOLLOWER), &mut grouping)?;
-        marked(!0).try_for_each(|point| parted(point, grouping.tangents(point, orientations)))
+        marked(whole::IRREGULAR).try_for_each(|point| parted(point, grouping.tangents(point, orientations)))
+    }
+
+    // Out of line, so that its stack is not held during the other passes.
+    #[inline(never)]
+    fn run_parted(self, tier: Tier, verdicts: &mut [u8], parted: Parted<'_>) -> Result<()> {
+        let bundles = &mut Bundles::new(self.fans, 0, verdicts, whole::PARTED);
+        with_eight_lanes!(tier, L => parted::run::<L>(self, bundles, parted))
     }
 
     /// The points after and before some corners in their triangles.

@@ -47,6 +47,7 @@ impl<L: Lanes> Point<L> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Share<L> {
     /// The unit u direction, square to the normal.
     pub along_u: Xyz<L>,

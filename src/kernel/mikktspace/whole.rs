@@ -7,8 +7,10 @@ use crate::kernel::access::Sink;
 use crate::kernel::fans::{Bundles, SMALL_FAN, Verdict};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, Xyz};
 
-const PARTED: Verdict = 1;
-pub(super) const HAS_FOLLOWER: Verdict = 2;
+pub(super) const PARTED: Verdict = 1;
+/// Some of its triangles have no direction.
+pub(super) const IRREGULAR: Verdict = 2;
+pub(super) const HAS_FOLLOWER: Verdict = 4;
 
 #[derive(Clone, Copy)]
 pub(super) enum Target<'a> {
@@ -17,13 +19,13 @@ pub(super) enum Target<'a> {
 }
 
 /// The points after and before a row of corners.
-type Neighbors = [[u32; MAX_LANES]; 2];
+pub(super) type Neighbors = [[u32; MAX_LANES]; 2];
 
 #[inline(always)]
 pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, target: Target<'_>) {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
-    while bundles.advance(L::LANES) {
+    while bundles.advance::<L>() {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
         // In a loop of its own, the cache misses of a shuffled mesh overlap.
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
@@ -66,6 +68,7 @@ pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, tar
             }
         }
         bundles.mark(parted, PARTED);
+        bundles.mark(parted & !kinds.equal_bits(orientation).bitmask(), IRREGULAR);
         bundles.mark(parted & !(kinds & L::splat_bits(FOLLOWER)).equal_bits(L::zero()).bitmask(), HAS_FOLLOWER);
     }
 }

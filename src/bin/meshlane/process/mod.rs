@@ -14,25 +14,52 @@ use rayon::prelude::*;
 
 use crate::report;
 use plan::{Job, Plan, Spared, make_folder_of};
-use steps::{Log, Steps};
+pub use steps::Log;
+use steps::Steps;
 
 /// Convert models, weld them, and give them normals and tangents
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Models (.obj, .stl, .gltf, .glb, .json, .xml), or folders of them
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    steps: Steps,
+}
+
+/// What a command does to each model between reading and writing it.
+pub trait Work: Sync {
+    /// Whether the line that says what was written also says what was read.
+    const COMPARES: bool;
+
+    /// It adds the model's own warnings to the log.
+    fn apply(&self, model: &mut Model, output: &Path, context: &mut Context, log: &mut Log) -> Result<()>;
+}
+
+impl Work for Steps {
+    const COMPARES: bool = false;
+
+    fn apply(&self, model: &mut Model, _: &Path, context: &mut Context, log: &mut Log) -> Result<()> {
+        self.keep_detail(model)?;
+        log.warnings.extend_from_slice(model.warnings());
+        Steps::apply(self, model, context, log)
+    }
+}
+
+// What is read, and where it goes. Not a doc comment, which clap would take for the command's.
+#[derive(clap::Args)]
+pub struct Files {
+    /// Models (.obj, .stl, .ply, .gltf, .glb, .fbx, .json, .xml), or folders of them
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
     /// A file, whose extension picks the format, or a folder
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The format for a folder: obj, stl, gltf, glb or json [default: each input's own]
+    /// The format for a folder: obj, stl, ply, gltf, glb or json [default: each input's own, or else glb]
     #[arg(long, value_name = "EXTENSION", value_parser = writable_format)]
     format: Option<FileFormat>,
     /// The form of STL to write [default: text if the input is text STL, or else binary]
     #[arg(long, value_name = "FORM")]
     stl: Option<StlForm>,
-    #[command(flatten)]
-    steps: Steps,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -42,39 +69,75 @@ enum StlForm {
 }
 
 fn writable_format(extension: &str) -> Result<FileFormat, String> {
-    let format = FileFormat::from_extension(extension).ok().filter(|&format| format != FileFormat::Xml3d);
-    format.ok_or_else(|| "the formats that can be written are obj, stl, gltf, glb and json".into())
+    let format = FileFormat::from_extension(extension).ok().filter(|format| format.is_writable());
+    format.ok_or_else(|| "the formats that can be written are obj, stl, ply, gltf, glb and json".into())
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    let arguments = Arguments { steps: arguments.steps.checked(), ..arguments };
-    let Arguments { inputs, output, format, .. } = &arguments;
-    arguments.steps.refuse_values_among(inputs);
-    let named = FileFormat::from_path(output);
-    let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-    let has_many = inputs.len() > 1 || inputs[0].is_dir();
-    if is_folder || named.is_err() && (has_many || format.is_some()) {
-        return arguments.process_into_folder();
-    } else if has_many {
-        report::bad_usage(&format!("with several inputs -o must be a folder, but {output:?} is the name of a model"));
-    } else if format.is_some_and(|format| named.as_ref() != Ok(&format)) {
-        report::bad_usage(&format!("--format is not the format that the extension of {output:?} names"));
+pub fn run(Arguments { files, steps }: Arguments) -> Result<()> {
+    let steps = steps.checked();
+    steps.refuse_values_among(&files.inputs);
+    files.run(&steps)
+}
+
+fn counts(model: &Model) -> [usize; 2] {
+    let geometries = || model.parts().iter().map(|part| part.geometry());
+    [
+        geometries().map(|geometry| geometry.vertex_count()).sum(),
+        geometries().map(|geometry| geometry.triangle_count()).sum(),
+    ]
+}
+
+/// The bytes of a model's file, with those that it refers to.
+fn stored_bytes(path: &Path) -> u64 {
+    let files = meshlane::io::referenced_files(path).into_iter().chain([path.to_owned()]);
+    files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+}
+
+impl Files {
+    fn go_to_folder(&self) -> bool {
+        let Self { inputs, output, format, .. } = self;
+        let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+        is_folder
+            || FileFormat::from_path(output).is_err() && (inputs.len() > 1 || inputs[0].is_dir() || format.is_some())
     }
-    named?;
-    let mut log = Log::default();
-    let job = [Job { input: inputs[0].clone(), output: output.clone() }];
-    let written = arguments.process(&job[0], &Spared::new(&job), Context::new(), &mut log, |_| Ok(()));
-    report::warn(&log.warnings);
-    report::print(&written?)?;
-    let timings = log.timings.iter().map(|(step, time)| format!("{step} {:.1} ms", time.as_secs_f64() * 1e3));
-    eprintln!("{}", timings.collect::<Vec<_>>().join(", "));
-    Ok(())
-}
 
-impl Arguments {
+    /// The one format of all the outputs. For a folder, it becomes `default` if none was given.
+    pub fn format_or(&mut self, default: FileFormat) -> FileFormat {
+        if self.go_to_folder() {
+            *self.format.get_or_insert(default)
+        } else {
+            FileFormat::from_path(&self.output).unwrap_or(default)
+        }
+    }
+
+    pub fn run(&self, work: &impl Work) -> Result<()> {
+        let Self { inputs, output, format, .. } = self;
+        let named = FileFormat::from_path(output);
+        let has_many = inputs.len() > 1 || inputs[0].is_dir();
+        if self.go_to_folder() {
+            return self.process_into_folder(work);
+        } else if has_many {
+            report::bad_usage(&format!(
+                "with several inputs -o must be a folder, but {output:?} is the name of a model"
+            ));
+        } else if format.is_some_and(|format| named.as_ref() != Ok(&format)) {
+            report::bad_usage(&format!("--format is not the format that the extension of {output:?} names"));
+        }
+        named?;
+        let mut log = Log::default();
+        let job = [Job { input: inputs[0].clone(), output: output.clone() }];
+        let written = self.process(work, &job[0], &Spared::new(&job), Context::new(), &mut log, |_| Ok(()));
+        report::warn(&log.warnings);
+        report::print(&written?)?;
+        let timings = log.timings.iter().map(|(step, time)| format!("{step} {:.1} ms", time.as_secs_f64() * 1e3));
+        eprintln!("{}", timings.collect::<Vec<_>>().join(", "));
+        Ok(())
+    }
+
     /// Returns the line that says what was written. `prepare` gets the output's path once there is something to write.
-    fn process(
+    fn process<W: Work>(
         &self,
+        work: &W,
         job: &Job,
         spared: &Spared,
         mut context: Context,
@@ -87,9 +150,8 @@ impl Arguments {
             return Err(Error::new(ErrorKind::Io, cause).within(input.display()));
         }
         let mut model = log.timed("read", |_| Model::read(input))?;
-        self.steps.keep_detail(&mut model).map_err(|error| error.within(input.display()))?;
-        log.warnings.extend_from_slice(model.warnings());
-        self.steps.apply(&mut model, &mut context, log).map_err(|error| error.within(input.display()))?;
+        let before = W::COMPARES.then(|| (counts(&model), stored_bytes(input)));
+        work.apply(&mut model, output, &mut context, log).map_err(|error| error.within(input.display()))?;
         drop(context);
         let format = match (FileFormat::from_path(output)?, self.stl, model.format()) {
             (FileFormat::Stl, Some(StlForm::Text), _) | (FileFormat::Stl, None, Some(FileFormat::TextStl)) => {
@@ -101,13 +163,18 @@ impl Arguments {
             prepare(output).and_then(|()| model.write_sparing(output, format, |side| spared.holds(side, job)))
         });
         log.warnings.extend(written.map_err(|error| error.within(input.display()))?);
-        let geometries = || model.parts().iter().map(|part| part.geometry());
-        let vertices: usize = geometries().map(|geometry| geometry.vertex_count()).sum();
-        let triangles: usize = geometries().map(|geometry| geometry.triangle_count()).sum();
-        Ok(format!("{}: {vertices} vertices, {triangles} triangles", output.display()))
+        let ([vertices, triangles], name) = (counts(&model), output.display());
+        drop(model);
+        Ok(match before {
+            Some(([old_vertices, old_triangles], old_bytes)) => format!(
+                "{name}: {old_vertices} -> {vertices} vertices, {old_triangles} -> {triangles} triangles, {old_bytes} -> {} bytes",
+                stored_bytes(output)
+            ),
+            None => format!("{name}: {vertices} vertices, {triangles} triangles"),
+        })
     }
 
-    fn process_into_folder(&self) -> Result<()> {
+    fn process_into_folder(&self, work: &impl Work) -> Result<()> {
         if self.output.exists() && !self.output.is_dir() {
             return Err(
                 Error::new(ErrorKind::Io, "it is a file, and -o must be a folder").within(self.output.display())
@@ -126,7 +193,7 @@ impl Arguments {
             // A thread that waited inside a kernel would take up another file, and hold both in memory.
             let context = if jobs.len() > 1 { Context::new().single_threaded() } else { Context::new() };
             let mut log = Log::default();
-            let written = self.process(job, &spared, context, &mut log, make_folder_of);
+            let written = self.process(work, job, &spared, context, &mut log, make_folder_of);
             let warnings: Vec<_> = log.warnings.iter().map(|text| format!("{}: {text}", input.display())).collect();
             bar.suspend(|| report::warn(&warnings));
             bar.inc(1);

@@ -67,6 +67,8 @@ impl Plan {
         let mut taken: HashSet<_> = self.jobs.iter().map(|job| key(&job.input)).collect();
         for Job { input, output } in &mut self.jobs {
             let own = input.extension().unwrap_or_default();
+            let is_read_only = FileFormat::from_path(&*input).is_ok_and(|own| !own.is_writable());
+            let format = format.or(is_read_only.then_some(FileFormat::Glb));
             let extension = format.map_or_else(|| own.to_owned(), |format| format.extension().into());
             let wanted = output.with_extension(&extension);
             if resolved(&wanted) == resolved(input) || taken.insert(key(&wanted)) {

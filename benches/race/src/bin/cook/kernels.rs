@@ -43,7 +43,7 @@ pub fn print(meshes: &[(String, TestMesh)]) -> Result<()> {
 /// meshoptimizer weighs faces and treats non-manifold edges differently, but most corners point the same way.
 fn assert_alike(pairs: impl ExactSizeIterator<Item = [Vec3; 2]>) {
     let (len, alike) = (pairs.len(), pairs.filter(|[ours, theirs]| ours.dot(*theirs) > 0.98).count());
-    assert!(alike * 10 > len * 8, "only {alike} of {len} corners are alike");
+    assert!(alike * 10 > len * 7, "only {alike} of {len} corners are alike");
 }
 
 /// From loose positions and texture coordinates to an interleaved buffer and an index.

@@ -1,0 +1,91 @@
+//! Writing a model's whole scene as binary PLY.
+
+use std::io::Write;
+
+use super::{PROPERTIES, TYPES};
+use crate::Result;
+use crate::buffer::{Attribute, Format};
+use crate::geometry::{COLOR, Geometry, Primitive};
+use crate::io::flatten::{as_list, warn_of_all_but};
+use crate::io::{Model, Warnings};
+use crate::scene::Color;
+
+/// An attribute, with the names and the format of its properties.
+struct Field<'a> {
+    name: &'a str,
+    attribute: &'a Attribute,
+    properties: Vec<&'a str>,
+    format: Format,
+}
+
+fn fields(geometry: &Geometry) -> Vec<Field<'_>> {
+    let known = PROPERTIES.iter().filter_map(|&(name, spellings)| {
+        let attribute = geometry.required(name).ok()?;
+        let properties = spellings.iter().find(|names| names.len() == attribute.components())?.to_vec();
+        Some(Field { name, attribute, properties, format: if name == COLOR { Format::U8 } else { Format::F32 } })
+    });
+    let is_taken = |name: &str| {
+        let properties = PROPERTIES.iter().flat_map(|entry| entry.1[0].iter().chain([&entry.0]));
+        properties.into_iter().any(|taken| taken.eq_ignore_ascii_case(name))
+    };
+    let own = geometry.attributes().iter().filter_map(|(name, attribute)| {
+        let is_word = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_graphic());
+        let format = Some(attribute.format()).filter(|&format| TYPES.iter().any(|entry| entry.2 == Some(format)));
+        let field = Field { name, attribute, properties: vec![name], format: format.unwrap_or(Format::F32) };
+        (is_word && !is_taken(name) && attribute.components() == 1 && !attribute.is_instanced()).then_some(field)
+    });
+    known.chain(own.take(200)).collect()
+}
+
+pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
+    let mut geometry = as_list(&model.merged(warnings)?.geometry);
+    if geometry.primitive() == Primitive::Points && geometry.index().is_some() {
+        geometry = geometry.to_non_indexed()?.into();
+    }
+    let fields = fields(&geometry);
+    warn_of_all_but(&geometry, &fields.iter().map(|field| field.name).collect::<Vec<_>>(), "PLY", warnings);
+    if !model.surfaces.is_empty() {
+        warnings.dropped("materials", "PLY");
+    } else if geometry.groups().len() > 1 {
+        warnings.dropped("the division into objects and groups", "PLY");
+    }
+    writeln!(output, "ply\nformat binary_little_endian 1.0\nelement vertex {}", geometry.vertex_count())?;
+    for field in &fields {
+        let kind = TYPES.iter().find(|entry| entry.2 == Some(field.format)).map_or("", |entry| entry.0);
+        field.properties.iter().try_for_each(|name| writeln!(output, "property {kind} {name}"))?;
+    }
+    match geometry.primitive() {
+        Primitive::Points => {}
+        Primitive::Lines => {
+            writeln!(output, "element edge {}\nproperty int vertex1\nproperty int vertex2", geometry.segment_count())?
+        }
+        _ => writeln!(output, "element face {}\nproperty list uchar int vertex_indices", geometry.triangle_count())?,
+    }
+    writeln!(output, "end_header")?;
+
+    let (views, mut record): (Vec<_>, _) = (fields.iter().map(|field| field.attribute.view()).collect(), Vec::new());
+    let streams: Vec<_> = views.iter().map(|view| view.stream()).collect();
+    for vertex in 0..geometry.vertex_count() {
+        record.clear();
+        for (&Field { name, format, .. }, items) in fields.iter().zip(&streams) {
+            let srgb = (name == COLOR).then(|| items.item(vertex)).map(|[r, g, b]| Color::linear(r, g, b).to_srgb());
+            for component in 0..items.components() {
+                let bits = match srgb {
+                    Some(srgb) => Format::Unorm8
+                        .encode(srgb.get(component).copied().unwrap_or(items.get(vertex, component)).into()),
+                    None if format == items.format() => items.bits(vertex, component),
+                    None => format.encode(items.get_f64(vertex, component)),
+                };
+                record.extend_from_slice(&bits.to_le_bytes()[..format.size()]);
+            }
+        }
+        output.write_all(&record)?;
+    }
+    geometry.segments().try_for_each(|ends| output.write_all(ends.map(u32::to_le_bytes).as_flattened()))?;
+    for triangle in geometry.triangles() {
+        let mut face = [3; 13];
+        face[1..].copy_from_slice(triangle.map(u32::to_le_bytes).as_flattened());
+        output.write_all(&face)?;
+    }
+    Ok(())
+}
