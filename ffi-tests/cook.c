@@ -38,6 +38,16 @@ static void arrays(meshlane_context *context) {
     CHECK(output.vertex_count == 7 && !memcmp(indices, expected, sizeof expected) && vertices[3].source == 5);
     CHECK(vertices[3].normal[2] == 1 && vertices[3].tangent[0] == 1 && vertices[3].tangent[3] == 1);
 
+    uint32_t packed[9];
+    int16_t folded[9][2];
+    meshlane_cook_output small = output;
+    small.normal = (meshlane_stream_mut){{folded[0], folded[0] + 1}, 4, MESHLANE_FORMAT_SNORM16};
+    small.tangent = (meshlane_stream_mut){{packed}, 4, MESHLANE_FORMAT_U32};
+    small.normal_encoding = MESHLANE_ENCODING_OCTAHEDRAL;
+    small.tangent_encoding = MESHLANE_ENCODING_UNORM_10_10_10_2;
+    CHECK_OK(context, meshlane_cook(context, &mesh, NULL, &small));
+    CHECK(folded[6][0] == 0 && folded[6][1] == 32767 && packed[0] == 0xe00803ff);
+
     meshlane_cook_options options = {sizeof options, MESHLANE_COOK_CREASED_NORMALS, 2, MESHLANE_WEIGHT_ANGLE};
     output.tangent = (meshlane_stream_mut){0};
     CHECK_OK(context, meshlane_cook(context, &mesh, &options, &output));
@@ -59,6 +69,19 @@ static void geometries(meshlane_context *context) {
     CHECK_OK(context, meshlane_geometry_compute_vertex_normals_with(context, box, &seamless));
     CHECK_OK(context, meshlane_geometry_cook(context, box, NULL, &cooked));
     CHECK(meshlane_geometry_has_attribute(cooked, "tangent"));
+    meshlane_model *model;
+    CHECK_OK(context, meshlane_geometry_write(context, box, "box.ply"));
+    CHECK_OK(context, meshlane_model_read(context, "box.ply", &model));
+    const float lods[] = {0.5f};
+    meshlane_model_cook_options small = {sizeof small, .lods = lods, .lod_count = 1, .quantize = 1, .compress = 1};
+    CHECK_OK(context, meshlane_model_cook(context, model, &small));
+    CHECK_OK(context, meshlane_model_write(context, model, "box.glb", MESHLANE_FILE_BY_EXTENSION));
+    meshlane_geometry_destroy(cooked);
+    CHECK_OK(context, meshlane_geometry_read(context, "box.glb", &cooked));
+    CHECK(meshlane_geometry_has_attribute(cooked, "tangent"));
+    small.simplify = 2;
+    CHECK_STATUS(context, meshlane_model_cook(context, model, &small), MESHLANE_ERROR_ARGUMENT, "ratio is 2");
+    meshlane_model_destroy(model);
     meshlane_geometry_destroy(box);
     meshlane_geometry_destroy(cooked);
 }

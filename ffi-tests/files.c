@@ -113,7 +113,7 @@ int main(void) {
     geometries(context, model);
     placements(context);
     CHECK_STATUS(context, meshlane_model_write(context, model, "a.fbx", MESHLANE_FILE_BY_EXTENSION),
-                 MESHLANE_ERROR_UNSUPPORTED, "fbx");
+                 MESHLANE_ERROR_UNSUPPORTED, "FBX is read only");
     CHECK_STATUS(context, meshlane_model_write(context, model, "a.obj", 99), MESHLANE_ERROR_ARGUMENT, "format is 99");
     CHECK_STATUS(context, meshlane_model_write(context, NULL, "a.obj", 0), MESHLANE_ERROR_ARGUMENT, "model is NULL");
     meshlane_model_destroy(model);

@@ -90,6 +90,10 @@ static void kernels_run_on_vectors() {
     CHECK_OK(context, meshlane::cook(context, mesh, cooked, output));
     CHECK(output.vertex_count == 3 && cooked[2] == 2 && flat[0].x == 1);
 
+    CHECK_OK(context, meshlane::convert_stream(context, meshlane::stream(tangents), 3, meshlane::stream_mut(cooked),
+                                               MESHLANE_ENCODING_SNORM_10_10_10_2));
+    CHECK(cooked[2] == 0x400001ff);
+
     std::vector<Vertex> none;
     mesh = meshlane::mesh(none, &Vertex::position);
     CHECK_OK(context, meshlane::vertex_normals(context, mesh, meshlane::stream_mut(none, &Vertex::normal)));

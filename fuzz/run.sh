@@ -3,14 +3,15 @@
 set -eu
 cd "$(dirname "$0")/.."
 models=tests/fixtures/models
-[ $# -gt 0 ] || set -- obj mtl stl gltf json xml3d typeface
+[ $# -gt 0 ] || set -- obj mtl stl ply gltf json xml3d typeface
 for target; do
     corpus=fuzz/corpus/$target
     mkdir -p "$corpus"
     case $target in
     obj | mtl) cp "$models/house.$target" "$corpus" ;;
     stl) cp "$models"/*.stl "$corpus" ;;
-    gltf) cp "$models"/rig.gl* "$corpus" ;;
+    ply) cp tests/fixtures/wall.ply "$corpus" ;;
+    gltf) cp "$models"/rig.gl* tests/fixtures/torus_*.glb "$corpus" ;;
     json) cp "$models/grass.json" "$corpus" ;;
     xml3d) cp fuzz/seeds/scene.xml tests/fixtures/strips.xml "$corpus" ;;
     typeface) cp fuzz/seeds/typeface.json "$corpus" ;;

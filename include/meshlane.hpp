@@ -225,6 +225,12 @@ meshlane_mesh mesh(Vertices &vertices, Member Vertex::*position, Indices &indice
     return meshlane_mikktspace_tangents(context, &input, options, &corner_tangents);
 }
 
+[[nodiscard]] inline meshlane_status convert_stream(meshlane_context *context, const meshlane_stream &input,
+                                                    size_t count, const meshlane_stream_mut &output,
+                                                    uint32_t encoding = MESHLANE_ENCODING_PLAIN) noexcept {
+    return meshlane_convert_stream(context, &input, count, encoding, &output);
+}
+
 /// Cooks `input` into `indices` and the streams of `output`, whose `vertex_count` then says how many items they hold.
 /// `indices` needs room for one for each corner.
 template <class Indices>

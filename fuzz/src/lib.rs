@@ -34,7 +34,7 @@ pub fn check(bytes: &[u8], format: FileFormat, folder: Option<&Path>) {
         drop(model.center());
     }
     use FileFormat::*;
-    let output = [Obj, Stl, TextStl, Gltf, Glb, Json][bytes.len() / 2 % 6];
+    let output = [Obj, Stl, TextStl, Gltf, Glb, Json, Ply][bytes.len() / 2 % 7];
     let Ok((written, _)) = model.to_bytes(output) else { return };
     let again = Model::from_bytes(&written, output, None).unwrap_or_else(|error| panic!("our {output:?}: {error}"));
     if let Ok(after) = again.summary() {

@@ -26,6 +26,10 @@ extern "C" {
 #define MESHLANE_FILE_JSON 6
 /** Read only. */
 #define MESHLANE_FILE_XML3D 7
+/** Read as text or binary, and written as binary. */
+#define MESHLANE_FILE_PLY 8
+/** Read only, where `MESHLANE_HAS_FBX` is defined. */
+#define MESHLANE_FILE_FBX 9
 
 /** What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
  * that was read from glTF keeps the document, so that writing it as glTF loses nothing.
@@ -386,6 +390,37 @@ meshlane_status meshlane_animator_get_pose(struct meshlane_context *context,
                                            const struct meshlane_animator *animator,
                                            size_t placement,
                                            struct meshlane_part_pose *pose);
+
+/* ---- Making a whole model ready for the GPU ---- */
+
+/** What a cooked model gets beyond the defaults. */
+typedef struct meshlane_model_cook_options {
+  /** `sizeof` this struct, in bytes. */
+  uint32_t struct_size;
+  /** In radians. Above 0: make normals even where the file has them, with a sharp edge where faces turn by this much.
+   * By default a part keeps its own, or else gets ones that are creased at 60 degrees. */
+  float crease_angle;
+  /** Not 0: no part has tangents. By default those with texture coordinates do. */
+  uint32_t no_tangents;
+  /** Above 0: replace each part with one of at most this share of its triangles, up to 1. 0 by default. */
+  float simplify;
+  /** For each level of detail to add, its largest share of the triangles. glTF holds them as MSFT_lod. NULL by default. */
+  const float *lods;
+  /** The number of `lods`, up to 16. 0 by default. */
+  size_t lod_count;
+  /** Not 0: round the positions, and have glTF hold the vertices by KHR_mesh_quantization. 0 by default. */
+  uint32_t quantize;
+  /** Not 0: have glTF hold its data by EXT_meshopt_compression. 0 by default. */
+  uint32_t compress;
+} meshlane_model_cook_options;
+
+/** Makes every part ready to draw, as `meshlane cook` does: normals weighted by angle where it has none, MikkTSpace
+ * tangents where it has texture coordinates, no triangles without area, and the fewest vertices, in the order that
+ * suits the GPU's caches. The model's warnings then count what was dropped or repaired. */
+MESHLANE_API
+meshlane_status meshlane_model_cook(struct meshlane_context *context,
+                                    struct meshlane_model *model,
+                                    const struct meshlane_model_cook_options *options);
 
 #ifdef __cplusplus
 }

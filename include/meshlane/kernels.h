@@ -269,6 +269,29 @@ meshlane_status meshlane_remap_indices(struct meshlane_context *context,
                                        void *output,
                                        uint32_t output_index_size);
 
+/* ---- Vertex formats ---- */
+/** The components as they are. */
+#define MESHLANE_ENCODING_PLAIN 0
+/** A direction in two components, from -1 to 1, or in an unsigned format from 0 to 1. A third component, if there is
+ * one, gets a tangent's handedness in the same way. To decode (u, v) from -1 to 1: z = 1 - |u| - |v|; where z < 0, move
+ * u and v toward 0 by -z; then normalize (u, v, z). */
+#define MESHLANE_ENCODING_OCTAHEDRAL 1
+/** One `MESHLANE_FORMAT_U32`: x, y and z in 10 signed bits each from the lowest, and w in the top two. It is Vulkan's
+ * A2B10G10R10_SNORM_PACK32, and OpenGL's INT_2_10_10_10_REV. */
+#define MESHLANE_ENCODING_SNORM_10_10_10_2 2
+/** The same with `value / 2 + 0.5` in unsigned bits. It is Direct3D's R10G10B10A2_UNORM. */
+#define MESHLANE_ENCODING_UNORM_10_10_10_2 3
+
+/** Copies `count` items to another layout and format, in a `MESHLANE_ENCODING_`. Each value becomes the nearest that the
+ * format holds, and within one format the bits stay. Components that `output` lacks are left out, and those that
+ * `input` lacks are 0. The two streams may interleave, but not overlap. */
+MESHLANE_API
+meshlane_status meshlane_convert_stream(struct meshlane_context *context,
+                                        const struct meshlane_stream *input,
+                                        size_t count,
+                                        uint32_t encoding,
+                                        const struct meshlane_stream_mut *output);
+
 /* ---- An import in one call ---- */
 /** The mesh's own normals, or creased ones if it has none. */
 #define MESHLANE_COOK_KEEP_NORMALS 0
@@ -318,6 +341,10 @@ typedef struct meshlane_cook_output {
   /** One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Other attributes can
    * follow by it if they have no seams of their own; `meshlane_geometry_cook` keeps those too. */
   struct meshlane_stream_mut source;
+  /** A `MESHLANE_ENCODING_` value for `normal`, which then has that one's components. Plain by default. */
+  uint32_t normal_encoding;
+  /** The same for `tangent`. */
+  uint32_t tangent_encoding;
 } meshlane_cook_output;
 
 /** From any triangles, indexed or loose, to the fewest vertices that hold what was asked for. Positions and texture

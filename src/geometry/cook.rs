@@ -16,10 +16,13 @@ impl Geometry {
     /// Triangles keep their order and their groups, and a strip becomes a list. Tangents that it had are replaced, or
     /// dropped if none are made. Morph targets that have normals or tangents get new ones along with the geometry's.
     /// Lines and points are refused.
+    ///
+    /// If the context's scratch has to grow by more than 16 MiB, it is freed afterwards.
     pub fn cook(&self, context: &mut Context, options: &CookOptions) -> Result<Self> {
         let keeps_normals = options.normals == CookNormals::Keep && self.required(NORMAL).is_ok();
-        let (mut index, mut sources, mut made) = self.with_mesh(|mesh| {
-            let cooked = kernel::cook(context, mesh, options)?;
+        let (mut index, held) = (repeated(0, self.triangle_count() * 3)?, context.scratch_bytes());
+        let (mut sources, mut made) = self.with_mesh(|mesh| {
+            let cooked = kernel::cook_into(context, mesh, options, Some(&mut index))?;
             let len = cooked.vertex_count();
             let normals = (!keeps_normals && options.normals != CookNormals::Omit).then(|| {
                 filled(len, 3, |normal| cooked.write(CookOutput { normal: Some(normal), ..Default::default() }))
@@ -28,8 +31,9 @@ impl Geometry {
                 filled(len, 4, |tangent| cooked.write(CookOutput { tangent: Some(tangent), ..Default::default() }))
             });
             let made = [normals.transpose()?, tangents.transpose()?];
-            Ok((collected(cooked.indices().iter().copied())?, collected(cooked.sources())?, made))
+            Ok((collected(cooked.sources())?, made))
         })?;
+        release_growth(context, held);
         let is_replaced = |name: &str| name == TANGENT || name == NORMAL && !keeps_normals;
         if let Some(copied) = self.part_by_the_rest(context, &is_replaced, &mut index, &mut sources)? {
             made.iter_mut().flatten().try_for_each(|made| made.gather(&copied).map(|parted| *made = parted))?;
@@ -164,6 +168,13 @@ impl Geometry {
         drop(view);
         self.morph_targets[target].attributes.set(name, turned);
         Ok(())
+    }
+}
+
+/// Frees the scratch if it has grown by much since it had `held` bytes, so that a large mesh's copy can take its place.
+pub(super) fn release_growth(context: &mut Context, held: usize) {
+    if context.scratch_bytes() > held + (16 << 20) {
+        context.release_scratch();
     }
 }
 

@@ -26,17 +26,18 @@ impl Geometry {
     /// Sets `tangent` as normal-map bakers expect it.
     ///
     /// The index is kept. Where a vertex's corners differ, as at a mirror seam, copies of it are added at the end. A
-    /// strip becomes a list.
+    /// strip becomes a list. If the context's scratch has to grow by more than 16 MiB, it is freed afterwards.
     pub fn compute_mikktspace_tangents(&mut self, context: &mut Context, options: &TangentOptions) -> Result<()> {
         self.check_tangent_inputs()?;
         let unused = if options.never_zero { [1.0, 0.0, 0.0, 1.0] } else { [0.0; 4] };
-        let mut split = Split::new(self.vertex_count(), unused)?;
+        let (mut split, held) = (Split::new(self.vertex_count(), unused)?, context.scratch_bytes());
         self.with_mesh(|mesh| {
             let vertex_at = |slot| mesh.indices.map_or(slot as u32, |indices| indices.at(slot));
             kernel::with_corner_tangents(context, mesh, options, &mut |slot, tangent| {
                 split.add(slot, vertex_at(slot), tangent)
             })
         })?;
+        super::cook::release_growth(context, held);
         let Split { tangents, copies, moves, .. } = split;
         let tangents = Attribute::from_packed(tangents.as_flattened(), 4).inspect(move |_| drop(tangents))?;
         if !copies.is_empty() || self.primitive == Primitive::TriangleStrip {

@@ -19,6 +19,7 @@ mod access;
 mod block;
 mod bounds;
 mod bvh;
+mod convert;
 mod cook;
 mod crease;
 mod decal;
@@ -36,6 +37,8 @@ mod weld;
 
 pub use bounds::{bounding_box, bounding_sphere};
 pub use bvh::*;
+pub use convert::{Encoding, convert_stream};
+pub(crate) use cook::cook_into;
 pub use cook::{CookNormals, CookOptions, CookOutput, Cooked, cook};
 pub use crease::{CreaseOptions, creased_normals};
 pub use decal::*;

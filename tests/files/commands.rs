@@ -191,7 +191,7 @@ fn bad_usage_exits_with_2_and_bad_input_with_1_leaving_no_file() {
         (2, "process cube.obj -o out --format fbx", "glb"),
         (2, "decal cube.obj -o a.obj --at 0,0 --size 1,1,1", "three values"),
         (1, "decal cube.obj -o a.obj --at 0,0,0 --size 1,-1,1", "positive"),
-        (1, "process cube.obj -o a.fbx", "fbx"),
+        (1, "process cube.obj -o a.fbx", "FBX is read only"),
         (1, "process cube.obj -o absent/a.obj", "folder"),
         (1, "info absent.obj", "absent.obj"),
         (1, "info textures", "not a regular file"),

@@ -85,7 +85,7 @@ fn a_node_with_no_scale_can_be_flattened() {
 fn mistakes_are_named() {
     let cases: [(&str, Value, &[&str]); 8] = [
         ("/asset/version", "1.0".into(), &["1.0"]),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), &["KHR_draco_mesh_compression"]),
+        ("/extensionsRequired", json!(["EXT_unheard_of"]), &["EXT_unheard_of"]),
         ("/accessors/0/count", 4.into(), &["accessors[0]", "48 bytes", "36"]),
         ("/accessors/0/type", "VEC2".into(), &["2 components"]),
         ("/meshes/0/primitives/0/attributes/POSITION", 7.into(), &["accessors[7]"]),

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bvh;
+mod convert;
 mod cook;
 mod decal;
 mod deform;

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use super::convert::encoding_from;
 use super::normals::weight_from;
 use super::{largest_index, meshlane_mesh, write_indices};
 use crate::Result;
@@ -76,6 +77,10 @@ pub struct meshlane_cook_output {
     /// One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Other attributes can
     /// follow by it if they have no seams of their own; `meshlane_geometry_cook` keeps those too.
     pub source: meshlane_stream_mut,
+    /// A `MESHLANE_ENCODING_` value for `normal`, which then has that one's components. Plain by default.
+    pub normal_encoding: u32,
+    /// The same for `tangent`.
+    pub tangent_encoding: u32,
 }
 
 /// From any triangles, indexed or loose, to the fewest vertices that hold what was asked for. Positions and texture
@@ -103,6 +108,8 @@ pub unsafe extern "C" fn meshlane_cook(
                     uv: raw.uv.optional("output.uv", len)?,
                     tangent: raw.tangent.optional("output.tangent", len)?,
                     source: raw.source.optional("output.source", len)?,
+                    normal_encoding: encoding_from(raw.normal_encoding, "output.normal_encoding")?,
+                    tangent_encoding: encoding_from(raw.tangent_encoding, "output.tangent_encoding")?,
                 })
             };
             let (asked, mut options) = (streams(0)?, meshlane_cook_options::read(options)?);

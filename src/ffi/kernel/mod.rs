@@ -19,6 +19,7 @@ mod topology;
 mod transform;
 mod weld;
 
+mod convert;
 mod cook;
 
 mod deform;
@@ -29,6 +30,7 @@ mod decal;
 mod carry;
 
 pub use carry::*;
+pub use convert::*;
 pub use cook::*;
 pub use decal::*;
 pub use deform::*;

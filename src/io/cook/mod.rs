@@ -191,7 +191,7 @@ impl Cook<'_> {
         if !matches!(part.geometry.primitive(), Primitive::Triangles | Primitive::TriangleStrip) {
             return self.lines_or_points(part);
         }
-        part.geometry = as_list(&part.geometry);
+        part.geometry = as_list(&part.geometry)?;
         let geometry = Geometry::unshare(&mut part.geometry)?;
         self.tally.without_area += clean::drop_triangles_without_area(geometry)?;
         // The kernel reads `uv`, so another set takes that name for the while.

@@ -38,7 +38,7 @@ fn fields(geometry: &Geometry) -> Vec<Field<'_>> {
 }
 
 pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
-    let mut geometry = as_list(&model.merged(warnings)?.geometry);
+    let mut geometry = as_list(&model.merged(warnings)?.geometry)?;
     if geometry.primitive() == Primitive::Points && geometry.index().is_some() {
         geometry = geometry.to_non_indexed()?.into();
     }

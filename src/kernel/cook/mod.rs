@@ -9,10 +9,9 @@ mod split;
 pub use output::{CookOutput, Cooked};
 
 use super::crease::Crease;
-use super::fans::{Fans, GRAIN, ROUNDING, at_corners, sort_corners, vertex_points};
+use super::fans::{Fans, GRAIN, ROUNDING, number_corners, sort_corners};
 use super::mikktspace::Surface;
 use super::weights::Faces;
-use super::weld::Rounding;
 use super::{CreaseOptions, Mesh, NormalWeight, TangentOptions, UNUSED};
 use crate::context::Workspace;
 use crate::error::ensure;
@@ -97,13 +96,23 @@ impl CookOptions {
 /// # Ok::<(), meshlane::Error>(())
 /// ```
 pub fn cook<'a>(context: &'a mut Context, mesh: &Mesh<'_>, options: &CookOptions) -> Result<Cooked<'a>> {
+    cook_into(context, mesh, options, None)
+}
+
+/// With `indices`, which must have one for each corner, the result's are those and not in scratch.
+pub(crate) fn cook_into<'a>(
+    context: &'a mut Context,
+    mesh: &Mesh<'_>,
+    options: &CookOptions,
+    indices: Option<&'a mut [u32]>,
+) -> Result<Cooked<'a>> {
     let least_cosine = CreaseOptions::default().angle(options.crease_angle).least_cosine()?;
     let (positions, uvs) = (mesh.positions()?, mesh.uv.map(|_| mesh.uvs()).transpose()?);
     let kept = mesh.normal.filter(|_| options.normals == CookNormals::Keep).map(|_| mesh.normals()).transpose()?;
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
-    let (points, point_count) = vertex_points(&mut workspace, mesh, &[positions.stream()], Rounding::Exact)?;
-    let points = at_corners(&mut workspace, mesh, points)?;
+    let points = indices.map_or_else(|| workspace.scratch.take(mesh.corner_count()), Ok)?;
+    let point_count = number_corners(workspace.step(), mesh, &[positions.stream()], points)?;
     let mut cut = Points::take(&mut workspace.scratch, point_count)?;
     let (corners, largest) = sort_corners(&mut workspace, points, &mut cut.spans[..point_count])?;
     {
@@ -123,7 +132,8 @@ pub fn cook<'a>(context: &'a mut Context, mesh: &Mesh<'_>, options: &CookOptions
 
     let (records, spans) = (&cut.records[..cut.count], &cut.spans[..cut.count]);
     let has_normals = options.normals != CookNormals::Omit;
-    let mut cooked = Cooked { records, has_normals, has_uvs: uvs.is_some(), ..Cooked::default() };
+    let (tier, has_uvs) = (workspace.tier, uvs.is_some());
+    let mut cooked = Cooked { indices: &[], vertices: &[], records, tangents: None, has_normals, has_uvs, tier };
     if let Some(options) = options.tangents.filter(|_| has_normals && uvs.is_some()) {
         let surface = Surface { points, records, fans: Fans { spans, corners, largest }, options };
         let tangents = surface.point_tangents(&mut workspace, ROUNDING)?;

@@ -1,11 +1,14 @@
 //! A cooked mesh, and writing it to the caller's streams.
 
 use crate::Result;
-use crate::buffer::StreamMut;
+use crate::buffer::{Format, StreamMut};
 use crate::error::ensure;
-use crate::kernel::access::Sink;
+use crate::kernel::Encoding;
+use crate::kernel::access::{Sink, check_output};
+use crate::kernel::block::{BLOCK, Planes};
+use crate::kernel::convert::Encoder;
 use crate::kernel::mikktspace::{OtherTangent, Record};
-use crate::simd::{Baseline, Quad};
+use crate::simd::{Baseline, Lanes, Quad, Tier, Vector};
 
 /// Where [`Cooked::write`] puts each vertex. What is `None` is not written.
 #[derive(Debug, Default)]
@@ -21,10 +24,14 @@ pub struct CookOutput<'a> {
     pub tangent: Option<StreamMut<'a>>,
     /// One component: a vertex of the mesh that this one is a copy of, for any other attribute.
     pub source: Option<StreamMut<'a>>,
+    /// How `normal` is stored. One that is not plain has its own number of components.
+    pub normal_encoding: Encoding,
+    /// The same for `tangent`.
+    pub tangent_encoding: Encoding,
 }
 
 /// Indexed triangles, borrowed from a context's scratch.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Cooked<'a> {
     pub(super) indices: &'a [u32],
     /// Each vertex's point, or past those its other tangent, and its source.
@@ -33,6 +40,7 @@ pub struct Cooked<'a> {
     pub(super) tangents: Option<(&'a [[f32; 4]], &'a [OtherTangent])>,
     pub(super) has_normals: bool,
     pub(super) has_uvs: bool,
+    pub(super) tier: Tier,
 }
 
 impl<'a> Cooked<'a> {
@@ -56,18 +64,19 @@ impl<'a> Cooked<'a> {
 
     /// Writes the vertices. Each stream needs room for them all, and after a failure none is touched.
     pub fn write(&self, output: CookOutput<'_>) -> Result<()> {
-        let (len, CookOutput { position, normal, uv, tangent, mut source }) = (self.vertex_count(), output);
+        let (len, CookOutput { position, normal, uv, tangent, mut source, normal_encoding, tangent_encoding }) =
+            (self.vertex_count(), output);
         let is_empty = self.indices.is_empty();
         ensure!(uv.is_none() || self.has_uvs || is_empty, Missing, "the mesh has no uv stream");
         ensure!(normal.is_none() || self.has_normals, Missing, "the mesh was cooked without normals");
         let lack = if self.has_uvs { "it was cooked without them" } else { "it has no uv stream" };
         ensure!(tangent.is_none() || self.has_tangents() || is_empty, Missing, "the mesh has no tangents: {lack}");
-        let position = position.map(|stream| Sink::<3>::new(stream, "output.position", len)).transpose()?;
-        let normal = normal.map(|stream| Sink::<3>::new(stream, "output.normal", len)).transpose()?;
-        let uv = uv.map(|stream| Sink::<2>::new(stream, "output.uv", len)).transpose()?;
-        let tangent = tangent.map(|stream| Sink::<4>::new(stream, "output.tangent", len)).transpose()?;
+        let position = Outlet::<3>::new(position, "output.position", len, Encoding::Plain)?;
+        let normal = Outlet::<3>::new(normal, "output.normal", len, normal_encoding)?;
+        let uv = Outlet::<2>::new(uv, "output.uv", len, Encoding::Plain)?;
+        let tangent = Outlet::<4>::new(tangent, "output.tangent", len, tangent_encoding)?;
         if let Some(source) = &mut source {
-            Sink::<1>::new(source.reborrow(), "output.source", len)?;
+            check_output(source, "output.source", len, 1)?;
             let (format, last) = (source.format(), f64::from(self.sources().max().unwrap_or(0)));
             let holds = |number: f64| format.decode(format.encode(number)) == number;
             let fits = holds(last) && holds((last - 1.0).max(0.0));
@@ -75,23 +84,62 @@ impl<'a> Cooked<'a> {
             self.sources().enumerate().for_each(|(vertex, number)| source.set_f64(vertex, 0, number.into()));
         }
         let (first, others) = self.tangents.unwrap_or_default();
-        for (vertex, &[point, _]) in self.vertices.iter().enumerate() {
-            let other = (point as usize).checked_sub(self.records.len()).map(|other| &others[other]);
-            let [front, back] = self.records[other.map_or(point, |other| other.point) as usize];
-            if let Some(position) = &position {
-                position.set_item::<Baseline>(vertex, Quad::new(front));
+        let (mut items, mut planes) = ([[[0.0; 4]; BLOCK]; 4], Planes::new());
+        for (block, vertices) in self.vertices.chunks(BLOCK).enumerate() {
+            for (at, &[point, _]) in vertices.iter().enumerate() {
+                let other = (point as usize).checked_sub(self.records.len()).map(|other| &others[other]);
+                let [front, back] = self.records[other.map_or(point, |other| other.point) as usize];
+                let own = || first.get(point as usize).copied().unwrap_or_default();
+                (items[0][at], items[1][at]) = (front, [back[0], back[1], back[2], 0.0]);
+                (items[2][at], items[3][at]) =
+                    ([front[3], back[3], 0.0, 0.0], other.map_or_else(own, |other| other.tangent));
             }
-            if let Some(normal) = &normal {
-                normal.set_item::<Baseline>(vertex, Quad::new(back));
-            }
-            if let Some(uv) = &uv {
-                uv.set_item::<Baseline>(vertex, Quad::new([front[3], back[3], 0.0, 0.0]));
-            }
-            if let Some(tangent) = &tangent {
-                let value = other.map_or_else(|| first[point as usize], |other| other.tangent);
-                tangent.set_item::<Baseline>(vertex, Quad::new(value));
-            }
+            let written = block * BLOCK..block * BLOCK + vertices.len();
+            position.write(self.tier, written.clone(), &items[0], &mut planes);
+            normal.write(self.tier, written.clone(), &items[1], &mut planes);
+            uv.write(self.tier, written.clone(), &items[2], &mut planes);
+            tangent.write(self.tier, written, &items[3], &mut planes);
         }
         Ok(())
+    }
+}
+
+/// One stream of the output. Floats go straight to it, and anything else by way of planes.
+enum Outlet<'a, const N: usize> {
+    Absent,
+    Floats(Sink<'a, N>),
+    Encoded(Encoder<'a>),
+}
+
+impl<'a, const N: usize> Outlet<'a, N> {
+    fn new(stream: Option<StreamMut<'a>>, name: &str, len: usize, encoding: Encoding) -> Result<Self> {
+        Ok(match stream {
+            None => Self::Absent,
+            Some(stream) if stream.format() == Format::F32 && encoding == Encoding::Plain => {
+                Self::Floats(Sink::new(stream, name, len)?)
+            }
+            Some(stream) => Self::Encoded(Encoder::new(stream, name, len, N, encoding)?),
+        })
+    }
+
+    fn write(&self, tier: Tier, written: std::ops::Range<usize>, items: &[[f32; 4]; BLOCK], planes: &mut Planes<4>) {
+        match self {
+            Self::Absent => {}
+            Self::Floats(sink) => {
+                written.zip(items).for_each(|(vertex, &item)| sink.set_item::<Baseline>(vertex, Quad::new(item)))
+            }
+            Self::Encoded(encoder) => {
+                for first in (0..BLOCK).step_by(Baseline::LANES) {
+                    let components = Baseline::from_items(|lane| Quad::new(items[first + lane]));
+                    planes
+                        .values
+                        .0
+                        .iter_mut()
+                        .zip(components)
+                        .for_each(|(plane, lanes)| lanes.store(&mut plane[first..]));
+                }
+                encoder.write(tier, written, planes);
+            }
+        }
     }
 }

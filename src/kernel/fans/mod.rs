@@ -47,28 +47,44 @@ pub(super) fn corner_points<'a>(
     let (points, count) = vertex_points(workspace, mesh, key, rounding)?;
     match mesh.indices {
         Some(IndexSlice::U32(indices)) if count == points.len() => Ok((indices, count)),
-        _ => Ok((at_corners(workspace, mesh, points)?, count)),
+        None => Ok((points, count)),
+        Some(_) => {
+            let corners = workspace.scratch.take(mesh.corner_count())?;
+            spread(workspace.jobs, mesh, points, corners);
+            Ok((corners, count))
+        }
     }
 }
 
-/// From a number for each vertex to one for each corner. The mesh's indices must have been checked.
-pub(super) fn at_corners<'a>(
-    workspace: &mut Workspace<'a>,
+/// As [`corner_points`] with an exact key, to an array that the caller can change.
+pub(super) fn number_corners(
+    mut workspace: Workspace<'_>,
     mesh: &Mesh<'_>,
-    numbers: &'a mut [u32],
-) -> Result<&'a mut [u32]> {
+    key: &[Stream<'_>],
+    corners: &mut [u32],
+) -> Result<usize> {
     if mesh.indices.is_none() {
-        return Ok(numbers);
+        return number_equal_keys(
+            workspace,
+            key.iter().map(|&stream| (stream, Rounding::Exact)),
+            Expect::Repeats,
+            corners,
+        );
     }
-    let corners = workspace.scratch.take::<u32>(mesh.corner_count())?;
-    workspace.jobs.run_slices(corners, GRAIN, &|start, corners| {
+    let (points, count) = vertex_points(&mut workspace, mesh, key, Rounding::Exact)?;
+    spread(workspace.jobs, mesh, points, corners);
+    Ok(count)
+}
+
+/// Gives each corner its vertex's number.
+fn spread(jobs: Jobs, mesh: &Mesh<'_>, numbers: &[u32], corners: &mut [u32]) {
+    jobs.run_slices(corners, GRAIN, &|start, corners| {
         let mut buffer = [0; BATCH];
         for block in runs(0..corners.len(), BATCH) {
             let vertices = mesh.vertices_at(start + block.start..start + block.end, &mut buffer);
             corners[block].iter_mut().zip(vertices).for_each(|(number, &vertex)| *number = numbers[vertex as usize]);
         }
     });
-    Ok(corners)
 }
 
 /// A triangle times 4, plus which of its corners.

@@ -1,0 +1,56 @@
+//! Reading FBX.
+
+use meshlane::glam::Vec3;
+use meshlane::io::{Animator, FileFormat, Model, encode_png};
+use meshlane::scene::Image;
+use meshlane::units::Duration;
+
+use super::compression::survives_damage;
+use super::support::*;
+
+const FLAG: &str = include_str!("../fixtures/flag.fbx");
+
+/// Where the flag's corners are at one moment, from left to right and then upward.
+fn corners_at(model: &Model, time: f32) -> Vec<f32> {
+    let mut animator = Animator::new(model).unwrap();
+    animator.sample(model.find_clip("wave").unwrap(), Duration::from_value(time)).unwrap();
+    let (pose, geometry) = (animator.pose(0).unwrap(), first(model));
+    let [position, joints] = ["position", "skinIndex"].map(|name| geometry.attribute(name).unwrap());
+    let offsets = geometry.morph_targets()[0].attributes.get("position").unwrap();
+    let mut corners: Vec<_> = (0..geometry.vertex_count())
+        .map(|at| position.vec3(at).unwrap() + offsets.vec3(at).unwrap() * pose.morph_weights[0])
+        .zip((0..).map(|at| joints.component(at, 0).unwrap() as usize))
+        .map(|(morphed, joint)| pose.joint_matrices[joint].transform_point3(morphed))
+        .collect();
+    corners.sort_by_key(|corner| (corner.y.round() as i32, (corner.x * 10.0) as i32));
+    corners.iter().flat_map(Vec3::to_array).collect()
+}
+
+#[test]
+fn units_axes_skins_shapes_and_clips_are_read_and_survive_cooking() {
+    let folder = Folder::new();
+    folder.save("flag.fbx", FLAG);
+    folder.save("maps/stripes.png", encode_png(&Image::new(1, 1, vec![9; 4]).unwrap()).unwrap());
+    assert!(folder.model("flag.fbx").warnings().is_empty());
+    folder.run("cook flag.fbx -o flag.gltf");
+    folder.run("cook flag.fbx -o out/ --quantize --compress");
+    folder.assert_valid(&["flag.gltf", "out/flag.glb"]);
+    for model in ["flag.fbx", "flag.gltf", "out/flag.glb"].map(|name| folder.model(name)) {
+        assert_near(&corners_at(&model, 0.0), &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 1.0, 2.0, 0.0]);
+        assert_near(&corners_at(&model, 0.5), &[0.0, 0.0, 0.0, 1.0, 0.0, 0.25, 0.5, 2.0, 0.0, 1.5, 2.0, 0.0]);
+        assert_eq!(first(&model).morph_targets()[0].name, "bulge");
+    }
+    let material = &folder.json("flag.gltf")["materials"][0];
+    assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"], serde_json::json!([1.0, 0.0, 0.0, 0.5]));
+    assert!(material["name"] == "red" && material["emissiveTexture"].is_object());
+}
+
+#[test]
+fn a_missing_texture_is_a_warning_and_a_damaged_file_an_error() {
+    for saved in [FLAG.replace('\n', "\r\n"), format!("\u{feff}{FLAG}")] {
+        assert_has(&parse(saved, FileFormat::Fbx).warnings().concat(), &["stripes.png"]);
+    }
+    assert_refused("Kaydara FBX Binary  \0\x1a\0\x58\x1b\0\0\x7f", FileFormat::Fbx, &["cut short"]);
+    assert_refused(FLAG.replace("0,1,2,-4", "0,1,9,-4"), FileFormat::Fbx, &["damaged"]);
+    survives_damage(FLAG.as_bytes(), 0, FileFormat::Fbx);
+}
