@@ -25,14 +25,15 @@ path = "$PWD/benches/race/src/bin/record.rs"
 [dependencies]
 meshlane = { path = "$2", default-features = false, features = ["render"] }
 END
-    cargo build --quiet --release --manifest-path "$work/$1/Cargo.toml" --target-dir "$work/target"
+    # The library has the same file name on both sides, so they cannot share a target directory.
+    cargo build --quiet --release --manifest-path "$work/$1/Cargo.toml" --target-dir "$work/$1/target"
 }
 build before "$work/$release"
 build after "$PWD"
 
 for _ in 1 2 3; do
     for side in before after; do
-        "$work/target/release/$side" | sed "s/^/$side\t/"
+        "$work/$side/target/release/$side" | sed "s/^/$side\t/"
     done
 done | awk -F '\t' -v release=$release '
     !($2 in seen) { seen[$2]; names[++count] = $2 }

@@ -1,6 +1,6 @@
 //! The scene and its tree of nodes.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
@@ -22,7 +22,8 @@ pub type meshlane_node = u64;
 pub struct meshlane_scene {
     /// Between calls its meshes hold `vacant`, so that a write to a geometry's handle need not copy the geometry.
     pub(super) tree: Scene,
-    pub(super) geometries: HashMap<NodeId, meshlane_geometry>,
+    /// In the order of the nodes in memory, since every frame visits them all.
+    pub(super) geometries: BTreeMap<NodeId, meshlane_geometry>,
     pub(super) vacant: Arc<Geometry>,
 }
 
