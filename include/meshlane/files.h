@@ -31,7 +31,7 @@ extern "C" {
 /** Read only, where `MESHLANE_HAS_FBX` is defined. */
 #define MESHLANE_FILE_FBX 9
 
-/** What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
+/** What a file holds: geometries, called parts, with the nodes that place them and the materials that they use. One
  * that was read from glTF keeps the document, so that writing it as glTF loses nothing.
  *
  * It belongs to no context. Any number of threads may use one model through const pointers. */
@@ -240,7 +240,7 @@ meshlane_status meshlane_model_get_placement(struct meshlane_context *context,
                                              size_t number,
                                              struct meshlane_placement *placement);
 
-/** Reports what a part wears in the groups with this material index, or with 0 where it has no groups. Where the file
+/** Reports the material that a part uses in the groups with this material index, or with 0 where it has no groups. Where the file
  * does not say, it is plain white. */
 MESHLANE_API
 meshlane_status meshlane_model_get_material(struct meshlane_context *context,

@@ -334,7 +334,7 @@ typedef struct meshlane_geometry_info {
   uint32_t morph_normals;
 } meshlane_geometry_info;
 
-/** A run of indices, or of vertices where there is no index, that wears one material. */
+/** A run of indices, or of vertices where there is no index, that uses one material. */
 typedef struct meshlane_group {
   uint32_t struct_size;
   uint32_t material;
@@ -379,7 +379,7 @@ meshlane_status meshlane_geometry_set_primitive(struct meshlane_context *context
                                                 struct meshlane_geometry *geometry,
                                                 uint32_t primitive);
 
-/** Adds a run of `count` indices, or vertices where there is no index, that wears one material of a list. */
+/** Adds a run of `count` indices, or vertices where there is no index, that uses one material of a list. */
 MESHLANE_API
 meshlane_status meshlane_geometry_add_group(struct meshlane_context *context,
                                             struct meshlane_geometry *geometry,
@@ -560,7 +560,7 @@ meshlane_status meshlane_geometry_get_drawn_instances(struct meshlane_context *c
 
 /* ---- Joining, picking from, moving and measuring geometries ---- */
 
-/** Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that wears material i.
+/** Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that uses material i.
  *
  * All parts must be indexed or none, and carry the same attributes and morph targets. None may be instanced. */
 MESHLANE_API
@@ -814,7 +814,7 @@ typedef struct meshlane_raycast_options {
   uint32_t side;
   /** 16 numbers, from the geometry's space to the ray's; NULL is identity. */
   const float *matrix;
-  /** How much of each morph target is worn. Targets past the count have no weight. */
+  /** The weight of each morph target. Targets past the count have no weight. */
   const float *morph_weights;
   size_t morph_weight_count;
   /** For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested. */
@@ -886,7 +886,7 @@ typedef struct meshlane_cylinder_options {
 
 /** Makes a cylinder or a frustum on the y axis, centred on the origin. One radius may be 0, and that end has no cap.
  *
- * The side is a group that wears material 0, the top cap 1 and the bottom cap 2. */
+ * The side is a group that uses material 0, the top cap 1 and the bottom cap 2. */
 MESHLANE_API
 meshlane_status meshlane_geometry_create_cylinder(struct meshlane_context *context,
                                                   float radius_top,
@@ -895,7 +895,7 @@ meshlane_status meshlane_geometry_create_cylinder(struct meshlane_context *conte
                                                   const struct meshlane_cylinder_options *options,
                                                   struct meshlane_geometry **geometry);
 
-/** Makes a cone with its point at +y, centred on the origin. The side wears material 0 and the base 2. */
+/** Makes a cone with its point at +y, centred on the origin. The side uses material 0 and the base 2. */
 MESHLANE_API
 meshlane_status meshlane_geometry_create_cone(struct meshlane_context *context,
                                               float radius,

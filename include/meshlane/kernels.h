@@ -317,7 +317,7 @@ typedef struct meshlane_cook_options {
   uint32_t no_tangents;
 } meshlane_cook_options;
 
-/** Where a cooked mesh goes. A stream that is absent, as by default, is not written and parts no vertices, except that
+/** Where a cooked mesh goes. A stream that is absent, as by default, is not written and splits no vertices, except that
  * tangents depend on the normals and texture coordinates. */
 typedef struct meshlane_cook_output {
   /** `sizeof` this struct, in bytes. */

@@ -35,8 +35,8 @@ impl Geometry {
         })?;
         release_growth(context, held);
         let is_replaced = |name: &str| name == TANGENT || name == NORMAL && !keeps_normals;
-        if let Some(copied) = self.part_by_the_rest(context, &is_replaced, &mut index, &mut sources)? {
-            made.iter_mut().flatten().try_for_each(|made| made.gather(&copied).map(|parted| *made = parted))?;
+        if let Some(copied) = self.split_by_the_rest(context, &is_replaced, &mut index, &mut sources)? {
+            made.iter_mut().flatten().try_for_each(|made| made.gather(&copied).map(|split| *made = split))?;
         }
         let mut cooked = self.gather(&sources)?;
         cooked.set_index(Indices::narrowest(index));
@@ -51,9 +51,9 @@ impl Geometry {
         Ok(cooked)
     }
 
-    /// Parts the cooked vertices whose corners differ in what the kernel does not see. If any do, it changes `index` and
+    /// Splits the cooked vertices whose corners differ in what the kernel does not see. If any do, it changes `index` and
     /// `sources`, and returns the cooked vertex that each is now a copy of.
-    fn part_by_the_rest(
+    fn split_by_the_rest(
         &self,
         context: &mut Context,
         is_replaced: &dyn Fn(&str) -> bool,
@@ -79,13 +79,13 @@ impl Geometry {
             return Ok(None);
         }
         let corner_classes = collected(corners.iter().map(class_of))?;
-        let (parted, count) = numbered(context, &[Stream::planar([&index[..], &corner_classes])?])?;
+        let (split, count) = numbered(context, &[Stream::planar([&index[..], &corner_classes])?])?;
         let mut copied = repeated(0, count)?;
         *sources = repeated(0, count)?;
-        for (slot, &vertex) in parted.iter().enumerate().rev() {
+        for (slot, &vertex) in split.iter().enumerate().rev() {
             (copied[vertex as usize], sources[vertex as usize]) = (index[slot], corners[slot]);
         }
-        *index = parted;
+        *index = split;
         Ok(Some(copied))
     }
 

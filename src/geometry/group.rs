@@ -1,4 +1,4 @@
-//! Runs of the stream that wear one material.
+//! Runs of the stream that use one material.
 
 use super::Geometry;
 
@@ -6,7 +6,7 @@ use super::Geometry;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialIndex(pub u32);
 
-/// A run of indices, or of vertices where there is no index, that wears one material.
+/// A run of indices, or of vertices where there is no index, that uses one material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Group {
@@ -14,7 +14,7 @@ pub struct Group {
     pub start: usize,
     /// The number of slots. A run stops at the end of the stream, so `usize::MAX` means the rest.
     pub count: usize,
-    /// The material that it wears.
+    /// The material that it uses.
     pub material: MaterialIndex,
 }
 
@@ -24,7 +24,7 @@ impl Geometry {
         &self.groups
     }
 
-    /// Adds a run of `count` slots from `start` that wears one material.
+    /// Adds a run of `count` slots from `start` that uses one material.
     pub fn add_group(&mut self, start: usize, count: usize, material: MaterialIndex) {
         self.groups.push(Group { start, count, material });
     }

@@ -11,7 +11,7 @@ impl Geometry {
     ///
     /// All parts must be indexed or none, draw the same kind of list, and carry the same attributes and morph targets.
     /// An attribute whose format differs between parts becomes `f32`. With `use_groups`, part `i` becomes a group
-    /// that wears material `i`. The parts' own groups are not kept.
+    /// that uses material `i`. The parts' own groups are not kept.
     pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Geometry>, use_groups: bool) -> Result<Self> {
         let parts = collected(parts)?;
         let first = *parts.first().ok_or_else(|| error!(Argument, "a merge needs at least one geometry"))?;

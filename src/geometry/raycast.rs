@@ -21,7 +21,7 @@ pub struct RaycastTarget<'a> {
     pub geometry: &'a Geometry,
     /// From the geometry's space to the ray's. It must be affine. A mirror leaves the same faces in front.
     pub matrix: Mat4,
-    /// How much of each morph target is worn. Targets past the end have no weight.
+    /// The weight of each morph target. Targets past the end have no weight.
     pub morph_weights: &'a [f32],
     /// Which faces count, for a mesh with one material.
     pub side: Side,
@@ -41,7 +41,7 @@ impl<'a> RaycastTarget<'a> {
         Self { matrix, ..self }
     }
 
-    /// Sets how much of each morph target is worn.
+    /// Sets the weight of each morph target.
     #[must_use]
     pub fn morph_weights(self, morph_weights: &'a [f32]) -> Self {
         Self { morph_weights, ..self }
@@ -59,20 +59,20 @@ impl<'a> RaycastTarget<'a> {
         Self { material_sides: Some(sides), ..self }
     }
 
-    fn runs(&self) -> Vec<Run> {
+    fn runs(&self) -> Vec<DrawnSlots> {
         let len = self.geometry.stream_len();
         let Some(sides) = self.material_sides else {
-            return vec![Run { slots: 0..len, side: self.side, material: None }];
+            return vec![DrawnSlots { slots: 0..len, side: self.side, material: None }];
         };
         let drawn = self.geometry.groups().iter().filter_map(|group| {
             let slots = group.start.min(len)..group.start.saturating_add(group.count).min(len);
-            Some(Run { slots, side: *sides.get(group.material.0 as usize)?, material: Some(group.material) })
+            Some(DrawnSlots { slots, side: *sides.get(group.material.0 as usize)?, material: Some(group.material) })
         });
         drawn.collect()
     }
 }
 
-struct Run {
+struct DrawnSlots {
     slots: Range<usize>,
     side: Side,
     material: Option<MaterialIndex>,
@@ -143,8 +143,8 @@ impl Raycaster {
     pub fn hits(&self, context: &mut Context, target: &RaycastTarget<'_>) -> Result<Vec<RaycastHit>> {
         self.check(target)?;
         let geometry = target.geometry;
-        let worn = worn_positions(context, geometry, target.morph_weights)?;
-        let planes = worn.as_ref().map_or(geometry.required(POSITION), Ok)?.planes::<f32, 3>()?;
+        let morphed = morphed_positions(context, geometry, target.morph_weights)?;
+        let planes = morphed.as_ref().map_or(geometry.required(POSITION), Ok)?.planes::<f32, 3>()?;
         let (instances, runs) = (Instances::of(geometry)?, target.runs());
         let bounds = BoundingBox::from_points((0..planes[0].len()).map(|at| planes.map(|plane| plane[at]).into()));
         let uv = geometry.attribute(UV).filter(|uv| !uv.is_instanced()).map(Attribute::view);
@@ -183,8 +183,8 @@ impl Raycaster {
     }
 }
 
-/// Planar f32 positions with the morph targets worn, or `None` if the geometry's own are that already.
-fn worn_positions(context: &mut Context, geometry: &Geometry, weights: &[f32]) -> Result<Option<Attribute>> {
+/// Planar f32 positions with the morph targets applied, or `None` if the geometry's own are that already.
+fn morphed_positions(context: &mut Context, geometry: &Geometry, weights: &[f32]) -> Result<Option<Attribute>> {
     let (position, targets) = (geometry.required(POSITION)?, geometry.morph_targets());
     let (given, held) = (weights.len(), targets.len());
     ensure!(given <= held, Mismatch, "there are {given} morph weights, but the geometry has {held} targets");
@@ -197,7 +197,8 @@ fn worn_positions(context: &mut Context, geometry: &Geometry, weights: &[f32]) -
     let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
     let mode = if geometry.morph_relative() { MorphMode::Relative } else { MorphMode::Absolute };
     let base = position.view();
-    filled(position.len(), 3, |worn| blend_morphs(context, base.stream(), &streams, weights, mode, worn)).map(Some)
+    filled(position.len(), 3, |morphed| blend_morphs(context, base.stream(), &streams, weights, mode, morphed))
+        .map(Some)
 }
 
 /// Where each drawn instance stands.
@@ -262,7 +263,7 @@ impl Probe<'_> {
         true
     }
 
-    fn test_run(&self, run: &Run, instance: usize, hits: &mut Vec<RaycastHit>) {
+    fn test_run(&self, run: &DrawnSlots, instance: usize, hits: &mut Vec<RaycastHit>) {
         let (step, corners) = match self.geometry.primitive() {
             Primitive::Triangles => (3, [0, 1, 2]),
             Primitive::TriangleStrip => (1, [0, 1, 2]),

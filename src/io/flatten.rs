@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DMat4, Mat4};
 
 use super::arrays::{Budget, check_room, check_room_at, collected, try_collected};
-use super::material::Surface;
-use super::model::Node;
+use super::material::SurfaceMaterial;
+use super::model::ModelNode;
 use super::part::{corners_per_element, runs};
 use super::pose::skinned;
 use super::{Model, Part, Warnings, far};
@@ -18,7 +18,7 @@ use crate::{Context, Result};
 /// A part, where one node puts it.
 pub(super) struct Placement<'a> {
     pub part: &'a Part,
-    pub node: &'a Node,
+    pub node: &'a ModelNode,
     pub world: DMat4,
     /// If it is skinned: from its space to the world, by joint.
     pub joints: Option<Arc<[Mat4]>>,
@@ -124,8 +124,8 @@ impl Model {
     pub(super) fn own_group_names<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a str> {
         let groups = part.geometry.groups().iter().zip(&part.group_names);
         groups.filter_map(|(group, name)| {
-            let worn = part.surface(group.material).map_or("", |surface| &self.surfaces[surface].material.name);
-            (!name.is_empty() && **name != *worn).then_some(&**name)
+            let used = part.surface(group.material).map_or("", |surface| &self.surfaces[surface].material.name);
+            (!name.is_empty() && **name != *used).then_some(&**name)
         })
     }
 
@@ -136,7 +136,7 @@ impl Model {
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
         let mut budget = Budget::new(sizes.iter().sum::<usize>() as u64, 8).times(scale);
         let skeleton =
-            |node: &Node| node.skeleton.map_or(0, |at| self.skeletons[at].joints().len() * size_of::<Mat4>());
+            |node: &ModelNode| node.skeleton.map_or(0, |at| self.skeletons[at].joints().len() * size_of::<Mat4>());
         let mut placed = self.nodes.iter().flat_map(|node| node.parts.iter().map(|&part| sizes[part] + skeleton(node)));
         placed.try_for_each(|bytes| budget.spend(bytes, 1)).map_err(|error| error.within("placing every node"))
     }
@@ -183,7 +183,7 @@ impl Model {
     pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Part> {
         self.start_flattening(ONE, warnings)?;
         self.check_placed_size(1)?;
-        if self.surfaces.iter().flat_map(Surface::maps).flatten().any(|map| map.is_moved()) {
+        if self.surfaces.iter().flat_map(SurfaceMaterial::maps).flatten().any(|map| map.is_moved()) {
             warnings.dropped("the transforms of textures and their choice of coordinates", ONE);
         }
         let mut placed: Vec<_> = self.placements().collect();
@@ -225,7 +225,7 @@ fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Part> {
     let (mut groups, mut indices, mut surfaces, mut start) = (Vec::new(), HashMap::new(), Vec::new(), 0);
     for (placement, geometry) in placed.iter().zip(&parts) {
         for run in runs(geometry) {
-            // Runs share an index if they wear one material, or none and are one group of one part.
+            // Runs share an index if they use one material, or none and are one group of one part.
             let own = (std::ptr::from_ref(placement.part), run.group.map(|group| group.1));
             let surface = placement.part.surface_of(&run);
             let index = *indices.entry(surface.ok_or(own)).or_insert_with(|| {

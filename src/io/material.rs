@@ -41,7 +41,7 @@ pub(super) struct Statement {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Surface {
+pub(super) struct SurfaceMaterial {
     /// Everything but the maps.
     pub material: Material,
     pub color_map: Option<Map>,
@@ -54,12 +54,12 @@ pub(super) struct Surface {
     pub statements: Vec<Statement>,
 }
 
-impl Surface {
+impl SurfaceMaterial {
     pub fn new(material: Material) -> Self {
         Self { material, ..Self::default() }
     }
 
-    /// What a part wears when its file does not say.
+    /// The material of a part when its file does not say.
     pub fn plain(name: &str) -> Self {
         Self::new(Material { name: name.to_owned(), side: Side::Both, vertex_colors: true, ..Material::default() })
     }

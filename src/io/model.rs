@@ -7,7 +7,7 @@ use glam::{DMat4, DVec3};
 use super::animation::Transform;
 use super::far::Unrounded;
 use super::gltf::Source;
-use super::material::{Picture, Surface};
+use super::material::{Picture, SurfaceMaterial};
 use super::{Clip, FileFormat, Part, Skeleton, Warnings, influences};
 use crate::Result;
 use crate::error::ensure;
@@ -17,17 +17,17 @@ use crate::scene::Material;
 /// The most objects, solids or materials in a file, and the most parts that its nodes place.
 pub(super) const MAX_PARTS: usize = 250_000;
 
-/// The geometries of a file, with the nodes that place them and the materials that they wear.
+/// The geometries of a file, with the nodes that place them and the materials that they use.
 ///
 /// A model that was read from glTF also keeps the document, so that writing it as glTF loses nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub(super) parts: Vec<Part>,
     /// A parent comes before its children.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<ModelNode>,
     pub(super) skeletons: Vec<Skeleton>,
     pub(super) clips: Vec<Clip>,
-    pub(super) surfaces: Vec<Surface>,
+    pub(super) surfaces: Vec<SurfaceMaterial>,
     pub(super) pictures: Vec<Picture>,
     pub(super) format: Option<FileFormat>,
     pub(crate) warnings: Warnings,
@@ -44,7 +44,7 @@ pub struct Model {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Node {
+pub(super) struct ModelNode {
     pub name: String,
     pub parent: Option<usize>,
     pub matrix: DMat4,
@@ -58,7 +58,7 @@ pub(super) struct Node {
     pub is_instance: bool,
 }
 
-impl Node {
+impl ModelNode {
     /// A part with no joints and weights is not skinned, whatever its node says.
     pub fn skeleton_of(&self, part: &Part) -> Option<usize> {
         self.skeleton.filter(|_| influences::sets(&part.geometry).next().is_some())
@@ -92,10 +92,10 @@ impl Model {
         nodes.flat_map(|(node, world)| node.parts.iter().map(move |&part| (part, world))).collect()
     }
 
-    /// What a part wears, and the files of its colour, normal, emissive, metallic-roughness and occlusion maps.
+    /// The material of a part, and the files of its colour, normal, emissive, metallic-roughness and occlusion maps.
     pub(crate) fn material_of(&self, part: &Part, index: MaterialIndex) -> (Material, [Option<&[u8]>; 5]) {
         let Some(surface) = part.surface(index).map(|surface| &self.surfaces[surface]) else {
-            return (Surface::plain("").material, [None; 5]);
+            return (SurfaceMaterial::plain("").material, [None; 5]);
         };
         let files = surface.maps().map(|map| self.pictures[map?.picture].file());
         (surface.material.clone(), files)
@@ -104,7 +104,7 @@ impl Model {
     pub(super) fn add_root(&mut self, name: &str, parts: Vec<Part>) {
         let numbers = (self.parts.len()..).take(parts.len()).collect();
         self.parts.extend(parts);
-        self.nodes.push(Node { name: name.to_owned(), parts: numbers, ..Node::default() });
+        self.nodes.push(ModelNode { name: name.to_owned(), parts: numbers, ..ModelNode::default() });
     }
 
     /// Refuses to write more parts or materials than a reader takes.

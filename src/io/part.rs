@@ -21,8 +21,8 @@ pub struct Part {
     pub(super) lods: Vec<super::cook::Lod>,
 }
 
-/// Whole triangles, segments or points that wear one material.
-pub(super) struct Run {
+/// Whole triangles, segments or points that use one material.
+pub(super) struct MaterialRun {
     pub slots: Range<usize>,
     /// The group that it is, and that group's material index.
     pub group: Option<(usize, MaterialIndex)>,
@@ -80,7 +80,7 @@ impl Part {
         }
     }
 
-    pub(super) fn surface_of(&self, run: &Run) -> Option<usize> {
+    pub(super) fn surface_of(&self, run: &MaterialRun) -> Option<usize> {
         self.surface(run.group.map_or_else(MaterialIndex::default, |group| group.1))
     }
 }
@@ -96,7 +96,7 @@ pub(super) fn corners_per_element(geometry: &Geometry) -> usize {
 }
 
 /// Runs that cover a list once, in order: its groups, less any overlap, and what lies between them.
-pub(super) fn runs(geometry: &Geometry) -> Vec<Run> {
+pub(super) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
     let size = corners_per_element(geometry);
     let whole = |slot: usize| slot.min(geometry.stream_len()) / size * size;
     let mut groups: Vec<_> = geometry.groups().iter().enumerate().collect();
@@ -105,11 +105,11 @@ pub(super) fn runs(geometry: &Geometry) -> Vec<Run> {
     for (number, group) in groups {
         let start = whole(group.start).max(done);
         let end = whole(group.start.saturating_add(group.count)).max(start);
-        runs.push(Run { slots: done..start, group: None });
-        runs.push(Run { slots: start..end, group: Some((number, group.material)) });
+        runs.push(MaterialRun { slots: done..start, group: None });
+        runs.push(MaterialRun { slots: start..end, group: Some((number, group.material)) });
         done = end;
     }
-    runs.push(Run { slots: done..whole(usize::MAX), group: None });
+    runs.push(MaterialRun { slots: done..whole(usize::MAX), group: None });
     runs.retain(|run| !run.slots.is_empty());
     runs
 }

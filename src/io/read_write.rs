@@ -4,19 +4,10 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::disk::{Staged, open};
+use super::obj::Companions;
 use super::references::looking_up;
 use super::{FileFormat, Model, Warnings, gltf, json, obj, stl};
 use crate::Result;
-
-/// The files that go beside an OBJ file, which names them after itself.
-pub(super) struct Companions<'a> {
-    pub path: &'a Path,
-    pub staged: Vec<Staged>,
-    /// Whether a file must not be replaced.
-    pub is_spared: &'a dyn Fn(&Path) -> bool,
-    /// The least number that the next image can have.
-    pub next_image: usize,
-}
 
 /// A `Vec` would abort when memory ran out.
 struct InMemory(Vec<u8>);
@@ -90,13 +81,11 @@ impl Model {
         format: FileFormat,
         is_spared: impl Fn(&Path) -> bool,
     ) -> Result<Vec<String>> {
-        let mut companions =
-            Companions { path: path.as_ref(), staged: Vec::new(), is_spared: &is_spared, next_image: 0 };
+        let mut companions = Companions::new(path.as_ref(), &is_spared);
         let mut warnings = Warnings::default();
         let main =
             Staged::new(path.as_ref(), |output| self.write_to(output, format, Some(&mut companions), &mut warnings))?;
-        companions.staged.push(main);
-        Staged::commit(&companions.staged)?;
+        companions.commit_with(main)?;
         Ok(warnings.into_vec())
     }
 

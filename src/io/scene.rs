@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::arrays::Budget;
 use super::flatten::{Placement, array_bytes};
-use super::material::{Map, Picture, Surface};
-use super::model::Node;
+use super::material::{Map, Picture, SurfaceMaterial};
+use super::model::ModelNode;
 use super::picture::decoding_budget;
 use super::pose::skinned;
 use super::{Model, Part, Warnings};
@@ -42,24 +42,24 @@ impl Model {
                 continue;
             }
             let part = node.mesh.as_ref().map(|mesh| {
-                let worn = mesh.materials.as_slice().iter().map(|material| {
+                let used = mesh.materials.as_slice().iter().map(|material| {
                     let entry = surfaces.entry(Arc::as_ptr(material));
                     Some(*entry.or_insert_with(|| model.add_surface(material, &mut pictures)))
                 });
-                let worn: Vec<_> = worn.collect();
-                *parts.entry((Arc::as_ptr(&mesh.geometry), worn.clone())).or_insert_with(|| {
-                    model.parts.push(Part { surfaces: worn, ..Part::new(&node.name, mesh.geometry.clone()) });
+                let used: Vec<_> = used.collect();
+                *parts.entry((Arc::as_ptr(&mesh.geometry), used.clone())).or_insert_with(|| {
+                    model.parts.push(Part { surfaces: used, ..Part::new(&node.name, mesh.geometry.clone()) });
                     model.parts.len() - 1
                 })
             });
             nodes.insert(placed.id, model.nodes.len());
-            model.nodes.push(Node {
+            model.nodes.push(ModelNode {
                 name: node.name.clone(),
                 parent: scene.parent(placed.id).map(|parent| nodes[&parent]),
                 matrix: node.matrix.as_dmat4(),
                 parts: part.into_iter().collect(),
                 morph_weights: node.mesh.as_ref().map_or_else(Vec::new, |mesh| mesh.morph_weights().to_vec()),
-                ..Node::default()
+                ..ModelNode::default()
             });
         }
         model
@@ -75,7 +75,7 @@ impl Model {
             let uv_set = usize::from(texture.uv_set == UvSet::Uv1);
             Some(Map { picture, sampler: texture.sampler, uv_set, transform: texture.transform })
         };
-        let mut surface = Surface::new(material.clone());
+        let mut surface = SurfaceMaterial::new(material.clone());
         surface.color_map = material.textures.first().and_then(&mut map);
         surface.material.textures.drain(..surface.color_map.iter().len());
         surface.normal_map = surface.material.normal_map.take().as_ref().and_then(&mut map);
@@ -96,7 +96,7 @@ impl Model {
     pub(super) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<String>)> {
         let mut warnings = Warnings::default();
         let materials = self.materials(&mut warnings);
-        let plain = Arc::new(Surface::plain("").material);
+        let plain = Arc::new(SurfaceMaterial::plain("").material);
         let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
 
         let mut posed_copies = Budget::new(self.parts.iter().map(|part| array_bytes(&part.geometry) as u64).sum(), 8);
@@ -111,11 +111,11 @@ impl Model {
             for Placement { part, joints, .. } in placements.by_ref().take(node.parts.len()) {
                 let posed = joints.map(|joints| skinned(&part.geometry, &joints).map(Arc::new)).transpose()?;
                 posed_copies.spend(posed.as_deref().map_or(0, array_bytes), 1)?;
-                let worn = match part.surfaces.len() {
+                let used = match part.surfaces.len() {
                     0 | 1 => Materials::Single(material(part.surface(MaterialIndex(0)))),
                     _ => Materials::List(part.surfaces.iter().copied().map(material).collect()),
                 };
-                let mut mesh = Mesh::new(posed.clone().unwrap_or_else(|| part.geometry.clone()), worn);
+                let mut mesh = Mesh::new(posed.clone().unwrap_or_else(|| part.geometry.clone()), used);
                 for (target, &weight) in node.morph_weights.iter().enumerate().take(mesh.geometry.morph_targets().len())
                 {
                     mesh.set_morph_weight(target, weight)?;

@@ -11,8 +11,13 @@ use crate::{Error, Result};
 pub(super) const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// UTF-8, or what a byte order mark says. A malformed byte becomes U+FFFD.
-pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+pub(crate) fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Ok(text.strip_prefix('\u{feff}').unwrap_or(text).into());
+    }
+    // The most that the decoder holds while its string grows.
+    check_room(bytes.len(), 5)?;
+    Ok(encoding_rs::UTF_8.decode(bytes).0)
 }
 
 /// [`decode_text`] for a file that is too large to hold: it yields UTF-8.

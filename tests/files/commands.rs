@@ -170,10 +170,10 @@ fn with_its_mesh_a_decal_is_drawn_over_it_in_every_format_that_has_materials() {
         folder.run(&format!("decal cube.obj -o {name} --at 0,0,1 --size 1,1,1 --with-mesh"));
         assert_eq!(["area", "groups"].map(|key| folder.info(name)[key].as_f64()), [Some(25.0), Some(2.0)]);
         let scene = folder.model(name).to_scene().unwrap().0;
-        let worn = scene.meshes().flat_map(|(_, mesh)| mesh.runs());
-        let worn: Vec<_> =
-            worn.map(|(_, material)| (material.name.as_str(), material.polygon_offset.is_some())).collect();
-        assert_eq!(worn, [("", false), ("decal", true)], "{name}");
+        let used = scene.meshes().flat_map(|(_, mesh)| mesh.runs());
+        let used: Vec<_> =
+            used.map(|(_, material)| (material.name.as_str(), material.polygon_offset.is_some())).collect();
+        assert_eq!(used, [("", false), ("decal", true)], "{name}");
     }
 }
 

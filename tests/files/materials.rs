@@ -207,8 +207,8 @@ fn names_that_differ_are_different_materials() {
         folder.save("a.obj", [b"mtllib a.mtl\n", CORNERS.as_bytes(), &faces].concat());
         folder.run("process a.obj -o b.obj");
         for scene in ["a.obj", "b.obj"].map(|name| folder.model(name).to_scene().unwrap().0) {
-            let worn = scene.meshes().next().unwrap().1.materials.as_slice();
-            assert_eq!([0, 1].map(|at| worn[at].color.to_array()), [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]);
+            let used = scene.meshes().next().unwrap().1.materials.as_slice();
+            assert_eq!([0, 1].map(|at| used[at].color.to_array()), [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]);
         }
     }
 }

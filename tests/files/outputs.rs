@@ -10,7 +10,7 @@ use meshlane::scene::Image;
 
 use crate::support::*;
 
-fn wearing(library: &str) -> String {
+fn with_library(library: &str) -> String {
     format!("mtllib {library}\nusemtl m\n{TRIANGLE}")
 }
 
@@ -29,9 +29,9 @@ fn pixel(red: u8) -> Vec<u8> {
 fn no_side_file_replaces_one_that_another_input_reads() {
     let folder = Folder::new();
     for (name, library) in [("door", "new.mtl"), ("door.2", "new.mtl"), ("roof", "DOOR.mtl")] {
-        folder.save(&format!("x/{name}.obj"), wearing(library));
+        folder.save(&format!("x/{name}.obj"), with_library(library));
     }
-    folder.save("x/broken.obj", format!("v 1,5 0 0\n{}", wearing("roof.mtl")));
+    folder.save("x/broken.obj", format!("v 1,5 0 0\n{}", with_library("roof.mtl")));
     let side_files = [
         ("x/new.mtl", b"newmtl m\nKd 1 0 0\nmap_Kd new.png".to_vec()),
         ("x/door.mtl", b"newmtl m\nKd 0 1 0\nmap_Kd door.0.png".to_vec()),
@@ -46,14 +46,14 @@ fn no_side_file_replaces_one_that_another_input_reads() {
     );
     folder.exits(1, "process x -o x --normals");
     side_files.iter().for_each(|(name, bytes)| assert_eq!(&folder.bytes(name), bytes, "{name}"));
-    let worn = ["x/door.obj", "x/door.2.obj", "x/roof.obj"].map(|name| reds(&folder, name));
-    assert_eq!(worn, [(1.0, Some(1)), (1.0, Some(1)), (0.0, Some(2))]);
+    let used = ["x/door.obj", "x/door.2.obj", "x/roof.obj"].map(|name| reds(&folder, name));
+    assert_eq!(used, [(1.0, Some(1)), (1.0, Some(1)), (0.0, Some(2))]);
 }
 
 #[test]
 fn a_model_keeps_its_own_side_files_unless_it_is_rewritten() {
     let folder = Folder::new();
-    folder.save("a.obj", wearing("b.mtl"));
+    folder.save("a.obj", with_library("b.mtl"));
     folder.save("b.mtl", "newmtl m");
     folder.run("process a.obj -o b.obj");
     assert_eq!(folder.bytes("b.mtl"), b"newmtl m");
@@ -113,7 +113,7 @@ fn there_can_be_more_textures_than_open_files_in_any_letter_case() {
     let folder = Folder::new();
     (0..200).for_each(|at| folder.save(&format!("t{at}.png"), pixel(at)));
     folder.save("a.mtl", (0..200).map(|at| format!("newmtl m{at}\nmap_Kd T{at}.PNG\n")).collect::<String>());
-    folder.save("a.obj", wearing("a.mtl"));
+    folder.save("a.obj", with_library("a.mtl"));
     let mut capped = folder.command("sh");
     let ran = Ran::from(
         capped.args(["-c", "ulimit -n 64 && exec \"$0\" process a.obj -o b.obj", MESHLANE]).output().unwrap(),

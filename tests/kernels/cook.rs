@@ -141,7 +141,7 @@ fn joining_by_position_gives_the_normals_of_the_welded_mesh() {
 }
 
 #[test]
-fn a_giant_fan_is_weighed_as_a_small_one_is() {
+fn a_very_large_fan_is_weighed_as_a_small_one_is() {
     let mut mesh = mesh_of(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.5]], &[0, 1, 2]);
     let small = creased(&TestMesh { indices: vec![0, 1, 2, 0, 2, 3], ..mesh.clone() }, NormalWeight::Angle);
     // The second face, in 400 slices.

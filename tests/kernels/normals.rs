@@ -106,7 +106,7 @@ pub fn fan(triangles: u32, roughness: f32) -> TestMesh {
 }
 
 #[test]
-fn giant_fans_crease_as_small_ones_do() {
+fn very_large_fans_crease_as_small_ones_do() {
     for mesh in [fan(256, 0.0), fan(257, 0.01), fan(1500, 0.004)] {
         let (ours, expected) = (creased_normals(&mesh, 50.0, 0.0), reference::creased_normals(&mesh, 50.0));
         // A pair of faces that is on the crease angle to within rounding may fall either way.

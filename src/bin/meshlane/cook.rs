@@ -67,7 +67,7 @@ impl Work for Arguments {
 
     fn apply(&self, model: &mut Model, output: &Path, context: &mut Context, log: &mut Log) -> Result<()> {
         log.warnings.extend_from_slice(model.warnings());
-        // Tangents would only part vertices in a format that then drops them.
+        // Tangents would only split vertices in a format that then drops them.
         let format = FileFormat::from_path(output)?;
         let tangents = !self.no_tangents && (is_gltf(format) || format == FileFormat::Json);
         let options =

@@ -16,7 +16,7 @@ use crate::{report, values};
 pub struct Arguments {
     /// The model
     input: PathBuf,
-    /// The decal: .obj, .stl, .gltf, .glb or .json
+    /// The decal: .obj, .stl, .ply, .gltf, .glb or .json
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The middle of the box, in world space

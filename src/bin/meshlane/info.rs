@@ -13,7 +13,7 @@ use crate::report;
 /// Count and measure a model, and report what is wrong with it
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The model: .obj, .stl, .gltf, .glb, .json or .xml
+    /// The model: .obj, .stl, .ply, .gltf, .glb, .fbx, .json or .xml
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]

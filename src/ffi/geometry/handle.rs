@@ -165,7 +165,7 @@ pub struct meshlane_geometry_info {
     pub morph_normals: u32,
 }
 
-/// A run of indices, or of vertices where there is no index, that wears one material.
+/// A run of indices, or of vertices where there is no index, that uses one material.
 #[repr(C)]
 pub struct meshlane_group {
     pub struct_size: u32,
@@ -286,7 +286,7 @@ pub unsafe extern "C" fn meshlane_geometry_set_primitive(
     }
 }
 
-/// Adds a run of `count` indices, or vertices where there is no index, that wears one material of a list.
+/// Adds a run of `count` indices, or vertices where there is no index, that uses one material of a list.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_add_group(
     context: *mut meshlane_context,

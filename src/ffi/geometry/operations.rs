@@ -14,7 +14,7 @@ use crate::ffi::stream::meshlane_stream;
 use crate::geometry::{Geometry, NORMAL, POSITION, Primitive, UV};
 use crate::math::BoundingBox;
 
-/// Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that wears material i.
+/// Joins `part_count` geometries into one. With `use_groups` not 0, part i becomes a group that uses material i.
 ///
 /// All parts must be indexed or none, and carry the same attributes and morph targets. None may be instanced.
 #[unsafe(no_mangle)]

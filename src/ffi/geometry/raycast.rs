@@ -22,7 +22,7 @@ pub struct meshlane_raycast_options {
     pub side: u32,
     /// 16 numbers, from the geometry's space to the ray's; NULL is identity.
     pub matrix: *const f32,
-    /// How much of each morph target is worn. Targets past the count have no weight.
+    /// The weight of each morph target. Targets past the count have no weight.
     pub morph_weights: *const f32,
     pub morph_weight_count: usize,
     /// For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested.

@@ -27,7 +27,7 @@ pub struct meshlane_cylinder_options {
 
 /// Makes a cylinder or a frustum on the y axis, centred on the origin. One radius may be 0, and that end has no cap.
 ///
-/// The side is a group that wears material 0, the top cap 1 and the bottom cap 2.
+/// The side is a group that uses material 0, the top cap 1 and the bottom cap 2.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_create_cylinder(
     context: *mut meshlane_context,
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_cylinder(
     }
 }
 
-/// Makes a cone with its point at +y, centred on the origin. The side wears material 0 and the base 2.
+/// Makes a cone with its point at +y, centred on the origin. The side uses material 0 and the base 2.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_create_cone(
     context: *mut meshlane_context,

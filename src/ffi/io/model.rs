@@ -11,7 +11,7 @@ use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, text, write_sized
 use crate::ffi::status::meshlane_status;
 use crate::io::Model;
 
-/// What a file holds: geometries, called parts, with the nodes that place them and the materials that they wear. One
+/// What a file holds: geometries, called parts, with the nodes that place them and the materials that they use. One
 /// that was read from glTF keeps the document, so that writing it as glTF loses nothing.
 ///
 /// It belongs to no context. Any number of threads may use one model through const pointers.

@@ -144,7 +144,7 @@ pub unsafe extern "C" fn meshlane_model_get_placement(
     }
 }
 
-/// Reports what a part wears in the groups with this material index, or with 0 where it has no groups. Where the file
+/// Reports the material that a part uses in the groups with this material index, or with 0 where it has no groups. Where the file
 /// does not say, it is plain white.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_get_material(
@@ -158,20 +158,20 @@ pub unsafe extern "C" fn meshlane_model_get_material(
     unsafe {
         meshlane_model::reading(context, "meshlane_model_get_material", model, |handle| {
             let part = numbered(handle.model.parts().iter(), part, "part")?;
-            let (worn, files) = handle.model.material_of(part, MaterialIndex(material_index));
+            let (used, files) = handle.model.material_of(part, MaterialIndex(material_index));
             let [color_map, normal_map, emissive_map, ..] = files.map(|file| meshlane_image_file {
                 bytes: file.map_or(std::ptr::null(), |file| file.as_ptr().cast()),
                 size: file.map_or(0, <[u8]>::len),
             });
-            let [red, green, blue] = worn.color.to_array();
+            let [red, green, blue] = used.color.to_array();
             let filled = meshlane_model_material {
                 struct_size: 0,
-                double_sided: (worn.side != Side::Front).into(),
-                color: [red, green, blue, worn.opacity],
-                emissive: worn.emissive.to_array(),
-                specular: worn.specular.to_array(),
-                shininess: worn.shininess,
-                normal_scale: worn.normal_scale.x,
+                double_sided: (used.side != Side::Front).into(),
+                color: [red, green, blue, used.opacity],
+                emissive: used.emissive.to_array(),
+                specular: used.specular.to_array(),
+                shininess: used.shininess,
+                normal_scale: used.normal_scale.x,
                 color_map,
                 normal_map,
                 emissive_map,

@@ -52,7 +52,7 @@ impl meshlane_cook_options {
     }
 }
 
-/// Where a cooked mesh goes. A stream that is absent, as by default, is not written and parts no vertices, except that
+/// Where a cooked mesh goes. A stream that is absent, as by default, is not written and splits no vertices, except that
 /// tangents depend on the normals and texture coordinates.
 #[repr(C)]
 pub struct meshlane_cook_output {

@@ -194,7 +194,7 @@ impl Cook<'_> {
         part.geometry = as_list(&part.geometry)?;
         let geometry = Geometry::unshare(&mut part.geometry)?;
         self.tally.without_area += clean::drop_triangles_without_area(geometry)?;
-        // The kernel reads `uv`, so another set takes that name for the while.
+        // The kernel reads `uv`, so another set takes that name meanwhile.
         swap_attributes(geometry, UV, &part.normal_map_uv);
         let shaded = self.shade(geometry);
         swap_attributes(geometry, UV, &part.normal_map_uv);

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::{number, vector};
 use crate::io::Model;
-use crate::io::material::{Map, Picture, Surface};
+use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::picture::Channel;
 use crate::io::references::resolve_reference;
 use crate::scene::{Color, Sampler, Shading, UvTransform, Wrap};
@@ -59,8 +59,8 @@ fn opacity(material: &ufbx::Material) -> f32 {
 }
 
 impl Reader<'_> {
-    fn surface(&mut self, described: &ufbx::Material) -> Surface {
-        let (pbr, mut surface) = (&described.pbr, Surface::plain(&described.element.name));
+    fn surface(&mut self, described: &ufbx::Material) -> SurfaceMaterial {
+        let (pbr, mut surface) = (&described.pbr, SurfaceMaterial::plain(&described.element.name));
         surface.color_map = self.map(&pbr.base_color);
         surface.normal_map = self.map(&pbr.normal_map);
         surface.emissive_map = self.map(&pbr.emission_color);

@@ -18,7 +18,7 @@ const POINT: &str = "point";
 
 const MAX_SETS_OF_A_KIND: usize = 8;
 
-/// The part for a mesh that wears these materials.
+/// The part for a mesh that uses these materials.
 pub(super) type Parts = HashMap<(usize, Vec<Option<usize>>), usize>;
 
 /// Gives the model's node its part and its skeleton, if the file's has a mesh.

@@ -15,7 +15,7 @@ use super::Model;
 use super::animation::Transform;
 use super::arrays::Budget;
 use super::disk::read_all;
-use super::model::{MAX_PARTS, Node};
+use super::model::{MAX_PARTS, ModelNode};
 use crate::error::{ensure, error};
 use crate::{Error, Result};
 
@@ -66,12 +66,12 @@ pub(super) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<
             (node.element.name.to_string(), node.parent.as_ref().map(|parent| number(&parent.element)));
         ensure!(transform.matrix().as_mat4().is_finite(), Parse, "the transform of node {name:?} is not finite");
         ensure!(parent.is_none_or(|parent| parent < model.nodes.len()), Parse, "node {name:?} is its own ancestor");
-        model.nodes.push(Node {
+        model.nodes.push(ModelNode {
             name,
             parent,
             matrix: transform.matrix(),
             transform: Some(transform.into()),
-            ..Node::default()
+            ..ModelNode::default()
         });
     }
     let mut parts = HashMap::new();

@@ -18,7 +18,7 @@ struct Typeface(HashMap<char, Value>);
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Font> {
     ensure!(bytes.len() <= MAX_JSON_BYTES, Limit, "the font has {} bytes; the limit is {MAX_JSON_BYTES}", bytes.len());
-    let mut document: Value = serde_json::from_str(&decode_text(bytes))
+    let mut document: Value = serde_json::from_str(&decode_text(bytes)?)
         .map_err(|cause| error!(Parse, "it is not a TrueType or OpenType font, nor typeface.json: {cause}"))?;
     let Some(Value::Object(glyphs)) = document.get_mut("glyphs").map(Value::take) else {
         return Err(error!(Parse, "it has no \"glyphs\" object, so it is not typeface.json"));

@@ -48,7 +48,7 @@ impl From<Vec<u8>> for Buffer {
 /// The document, and the binary chunk if there is one. The first bytes say which form it is, whatever its name.
 pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Value, Option<Buffer>)> {
     if !bytes.starts_with(MAGIC) {
-        return Ok((json_tree(&decode_text(&bytes))?, None));
+        return Ok((json_tree(&decode_text(&bytes)?)?, None));
     }
     let len = bytes.len();
     let word = |at: usize| {
@@ -65,7 +65,7 @@ pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Value, Option<Buffer>)> {
     };
     let (kind, text) = chunk(12)?;
     ensure!(kind == JSON_CHUNK, Parse, "the first chunk is not JSON");
-    let document = json_tree(decode_text(&bytes[text.clone()]).trim_end_matches('\0'))?;
+    let document = json_tree(decode_text(&bytes[text.clone()])?.trim_end_matches('\0'))?;
     let binary = (text.end + 8 <= promised).then(|| chunk(text.end)).transpose()?;
     let range = binary.filter(|chunk| chunk.0 == BINARY_CHUNK).map(|chunk| chunk.1);
     Ok((document, range.map(|range| Buffer { whole: bytes.into(), range })))

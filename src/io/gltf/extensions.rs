@@ -63,7 +63,7 @@ pub(super) fn undeclare(document: &mut Value, dropped: &HashSet<String>) {
     }
 }
 
-/// Visits the number of each material that a primitive can wear.
+/// Visits the number of each material that a primitive can use.
 pub(super) fn visit_materials(primitive: &mut Value, mut visit: impl FnMut(usize) -> usize) {
     for path in [&["material"][..], &["extensions", "KHR_materials_variants", "mappings", "*", "material"]] {
         visit_path(primitive, path, &mut |number| {

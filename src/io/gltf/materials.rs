@@ -14,7 +14,7 @@ use crate::error::ensure;
 use crate::io::Model;
 use crate::io::disk::read_file;
 use crate::io::images::{MAX_IMAGE_FILE_BYTES, pixel_count};
-use crate::io::material::{Map, Picture, Surface, roughness_of, shininess_of};
+use crate::io::material::{Map, Picture, SurfaceMaterial, roughness_of, shininess_of};
 use crate::math::Side;
 use crate::scene::{Color, Filter, PolygonOffset, Sampler, Shading, UvTransform, Wrap};
 use crate::units::radians;
@@ -95,7 +95,7 @@ pub(super) fn read_images(
     })
 }
 
-pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Result<Vec<Surface>> {
+pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Result<Vec<SurfaceMaterial>> {
     let map = |slot: &Value| {
         let texture = &document["textures"][as_size(&slot["index"])?];
         let described = as_size(&texture["sampler"]).map_or(&Value::Null, |sampler| &document["samplers"][sampler]);
@@ -112,7 +112,7 @@ pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Re
         let base = metal.optional_numbers("baseColorFactor")?.or(older.optional_numbers("diffuseFactor")?);
         let [red, green, blue, alpha] = base.unwrap_or([1.0; 4]).map(|value| value as f32);
 
-        let mut surface = Surface::plain(described.text("name"));
+        let mut surface = SurfaceMaterial::plain(described.text("name"));
         surface.color_map = map(&metal["baseColorTexture"]).or_else(|| map(&older["diffuseTexture"]));
         surface.normal_map = map(&described["normalTexture"]);
         surface.emissive_map = map(&described["emissiveTexture"]);
@@ -193,7 +193,7 @@ pub(super) fn describe_sampler(sampler: Sampler) -> Value {
 }
 
 /// The material and the extensions that it uses. `textures` are the document's numbers for the surface's maps.
-pub(super) fn describe_material(surface: &Surface, textures: [Option<usize>; 5]) -> (Value, Vec<&'static str>) {
+pub(super) fn describe_material(surface: &SurfaceMaterial, textures: [Option<usize>; 5]) -> (Value, Vec<&'static str>) {
     let mut extensions = Vec::new();
     let material = &surface.material;
     // As a decimal of six places, which also turns NaN into zero.

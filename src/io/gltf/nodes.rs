@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::Model;
 use crate::io::animation::Transform;
-use crate::io::model::{MAX_PARTS, Node};
+use crate::io::model::{MAX_PARTS, ModelNode};
 
 const MAX_DEPTH: usize = 1024;
 
@@ -30,7 +30,9 @@ pub(super) fn read(decoder: &mut Decoder<'_>, parts: &[Range<usize>], model: &mu
     roots.retain(|&root| tree.parents[root].is_none() && !std::mem::replace(&mut seen[root], true));
     if tree.parents.is_empty() {
         // A library of meshes: show them all.
-        model.nodes.extend(parts.iter().map(|parts| Node { parts: parts.clone().collect(), ..Node::default() }));
+        model
+            .nodes
+            .extend(parts.iter().map(|parts| ModelNode { parts: parts.clone().collect(), ..ModelNode::default() }));
     }
 
     let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, None)).collect();
@@ -60,7 +62,7 @@ pub(super) fn read(decoder: &mut Decoder<'_>, parts: &[Range<usize>], model: &mu
 fn add(
     decoder: &mut Decoder<'_>,
     described: &Value,
-    mut node: Node,
+    mut node: ModelNode,
     parts: &[Range<usize>],
     placed: &mut usize,
     model: &mut Model,
@@ -88,13 +90,18 @@ fn add(
         return Ok(());
     }
     let parent = Some(model.nodes.len());
-    model.nodes.push(Node {
+    model.nodes.push(ModelNode {
         name: std::mem::take(&mut node.name),
         parent: node.parent,
         matrix: node.matrix,
-        ..Node::default()
+        ..ModelNode::default()
     });
-    model.nodes.extend(instances.into_iter().map(|matrix| Node { parent, matrix, is_instance: true, ..node.clone() }));
+    model.nodes.extend(instances.into_iter().map(|matrix| ModelNode {
+        parent,
+        matrix,
+        is_instance: true,
+        ..node.clone()
+    }));
     Ok(())
 }
 
@@ -142,9 +149,9 @@ impl Tree {
         }
     }
 
-    fn node(&self, document: &Value, number: usize, parent: Option<usize>) -> Node {
+    fn node(&self, document: &Value, number: usize, parent: Option<usize>) -> ModelNode {
         let name = document["nodes"][number].text("name").to_owned();
-        Node { name, parent, matrix: self.locals[number], ..Node::default() }
+        ModelNode { name, parent, matrix: self.locals[number], ..ModelNode::default() }
     }
 
     /// The joints with the model's numbers for their nodes. One outside the scene is added, with no mesh.

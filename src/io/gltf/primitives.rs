@@ -228,7 +228,7 @@ impl<'a> Writer<'a, '_> {
                 return material;
             }
             let name = copy.text("name");
-            self.warnings.add(format!("a mesh lacks texture coordinates, so it wears {name:?} without its textures"));
+            self.warnings.add(format!("a mesh lacks texture coordinates, so it uses {name:?} without its textures"));
             let copy = document.append("materials", copy);
             animate_copy(document, material, copy);
             copy

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::material::Surface;
+use crate::io::material::SurfaceMaterial;
 use crate::io::model::MAX_PARTS;
 use crate::io::{Model, Part, Warnings};
 use crate::scene::PolygonOffset;
@@ -46,7 +46,7 @@ pub(super) fn read(described: Value, model: &mut Model) -> Result<Vec<Option<usi
     ensure!(list.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
     let surfaces = list.into_iter().map(|described| {
         let Described { name, color: [red, green, blue, opacity], polygon_offset } = described?;
-        let mut surface = Surface::plain(&name);
+        let mut surface = SurfaceMaterial::plain(&name);
         (surface.material.color, surface.material.opacity) = ([red, green, blue].into(), opacity.clamp(0.0, 1.0));
         surface.material.polygon_offset = polygon_offset.map(|[factor, units]| PolygonOffset { factor, units });
         model.surfaces.push(surface);

@@ -8,7 +8,7 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 use super::mtl::Library;
-use super::parse::{Contents, Elements, NONE, Run, parse};
+use super::parse::{Contents, Elements, GroupStart, NONE, parse};
 use crate::Result;
 use crate::buffer::{Attribute, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
@@ -230,7 +230,7 @@ fn geometry(
 }
 
 /// A group for each run. Runs share a place in the material list if they have one material, or none and one name.
-fn add_groups(part: &mut Part, runs: &[Run], len: usize, mut material: impl FnMut(&str) -> usize) {
+fn add_groups(part: &mut Part, runs: &[GroupStart], len: usize, mut material: impl FnMut(&str) -> usize) {
     if runs.iter().all(|run| run.group.is_empty() && run.material.is_empty()) {
         return;
     }

@@ -9,7 +9,7 @@ use crate::error::{ensure, error};
 use crate::io::arrays::push;
 use crate::io::disk::{open, read_file, resolve_reference};
 use crate::io::images::{MAX_IMAGE_FILE_BYTES, is_tga};
-use crate::io::material::{Map, Picture, Statement, Surface, roughness_of, shininess_of};
+use crate::io::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::io::model::MAX_PARTS;
 use crate::io::picture::Channel;
 use crate::io::text::{Words, at_line, for_each_line, quoted};
@@ -104,7 +104,7 @@ impl Library {
             if self.complete {
                 model.warnings.add(format!("the material {name:?} is not defined"));
             }
-            model.surfaces.push(Surface::plain(name));
+            model.surfaces.push(SurfaceMaterial::plain(name));
             model.surfaces.len() - 1
         })
     }
@@ -117,7 +117,7 @@ impl Library {
         if keyword == b"newmtl" {
             self.finish_material(model);
             let name = words.required_name();
-            model.surfaces.push(Surface { is_from_mtl: true, ..Surface::plain(&name) });
+            model.surfaces.push(SurfaceMaterial { is_from_mtl: true, ..SurfaceMaterial::plain(&name) });
             self.current = Some(Draft { surface: model.surfaces.len() - 1, ..Draft::default() });
             self.surfaces.insert(name, model.surfaces.len() - 1);
             return Ok(());
@@ -221,7 +221,7 @@ impl Library {
     }
 
     /// Makes `map_d` the alpha of the colour map.
-    fn add_opacity(&mut self, surface: &mut Surface, (map, channel): ScalarMap, model: &mut Model) {
+    fn add_opacity(&mut self, surface: &mut SurfaceMaterial, (map, channel): ScalarMap, model: &mut Model) {
         let looks = self.looks(map.picture, model);
         let is_color_map = surface.color_map == Some(map);
         let channel = match channel {
@@ -288,7 +288,7 @@ pub(in crate::io) fn follow_references(input: impl std::io::Read, folder: Option
     Library::read(&references, folder, &mut Model::default()).and(scanned)
 }
 
-fn keep(surface: &mut Surface, statement: Statement) -> Result<()> {
+fn keep(surface: &mut SurfaceMaterial, statement: Statement) -> Result<()> {
     ensure!(surface.statements.len() < MAX_STATEMENTS, Limit, "a material has more than {MAX_STATEMENTS} statements");
     surface.statements.push(statement);
     Ok(())

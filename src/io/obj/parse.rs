@@ -25,11 +25,11 @@ pub(super) struct Elements {
     /// These two stop at the last corner that has one.
     pub uvs: Vec<u32>,
     pub normals: Vec<u32>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<GroupStart>,
 }
 
-/// The corners from `start` on are in one group and wear one material.
-pub(super) struct Run {
+/// The corners from `start` on are in one group and use one material.
+pub(super) struct GroupStart {
     pub start: usize,
     pub group: Arc<str>,
     pub material: Arc<str>,
@@ -304,7 +304,7 @@ impl Parser {
             self.runs += 1;
             check_room_at(self.runs)?;
             ensure!(self.runs <= 16 * MAX_PARTS, Limit, "there are more than {} groups", 16 * MAX_PARTS);
-            push(&mut elements.runs, Run { start, group: self.group.clone(), material: self.material.clone() })?;
+            push(&mut elements.runs, GroupStart { start, group: self.group.clone(), material: self.material.clone() })?;
         }
         if size == 3 && smoothing.last().map_or(0, |last| last.1) != self.smoothing {
             push(smoothing, (start, self.smoothing))?;

@@ -67,7 +67,7 @@ impl Cutter {
     }
 }
 
-/// Ear cutting passes over corners that coincide or lie in a line when flattened, and over loops that cross the
+/// Ear cutting skips corners that coincide or lie in a line when flattened, and loops that cross the
 /// outline. This cuts the whole face along the same diagonals, so that every side of it has a triangle.
 fn complete(triangles: &mut Vec<u32>, count: u32) {
     let sides = triangles.as_chunks::<3>().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);

@@ -5,17 +5,15 @@ use std::io::Write;
 
 use glam::{Affine2, Vec2};
 
+use super::Companions;
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
-use crate::error::error;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
 use crate::io::arrays::Budget;
 use crate::io::flatten::{STREAMED, warn_of_all_but};
-use crate::io::material::{Surface, rounded_srgb};
-use crate::io::model::MAX_PARTS;
-use crate::io::part::{Run, corners_per_element, runs};
-use crate::io::read_write::Companions;
+use crate::io::material::{SurfaceMaterial, rounded_srgb};
+use crate::io::part::{MaterialRun, corners_per_element, runs};
 use crate::io::text::{one_line, push_floats, push_integer};
 use crate::io::{Model, Warnings};
 
@@ -25,19 +23,20 @@ pub(in crate::io) fn write(
     companions: Option<&mut Companions<'_>>,
     warnings: &mut Warnings,
 ) -> Result<()> {
-    // OBJ cannot take a material off, so parts without one wear a plain one, which comes last.
-    let plain = Surface::plain("default");
+    // OBJ cannot unset a material, so parts without one use a plain one, which comes last.
+    let plain = SurfaceMaterial::plain("default");
     let surfaces: Vec<_> = model.surfaces.iter().chain([&plain]).collect();
     let names = distinct_names(&surfaces);
     writeln!(output, "# meshlane")?;
-    let library = companions.as_deref().filter(|_| !model.surfaces.is_empty()).map(library_name).transpose()?;
+    let library =
+        companions.as_deref().filter(|_| !model.surfaces.is_empty()).map(Companions::library_name).transpose()?;
     match &library {
         _ if model.surfaces.is_empty() => {}
         Some(library) => writeln!(output, "mtllib {library}")?,
         None => warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL"),
     }
 
-    let (mut written, mut worn, mut wears_plain) = ([0; 3], None, false);
+    let (mut written, mut current, mut uses_plain) = ([0; 3], None, false);
     model.start_flattening("OBJ", warnings)?;
     model.check_readable()?;
     let placed: Vec<_> = model.placements().collect();
@@ -50,7 +49,7 @@ pub(in crate::io) fn write(
             _ => {}
         }
         let runs = runs(&geometry);
-        let coordinates = |run: &Run| {
+        let coordinates = |run: &MaterialRun| {
             let (set, matrix) = baked_coordinates(part.surface_of(run).map_or(&plain, |surface| surfaces[surface]));
             (if set == 0 { UV.to_owned() } else { format!("{UV}{set}") }, matrix)
         };
@@ -74,7 +73,7 @@ pub(in crate::io) fn write(
         warn_of_all_but(&geometry, &kept.iter().map(String::as_str).collect::<Vec<_>>(), "OBJ", warnings);
         let mut group = String::new();
         for (run, uv) in runs.into_iter().zip(firsts) {
-            let surface = part.surface_of(&run).or(worn.map(|_| model.surfaces.len()));
+            let surface = part.surface_of(&run).or(current.map(|_| model.surfaces.len()));
             let name = match run.group {
                 Some((number, _)) if !part.group_name(number).is_empty() => one_line(part.group_name(number)),
                 Some((_, index)) => format!("group_{}", index.0),
@@ -87,19 +86,19 @@ pub(in crate::io) fn write(
             }
             if let Some(surface) = surface {
                 writeln!(output, "usemtl {}", names[surface])?;
-                (worn, wears_plain) = (Some(surface), wears_plain || surface == model.surfaces.len());
+                (current, uses_plain) = (Some(surface), uses_plain || surface == model.surfaces.len());
             }
             write_elements(&geometry, run.slots, [position, uv, normal], output)?;
         }
     }
     if let (Some(companions), Some(library)) = (companions, library) {
-        let count = model.surfaces.len() + usize::from(wears_plain);
+        let count = model.surfaces.len() + usize::from(uses_plain);
         write_library(model, &surfaces[..count], &names, &library, companions, warnings)?;
     }
     Ok(())
 }
 
-fn distinct_names(surfaces: &[&Surface]) -> Vec<String> {
+fn distinct_names(surfaces: &[&SurfaceMaterial]) -> Vec<String> {
     let mut taken = HashSet::new();
     let names = surfaces.iter().enumerate().map(|(number, surface)| {
         let mut name = one_line(&surface.material.name);
@@ -112,35 +111,6 @@ fn distinct_names(surfaces: &[&Surface]) -> Vec<String> {
         name
     });
     names.collect()
-}
-
-fn library_name(companions: &Companions<'_>) -> Result<String> {
-    free_name(companions, 1, |number| if number == 1 { "mtl".into() } else { format!("{number}.mtl") })
-        .map(|free| free.1)
-}
-
-/// The first number from `first` whose ending gives a name that is not spared, and that name.
-pub(super) fn free_name(
-    companions: &Companions<'_>,
-    first: usize,
-    ending: impl Fn(usize) -> String,
-) -> Result<(usize, String)> {
-    let mut names = (first..).take(MAX_PARTS).map(|number| (number, companion_name(companions, &ending(number))));
-    let free = names.find(|(_, name)| !(companions.is_spared)(&companions.path.with_file_name(name)));
-    free.ok_or_else(|| error!(Io, "every name for its materials or images is spared"))
-}
-
-/// The OBJ file's own name, with another ending.
-fn companion_name(companions: &Companions<'_>, ending: &str) -> String {
-    let stem = companions.path.file_stem().unwrap_or_default().to_string_lossy();
-    // Escaped, not replaced, so that two outputs never share a companion.
-    let escape = |character: char| match character {
-        _ if character.is_control() || "#%\\:\"\u{2028}\u{2029}".contains(character) => {
-            format!("%{:02X}", u32::from(character))
-        }
-        _ => character.into(),
-    };
-    format!("{}.{ending}", stem.chars().map(escape).collect::<String>())
 }
 
 /// Writes a geometry's lists. Each method returns the number of the first item, if the geometry has that attribute.

@@ -5,20 +5,18 @@ use std::io::Write;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::write::free_name;
+use super::Companions;
 use crate::Result;
 use crate::io::arrays::{Budget, collected};
-use crate::io::disk::Staged;
-use crate::io::material::{Map, Surface, rounded_srgb};
+use crate::io::material::{Map, SurfaceMaterial, rounded_srgb};
 use crate::io::picture::{Channel, decoding_budget};
-use crate::io::read_write::Companions;
 use crate::io::text::{one_line, push_floats};
 use crate::io::{Model, Warnings, encode_png};
 use crate::scene::{Image, Shading, Wrap};
 
 /// The set of texture coordinates that is written for a surface, and what is applied to it on the way. Few programs
 /// read MTL's `-o` and `-s`, and it has no rotation and no second set.
-pub(super) fn baked_coordinates(surface: &Surface) -> (usize, Affine2) {
+pub(super) fn baked_coordinates(surface: &SurfaceMaterial) -> (usize, Affine2) {
     let first = surface.maps().into_iter().flatten().next().filter(|_| !surface.is_from_mtl);
     first.map_or((0, Affine2::IDENTITY), |map| (map.uv_set, map.transform.matrix()))
 }
@@ -37,7 +35,7 @@ struct Library<'a, 'c> {
 
 pub(super) fn write_library(
     model: &Model,
-    surfaces: &[&Surface],
+    surfaces: &[&SurfaceMaterial],
     names: &[String],
     file: &str,
     companions: &mut Companions<'_>,
@@ -48,17 +46,11 @@ pub(super) fn write_library(
     let mut library = Library { model, companions, warnings, files: HashMap::new(), budget, text: Vec::new() };
     surfaces.iter().zip(names).try_for_each(|(surface, name)| library.material(surface, name))?;
     let Library { companions, text, .. } = library;
-    stage(companions, file, &text)
-}
-
-fn stage(companions: &mut Companions<'_>, name: &str, bytes: &[u8]) -> Result<()> {
-    let path = companions.path.with_file_name(name);
-    companions.staged.push(Staged::new(&path, |output| Ok(output.write_all(bytes)?))?);
-    Ok(())
+    companions.stage(file, &text)
 }
 
 impl Library<'_, '_> {
-    fn material(&mut self, surface: &Surface, name: &str) -> Result<()> {
+    fn material(&mut self, surface: &SurfaceMaterial, name: &str) -> Result<()> {
         surface.warn_of_renderer_settings("MTL", self.warnings);
         let material = &surface.material;
         writeln!(self.text, "newmtl {name}")?;
@@ -71,7 +63,7 @@ impl Library<'_, '_> {
             self.numbers("Pr", &[material.roughness]);
             self.numbers("Pm", &[material.metallic]);
         }
-        // Our own statement, which other programs pass over. Without it a decal would flicker.
+        // Our own statement, which other programs ignore. Without it a decal would flicker.
         if let Some(offset) = material.polygon_offset {
             self.numbers("polygon_offset", &[offset.factor, offset.units]);
         }
@@ -95,7 +87,7 @@ impl Library<'_, '_> {
         self.text.push(b'\n');
     }
 
-    fn maps(&mut self, surface: &Surface) -> Result<()> {
+    fn maps(&mut self, surface: &SurfaceMaterial) -> Result<()> {
         let material = &surface.material;
         let strength = material.normal_scale.x;
         let normal = if strength == 1.0 { "norm".into() } else { format!("norm -bm {strength}") };
@@ -170,10 +162,8 @@ impl Library<'_, '_> {
         };
         let staged = bytes.map(|bytes| {
             let extension = image::guess_format(&bytes).map_or("tga", |format| format.extensions_str()[0]);
-            let (number, name) =
-                free_name(self.companions, self.companions.next_image, |number| format!("{number}.{extension}"))?;
-            self.companions.next_image = number + 1;
-            stage(self.companions, &name, &bytes).map(|()| name)
+            let name = self.companions.next_image_name(extension)?;
+            self.companions.stage(&name, &bytes).map(|()| name)
         });
         let name = staged.transpose()?;
         self.files.insert((number, extract), name.clone());

@@ -16,7 +16,7 @@ use crate::geometry::{
 use crate::io::arrays::{collected, planar, push, repeated, reserve};
 use crate::io::disk::read_all;
 use crate::io::far::FarPositions;
-use crate::io::material::{Map, Picture, Surface};
+use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::obj::Cutter;
 use crate::io::references::resolve_reference;
 use crate::io::text::decode_text;
@@ -25,22 +25,19 @@ use crate::scene::{Color, Wrap};
 use crate::{Context, Result};
 
 /// Text in UTF-16 becomes UTF-8. Anything else may be binary, and stays.
-fn decoded(bytes: Vec<u8>) -> Vec<u8> {
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        decode_text(&bytes).into_owned().into()
-    } else {
-        bytes
-    }
+fn decoded(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    let is_wide = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    Ok(if is_wide { decode_text(&bytes)?.into_owned().into() } else { bytes })
 }
 
 /// Looks up the texture that a file names, and reads no more of it.
 pub(in crate::io) fn follow_references(input: impl Read, folder: Option<&Path>) -> Result<()> {
-    let header = Header::parse(&mut &decoded(read_all(input, 2 * MAX_BYTES as u64)?)[..])?;
+    let header = Header::parse(&mut &decoded(read_all(input, 2 * MAX_BYTES as u64)?)?[..])?;
     header.texture.map_or(Ok(()), |(name, _)| resolve_reference(folder, &name).map(drop))
 }
 
 pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<Model> {
-    let bytes = decoded(read_all(input, len)?);
+    let bytes = decoded(read_all(input, len)?)?;
     let mut rest = &bytes[..];
     let header = Header::parse(&mut rest)?;
     let (mut body, mut contents) = (Body::new(&header, rest), Contents::default());
@@ -59,7 +56,10 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
         match resolve_reference(folder, &name).and_then(|path| Picture::read(&path)) {
             Ok(picture) => {
                 model.pictures.push(picture);
-                model.surfaces.push(Surface { color_map: Some(Map::wrapped(0, Wrap::Repeat)), ..Surface::plain("") });
+                model.surfaces.push(SurfaceMaterial {
+                    color_map: Some(Map::wrapped(0, Wrap::Repeat)),
+                    ..SurfaceMaterial::plain("")
+                });
                 model.parts[0].surfaces = vec![Some(0)];
             }
             Err(cause) => model.warnings.add(format!("the texture is left out: {cause}")),

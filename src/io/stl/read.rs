@@ -23,7 +23,7 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
         head.first_chunk::<HEADER_BYTES>().and_then(|header| header.last_chunk().copied().map(u32::from_le_bytes));
     let needed = count.map(|count| HEADER_BYTES as u64 + FACET_BYTES as u64 * u64::from(count));
     // Binary headers often start with "solid" too, so the size and the bytes after the header decide.
-    let is_text = needed != Some(len) && len > 0 && !decode_text(&head).contains('\0');
+    let is_text = needed != Some(len) && len > 0 && !decode_text(&head)?.contains('\0');
     let mut model = Model::default();
     let mut far = FarPositions::default();
     let part = if is_text {

@@ -98,7 +98,7 @@ impl Documents {
         ensure!(self.files.len() < MAX_FILES, Limit, "there are more than the limit of {MAX_FILES} files");
         // The parser's tree and ours.
         check_room(memchr::memchr_iter(b'<', bytes).count().min(4 * MAX_ELEMENTS) + bytes.len() / 64, 512)?;
-        let text = decode_text(bytes);
+        let text = decode_text(bytes)?;
         ensure!(!text.contains("<!ENTITY"), Unsupported, "it declares an entity, which could expand without limit");
         // A declaration must come first, but editors put blank lines before it.
         let xml = text.trim_start();

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::disk::read_file;
 use crate::io::images::MAX_IMAGE_FILE_BYTES;
-use crate::io::material::{Map, Picture, Surface};
+use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::text::quoted;
 use crate::scene::{Color, Filter, Material, Sampler, Shading, Texture, TextureSource, Wrap};
 use crate::xml3d::{Entries, Entry};
@@ -19,7 +19,7 @@ impl Reader {
         if let Some(&known) = self.surfaces.get(&key) {
             return Ok(known);
         }
-        let (mut base, mut parameters) = (Surface::plain("").material, Entries::new());
+        let (mut base, mut parameters) = (SurfaceMaterial::plain("").material, Entries::new());
         if let Some(element) = material {
             base = self.shading_model(element, base);
             let own = self.entries(element)?;
@@ -30,8 +30,8 @@ impl Reader {
             let why = "it has too few items to be a vertex attribute, and no material has such a parameter";
             self.model.warnings.add(format!("{unused} is not used: {why}"));
         }
-        self.budget.spend(1, size_of::<Surface>())?;
-        let mut surface = Surface::new(parameters.to_material(&base)?);
+        self.budget.spend(1, size_of::<SurfaceMaterial>())?;
+        let mut surface = SurfaceMaterial::new(parameters.to_material(&base)?);
         surface.color_map = surface.material.textures.pop().and_then(encoded);
         surface.emissive_map = surface.material.emissive_map.take().and_then(encoded);
         self.model.surfaces.push(surface);

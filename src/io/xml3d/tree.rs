@@ -10,7 +10,7 @@ use super::document::Element;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::io::Part;
-use crate::io::model::{MAX_PARTS, Node};
+use crate::io::model::{MAX_PARTS, ModelNode};
 use crate::xml3d::{Entries, MeshType};
 use crate::{ErrorKind, Result};
 
@@ -102,7 +102,7 @@ impl Reader {
         ensure!(matrix.as_mat4().is_finite(), Argument, "its transform is too large for single precision");
         ensure!(matrix.row(3) == DVec4::W, Unsupported, "its transform has perspective; matrices are column-major");
         let name = element.get("id").or(element.get("name")).unwrap_or_default().to_owned();
-        nodes.push(Node { name, parent: around.node, matrix, ..Node::default() });
+        nodes.push(ModelNode { name, parent: around.node, matrix, ..ModelNode::default() });
         Ok(Setting { node: Some(nodes.len() - 1), material: material.or_else(|| around.material.clone()) })
     }
 

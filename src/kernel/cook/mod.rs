@@ -10,7 +10,7 @@ pub use output::{CookOutput, Cooked};
 
 use super::crease::Crease;
 use super::fans::{Fans, GRAIN, ROUNDING, number_corners, sort_corners};
-use super::mikktspace::Surface;
+use super::mikktspace::PointMesh;
 use super::weights::Faces;
 use super::{CreaseOptions, Mesh, NormalWeight, TangentOptions, UNUSED};
 use crate::context::Workspace;
@@ -135,8 +135,8 @@ pub(crate) fn cook_into<'a>(
     let (tier, has_uvs) = (workspace.tier, uvs.is_some());
     let mut cooked = Cooked { indices: &[], vertices: &[], records, tangents: None, has_normals, has_uvs, tier };
     if let Some(options) = options.tangents.filter(|_| has_normals && uvs.is_some()) {
-        let surface = Surface { points, records, fans: Fans { spans, corners, largest }, options };
-        let tangents = surface.point_tangents(&mut workspace, ROUNDING)?;
+        let joined = PointMesh { points, records, fans: Fans { spans, corners, largest }, options };
+        let tangents = joined.point_tangents(&mut workspace, ROUNDING)?;
         tangents.moves.iter().for_each(|&[slot, other]| points[slot as usize] = records.len() as u32 + other);
         cooked.tangents = Some((tangents.first, tangents.others));
     }

@@ -110,7 +110,7 @@ pub fn creased_normals(
             );
         });
     });
-    for fan in fans.giants() {
+    for fan in fans.oversized() {
         tree.smooth(fan, crease, &mut |place, normal| output.set_item::<Scalar>(fan[place].slot(), Quad::new(normal)));
     }
     Ok(())

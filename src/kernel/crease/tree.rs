@@ -1,7 +1,7 @@
-//! Creased normals of a giant fan, without testing every pair of its corners.
+//! Creased normals of a very large fan, without testing every pair of its corners.
 //!
 //! The fan's normals are sorted along a space-filling curve, and a binary tree holds the box and the sum of each run.
-//! A run that lies wholly within the crease angle is added at once, and one wholly outside is passed over.
+//! A run that lies wholly within the crease angle is added at once, and one wholly outside is skipped.
 
 use glam::{DVec3, Vec3};
 
@@ -14,7 +14,7 @@ use crate::simd::{Scalar, Xyz};
 const LEAF: usize = 8;
 
 /// The least corner of the box, its greatest corner, and the sum.
-type Node = [[f64; 3]; 3];
+type Summary = [[f64; 3]; 3];
 
 pub(in crate::kernel) struct NormalTree<'a> {
     /// A place on the curve, and the corner's place in the fan.
@@ -22,7 +22,7 @@ pub(in crate::kernel) struct NormalTree<'a> {
     /// Each normal, and its weight.
     normals: &'a mut [[f32; 4]],
     /// Node n has the children 2n and 2n + 1. The root is 1.
-    nodes: &'a mut [Node],
+    nodes: &'a mut [Summary],
 }
 
 impl<'a> NormalTree<'a> {

@@ -18,7 +18,7 @@ use crate::context::{Jobs, Shared, Workspace, part_range};
 /// The fewest corners that are worth a job.
 pub(super) const GRAIN: usize = 1 << 15;
 
-/// The most corners in a batch of fans. A larger fan is giant, and is handled apart.
+/// The most corners in a batch of fans. A larger fan is handled apart.
 pub(super) const BATCH: usize = 256;
 
 /// Each job counts into an array of its own, so more would cost more memory than they save time.
@@ -200,7 +200,7 @@ impl<'a> Fans<'a> {
     }
 
     /// The fans that fit in no batch.
-    pub(super) fn giants(self) -> impl Iterator<Item = &'a [Corner]> {
+    pub(super) fn oversized(self) -> impl Iterator<Item = &'a [Corner]> {
         self.iter().take(if self.largest > BATCH { usize::MAX } else { 0 }).filter(|fan| fan.len() > BATCH)
     }
 

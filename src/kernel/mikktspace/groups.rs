@@ -1,6 +1,6 @@
 //! The groups of a fan of any size and shape.
 
-use super::Surface;
+use super::PointMesh;
 use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Point, Share, UPRIGHT, finished, unit};
 use crate::Result;
 use crate::context::Scratch;
@@ -54,7 +54,7 @@ fn vector(values: &[f32; 4]) -> Xyz<Scalar> {
 
 /// Room to group one fan.
 pub(super) struct Grouping<'a> {
-    surface: Surface<'a>,
+    joined: PointMesh<'a>,
     members: &'a mut [Member],
     /// The far point of each edge, and its corner's place.
     edges: &'a mut [[u32; 2]],
@@ -62,29 +62,24 @@ pub(super) struct Grouping<'a> {
 }
 
 impl<'a> Grouping<'a> {
-    pub(super) fn take<'b: 'a>(scratch: &mut Scratch<'b>, surface: Surface<'a>) -> Result<Self> {
-        let room = surface.fans.largest.next_multiple_of(Baseline::LANES);
-        Ok(Self {
-            surface,
-            members: scratch.take(room)?,
-            edges: scratch.take(2 * room)?,
-            tangents: scratch.take(room)?,
-        })
+    pub(super) fn take<'b: 'a>(scratch: &mut Scratch<'b>, joined: PointMesh<'a>) -> Result<Self> {
+        let room = joined.fans.largest.next_multiple_of(Baseline::LANES);
+        Ok(Self { joined, members: scratch.take(room)?, edges: scratch.take(2 * room)?, tangents: scratch.take(room)? })
     }
 
     /// A point's corners. The nth edge out to a neighbour is paired with the nth edge back from it.
     pub(super) fn link(&mut self, point: usize) -> &mut [Member] {
-        let (surface, fan) = (self.surface, self.surface.fans.fan(point));
+        let (joined, fan) = (self.joined, self.joined.fans.fan(point));
         let (outward, inward) = self.edges.split_at_mut(fan.len());
-        let own = Point::<Baseline>::gather(surface.records, &[point as u32; MAX_LANES]);
+        let own = Point::<Baseline>::gather(joined.records, &[point as u32; MAX_LANES]);
         let (mut corners, mut neighbors, mut count) = ([fan[0]; MAX_LANES], [[0; MAX_LANES]; 2], 0);
         for (vector, some) in fan.chunks(Baseline::LANES).enumerate() {
             let first = vector * Baseline::LANES;
             corners[..Baseline::LANES]
                 .copy_from_slice(&each::<_, { Baseline::LANES }>(|lane| some[lane.min(some.len() - 1)]));
-            surface.neighbors::<Baseline>(&corners, &mut neighbors);
+            joined.neighbors::<Baseline>(&corners, &mut neighbors);
             let (next, previous) =
-                (Point::gather(surface.records, &neighbors[0]), Point::gather(surface.records, &neighbors[1]));
+                (Point::gather(joined.records, &neighbors[0]), Point::gather(joined.records, &neighbors[1]));
             let Share { along_u, along_v, weighted, kind } = Share::new(&corners, &own, &next, &previous);
             let members = &mut self.members[first..first + Baseline::LANES];
             Baseline::to_items(weighted.with_w(kind), |lane, share| share.store(&mut members[lane].share));
@@ -112,7 +107,7 @@ impl<'a> Grouping<'a> {
 
     /// The tangents of a point's corners. `orientations` has those of the followers, by triangle.
     pub(super) fn tangents(&mut self, point: usize, orientations: &[u8]) -> &[[f32; 4]] {
-        let (normal, options) = (vector(&self.surface.records[point][1]), self.surface.options);
+        let (normal, options) = (vector(&self.joined.records[point][1]), self.joined.options);
         let len = self.link(point).len();
         let members = &mut self.members[..len];
         for member in members.iter_mut().filter(|member| member.kind() == FOLLOWER) {

@@ -6,7 +6,7 @@
 
 mod groups;
 mod orientation;
-mod parted;
+mod several;
 mod shares;
 mod whole;
 
@@ -33,9 +33,9 @@ pub fn mikktspace_tangents(
     let vertices = Vertices::of(mesh)?;
     let output = Sink::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
     let mut workspace = context.workspace();
-    let surface = Surface::of(&mut workspace, mesh, vertices, options)?;
-    surface.run(workspace, Target::Corners(output), &mut |point, tangents| {
-        for (corner, &tangent) in surface.fans.fan(point).iter().zip(tangents) {
+    let joined = PointMesh::of(&mut workspace, mesh, vertices, options)?;
+    joined.run(workspace, Target::Corners(output), &mut |point, tangents| {
+        for (corner, &tangent) in joined.fans.fan(point).iter().zip(tangents) {
             output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
         }
         Ok(())
@@ -50,10 +50,10 @@ pub(crate) fn with_corner_tangents(
     visit: &mut dyn FnMut(usize, [f32; 4]) -> Result<()>,
 ) -> Result<()> {
     let mut workspace = context.workspace();
-    let surface = Surface::of(&mut workspace, mesh, Vertices::of(mesh)?, options)?;
-    let tangents = surface.point_tangents(&mut workspace, 0.0)?;
+    let joined = PointMesh::of(&mut workspace, mesh, Vertices::of(mesh)?, options)?;
+    let tangents = joined.point_tangents(&mut workspace, 0.0)?;
     let mut moves = tangents.moves.iter().peekable();
-    surface.points.iter().enumerate().try_for_each(|(slot, &point)| {
+    joined.points.iter().enumerate().try_for_each(|(slot, &point)| {
         let moved = moves.next_if(|moved| moved[0] as usize == slot);
         visit(slot, moved.map_or(tangents.first[point as usize], |moved| tangents.others[moved[1] as usize].tangent))
     })
@@ -94,14 +94,14 @@ impl<'a> Vertices<'a> {
 }
 
 /// Takes a point, and a tangent for each corner of its fan.
-type Parted<'a> = &'a mut dyn FnMut(usize, &[[f32; 4]]) -> Result<()>;
+type CornerTangents<'a> = &'a mut dyn FnMut(usize, &[[f32; 4]]) -> Result<()>;
 
 /// A point's position and u, then its normal and v.
 pub(super) type Record = [[f32; 4]; 2];
 
 /// Triangles over points, with the fan of each.
 #[derive(Clone, Copy)]
-pub(super) struct Surface<'a> {
+pub(super) struct PointMesh<'a> {
     /// The point at each corner.
     pub points: &'a [u32],
     pub records: &'a [Record],
@@ -124,7 +124,7 @@ pub(super) struct PointTangents<'a> {
     pub moves: &'a [[u32; 2]],
 }
 
-impl<'a> Surface<'a> {
+impl<'a> PointMesh<'a> {
     fn of(
         workspace: &mut Workspace<'a>,
         mesh: &Mesh<'a>,
@@ -170,8 +170,8 @@ impl<'a> Surface<'a> {
         Ok(PointTangents { first, others: others.into_slice(), moves: moves.into_slice() })
     }
 
-    /// Writes the fans that are one group to `target`, and hands each of the others to `parted`.
-    fn run(self, mut workspace: Workspace<'_>, target: Target<'_>, parted: Parted<'_>) -> Result<()> {
+    /// Writes the fans that are one group to `target`, and hands each of the others to `by_corner`.
+    fn run(self, mut workspace: Workspace<'_>, target: Target<'_>, by_corner: CornerTangents<'_>) -> Result<()> {
         let (tier, mut grouping) = (workspace.tier, Grouping::take(&mut workspace.scratch, self)?);
         let mut settling = orientation::Settling::take(&mut workspace.scratch, self)?;
         // SAFETY: each point and each corner is in one fan.
@@ -179,18 +179,18 @@ impl<'a> Surface<'a> {
         let verdicts = self
             .fans
             .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, *target)))?;
-        self.run_parted(tier, verdicts, parted)?;
+        self.run_several(tier, verdicts, by_corner)?;
         let marked =
             |bits: u8| verdicts.iter().enumerate().filter(move |entry| entry.1 & bits != 0).map(|entry| entry.0);
         let orientations = settling.settle(&mut marked(whole::HAS_FOLLOWER), &mut grouping)?;
-        marked(whole::IRREGULAR).try_for_each(|point| parted(point, grouping.tangents(point, orientations)))
+        marked(whole::IRREGULAR).try_for_each(|point| by_corner(point, grouping.tangents(point, orientations)))
     }
 
     // Out of line, so that its stack is not held during the other passes.
     #[inline(never)]
-    fn run_parted(self, tier: Tier, verdicts: &mut [u8], parted: Parted<'_>) -> Result<()> {
-        let bundles = &mut Bundles::new(self.fans, 0, verdicts, whole::PARTED);
-        with_eight_lanes!(tier, L => parted::run::<L>(self, bundles, parted))
+    fn run_several(self, tier: Tier, verdicts: &mut [u8], by_corner: CornerTangents<'_>) -> Result<()> {
+        let bundles = &mut Bundles::new(self.fans, 0, verdicts, whole::SEVERAL_GROUPS);
+        with_eight_lanes!(tier, L => several::run::<L>(self, bundles, by_corner))
     }
 
     /// The points after and before some corners in their triangles.

@@ -2,7 +2,7 @@
 //!
 //! This is the one rule that depends on other fans, so it is settled first, at the fans that need it.
 
-use super::Surface;
+use super::PointMesh;
 use super::groups::{Grouping, Member, NONE};
 use super::shares::FOLLOWER;
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::context::{List, Scratch};
 use crate::kernel::fans::Corner;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct FanCorner {
     corner: Corner,
     across: [u32; 2],
     kind: u32,
@@ -18,17 +18,17 @@ struct Node {
 }
 
 pub(super) struct Settling<'a> {
-    nodes: List<'a, Node>,
+    nodes: List<'a, FanCorner>,
     seeds: List<'a, (Corner, u32)>,
     orientations: &'a mut [u8],
 }
 
 impl<'a> Settling<'a> {
-    pub(super) fn take(scratch: &mut Scratch<'a>, surface: Surface<'_>) -> Result<Self> {
+    pub(super) fn take(scratch: &mut Scratch<'a>, joined: PointMesh<'_>) -> Result<Self> {
         Ok(Self {
             nodes: scratch.list()?,
             seeds: scratch.list()?,
-            orientations: scratch.take(surface.points.len() / 3)?,
+            orientations: scratch.take(joined.points.len() / 3)?,
         })
     }
 
@@ -49,7 +49,7 @@ impl<'a> Settling<'a> {
                     self.seeds.push((member.corner, self.nodes.len() as u32))?;
                 }
                 let across = member.across.map(|place| if place == NONE { NONE } else { base + place });
-                self.nodes.push(Node { corner: member.corner, across, kind: member.kind(), grouped: false })?;
+                self.nodes.push(FanCorner { corner: member.corner, across, kind: member.kind(), grouped: false })?;
             }
         }
         let (nodes, seeds) = (self.nodes.as_mut_slice(), self.seeds.as_mut_slice());
@@ -59,7 +59,7 @@ impl<'a> Settling<'a> {
         self.orientations.fill(0);
         seeds.sort_unstable();
         for &(_, seed) in seeds.iter() {
-            let Node { across, kind: orientation, grouped, .. } = nodes[seed as usize];
+            let FanCorner { across, kind: orientation, grouped, .. } = nodes[seed as usize];
             nodes[seed as usize].grouped = true;
             for way in (0..2).filter(|_| !grouped) {
                 let mut at = across[way];

@@ -1,13 +1,13 @@
 //! The fans that are one group, which nearly all are, one in each lane.
 
-use super::Surface;
+use super::PointMesh;
 use super::shares::{FOLLOWER, Leaning, MIRRORED, Point, Share, UPRIGHT, finished};
 use crate::context::Shared;
 use crate::kernel::access::Sink;
 use crate::kernel::fans::{Bundles, SMALL_FAN, Verdict};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, Xyz};
 
-pub(super) const PARTED: Verdict = 1;
+pub(super) const SEVERAL_GROUPS: Verdict = 1;
 /// Some of its triangles have no direction.
 pub(super) const IRREGULAR: Verdict = 2;
 pub(super) const HAS_FOLLOWER: Verdict = 4;
@@ -22,21 +22,21 @@ pub(super) enum Target<'a> {
 pub(super) type Neighbors = [[u32; MAX_LANES]; 2];
 
 #[inline(always)]
-pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, target: Target<'_>) {
+pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, target: Target<'_>) {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
     while bundles.advance::<L>() {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
         // In a loop of its own, the cache misses of a shuffled mesh overlap.
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
-            surface.neighbors::<L>(corners, neighbors);
+            joined.neighbors::<L>(corners, neighbors);
         }
-        let own = Point::<L>::gather(surface.records, points);
+        let own = Point::<L>::gather(joined.records, points);
         let (mut sum, mut kinds, mut whole) =
             (Xyz::splat([0.0; 3]), L::zero(), is_one_strip::<L>(&neighbors[..rows.len()]));
         let mut leaning = None;
         for (corners, [nexts, previouses]) in rows.iter().zip(neighbors.iter()) {
-            let (next, previous) = (Point::gather(surface.records, nexts), Point::gather(surface.records, previouses));
+            let (next, previous) = (Point::gather(joined.records, nexts), Point::gather(joined.records, previouses));
             let Share { along_u, along_v, weighted, kind } = Share::new(corners, &own, &next, &previous);
             let seed = match leaning {
                 Some(seed) => seed,
@@ -46,9 +46,9 @@ pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, tar
         }
         let orientation = kinds & L::splat_bits(UPRIGHT | MIRRORED);
         let is_uniform = kinds.equal_bits(L::splat_bits(UPRIGHT)) | kinds.equal_bits(L::splat_bits(MIRRORED));
-        let parted = !(whole & is_uniform | orientation.equal_bits(L::zero())).bitmask() & ((1 << L::LANES) - 1);
+        let several = !(whole & is_uniform | orientation.equal_bits(L::zero())).bitmask() & ((1 << L::LANES) - 1);
         L::to_items(
-            finished(sum, orientation, own.normal, &surface.options),
+            finished(sum, orientation, own.normal, &joined.options),
             #[inline(always)]
             |lane, tangent| tangent.store(&mut tangents[lane]),
         );
@@ -67,9 +67,9 @@ pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, tar
                 }
             }
         }
-        bundles.mark(parted, PARTED);
-        bundles.mark(parted & !kinds.equal_bits(orientation).bitmask(), IRREGULAR);
-        bundles.mark(parted & !(kinds & L::splat_bits(FOLLOWER)).equal_bits(L::zero()).bitmask(), HAS_FOLLOWER);
+        bundles.mark(several, SEVERAL_GROUPS);
+        bundles.mark(several & !kinds.equal_bits(orientation).bitmask(), IRREGULAR);
+        bundles.mark(several & !(kinds & L::splat_bits(FOLLOWER)).equal_bits(L::zero()).bitmask(), HAS_FOLLOWER);
     }
 }
 

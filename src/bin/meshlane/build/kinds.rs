@@ -102,9 +102,9 @@ fn tube(settings: &mut Settings) -> Build {
     })
 }
 
-struct Surface(fn(f64, f64) -> DVec3);
+struct Formula(fn(f64, f64) -> DVec3);
 
-impl Value for Surface {
+impl Value for Formula {
     const FORM: &str = "klein|plane|mobius|mobius3d";
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -120,8 +120,8 @@ impl Value for Surface {
 
 fn parametric(settings: &mut Settings) -> Build {
     // three.js's default, which is none of its named functions.
-    let wave = Surface(|u, v| dvec3(u, v, libm::cos(u) * libm::sin(v)));
-    let (Surface(function), grid) = (settings.or("func", wave), read!(settings, Parametric::new(); slices stacks));
+    let wave = Formula(|u, v| dvec3(u, v, libm::cos(u) * libm::sin(v)));
+    let (Formula(function), grid) = (settings.or("func", wave), read!(settings, Parametric::new(); slices stacks));
     Box::new(move || grid.build(function))
 }
 

@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Its parameters
     #[arg(value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
-    /// The file to write: .obj, .stl, .gltf, .glb or .json
+    /// The file to write: .obj, .stl, .ply, .gltf, .glb or .json
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

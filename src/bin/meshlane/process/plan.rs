@@ -43,7 +43,7 @@ impl Plan {
         plan
     }
 
-    /// Adds the models in and below `source`. Hidden entries, links to folders and the output folder are passed over.
+    /// Adds the models in and below `source`. Hidden entries, links to folders and the output folder are skipped.
     fn add_folder(&mut self, source: &Path, target: &Path, output_root: &Path) {
         let mut entries = match std::fs::read_dir(source).and_then(Iterator::collect::<std::io::Result<Vec<_>>>) {
             Ok(entries) => entries,

@@ -315,7 +315,7 @@ fn set_tangents(geometry: &mut Geometry, uv: &str, method: Tangents, context: &m
 fn set_base_tangents(geometry: &mut Geometry, uv: &str, method: Tangents, context: &mut Context) -> Result<()> {
     let options = TangentOptions::default().never_zero(true);
     geometry.remove_attribute(TANGENT);
-    // The kernels read `uv`, so another set takes that name for the while.
+    // The kernels read `uv`, so another set takes that name meanwhile.
     swap_attributes(geometry, UV, uv);
     match method {
         Tangents::Mikktspace => geometry.compute_mikktspace_tangents(context, &options)?,

@@ -4,37 +4,41 @@
 
 use super::shares::{Point, Share, finished, unit};
 use super::whole::Neighbors;
-use super::{Parted, Surface};
+use super::{CornerTangents, PointMesh};
 use crate::Result;
 use crate::kernel::fans::{Bundles, SMALL_FAN};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, Xyz};
 
 #[inline(always)]
-pub(super) fn run<L: Lanes>(surface: Surface<'_>, bundles: &mut Bundles<'_>, parted: Parted<'_>) -> Result<()> {
+pub(super) fn run<L: Lanes>(
+    joined: PointMesh<'_>,
+    bundles: &mut Bundles<'_>,
+    by_corner: CornerTangents<'_>,
+) -> Result<()> {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let zero = Xyz::<L>::splat([0.0; 3]);
     let mut shares = [Share { along_u: zero, along_v: zero, weighted: zero, kind: L::zero() }; SMALL_FAN];
     let mut tangents = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
     while bundles.advance::<L>() {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
-        let (own, shares) = (Point::<L>::gather(surface.records, points), &mut shares[..rows.len()]);
+        let (own, shares) = (Point::<L>::gather(joined.records, points), &mut shares[..rows.len()]);
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
-            surface.neighbors::<L>(corners, neighbors);
+            joined.neighbors::<L>(corners, neighbors);
         }
         for ((corners, [nexts, previouses]), share) in rows.iter().zip(neighbors.iter()).zip(shares.iter_mut()) {
-            let (next, previous) = (Point::gather(surface.records, nexts), Point::gather(surface.records, previouses));
+            let (next, previous) = (Point::gather(joined.records, nexts), Point::gather(joined.records, previouses));
             *share = Share::new(corners, &own, &next, &previous);
             share.along_v = unit(unit(share.along_v).flattened(own.normal));
         }
         for (row, (share, group)) in shares.iter().zip(groups(&neighbors[..rows.len()], shares)).enumerate() {
             L::to_items(
-                finished(sum(share, group, shares), share.kind, own.normal, &surface.options),
+                finished(sum(share, group, shares), share.kind, own.normal, &joined.options),
                 #[inline(always)]
                 |lane, tangent| tangent.store(&mut tangents[lane][row]),
             );
         }
         for lane in (0..L::LANES).filter(|&lane| lane == 0 || points[lane] != points[lane - 1]) {
-            parted(points[lane] as usize, &tangents[lane][..rows.len()])?;
+            by_corner(points[lane] as usize, &tangents[lane][..rows.len()])?;
         }
     }
     Ok(())
