@@ -5,12 +5,13 @@ use std::cell::Cell;
 
 use meshlane::builder::*;
 use meshlane::curve::{CatmullRom, Ellipse, Path, Shape};
-use meshlane::geometry::{EdgeOptions, Geometry, Primitive, WeldOptions};
+use meshlane::geometry::{EdgeOptions, Geometry, MorphTarget, Primitive, WeldOptions};
 use meshlane::glam::{DVec2, DVec3, Mat4, Vec3, dvec3};
-use meshlane::io::{FileFormat, Model};
+use meshlane::io::{CookOptions, FileFormat, Model};
 use meshlane::kernel::{CreaseOptions, TangentOptions};
+use meshlane::optimize::SimplifyOptions;
 use meshlane::planet::{FixedCamera, Heightmap, Planet, PlanetOptions};
-use meshlane::units::meters;
+use meshlane::units::{degrees, meters};
 use meshlane::{Context, ErrorKind, Result};
 
 /// No allocation below this size fails: those do not grow with the input.
@@ -91,6 +92,9 @@ fn operations_on_a_geometry() {
     let tangents = TangentOptions::default();
     survives("MikkTSpace", |context| mesh.try_clone()?.compute_mikktspace_tangents(context, &tangents));
     survives("cook", |context| mesh.cook(context, &Default::default()));
+    survives("weld by distance", |context| mesh.weld(context, &WeldOptions::default().distance(meters(0.01))));
+    survives("order", |_| mesh.to_ordered(&Default::default()));
+    survives("simplify", |context| mesh.simplify(context, &SimplifyOptions::default().ratio(0.9)));
     survives("center", |_| mesh.try_clone()?.center());
 }
 
@@ -121,7 +125,7 @@ fn builders() {
 fn readers_and_writers() {
     use FileFormat::*;
     let model = Model::from(Sphere::new().width_segments(90).height_segments(30).build().unwrap());
-    for format in [Obj, Stl, TextStl, Gltf, Glb, Json] {
+    for format in [Obj, Stl, TextStl, Gltf, Glb, Json, Ply] {
         let bytes = model.to_bytes(format).unwrap().0;
         survives(&format!("reading {format:?}"), |_| Model::from_bytes(&bytes, format, None));
         let read = Model::from_bytes(&bytes, format, None).unwrap();
@@ -130,6 +134,31 @@ fn readers_and_writers() {
     let numbers = "0 0 0 1 0 0 0 1 0 ".repeat(4000);
     let xml = format!("<xml3d><mesh><float3 name=\"position\">{numbers}</float3></mesh></xml3d>");
     survives("reading XML3D", |_| Model::from_bytes(xml.as_bytes(), Xml3d, None));
+}
+
+#[test]
+fn cooked_models() {
+    let mut mesh = Sphere::new().width_segments(80).height_segments(30).build().unwrap();
+    let moved = |name| mesh.attribute(name).unwrap().clone();
+    mesh.add_morph_target(MorphTarget::new(moved("normal")).with("normal", moved("position"))).unwrap();
+    let (mut model, small) = (Model::from(mesh), CookOptions::default().quantize(true).compress(true));
+    let all = small.clone().crease(degrees(30.0)).lods(&[0.9]);
+    survives("cooking", |context| model.clone().cook(context, &all));
+    model.cook(&mut Context::new(), &small).unwrap();
+    survives("compressing", |_| model.to_bytes(FileFormat::Glb));
+    let bytes = model.to_bytes(FileFormat::Glb).unwrap().0;
+    survives("decompressing", |_| Model::from_bytes(&bytes, FileFormat::Glb, None));
+}
+
+#[test]
+fn text_ply_with_coordinates_for_each_corner() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 4000\nproperty double x\nproperty double y\nproperty double z\n\
+        element face 2000\nproperty list uchar int vertex_indices\nproperty list uchar float texcoord\nend_header\n";
+    let vertices = "0 5400000.25 0\n1 5400000.25 0\n1 5400001.25 0\n0 5400001.25 0\n".repeat(1000);
+    let text = header.to_owned() + &vertices + &"4 0 1 2 3 8 0 0 1 0 1 1 0 1\n".repeat(2000);
+    let wide: Vec<_> = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    survives("UTF-8", |_| Model::from_bytes(text.as_bytes(), FileFormat::Ply, None));
+    survives("UTF-16", |_| Model::from_bytes(&wide, FileFormat::Ply, None));
 }
 
 #[test]
