@@ -233,7 +233,7 @@ impl<'a> Scratch<'a> {
 
     /// An empty list, for values whose number is not known ahead.
     pub(crate) fn list<T: Copy>(&mut self) -> Result<List<'a, T>> {
-        Ok(List { block: self.next_block()?, len: 0, values: PhantomData })
+        Ok(List { block: self.next_block()?, len: 0, is_frozen: false, values: PhantomData })
     }
 
     /// Sets a block aside, for an array that may be needed after a step.
@@ -255,6 +255,7 @@ impl<'a> Scratch<'a> {
 pub(crate) struct List<'a, T> {
     block: &'a mut Block,
     len: usize,
+    is_frozen: bool,
     values: PhantomData<T>,
 }
 
@@ -278,8 +279,11 @@ impl<'a, T: Copy> List<'a, T> {
 
     #[cold]
     fn grow(&mut self) -> Result<()> {
+        if self.is_frozen {
+            return Err(out_of_memory());
+        }
         let mut larger = Block::new(self.block.allocator);
-        larger.reserve::<u8>(self.len.max(8).saturating_mul(2 * size_of::<T>()))?;
+        larger.reserve::<u8>(self.block.capacity().max(8 * size_of::<T>()).saturating_mul(2))?;
         // SAFETY: both blocks have room for the values so far.
         unsafe { self.block.parts::<T>().0.copy_to_nonoverlapping(larger.parts().0, self.len) };
         *self.block = larger;
@@ -288,6 +292,38 @@ impl<'a, T: Copy> List<'a, T> {
 
     pub(crate) fn clear(&mut self) {
         self.len = 0;
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// A frozen list fails rather than grow, so a job can use it: only the caller's thread may allocate.
+    pub(crate) fn set_frozen(&mut self, is_frozen: bool) {
+        self.is_frozen = is_frozen;
+    }
+
+    /// Room for at least `count` more values, which [`assume_pushed`](Self::assume_pushed) then adds.
+    #[inline(always)]
+    pub(crate) fn spare(&mut self, count: usize) -> Result<&mut [std::mem::MaybeUninit<T>]> {
+        while (self.len + count) * size_of::<T>() > self.block.capacity() {
+            self.grow()?;
+        }
+        self.block.listed_bytes = self.block.listed_bytes.max((self.len + count) * size_of::<T>());
+        // SAFETY: the block has that room.
+        Ok(unsafe {
+            std::slice::from_raw_parts_mut(
+                self.block.parts::<T>().0.as_ptr().cast::<std::mem::MaybeUninit<T>>().add(self.len),
+                count,
+            )
+        })
+    }
+
+    /// # Safety
+    /// That many values of [`spare`](Self::spare) must have been written.
+    #[inline(always)]
+    pub(crate) unsafe fn assume_pushed(&mut self, count: usize) {
+        self.len += count;
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use crate::simd::{Vector, Xyz};
 const ROUNDING: f32 = 5e-7;
 
 /// The map from the mesh's space to one in which the box spans -1 to 1, with a bound on its error in f32.
+#[derive(Clone, Copy)]
 pub(super) struct UnitBox {
     rows: [[f32; 3]; 3],
     offsets: [f32; 3],
@@ -47,8 +48,8 @@ impl UnitBox {
             let [x, y, z] = Xyz::<V>::splat(self.rows[axis]).to_array();
             let value = z.rough_mul_add(point.z, V::splat(self.offsets[axis]));
             let value = x.rough_mul_add(point.x, y.rough_mul_add(point.y, value));
-            bits = limit.less(value).select(bits | V::splat_bits(1 << axis), bits);
-            bits = value.less(limit.negated()).select(bits | V::splat_bits(8 << axis), bits);
+            bits = bits | limit.less(value) & V::splat_bits(1 << axis);
+            bits = bits | value.less(limit.negated()) & V::splat_bits(8 << axis);
         }
         bits
     }

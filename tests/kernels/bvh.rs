@@ -47,3 +47,21 @@ fn another_mesh_is_refused() {
         kernel::decal(context, &small.mesh(), &cube_projector([0.0; 3], 9.0), &DecalOptions::default().bvh(&bvh));
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Mismatch);
 }
+
+#[cfg(feature = "rayon")]
+#[test]
+fn threads_change_no_batch_of_decals() {
+    let (laid, mut random) = (LaidMesh::new(Layout::Interleaved, &TestMesh::ring(5000)), Random(6));
+    let mut place = || [random.signed(), random.signed(), 0.0].map(f64::from);
+    let projectors = [(); 25].map(|()| turned_projector(place(), 0.3));
+    let (bvh, pool) =
+        (Bvh::new(&mut Context::new(), &laid.mesh()).unwrap(), rayon::ThreadPoolBuilder::new().num_threads(3));
+    let expected = decals_in(&mut Context::new().single_threaded(), &laid, &projectors, DecalOptions::default());
+    pool.build().unwrap().install(|| {
+        for options in [DecalOptions::default(), DecalOptions::default().bvh(&bvh)] {
+            // Jobs have no room in the first call, and enough in the second.
+            let context = &mut Context::new();
+            assert!((0..2).all(|_| decals_in(context, &laid, &projectors, options) == expected));
+        }
+    });
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Bvh, MAX_DEPTH, Node, WIDTH};
+use super::{Bvh, MAX_DEPTH, WIDTH, WideNode};
 use crate::Result;
 use crate::context::{Allocator, Array, List, Workspace};
 use crate::kernel::Mesh;
@@ -47,7 +47,7 @@ pub(super) fn build(mut workspace: Workspace<'_>, allocator: Allocator, mesh: &M
 struct Builder<'a> {
     tier: Tier,
     items: &'a mut [Item],
-    nodes: List<'a, Node>,
+    nodes: List<'a, WideNode>,
     node_places: List<'a, u32>,
     leaf_places: List<'a, u32>,
 }
@@ -63,7 +63,7 @@ impl Builder<'_> {
     /// Adds a subtree that is at most `levels` deep, and returns its number.
     fn add_node(&mut self, range: Range<usize>, place: usize, levels: usize) -> Result<usize> {
         let (number, planes) = (self.nodes.len(), [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3]);
-        self.nodes.push(Node { planes, children: [0; WIDTH], tags: each(|lane| lane as u32) })?;
+        self.nodes.push(WideNode { planes, children: [0; WIDTH], tags: each(|lane| lane as u32) })?;
         self.node_places.push(place as u32)?;
         let must_halve = range.len() > WIDTH.saturating_pow(levels as u32);
         let (mut children, mut count) =

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::walk::{END, Waiting};
-use super::{Bvh, Leaf, Node, WIDTH, leaf_len, set_lanes};
+use super::{Bvh, Leaf, WIDTH, WideNode, leaf_len, set_lanes};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernel::{Mesh, UNUSED};
@@ -142,7 +142,7 @@ impl Probe {
 
     /// The key of each of a node's children, and a mask of those that the ray may meet.
     #[inline(always)]
-    pub(super) fn children<V: Pair>(&self, node: &Node) -> (V, V) {
+    pub(super) fn children<V: Pair>(&self, node: &WideNode) -> (V, V) {
         let (mut enter, mut leave) = (V::splat(self.start), V::splat(self.reach));
         for (axis, origin) in self.ray.origin.to_array().into_iter().enumerate() {
             let (planes, near) = (node.planes.as_ptr().cast::<u8>(), usize::from(self.near_planes[axis]));

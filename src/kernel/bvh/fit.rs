@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Bvh, Node, WIDTH, leaf_len};
+use super::{Bvh, WIDTH, WideNode, leaf_len};
 use crate::Result;
 use crate::buffer::IndexSlice;
 use crate::context::{Disjoint, Shared, Workspace};
@@ -44,7 +44,7 @@ pub(super) fn fit(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, bvh: &mut Bvh) 
 /// # Safety
 /// The node must exist, and no other job touch this lane's box.
 #[inline(always)]
-unsafe fn set_box(node: *mut Node, lane: usize, [min, max]: [[f32; 4]; 2]) {
+unsafe fn set_box(node: *mut WideNode, lane: usize, [min, max]: [[f32; 4]; 2]) {
     for axis in 0..3 {
         // SAFETY: the caller vouches for it.
         unsafe { ((*node).planes[axis][0][lane], (*node).planes[axis][1][lane]) = (min[axis], max[axis]) };
@@ -55,7 +55,7 @@ struct Leaves<'a> {
     records: &'a [[f32; 4]],
     order: &'a [u32],
     places: &'a [u32],
-    nodes: Disjoint<*mut Node>,
+    nodes: Disjoint<*mut WideNode>,
     corners: Shared<'a, f32>,
 }
 

@@ -33,7 +33,7 @@ const MAX_DEPTH: usize = 14;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Node {
+struct WideNode {
     /// Each child's least and greatest x, then y, then z. An unused child's box is inside out.
     planes: [[[f32; WIDTH]; 2]; 3],
     /// The number of a node, or of a leaf's first triangle in the tree's order.
@@ -42,7 +42,7 @@ struct Node {
     tags: [u32; WIDTH],
 }
 
-impl Node {
+impl WideNode {
     #[inline(always)]
     fn boxes<V: Vector>(&self) -> [Xyz<V>; 2] {
         let [x, y, z] = &self.planes;
@@ -68,7 +68,7 @@ pub struct Bvh {
     vertex_count: usize,
     tier: Tier,
     /// The root is first, and parents come before their children.
-    nodes: Array<Node>,
+    nodes: Array<WideNode>,
     /// The mesh's number for each triangle in the tree's order.
     order: Array<u32>,
     /// Each leaf's nine coordinates, one array after another, and a vector of padding at the end.
@@ -134,7 +134,7 @@ impl Bvh {
     /// # Safety
     /// The number must be the root's, or one that this tree gave for a node.
     #[inline(always)]
-    unsafe fn node(&self, number: u32) -> &Node {
+    unsafe fn node(&self, number: u32) -> &WideNode {
         // SAFETY: the caller vouches for it.
         unsafe { self.nodes.get_unchecked(number as usize) }
     }

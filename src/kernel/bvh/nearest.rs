@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3, dvec3};
 
 use super::walk::{END, Waiting};
-use super::{Bvh, Leaf, Node, WIDTH, leaf_len, set_lanes};
+use super::{Bvh, Leaf, WIDTH, WideNode, leaf_len, set_lanes};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
@@ -52,7 +52,7 @@ pub(super) fn rounded_up(value: f64) -> f32 {
 
 /// The squared distance to each child's box, and a mask of those that are in use and within `squared_reach`.
 #[inline(always)]
-pub(super) fn boxes_within<V: Pair>(node: &Node, point: Vec3, squared_reach: f32) -> (V, V) {
+pub(super) fn boxes_within<V: Pair>(node: &WideNode, point: Vec3, squared_reach: f32) -> (V, V) {
     let ([min, max], point) = (node.boxes::<V>(), Xyz::splat(point.into()));
     let (below, above) = (min - point, point - max);
     let gap = Xyz {

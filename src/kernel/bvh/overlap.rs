@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Mat4, Vec3};
 
 use super::nearest::{boxes_within, closest_on_triangle, least_distances, rounded_up};
 use super::walk::{END, Waiting};
-use super::{Bvh, Leaf, Node, leaf_len, set_lanes};
+use super::{Bvh, Leaf, WIDTH, WideNode, leaf_len, set_lanes};
 use crate::Result;
 use crate::context::List;
 use crate::error::ensure;
@@ -15,13 +15,13 @@ use crate::simd::{Lanes, Pair, Tier, with_eight_lanes};
 
 /// A volume's quick tests, which give a bit for each child or triangle that it may overlap.
 trait Volume {
-    fn children<V: Pair>(&self, node: &Node) -> u32;
+    fn children<V: Pair>(&self, node: &WideNode) -> u32;
     fn triangles<V: Pair>(&self, leaf: &Leaf<'_>) -> u32;
 }
 
 impl Volume for BoundingSphere {
     #[inline(always)]
-    fn children<V: Pair>(&self, node: &Node) -> u32 {
+    fn children<V: Pair>(&self, node: &WideNode) -> u32 {
         boxes_within::<V>(node, self.center, rounded_up(f64::from(self.radius) * f64::from(self.radius))).1.bitmask()
     }
 
@@ -33,7 +33,7 @@ impl Volume for BoundingSphere {
 
 impl Volume for UnitBox {
     #[inline(always)]
-    fn children<V: Pair>(&self, node: &Node) -> u32 {
+    fn children<V: Pair>(&self, node: &WideNode) -> u32 {
         let [min, max] = node.boxes::<V>();
         min.x.at_most(max.x).bitmask() & !self.misses(min, max).bitmask()
     }
@@ -92,9 +92,17 @@ impl Bvh {
     ) -> Result<()> {
         let mut outcome = Ok(());
         self.visit_near(tier, unit_box, &mut |leaf, bits| {
-            if let Err(error) = set_lanes(bits).try_for_each(|lane| triangles.push(leaf.triangles[lane])) {
-                outcome = Err(error);
+            let found = match triangles.spare(WIDTH) {
+                Ok(found) => found,
+                Err(error) => return outcome = Err(error),
+            };
+            let mut count = 0;
+            for lane in 0..WIDTH {
+                found[count % WIDTH].write(leaf.triangles[lane.min(leaf.triangles.len() - 1)]);
+                count += (bits >> lane & 1) as usize;
             }
+            // SAFETY: that many were written.
+            unsafe { triangles.assume_pushed(count) };
         });
         triangles.as_mut_slice().sort_unstable();
         outcome

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{MAX_DEPTH, Node, WIDTH};
+use super::{MAX_DEPTH, WIDTH, WideNode};
 use crate::simd::Pair;
 
 /// A key is a child's distance, rounded down to leave these bits for its tag.
@@ -42,13 +42,13 @@ impl Waiting {
 
     /// Each child's key. The distances must not be negative.
     #[inline(always)]
-    pub(super) fn keys<V: Pair>(node: &Node, distances: V) -> V {
+    pub(super) fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
         distances & V::splat_bits(!0 >> 1 & !TAG_BITS) | V::load(&node.tags)
     }
 
     /// Adds the children that a mask chooses.
     #[inline(always)]
-    pub(super) fn push_sorted<V: Pair>(&mut self, node: &Node, keys: V, chosen: V) {
+    pub(super) fn push_sorted<V: Pair>(&mut self, node: &WideNode, keys: V, chosen: V) {
         let (bits, mut sorted, mut children) = (chosen.bitmask(), [0; WIDTH], [0; WIDTH]);
         (keys & chosen).store_sorted(V::load(&node.children), bits, &mut sorted, &mut children);
         debug_assert!(self.len <= ROOM - WIDTH);

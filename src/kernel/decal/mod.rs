@@ -3,21 +3,19 @@
 //! Triangles are culled in f32, with a margin for its rounding. Those that are left are clipped in f64, which alone
 //! decides the result, so it is the same however they were found.
 
+mod batch;
 mod clip;
 mod cull;
 mod output;
-mod place;
 mod projector;
 
 pub use output::{DecalOutput, Decals};
 pub use projector::Projector;
 
-use super::unit_box::UnitBox;
 use super::{Bvh, Mesh};
-use crate::simd::with_lanes;
 use crate::units::Angle;
 use crate::{Context, Result};
-use clip::Clipper;
+pub(crate) use batch::decals_of;
 
 /// Options of [`decal`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,7 +57,7 @@ pub fn decal<'c>(
     decal_batch(context, mesh, std::slice::from_ref(projector), options)
 }
 
-/// [`decal`] for each projector, one after another in one list.
+/// [`decal`] for each projector, one after another in one list. The context's threads share the projectors.
 pub fn decal_batch<'c>(
     context: &'c mut Context,
     mesh: &Mesh<'_>,
@@ -67,43 +65,4 @@ pub fn decal_batch<'c>(
     options: &DecalOptions<'_>,
 ) -> Result<Decals<'c>> {
     decals_of(context, mesh, &mut projectors.iter().copied().map(Ok), options)
-}
-
-pub(crate) fn decals_of<'c>(
-    context: &'c mut Context,
-    mesh: &Mesh<'_>,
-    projectors: &mut dyn ExactSizeIterator<Item = Result<Projector>>,
-    options: &DecalOptions<'_>,
-) -> Result<Decals<'c>> {
-    let positions = mesh.positions()?;
-    let normals = mesh.normal.map(|_| mesh.normals()).transpose()?;
-    if let Some(bvh) = options.bvh {
-        bvh.check_fits(mesh)?;
-    }
-    let mut workspace = context.workspace();
-    let (tier, is_batch) = (workspace.tier, projectors.len() > 1);
-    let (mut pieces, mut parts, mut candidates) =
-        (workspace.scratch.list()?, workspace.scratch.list()?, workspace.scratch.list()?);
-    for (number, projector) in projectors.enumerate() {
-        let frame = projector.and_then(|projector| projector.frame(options, normals.is_some()));
-        let frame =
-            frame.map_err(|error| if is_batch { error.within(format_args!("projectors[{number}]")) } else { error })?;
-        let unit_box = UnitBox::new(&frame.to_box, frame.size);
-        candidates.clear();
-        match options.bvh {
-            Some(bvh) => bvh.triangles_near(tier, &unit_box, &mut candidates)?,
-            None => {
-                with_lanes!(tier, L => cull::triangles_near::<L>(workspace.step(), mesh, positions, &unit_box, &mut candidates))?
-            }
-        }
-        let triangles = candidates.as_mut_slice();
-        with_lanes!(tier, L => Clipper::<L>::new(&frame).clip_all(mesh, (positions, normals), triangles, &mut pieces))?;
-        parts.push(output::Part { end: pieces.len() * 3, gradients: frame.gradients })?;
-    }
-    Ok(Decals {
-        corners: pieces.into_slice().as_flattened(),
-        parts: parts.into_slice(),
-        has_normals: normals.is_some(),
-        tier,
-    })
 }

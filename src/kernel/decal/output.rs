@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::Result;
 use crate::buffer::StreamMut;
 use crate::error::ensure;
-use crate::kernel::access::Sink;
+use crate::kernel::access::{Direct, Sink};
 use crate::kernel::tangent_options::any_tangent;
 use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Tier, Vector, Xyz, with_lanes};
 
@@ -13,7 +13,8 @@ use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Tier, Vector, Xyz, with_lanes}
 pub(super) type DecalCorner = [[f32; 4]; 3];
 
 /// One projector's corners.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(super) struct Part {
     pub end: usize,
     pub gradients: [[f32; 3]; 2],
@@ -102,8 +103,38 @@ impl Decals<'_> {
         Ok(())
     }
 
+    /// Corners are whole items already, so these need no lanes.
+    ///
+    /// # Safety
+    /// Each place must have an item for each corner.
+    #[inline(always)]
+    unsafe fn write_adjacent(&self, vectors: [Option<Direct<3>>; 3], uv: Option<Direct<2>>) {
+        for (number, corners) in self.corners.chunks(64).enumerate() {
+            for (which, place) in vectors.into_iter().enumerate() {
+                let Some(Direct::Adjacent(first, stride)) = place else { continue };
+                for (vertex, corner) in (number * 64..).zip(corners) {
+                    // SAFETY: the caller vouches for the items.
+                    unsafe { first.add(vertex * stride).copy_from_nonoverlapping(corner[which].as_ptr().cast(), 12) };
+                }
+            }
+            let Some(Direct::Adjacent(first, stride)) = uv else { continue };
+            for (vertex, corner) in (number * 64..).zip(corners) {
+                // SAFETY: as above.
+                unsafe { first.add(vertex * stride).cast::<[f32; 2]>().write_unaligned([corner[0][3], corner[1][3]]) };
+            }
+        }
+    }
+
     #[inline(always)]
     fn write_vectors<L: Lanes>(&self, vectors: [Option<Sink<'_, 3>>; 3], uv: Option<Sink<'_, 2>>) {
+        let places = vectors.each_ref().map(|sink| sink.as_ref().map(Sink::direct));
+        let uv_place = uv.as_ref().map(Sink::direct);
+        if places.iter().flatten().all(|place| matches!(place, Direct::Adjacent(..)))
+            && matches!(uv_place, None | Some(Direct::Adjacent(..)))
+        {
+            // SAFETY: the streams have an item for each corner.
+            return unsafe { self.write_adjacent(places, uv_place) };
+        }
         let mut last = [[[0.0; 4]; 3]; MAX_LANES];
         for (vector, mut corners) in self.corners.chunks(L::LANES).enumerate() {
             if corners.len() < L::LANES {

@@ -92,6 +92,7 @@ fn least_cosine(max_angle: f64) -> Result<Option<f64>> {
     }))
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Frame {
     /// From the mesh's space to the box's, in metres.
     pub to_box: DAffine3,
