@@ -8,18 +8,29 @@ use crate::buffer::{Format, IndexSlice, Layout, MAX_ITEMS, Stream, StreamMut, ch
 use crate::error::{ensure, error};
 use crate::ffi::choice::choice;
 
-/// Kernels compute in f32, and convert the other formats as they read and write.
+/// A 32-bit float. Kernels compute in this, and convert the other formats as they read and write.
 pub const MESHLANE_FORMAT_F32: u32 = 0;
+/// A 16-bit float.
 pub const MESHLANE_FORMAT_F16: u32 = 1;
+/// An integer from 0 to 255.
 pub const MESHLANE_FORMAT_U8: u32 = 2;
+/// An integer from -128 to 127.
 pub const MESHLANE_FORMAT_I8: u32 = 3;
+/// An unsigned 16-bit integer.
 pub const MESHLANE_FORMAT_U16: u32 = 4;
+/// A signed 16-bit integer.
 pub const MESHLANE_FORMAT_I16: u32 = 5;
+/// An unsigned 32-bit integer.
 pub const MESHLANE_FORMAT_U32: u32 = 6;
+/// A signed 32-bit integer.
 pub const MESHLANE_FORMAT_I32: u32 = 7;
+/// 0 to 255 stands for 0 to 1.
 pub const MESHLANE_FORMAT_UNORM8: u32 = 8;
+/// -127 to 127 stands for -1 to 1.
 pub const MESHLANE_FORMAT_SNORM8: u32 = 9;
+/// 0 to 65535 stands for 0 to 1.
 pub const MESHLANE_FORMAT_UNORM16: u32 = 10;
+/// -32767 to 32767 stands for -1 to 1.
 pub const MESHLANE_FORMAT_SNORM16: u32 = 11;
 
 /// One attribute in the caller's memory, in any layout. Component c of item i is at
@@ -33,6 +44,7 @@ pub const MESHLANE_FORMAT_SNORM16: u32 = 11;
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct meshlane_stream {
+    /// The address of each component of the first item.
     pub component: [*const c_void; 4],
     /// In bytes; 0 is an error.
     pub stride: usize,
@@ -42,13 +54,18 @@ pub struct meshlane_stream {
     pub component_count: u32,
 }
 
-/// An output may interleave with an input. It may overlap only streams that the call does not read.
+/// A stream to write, with the fields of `meshlane_stream`. It may interleave with an input, but shares no byte with one
+/// that the call reads, unless the call's comment allows that.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct meshlane_stream_mut {
+    /// The address of each component of the first item.
     pub component: [*mut c_void; 4],
+    /// In bytes; 0 is an error.
     pub stride: usize,
+    /// A `MESHLANE_FORMAT_` value. Default: f32.
     pub format: u32,
+    /// 0, the default, counts the pointers.
     pub component_count: u32,
 }
 
@@ -62,17 +79,16 @@ impl meshlane_stream {
         self.component.iter().all(|pointer| pointer.is_null())
     }
 
-    /// The layout of an ordinary stream of f32, after fewer checks than it takes to name a fault.
+    /// The components of an ordinary stream of f32, after fewer checks than it takes to name a fault.
     #[inline(always)]
-    fn ordinary_layout(&self, len: usize) -> Option<Layout> {
+    fn ordinary_components(&self, len: usize) -> Option<usize> {
         let ([x, y, z, w], stride) = (self.component.map(<*const _>::addr), self.stride);
         let components = 3 + usize::from(w != 0);
         let item_size = if y.wrapping_sub(x) == 4 { 4 * components } else { 4 };
         let counted = self.component_count == 0 || self.component_count as usize == components;
         let small = len < 1 << 20 && stride < 1 << 10 && (x | y | z | w) <= isize::MAX as usize;
-        let first = self.component.map(|first| first.cast_mut().cast());
         (x != 0 && y != 0 && z != 0 && self.format == MESHLANE_FORMAT_F32 && counted && small && stride >= item_size)
-            .then_some(Layout { first, stride, len, components, format: Format::F32 })
+            .then_some(components)
     }
 
     /// The layout of `len` items, or `None` if the stream is absent.
@@ -107,7 +123,15 @@ impl meshlane_stream {
     /// The layout of a stream that must be there. An empty one may be all NULL, as an empty vector's data is.
     #[inline(always)]
     fn required_layout(&self, name: impl std::fmt::Display, len: usize, components_if_empty: usize) -> Result<Layout> {
-        self.ordinary_layout(len).map_or_else(|| self.any_required_layout(&name, len, components_if_empty), Ok)
+        // Put together here, the layout stays in registers. A copy of it through memory waits for the stores.
+        let (stride, components, format) = match self.ordinary_components(len) {
+            Some(components) => (self.stride, components, Format::F32),
+            None => self
+                .any_required_layout(&name, len, components_if_empty)
+                .map(|it| (it.stride, it.components, it.format))?,
+        };
+        let [x, y, z, w] = self.component;
+        Ok(Layout { first: [x as _, y as _, z as _, w as _], stride, len, components, format })
     }
 
     #[inline(never)]
@@ -137,7 +161,7 @@ impl meshlane_stream {
 
     /// # Safety
     /// As for [`optional`](Self::optional).
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn required<'a>(
         &self,
         name: impl std::fmt::Display,
@@ -163,9 +187,10 @@ impl meshlane_stream {
 }
 
 impl meshlane_stream_mut {
-    fn as_const(&self) -> meshlane_stream {
-        let Self { component, stride, format, component_count } = *self;
-        meshlane_stream { component: component.map(|first| first.cast_const()), stride, format, component_count }
+    #[inline(always)]
+    fn as_const(&self) -> &meshlane_stream {
+        // SAFETY: the two structs differ only in the constness of their pointers.
+        unsafe { &*std::ptr::from_ref(self).cast() }
     }
 
     /// # Safety
@@ -182,7 +207,7 @@ impl meshlane_stream_mut {
 
     /// # Safety
     /// `stream` must be NULL or valid, and as for [`optional`](Self::optional).
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn required<'a>(
         stream: *const Self,
         name: &str,

@@ -59,6 +59,14 @@ pub(super) enum Direct<const N: usize> {
     Other,
 }
 
+impl<const N: usize> Direct<N> {
+    /// Panics if the layout has too few components.
+    #[inline(always)]
+    pub(super) fn of(layout: &Layout) -> Self {
+        Items::<N>::first_of(layout).direct()
+    }
+}
+
 impl<const N: usize> Items<N> {
     #[inline(always)]
     fn direct(&self) -> Direct<N> {

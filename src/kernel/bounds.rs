@@ -2,17 +2,22 @@
 
 use glam::Vec3;
 
-use super::access::{Direct, Source};
+use super::access::{Direct, Source, check_input};
 use crate::buffer::Stream;
 use crate::math::{BoundingBox, BoundingSphere};
-use crate::simd::{Lanes, Quad, Scalar, Vector, Xyz, with_eight_lanes};
+use crate::simd::{Lanes, Quad, Scalar, Tier, Vector, Xyz, with_eight_lanes};
 use crate::{Context, Result};
 
 /// The box around some positions. NaN coordinates are skipped; no positions give [`BoundingBox::EMPTY`].
-#[inline]
+#[inline(always)]
 pub fn bounding_box(context: &Context, position: Stream<'_>) -> Result<BoundingBox> {
-    let positions = Source::new(position, "position", position.len())?;
-    Ok(box_of(with_eight_lanes!(context.tier(), L => reaches_of::<L>(&positions))))
+    check_input(&position, "position", position.len(), 3)?;
+    Ok(box_around(context.tier(), &Source::first_of(position)))
+}
+
+#[inline(never)]
+fn box_around(tier: Tier, positions: &Source<'_, 3>) -> BoundingBox {
+    with_eight_lanes!(tier, L => box_of(reaches_of::<L>(positions)))
 }
 
 /// A sphere around some positions, centred on their box. No positions give a radius of zero.

@@ -2,14 +2,14 @@
 
 use glam::{DMat3, Mat3, Mat4};
 
-use super::access::{Direct, Sink, Source};
+use super::access::{Direct, Sink, Source, check_input, check_output};
 use crate::buffer::{Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Pair, Quad, Scalar, Tier, Vector, Xyz, each, read_alone, with_lanes};
 use crate::{Context, Result};
 
 /// Writes each point moved by an affine `matrix`.
-#[inline]
+#[inline(always)]
 pub fn transform_points(context: &mut Context, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
     // A finite sum has finite terms.
     let is_plain =
@@ -17,9 +17,57 @@ pub fn transform_points(context: &mut Context, matrix: &Mat4, points: Stream<'_>
     if !is_plain {
         check_affine(&matrix.as_dmat4(), "matrix")?;
     }
-    let (source, sink) = (Source::new(points, "input", points.len())?, Sink::new(output, "output", points.len())?);
-    with_lanes!(context.tier(), L => move_points::<L>(matrix, &source, &sink));
+    check_input(&points, "input", points.len(), 3)?;
+    check_output(&output, "output", points.len(), 3)?;
+    let places = [Direct::of(points.layout()), Direct::of(output.layout())];
+    // SAFETY: both have that many items.
+    if !unsafe { move_directly(context.tier(), matrix, &places, points.len()) } {
+        move_any(context.tier(), matrix, points, output)?;
+    }
     Ok(())
+}
+
+#[inline(never)]
+fn move_any(tier: Tier, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
+    let (source, sink) = (Source::<3>::first_of(points), Sink::<3>::new(output, "output", points.len())?);
+    with_lanes!(tier, L => for first in (0..source.len()).step_by(L::LANES) {
+        sink.set_lanes(first, moved::<L>(matrix, Xyz::of(source.lanes::<L>(first))).with_one_nan().to_array());
+    });
+    Ok(())
+}
+
+/// Moves points from one place to another of the same arrangement, and returns false if they are not such.
+///
+/// # Safety
+/// Both must have `len` items.
+#[inline(never)]
+unsafe fn move_directly(tier: Tier, matrix: &Mat4, places: &[Direct<3>; 2], len: usize) -> bool {
+    // SAFETY: the caller vouches for the items, and they are a vector at least.
+    unsafe {
+        match *places {
+            [Direct::Planar(from), Direct::Planar(to)] if len >= MAX_LANES => {
+                if !with_lanes!(tier, L => move_planes::<L>(matrix, from, to, len)) {
+                    unify_nans(to.map(|first| first.cast()), 4, len);
+                }
+            }
+            [Direct::Adjacent(from, from_stride), Direct::Adjacent(to, stride)] if len >= 2 => {
+                if !with_lanes!(tier, L => move_pairs::<L>(matrix, (from, from_stride), (to, stride), len)) {
+                    unify_nans([0, 4, 8].map(|offset| to.add(offset)), stride, len);
+                }
+            }
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// NaN is rare, so the loops only notice it, and leave this to give it the same bits on every processor.
+#[cold]
+unsafe fn unify_nans(components: [*mut u8; 3], stride: usize, len: usize) {
+    for value in (0..len).flat_map(|item| components.map(|first| first.wrapping_add(item * stride).cast::<f32>())) {
+        // SAFETY: the caller vouches for the items.
+        unsafe { value.write_unaligned(Scalar(value.read_unaligned()).with_one_nan().0) };
+    }
 }
 
 /// Writes each normal turned as the surface is by an affine `matrix`, and made unit length.
@@ -80,41 +128,47 @@ fn times<L: Lanes>(matrix: &Mat3, vector: Xyz<L>) -> Xyz<L> {
 }
 
 #[inline(always)]
-fn move_points<L: Lanes>(matrix: &Mat4, source: &Source<'_, 3>, sink: &Sink<'_, 3>) {
-    let (len, linear) = (source.len(), Mat3::from_mat4(*matrix));
-    macro_rules! moved {
-        ($points:expr) => {
-            (times::<L>(&linear, $points) + Xyz::splat(matrix.w_axis.truncate().into())).with_one_nan()
-        };
-    }
-    // The last step overlaps the one before. It is read first, since the output may be the input.
-    match (source.direct(), sink.direct()) {
-        // SAFETY: the items exist.
-        (Direct::Planar(input), Direct::Planar(output)) if len >= L::LANES => unsafe {
-            let last = moved!(Xyz::read(input, len - L::LANES));
-            for first in (0..len - L::LANES).step_by(L::LANES) {
-                moved!(Xyz::read(input, first)).write(output, first);
-            }
-            last.write(output, len - L::LANES);
-        },
-        // SAFETY: as above.
-        (Direct::Adjacent(input, input_stride), Direct::Adjacent(output, output_stride)) if len >= 2 => unsafe {
-            let columns = each(
-                #[inline(always)]
-                |column| Pair::new(Quad::new(matrix.col(column).into()), Quad::new(matrix.col(column).into())),
-            );
-            let last = move_pair::<L>(&columns, input.add((len - 2) * input_stride), input_stride);
-            for first in (0..len - 2).step_by(2) {
-                let moved = move_pair::<L>(&columns, input.add(first * input_stride), input_stride);
-                write_pair::<L>(moved, output.add(first * output_stride), output_stride);
-            }
-            write_pair::<L>(last, output.add((len - 2) * output_stride), output_stride);
-        },
-        _ => {
-            for first in (0..len).step_by(L::LANES) {
-                sink.set_lanes(first, moved!(Xyz::of(source.lanes::<L>(first))).to_array());
-            }
+fn moved<L: Lanes>(matrix: &Mat4, points: Xyz<L>) -> Xyz<L> {
+    times(&Mat3::from_mat4(*matrix), points) + Xyz::splat(matrix.w_axis.truncate().into())
+}
+
+/// Returns false if it may have written a NaN. The last step overlaps the one before, and is read first, since the
+/// output may be the input.
+#[inline(always)]
+unsafe fn move_planes<L: Lanes>(matrix: &Mat4, from: [*mut f32; 3], to: [*mut f32; 3], len: usize) -> bool {
+    let (matrix, end) = (*matrix, len - L::LANES);
+    // SAFETY: as for `move_directly`.
+    unsafe {
+        let last = moved::<L>(&matrix, Xyz::read(from, end));
+        let mut sum = last.x + last.y + last.z;
+        for first in (0..end).step_by(L::LANES) {
+            let points = moved::<L>(&matrix, Xyz::read(from, first));
+            points.write(to, first);
+            sum = sum + (points.x + points.y + points.z);
         }
+        last.write(to, end);
+        sum.equal(sum).all()
+    }
+}
+
+/// As [`move_planes`], two adjacent points at a time.
+#[inline(always)]
+unsafe fn move_pairs<L: Lanes>(matrix: &Mat4, from: (*mut u8, usize), to: (*mut u8, usize), len: usize) -> bool {
+    let columns = each(
+        #[inline(always)]
+        |column| Pair::new(Quad::new(matrix.col(column).into()), Quad::new(matrix.col(column).into())),
+    );
+    // SAFETY: as for `move_directly`.
+    unsafe {
+        let last = move_pair::<L>(&columns, from.0.add((len - 2) * from.1), from.1);
+        let mut sum = last;
+        for first in (0..len - 2).step_by(2) {
+            let points = move_pair::<L>(&columns, from.0.add(first * from.1), from.1);
+            write_pair::<L>(points, to.0.add(first * to.1), to.1);
+            sum = sum + points;
+        }
+        write_pair::<L>(last, to.0.add((len - 2) * to.1), to.1);
+        sum.equal(sum).all()
     }
 }
 
@@ -123,8 +177,17 @@ fn move_points<L: Lanes>(matrix: &Mat4, source: &Source<'_, 3>, sink: &Sink<'_, 
 #[inline(always)]
 unsafe fn move_pair<L: Lanes>([x, y, z, translation]: &[L::Pair; 4], first: *const u8, stride: usize) -> L::Pair {
     // SAFETY: the caller vouches for them.
-    let points = unsafe { L::Pair::new(L::read_item::<3>(first), L::read_item::<3>(first.add(stride))) };
-    (*x * points.own::<0>() + *y * points.own::<0x55>() + *z * points.own::<0xaa>() + *translation).with_one_nan()
+    let [a, b, c] = unsafe {
+        if L::LANES > 4 {
+            let points = L::Pair::new(L::read_item::<3>(first), L::read_item::<3>(first.add(stride)));
+            [points.own::<0>(), points.own::<0x55>(), points.own::<0xaa>()]
+        } else {
+            // Without a masked load, a component at a time takes fewer shuffles.
+            let spread = |offset: usize| L::Quad::splat(read_alone(first.add(offset)));
+            each(|axis| L::Pair::new(spread(axis * 4), spread(stride + axis * 4)))
+        }
+    };
+    *x * a + *y * b + *z * c + *translation
 }
 
 /// # Safety

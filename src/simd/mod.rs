@@ -10,6 +10,7 @@ mod avx2;
 mod avx512;
 mod baseline;
 mod doubles;
+mod quads;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ mod xyz;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use doubles::{Doubles, PlainDoubles};
+pub(crate) use quads::{Quads, with_quads};
 pub(crate) use scalar::Scalar;
 pub use tier::Tier;
 pub(crate) use traits::{Lanes, MAX_LANES, Pair, Quad, Vector, each};

@@ -55,6 +55,11 @@ impl Tier {
         value.map(|value| value.parse().map_err(|error: Error| error.within("MESHLANE_SIMD"))).transpose()
     }
 
+    /// The floats in its widest vector.
+    pub(crate) fn lanes(self) -> usize {
+        [1, 4, 8, 16][self as usize]
+    }
+
     /// The name, as `MESHLANE_SIMD` spells it.
     pub fn name(self) -> &'static str {
         ["scalar", "baseline", "avx2", "avx512"][self as usize]

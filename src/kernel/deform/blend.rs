@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::Skinning;
 use super::influences::{Converted, Rows, Table};
+use super::linear::{Blend, Moved, Places, Vectors, find_places, write_all};
 use super::palette::{Entry, columns_of_duals};
 use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
 use crate::buffer::Format;
-use crate::kernel::block::{load_xyz, store_xyz, vectors};
-use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, in_one_register, with_lanes};
+use crate::kernel::access::Direct;
+use crate::kernel::block::{BLOCK, load_xyz, store_xyz, vectors};
+use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_lanes, with_quads};
 
 /// What is turned besides positions.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +25,10 @@ pub(super) struct Directions {
 pub(super) struct BlendRoom {
     converted: Converted,
     blended: [Entry; MAX_LANES],
+    moved: Moved,
+    places: Places,
+    /// The weights of a block that is not whole vectors.
+    weights: Places,
 }
 
 /// One job's means of skinning.
@@ -53,40 +59,74 @@ impl<'a> Blender<'a> {
     /// Moves a block's vertices in place.
     #[inline(never)]
     pub(super) fn skin(&mut self, block: Range<usize>, vertices: &mut Vertices) {
-        let columns = self.table.block(self.tier, block.clone(), &mut self.room.converted);
-        with_lanes!(self.tier, L => self.skin_in_lanes::<L>(&columns, block.len(), vertices));
+        let (len, planes) = (block.len(), &mut vertices.values.0);
+        if self.directions.tangent {
+            planes[TANGENT][3].iter_mut().for_each(|sign| *sign = if sign.is_nan() { f32::NAN } else { *sign });
+        }
+        if self.skinning == Skinning::DualQuaternion {
+            let rows = self.table.block(self.tier, block, &mut self.room.converted);
+            return with_lanes!(self.tier, L => self.skin_by_duals::<L>(rows, len, vertices));
+        }
+        let first = planes.as_mut_ptr();
+        let place = |planes: Range<usize>| Direct::Planar(each(|axis| first.wrapping_add(planes.start + axis).cast()));
+        let directions =
+            [self.directions.normal.then(|| place(NORMAL)), self.directions.tangent.then(|| place(TANGENT))];
+        let vectors = Vectors { position: place(POSITION), directions };
+        // SAFETY: the planes hold whole vectors.
+        unsafe { self.skin_linearly(block, &[vectors; 2], 0, len.next_multiple_of(self.tier.lanes())) }
+    }
+
+    /// Moves a block's vertices, which are `len` items from `first` in the vectors. A greater `len` adds padding.
+    ///
+    /// # Safety
+    /// The vectors must have those items, which are a vector at least.
+    #[inline(never)]
+    pub(super) unsafe fn skin_linearly(
+        &mut self,
+        block: Range<usize>,
+        vectors: &[Vectors; 2],
+        first: usize,
+        len: usize,
+    ) {
+        let (BlendRoom { converted, moved, places, weights: padded, .. }, count) = (&mut *self.room, self.table.count);
+        let [joints, mut weights] = self.table.block(self.tier, block.clone(), converted);
+        assert!(block.len() <= len && len <= BLOCK);
+        if block.len() < len {
+            let padded = &mut padded.as_flattened_mut()[..len * count];
+            for (vertex, row) in padded.chunks_exact_mut(count).take(block.len()).enumerate() {
+                // SAFETY: the vertex has that many weights.
+                unsafe {
+                    row.as_mut_ptr().cast::<u8>().copy_from(weights.first.add(vertex * weights.stride), count * 4)
+                };
+            }
+            padded[block.len() * count..].fill(0);
+            places.as_flattened_mut()[block.len() * count..len * count].fill(0);
+            weights = Rows { first: padded.as_ptr().cast(), stride: count * 4, ..weights };
+        }
+        // SAFETY: the rows are those of these vertices, their joints exist, and the caller vouches for the vectors.
+        unsafe {
+            with_quads!(self.tier, L => find_places(joints, count, block.len(), places));
+            let (palette, places) = (self.palette, places.as_flattened().as_ptr());
+            let blend = Blend { palette, count, places, weights: weights.first, weight_stride: weights.stride };
+            match (self.tier, count) {
+                (Tier::Scalar, _) => return blend.move_each(vectors, first, len),
+                (tier, 4) => {
+                    with_quads!(tier, L => Blend { count: 4, ..blend }.move_all::<L>(vectors, first, len, moved))
+                }
+                (tier, _) => with_quads!(tier, L => blend.move_all::<L>(vectors, first, len, moved)),
+            }
+            with_quads!(self.tier, L => write_all::<L>(moved, &vectors[1], first, len));
+        }
     }
 
     #[inline(always)]
-    fn skin_in_lanes<L: Lanes>(&mut self, columns: &[Rows; 2], len: usize, vertices: &mut Vertices) {
-        let (planes, count) = (&mut vertices.values.0, self.table.count);
-        let [joints, weights] = *columns;
+    fn skin_by_duals<L: Lanes>(&mut self, rows: [Rows; 2], len: usize, vertices: &mut Vertices) {
+        let (planes, blended) = (&mut vertices.values.0, &mut self.room.blended);
         for at in vectors::<L>(len) {
-            let (count_here, palette, blended) = ((len - at).min(L::LANES), self.palette, &mut self.room.blended);
-            let rows = [joints, weights].map(|rows| Rows { first: rows.first.wrapping_add(at * rows.stride), ..rows });
-            // SAFETY: the rows are those of these vertices, and their joints exist.
-            let [x, y, z, translation] = unsafe {
-                if self.skinning == Skinning::DualQuaternion {
-                    blend_duals::<L>(palette, rows, count, &mut blended[..count_here]);
-                    columns_of_duals(L::from_matrices(blended))
-                } else {
-                    match (joints.format, count, count_here == L::LANES) {
-                        (Format::U8, 4, true) => blend::<L, u8>(palette, rows, 4, &mut blended[..L::LANES]),
-                        (Format::U16, 4, true) => blend::<L, u16>(palette, rows, 4, &mut blended[..L::LANES]),
-                        (Format::U8, ..) => blend::<L, u8>(palette, rows, count, &mut blended[..count_here]),
-                        (Format::U16, ..) => blend::<L, u16>(palette, rows, count, &mut blended[..count_here]),
-                        _ => blend::<L, u32>(palette, rows, count, &mut blended[..count_here]),
-                    }
-                    let [[a, b, c, d], [e, f, g, h], [i, j, k, l], _] = L::from_matrices(blended);
-                    // Weights of zero can leave a -0.
-                    [
-                        Xyz::of([a, b, c]),
-                        Xyz::of([d, e, f]),
-                        Xyz::of([g, h, i]),
-                        Xyz::of([j, k, l]) + Xyz::splat([0.0; 3]),
-                    ]
-                }
-            };
+            let rows = rows.map(|rows| Rows { first: rows.first.wrapping_add(at * rows.stride), ..rows });
+            // SAFETY: the rows are those of these vertices.
+            unsafe { blend_duals::<L>(self.palette, rows, self.table.count, &mut blended[..(len - at).min(L::LANES)]) };
+            let [x, y, z, translation] = columns_of_duals(L::from_matrices(blended));
             let moved = combine([x, y, z], load_xyz(&planes[POSITION], at)) + translation;
             store_xyz(moved.with_one_nan(), &mut planes[POSITION], at);
             if self.directions.normal {
@@ -94,48 +134,8 @@ impl<'a> Blender<'a> {
             }
             if self.directions.tangent {
                 store_xyz(combine([x, y, z], load_xyz(&planes[TANGENT], at)).normalized(), &mut planes[TANGENT], at);
-                let sign = &mut planes[TANGENT][3][at..];
-                L::load(sign).with_one_nan().store(sign);
             }
         }
-    }
-}
-
-/// # Safety
-/// There must be a row for each of `blended`, of `count` influences, with joints of type `J` that exist.
-#[inline(always)]
-unsafe fn blend<L: Lanes, J: Into<u32>>(
-    palette: &[Entry],
-    [joints, weights]: [Rows; 2],
-    count: usize,
-    blended: &mut [Entry],
-) {
-    let (mut own_joints, mut own_weights, parts) =
-        (joints.first.cast::<J>(), weights.first.cast::<f32>(), 12usize.div_ceil(L::LANES));
-    for blended in blended {
-        let mut sums = [L::zero(); 12];
-        macro_rules! add {
-            ($at:expr, |$sum:ident, $share:ident| $new:expr) => {
-                // SAFETY: the caller vouches for the row and its joints.
-                unsafe {
-                    let entry = palette.as_ptr().add(own_joints.add($at).read_unaligned().into() as usize);
-                    let (entry, weight) = (&*in_one_register(entry), L::splat(own_weights.add($at).read_unaligned()));
-                    for (part, $sum) in sums[..parts].iter_mut().enumerate() {
-                        let $share = L::load(&entry[part * L::LANES..]) * weight;
-                        *$sum = $new;
-                    }
-                }
-            };
-        }
-        add!(0, |sum, share| share);
-        for at in 1..count {
-            add!(at, |sum, share| *sum + share);
-        }
-        for (part, sum) in sums[..parts].iter().enumerate() {
-            sum.store(&mut blended[part * L::LANES..]);
-        }
-        own_joints = own_joints.wrapping_byte_add(joints.stride);
-        own_weights = own_weights.wrapping_byte_add(weights.stride);
     }
 }
 

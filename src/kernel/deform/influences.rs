@@ -205,9 +205,16 @@ impl Table<'_> {
         let (layout, mut width) = (self.influences.first[which].layout(), self.count);
         let is_packed =
             self.influences.more.is_none() && layout.is_adjacent() && layout.stride == width * layout.format.size();
-        if is_packed && vertices.len() == BLOCK && layout.format.size() < 4 {
-            let (start, rows) = (layout.address(vertices.start, 0), rows[..width * BLOCK].as_chunks_mut::<BLOCK>().0);
-            // SAFETY: the block's values lie end to end.
+        if is_packed && layout.format.size() < 4 {
+            let (mut start, values) = (layout.address(vertices.start, 0), vertices.len() * width);
+            let rows = &mut rows.as_chunks_mut::<BLOCK>().0[..values.div_ceil(BLOCK)];
+            if !values.is_multiple_of(BLOCK) {
+                let copy = planes.values.0.as_mut_ptr().cast::<u8>();
+                // SAFETY: the values lie end to end, and the planes have room for a block's.
+                unsafe { copy.copy_from(start, values * layout.format.size()) };
+                start = copy;
+            }
+            // SAFETY: there are whole rows of values, end to end.
             with_lanes!(tier, L => unsafe {
                 match layout.format {
                     Format::Unorm8 => decode_packed::<u8>(Format::Unorm8, start, rows),

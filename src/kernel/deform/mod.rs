@@ -4,6 +4,7 @@ mod blend;
 mod carry;
 mod deformer;
 mod influences;
+mod linear;
 mod morph;
 mod palette;
 mod posed;

@@ -3,20 +3,20 @@
 use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
 
 use super::Skinning;
-use crate::simd::{Baseline, Lanes, Vector, Xyz};
+use crate::simd::{Lanes, Tier, Vector, Xyz, with_quads};
 
 pub(super) type Entry = [f32; 16];
 
-/// Fills an entry for each matrix. A linear one has the twelve numbers of its columns end to end, with no -0.
-pub(super) fn prepare(matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
-    for (entry, matrix) in entries.iter_mut().zip(matrices) {
-        match skinning {
-            // Each column's fourth number is overwritten by the next, or not used.
-            Skinning::Linear => {
-                (0..4).for_each(|at| (Baseline::load(&matrix[at * 4..]) + Baseline::zero()).store(&mut entry[at * 3..]))
+/// Fills an entry for each matrix. A linear one is the matrix with no -0.
+pub(super) fn prepare(tier: Tier, matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
+    let pairs = entries.iter_mut().zip(matrices);
+    match skinning {
+        Skinning::Linear => with_quads!(tier, L => for (entry, matrix) in pairs {
+            for at in (0..16).step_by(L::LANES) {
+                (L::load(&matrix[at..]) + L::zero()).store(&mut entry[at..]);
             }
-            Skinning::DualQuaternion => *entry = dual(matrix),
-        }
+        }),
+        Skinning::DualQuaternion => pairs.for_each(|(entry, matrix)| *entry = dual(matrix)),
     }
 }
 

@@ -1,18 +1,22 @@
 //! Skinning.
 
+use std::ops::Range;
+
 use glam::Mat4;
 
 use super::blend::{BlendRoom, Blender, Directions};
 use super::influences::Influences;
+use super::linear::Vectors;
 use super::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
 use super::{Skinning, palette};
-use crate::buffer::{Stream, StreamMut};
+use crate::buffer::{Layout, Stream, StreamMut};
 use crate::context::{Disjoint, Shared, part_range};
 use crate::error::ensure;
-use crate::kernel::access::{check_input, check_output};
+use crate::kernel::access::{Direct, check_input, check_output};
 use crate::kernel::block::{BLOCK, Reader, Writer};
 use crate::kernel::mesh::runs;
 use crate::math::BoundingBox;
+use crate::simd::{Scalar, Vector};
 use crate::{Context, Result};
 
 /// The fewest vertices in a job.
@@ -95,38 +99,61 @@ impl<'a> SkinStreams<'a> {
 pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) -> Result<()> {
     let len = streams.position.0.len();
     let directions = Directions { normal: streams.normal.is_some(), tangent: streams.tangent.is_some() };
-    let (mut reader, mut writer) = (Reader::new(len), Writer::new(len));
-    let pairs = [
-        (Some(streams.position), "position", POSITION),
-        (streams.normal, "normal", NORMAL),
-        (streams.tangent, "tangent", TANGENT),
-    ];
-    for (pair, name, planes) in pairs {
+    let SkinStreams { position, normal, tangent, bounds: bounds_output } = streams;
+    let pairs = [(Some(position), "position", POSITION), (normal, "normal", NORMAL), (tangent, "tangent", TANGENT)];
+    for (pair, name, planes) in &pairs {
         let Some((rest, posed)) = pair else { continue };
-        check_input(&rest, name, len, planes.len())?;
-        check_output(&posed, name, len, planes.len()).map_err(|error| error.within("the output"))?;
-        reader.add(rest, planes.clone());
-        writer.add(posed, planes);
+        check_input(rest, name, len, planes.len())?;
+        check_output(posed, name, len, planes.len()).map_err(|error| error.within("the output"))?;
     }
     skin.influences.check_shape(len)?;
     ensure!(len == 0 || !skin.matrices.is_empty(), Argument, "there are no joint matrices");
     let mut workspace = context.workspace();
     let (tier, table) = (workspace.tier, skin.influences.table(workspace.tier, skin.matrices.len())?);
     let palette = workspace.scratch.take(table.joint_count)?;
-    palette::prepare(skin.matrices, skin.skinning, palette);
-    let bounds = streams.bounds.is_some().then(SharedBounds::new);
-    // SAFETY: each job writes its own vertices.
-    let writer = unsafe { Disjoint::new(writer) };
+    palette::prepare(tier, skin.matrices, skin.skinning, palette);
     let parts = workspace.jobs.parts(len, GRAIN);
     let rooms = Shared::new(workspace.scratch.take::<Room>(parts)?);
-    workspace.jobs.run(parts, &|part| {
-        // SAFETY: each job has its own room, and the table was checked against the matrices.
-        let (vertices, mut blender) = unsafe {
-            let Room { vertices, blend } = &mut rooms.part(part..part + 1)[0];
-            (vertices, Blender::new(tier, &table, palette, skin.skinning, directions, blend))
-        };
+    let in_jobs = |work: &(dyn Fn(Range<usize>, &mut Blender<'_>, &mut Vertices) + Sync)| {
+        workspace.jobs.run(parts, &|part| {
+            // SAFETY: each job has its own room, and the table was checked against the matrices.
+            unsafe {
+                let Room { vertices, blend } = &mut rooms.part(part..part + 1)[0];
+                let blender = &mut Blender::new(tier, &table, palette, skin.skinning, directions, blend);
+                work(part_range(len, parts, part), blender, vertices);
+            }
+        })
+    };
+
+    let layouts = pairs.each_ref().map(|(pair, ..)| pair.as_ref().map(|(rest, posed)| [rest.layout(), posed.layout()]));
+    let may_be_direct = skin.skinning == Skinning::Linear && bounds_output.is_none() && len >= tier.lanes();
+    if let Some(vectors) = direct_vectors(layouts).filter(|_| may_be_direct) {
+        // SAFETY: each job writes its own vertices.
+        let vectors = unsafe { Disjoint::new(vectors) };
+        in_jobs(&|items, blender, _| {
+            for block in runs(items, BLOCK).map(|block| block.start.min(block.end - tier.lanes())..block.end) {
+                // SAFETY: the streams have these items, and no output is an input.
+                unsafe {
+                    blender.skin_linearly(block.clone(), &vectors, block.start, block.len());
+                    layouts[2].into_iter().for_each(|tangents| copy_handedness(tangents, block.clone()));
+                }
+            }
+        });
+        return Ok(());
+    }
+
+    let (mut reader, mut writer) = (Reader::new(len), Writer::new(len));
+    for (pair, _, planes) in pairs {
+        let Some((rest, posed)) = pair else { continue };
+        reader.add(rest, planes.clone());
+        writer.add(posed, planes);
+    }
+    let bounds = bounds_output.is_some().then(SharedBounds::new);
+    // SAFETY: each job writes its own vertices.
+    let writer = unsafe { Disjoint::new(writer) };
+    in_jobs(&|items, blender, vertices| {
         let mut extent = NO_EXTENT;
-        for block in runs(part_range(len, parts, part), BLOCK) {
+        for block in runs(items, BLOCK) {
             let later = block.start + AHEAD..block.end + AHEAD;
             reader.prefetch(later.clone());
             reader.read(tier, block.clone(), vertices);
@@ -139,6 +166,34 @@ pub fn skin(context: &mut Context, skin: &Skin<'_>, streams: SkinStreams<'_>) ->
         }
         bounds.iter().for_each(|bounds| bounds.add(&extent));
     });
-    streams.bounds.into_iter().zip(bounds).for_each(|(output, bounds)| *output = bounds.into_box());
+    bounds_output.into_iter().zip(bounds).for_each(|(output, bounds)| *output = bounds.into_box());
     Ok(())
+}
+
+/// The inputs and the outputs, if all are f32 that need no copy and no output is an input.
+#[inline(always)]
+fn direct_vectors(layouts: [Option<[&Layout; 2]>; 3]) -> Option<[Vectors; 2]> {
+    let mut places = [[None; 3]; 2];
+    for (which, [rest, posed]) in layouts.iter().enumerate().filter_map(|(which, pair)| Some((which, (*pair)?))) {
+        (places[0][which], places[1][which]) = (Some(Direct::of(rest)), Some(Direct::of(posed)));
+        let is_other = places.iter().any(|places| matches!(places[which], Some(Direct::Other)));
+        if is_other || layouts.iter().flatten().any(|[input, _]| input.first[..3].contains(&posed.first[0])) {
+            return None;
+        }
+    }
+    let [from, to] =
+        places.map(|[position, normal, tangent]| Some(Vectors { position: position?, directions: [normal, tangent] }));
+    Some([from?, to?])
+}
+
+/// # Safety
+/// Both must have these items, of four f32.
+unsafe fn copy_handedness([rest, posed]: [&Layout; 2], items: Range<usize>) {
+    for item in items {
+        // SAFETY: the caller vouches for them.
+        unsafe {
+            let sign = rest.address(item, 3).cast::<f32>().read_unaligned();
+            posed.address(item, 3).cast::<f32>().write_unaligned(Scalar(sign).with_one_nan().0);
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::sums::{Surface, load_records, store_records};
+use super::sums::{Posed, load_records, store_records};
 use super::{Deformer, Record};
 use crate::Result;
 use crate::context::{Allocator, Array, Workspace};
@@ -63,7 +63,7 @@ pub(super) fn make_local(mut workspace: Workspace<'_>, deformer: &mut Deformer) 
     let Deformer { rings: Some(rings), positions, normals, tangents, edges, .. } = deformer else { return Ok(()) };
     let shared = workspace.scratch.take(rings.shared_count())?;
     rings.sum_shared(workspace.tier, positions, 0, shared);
-    let (surface, mut vertices) = (Surface { records: positions, shared }, Vertices::new());
+    let (surface, mut vertices) = (Posed { records: positions, shared }, Vertices::new());
     for block in 0..positions.len() / BLOCK {
         rings.sum_block(workspace.tier, block, surface, false, &mut vertices);
         for at in (0..BLOCK).step_by(Baseline::LANES) {

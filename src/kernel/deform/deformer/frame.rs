@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::authored::follow_surface;
-use super::rings::Rings;
-use super::sums::{Surface, finish_normals, finish_tangents, store_records, to_planes};
+use super::points::move_records;
+use super::rings::{GROUP, Rings};
+use super::sums::{Posed, finish_normals, finish_tangents, store_records, to_planes};
 use super::targets::CHUNK;
 use super::{DeformOutput, Deformer, DeformerNormals, Pose, Record};
 use crate::Result;
@@ -16,6 +17,7 @@ use crate::kernel::access::{Source, check_output};
 use crate::kernel::block::{BLOCK, Writer, load_xyz, store_xyz};
 use crate::kernel::deform::blend::{Blender, Directions};
 use crate::kernel::deform::influences::Table;
+use crate::kernel::deform::linear::Blend;
 use crate::kernel::deform::palette::{self, Entry};
 use crate::kernel::deform::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
 use crate::kernel::deform::skin::Room;
@@ -110,7 +112,7 @@ impl<'a> Frame<'a> {
     pub(super) fn run_in(&self, tier: Tier, jobs: Jobs, room: &mut [Entry]) {
         let (palette, records) = room.split_at_mut(self.palette_room());
         if let (Some((_, matrices)), Some(skin)) = (&self.skin, &self.deformer.skin) {
-            palette::prepare(matrices, skin.skinning, palette);
+            palette::prepare(tier, matrices, skin.skinning, palette);
         }
         let (parts, chunks) = (jobs.parts(self.vertex_count(), GRAIN), self.vertex_count().div_ceil(CHUNK));
         let (rooms, records) = records.split_at_mut(parts * ROOM_ENTRIES);
@@ -138,7 +140,7 @@ impl<'a> Frame<'a> {
                     });
                 });
                 jobs.run_slices(shared, GRAIN / 2, &|first, sums| rings.sum_shared(tier, records, first, sums));
-                let surface = Surface { records, shared };
+                let surface = Posed { records, shared };
                 jobs.run(parts, &|part| {
                     work(part, &mut |worker| {
                         worker.blocks(chunks_of(part)).for_each(|block| worker.shade(rings, block, surface))
@@ -165,6 +167,8 @@ struct Worker<'a> {
     frame: &'a Frame<'a>,
     tier: Tier,
     blender: Option<Blender<'a>>,
+    /// In place of the blender, where only positions follow the joints.
+    points: Option<Blend<'a, u16>>,
     vertices: &'a mut Vertices,
     extent: [[f32; 8]; 6],
 }
@@ -179,11 +183,14 @@ impl Worker<'_> {
         bounds: &SharedBounds,
         steps: &mut dyn FnMut(&mut Worker<'_>),
     ) {
-        let mut worker = Worker { frame, tier, blender: None, vertices, extent: NO_EXTENT };
+        let mut worker = Worker { frame, tier, blender: None, points: None, vertices, extent: NO_EXTENT };
         if let (Some((table, _)), Some(skin)) = (&frame.skin, &frame.deformer.skin) {
             let turned = if frame.rings().is_some() { Directions::default() } else { frame.directions };
-            // SAFETY: the frame has a matrix for the greatest joint.
-            worker.blender = Some(unsafe { Blender::new(tier, table, palette, skin.skinning, turned, blend) });
+            worker.points = skin.blend(palette).filter(|_| frame.rings().is_some() && tier != Tier::Scalar);
+            if worker.points.is_none() {
+                // SAFETY: the frame has a matrix for the greatest joint.
+                worker.blender = Some(unsafe { Blender::new(tier, table, palette, skin.skinning, turned, blend) });
+            }
         }
         steps(&mut worker);
         if frame.bounds.is_some() {
@@ -211,7 +218,7 @@ impl Worker<'_> {
                 rings.sum_shared(self.tier, records, summed, &mut shared[summed..needs.shared_needed as usize]);
                 summed = needs.shared_needed as usize;
             }
-            self.shade(rings, block, Surface { records, shared });
+            self.shade(rings, block, Posed { records, shared });
         }
     }
 
@@ -236,6 +243,11 @@ impl Worker<'_> {
     #[inline(never)]
     fn pose(&mut self, chunk: usize, posed: &mut Chunk) {
         let rest = Self::morph(self.frame, self.tier, chunk, posed);
+        if let Some(points) = &self.points {
+            let len = (self.frame.vertex_count() - chunk * CHUNK).min(CHUNK).next_multiple_of(GROUP);
+            // SAFETY: the influences are padded to whole blocks, and the frame has a matrix for the greatest joint.
+            return unsafe { move_records(self.tier, points.after(chunk * CHUNK), rest, &mut posed[..len]) };
+        }
         if self.blender.is_none() {
             return rest.into_iter().for_each(|rest| posed[..rest.len()].copy_from_slice(rest));
         }
@@ -251,7 +263,7 @@ impl Worker<'_> {
     }
 
     #[inline(never)]
-    fn shade(&mut self, rings: &Rings, block: usize, surface: Surface<'_>) {
+    fn shade(&mut self, rings: &Rings, block: usize, surface: Posed<'_>) {
         let (deformer, tangents) = (self.frame.deformer, self.frame.directions.tangent);
         let authored = deformer.mode == DeformerNormals::Authored;
         rings.sum_block(self.tier, block, surface, tangents && !authored, self.vertices);
@@ -298,6 +310,7 @@ impl Worker<'_> {
 
     #[inline(never)]
     fn write(&mut self, block: usize) {
+        let has_any_nan = self.blender.is_none();
         let (items, frame, planes) = (self.items(block), self.frame, &mut self.vertices.values.0);
         with_eight_lanes!(self.tier, L => {
             if frame.directions.tangent {
@@ -305,7 +318,7 @@ impl Worker<'_> {
                     *sign = stored.into();
                 }
             }
-            if frame.skin.is_none() {
+            if has_any_nan {
                 for at in (0..BLOCK).step_by(L::LANES) {
                     store_xyz(load_xyz::<L>(&planes[POSITION], at).with_one_nan(), &mut planes[POSITION], at);
                 }

@@ -7,6 +7,7 @@ mod authored;
 mod batch;
 mod frame;
 mod options;
+mod points;
 mod rings;
 mod skin;
 mod sums;

@@ -10,7 +10,7 @@ use crate::simd::{Lanes, Quad, Tier, Vector, Xyz, prefetch, with_eight_lanes};
 
 /// Posed records, and the shared normals of their seams.
 #[derive(Clone, Copy)]
-pub(super) struct Surface<'a> {
+pub(super) struct Posed<'a> {
     pub records: &'a [Record],
     pub shared: &'a [Record],
 }
@@ -70,7 +70,7 @@ impl Rings {
         &self,
         tier: Tier,
         block: usize,
-        surface: Surface<'_>,
+        surface: Posed<'_>,
         tangents: bool,
         vertices: &mut Vertices,
     ) {
