@@ -5,6 +5,7 @@ mod center;
 mod cook;
 mod data;
 mod decal;
+mod deform;
 mod diagnostics;
 mod edges;
 mod group;

@@ -1,5 +1,8 @@
 //! A vertex's joints and weights, which a geometry holds in sets of four.
 
+use glam::Vec4;
+
+use super::arrays::repeated;
 use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, SKIN_INDEX, SKIN_WEIGHT};
@@ -18,6 +21,16 @@ pub(super) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]>
         let [joints, weights] = set_names(set).map(|name| geometry.required(&name).ok());
         Some([joints?, weights?])
     })
+}
+
+/// Each vertex's weights added up, since not every file makes that one.
+pub(super) fn weight_totals(geometry: &Geometry) -> Result<Vec<f32>> {
+    let mut totals = repeated(0.0, geometry.vertex_count())?;
+    for weights in sets(geometry).map(|set| set[1].view()) {
+        let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
+        totals.iter_mut().enumerate().for_each(|(vertex, total)| *total += sum(vertex));
+    }
+    Ok(totals)
 }
 
 /// Keeps each vertex's eight heaviest influences, scaled to the sum that all had. Returns how many vertices lost some.

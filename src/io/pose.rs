@@ -1,9 +1,9 @@
 //! A skinned part as its joints hold it.
 
-use glam::{Mat3, Mat4, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3};
 
 use super::arrays::{planar, repeated};
-use super::influences::sets;
+use super::influences::{sets, weight_totals};
 use crate::buffer::{Attribute, StreamMut};
 use crate::geometry::{Geometry, NORMAL, POSITION, TANGENT};
 use crate::kernel::{Skin, SkinStreams, skin};
@@ -36,19 +36,13 @@ pub(super) fn skinned(geometry: &Geometry, matrices: &[Mat4]) -> Result<Geometry
 struct Influences<'a> {
     /// Joints and weights, four to a set.
     sets: Vec<[&'a Attribute; 2]>,
-    /// Each vertex's weights added up, since not every file makes that one.
     totals: Vec<f32>,
     context: Context,
 }
 
 impl<'a> Influences<'a> {
     fn of(geometry: &'a Geometry) -> Result<Self> {
-        let sets: Vec<_> = sets(geometry).collect();
-        let mut totals = repeated(0.0, geometry.vertex_count())?;
-        for weights in sets.iter().map(|set| set[1].view()) {
-            let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
-            totals.iter_mut().enumerate().for_each(|(vertex, total)| *total += sum(vertex));
-        }
+        let (sets, totals) = (sets(geometry).collect(), weight_totals(geometry)?);
         Ok(Self { sets, totals, context: Context::new().single_threaded() })
     }
 

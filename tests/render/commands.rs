@@ -148,10 +148,11 @@ fn render_explains_what_it_refuses_and_writes_nothing() {
 }
 
 #[test]
-fn the_demo_times_four_kernels_and_draws_the_published_picture() {
+fn the_demo_times_kernels_and_jobs_and_draws_the_published_picture() {
     let folder = tempfile::tempdir().unwrap();
     let text = ended_with(0, meshlane(folder.path(), "demo --size 160x70").env("MESHLANE_SIMD", "baseline").output());
-    for words in ["SIMD tier baseline", "weld", "normals", "tangents", "decal", "4 draw calls"] {
+    for words in ["SIMD tier baseline", "weld", "normals", "tangents", "decal", "cook", "frame", "rays", "4 draw calls"]
+    {
         assert!(text.contains(words), "{text}");
     }
     let drawn = read_image(folder.path().join("demo.png")).unwrap();

@@ -1,6 +1,7 @@
 //! Skeletons and animation clips, in one form for every file format, and sampling them.
 
 mod animator;
+mod character;
 mod clip;
 mod player;
 mod skeleton;
