@@ -47,7 +47,9 @@ impl Channel {
 impl Picture {
     /// What is read here gets copied into outputs, so it must be an image.
     pub fn encoded(name: &str, bytes: &[u8]) -> Result<Self> {
-        ensure!(is_tga(bytes) || image::guess_format(bytes).is_ok(), Unsupported, "{name:?} is not an image");
+        // TGA has no signature, so its extension is enough.
+        let is_tga = is_tga(bytes) || name.to_ascii_lowercase().ends_with(".tga");
+        ensure!(is_tga || image::guess_format(bytes).is_ok(), Unsupported, "{name:?} is not an image");
         Ok(Self::Encoded { name: name.to_owned(), bytes: bytes.into() })
     }
 

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::arrays::push;
 use crate::io::disk::{open, read_file, resolve_reference};
-use crate::io::images::{MAX_IMAGE_FILE_BYTES, is_tga};
+use crate::io::images::MAX_IMAGE_FILE_BYTES;
 use crate::io::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::io::model::MAX_PARTS;
 use crate::io::picture::Channel;
@@ -269,10 +269,7 @@ impl Library {
             return Ok(picture);
         }
         let bytes = read_file(&path, MAX_IMAGE_FILE_BYTES)?;
-        // What is read here gets copied into outputs, so it must be an image.
-        ensure!(is_tga(&bytes) || image::guess_format(&bytes).is_ok(), Unsupported, "{reference:?} is not an image");
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        model.pictures.push(Picture::Encoded { name, bytes: bytes.into() });
+        model.pictures.push(Picture::encoded(&path.file_name().unwrap_or_default().to_string_lossy(), &bytes)?);
         self.pictures.insert(key, model.pictures.len() - 1);
         Ok(model.pictures.len() - 1)
     }
