@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 fn sources(path: PathBuf) -> Vec<PathBuf> {
     match std::fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
-        Err(_) => vec![path.with_extension("rs")],
+        Err(_) => Vec::from_iter(Some(path.with_extension("rs")).filter(|source| source.exists())),
     }
 }
 
@@ -49,4 +49,24 @@ fn a_module_names_only_the_layers_below_it() {
             assert_eq!(upward, None, "{} reaches up", file.display());
         }
     }
+}
+
+/// The siblings that a file names in a `use super::` line.
+fn named_siblings(file: &Path) -> Vec<PathBuf> {
+    let text = std::fs::read_to_string(file).unwrap();
+    let names = text.lines().filter_map(|line| Some(line.strip_prefix("use super::")?.split_once("::")?.0));
+    names.map(|name| file.with_file_name(name).with_extension("rs")).filter(|sibling| sibling.exists()).collect()
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let files = sources(Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let imports = files
+        .iter()
+        .filter(|file| !file.ends_with("mod.rs"))
+        .flat_map(|file| named_siblings(file).into_iter().map(move |sibling| [file.clone(), sibling]));
+    let imports: Vec<_> = imports.collect();
+    assert!(imports.len() > 100);
+    let mutual = imports.iter().filter(|[from, to]| from < to && imports.contains(&[to.clone(), from.clone()]));
+    assert_eq!(mutual.collect::<Vec<_>>(), [&imports[0]; 0]);
 }

@@ -118,6 +118,7 @@ MESHLANE_API size_t meshlane_context_scratch_bytes(const struct meshlane_context
 MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *context);
 
 /* ---- What a call returns ---- */
+/** The call succeeded. */
 #define MESHLANE_OK 0
 /** A pointer, size, stride or parameter breaks its rule. */
 #define MESHLANE_ERROR_ARGUMENT 1
@@ -139,18 +140,29 @@ MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *cont
 #define MESHLANE_ERROR_DEVICE 9
 
 /* ---- The caller's attributes and indices ---- */
-/** Kernels compute in f32, and convert the other formats as they read and write. */
+/** A 32-bit float. Kernels compute in this, and convert the other formats as they read and write. */
 #define MESHLANE_FORMAT_F32 0
+/** A 16-bit float. */
 #define MESHLANE_FORMAT_F16 1
+/** An integer from 0 to 255. */
 #define MESHLANE_FORMAT_U8 2
+/** An integer from -128 to 127. */
 #define MESHLANE_FORMAT_I8 3
+/** An unsigned 16-bit integer. */
 #define MESHLANE_FORMAT_U16 4
+/** A signed 16-bit integer. */
 #define MESHLANE_FORMAT_I16 5
+/** An unsigned 32-bit integer. */
 #define MESHLANE_FORMAT_U32 6
+/** A signed 32-bit integer. */
 #define MESHLANE_FORMAT_I32 7
+/** 0 to 255 stands for 0 to 1. */
 #define MESHLANE_FORMAT_UNORM8 8
+/** -127 to 127 stands for -1 to 1. */
 #define MESHLANE_FORMAT_SNORM8 9
+/** 0 to 65535 stands for 0 to 1. */
 #define MESHLANE_FORMAT_UNORM16 10
+/** -32767 to 32767 stands for -1 to 1. */
 #define MESHLANE_FORMAT_SNORM16 11
 
 /** One attribute in the caller's memory, in any layout. Component c of item i is at
@@ -162,6 +174,7 @@ MESHLANE_API void meshlane_context_release_scratch(struct meshlane_context *cont
  *
  * No byte outside the items is read or written, so a buffer needs no padding. This struct never grows. */
 typedef struct meshlane_stream {
+  /** The address of each component of the first item. */
   const void *component[4];
   /** In bytes; 0 is an error. */
   size_t stride;
@@ -171,17 +184,25 @@ typedef struct meshlane_stream {
   uint32_t component_count;
 } meshlane_stream;
 
-/** An output may interleave with an input. It may overlap only streams that the call does not read. */
+/** A stream to write, with the fields of `meshlane_stream`. It may interleave with an input, but shares no byte with one
+ * that the call reads, unless the call's comment allows that. */
 typedef struct meshlane_stream_mut {
+  /** The address of each component of the first item. */
   void *component[4];
+  /** In bytes; 0 is an error. */
   size_t stride;
+  /** A `MESHLANE_FORMAT_` value. Default: f32. */
   uint32_t format;
+  /** 0, the default, counts the pointers. */
   uint32_t component_count;
 } meshlane_stream_mut;
 
 /* ---- Which release this is ---- */
+/** The first of the version's three numbers. */
 #define MESHLANE_VERSION_MAJOR 0
+/** The second. */
 #define MESHLANE_VERSION_MINOR 1
+/** The third. */
 #define MESHLANE_VERSION_PATCH 0
 /** The header's version as one number, which rises with each release. */
 #define MESHLANE_VERSION (((MESHLANE_VERSION_MAJOR * 1000000) + (MESHLANE_VERSION_MINOR * 1000)) + MESHLANE_VERSION_PATCH)

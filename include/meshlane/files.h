@@ -14,6 +14,7 @@ extern "C" {
 /* ---- Reading and writing, by path and in memory ---- */
 /** The format that the path's extension names, in any letter case. */
 #define MESHLANE_FILE_BY_EXTENSION 0
+/** Wavefront OBJ, with its materials in an MTL file. */
 #define MESHLANE_FILE_OBJ 1
 /** Read as text or binary, and written as binary. */
 #define MESHLANE_FILE_STL 2
@@ -21,6 +22,7 @@ extern "C" {
 #define MESHLANE_FILE_TEXT_STL 3
 /** Written as one file, with its data inside. */
 #define MESHLANE_FILE_GLTF 4
+/** Binary glTF. */
 #define MESHLANE_FILE_GLB 5
 /** One three.js `BufferGeometry`. */
 #define MESHLANE_FILE_JSON 6
@@ -94,7 +96,9 @@ meshlane_status meshlane_geometry_write(struct meshlane_context *context,
 /** What there is to ask a model for. Set `struct_size`; the call fills the rest. */
 typedef struct meshlane_model_info {
   uint32_t struct_size;
+  /** The number of parts: the geometries in the file, each with its materials. */
   size_t part_count;
+  /** How many times nodes place a part. */
   size_t placement_count;
   /** Of the last read, write or merge. */
   size_t warning_count;
@@ -109,12 +113,19 @@ typedef struct meshlane_model_summary {
   uint32_t struct_size;
   /** 0 if there is no finite position, and then `min` and `max` are zero. */
   uint32_t has_bounds;
+  /** The least x, y and z in world space, in metres. */
   double min[3];
+  /** The greatest x, y and z. */
   double max[3];
+  /** Of the triangles, in square metres. */
   double area;
+  /** The number of vertices. */
   size_t vertex_count;
+  /** The number of triangles. */
   size_t triangle_count;
+  /** The number of line segments. */
   size_t segment_count;
+  /** The number of points. */
   size_t point_count;
 } meshlane_model_summary;
 
@@ -169,6 +180,7 @@ meshlane_status meshlane_model_to_geometry(struct meshlane_context *context,
 /** A part, where one node puts it. Set `struct_size`; the call fills the rest. */
 typedef struct meshlane_placement {
   uint32_t struct_size;
+  /** The number of the part. */
   size_t part;
   /** From the part's space to the world, column-major. A skinned part follows its joints and not this. */
   double matrix[16];
@@ -176,7 +188,9 @@ typedef struct meshlane_placement {
 
 /** The bytes of an image file, such as a PNG or a JPEG, which the model owns. NULL and 0 where there is none. */
 typedef struct meshlane_image_file {
+  /** The file's contents; NULL if there is no image. */
   const void *bytes;
+  /** In bytes. */
   size_t size;
 } meshlane_image_file;
 
@@ -187,12 +201,19 @@ typedef struct meshlane_model_material {
   uint32_t double_sided;
   /** Linear red, green and blue, and the opacity. */
   float color[4];
+  /** The light that it gives off, as linear red, green and blue. */
   float emissive[3];
+  /** The colour of Phong highlights, as linear red, green and blue. */
   float specular[3];
+  /** The Phong exponent. */
   float shininess;
+  /** Multiplies the normal map's x and y. */
   float normal_scale;
+  /** The base colour's image. */
   struct meshlane_image_file color_map;
+  /** The tangent-space normal map. */
   struct meshlane_image_file normal_map;
+  /** The image that multiplies `emissive`. */
   struct meshlane_image_file emissive_map;
 } meshlane_model_material;
 
@@ -328,7 +349,7 @@ meshlane_status meshlane_model_get_clip_name(struct meshlane_context *context,
                                              size_t capacity,
                                              size_t *length);
 
-/** Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_MISSING, and the context's error
+/** Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_ARGUMENT, and the context's error
  * text lists the names that there are. */
 MESHLANE_API
 meshlane_status meshlane_model_find_clip(struct meshlane_context *context,

@@ -12,6 +12,7 @@ extern "C" {
 
 /* ---- A geometry's attributes: copied in, and lent out as streams ---- */
 
+/** How an attribute advances, and how often it changes. */
 typedef struct meshlane_attribute_options {
   uint32_t struct_size;
   /** How many instances in a row read one item; 0 advances per vertex. */
@@ -27,6 +28,7 @@ typedef struct meshlane_attribute_info {
   uint32_t divisor;
   /** The geometry's own memory, valid until a call changes or frees the geometry. */
   struct meshlane_stream stream;
+  /** Its number of items. */
   size_t item_count;
   /** Names the storage, for caches. Attributes have the same id only when they share an interleaved buffer. */
   uint64_t id;
@@ -212,6 +214,7 @@ meshlane_status meshlane_geometry_diagnose(struct meshlane_context *context,
 
 /* ---- A surface's edges as lines ---- */
 
+/** How edges find the vertices that they share. */
 typedef struct meshlane_edge_options {
   uint32_t struct_size;
   /** Positions within this distance on each axis are one point. 1e-4 by default; FLT_MIN joins only equal ones. */
@@ -253,11 +256,16 @@ meshlane_status meshlane_geometry_welded_points(struct meshlane_context *context
                                                 size_t capacity);
 
 /* ---- Polyhedra and the rounded box, which have no index ---- */
+/** 4 faces. */
 #define MESHLANE_SOLID_TETRAHEDRON 0
+/** 8 faces. */
 #define MESHLANE_SOLID_OCTAHEDRON 1
+/** 20 faces. */
 #define MESHLANE_SOLID_ICOSAHEDRON 2
+/** 12 faces. */
 #define MESHLANE_SOLID_DODECAHEDRON 3
 
+/** How finely a polyhedron is divided. */
 typedef struct meshlane_polyhedron_options {
   uint32_t struct_size;
   /** How many times each edge is cut. Normals are flat at 0 and radial above it. */
@@ -283,6 +291,7 @@ meshlane_status meshlane_geometry_create_polyhedron(struct meshlane_context *con
                                                     const struct meshlane_polyhedron_options *options,
                                                     struct meshlane_geometry **geometry);
 
+/** How finely a rounded box is divided. */
 typedef struct meshlane_rounded_box_options {
   uint32_t struct_size;
   /** Cells on each face's half of an edge. 2 by default. */
@@ -301,11 +310,15 @@ meshlane_status meshlane_geometry_create_rounded_box(struct meshlane_context *co
                                                      struct meshlane_geometry **geometry);
 
 /* ---- Making a geometry, and its index, groups and counts ---- */
+/** Every three vertices are a triangle. */
 #define MESHLANE_PRIMITIVE_TRIANGLES 0
 /** Every other triangle is reversed, so that all face one way. */
 #define MESHLANE_PRIMITIVE_TRIANGLE_STRIP 1
+/** Every two vertices are a segment. */
 #define MESHLANE_PRIMITIVE_LINES 2
+/** Each vertex is joined to the next. */
 #define MESHLANE_PRIMITIVE_LINE_STRIP 3
+/** Each vertex is a point. */
 #define MESHLANE_PRIMITIVE_POINTS 4
 
 /** What a geometry holds. Set `struct_size`; the call fills the rest. */
@@ -313,6 +326,7 @@ typedef struct meshlane_geometry_info {
   uint32_t struct_size;
   /** A `MESHLANE_PRIMITIVE_` value. */
   uint32_t primitive;
+  /** The number of items in `position`. */
   size_t vertex_count;
   /** Zero for lines and points. */
   size_t triangle_count;
@@ -320,13 +334,17 @@ typedef struct meshlane_geometry_info {
   size_t segment_count;
   /** The geometry's own array, valid until its index is replaced. NULL without an index. */
   const void *indices;
+  /** The number of indices; 0 without an index. */
   size_t index_count;
   /** 2 or 4 bytes; 0 without an index. */
   uint32_t index_size;
   /** 1 if morph targets hold offsets, 0 if they hold finished values. */
   uint32_t morph_relative;
+  /** The number of attributes. */
   size_t attribute_count;
+  /** The number of groups. */
   size_t group_count;
+  /** The number of morph targets. */
   size_t morph_target_count;
   /** 1 if it is drawn once for each instance. */
   uint32_t instanced;
@@ -337,7 +355,9 @@ typedef struct meshlane_geometry_info {
 /** A run of indices, or of vertices where there is no index, that uses one material. */
 typedef struct meshlane_group {
   uint32_t struct_size;
+  /** The number of the material that it uses. */
   uint32_t material;
+  /** Its first index, or its first vertex where there is no index. */
   size_t start;
   /** A run stops at the end of the stream, so SIZE_MAX means the rest. */
   size_t count;
@@ -415,6 +435,7 @@ typedef struct meshlane_hull_info {
   uint32_t struct_size;
   /** How far outside a face a point can be and still count as contained. */
   float tolerance;
+  /** The number of triangles. */
   size_t face_count;
 } meshlane_hull_info;
 
@@ -641,6 +662,7 @@ meshlane_status meshlane_geometry_get_mesh(struct meshlane_context *context,
  * stops the build with an error. */
 typedef void (*meshlane_surface)(void *user, double u, double v, double *point);
 
+/** How finely a parametric surface is divided. */
 typedef struct meshlane_parametric_options {
   uint32_t struct_size;
   /** Cells along u. 8 by default. */
@@ -671,11 +693,14 @@ MESHLANE_API void meshlane_surface_mobius3d(void *_user, double u, double v, dou
 
 /* ---- The builders whose parameters are numbers ---- */
 
+/** How finely a box is divided. */
 typedef struct meshlane_box_options {
   uint32_t struct_size;
-  /** Cells along x, y and z. 1 each by default. */
+  /** Cells along x. 1 by default. */
   uint32_t width_segments;
+  /** Cells along y. 1 by default. */
   uint32_t height_segments;
+  /** Cells along z. 1 by default. */
   uint32_t depth_segments;
 } meshlane_box_options;
 
@@ -692,10 +717,12 @@ meshlane_status meshlane_geometry_create_box(struct meshlane_context *context,
                                              const struct meshlane_box_options *options,
                                              struct meshlane_geometry **geometry);
 
+/** How finely a plane is divided. */
 typedef struct meshlane_plane_options {
   uint32_t struct_size;
-  /** Cells along x and y. 1 each by default. */
+  /** Cells along x. 1 by default. */
   uint32_t width_segments;
+  /** Cells along y. 1 by default. */
   uint32_t height_segments;
 } meshlane_plane_options;
 
@@ -707,6 +734,7 @@ meshlane_status meshlane_geometry_create_plane(struct meshlane_context *context,
                                                const struct meshlane_plane_options *options,
                                                struct meshlane_geometry **geometry);
 
+/** A circle's divisions and its sector. Angles are in radians, and a start is 0 by default. */
 typedef struct meshlane_circle_options {
   uint32_t struct_size;
   /** Triangles around: at least 3, and 32 by default. */
@@ -724,6 +752,7 @@ meshlane_status meshlane_geometry_create_circle(struct meshlane_context *context
                                                 const struct meshlane_circle_options *options,
                                                 struct meshlane_geometry **geometry);
 
+/** A ring's divisions and its sector. Angles are in radians, and a start is 0 by default. */
 typedef struct meshlane_ring_options {
   uint32_t struct_size;
   /** Cells around: at least 3, and 32 by default. */
@@ -744,6 +773,7 @@ meshlane_status meshlane_geometry_create_ring(struct meshlane_context *context,
                                               const struct meshlane_ring_options *options,
                                               struct meshlane_geometry **geometry);
 
+/** A sphere's divisions and the part of it to build. Angles are in radians, and a start is 0 by default. */
 typedef struct meshlane_sphere_options {
   uint32_t struct_size;
   /** Cells around: at least 3, and 32 by default. */
@@ -767,6 +797,7 @@ meshlane_status meshlane_geometry_create_sphere(struct meshlane_context *context
                                                 const struct meshlane_sphere_options *options,
                                                 struct meshlane_geometry **geometry);
 
+/** A torus's divisions, and its arc in radians. */
 typedef struct meshlane_torus_options {
   uint32_t struct_size;
   /** Cells around the tube: at least 3, and 12 by default. */
@@ -785,6 +816,7 @@ meshlane_status meshlane_geometry_create_torus(struct meshlane_context *context,
                                                const struct meshlane_torus_options *options,
                                                struct meshlane_geometry **geometry);
 
+/** A torus knot's divisions and windings. */
 typedef struct meshlane_torus_knot_options {
   uint32_t struct_size;
   /** Cells along the tube: at least 3, and 64 by default. */
@@ -816,9 +848,11 @@ typedef struct meshlane_raycast_options {
   const float *matrix;
   /** The weight of each morph target. Targets past the count have no weight. */
   const float *morph_weights;
+  /** The number of morph weights. 0 by default. */
   size_t morph_weight_count;
   /** For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested. */
   const uint32_t *material_sides;
+  /** The number of materials' sides. 0 by default. */
   size_t material_count;
   /** Nearer hits are ignored. */
   float min_distance;
@@ -903,6 +937,7 @@ meshlane_status meshlane_geometry_create_cone(struct meshlane_context *context,
                                               const struct meshlane_cylinder_options *options,
                                               struct meshlane_geometry **geometry);
 
+/** How finely a capsule is divided. */
 typedef struct meshlane_capsule_options {
   uint32_t struct_size;
   /** Cells up each cap. 4 by default. */
@@ -921,6 +956,7 @@ meshlane_status meshlane_geometry_create_capsule(struct meshlane_context *contex
                                                  const struct meshlane_capsule_options *options,
                                                  struct meshlane_geometry **geometry);
 
+/** A lathe's divisions and its sweep. Angles are in radians, and the start is 0 by default. */
 typedef struct meshlane_lathe_options {
   uint32_t struct_size;
   /** Cells around. 12 by default. */

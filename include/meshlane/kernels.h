@@ -26,10 +26,15 @@ typedef struct meshlane_mesh {
   uint32_t index_size;
   /** May be NULL when `index_count` is 0. */
   const void *indices;
+  /** Three for each triangle; 0 without an index. */
   size_t index_count;
+  /** The number of items in each stream. */
   size_t vertex_count;
+  /** Three components, in metres. */
   struct meshlane_stream position;
+  /** Three components. It may be absent where a call does not read it. */
   struct meshlane_stream normal;
+  /** Texture coordinates: two components. They may be absent where a call does not read them. */
   struct meshlane_stream uv;
 } meshlane_mesh;
 
@@ -216,16 +221,18 @@ meshlane_status meshlane_transform_tangents(struct meshlane_context *context,
 /** In a remap, a vertex that the index does not use. */
 #define MESHLANE_UNUSED 4294967295
 
+/** Which vertices a weld joins. By default, those that are equal. */
 typedef struct meshlane_weld_options {
   uint32_t struct_size;
-  /** A `MESHLANE_WELD_` value. */
+  /** A `MESHLANE_WELD_` value. The grid by default. */
   uint32_t rule;
-  /** For every stream, in that stream's own unit. */
+  /** For every stream, in that stream's own unit. 0 by default. */
   double tolerance;
   /** NULL, or a tolerance for each stream in place of the common one. */
   const double *stream_tolerances;
   /** With an index, vertices are numbered by first use, and unused ones get `MESHLANE_UNUSED`. */
   const void *indices;
+  /** The number of indices. 0 by default. */
   size_t index_count;
   /** 2 or 4 bytes; 0 has no index. */
   uint32_t index_size;
@@ -366,11 +373,15 @@ typedef struct meshlane_morphs {
   uint32_t struct_size;
   /** Not 0: the targets hold offsets to add, and not finished values. */
   uint32_t relative;
+  /** The number of items in each stream. */
   size_t vertex_count;
+  /** The attribute at rest. */
   struct meshlane_stream base;
+  /** A stream for each target. */
   const struct meshlane_stream *targets;
   /** One for each target. A target with a weight of 0 is not read. */
   const float *weights;
+  /** The number of targets. */
   size_t target_count;
 } meshlane_morphs;
 
@@ -389,7 +400,9 @@ meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
 /** A mesh in its rest pose, and how it follows a skeleton. */
 typedef struct meshlane_skin_input {
   uint32_t struct_size;
+  /** The number of items in each stream. */
   size_t vertex_count;
+  /** Three components, in metres. */
   struct meshlane_stream position;
   /** May be absent. */
   struct meshlane_stream normal;
@@ -401,9 +414,11 @@ typedef struct meshlane_skin_input {
   struct meshlane_stream weights;
   /** 16 numbers for each joint, column-major: from the rest pose to this one. */
   const float *matrices;
+  /** The number of joints. */
   size_t matrix_count;
   /** Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent. */
   struct meshlane_stream more_joints;
+  /** A weight for each of `more_joints`. */
   struct meshlane_stream more_weights;
   /** A `MESHLANE_SKINNING_` value. Default: linear. */
   uint32_t skinning;
@@ -412,7 +427,9 @@ typedef struct meshlane_skin_input {
 /** Where posed vertices go. An absent stream is not written, but `meshlane_skin` needs `position`. */
 typedef struct meshlane_skin_output {
   uint32_t struct_size;
+  /** Three components, in metres. */
   struct meshlane_stream_mut position;
+  /** Three components, of unit length. */
   struct meshlane_stream_mut normal;
   /** Four components. */
   struct meshlane_stream_mut tangent;
@@ -447,6 +464,7 @@ typedef struct meshlane_deformer_options {
   struct meshlane_stream weights;
   /** Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent. */
   struct meshlane_stream more_joints;
+  /** A weight for each of `more_joints`. */
   struct meshlane_stream more_weights;
   /** A `MESHLANE_SKINNING_` value. Default: linear. */
   uint32_t skinning;
@@ -460,6 +478,7 @@ typedef struct meshlane_deformer_options {
   const struct meshlane_stream *morph_positions;
   /** Each morph target's normals, for skinned normals; or NULL. */
   const struct meshlane_stream *morph_normals;
+  /** The number of morph targets. 0 by default. */
   size_t morph_count;
   /** Not 0: the targets hold offsets to add, as in glTF, and not finished values. */
   uint32_t morph_relative;
@@ -486,16 +505,21 @@ typedef struct meshlane_pose {
   struct meshlane_stream position;
   /** 16 numbers for each joint, column-major: from the rest pose to this one. NULL leaves the skin out. */
   const float *matrices;
+  /** The number of joints. */
   size_t matrix_count;
   /** One weight for each morph target, or none. */
   const float *morph_weights;
+  /** The deformer's number of morph targets, or 0, the default. */
   size_t morph_weight_count;
 } meshlane_pose;
 
 /** One mesh's frame: the arguments of `meshlane_deformer_run`. This struct never grows. */
 typedef struct meshlane_deform_job {
+  /** The mesh. */
   const struct meshlane_deformer *deformer;
+  /** NULL is the rest pose. */
   const struct meshlane_pose *pose;
+  /** Where its frame goes. */
   const struct meshlane_skin_output *output;
 } meshlane_deform_job;
 
@@ -523,9 +547,11 @@ meshlane_status meshlane_deformer_run_batch(struct meshlane_context *context,
 /** A box in world space that projects along its own z axis. Doubles, for worlds far from the origin. */
 typedef struct meshlane_projector {
   uint32_t struct_size;
+  /** The centre of the box, in metres. */
   double position[3];
   /** A quaternion x, y, z, w; all zero is no rotation. */
   double orientation[4];
+  /** The box's width, height and depth, in metres. */
   double size[3];
   /** 16 numbers, column-major; NULL is identity. */
   const double *mesh_to_world;
@@ -536,6 +562,7 @@ typedef struct meshlane_projector {
  * Any number of threads can query one at once, each with its own context. */
 typedef struct meshlane_bvh meshlane_bvh;
 
+/** Which triangles a decal takes, how it finds them, and the space of its result. */
 typedef struct meshlane_decal_options {
   uint32_t struct_size;
   /** Not 0: give the result in the mesh's own space, where it can move with the mesh and keeps its precision. */
@@ -543,20 +570,23 @@ typedef struct meshlane_decal_options {
   /** Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
    * that are edge-on go too. */
   double max_angle;
-  /** NULL, or a tree that fits the mesh as it is now. The result is the same, and costs only what the box touches.
-   * Only the indices near the box are then checked. */
+  /** NULL, or a tree that fits the mesh as it is now. The result is the same, in a time proportional to the triangles
+   * that the box covers. Only the indices near the box are then checked. */
   const struct meshlane_bvh *bvh;
 } meshlane_decal_options;
 
 /** Triangles without an index, in the mesh's triangle order. An absent stream is not written. */
 typedef struct meshlane_decal_output {
   uint32_t struct_size;
+  /** The number of items that each stream has room for. */
   size_t vertex_capacity;
   /** Out: the vertices written, or those needed on `MESHLANE_ERROR_CAPACITY`. */
   size_t vertex_count;
+  /** Three components, in metres. */
   struct meshlane_stream_mut position;
   /** Blended along cut edges and not made unit length again. Not written if the mesh has no normals. */
   struct meshlane_stream_mut normal;
+  /** Two components, from 0 to 1 across the box. */
   struct meshlane_stream_mut uv;
   /** Four components, for the decal's own texture coordinates. They need the mesh's normals. */
   struct meshlane_stream_mut tangent;
@@ -574,7 +604,8 @@ meshlane_status meshlane_decal(struct meshlane_context *context,
                                const struct meshlane_projector *projector,
                                struct meshlane_decal_output *output);
 
-/** `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`.
+/** `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`, and the job
+ * hook shares the projectors among threads.
  *
  * `vertex_counts` is NULL, or gets each projector's number of vertices. */
 MESHLANE_API
@@ -591,6 +622,7 @@ meshlane_status meshlane_decal_batch(struct meshlane_context *context,
 /** Points on a mesh, as a decal or a batch of rays gives them. */
 typedef struct meshlane_surface_points {
   uint32_t struct_size;
+  /** The number of points. */
   size_t count;
   /** One component: the number of each point's triangle, or `MESHLANE_UNUSED` for a ray that missed. */
   struct meshlane_stream triangle;

@@ -24,7 +24,9 @@ typedef struct meshlane_planet_report {
   uint32_t pending;
   /** The chunks that are visible now. */
   size_t visible;
+  /** The chunks that this update built. */
   size_t built;
+  /** The chunks that this update released. */
   size_t released;
 } meshlane_planet_report;
 
@@ -45,6 +47,7 @@ typedef struct meshlane_heightmap {
   size_t at;
 } meshlane_heightmap;
 
+/** A planet's size, terrain and levels of detail. Lengths are in metres. */
 typedef struct meshlane_planet_options {
   uint32_t struct_size;
   /** Cells along a chunk: 16 by default, and at most 1024. Above 253 the index is 32-bit. */
@@ -56,11 +59,13 @@ typedef struct meshlane_planet_options {
   /** For each of at most 28 levels, the distance within which its chunks split. A zero ends the list.
    * NULL is 1300, 900, 700, 400 and 200. */
   const float *thresholds;
+  /** The number of thresholds. */
   size_t threshold_count;
   /** The sides +x, -x, +y, -y, +z and -z. A point that sides share reads the first of them. NULL is flat, or noise. */
   const struct meshlane_heightmap *heightmaps[6];
   /** Not 0: sides without a map get built-in terrain of this many texels along, 2 to 4097, with samples up to 255. */
   uint32_t noise_resolution;
+  /** Chooses the built-in terrain. 0 by default. */
   uint32_t noise_seed;
   /** Not 0: hide chunks on the half that faces away from the camera. */
   uint32_t culling;
@@ -107,6 +112,7 @@ typedef struct meshlane_chunk {
  * the context. A call on the planet returns MESHLANE_ERROR_ARGUMENT, and destroying either waits for the update to end. */
 typedef struct meshlane_planet_host {
   uint32_t struct_size;
+  /** Passed to each callback. */
   void *user;
   /** Asked once an update. */
   void (*camera_position)(void *user, double *position);

@@ -47,7 +47,9 @@ meshlane_status meshlane_bvh_refit(struct meshlane_context *context,
 /** A ray. Distances count in lengths of `direction`, so they are metres if it is a unit vector. */
 typedef struct meshlane_bvh_ray {
   uint32_t struct_size;
+  /** Where it starts, in metres. */
   float origin[3];
+  /** Any length but zero. */
   float direction[3];
   /** Further hits are ignored. Default: 0, which is no limit. */
   float max_distance;
@@ -86,8 +88,11 @@ meshlane_status meshlane_bvh_raycast(struct meshlane_context *context,
 /** A batch of rays. Distances count in lengths of each ray's direction. */
 typedef struct meshlane_rays {
   uint32_t struct_size;
+  /** The number of rays. */
   size_t count;
+  /** Three components, in metres. */
   struct meshlane_stream origin;
+  /** Three components, of any length. */
   struct meshlane_stream direction;
   /** One component; absent, or an item of 0, is no limit. */
   struct meshlane_stream max_distance;
@@ -132,6 +137,7 @@ typedef struct meshlane_bvh_closest {
   float distance;
   /** The weights of the triangle's corners at the point. */
   float barycentric[3];
+  /** The point on the mesh, in metres. */
   float point[3];
 } meshlane_bvh_closest;
 

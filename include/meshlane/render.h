@@ -12,7 +12,9 @@ extern "C" {
 #endif
 
 /* ---- Cameras ---- */
+/** Far things are smaller. This is the default. */
 #define MESHLANE_PROJECTION_PERSPECTIVE 0
+/** Size does not change with distance. */
 #define MESHLANE_PROJECTION_ORTHOGRAPHIC 1
 
 /** Where a scene is seen from. A camera looks along its own -z, with its +y up. */
@@ -22,7 +24,9 @@ typedef struct meshlane_camera {
   uint32_t projection;
   /** 16 floats, from the camera's space to the world. With NULL it is at `eye` and looks at `target`, with y up. */
   const float *matrix;
+  /** Where the camera is, in metres, if `matrix` is NULL. */
   float eye[3];
+  /** What it looks at, in metres, if `matrix` is NULL. */
   float target[3];
   /** Perspective: from the bottom of the view to its top. 50 degrees by default. */
   float field_of_view;
@@ -30,10 +34,13 @@ typedef struct meshlane_camera {
   float near_plane;
   /** Nothing farther is drawn. In perspective, infinite by default. */
   float far_plane;
-  /** Orthographic: the edges of the view. */
+  /** Orthographic: the left edge of the view, in metres from its axis. */
   float left;
+  /** Orthographic: the right edge. */
   float right;
+  /** Orthographic: the top edge. */
   float top;
+  /** Orthographic: the bottom edge. */
   float bottom;
 } meshlane_camera;
 

@@ -13,6 +13,7 @@ extern "C" {
 
 /* ---- Tubes, filled shapes, extrusions and text ---- */
 
+/** A tube's divisions, and whether it closes. */
 typedef struct meshlane_tube_options {
   uint32_t struct_size;
   /** Cells along a curve. 64 by default. */
@@ -49,6 +50,7 @@ meshlane_status meshlane_geometry_create_tube_through(struct meshlane_context *c
 /** An outline with holes. It never changes, so any number of threads may use it. */
 typedef struct meshlane_shape meshlane_shape;
 
+/** How finely a shape's curves are divided. */
 typedef struct meshlane_shape_options {
   uint32_t struct_size;
   /** Runs that a curve is cut into; twice as many for an arc. 12 by default. */
@@ -56,7 +58,7 @@ typedef struct meshlane_shape_options {
 } meshlane_shape_options;
 
 /** Fills shapes in the xy plane, facing +z. A vertex's uv is its x and y. Of several shapes, shape i is a group that
- * wears material i. */
+ * uses material i. */
 MESHLANE_API
 meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
                                                const struct meshlane_shape *const *shapes,
@@ -64,6 +66,7 @@ meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
                                                const struct meshlane_shape_options *options,
                                                struct meshlane_geometry **geometry);
 
+/** An extrusion's divisions and its bevel. Lengths are in metres, and 0 by default. */
 typedef struct meshlane_extrude_options {
   uint32_t struct_size;
   /** Cells along the walls. 1 by default. */
@@ -81,7 +84,7 @@ typedef struct meshlane_extrude_options {
 } meshlane_extrude_options;
 
 /** Gives shapes thickness, from z = 0 to `depth`. There is no index, and the faces are flat. Each shape is two groups:
- * its caps wear material 0 and its walls 1. */
+ * its caps use material 0 and its walls 1. */
 MESHLANE_API
 meshlane_status meshlane_geometry_create_extrude(struct meshlane_context *context,
                                                  const struct meshlane_shape *const *shapes,
@@ -138,8 +141,10 @@ meshlane_status meshlane_curve_create_bezier(struct meshlane_context *context,
 #define MESHLANE_KNOTS_CENTRIPETAL 0
 /** Knots spaced by the distance between points. */
 #define MESHLANE_KNOTS_CHORDAL 1
+/** Evenly spaced knots. */
 #define MESHLANE_KNOTS_UNIFORM 2
 
+/** The form of a Catmull-Rom curve. By default it is open and centripetal. */
 typedef struct meshlane_catmull_rom_options {
   uint32_t struct_size;
   /** Not zero to run on from the last point to the first. */
@@ -186,6 +191,7 @@ meshlane_status meshlane_curve_get_length(struct meshlane_context *context,
                                           const struct meshlane_curve *curve,
                                           float *length);
 
+/** What a curve's parameters mean. By default, they are the curve's own. */
 typedef struct meshlane_evaluate_options {
   uint32_t struct_size;
   /** Not zero if the parameters are fractions of the curve's length. */
@@ -205,9 +211,13 @@ meshlane_status meshlane_curve_evaluate(struct meshlane_context *context,
 
 /** A point of a curve, and three unit vectors square to each other. This struct never grows. */
 typedef struct meshlane_curve_frame {
+  /** The point on the curve, in metres. */
   double position[3];
+  /** The unit vector along the curve. */
   double tangent[3];
+  /** A unit vector at a right angle to the tangent. */
   double normal[3];
+  /** The tangent crossed with the normal. */
   double binormal[3];
 } meshlane_curve_frame;
 
@@ -287,11 +297,13 @@ typedef struct meshlane_triangulation {
   uint32_t struct_size;
   /** x and y of each corner: the outline clockwise, and then each hole counter-clockwise. */
   float *points;
+  /** The number of points that `points` has room for. */
   size_t point_capacity;
   /** Out: the points written, or those needed on MESHLANE_ERROR_CAPACITY. */
   size_t point_count;
   /** Three point numbers for each triangle, counter-clockwise. */
   uint32_t *triangles;
+  /** The number of triangles that `triangles` has room for. */
   size_t triangle_capacity;
   /** Out: the triangles written, or those needed on MESHLANE_ERROR_CAPACITY. */
   size_t triangle_count;
@@ -363,10 +375,12 @@ meshlane_status meshlane_path_spline_through(struct meshlane_context *context,
                                              const double *points,
                                              size_t point_count);
 
+/** The part of an ellipse to draw. Angles are in radians, and 0 by default. */
 typedef struct meshlane_arc_options {
   uint32_t struct_size;
   /** Counter-clockwise from the ellipse's own x axis. When both are zero the whole ellipse is drawn. */
   float start_angle;
+  /** Where the arc ends, measured as `start_angle` is. */
   float end_angle;
   /** Not zero to run clockwise from the start to the end. */
   uint32_t clockwise;

@@ -21,7 +21,7 @@ parameters! {
 }
 
 impl ShapeGeometry {
-    /// Makes the geometry of a shape or a list of them. Of several, shape `i` is a group that wears material `i`.
+    /// Makes the geometry of a shape or a list of them. Of several, shape `i` is a group that uses material `i`.
     ///
     /// [`Shape::triangulate`] says which shapes are refused.
     pub fn build(&self, shapes: impl AsRef<[Shape]>) -> Result<Geometry> {

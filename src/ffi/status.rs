@@ -5,6 +5,7 @@ use crate::ErrorKind;
 /// `MESHLANE_OK` or a `MESHLANE_ERROR_` value. After an error, `meshlane_context_error` names the cause.
 pub type meshlane_status = i32;
 
+/// The call succeeded.
 pub const MESHLANE_OK: meshlane_status = 0;
 /// A pointer, size, stride or parameter breaks its rule.
 pub const MESHLANE_ERROR_ARGUMENT: meshlane_status = 1;

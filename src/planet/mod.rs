@@ -10,6 +10,7 @@ mod lattice;
 mod mesher;
 mod noise;
 mod options;
+mod quad;
 mod sphere_lanes;
 mod tree;
 mod update;

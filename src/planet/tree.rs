@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use glam::DVec3;
-
 use super::mesher::Mesher;
+use super::quad::{Cover, QuadNode};
 use super::update::{Planner, Stage};
 use super::{Chunk, ChunkId, MAX_VISIBLE_CHUNKS, PlanetHost, PlanetOptions, UpdateReport};
 use crate::buffer::Indices;
@@ -13,57 +12,12 @@ use crate::builder::MAX_VERTICES;
 use crate::error::ensure;
 use crate::{Context, Result};
 
-/// What covers a node's square.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cover {
-    Nothing,
-    Itself,
-    Children,
-}
-
-pub(super) struct Node {
-    pub id: ChunkId,
-    pub center: DVec3,
-    /// Half the chord of its edge at low v.
-    pub reach: f64,
-    /// From the camera, when it was last planned.
-    pub distance: f64,
-    /// What should cover it. It is stale below a node that does not want its children.
-    pub wanted: Cover,
-    /// What covers it now. It is `Nothing` below a node that does not show its children.
-    pub shown: Cover,
-    pub chunk: Option<Chunk>,
-    /// The last update in which its chunk was visible, or was waiting for its siblings.
-    pub last_used: u64,
-    pub children: Option<Box<[Node; 4]>>,
-}
-
-impl Node {
-    pub(super) fn new(id: ChunkId, radius: f64) -> Self {
-        Self {
-            id,
-            center: id.direction(1, 1) * radius,
-            reach: id.direction(0, 0).distance(id.direction(2, 0)) * radius / 2.0,
-            distance: 0.0,
-            wanted: Cover::Itself,
-            shown: Cover::Nothing,
-            chunk: None,
-            last_used: 0,
-            children: None,
-        }
-    }
-
-    pub(super) fn children_mut(&mut self) -> impl Iterator<Item = &mut Node> {
-        self.children.iter_mut().flat_map(|children| children.iter_mut())
-    }
-}
-
 /// A sphere of chunks whose detail follows a camera.
 ///
 /// After every update the visible chunks do not overlap and, without culling, cover the sphere.
 pub struct Planet {
     mesher: Mesher,
-    roots: [Node; 6],
+    roots: [QuadNode; 6],
     thresholds: Vec<f64>,
     updates: u64,
     visible: usize,
@@ -83,7 +37,7 @@ impl Planet {
         // The grid's twelve planes, and the index as it grows.
         check_room((options.resolution as usize + 8).pow(2), 128)?;
         let mut mesher = Mesher::new(options, context.tier());
-        let mut roots = std::array::from_fn(|side| Node::new(ChunkId::root(side), radius));
+        let mut roots = std::array::from_fn(|side| QuadNode::new(ChunkId::root(side), radius));
         // The host hears of nothing until nothing more can fail.
         for root in &mut roots {
             (root.chunk, root.shown) = (Some(mesher.build(root.id, root.center)?), Cover::Itself);
@@ -132,7 +86,7 @@ impl Planet {
         self.nodes().flat_map(|node| &node.chunk)
     }
 
-    fn nodes(&self) -> impl Iterator<Item = &Node> {
+    fn nodes(&self) -> impl Iterator<Item = &QuadNode> {
         let mut waiting: Vec<_> = self.roots.iter().rev().collect();
         std::iter::from_fn(move || {
             let node = waiting.pop()?;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::mesher::Mesher;
-use super::tree::{Cover, Node};
+use super::quad::{Cover, QuadNode};
 use super::{PlanetHost, PlanetOptions};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -40,7 +40,7 @@ pub(super) struct Planner<'a> {
 
 impl Planner<'_> {
     /// Sets what the node wants. `fresh` says that its parent has just split, so it remembers nothing.
-    pub(super) fn plan(&mut self, node: &mut Node, fresh: bool) -> Result<()> {
+    pub(super) fn plan(&mut self, node: &mut QuadNode, fresh: bool) -> Result<()> {
         let was_split = !fresh && node.wanted == Cover::Children;
         node.wanted = match self.thresholds.get(node.id.level as usize) {
             Some(&threshold) => {
@@ -58,13 +58,13 @@ impl Planner<'_> {
         );
         if node.wanted == Cover::Children {
             let (id, radius) = (node.id, self.options.middle_radius());
-            node.children.get_or_insert_with(|| Box::new(id.children().map(|child| Node::new(child, radius))));
+            node.children.get_or_insert_with(|| Box::new(id.children().map(|child| QuadNode::new(child, radius))));
             node.children_mut().try_for_each(|child| self.plan(child, !was_split))?;
         }
         Ok(())
     }
 
-    fn choose(&mut self, node: &mut Node, split_within: f64) -> Result<Cover> {
+    fn choose(&mut self, node: &mut QuadNode, split_within: f64) -> Result<Cover> {
         let position = self.host.chunk_position(node.id, node.center);
         ensure!(position.is_finite(), Argument, "the position of {:?} is {position}; it must be finite", node.id);
         node.distance = position.distance(self.camera) - node.reach;
@@ -98,7 +98,7 @@ impl<'a> Stage<'a> {
         Self { host, mesher, update, visible, report: UpdateReport::default(), failure: None }
     }
 
-    pub(super) fn carry_out(mut self, roots: &mut [Node; 6]) -> Result<UpdateReport> {
+    pub(super) fn carry_out(mut self, roots: &mut [QuadNode; 6]) -> Result<UpdateReport> {
         self.settle_each(roots);
         if let Some(updates) = self.mesher.options.release_after_updates {
             roots.iter_mut().for_each(|root| self.release_below(root, updates.into(), true));
@@ -110,7 +110,7 @@ impl<'a> Stage<'a> {
         self.mesher.options.max_builds_per_update.map(|cap| cap as usize)
     }
 
-    fn settle_each<const N: usize>(&mut self, nodes: &mut [Node; N]) {
+    fn settle_each<const N: usize>(&mut self, nodes: &mut [QuadNode; N]) {
         let mut order = nodes.each_mut();
         if self.cap().is_some() {
             order.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
@@ -118,7 +118,7 @@ impl<'a> Stage<'a> {
         order.into_iter().for_each(|node| self.settle(node));
     }
 
-    fn settle(&mut self, node: &mut Node) {
+    fn settle(&mut self, node: &mut QuadNode) {
         if node.wanted == Cover::Nothing {
             self.hide(node);
         } else if node.wanted == Cover::Children && (node.shown == Cover::Children || self.can_split(node)) {
@@ -135,7 +135,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Under a cap a chunk stays until its children can stand in. Without one, only the final chunks are built.
-    fn can_split(&mut self, node: &mut Node) -> bool {
+    fn can_split(&mut self, node: &mut QuadNode) -> bool {
         if self.cap().is_none() {
             return true;
         }
@@ -143,7 +143,7 @@ impl<'a> Stage<'a> {
         needed.map(|child| self.ensure_built(child)).filter(|&built| !built).count() == 0
     }
 
-    fn ensure_built(&mut self, node: &mut Node) -> bool {
+    fn ensure_built(&mut self, node: &mut QuadNode) -> bool {
         node.last_used = self.update;
         if node.chunk.is_none() && self.failure.is_none() && self.cap().is_none_or(|cap| self.report.built < cap) {
             match self.mesher.build(node.id, node.center) {
@@ -158,7 +158,7 @@ impl<'a> Stage<'a> {
         node.chunk.is_some()
     }
 
-    fn hide(&mut self, node: &mut Node) {
+    fn hide(&mut self, node: &mut QuadNode) {
         match std::mem::replace(&mut node.shown, Cover::Nothing) {
             Cover::Nothing => {}
             Cover::Children => node.children_mut().for_each(|child| self.hide(child)),
@@ -170,7 +170,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Releases the node's descendants that have been hidden for `updates`. `planned` says that the plan reached it.
-    fn release_below(&mut self, node: &mut Node, updates: u64, planned: bool) {
+    fn release_below(&mut self, node: &mut QuadNode, updates: u64, planned: bool) {
         let children_planned = planned && node.wanted == Cover::Children;
         let mut needed = children_planned || node.shown == Cover::Children;
         for child in node.children_mut() {

@@ -8,8 +8,8 @@ use ash::vk;
 
 use super::aged::Map;
 use super::gpu::shaders::*;
-use super::gpu::{Descriptor, Device, Frames, Purpose, Set, Slice, Variant};
-use super::mapped::MappedVertices;
+use super::gpu::{Descriptor, Frames, Purpose, Set, Slice, Variant};
+use super::mapped::{MappedVertices, check_fits};
 use super::resources::{BufferKey, Resources};
 use crate::Result;
 use crate::buffer::{AttributeView, Format, IndexSlice, Indices, MAX_ITEMS};
@@ -171,12 +171,6 @@ struct Held {
 fn stream(view: &AttributeView<'_>, start: usize, last: u32) -> Row {
     let (offset, spacing) = (start + view.byte_offset(0), view.byte_offset(1) - view.byte_offset(0));
     [offset as u32, spacing as u32, view.byte_stride() as u32, last]
-}
-
-pub(super) fn check_fits(device: &Device, bytes: usize, what: impl std::fmt::Display) -> Result<()> {
-    let most = device.limits.max_storage_buffer_range;
-    ensure!(bytes <= most as usize, Limit, "{what} takes {bytes} bytes; the device's limit is {most}");
-    Ok(())
 }
 
 impl Binding {

@@ -7,10 +7,11 @@ use ash::vk;
 use glam::{Mat4, Vec3};
 
 use super::aged::Map;
-use super::binding::{Row, Uploader, check_fits};
+use super::binding::{Row, Uploader};
 use super::draw::{Draw, Raster};
 use super::geometries::{Geometries, Known};
 use super::gpu::shaders::*;
+use super::mapped::check_fits;
 use super::mapped::{Pose, Poses};
 use super::materials::{Looks, bit, draws_quads};
 use super::sort::{Sorter, State};

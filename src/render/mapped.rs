@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use super::aged::Map;
-use super::binding::check_fits;
-use super::gpu::{Frames, Purpose, Slice};
+use super::gpu::{Device, Frames, Purpose, Slice};
 use crate::Result;
 use crate::buffer::StreamMut;
 use crate::error::{ensure, error};
@@ -129,4 +128,10 @@ impl Poses {
     pub fn sweep(&mut self) {
         self.0.retain(|_, pose| pose.token.strong_count() > 0);
     }
+}
+
+pub(super) fn check_fits(device: &Device, bytes: usize, what: impl std::fmt::Display) -> Result<()> {
+    let most = device.limits.max_storage_buffer_range;
+    ensure!(bytes <= most as usize, Limit, "{what} takes {bytes} bytes; the device's limit is {most}");
+    Ok(())
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use ash::vk;
 use glam::Mat4;
 
-use super::binding::{Row, Uploader, check_fits};
+use super::binding::{Row, Uploader};
 use super::draw::{Batch, DrawList};
 use super::gather::{Gathered, Gatherer, Selection};
 use super::gpu::shaders::*;
 use super::gpu::{Attachments, Descriptor, GpuImage, PipelineState, Purpose, Set, Usage, Variant};
+use super::mapped::check_fits;
 use super::materials::{Looks, bit};
 use super::output::Readable;
 use super::painter::{Painter, Program};

@@ -26,7 +26,7 @@ const PARAMETERS: [&str; 12] = [
 ];
 
 impl Entries {
-    /// A mesh for a scene: [`to_geometry`](Self::to_geometry) wearing [`to_material`](Self::to_material).
+    /// A mesh for a scene: [`to_geometry`](Self::to_geometry) with [`to_material`](Self::to_material).
     pub fn to_mesh(&self, mesh_type: MeshType, material: &Material) -> Result<Mesh> {
         Ok(Mesh::new(self.to_geometry(mesh_type)?, self.to_material(material)?))
     }

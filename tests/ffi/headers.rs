@@ -41,3 +41,24 @@ fn every_handle_has_an_owner_in_cpp() {
     let lacking: Vec<_> = destroyers.iter().filter(|name| !cpp_header.contains(&format!(", {name}>;"))).collect();
     assert!(lacking.is_empty(), "include/meshlane.hpp has no Handle for {lacking:?}");
 }
+
+#[test]
+fn every_struct_field_and_constant_has_a_comment() {
+    let mut bare = Vec::new();
+    for header in files("include/meshlane", &["h"]) {
+        let (text, mut in_struct) = (std::fs::read_to_string(header).unwrap(), false);
+        let generated = text.split_once("\n/* ---- ").unwrap().1;
+        for (before, line) in generated.lines().zip(generated.lines().skip(1)) {
+            let opens = line.starts_with("typedef struct");
+            in_struct = (in_struct || opens && line.ends_with('{')) && !line.starts_with('}');
+            // A field's first line is indented by two, and `base.h` explains `struct_size` once for all.
+            let is_field =
+                in_struct && line.strip_prefix("  ").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+            let needs_one = opens || line.starts_with("#define ") || is_field && !line.ends_with(" struct_size;");
+            if needs_one && (!before.ends_with("*/") || before.starts_with("/* ----")) {
+                bare.push(line.to_owned());
+            }
+        }
+    }
+    assert_eq!(bare, [""; 0]);
+}

@@ -118,12 +118,12 @@ fn meshes_that_share_a_geometry_wear_their_own_morph_weights() {
             geometry.add_morph_target(shifted_target(&geometry, by, is_relative)).unwrap();
         }
         let shared = std::sync::Arc::new(geometry);
-        let wearing = |pixel, across, up| {
+        let textured = |pixel, across, up| {
             changed(Mesh::new(shared.clone(), paint(pixel)), |mesh| {
                 mesh.set_morph_weight(3, across).and(mesh.set_morph_weight(19, up)).unwrap();
             })
         };
-        let image = renderer.picture(&scene_of([wearing(RED, -0.5, 0.5), wearing(GREEN, 0.5, -0.5)]));
+        let image = renderer.picture(&scene_of([textured(RED, -0.5, 0.5), textured(GREEN, 0.5, -0.5)]));
         assert_quarters(&image, [RED, CLEAR, CLEAR, GREEN]);
     }
 }

@@ -53,8 +53,8 @@ fn sides_groups_and_range_choose_the_faces() {
     assert_eq!(distances(caster.range(meters(0.0), meters(9.0)), target), [0.0; 0]);
     let materials =
         |sides| hits(caster, target.material_sides(sides)).iter().map(|hit| hit.material.unwrap().0).collect();
-    let worn: [Vec<_>; 3] = [&[Side::Both; 6][..], &[Side::Back; 6], &[Side::Both; 5]].map(materials);
-    assert_eq!(worn, [vec![4, 5], vec![5], vec![4]]);
+    let used: [Vec<_>; 3] = [&[Side::Both; 6][..], &[Side::Back; 6], &[Side::Both; 5]].map(materials);
+    assert_eq!(used, [vec![4, 5], vec![5], vec![4]]);
 }
 
 #[test]

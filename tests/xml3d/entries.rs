@@ -86,10 +86,10 @@ fn uniforms_override_a_material() {
     entries.set("shininess", floats(&[0.5], 1)).unwrap().set("specularColor", floats(&[1.0; 9], 3)).unwrap();
     entries.set("diffuseTexture", Texture::new(Image::new(1, 1, vec![0; 4]).unwrap())).unwrap();
     let base = Material::phong(Color::linear(1.0, 0.0, 0.0));
-    let worn = entries.to_mesh(MeshType::Triangles, &base).unwrap().materials.as_slice()[0].clone();
-    assert_eq!((worn.color, worn.opacity, worn.shininess), (Color::linear(0.0, 1.0, 0.5), 0.5, 64.0));
-    assert_eq!((worn.vertex_colors, worn.textures.len()), (true, 1));
-    assert_eq!(worn.specular, base.specular, "with an item for each vertex it is an attribute");
+    let used = entries.to_mesh(MeshType::Triangles, &base).unwrap().materials.as_slice()[0].clone();
+    assert_eq!((used.color, used.opacity, used.shininess), (Color::linear(0.0, 1.0, 0.5), 0.5, 64.0));
+    assert_eq!((used.vertex_colors, used.textures.len()), (true, 1));
+    assert_eq!(used.specular, base.specular, "with an item for each vertex it is an attribute");
     assert_refused(entries.set("opacity", "half").unwrap().to_material(&base), Mismatch, "entry \"opacity\"");
 }
 

@@ -26,12 +26,12 @@ fn meshes(model: &Model) -> Vec<(Mat4, Mesh)> {
     scene.walk().filter_map(|placed| Some((placed.world, placed.node.mesh.clone()?))).collect()
 }
 
-fn worn(mesh: &Mesh) -> &Material {
+fn material_of(mesh: &Mesh) -> &Material {
     &mesh.materials.as_slice()[0]
 }
 
 fn colors(body: &str) -> Vec<[f32; 3]> {
-    meshes(&parse(&document(body)).unwrap()).iter().map(|(_, mesh)| worn(mesh).color.to_array()).collect()
+    meshes(&parse(&document(body)).unwrap()).iter().map(|(_, mesh)| material_of(mesh).color.to_array()).collect()
 }
 
 /// Where each mesh has the triangle's corner (1, 0, 0).
@@ -63,7 +63,7 @@ fn a_bare_mesh_of_six_strips_has_twelve_coloured_segments() {
         let [(_, mesh)] = &meshes(&model)[..] else { panic!("there is one mesh") };
         assert_eq!((mesh.geometry.segment_count(), mesh.geometry.segments().last()), (12, Some([3, 7])));
         assert_eq!(mesh.geometry.attribute("color").unwrap().vec3(7).unwrap(), Vec3::Z);
-        assert!(worn(mesh).vertex_colors && model.warnings().is_empty());
+        assert!(material_of(mesh).vertex_colors && model.warnings().is_empty());
     }
 }
 
@@ -144,7 +144,7 @@ fn references_lead_to_local_files() {
     std::fs::write(path("scene.XML"), scene).unwrap();
 
     let [(_, mesh)] = &meshes(&Model::read(path("scene.XML")).unwrap())[..] else { panic!("there is one mesh") };
-    let (material, sampler) = (worn(mesh), worn(mesh).textures[0].sampler);
+    let (material, sampler) = (material_of(mesh), material_of(mesh).textures[0].sampler);
     assert_eq!(
         (material.shading, material.textures[0].image().unwrap().pixels()),
         (Shading::Unlit, &[1, 2, 3, 255][..])

@@ -22,7 +22,7 @@ pub use text::Text;
 parameters! {
     /// Shapes given thickness: three.js's `ExtrudeGeometry`.
     ///
-    /// There is no index and the faces are flat. Each shape is two groups: its caps wear material 0, its walls 1. A
+    /// There is no index and the faces are flat. Each shape is two groups: its caps use material 0, its walls 1. A
     /// cap's uv is x and y. A wall's u is x or y, whichever it runs further in, and its v is 1 - z.
     pub struct Extrude {
         /// How far it reaches along z from zero. 1 m by default.

@@ -12,6 +12,7 @@ use crate::ffi::pointer::{borrow, borrow_mut, read_options, slice_mut, text, wri
 use crate::ffi::status::meshlane_status;
 use crate::ffi::stream::{meshlane_stream, meshlane_stream_mut};
 
+/// How an attribute advances, and how often it changes.
 #[repr(C)]
 pub struct meshlane_attribute_options {
     pub struct_size: u32,
@@ -37,6 +38,7 @@ pub struct meshlane_attribute_info {
     pub divisor: u32,
     /// The geometry's own memory, valid until a call changes or frees the geometry.
     pub stream: meshlane_stream,
+    /// Its number of items.
     pub item_count: usize,
     /// Names the storage, for caches. Attributes have the same id only when they share an interleaved buffer.
     pub id: u64,

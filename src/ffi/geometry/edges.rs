@@ -9,6 +9,7 @@ use crate::ffi::status::meshlane_status;
 use crate::geometry::EdgeOptions;
 use crate::units::{meters, radians};
 
+/// How edges find the vertices that they share.
 #[repr(C)]
 pub struct meshlane_edge_options {
     pub struct_size: u32,

@@ -10,11 +10,16 @@ use crate::ffi::pointer::{read_options, slice};
 use crate::ffi::status::meshlane_status;
 use crate::units::meters;
 
+/// 4 faces.
 pub const MESHLANE_SOLID_TETRAHEDRON: u32 = 0;
+/// 8 faces.
 pub const MESHLANE_SOLID_OCTAHEDRON: u32 = 1;
+/// 20 faces.
 pub const MESHLANE_SOLID_ICOSAHEDRON: u32 = 2;
+/// 12 faces.
 pub const MESHLANE_SOLID_DODECAHEDRON: u32 = 3;
 
+/// How finely a polyhedron is divided.
 #[repr(C)]
 pub struct meshlane_polyhedron_options {
     pub struct_size: u32,
@@ -71,6 +76,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_polyhedron(
     }
 }
 
+/// How finely a rounded box is divided.
 #[repr(C)]
 pub struct meshlane_rounded_box_options {
     pub struct_size: u32,

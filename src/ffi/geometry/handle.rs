@@ -128,11 +128,15 @@ impl meshlane_geometry {
     }
 }
 
+/// Every three vertices are a triangle.
 pub const MESHLANE_PRIMITIVE_TRIANGLES: u32 = 0;
 /// Every other triangle is reversed, so that all face one way.
 pub const MESHLANE_PRIMITIVE_TRIANGLE_STRIP: u32 = 1;
+/// Every two vertices are a segment.
 pub const MESHLANE_PRIMITIVE_LINES: u32 = 2;
+/// Each vertex is joined to the next.
 pub const MESHLANE_PRIMITIVE_LINE_STRIP: u32 = 3;
+/// Each vertex is a point.
 pub const MESHLANE_PRIMITIVE_POINTS: u32 = 4;
 
 const PRIMITIVES: [Primitive; 5] =
@@ -144,6 +148,7 @@ pub struct meshlane_geometry_info {
     pub struct_size: u32,
     /// A `MESHLANE_PRIMITIVE_` value.
     pub primitive: u32,
+    /// The number of items in `position`.
     pub vertex_count: usize,
     /// Zero for lines and points.
     pub triangle_count: usize,
@@ -151,13 +156,17 @@ pub struct meshlane_geometry_info {
     pub segment_count: usize,
     /// The geometry's own array, valid until its index is replaced. NULL without an index.
     pub indices: *const c_void,
+    /// The number of indices; 0 without an index.
     pub index_count: usize,
     /// 2 or 4 bytes; 0 without an index.
     pub index_size: u32,
     /// 1 if morph targets hold offsets, 0 if they hold finished values.
     pub morph_relative: u32,
+    /// The number of attributes.
     pub attribute_count: usize,
+    /// The number of groups.
     pub group_count: usize,
+    /// The number of morph targets.
     pub morph_target_count: usize,
     /// 1 if it is drawn once for each instance.
     pub instanced: u32,
@@ -169,7 +178,9 @@ pub struct meshlane_geometry_info {
 #[repr(C)]
 pub struct meshlane_group {
     pub struct_size: u32,
+    /// The number of the material that it uses.
     pub material: u32,
+    /// Its first index, or its first vertex where there is no index.
     pub start: usize,
     /// A run stops at the end of the stream, so SIZE_MAX means the rest.
     pub count: usize,

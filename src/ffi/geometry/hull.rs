@@ -19,6 +19,7 @@ pub struct meshlane_hull_info {
     pub struct_size: u32,
     /// How far outside a face a point can be and still count as contained.
     pub tolerance: f32,
+    /// The number of triangles.
     pub face_count: usize,
 }
 

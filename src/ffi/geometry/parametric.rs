@@ -16,6 +16,7 @@ use crate::ffi::status::meshlane_status;
 /// stops the build with an error.
 pub type meshlane_surface = Option<unsafe extern "C" fn(user: *mut c_void, u: f64, v: f64, point: *mut f64)>;
 
+/// How finely a parametric surface is divided.
 #[repr(C)]
 pub struct meshlane_parametric_options {
     pub struct_size: u32,

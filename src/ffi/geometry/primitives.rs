@@ -44,12 +44,15 @@ macro_rules! with_options {
 }
 pub(super) use with_options;
 
+/// How finely a box is divided.
 #[repr(C)]
 pub struct meshlane_box_options {
     pub struct_size: u32,
-    /// Cells along x, y and z. 1 each by default.
+    /// Cells along x. 1 by default.
     pub width_segments: u32,
+    /// Cells along y. 1 by default.
     pub height_segments: u32,
+    /// Cells along z. 1 by default.
     pub depth_segments: u32,
 }
 
@@ -76,11 +79,13 @@ pub unsafe extern "C" fn meshlane_geometry_create_box(
     }
 }
 
+/// How finely a plane is divided.
 #[repr(C)]
 pub struct meshlane_plane_options {
     pub struct_size: u32,
-    /// Cells along x and y. 1 each by default.
+    /// Cells along x. 1 by default.
     pub width_segments: u32,
+    /// Cells along y. 1 by default.
     pub height_segments: u32,
 }
 
@@ -102,6 +107,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_plane(
     }
 }
 
+/// A circle's divisions and its sector. Angles are in radians, and a start is 0 by default.
 #[repr(C)]
 pub struct meshlane_circle_options {
     pub struct_size: u32,
@@ -130,6 +136,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_circle(
     }
 }
 
+/// A ring's divisions and its sector. Angles are in radians, and a start is 0 by default.
 #[repr(C)]
 pub struct meshlane_ring_options {
     pub struct_size: u32,
@@ -161,6 +168,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_ring(
     }
 }
 
+/// A sphere's divisions and the part of it to build. Angles are in radians, and a start is 0 by default.
 #[repr(C)]
 pub struct meshlane_sphere_options {
     pub struct_size: u32,
@@ -198,6 +206,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_sphere(
     }
 }
 
+/// A torus's divisions, and its arc in radians.
 #[repr(C)]
 pub struct meshlane_torus_options {
     pub struct_size: u32,
@@ -227,6 +236,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_torus(
     }
 }
 
+/// A torus knot's divisions and windings.
 #[repr(C)]
 pub struct meshlane_torus_knot_options {
     pub struct_size: u32,

@@ -24,9 +24,11 @@ pub struct meshlane_raycast_options {
     pub matrix: *const f32,
     /// The weight of each morph target. Targets past the count have no weight.
     pub morph_weights: *const f32,
+    /// The number of morph weights. 0 by default.
     pub morph_weight_count: usize,
     /// For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested.
     pub material_sides: *const u32,
+    /// The number of materials' sides. 0 by default.
     pub material_count: usize,
     /// Nearer hits are ignored.
     pub min_distance: f32,

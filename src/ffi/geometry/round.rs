@@ -67,6 +67,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_cone(
     }
 }
 
+/// How finely a capsule is divided.
 #[repr(C)]
 pub struct meshlane_capsule_options {
     pub struct_size: u32,
@@ -96,6 +97,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_capsule(
     }
 }
 
+/// A lathe's divisions and its sweep. Angles are in radians, and the start is 0 by default.
 #[repr(C)]
 pub struct meshlane_lathe_options {
     pub struct_size: u32,

@@ -135,7 +135,7 @@ pub unsafe extern "C" fn meshlane_model_get_clip_name(
     }
 }
 
-/// Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_MISSING, and the context's error
+/// Finds the first clip with this name. If there is none, it returns MESHLANE_ERROR_ARGUMENT, and the context's error
 /// text lists the names that there are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_find_clip(

@@ -14,6 +14,7 @@ use crate::io::{FileFormat, Model};
 
 /// The format that the path's extension names, in any letter case.
 pub const MESHLANE_FILE_BY_EXTENSION: u32 = 0;
+/// Wavefront OBJ, with its materials in an MTL file.
 pub const MESHLANE_FILE_OBJ: u32 = 1;
 /// Read as text or binary, and written as binary.
 pub const MESHLANE_FILE_STL: u32 = 2;
@@ -21,6 +22,7 @@ pub const MESHLANE_FILE_STL: u32 = 2;
 pub const MESHLANE_FILE_TEXT_STL: u32 = 3;
 /// Written as one file, with its data inside.
 pub const MESHLANE_FILE_GLTF: u32 = 4;
+/// Binary glTF.
 pub const MESHLANE_FILE_GLB: u32 = 5;
 /// One three.js `BufferGeometry`.
 pub const MESHLANE_FILE_JSON: u32 = 6;

@@ -62,7 +62,9 @@ impl meshlane_model {
 #[repr(C)]
 pub struct meshlane_model_info {
     pub struct_size: u32,
+    /// The number of parts: the geometries in the file, each with its materials.
     pub part_count: usize,
+    /// How many times nodes place a part.
     pub placement_count: usize,
     /// Of the last read, write or merge.
     pub warning_count: usize,
@@ -78,12 +80,19 @@ pub struct meshlane_model_summary {
     pub struct_size: u32,
     /// 0 if there is no finite position, and then `min` and `max` are zero.
     pub has_bounds: u32,
+    /// The least x, y and z in world space, in metres.
     pub min: [f64; 3],
+    /// The greatest x, y and z.
     pub max: [f64; 3],
+    /// Of the triangles, in square metres.
     pub area: f64,
+    /// The number of vertices.
     pub vertex_count: usize,
+    /// The number of triangles.
     pub triangle_count: usize,
+    /// The number of line segments.
     pub segment_count: usize,
+    /// The number of points.
     pub point_count: usize,
 }
 

@@ -14,6 +14,7 @@ use crate::math::Side;
 #[repr(C)]
 pub struct meshlane_placement {
     pub struct_size: u32,
+    /// The number of the part.
     pub part: usize,
     /// From the part's space to the world, column-major. A skinned part follows its joints and not this.
     pub matrix: [f64; 16],
@@ -22,7 +23,9 @@ pub struct meshlane_placement {
 /// The bytes of an image file, such as a PNG or a JPEG, which the model owns. NULL and 0 where there is none.
 #[repr(C)]
 pub struct meshlane_image_file {
+    /// The file's contents; NULL if there is no image.
     pub bytes: *const c_void,
+    /// In bytes.
     pub size: usize,
 }
 
@@ -34,12 +37,19 @@ pub struct meshlane_model_material {
     pub double_sided: u32,
     /// Linear red, green and blue, and the opacity.
     pub color: [f32; 4],
+    /// The light that it gives off, as linear red, green and blue.
     pub emissive: [f32; 3],
+    /// The colour of Phong highlights, as linear red, green and blue.
     pub specular: [f32; 3],
+    /// The Phong exponent.
     pub shininess: f32,
+    /// Multiplies the normal map's x and y.
     pub normal_scale: f32,
+    /// The base colour's image.
     pub color_map: meshlane_image_file,
+    /// The tangent-space normal map.
     pub normal_map: meshlane_image_file,
+    /// The image that multiplies `emissive`.
     pub emissive_map: meshlane_image_file,
 }
 

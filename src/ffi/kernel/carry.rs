@@ -10,6 +10,7 @@ use crate::kernel::SurfacePoints;
 #[repr(C)]
 pub struct meshlane_surface_points {
     pub struct_size: u32,
+    /// The number of points.
     pub count: usize,
     /// One component: the number of each point's triangle, or `MESHLANE_UNUSED` for a ray that missed.
     pub triangle: meshlane_stream,

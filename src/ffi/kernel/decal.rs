@@ -17,9 +17,11 @@ use crate::{Context, Result};
 #[repr(C)]
 pub struct meshlane_projector {
     pub struct_size: u32,
+    /// The centre of the box, in metres.
     pub position: [f64; 3],
     /// A quaternion x, y, z, w; all zero is no rotation.
     pub orientation: [f64; 4],
+    /// The box's width, height and depth, in metres.
     pub size: [f64; 3],
     /// 16 numbers, column-major; NULL is identity.
     pub mesh_to_world: *const f64,
@@ -44,6 +46,7 @@ impl meshlane_projector {
     }
 }
 
+/// Which triangles a decal takes, how it finds them, and the space of its result.
 #[repr(C)]
 pub struct meshlane_decal_options {
     pub struct_size: u32,
@@ -52,8 +55,8 @@ pub struct meshlane_decal_options {
     /// Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
     /// that are edge-on go too.
     pub max_angle: f64,
-    /// NULL, or a tree that fits the mesh as it is now. The result is the same, and costs only what the box touches.
-    /// Only the indices near the box are then checked.
+    /// NULL, or a tree that fits the mesh as it is now. The result is the same, in a time proportional to the triangles
+    /// that the box covers. Only the indices near the box are then checked.
     pub bvh: *const meshlane_bvh,
 }
 
@@ -75,12 +78,15 @@ impl meshlane_decal_options {
 #[repr(C)]
 pub struct meshlane_decal_output {
     pub struct_size: u32,
+    /// The number of items that each stream has room for.
     pub vertex_capacity: usize,
     /// Out: the vertices written, or those needed on `MESHLANE_ERROR_CAPACITY`.
     pub vertex_count: usize,
+    /// Three components, in metres.
     pub position: meshlane_stream_mut,
     /// Blended along cut edges and not made unit length again. Not written if the mesh has no normals.
     pub normal: meshlane_stream_mut,
+    /// Two components, from 0 to 1 across the box.
     pub uv: meshlane_stream_mut,
     /// Four components, for the decal's own texture coordinates. They need the mesh's normals.
     pub tangent: meshlane_stream_mut,
@@ -160,7 +166,8 @@ pub unsafe extern "C" fn meshlane_decal(
     }
 }
 
-/// `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`.
+/// `meshlane_decal` with options, for one projector or many. The decals follow each other in `output`, and the job
+/// hook shares the projectors among threads.
 ///
 /// `vertex_counts` is NULL, or gets each projector's number of vertices.
 #[unsafe(no_mangle)]

@@ -14,11 +14,15 @@ pub struct meshlane_morphs {
     pub struct_size: u32,
     /// Not 0: the targets hold offsets to add, and not finished values.
     pub relative: u32,
+    /// The number of items in each stream.
     pub vertex_count: usize,
+    /// The attribute at rest.
     pub base: meshlane_stream,
+    /// A stream for each target.
     pub targets: *const meshlane_stream,
     /// One for each target. A target with a weight of 0 is not read.
     pub weights: *const f32,
+    /// The number of targets.
     pub target_count: usize,
 }
 
@@ -82,7 +86,9 @@ pub(super) unsafe fn influences<'a>(
 #[repr(C)]
 pub struct meshlane_skin_input {
     pub struct_size: u32,
+    /// The number of items in each stream.
     pub vertex_count: usize,
+    /// Three components, in metres.
     pub position: meshlane_stream,
     /// May be absent.
     pub normal: meshlane_stream,
@@ -94,9 +100,11 @@ pub struct meshlane_skin_input {
     pub weights: meshlane_stream,
     /// 16 numbers for each joint, column-major: from the rest pose to this one.
     pub matrices: *const f32,
+    /// The number of joints.
     pub matrix_count: usize,
     /// Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent.
     pub more_joints: meshlane_stream,
+    /// A weight for each of `more_joints`.
     pub more_weights: meshlane_stream,
     /// A `MESHLANE_SKINNING_` value. Default: linear.
     pub skinning: u32,
@@ -106,7 +114,9 @@ pub struct meshlane_skin_input {
 #[repr(C)]
 pub struct meshlane_skin_output {
     pub struct_size: u32,
+    /// Three components, in metres.
     pub position: meshlane_stream_mut,
+    /// Three components, of unit length.
     pub normal: meshlane_stream_mut,
     /// Four components.
     pub tangent: meshlane_stream_mut,

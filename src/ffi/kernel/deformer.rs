@@ -33,6 +33,7 @@ pub struct meshlane_deformer_options {
     pub weights: meshlane_stream,
     /// Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent.
     pub more_joints: meshlane_stream,
+    /// A weight for each of `more_joints`.
     pub more_weights: meshlane_stream,
     /// A `MESHLANE_SKINNING_` value. Default: linear.
     pub skinning: u32,
@@ -46,6 +47,7 @@ pub struct meshlane_deformer_options {
     pub morph_positions: *const meshlane_stream,
     /// Each morph target's normals, for skinned normals; or NULL.
     pub morph_normals: *const meshlane_stream,
+    /// The number of morph targets. 0 by default.
     pub morph_count: usize,
     /// Not 0: the targets hold offsets to add, as in glTF, and not finished values.
     pub morph_relative: u32,
@@ -128,17 +130,22 @@ pub struct meshlane_pose {
     pub position: meshlane_stream,
     /// 16 numbers for each joint, column-major: from the rest pose to this one. NULL leaves the skin out.
     pub matrices: *const f32,
+    /// The number of joints.
     pub matrix_count: usize,
     /// One weight for each morph target, or none.
     pub morph_weights: *const f32,
+    /// The deformer's number of morph targets, or 0, the default.
     pub morph_weight_count: usize,
 }
 
 /// One mesh's frame: the arguments of `meshlane_deformer_run`. This struct never grows.
 #[repr(C)]
 pub struct meshlane_deform_job {
+    /// The mesh.
     pub deformer: *const meshlane_deformer,
+    /// NULL is the rest pose.
     pub pose: *const meshlane_pose,
+    /// Where its frame goes.
     pub output: *const meshlane_skin_output,
 }
 

@@ -17,10 +17,15 @@ pub struct meshlane_mesh {
     pub index_size: u32,
     /// May be NULL when `index_count` is 0.
     pub indices: *const c_void,
+    /// Three for each triangle; 0 without an index.
     pub index_count: usize,
+    /// The number of items in each stream.
     pub vertex_count: usize,
+    /// Three components, in metres.
     pub position: meshlane_stream,
+    /// Three components. It may be absent where a call does not read it.
     pub normal: meshlane_stream,
+    /// Texture coordinates: two components. They may be absent where a call does not read them.
     pub uv: meshlane_stream,
 }
 

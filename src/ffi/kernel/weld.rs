@@ -19,17 +19,19 @@ pub const MESHLANE_WELD_DISTANCE: u32 = 1;
 /// In a remap, a vertex that the index does not use.
 pub const MESHLANE_UNUSED: u32 = 0xffff_ffff;
 
+/// Which vertices a weld joins. By default, those that are equal.
 #[repr(C)]
 pub struct meshlane_weld_options {
     pub struct_size: u32,
-    /// A `MESHLANE_WELD_` value.
+    /// A `MESHLANE_WELD_` value. The grid by default.
     pub rule: u32,
-    /// For every stream, in that stream's own unit.
+    /// For every stream, in that stream's own unit. 0 by default.
     pub tolerance: f64,
     /// NULL, or a tolerance for each stream in place of the common one.
     pub stream_tolerances: *const f64,
     /// With an index, vertices are numbered by first use, and unused ones get `MESHLANE_UNUSED`.
     pub indices: *const c_void,
+    /// The number of indices. 0 by default.
     pub index_count: usize,
     /// 2 or 4 bytes; 0 has no index.
     pub index_size: u32,

@@ -37,7 +37,9 @@ pub struct meshlane_planet_report {
     pub pending: u32,
     /// The chunks that are visible now.
     pub visible: usize,
+    /// The chunks that this update built.
     pub built: usize,
+    /// The chunks that this update released.
     pub released: usize,
 }
 

@@ -44,6 +44,7 @@ pub struct meshlane_chunk {
 #[repr(C)]
 pub struct meshlane_planet_host {
     pub struct_size: u32,
+    /// Passed to each callback.
     pub user: *mut c_void,
     /// Asked once an update.
     pub camera_position: Option<unsafe extern "C" fn(user: *mut c_void, position: *mut f64)>,

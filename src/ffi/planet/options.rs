@@ -51,6 +51,7 @@ impl meshlane_heightmap {
     }
 }
 
+/// A planet's size, terrain and levels of detail. Lengths are in metres.
 #[repr(C)]
 pub struct meshlane_planet_options {
     pub struct_size: u32,
@@ -63,11 +64,13 @@ pub struct meshlane_planet_options {
     /// For each of at most 28 levels, the distance within which its chunks split. A zero ends the list.
     /// NULL is 1300, 900, 700, 400 and 200.
     pub thresholds: *const f32,
+    /// The number of thresholds.
     pub threshold_count: usize,
     /// The sides +x, -x, +y, -y, +z and -z. A point that sides share reads the first of them. NULL is flat, or noise.
     pub heightmaps: [*const meshlane_heightmap; 6],
     /// Not 0: sides without a map get built-in terrain of this many texels along, 2 to 4097, with samples up to 255.
     pub noise_resolution: u32,
+    /// Chooses the built-in terrain. 0 by default.
     pub noise_seed: u32,
     /// Not 0: hide chunks on the half that faces away from the camera.
     pub culling: u32,

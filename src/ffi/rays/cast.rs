@@ -24,7 +24,9 @@ pub(in crate::ffi) fn side_from(side: u32, name: &str) -> Result<Side> {
 #[repr(C)]
 pub struct meshlane_bvh_ray {
     pub struct_size: u32,
+    /// Where it starts, in metres.
     pub origin: [f32; 3],
+    /// Any length but zero.
     pub direction: [f32; 3],
     /// Further hits are ignored. Default: 0, which is no limit.
     pub max_distance: f32,
@@ -91,8 +93,11 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
 #[repr(C)]
 pub struct meshlane_rays {
     pub struct_size: u32,
+    /// The number of rays.
     pub count: usize,
+    /// Three components, in metres.
     pub origin: meshlane_stream,
+    /// Three components, of any length.
     pub direction: meshlane_stream,
     /// One component; absent, or an item of 0, is no limit.
     pub max_distance: meshlane_stream,

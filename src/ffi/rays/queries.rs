@@ -23,6 +23,7 @@ pub struct meshlane_bvh_closest {
     pub distance: f32,
     /// The weights of the triangle's corners at the point.
     pub barycentric: [f32; 3],
+    /// The point on the mesh, in metres.
     pub point: [f32; 3],
 }
 

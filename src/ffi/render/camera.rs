@@ -6,7 +6,9 @@ use crate::ffi::pointer::read_sized;
 use crate::scene::Camera;
 use crate::units::{meters, radians};
 
+/// Far things are smaller. This is the default.
 pub const MESHLANE_PROJECTION_PERSPECTIVE: u32 = 0;
+/// Size does not change with distance.
 pub const MESHLANE_PROJECTION_ORTHOGRAPHIC: u32 = 1;
 
 /// Where a scene is seen from. A camera looks along its own -z, with its +y up.
@@ -17,7 +19,9 @@ pub struct meshlane_camera {
     pub projection: u32,
     /// 16 floats, from the camera's space to the world. With NULL it is at `eye` and looks at `target`, with y up.
     pub matrix: *const f32,
+    /// Where the camera is, in metres, if `matrix` is NULL.
     pub eye: [f32; 3],
+    /// What it looks at, in metres, if `matrix` is NULL.
     pub target: [f32; 3],
     /// Perspective: from the bottom of the view to its top. 50 degrees by default.
     pub field_of_view: f32,
@@ -25,10 +29,13 @@ pub struct meshlane_camera {
     pub near_plane: f32,
     /// Nothing farther is drawn. In perspective, infinite by default.
     pub far_plane: f32,
-    /// Orthographic: the edges of the view.
+    /// Orthographic: the left edge of the view, in metres from its axis.
     pub left: f32,
+    /// Orthographic: the right edge.
     pub right: f32,
+    /// Orthographic: the top edge.
     pub top: f32,
+    /// Orthographic: the bottom edge.
     pub bottom: f32,
 }
 

@@ -17,6 +17,7 @@ fn given_or(given: u32, default: u32) -> u32 {
     if given == 0 { default } else { given }
 }
 
+/// A tube's divisions, and whether it closes.
 #[repr(C)]
 pub struct meshlane_tube_options {
     pub struct_size: u32,
@@ -81,7 +82,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_tube_through(
 }
 
 /// Fills shapes in the xy plane, facing +z. A vertex's uv is its x and y. Of several shapes, shape i is a group that
-/// wears material i.
+/// uses material i.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_create_shape(
     context: *mut meshlane_context,
@@ -99,6 +100,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_shape(
     }
 }
 
+/// An extrusion's divisions and its bevel. Lengths are in metres, and 0 by default.
 #[repr(C)]
 pub struct meshlane_extrude_options {
     pub struct_size: u32,
@@ -133,7 +135,7 @@ impl meshlane_extrude_options {
 }
 
 /// Gives shapes thickness, from z = 0 to `depth`. There is no index, and the faces are flat. Each shape is two groups:
-/// its caps wear material 0 and its walls 1.
+/// its caps use material 0 and its walls 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_create_extrude(
     context: *mut meshlane_context,

@@ -60,8 +60,10 @@ pub unsafe extern "C" fn meshlane_curve_create_bezier(
 pub const MESHLANE_KNOTS_CENTRIPETAL: u32 = 0;
 /// Knots spaced by the distance between points.
 pub const MESHLANE_KNOTS_CHORDAL: u32 = 1;
+/// Evenly spaced knots.
 pub const MESHLANE_KNOTS_UNIFORM: u32 = 2;
 
+/// The form of a Catmull-Rom curve. By default it is open and centripetal.
 #[repr(C)]
 pub struct meshlane_catmull_rom_options {
     pub struct_size: u32,
@@ -170,6 +172,7 @@ pub unsafe extern "C" fn meshlane_curve_get_length(
     }
 }
 
+/// What a curve's parameters mean. By default, they are the curve's own.
 #[repr(C)]
 pub struct meshlane_evaluate_options {
     pub struct_size: u32,
@@ -213,9 +216,13 @@ pub unsafe extern "C" fn meshlane_curve_evaluate(
 /// A point of a curve, and three unit vectors square to each other. This struct never grows.
 #[repr(C)]
 pub struct meshlane_curve_frame {
+    /// The point on the curve, in metres.
     pub position: [f64; 3],
+    /// The unit vector along the curve.
     pub tangent: [f64; 3],
+    /// A unit vector at a right angle to the tangent.
     pub normal: [f64; 3],
+    /// The tangent crossed with the normal.
     pub binormal: [f64; 3],
 }
 

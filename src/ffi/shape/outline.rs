@@ -43,6 +43,7 @@ pub unsafe extern "C" fn meshlane_shape_destroy(shape: *mut meshlane_shape) {
     unsafe { destroy(shape) }
 }
 
+/// How finely a shape's curves are divided.
 #[repr(C)]
 pub struct meshlane_shape_options {
     pub struct_size: u32,
@@ -62,11 +63,13 @@ pub struct meshlane_triangulation {
     pub struct_size: u32,
     /// x and y of each corner: the outline clockwise, and then each hole counter-clockwise.
     pub points: *mut f32,
+    /// The number of points that `points` has room for.
     pub point_capacity: usize,
     /// Out: the points written, or those needed on MESHLANE_ERROR_CAPACITY.
     pub point_count: usize,
     /// Three point numbers for each triangle, counter-clockwise.
     pub triangles: *mut u32,
+    /// The number of triangles that `triangles` has room for.
     pub triangle_capacity: usize,
     /// Out: the triangles written, or those needed on MESHLANE_ERROR_CAPACITY.
     pub triangle_count: usize,

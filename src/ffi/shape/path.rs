@@ -148,11 +148,13 @@ pub unsafe extern "C" fn meshlane_path_spline_through(
     }
 }
 
+/// The part of an ellipse to draw. Angles are in radians, and 0 by default.
 #[repr(C)]
 pub struct meshlane_arc_options {
     pub struct_size: u32,
     /// Counter-clockwise from the ellipse's own x axis. When both are zero the whole ellipse is drawn.
     pub start_angle: f32,
+    /// Where the arc ends, measured as `start_angle` is.
     pub end_angle: f32,
     /// Not zero to run clockwise from the start to the end.
     pub clockwise: u32,

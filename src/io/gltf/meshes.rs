@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::accessor::Decoder;
 use super::fields::{Fields, each};
 use super::materials::uv_set;
-use super::pool::Pools;
-use super::semantics::{flipped, kind_and_set, name_of};
+use super::pool::{Pools, share_vertices};
+use super::semantics::{flipped, kind_and_set, kind_of, name_of};
 use super::source::{Origin, Stamp, Topology, stamp, stamps};
 use crate::Result;
 use crate::buffer::{Attribute, Format, Indices};
@@ -175,22 +175,6 @@ impl Meshes {
 fn finish(mesh: &Value, geometry: Geometry, surfaces: Vec<Option<usize>>) -> Result<Part> {
     geometry.validate()?;
     Ok(Part { surfaces, ..Part::new(mesh.text("name"), geometry) })
-}
-
-fn kind_of(mode: usize) -> Option<Primitive> {
-    match mode {
-        0 => Some(Primitive::Points),
-        1..=3 => Some(Primitive::Lines),
-        4..=6 => Some(Primitive::Triangles),
-        _ => None,
-    }
-}
-
-/// Whether two primitives are groups of one geometry, which is how programs write one with several materials.
-pub(super) fn share_vertices(one: &Value, other: &Value) -> bool {
-    let kind = |primitive: &Value| kind_of(primitive.optional_size("mode").ok().flatten().unwrap_or(4));
-    let both_indexed = one.get("indices").is_some() && other.get("indices").is_some();
-    both_indexed && kind(one) == kind(other) && ["attributes", "targets"].iter().all(|key| one[key] == other[key])
 }
 
 /// Whole points, segments or triangles.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::accessor::Decoder;
 use super::fields::{Fields, as_size};
-use super::meshes::share_vertices;
+use super::semantics::kind_of;
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::io::arrays::reserve;
@@ -54,4 +54,11 @@ impl Pools {
         decoder.budget.spend(picks.len() + 128, whole.components() * whole.format().size())?;
         whole.gather(picks)
     }
+}
+
+/// Whether two primitives are groups of one geometry, which is how programs write one with several materials.
+pub(super) fn share_vertices(one: &Value, other: &Value) -> bool {
+    let kind = |primitive: &Value| kind_of(primitive.optional_size("mode").ok().flatten().unwrap_or(4));
+    let both_indexed = one.get("indices").is_some() && other.get("indices").is_some();
+    both_indexed && kind(one) == kind(other) && ["attributes", "targets"].iter().all(|key| one[key] == other[key])
 }

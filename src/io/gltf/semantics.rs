@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::Result;
 use crate::buffer::arrays::{collected, exhausted};
 use crate::buffer::{Attribute, Format};
-use crate::geometry::{COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
+use crate::geometry::{COLOR, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
 
 /// Each component type, with its format when plain and when normalized.
 pub(super) const COMPONENT_TYPES: [(usize, Format, Format); 6] = [
@@ -85,4 +85,13 @@ pub(super) fn unflipped(uvs: &Attribute, stored: &Attribute, are_offsets: bool) 
     let found = collected((0..uvs.len()).map_while(|item| places.get(&key(now.stream().item(item))).copied()))?;
     let found = (found.len() == uvs.len()).then_some(found);
     found.map(|items| stored.gather(&items)).transpose()
+}
+
+pub(super) fn kind_of(mode: usize) -> Option<Primitive> {
+    match mode {
+        0 => Some(Primitive::Points),
+        1..=3 => Some(Primitive::Lines),
+        4..=6 => Some(Primitive::Triangles),
+        _ => None,
+    }
 }
