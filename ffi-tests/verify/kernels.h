@@ -169,6 +169,9 @@ static meshlane_status skin(call *c) {
     return meshlane_skin(c->context, &input, &out);
 }
 
+#include "frames.h"
+#include "queries.h"
+
 static meshlane_status bounding_box(call *c) {
     float *out = words(c, 6);
     return meshlane_bounding_box(c->context, &c->mesh->position, c->vertices, out, out + 3);
@@ -209,6 +212,8 @@ static const struct kernel {
     KERNEL(raycast_after_a_refit),
     KERNEL(blend_morphs),
     KERNEL(skin),
+    FRAME_KERNELS,
+    QUERY_KERNELS,
     KERNEL(bounding_box),
     KERNEL(bounding_sphere),
     KERNEL(transform_points),
