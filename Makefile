@@ -38,8 +38,9 @@ lint: test-tools
 	git ls-files -z ':(attr:text=auto)' | xargs -0 grep -IlZ '' | xargs -0 npx lintspaces --editorconfig .editorconfig
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
 	cargo run --quiet --locked -p meshlane-header -- --check
-	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh benches/race/released.sh
+	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh benches/race/*.sh
 	npx eslint .
 	npx tsc
 

@@ -26,3 +26,9 @@ struct Planets;
 
 #[doc = include_str!("../docs/units.md")]
 struct Units;
+
+#[doc = include_str!("../docs/animation.md")]
+struct Animation;
+
+#[doc = include_str!("../docs/rays.md")]
+struct Rays;

@@ -24,7 +24,11 @@ fn samples(page: &Path) -> Vec<(String, String)> {
 #[test]
 fn every_sample_of_the_manual_compiles() {
     let mut compiled = 0;
-    for page in files("docs", &["md"]).into_iter().chain([Path::new(ROOT).join("README.md")]) {
+    for page in files("docs", &["md"])
+        .into_iter()
+        .filter(|page| !page.ends_with("tutorial.md"))
+        .chain([Path::new(ROOT).join("README.md")])
+    {
         for (language, text) in samples(&page) {
             let folder = tempfile::tempdir().unwrap();
             let source = folder.path().join("sample").with_extension(language);
@@ -43,4 +47,20 @@ fn every_sample_of_the_manual_compiles() {
         }
     }
     assert!(compiled > 0, "the manual has no C sample");
+}
+
+#[test]
+fn the_tutorial_is_one_program_that_draws_a_decal() {
+    let (folder, blocks) = (tempfile::tempdir().unwrap(), samples(&Path::new(ROOT).join("docs/tutorial.md")));
+    let source = folder.path().join("tutorial.cpp");
+    std::fs::write(&source, String::from_iter(blocks.into_iter().map(|block| block.1))).unwrap();
+    let mut program = link(&mut compile(&source), &library("so"), folder.path());
+    // Turned to face the tutorial's ray.
+    let flag = include_str!("../fixtures/flag.fbx").replace("100,0,0,100,0,200", "0,100,0,0,100,200");
+    std::fs::write(folder.path().join("flag.fbx"), flag).unwrap();
+    run(program.args(["flag.fbx", "wave", "0.1"]));
+    let picture = std::fs::read(folder.path().join("tutorial.ppm")).unwrap();
+    let pixels = picture.strip_prefix(b"P6 720 400 255\n").unwrap().as_chunks::<3>().0;
+    let blue = pixels.iter().filter(|[red, green, blue]| *blue > 150 && *red < 80 && *green < 80).count();
+    assert!(pixels.len() == 720 * 400 && blue > 50, "{blue} pixels are the decal's blue");
 }
