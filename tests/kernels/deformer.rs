@@ -60,7 +60,10 @@ impl Character {
             raw.iter().map(|weight| weight / raw.iter().sum::<f32>()).collect::<Vec<_>>()
         });
         let target = |axis: usize| positions.iter().map(|at| [0.0, 0.0, 0.3 * (at[axis] - 0.7).max(0.0)]).collect();
-        let joints = (0..positions.len() * influences).map(|at| (8 - at % influences) as u16).collect();
+        let shift = |vertex: usize| (positions[vertex][0].abs() * 3.0) as usize % 9;
+        let joints = (0..positions.len() * influences)
+            .map(|at| ((8 - at % influences + shift(at / influences)) % 9) as u16)
+            .collect();
         Self { influences, joints, weights: weights.collect(), targets: [target(0), target(1)], matrices, mesh }
     }
 
@@ -364,4 +367,42 @@ fn carrying_blends_floats_picks_labels_and_refuses_a_missing_triangle() {
     let refusal =
         points.carry(&mesh, Stream::packed(&[3u8; 3], 1).unwrap(), StreamMut::packed(&mut labels, 1).unwrap());
     assert_eq!((refusal.unwrap_err().kind(), labels), (ErrorKind::IndexRange, [7, 0]));
+}
+
+/// Asking for the box takes the skin through its copies of a block, and otherwise it reads the streams directly.
+#[test]
+fn skinning_in_place_of_the_copies_gives_the_same_bits_at_every_length() {
+    let character = Character::new(TestMesh::ring(400), 4);
+    let (positions, normals) = (character.mesh.items::<3>(0), character.mesh.items::<3>(3));
+    for (tier, len) in Tier::available().flat_map(|tier| (0..150).map(move |len| (tier, len))) {
+        let skinned = |bounds: Option<&mut BoundingBox>| {
+            let (joints, weights) = (&character.joints[..len * 4], &character.weights[..len * 4]);
+            let skin =
+                Skin::new(Stream::packed(joints, 4).unwrap(), Stream::packed(weights, 4).unwrap(), &character.matrices);
+            let rest = [&positions, &normals].map(|items| Stream::packed(items[..len].as_flattened(), 3).unwrap());
+            let mut posed = [vec![0.0f32; len * 3], vec![0.0; len * 3]];
+            let [position, normal] = posed.each_mut().map(|values| StreamMut::packed(values, 3).unwrap());
+            let streams = SkinStreams::new(rest[0], position).with_normal(rest[1], normal);
+            let streams = bounds.into_iter().fold(streams, SkinStreams::with_bounds);
+            kernel::skin(&mut Context::new().with_max_tier(tier), &skin, streams).unwrap();
+            posed
+        };
+        assert_eq!(skinned(None), skinned(Some(&mut { BoundingBox::EMPTY })), "{tier}, {len} vertices");
+    }
+}
+
+#[test]
+fn a_geometry_takes_a_frame_in_the_attributes_that_it_has() {
+    let (mut context, mut cube) = (Context::new(), meshlane::builder::Cuboid::new().build().unwrap());
+    let options = DeformerOptions::default()
+        .skin(Stream::packed(&[0u8; 24], 1).unwrap(), Stream::packed(&[1.0f32; 24], 1).unwrap());
+    let deformer = cube.with_mesh(|rest| Deformer::new(&mut context, rest, &options)).unwrap();
+    let (mut turned, matrices) = (cube.clone(), [Mat4::from_rotation_translation(Quat::from_rotation_y(0.5), Vec3::X)]);
+    turned.transform(&mut context, &matrices[0]).unwrap();
+    cube.deform(&mut context, &deformer, &Pose::default().matrices(&matrices)).unwrap();
+    for name in ["position", "normal"] {
+        let [found, expected] = [&cube, &turned].map(|geometry| geometry.attribute(name).unwrap().to_packed());
+        assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6), "{name}");
+    }
+    assert!(!cube.has_attribute("tangent"));
 }
