@@ -14,7 +14,7 @@ use super::source::{Origin, Stamp, Topology, stamp, stamps};
 use crate::Result;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::error::{ensure, error};
-use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION, Primitive};
+use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION};
 use crate::io::arrays::{check_room_at, push, reserve};
 use crate::io::influences::keep_heaviest;
 use crate::io::{Model, Part};

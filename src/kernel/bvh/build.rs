@@ -169,7 +169,10 @@ fn best_plane<L: Lanes, const BINS: usize>(items: &[Item], step: usize) -> Optio
             );
             let [x, y, z] = each(|size| L::Quad::new([sizes[0][size], sizes[1][size], sizes[2][size], sizes[2][size]]));
             let area = x * y + (x + y) * z;
-            (area, area * L::Quad::new(each(|axis| (($total[axis] + WIDTH as u32 - 1) / WIDTH as u32) as i32 as f32)))
+            (
+                area,
+                area * L::Quad::new(each(|axis| (($total[axis] + (WIDTH as u32 - 1)) >> WIDTH.ilog2()) as i32 as f32)),
+            )
         }};
     }
     let nothing = ([L::Pair::splat(f32::NEG_INFINITY); 3], [0u32; 4]);

@@ -105,6 +105,7 @@ impl<'a> Cooked<'a> {
 }
 
 /// One stream of the output. Floats go straight to it, and anything else by way of planes.
+#[allow(clippy::large_enum_variant, reason = "a kernel cannot allocate a box")]
 enum Outlet<'a, const N: usize> {
     Absent,
     Floats(Sink<'a, N>),

@@ -105,8 +105,8 @@ fn classify<L: Lanes>(positions: Source<'_, 3>, first: usize, unit_box: &UnitBox
         };
     }
     match positions.direct() {
-        // SAFETY: the items exist.
         Direct::Planar(planes) if first + GROUP <= positions.len() => {
+            // SAFETY: the items exist.
             for_each_vector!(|first| unsafe { Xyz::read(planes, first) })
         }
         _ => for_each_vector!(|first| Xyz::of(positions.lanes::<L>(first))),

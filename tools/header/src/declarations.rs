@@ -61,6 +61,7 @@ pub fn comment(indent: &str, lines: &[String]) -> String {
     if text.is_empty() { text } else { format!("{} */\n", text.trim_end()) }
 }
 
+#[allow(clippy::field_reassign_with_default, reason = "the struct has a private field")]
 fn run_cbindgen(root: &Path) -> String {
     let mut config = cbindgen::Config::default();
     config.language = cbindgen::Language::C;

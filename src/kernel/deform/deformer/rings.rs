@@ -191,13 +191,15 @@ impl Group {
     }
 }
 
-/// For each class's first vertex, the number of its shared normal or `UNUSED`; and where each one's faces end.
+/// For each class's first vertex, the number of its shared normal or `UNUSED`; where each one's faces end; and the faces.
+type SharedNormals<'a> = (&'a [u32], Array<u32>, Array<[u32; 3]>);
+
 fn number_shared<'a>(
     workspace: &mut Workspace<'a>,
     allocator: Allocator,
     fans: &mut Fans<'_>,
     classes: &[u32],
-) -> Result<(&'a [u32], Array<u32>, Array<[u32; 3]>)> {
+) -> Result<SharedNormals<'a>> {
     let numbers = workspace.scratch.take::<u32>(classes.len())?;
     numbers.fill(UNUSED);
     for (vertex, &class) in classes.iter().enumerate() {

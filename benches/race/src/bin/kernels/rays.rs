@@ -127,9 +127,9 @@ fn race(embree: &Embree, tier: Tier, source: &TestMesh, count: usize) -> [Score;
             set(number, found.distance);
         }
     };
+    let refit = || call!(host, meshlane_bvh_refit(tree.0, &mesh));
     // SAFETY: as above, and each scene is given up once.
     unsafe {
-        let refit = || call!(host, meshlane_bvh_refit(tree.0, &mesh));
         let scores = [
             each(Score::against(|| batch(false), || cast(scene, false), || agree(count, false)), count),
             each(Score::against(|| batch(true), || cast(scene, true), || agree(count, true)), count),
