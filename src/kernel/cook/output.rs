@@ -4,7 +4,7 @@ use crate::Result;
 use crate::buffer::{Format, StreamMut};
 use crate::error::ensure;
 use crate::kernel::Encoding;
-use crate::kernel::access::{Sink, check_output};
+use crate::kernel::access::{Direct, Sink, check_output};
 use crate::kernel::block::{BLOCK, Planes};
 use crate::kernel::convert::Encoder;
 use crate::kernel::mikktspace::{OtherTangent, Record};
@@ -126,9 +126,13 @@ impl<'a, const N: usize> Outlet<'a, N> {
     fn write(&self, tier: Tier, written: std::ops::Range<usize>, items: &[[f32; 4]; BLOCK], planes: &mut Planes<4>) {
         match self {
             Self::Absent => {}
-            Self::Floats(sink) => {
-                written.zip(items).for_each(|(vertex, &item)| sink.set_item::<Baseline>(vertex, Quad::new(item)))
-            }
+            Self::Floats(sink) => match sink.direct() {
+                Direct::Adjacent(first, stride) => written.zip(items).for_each(|(vertex, item)| {
+                    // SAFETY: the stream has an item for each vertex.
+                    unsafe { first.add(vertex * stride).copy_from_nonoverlapping(item.as_ptr().cast(), N * 4) }
+                }),
+                _ => written.zip(items).for_each(|(vertex, &item)| sink.set_item::<Baseline>(vertex, Quad::new(item))),
+            },
             Self::Encoded(encoder) => {
                 for first in (0..BLOCK).step_by(Baseline::LANES) {
                     let components = Baseline::from_items(|lane| Quad::new(items[first + lane]));

@@ -151,8 +151,9 @@ fn smooth<L: Lanes>(crease: Crease<'_>, rows: &[[Corner; MAX_LANES]], faces: &mu
     let (mut sum, mut least, mut weights) = (Xyz::splat([0.0; 3]), L::splat(1.0), [0.0; MAX_LANES]);
     for (corners, face) in rows.iter().zip(faces.iter_mut()) {
         *face = Xyz::of(L::from_items(
+            // SAFETY: every triangle has a normal.
             #[inline(always)]
-            |lane| L::Quad::load(&crease.faces.normals[corners[lane].triangle()]),
+            |lane| L::Quad::load(unsafe { crease.faces.normals.get_unchecked(corners[lane].triangle()) }),
         ));
         if crease.faces.are_weighted() {
             (0..L::LANES).for_each(|lane| weights[lane] = crease.faces.weight(corners[lane]));

@@ -2,13 +2,19 @@
 //!
 //! A kernel finishes the ordinary fans this way, and marks the others for a slower pass that takes any fan.
 
+use std::ops::Range;
+
 use super::{Corner, Fans, GRAIN};
 use crate::Result;
 use crate::context::Workspace;
-use crate::simd::{Lanes, MAX_LANES};
+use crate::simd::{Lanes, MAX_LANES, Vector};
 
 /// The most corners of a fan in a bundle.
 pub(in crate::kernel) const SMALL_FAN: usize = 16;
+
+/// Fans wait until there are this many of one size. Several bundles in a row then run their loops equally often, which
+/// the processor predicts.
+const QUEUE: usize = 2 * MAX_LANES;
 
 /// Zero for a point that is finished. The rest is the kernel's to define, and a large fan has every bit.
 pub(in crate::kernel) type Verdict = u8;
@@ -39,8 +45,10 @@ pub(in crate::kernel) struct Bundles<'a> {
     wanted: Verdict,
     taken: usize,
     /// For each size, the points that wait for others, and how many there are.
-    waiting: [[u32; MAX_LANES]; SMALL_FAN + 1],
-    counts: [u8; SMALL_FAN + 1],
+    waiting: [[u32; QUEUE]; SMALL_FAN + 1],
+    counts: [u32; SMALL_FAN + 1],
+    /// What is left of the queue that is being emptied.
+    left: Range<usize>,
 }
 
 impl<'a> Bundles<'a> {
@@ -48,49 +56,65 @@ impl<'a> Bundles<'a> {
     #[inline(always)]
     pub(in crate::kernel) fn new(fans: Fans<'a>, first: usize, verdicts: &'a mut [Verdict], wanted: Verdict) -> Self {
         let current = Bundle { rows: [[Corner(0); MAX_LANES]; SMALL_FAN], points: [0; MAX_LANES], size: 0 };
-        let (waiting, counts) = ([[0; MAX_LANES]; SMALL_FAN + 1], [0; SMALL_FAN + 1]);
-        Self { current, fans, verdicts, first, wanted, taken: 0, waiting, counts }
+        let (waiting, counts) = ([[0; QUEUE]; SMALL_FAN + 1], [0; SMALL_FAN + 1]);
+        Self { current, fans, verdicts, first, wanted, taken: 0, waiting, counts, left: 0..0 }
     }
 
     /// Makes the next bundle the current one, unless there is none.
     #[inline(always)]
     pub(in crate::kernel) fn advance<L: Lanes>(&mut self) -> bool {
-        let Some(size) = self.fill(L::LANES) else { return false };
-        let (count, bundle) = (usize::from(std::mem::take(&mut self.counts[size])), &mut self.current);
-        (bundle.size, bundle.points) = (size, self.waiting[size]);
-        if count < L::LANES {
-            let last = bundle.points[count - 1];
-            bundle.points[count..].fill(last);
+        if self.left.is_empty() && !self.fill() {
+            return false;
         }
+        let (bundle, corners) = (&mut self.current, self.fans.corners);
+        L::load(&self.waiting[bundle.size][self.left.start..]).store(&mut bundle.points);
+        self.left.start += L::LANES;
         let mut starts = [0; MAX_LANES];
         (0..L::LANES).for_each(|lane| starts[lane] = self.fans.spans[bundle.points[lane] as usize][0] as usize);
-        for (place, row) in bundle.rows[..size].iter_mut().enumerate() {
-            let corners = &self.fans.corners[place..];
-            (0..L::LANES).for_each(|lane| row[lane] = corners[starts[lane]]);
+        for (four, rows) in bundle.rows.as_chunks_mut::<4>().0[..bundle.size.div_ceil(4)].iter_mut().enumerate() {
+            let loaded = L::from_items(
+                // SAFETY: the first of the four is in the fan, and the corners are padded for the other three.
+                #[inline(always)]
+                |lane| unsafe { L::Quad::read(corners.as_ptr().add(starts[lane] + 4 * four).cast()) },
+            );
+            (0..4).for_each(|row| loaded[row].store(&mut rows[row]));
         }
         true
     }
 
-    /// Takes points until there are enough of one size, or no more, and returns the size that is next.
+    /// Takes points until a queue is full or there are no more, and starts to empty a queue if any has points.
     #[inline(never)]
-    fn fill(&mut self, lanes: usize) -> Option<usize> {
-        let (first, spans) = (self.first + self.taken, &self.fans.spans[self.first + self.taken..]);
-        for ((point, &[start, end]), verdict) in (first..).zip(spans).zip(&mut self.verdicts[self.taken..]) {
+    fn fill(&mut self) -> bool {
+        let Some(size) = self.take_until_full().or_else(|| self.counts.iter().position(|&count| count > 0)) else {
+            return false;
+        };
+        let (count, queue) = (std::mem::take(&mut self.counts[size]) as usize, &mut self.waiting[size]);
+        let last = queue[count - 1];
+        queue[count..].fill(last);
+        (self.current.size, self.left) = (size, 0..count);
+        true
+    }
+
+    #[inline(always)]
+    fn take_until_full(&mut self) -> Option<usize> {
+        let (first, wanted) = (self.first + self.taken, self.wanted);
+        let (spans, verdicts) = (&self.fans.spans[first..], &mut self.verdicts[self.taken..]);
+        for (at, (&[start, end], verdict)) in spans.iter().zip(verdicts).enumerate() {
             let size = (end - start) as usize;
-            if *verdict != self.wanted || size == 0 {
-            } else if size > SMALL_FAN {
-                *verdict = !0;
-            } else {
-                let count = usize::from(self.counts[size]);
-                (self.waiting[size][count % MAX_LANES], self.counts[size]) = (point as u32, count as u8 + 1);
-                if count + 1 == lanes {
-                    self.taken = point + 1 - self.first;
+            if *verdict != wanted {
+            } else if (1..=SMALL_FAN).contains(&size) {
+                let count = self.counts[size];
+                (self.waiting[size][count as usize % QUEUE], self.counts[size]) = ((first + at) as u32, count + 1);
+                if count as usize + 1 == QUEUE {
+                    self.taken += at + 1;
                     return Some(size);
                 }
+            } else if size > 0 {
+                *verdict = !0;
             }
         }
         self.taken = self.verdicts.len();
-        self.counts.iter().position(|&count| count > 0)
+        None
     }
 
     /// Gives a verdict to the current fans whose bits are set.

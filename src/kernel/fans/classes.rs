@@ -64,12 +64,15 @@ fn sort_few(entries: &mut [Entry], len: usize, tolerance: f32) -> &[Entry] {
     let (given, sorted) = entries.split_at_mut(len);
     let (mut count, mut left) = (0, (1u64 << len) - 1);
     while left != 0 {
-        let leader = given[left.trailing_zeros() as usize];
-        // Every entry is tested and written, since a branch on any would be a guess.
-        for (place, entry) in given.iter().enumerate() {
-            let joins = u64::from(entry.agrees(&leader, tolerance)) & left >> place;
+        let (leader, mut others) = (given[left.trailing_zeros() as usize], left & (left - 1));
+        (sorted[count], count, left) = (leader, count + 1, others);
+        while others != 0 {
+            // It is written whether it joins or not, since a branch on that would be a guess.
+            let place = others.trailing_zeros();
+            let (entry, joins) = (&given[place as usize], given[place as usize].agrees(&leader, tolerance));
             sorted[count] = Entry { corner: entry.corner, ..leader };
-            (count, left) = (count + joins as usize, left ^ joins << place);
+            (count, left, others) =
+                (count + usize::from(joins), left ^ u64::from(joins) << place, others & (others - 1));
         }
     }
     &sorted[..len]

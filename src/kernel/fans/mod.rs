@@ -21,6 +21,9 @@ pub(super) const GRAIN: usize = 1 << 15;
 /// The most corners in a batch of fans. A larger fan is handled apart.
 pub(super) const BATCH: usize = 256;
 
+/// The corners end with this many spare ones, so that any four in a row can be read at once.
+const PADDING: usize = 3;
+
 /// Each job counts into an array of its own, so more would cost more memory than they save time.
 const MAX_SORTING_JOBS: usize = 4;
 
@@ -109,13 +112,6 @@ impl Corner {
     pub(super) fn slot(self) -> usize {
         self.0 as usize - self.triangle()
     }
-
-    /// The slots of the next corner of its triangle and of the previous one.
-    #[inline(always)]
-    pub(super) fn neighbor_slots(self) -> [u32; 2] {
-        let (slot, side) = (self.0 - (self.0 >> 2), self.0 & 3);
-        [if side == 2 { slot - 2 } else { slot + 1 }, if side == 0 { slot + 2 } else { slot - 1 }]
-    }
 }
 
 /// Where a fan starts and ends in the list of corners.
@@ -130,6 +126,7 @@ pub(super) fn range_of([start, end]: Span) -> Range<usize> {
 #[derive(Clone, Copy)]
 pub(super) struct Fans<'a> {
     pub spans: &'a [Span],
+    /// As [`sort_corners`] returns them, with their padding.
     pub corners: &'a [Corner],
     /// No fan has more corners.
     pub largest: usize,
@@ -145,7 +142,7 @@ pub(super) fn sort_corners<'a>(
 ) -> Result<(&'a mut [Corner], usize)> {
     let (triangles, jobs) = (points.as_chunks::<3>().0, workspace.jobs);
     let (parts, stride) = (jobs.parts(points.len(), GRAIN).min(MAX_SORTING_JOBS), spans.len());
-    let corners = workspace.scratch.take::<Corner>(points.len())?;
+    let corners = workspace.scratch.take::<Corner>(points.len() + PADDING)?;
     let cursors = workspace.step().scratch.take::<u32>(stride * parts)?;
     let own_cursors = |part: usize| part * stride..(part + 1) * stride;
 
@@ -208,14 +205,15 @@ impl<'a> Fans<'a> {
     #[inline(always)]
     pub(super) fn vertices(self, mesh: &Mesh<'_>, first: usize, vertices: &mut [u32]) {
         for (point, vertex) in (first..).zip(vertices) {
-            let corner = self.spans.get(point).and_then(|span| self.corners.get(span[0] as usize));
+            let corner =
+                self.spans.get(point).filter(|span| span[0] < span[1]).map(|span| self.corners[span[0] as usize]);
             *vertex = corner.map_or(0, |corner| mesh.vertex_at(corner.slot()) as u32);
         }
     }
 
     /// Shares the batches out among jobs, by their number of corners. The fans must lie end to end.
     pub(super) fn run_batches(self, jobs: Jobs, job: &(dyn Fn(Batches<'a>) + Sync)) {
-        jobs.run_ranges(self.corners.len(), GRAIN, &|range| {
+        jobs.run_ranges(self.corners.len() - PADDING, GRAIN, &|range| {
             let [first, last] =
                 [range.start, range.end].map(|corner| self.spans.partition_point(|span| (span[0] as usize) < corner));
             job(Batches { spans: &self.spans[first..last], corners: self.corners });

@@ -1,7 +1,7 @@
 //! The groups of a fan of any size and shape.
 
 use super::PointMesh;
-use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Point, Share, UPRIGHT, finished, unit};
+use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Share, UPRIGHT, finished, unit};
 use crate::Result;
 use crate::context::Scratch;
 use crate::kernel::fans::Corner;
@@ -71,16 +71,16 @@ impl<'a> Grouping<'a> {
     pub(super) fn link(&mut self, point: usize) -> &mut [Member] {
         let (joined, fan) = (self.joined, self.joined.fans.fan(point));
         let (outward, inward) = self.edges.split_at_mut(fan.len());
-        let own = Point::<Baseline>::gather(joined.records, &[point as u32; MAX_LANES]);
+        let own = joined.gather::<Baseline>(&[point as u32; MAX_LANES]);
         let (mut corners, mut neighbors, mut count) = ([fan[0]; MAX_LANES], [[0; MAX_LANES]; 2], 0);
         for (vector, some) in fan.chunks(Baseline::LANES).enumerate() {
             let first = vector * Baseline::LANES;
             corners[..Baseline::LANES]
                 .copy_from_slice(&each::<_, { Baseline::LANES }>(|lane| some[lane.min(some.len() - 1)]));
             joined.neighbors::<Baseline>(&corners, &mut neighbors);
-            let (next, previous) =
-                (Point::gather(joined.records, &neighbors[0]), Point::gather(joined.records, &neighbors[1]));
-            let Share { along_u, along_v, weighted, kind } = Share::new(&corners, &own, &next, &previous);
+            let (next, previous) = (joined.gather(&neighbors[0]), joined.gather(&neighbors[1]));
+            let share = Share::new(&corners, &own, &next, &previous);
+            let (Share { along_u, along_v, kind, .. }, weighted) = (share, share.weighted());
             let members = &mut self.members[first..first + Baseline::LANES];
             Baseline::to_items(weighted.with_w(kind), |lane, share| share.store(&mut members[lane].share));
             Baseline::to_items(along_u.with_w(kind), |lane, along| along.store(&mut members[lane].directions[0]));

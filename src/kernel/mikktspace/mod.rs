@@ -16,9 +16,10 @@ use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
 use crate::context::{Disjoint, Shared, Workspace};
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, with_eight_lanes, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_eight_lanes, with_lanes};
 use crate::{Context, Result};
 use groups::Grouping;
+use shares::Point;
 use whole::Target;
 
 /// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
@@ -99,7 +100,8 @@ type CornerTangents<'a> = &'a mut dyn FnMut(usize, &[[f32; 4]]) -> Result<()>;
 /// A point's position and u, then its normal and v.
 pub(super) type Record = [[f32; 4]; 2];
 
-/// Triangles over points, with the fan of each.
+/// Triangles over points, with the fan of each. The passes read without checking that every corner of a fan is in
+/// `points`, and that every point has a record.
 #[derive(Clone, Copy)]
 pub(super) struct PointMesh<'a> {
     /// The point at each corner.
@@ -180,6 +182,7 @@ impl<'a> PointMesh<'a> {
             .fans
             .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, *target)))?;
         self.run_several(tier, verdicts, by_corner)?;
+        settling.recall_contested(self.fans, verdicts);
         let marked =
             |bits: u8| verdicts.iter().enumerate().filter(move |entry| entry.1 & bits != 0).map(|entry| entry.0);
         let orientations = settling.settle(&mut marked(whole::HAS_FOLLOWER), &mut grouping)?;
@@ -196,13 +199,37 @@ impl<'a> PointMesh<'a> {
     /// The points after and before some corners in their triangles.
     #[inline(always)]
     fn neighbors<L: Lanes>(self, corners: &[Corner; MAX_LANES], neighbors: &mut [[u32; MAX_LANES]; 2]) {
-        let mut slots = [[0; MAX_LANES]; 2];
-        for lane in 0..L::LANES {
-            [slots[0][lane], slots[1][lane]] = corners[lane].neighbor_slots();
-        }
-        for lane in 0..L::LANES {
-            neighbors[0][lane] = self.points[slots[0][lane] as usize];
-            neighbors[1][lane] = self.points[slots[1][lane] as usize];
-        }
+        let [first, second, third, _] = L::from_items(
+            // SAFETY: a fan's corners are of these triangles.
+            #[inline(always)]
+            |lane| unsafe { L::read_item::<3>(self.points.as_ptr().add(3 * scalar(&corners[lane]).triangle()).cast()) },
+        );
+        let side = L::load(corners) & L::splat_bits(3);
+        let (is_first, is_second) = (side.equal_bits(L::zero()), side.equal_bits(L::splat_bits(1)));
+        is_first.select(second, is_second.select(third, first)).store(&mut neighbors[0]);
+        is_first.select(third, is_second.select(first, second)).store(&mut neighbors[1]);
     }
+
+    /// The records of some points of the fans, or of their neighbours.
+    #[inline(always)]
+    fn gather<L: Lanes>(self, points: &[u32; MAX_LANES]) -> Point<L> {
+        let [first, second] = each(
+            #[inline(always)]
+            |half| {
+                L::from_items(
+                    // SAFETY: every point has a record.
+                    #[inline(always)]
+                    |lane| L::Quad::load(&unsafe { self.records.get_unchecked(points[lane] as usize) }[half]),
+                )
+            },
+        );
+        Point { position: Xyz::of(first), normal: Xyz::of(second), u: first[3], v: second[3] }
+    }
+}
+
+/// Reads a value in a way that the compiler cannot turn into a vector load, whose lanes are slow to take out.
+#[inline(always)]
+fn scalar<T: Copy>(value: &T) -> T {
+    // SAFETY: it is a reference.
+    unsafe { std::ptr::read_volatile(value) }
 }

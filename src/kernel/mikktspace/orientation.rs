@@ -5,9 +5,10 @@
 use super::PointMesh;
 use super::groups::{Grouping, Member, NONE};
 use super::shares::FOLLOWER;
+use super::whole::{CLAIMS, HAS_FOLLOWER, IRREGULAR};
 use crate::Result;
 use crate::context::{List, Scratch};
-use crate::kernel::fans::Corner;
+use crate::kernel::fans::{Corner, Fans, Verdict};
 
 #[derive(Clone, Copy)]
 struct FanCorner {
@@ -30,6 +31,24 @@ impl<'a> Settling<'a> {
             seeds: scratch.list()?,
             orientations: scratch.take(joined.points.len() / 3)?,
         })
+    }
+
+    /// Marks as irregular each fan that was written as one group, but shares a triangle with a fan that would turn its
+    /// followers the other way. Elsewhere it does not matter which group comes first.
+    pub(super) fn recall_contested(&mut self, fans: Fans<'_>, verdicts: &mut [Verdict]) {
+        if verdicts.iter().fold(0, |all, verdict| all | verdict) & CLAIMS != CLAIMS {
+            return;
+        }
+        let claims = &mut *self.orientations;
+        claims.fill(0);
+        for (point, verdict) in verdicts.iter().enumerate().filter(|entry| entry.1 & CLAIMS != 0) {
+            fans.fan(point).iter().for_each(|corner| claims[corner.triangle()] |= verdict & CLAIMS);
+        }
+        for (point, verdict) in verdicts.iter_mut().enumerate().filter(|entry| *entry.1 & CLAIMS != 0) {
+            if fans.fan(point).iter().any(|corner| claims[corner.triangle()] == CLAIMS) {
+                *verdict |= IRREGULAR | HAS_FOLLOWER;
+            }
+        }
     }
 
     /// The orientation of each follower, by triangle, or nothing if no group reaches one. `points` are those that may

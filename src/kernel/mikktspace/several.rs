@@ -2,7 +2,7 @@
 //!
 //! A corner's group is a set of bits, one for each row of the bundle.
 
-use super::shares::{Point, Share, finished, unit};
+use super::shares::{Share, finished, unit};
 use super::whole::Neighbors;
 use super::{CornerTangents, PointMesh};
 use crate::Result;
@@ -16,23 +16,30 @@ pub(super) fn run<L: Lanes>(
     by_corner: CornerTangents<'_>,
 ) -> Result<()> {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
-    let zero = Xyz::<L>::splat([0.0; 3]);
-    let mut shares = [Share { along_u: zero, along_v: zero, weighted: zero, kind: L::zero() }; SMALL_FAN];
+    let (mut shares, mut weighted) = ([Share::<L>::none(); SMALL_FAN], [Xyz::splat([0.0; 3]); SMALL_FAN]);
     let mut tangents = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
     while bundles.advance::<L>() {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
-        let (own, shares) = (Point::<L>::gather(joined.records, points), &mut shares[..rows.len()]);
+        let (own, shares) = (joined.gather::<L>(points), &mut shares[..rows.len()]);
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
             joined.neighbors::<L>(corners, neighbors);
         }
         for ((corners, [nexts, previouses]), share) in rows.iter().zip(neighbors.iter()).zip(shares.iter_mut()) {
-            let (next, previous) = (Point::gather(joined.records, nexts), Point::gather(joined.records, previouses));
+            let (next, previous) = (joined.gather(nexts), joined.gather(previouses));
             *share = Share::new(corners, &own, &next, &previous);
-            share.along_v = unit(unit(share.along_v).flattened(own.normal));
         }
-        for (row, (share, group)) in shares.iter().zip(groups(&neighbors[..rows.len()], shares)).enumerate() {
+        for (share, weighted) in shares.iter_mut().zip(&mut weighted) {
+            (share.along_v, *weighted) = (unit(unit(share.along_v).flattened(own.normal)), share.weighted());
+        }
+        let mut groups = groups(&neighbors[..rows.len()], shares);
+        leave_out_opposites(&mut groups, shares);
+        for (row, (share, &group)) in shares.iter().zip(&groups).enumerate() {
+            let mut sum = Xyz::splat([0.0; 3]);
+            for (other, weighted) in weighted[..rows.len()].iter().enumerate() {
+                sum = sum + weighted.masked(has(group, other));
+            }
             L::to_items(
-                finished(sum(share, group, shares), share.kind, own.normal, &joined.options),
+                finished(sum, share.kind, own.normal, &joined.options),
                 #[inline(always)]
                 |lane, tangent| tangent.store(&mut tangents[lane][row]),
             );
@@ -75,11 +82,15 @@ fn groups<L: Lanes>(rows: &[Neighbors], shares: &[Share<L>]) -> [L; SMALL_FAN] {
 
 /// A corner's sum leaves out the corners whose u or v direction is exactly opposite to its own.
 #[inline(always)]
-fn sum<L: Lanes>(own: &Share<L>, group: L, shares: &[Share<L>]) -> Xyz<L> {
-    let (mut sum, barely) = (Xyz::splat([0.0; 3]), L::splat((-1.0f32).next_up()));
-    for (row, other) in shares.iter().enumerate() {
-        let opposes = own.along_u.dot(other.along_u).less(barely) | own.along_v.dot(other.along_v).less(barely);
-        sum = sum + other.weighted.masked(opposes.select(L::zero(), has(group, row)));
+fn leave_out_opposites<L: Lanes>(groups: &mut [L; SMALL_FAN], shares: &[Share<L>]) {
+    let barely = L::splat((-1.0f32).next_up());
+    for (row, own) in shares.iter().enumerate() {
+        for (other, theirs) in shares[..row].iter().enumerate() {
+            let opposes = own.along_u.dot(theirs.along_u).less(barely) | own.along_v.dot(theirs.along_v).less(barely);
+            if (opposes & has(groups[row], other)).bitmask() != 0 {
+                groups[row] = groups[row] ^ groups[row] & opposes & L::splat_bits(1 << other);
+                groups[other] = groups[other] ^ groups[other] & opposes & L::splat_bits(1 << row);
+            }
+        }
     }
-    sum
 }

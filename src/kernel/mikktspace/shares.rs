@@ -2,12 +2,11 @@
 //!
 //! The arc cosine of a thin corner magnifies every rounding before it, so those steps round as the reference's do.
 
-use super::Record;
 use crate::kernel::TangentOptions;
 use crate::kernel::fans::Corner;
 use crate::kernel::tangent_options::any_tangent;
 use crate::kernel::weights::arc_cosine;
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each};
+use crate::simd::{Lanes, MAX_LANES, Xyz};
 
 // What kind of triangle a corner has, as bits that can be joined over a fan. The first two have a direction, and lead.
 pub(super) const UPRIGHT: u32 = 1;
@@ -19,27 +18,13 @@ pub(super) const COLLAPSED: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Point<L> {
-    position: Xyz<L>,
+    pub position: Xyz<L>,
     pub normal: Xyz<L>,
-    u: L,
-    v: L,
+    pub u: L,
+    pub v: L,
 }
 
 impl<L: Lanes> Point<L> {
-    #[inline(always)]
-    pub(super) fn gather(records: &[Record], points: &[u32; MAX_LANES]) -> Self {
-        let [first, second] = each(
-            #[inline(always)]
-            |half| {
-                L::from_items(
-                    #[inline(always)]
-                    |lane| L::Quad::load(&records[points[lane] as usize][half]),
-                )
-            },
-        );
-        Self { position: Xyz::of(first), normal: Xyz::of(second), u: first[3], v: second[3] }
-    }
-
     /// The edge to another point: in space, along u and along v.
     #[inline(always)]
     fn edge_to(&self, other: &Self) -> (Xyz<L>, L, L) {
@@ -49,12 +34,12 @@ impl<L: Lanes> Point<L> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Share<L> {
-    /// The unit u direction, square to the normal.
+    /// The unit u direction, square to the normal; zero unless it leads.
     pub along_u: Xyz<L>,
     /// Of any length, and reversed in a mirrored triangle, since it is only compared within a group.
     pub along_v: Xyz<L>,
-    /// What it adds.
-    pub weighted: Xyz<L>,
+    /// Of the corner's angle; zero unless it leads.
+    cosine: L,
     pub kind: L,
 }
 
@@ -79,7 +64,18 @@ impl<L: Lanes> Share<L> {
 
         let along_u = unit((unit(along_u) * (L::splat(1.0) | area & L::splat(-0.0))).flattened(own.normal));
         let cosine = unit(to_previous.0.flattened(own.normal)).dot(unit(to_next.0.flattened(own.normal)));
-        Self { along_u, along_v, weighted: (along_u * arc_cosine(cosine)).masked(leads), kind }
+        Self { along_u: along_u.masked(leads), along_v, cosine: cosine & leads, kind }
+    }
+
+    #[inline(always)]
+    pub(super) fn none() -> Self {
+        Self { along_u: Xyz::splat([0.0; 3]), along_v: Xyz::splat([0.0; 3]), cosine: L::zero(), kind: L::zero() }
+    }
+
+    /// What it adds. This is one long chain of steps, so in a loop of its own several rows overlap.
+    #[inline(always)]
+    pub(super) fn weighted(&self) -> Xyz<L> {
+        self.along_u * arc_cosine(self.cosine)
     }
 }
 

@@ -1,16 +1,22 @@
 //! The fans that are one group, which nearly all are, one in each lane.
 
-use super::PointMesh;
-use super::shares::{FOLLOWER, Leaning, MIRRORED, Point, Share, UPRIGHT, finished};
+use super::groups::NONE;
+use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Share, UPRIGHT, finished};
+use super::{PointMesh, scalar};
 use crate::context::Shared;
-use crate::kernel::access::Sink;
-use crate::kernel::fans::{Bundles, SMALL_FAN, Verdict};
-use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, Xyz};
+use crate::kernel::access::{Direct, Sink};
+use crate::kernel::fans::{Bundles, Corner, SMALL_FAN, Verdict};
+use crate::simd::{Aligned, LARGE_BYTES, Lanes, MAX_LANES, Vector, Xyz, each, prefetch};
 
 pub(super) const SEVERAL_GROUPS: Verdict = 1;
 /// Some of its triangles have no direction.
 pub(super) const IRREGULAR: Verdict = 2;
 pub(super) const HAS_FOLLOWER: Verdict = 4;
+/// It has a follower, which its groups would make upright or mirrored. With one of these and no other bit, the fan was
+/// written as if they had.
+pub(super) const CLAIMS_UPRIGHT: Verdict = 8;
+pub(super) const CLAIMS_MIRRORED: Verdict = 16;
+pub(super) const CLAIMS: Verdict = CLAIMS_UPRIGHT | CLAIMS_MIRRORED;
 
 #[derive(Clone, Copy)]
 pub(super) enum Target<'a> {
@@ -25,41 +31,39 @@ pub(super) type Neighbors = [[u32; MAX_LANES]; 2];
 pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, target: Target<'_>) {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
+    let mut shares = [Share::<L>::none(); SMALL_FAN];
     while bundles.advance::<L>() {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
         // In a loop of its own, the cache misses of a shuffled mesh overlap.
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
             joined.neighbors::<L>(corners, neighbors);
         }
-        let own = Point::<L>::gather(joined.records, points);
-        let (mut sum, mut kinds, mut whole) =
-            (Xyz::splat([0.0; 3]), L::zero(), is_one_strip::<L>(&neighbors[..rows.len()]));
-        let mut leaning = None;
-        for (corners, [nexts, previouses]) in rows.iter().zip(neighbors.iter()) {
-            let (next, previous) = (Point::gather(joined.records, nexts), Point::gather(joined.records, previouses));
-            let Share { along_u, along_v, weighted, kind } = Share::new(corners, &own, &next, &previous);
-            let seed = match leaning {
-                Some(seed) => seed,
-                None => *leaning.insert(Leaning::new(along_u, along_v, own.normal)),
-            };
-            (sum, kinds, whole) = (sum + weighted, kinds | kind, whole & seed.holds(along_u, along_v));
+        if size_of_val(joined.records) > 2 * LARGE_BYTES {
+            for [nexts, _] in &neighbors[..rows.len()] {
+                (0..L::LANES)
+                    .for_each(|lane| prefetch(joined.records.as_ptr().wrapping_add(scalar(&nexts[lane]) as usize)));
+            }
         }
+        let own = joined.gather::<L>(points);
+        let (shares, mut kinds) = (&mut shares[..rows.len()], L::zero());
+        for ((corners, [nexts, previouses]), share) in rows.iter().zip(neighbors.iter()).zip(shares.iter_mut()) {
+            *share = Share::new(corners, &own, &joined.gather(nexts), &joined.gather(previouses));
+            kinds = kinds | share.kind;
+        }
+        let (mut sum, mut whole) = (Xyz::splat([0.0; 3]), is_one_strip::<L>(&neighbors[..rows.len()]));
         let orientation = kinds & L::splat_bits(UPRIGHT | MIRRORED);
-        let is_uniform = kinds.equal_bits(L::splat_bits(UPRIGHT)) | kinds.equal_bits(L::splat_bits(MIRRORED));
-        let several = !(whole & is_uniform | orientation.equal_bits(L::zero())).bitmask() & ((1 << L::LANES) - 1);
+        let leaning = leaning(shares, kinds.equal_bits(orientation).all(), own.normal);
+        for share in shares.iter() {
+            let leans = leaning.holds(share.along_u, share.along_v) | share.kind.equal_bits(L::splat_bits(FOLLOWER));
+            (sum, whole) = (sum + share.weighted(), whole & leans);
+        }
         L::to_items(
             finished(sum, orientation, own.normal, &joined.options),
             #[inline(always)]
             |lane, tangent| tangent.store(&mut tangents[lane]),
         );
         match target {
-            Target::Corners(output) => {
-                for corners in rows {
-                    for lane in 0..L::LANES {
-                        output.set_item::<L>(corners[lane].slot(), L::Quad::load(&tangents[lane]));
-                    }
-                }
-            }
+            Target::Corners(output) => write_corners::<L>(output, rows, tangents),
             Target::Points(output) => {
                 for lane in 0..L::LANES {
                     // SAFETY: the point is this job's.
@@ -67,28 +71,75 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, ta
                 }
             }
         }
+        let [upright, mirrored, follower, collapsed] = each(
+            #[inline(always)]
+            |kind| {
+                let bit = L::splat_bits([UPRIGHT, MIRRORED, FOLLOWER, COLLAPSED][kind]);
+                (kinds & bit).equal_bits(bit).bitmask()
+            },
+        );
+        let several = (upright | mirrored) & (!whole.bitmask() | upright & mirrored | collapsed);
         bundles.mark(several, SEVERAL_GROUPS);
-        bundles.mark(several & !kinds.equal_bits(orientation).bitmask(), IRREGULAR);
-        bundles.mark(several & !(kinds & L::splat_bits(FOLLOWER)).equal_bits(L::zero()).bitmask(), HAS_FOLLOWER);
+        if follower | collapsed != 0 {
+            bundles.mark(several & (follower | collapsed), IRREGULAR);
+            bundles.mark(several & follower, HAS_FOLLOWER);
+            bundles.mark(follower & upright, CLAIMS_UPRIGHT);
+            bundles.mark(follower & mirrored, CLAIMS_MIRRORED);
+        }
+    }
+}
+
+/// The way that one of each fan's leading corners leans.
+#[inline(always)]
+fn leaning<L: Lanes>(shares: &[Share<L>], all_lead: bool, normal: Xyz<L>) -> Leaning<L> {
+    let (mut along_u, mut along_v) = (shares[0].along_u, shares[0].along_v);
+    for share in shares.iter().filter(|_| !all_lead) {
+        let follows = share.kind.equal_bits(L::splat_bits(FOLLOWER));
+        (along_u, along_v) = (share.along_u.replaced(follows, along_u), share.along_v.replaced(follows, along_v));
+    }
+    Leaning::new(along_u, along_v, normal)
+}
+
+#[inline(always)]
+fn write_corners<L: Lanes>(output: Sink<'_, 4>, rows: &[[Corner; MAX_LANES]], tangents: &[[f32; 4]; MAX_LANES]) {
+    for corners in rows {
+        let lanes = corners.iter().zip(tangents).take(L::LANES);
+        let lanes = lanes.map(|(corner, tangent)| (corner.slot(), L::Quad::load(tangent)));
+        if let Direct::Adjacent(first, stride) = output.direct() {
+            for (slot, tangent) in lanes {
+                // SAFETY: the output has an item for each corner.
+                unsafe { tangent.write(first.add(slot * stride)) };
+            }
+        } else {
+            for (slot, tangent) in lanes {
+                output.set_item::<L>(slot, tangent);
+            }
+        }
     }
 }
 
 /// Whether a fan's triangles join edge to edge in one ring or strip, with no edge that a third could claim.
+///
+/// It walks across as many triangles as there are. If it never comes to an edge twice, it has met each of them.
 #[inline(always)]
 fn is_one_strip<L: Lanes>(rows: &[Neighbors]) -> L {
-    let start = L::load(&rows[0][1]);
-    let (visits_all, end) = walk(rows, start);
-    let is_ring = visits_all & end.equal_bits(start);
+    let mut start = L::load(&rows[0][1]);
+    let (mut end, mut is_early) = (step(rows, start), L::zero());
+    for _ in 1..rows.len() {
+        (is_early, end) = (is_early | end.equal_bits(start), step(rows, end));
+    }
+    let is_ring = is_early.select(L::zero(), end.equal_bits(start));
     if is_ring.all() {
         return is_ring;
     }
     // A strip starts at an edge that no triangle ends at, and ends at one that none starts at.
-    let mut start = start;
     for [_, previous] in rows {
         start = has_point(rows, 0, L::load(previous)).select(start, L::load(previous));
     }
-    let (visits_all, end) = walk(rows, start);
-    is_ring | has_point(rows, 1, end).select(L::zero(), visits_all)
+    for _ in rows {
+        start = step(rows, start);
+    }
+    is_ring | (has_point(rows, 1, start) | start.equal_bits(L::splat_bits(NONE))) ^ L::splat_bits(!0)
 }
 
 #[inline(always)]
@@ -100,17 +151,12 @@ fn has_point<L: Lanes>(rows: &[Neighbors], which: usize, point: L) -> L {
     found
 }
 
-/// Goes from the edge to `point` across as many triangles as there are. Returns whether that met each, and the last edge.
+/// Goes from the edge to `point` across a triangle to its other edge, or to [`NONE`] if none starts there.
 #[inline(always)]
-fn walk<L: Lanes>(rows: &[Neighbors], mut point: L) -> (L, L) {
-    let mut visited = L::zero();
-    for _ in rows {
-        let (mut bit, mut onward) = (L::zero(), point);
-        for (row, [next, previous]) in rows.iter().enumerate() {
-            let here = L::load(previous).equal_bits(point);
-            (bit, onward) = (here.select(L::splat_bits(1 << row), bit), here.select(L::load(next), onward));
-        }
-        (visited, point) = (visited | bit, onward);
+fn step<L: Lanes>(rows: &[Neighbors], point: L) -> L {
+    let mut onward = L::splat_bits(NONE);
+    for [next, previous] in rows {
+        onward = L::load(previous).equal_bits(point).select(L::load(next), onward);
     }
-    (visited.equal_bits(L::splat_bits((1 << rows.len()) - 1)), point)
+    onward
 }
