@@ -40,6 +40,9 @@ fn units_axes_skins_shapes_and_clips_are_read_and_survive_cooking() {
         assert_near(&corners_at(&model, 0.5), &[0.0, 0.0, 0.0, 1.0, 0.0, 0.25, 0.5, 2.0, 0.0, 1.5, 2.0, 0.0]);
         assert_eq!(first(&model).morph_targets()[0].name, "bulge");
     }
+    let channels = folder.json("flag.gltf")["animations"][0]["channels"].clone();
+    let paths: Vec<_> = channels.as_array().unwrap().iter().map(|channel| &channel["target"]["path"]).collect();
+    assert_eq!(paths, ["translation", "weights"], "channels that hold a node at rest are dropped");
     let material = &folder.json("flag.gltf")["materials"][0];
     assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"], serde_json::json!([1.0, 0.0, 0.0, 0.5]));
     assert!(material["name"] == "red" && material["emissiveTexture"].is_object());

@@ -156,8 +156,8 @@ impl Model {
         warnings.count(tally.without_area, "dropped triangles that have no area");
         warnings.count(tally.rounded_away, "dropped triangles that are smaller than a step of the quantized positions");
         warnings.count(tally.bad_normals, "repaired normals that are zero or not of unit length");
-        warnings.count(tally.forced, "moved seams or borders to reach the ratio, in meshes");
-        warnings.count(tally.vanished, "left no triangles at this ratio, in meshes");
+        warnings.count(tally.forced, "meshes whose texture seams or borders had to move to reach the ratio");
+        warnings.count(tally.vanished, "meshes that have no triangles left at this ratio");
         Ok(warnings.into_vec())
     }
 

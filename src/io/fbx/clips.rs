@@ -1,13 +1,14 @@
 //! Animation stacks, baked to keyframes that are joined by straight lines.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use glam::DVec4;
 
 use super::{channels, limited, number, refusal, vector};
 use crate::Result;
 use crate::io::Model;
-use crate::io::animation::{Channel, Interpolation, Property};
+use crate::io::animation::{Channel, Interpolation, Property, Transform};
 use crate::io::arrays::{Budget, collected, push, reserve};
 
 pub(super) fn read(scene: &ufbx::Scene, memory_limit: usize, budget: &mut Budget, model: &mut Model) -> Result<()> {
@@ -25,10 +26,42 @@ pub(super) fn read(scene: &ufbx::Scene, memory_limit: usize, budget: &mut Budget
             ufbx::bake_anim(scene, &stack.anim, options).map_err(refusal).and_then(|baked| clip(scene, &baked, budget));
         let channels = channels.map_err(|error| error.within(format_args!("clip {name:?}")))?;
         if !channels.is_empty() {
-            model.add_clip(name, channels);
+            model.add_clip(name, compacted(channels, model));
         }
     }
     Ok(())
+}
+
+/// Exporters key every property of every bone. This drops the channels that only hold a node at rest, but for one if
+/// the clip would be shorter without it, and lets the others share equal times.
+fn compacted(mut channels: Vec<Channel>, model: &Model) -> Vec<Channel> {
+    let end = |channel: &Channel| channel.times[channel.times.len() - 1];
+    let rests =
+        |channel: &Channel| model.nodes[channel.node].transform.as_ref().is_some_and(|rest| holds(channel, rest));
+    let longest = channels.iter().max_by(|a, b| end(a).total_cmp(&end(b)).then(rests(b).cmp(&rests(a))));
+    let longest = longest.map(|channel| (channel.node, channel.property));
+    channels.retain(|channel| Some((channel.node, channel.property)) == longest || !rests(channel));
+    let mut known = HashMap::new();
+    for channel in &mut channels {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(bytemuck::cast_slice::<_, u32>(&channel.times));
+        let earlier = known.entry(hash).or_insert_with(|| channel.times.clone());
+        if *earlier == channel.times {
+            channel.times = earlier.clone();
+        }
+    }
+    channels
+}
+
+/// Whether every key is the value at rest, as nearly as an f32 holds that.
+fn holds(channel: &Channel, rest: &Transform) -> bool {
+    let rest = match channel.property {
+        Property::Translation => rest.translation.extend(0.0),
+        Property::Scale => rest.scale.extend(0.0),
+        Property::Rotation => rest.rotation.into(),
+        Property::MorphWeights => return false,
+    };
+    let (slack, expected) = (rest.length() * 1e-6, rest.to_array().into_iter().take(channel.width()).cycle());
+    channel.values.iter().zip(expected).all(|(&value, expected)| (f64::from(value) - expected).abs() <= slack)
 }
 
 fn clip(scene: &ufbx::Scene, baked: &ufbx::BakedAnim, budget: &mut Budget) -> Result<Vec<Channel>> {
