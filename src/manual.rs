@@ -15,6 +15,9 @@ struct Files;
 #[doc = include_str!("../docs/kernels.md")]
 struct Kernels;
 
+#[doc = include_str!("../docs/cook.md")]
+struct Cook;
+
 #[doc = include_str!("../docs/geometry.md")]
 struct Geometry;
 
