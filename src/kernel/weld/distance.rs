@@ -7,13 +7,16 @@ use super::UNUSED;
 use crate::Result;
 use crate::buffer::{Format, IndexSlice, Stream};
 use crate::context::Workspace;
+use crate::simd::prefetch;
 
-/// The width of a cell on each axis, in reaches. A vertex looks in 2.3 cells on average, and never in more than 64.
-const CELL_REACHES: [f64; AXES] = [8.0, 8.0, 8.0, 32.0, 32.0, 32.0];
+/// The width of a cell on each axis, in reaches. A vertex looks in 2.8 cells on average, and never in more than 64.
+const CELL_REACHES: [f64; AXES] = [8.0, 8.0, 8.0, 16.0, 16.0, 16.0];
 const AXES: usize = 6;
 
 /// This many reaches from zero, neighbouring floats are out of reach of each other.
 const FAR: f64 = 1e9;
+
+const BATCH: usize = 16;
 
 /// Streams with their reach.
 type Streams<'a> = &'a [(Stream<'a>, f64)];
@@ -24,45 +27,73 @@ pub(super) fn weld(
     indices: Option<IndexSlice<'_>>,
     remap: &mut [u32],
 ) -> Result<usize> {
-    let heads = workspace.scratch.take::<u32>(remap.len().next_power_of_two().max(2))?;
-    // For each kept vertex: its number in the input, the next kept vertex in its bucket, and more of its cell's hash.
-    let kept = workspace.scratch.take::<[u32; 3]>(remap.len())?;
+    let (len, slots) = (remap.len(), indices.map_or(remap.len(), IndexSlice::len));
+    let mut cells = Cells { slots: workspace.scratch.take(len + len / 2 + 1)? };
+    // For each kept vertex: its number in the input, and the next kept vertex in its cell.
+    let kept = workspace.scratch.take::<[u32; 2]>(len)?;
     let components = components(&mut workspace, streams)?;
-    heads.fill(UNUSED);
+    cells.slots.fill([0, UNUSED]);
     remap.fill(UNUSED);
-    let bucket_shift = u64::BITS - heads.len().trailing_zeros();
-    let mut count = 0;
-    for slot in 0..indices.map_or(remap.len(), IndexSlice::len) {
-        let vertex = indices.map_or(slot, |indices| indices.at(slot) as usize);
-        if remap[vertex] != UNUSED {
-            continue;
+    let mut vertices = (0..slots).map(|slot| indices.map_or(slot, |indices| indices.at(slot) as usize));
+    let (mut batch, mut count) = ([(0, Place::default()); BATCH], 0);
+    loop {
+        // The cells of a batch are all asked for before any is read, so that their cache misses overlap.
+        let mut batch_len = 0;
+        while batch_len < BATCH
+            && let Some(vertex) = vertices.find(|&vertex| remap[vertex] == UNUSED)
+        {
+            let place = Place::of(streams, components, vertex);
+            place.hashes_in_reach().for_each(|hash| prefetch(&cells.slots[cells.home(hash)]));
+            (batch[batch_len], remap[vertex], batch_len) = ((vertex, place), 0, batch_len + 1);
         }
-        let place = Place::of(streams, components, vertex);
-        let filed = |axes: usize| {
-            let hash = place.hash(axes);
-            ((hash >> bucket_shift) as usize, (hash >> 8) as u32)
-        };
-        let mut earliest = UNUSED;
-        let subsets =
-            std::iter::successors(Some(place.near_boundary), |axes| Some(axes.checked_sub(1)? & place.near_boundary));
-        for (bucket, tag) in subsets.map(filed) {
-            let mut number = heads[bucket];
-            while let Some(&[other, next, its_tag]) = kept.get(number as usize) {
-                if its_tag == tag && number < earliest && within_reach(streams, vertex, other as usize) {
-                    earliest = number;
+        for (vertex, place) in &batch[..batch_len] {
+            let mut earliest = UNUSED;
+            for hash in place.hashes_in_reach() {
+                let mut number = cells.find(hash)[1];
+                while let Some(&[other, next]) = kept.get(number as usize) {
+                    if number < earliest && within_reach(streams, *vertex, other as usize) {
+                        earliest = number;
+                    }
+                    number = next;
                 }
-                number = next;
             }
+            if earliest == UNUSED {
+                let hash = place.hash(0);
+                earliest = count as u32;
+                kept[count] = [*vertex as u32, std::mem::replace(cells.find(hash), [tag(hash), earliest])[1]];
+                count += 1;
+            }
+            remap[*vertex] = earliest;
         }
-        if earliest == UNUSED {
-            let (bucket, tag) = filed(0);
-            earliest = count as u32;
-            kept[count] = [vertex as u32, std::mem::replace(&mut heads[bucket], earliest), tag];
-            count += 1;
+        if batch_len < BATCH {
+            return Ok(count);
         }
-        remap[vertex] = earliest;
     }
-    Ok(count)
+}
+
+/// A hash table of the cells that hold a vertex. Cells whose hashes look alike may share a slot, which does no harm.
+struct Cells<'a> {
+    /// A cell's tag and its latest kept vertex, or [`UNUSED`]. At least a third are empty.
+    slots: &'a mut [[u32; 2]],
+}
+
+fn tag(hash: u64) -> u32 {
+    (hash >> 8) as u32
+}
+
+impl Cells<'_> {
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// A cell's slot, or the empty one where it belongs.
+    fn find(&mut self, hash: u64) -> &mut [u32; 2] {
+        let mut at = self.home(hash);
+        while self.slots[at][1] != UNUSED && self.slots[at][0] != tag(hash) {
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        &mut self.slots[at]
+    }
 }
 
 /// What one component adds to a vertex's place.
@@ -105,6 +136,7 @@ fn components<'a>(workspace: &mut Workspace<'a>, streams: Streams<'_>) -> Result
 }
 
 /// Where a vertex is filed.
+#[derive(Clone, Copy, Default)]
 struct Place {
     /// A hash of the components that must be equal.
     exact: u64,
@@ -116,7 +148,7 @@ struct Place {
 
 impl Place {
     fn of(streams: Streams<'_>, components: &[Component], vertex: usize) -> Self {
-        let (mut place, mut point) = (Self { exact: 0, cells: [[0; 2]; AXES], near_boundary: 0 }, [0.0; AXES]);
+        let (mut place, mut point) = (Self::default(), [0.0; AXES]);
         for (at, &Component { stream, number, reach, weights }) in components.iter().enumerate() {
             let value = value_of(&streams[stream].0, vertex, number);
             let scaled = value / reach;
@@ -134,6 +166,11 @@ impl Place {
             place.near_boundary |= usize::from(below != above) << axis;
         }
         place
+    }
+
+    fn hashes_in_reach(&self) -> impl Iterator<Item = u64> {
+        let next = |axes: &usize| Some(axes.checked_sub(1)? & self.near_boundary);
+        std::iter::successors(Some(self.near_boundary), next).map(|axes| self.hash(axes))
     }
 
     /// The hash of the cell that is the other one on each axis in `axes`.
