@@ -287,7 +287,7 @@ fn bad_input_is_named_and_nothing_is_written() {
         (
             Pose::default().matrices(&character.matrices[..8]),
             false,
-            "joint 0 of vertex 0 is 8, but there are 8 matrices",
+            "joint 3 of vertex 0 is 8, but there are 8 matrices",
         ),
         (Pose::default().position(laid.position.stream().slice(0..5)), false, "pose.position has 5 items"),
         (Pose::default().morph_weights(&[1.0]), false, "1 morph weights, but there are 2 targets"),

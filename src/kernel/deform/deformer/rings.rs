@@ -14,6 +14,7 @@ use crate::error::ensure;
 use crate::kernel::access::Source;
 use crate::kernel::block::BLOCK;
 use crate::kernel::{Mesh, UNUSED};
+use crate::simd::LARGE_BYTES;
 
 /// This many vertices have rings of one length, side by side.
 pub(super) const GROUP: usize = 8;
@@ -23,6 +24,9 @@ const MAX_FACES: usize = 14;
 
 /// Entries are twice a record's number, so that an address mode can scale them. This many fit 16 bits.
 const NARROW_SPAN: u32 = 1 << 15;
+
+/// A record is taken to stay in the core's own cache while this many blocks are summed.
+const WARM_BLOCKS: u32 = 64;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -34,6 +38,8 @@ pub(super) struct BlockRings {
     pub first_entry: u32,
     pub first_weight: u32,
     pub patches: [u32; 2],
+    /// Its part of `cold_lines`.
+    pub cold_lines: [u32; 2],
     /// How many records and shared normals this block and those before it read.
     pub records_needed: u32,
     pub shared_needed: u32,
@@ -63,6 +69,8 @@ pub(super) struct Rings {
     pub entries: Array<[u16; GROUP]>,
     /// One for each entry; none without texture coordinates.
     pub weights: Array<[f32; GROUP]>,
+    /// For each block, a record in each cache line that it reads and the blocks just before it do not.
+    pub cold_lines: Array<u32>,
     pub patches: Array<Patch>,
     pub terms: Array<Term>,
     /// Where each shared normal's faces end, after a leading zero.
@@ -254,6 +262,8 @@ impl Rings {
         let (heights, scratch) = (fans.heights, &mut workspace.scratch);
         let (mut rows, mut entries, mut weights) = (scratch.list()?, scratch.list()?, scratch.list()?);
         let (mut patches, mut terms) = (scratch.list()?, scratch.list()?);
+        let (mut cold_lines, warm_until) = (scratch.list()?, scratch.take::<u32>(len.next_multiple_of(BLOCK) / 4)?);
+        warm_until.fill(0);
         let mut blocks = Array::<BlockRings>::zeroed(allocator, len.div_ceil(BLOCK))?;
         let mut group = Group {
             rows: 0,
@@ -305,6 +315,13 @@ impl Rings {
             let new_faces = faces[first_face..face_ends[shared_needed as usize] as usize].as_flattened();
             let read = [rows.as_flattened(), own_edges, new_faces, &[first as u32, last_record]];
             last_record = read.into_iter().map(|records| vertex_span(records).1).fold(0, u32::max);
+            let (first_line, number) = (cold_lines.len() as u32, (first / BLOCK) as u32);
+            for &record in if len * 16 > LARGE_BYTES { rows.as_flattened() } else { &[] } {
+                if std::mem::replace(&mut warm_until[record as usize / 4], number + WARM_BLOCKS) <= number {
+                    cold_lines.push(record)?;
+                }
+            }
+            block.cold_lines = [first_line, cold_lines.len() as u32];
             block.narrow_base = append_entries(rows, &mut entries)?;
             (block.patches, block.records_needed) = ([first_patch, patches.len() as u32], last_record + 1);
             block.shared_needed = shared_needed;
@@ -314,6 +331,7 @@ impl Rings {
             blocks,
             entries: Array::copy_of(allocator, entries.into_slice())?,
             weights: Array::copy_of(allocator, weights.into_slice())?,
+            cold_lines: Array::copy_of(allocator, cold_lines.into_slice())?,
             patches: Array::copy_of(allocator, patches.into_slice())?,
             terms: Array::copy_of(allocator, terms.into_slice())?,
             face_ends,
@@ -327,6 +345,6 @@ impl Rings {
 
     pub(super) fn bytes(&self) -> usize {
         let patched = self.patches.bytes() + self.terms.bytes() + self.face_ends.bytes() + self.faces.bytes();
-        self.blocks.bytes() + self.entries.bytes() + self.weights.bytes() + patched
+        self.blocks.bytes() + self.entries.bytes() + self.weights.bytes() + self.cold_lines.bytes() + patched
     }
 }

@@ -85,6 +85,10 @@ impl Rings {
                 (false, false) => self.gather::<L, u32, false>(rings, block, surface.records, planes),
             }
         });
+        if let Some(&BlockRings { cold_lines: [first, end], .. }) = self.blocks.get(block + 1) {
+            let records = self.cold_lines[first as usize..end as usize].iter();
+            records.for_each(|&record| prefetch(surface.records.as_ptr().wrapping_add(record as usize)));
+        }
         for patch in &self.patches[rings.patches[0] as usize..rings.patches[1] as usize] {
             let (lane, normal) = (patch.vertex as usize % BLOCK, surface.shared[patch.shared as usize]);
             (0..3).for_each(|axis| planes[NORMAL][axis][lane] = normal[axis]);
