@@ -53,7 +53,7 @@ typedef struct meshlane_shape meshlane_shape;
 /** How finely a shape's curves are divided. */
 typedef struct meshlane_shape_options {
   uint32_t struct_size;
-  /** Runs that a curve is cut into; twice as many for an arc. 12 by default. */
+  /** Segments that a curve is cut into; twice as many for an arc. 12 by default. */
   uint32_t curve_segments;
 } meshlane_shape_options;
 
@@ -71,7 +71,7 @@ typedef struct meshlane_extrude_options {
   uint32_t struct_size;
   /** Cells along the walls. 1 by default. */
   uint32_t steps;
-  /** Runs that a curve is cut into. 12 by default. */
+  /** Segments that a curve is cut into. 12 by default. */
   uint32_t curve_segments;
   /** Bands in each bevel. 3 by default. */
   uint32_t bevel_segments;

@@ -42,8 +42,8 @@ pub use path::Path;
 pub use shape::{Shape, Triangulation};
 pub use spline::{CatmullRom, Knots, Spline};
 
-/// The most runs that a curve, a shape or a text's shapes can be cut into.
+/// The most segments that a curve, a shape or a text's shapes can be cut into.
 pub const MAX_RUNS: usize = 1 << 24;
 
-/// The most runs that one glyph can be cut into.
+/// The most segments that one glyph can be cut into.
 pub const MAX_GLYPH_RUNS: usize = 1 << 16;

@@ -29,7 +29,7 @@ parameters! {
         depth: Length = meters(1.0),
         /// Cells along the walls. 1 by default.
         steps: u32 = 1,
-        /// Runs that a curve of the shape is cut into. 12 by default.
+        /// Segments that a curve of the shape is cut into. 12 by default.
         curve_segments: u32 = 12,
         /// Whether both ends are rounded off. False by default.
         bevel_enabled: bool = false,

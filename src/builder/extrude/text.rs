@@ -24,7 +24,7 @@ parameters! {
         depth: Length = meters(50.0),
         /// Cells along the walls. 1 by default.
         steps: u32 = 1,
-        /// Runs that a curve of a glyph is cut into. 12 by default.
+        /// Segments that a curve of a glyph is cut into. 12 by default.
         curve_segments: u32 = 12,
         /// Whether the front and back are rounded off. False by default.
         bevel_enabled: bool = false,

@@ -106,7 +106,7 @@ pub struct meshlane_extrude_options {
     pub struct_size: u32,
     /// Cells along the walls. 1 by default.
     pub steps: u32,
-    /// Runs that a curve is cut into. 12 by default.
+    /// Segments that a curve is cut into. 12 by default.
     pub curve_segments: u32,
     /// Bands in each bevel. 3 by default.
     pub bevel_segments: u32,

@@ -47,7 +47,7 @@ pub unsafe extern "C" fn meshlane_shape_destroy(shape: *mut meshlane_shape) {
 #[repr(C)]
 pub struct meshlane_shape_options {
     pub struct_size: u32,
-    /// Runs that a curve is cut into; twice as many for an arc. 12 by default.
+    /// Segments that a curve is cut into; twice as many for an arc. 12 by default.
     pub curve_segments: u32,
 }
 

@@ -92,7 +92,7 @@ fn lathe(settings: &mut Settings) -> Build {
 fn tube(settings: &mut Settings) -> Build {
     let (path, points) = (settings.optional::<Vec<DVec3>>("path"), settings.optional("points").map(rounded));
     if path.is_some() && points.is_some() {
-        settings.refuse("give path for a smooth curve or points for straight runs, not both");
+        settings.refuse("give path for a smooth curve or points for straight segments, not both");
     }
     let tube = read!(settings, Tube::new(); tubular_segments radius radial_segments closed);
     Box::new(move || match (path, points) {
