@@ -1,20 +1,17 @@
 /* Every kernel, on every tier, layout and tail length, with buffers that end at a page that cannot be touched. */
 #define _DEFAULT_SOURCE
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "check.h"
+#include "system.h"
 
 enum { PLANAR, PACKED, INTERLEAVED, LAYOUTS };
 enum { MAX_BUFFERS = 64, ROOM = 1 << 16 };
 
-static char *pages;
+static char *rooms[MAX_BUFFERS];
 static size_t buffer_count;
 
 /* Memory whose last byte is followed by a guard page. */
 static void *guarded(size_t size) {
     CHECK(buffer_count < MAX_BUFFERS && size <= ROOM);
-    return pages + 2 * ROOM * buffer_count++ + ROOM - size;
+    return rooms[buffer_count++] + ROOM - size;
 }
 
 static float *value(const meshlane_stream_mut *stream, size_t item, int component) {
@@ -150,9 +147,8 @@ static meshlane_mesh ribbon(int layout, size_t count) {
 }
 
 int main(void) {
-    pages = mmap(NULL, 2 * ROOM * MAX_BUFFERS, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED && ROOM % sysconf(_SC_PAGESIZE) == 0);
-    for (size_t i = 0; i < MAX_BUFFERS; i++) CHECK(mprotect(pages + 2 * ROOM * i, ROOM, PROT_READ | PROT_WRITE) == 0);
+    CHECK(ROOM % page_size() == 0);
+    for (size_t i = 0; i < MAX_BUFFERS; i++) rooms[i] = map_guarded(ROOM);
     for (uint32_t tier = MESHLANE_TIER_SCALAR; tier <= MESHLANE_TIER_AVX512; tier++) {
         meshlane_context_options options = {sizeof options, tier};
         meshlane_context *context;

@@ -1,7 +1,7 @@
 // meshlane.hpp: its handles, and streams of every kind of member.
 #include <vector>
 
-#include "check.h"
+#include "system.h"
 #include "meshlane.hpp"
 
 struct Vec3 {
@@ -22,10 +22,8 @@ static int live_blocks = 0;
 
 static meshlane::Context counting_context() {
     auto options = meshlane::defaults<meshlane_context_options>();
-    options.allocate = [](void *, size_t size, size_t) {
-        return live_blocks++, aligned_alloc(64, (size + 63) / 64 * 64);
-    };
-    options.deallocate = [](void *, void *memory, size_t, size_t) { live_blocks--, free(memory); };
+    options.allocate = [](void *, size_t size, size_t) { return live_blocks++, allocate_aligned(size, 64); };
+    options.deallocate = [](void *, void *memory, size_t, size_t) { live_blocks--, free_aligned(memory); };
     return meshlane::make_context(&options);
 }
 

@@ -21,8 +21,9 @@ for package in "$@"; do
 done
 ((${#missing[@]})) || exit 0
 
-echo "Installing ${missing[*]}" >&2
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
+echo "These Debian packages are missing, and will now be installed with ${as_root[*]/%/ }apt-get:" >&2
+printf '  %s\n' "${missing[@]}" >&2
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null

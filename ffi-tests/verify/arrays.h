@@ -2,10 +2,7 @@
 #ifndef MESHLANE_VERIFY_ARRAYS_H
 #define MESHLANE_VERIFY_ARRAYS_H
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "../check.h"
+#include "../system.h"
 
 #define COUNT(items) (sizeof(items) / sizeof *(items))
 #define UNWRITTEN 0xa5
@@ -26,12 +23,10 @@ typedef struct pool {
 } pool;
 
 static inline void *pool_take(pool *owner, size_t size, bool guard_first) {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), open = (size + page - 1) / page * page;
-    char *pages = mmap(NULL, open + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED && (!open || mprotect(pages + page, open, PROT_READ | PROT_WRITE) == 0));
-    char *bytes = pages + page + (guard_first ? 0 : open - size);
+    const size_t page = page_size(), open = (size + page - 1) / page * page;
+    char *pages = map_guarded(open), *bytes = pages + (guard_first ? 0 : open - size);
     CHECK(owner->count < COUNT(owner->mappings));
-    owner->mappings[owner->count++] = (struct mapping){pages, bytes, open + 2 * page, size};
+    owner->mappings[owner->count++] = (struct mapping){pages, bytes, open, size};
     return memset(bytes, UNWRITTEN, size);
 }
 
@@ -47,7 +42,7 @@ static inline bool pool_is_unwritten(const pool *owner) {
 static inline void pool_free(pool *owner) {
     while (owner->count) {
         const struct mapping *last = &owner->mappings[--owner->count];
-        CHECK(munmap(last->pages, last->page_bytes) == 0);
+        unmap_guarded(last->pages, last->page_bytes);
     }
 }
 

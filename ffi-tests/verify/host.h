@@ -2,8 +2,6 @@
 #ifndef MESHLANE_VERIFY_HOST_H
 #define MESHLANE_VERIFY_HOST_H
 
-#include <pthread.h>
-
 #include "arrays.h"
 
 typedef struct heap {
@@ -13,9 +11,9 @@ typedef struct heap {
 
 static inline void *heap_allocate(void *user, size_t size, size_t alignment) {
     heap *own = user;
-    void *memory;
     if (++own->requests == own->failing_request) return NULL;
-    CHECK(posix_memalign(&memory, alignment < sizeof memory ? sizeof memory : alignment, size) == 0);
+    void *memory = allocate_aligned(size, alignment);
+    CHECK(memory);
     own->live_bytes += size;
     return memory;
 }
@@ -23,11 +21,11 @@ static inline void *heap_allocate(void *user, size_t size, size_t alignment) {
 static inline void heap_deallocate(void *user, void *memory, size_t size, size_t alignment) {
     CHECK((uintptr_t)memory % alignment == 0);
     ((heap *)user)->live_bytes -= size;
-    free(memory);
+    free_aligned(memory);
 }
 
 typedef struct task {
-    pthread_t thread;
+    thread runner;
     meshlane_job job;
     void *data;
     uint32_t number;
@@ -44,9 +42,9 @@ static inline void run_on_threads(void *user, meshlane_job job, void *data, uint
     CHECK(tasks && !user);
     for (uint32_t at = 0; at < job_count; at++) {
         tasks[at] = (task){.job = job, .data = data, .number = job_count - 1 - at};
-        CHECK(pthread_create(&tasks[at].thread, NULL, run_task, &tasks[at]) == 0);
+        tasks[at].runner = start_thread(run_task, &tasks[at]);
     }
-    for (uint32_t at = 0; at < job_count; at++) CHECK(pthread_join(tasks[at].thread, NULL) == 0);
+    for (uint32_t at = 0; at < job_count; at++) join_thread(tasks[at].runner);
     free(tasks);
 }
 

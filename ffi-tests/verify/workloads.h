@@ -73,7 +73,7 @@ static inline workload *terrain(uint32_t side, layout shape) {
         for (uint32_t vertex = 0; vertex < side * side; vertex++) {
             const uint32_t row = vertex / side, column = vertex % side - (vertex % side % 16 == 5);
             const float x = 2.0f * column / side - 1, y = 2.0f * row / side - 1;
-            uint64_t noise = mix(stream << 32 | (row * side + column));
+            uint64_t noise = mix((uint64_t)stream << 32 | (row * side + column));
             const float a = fraction(&noise), b = fraction(&noise), c = fraction(&noise);
             const float values[STREAMS][4] = {{x, y, a / side},
                                               {a / 4, b / 4, 1},

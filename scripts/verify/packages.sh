@@ -28,7 +28,7 @@ use_tree() (
 
     [[ $(readelf --dynamic "$1/lib/libmeshlane.so") =~ soname:\ \[libmeshlane\.so\.[0-9]+\] ]] || fail "no soname"
     # The header declares what the libraries define, and they define nothing else.
-    cc -E "$1/include/meshlane.h" | grep -oP '\bmeshlane_\w+(?=\()' | sort -u >"$scratch/declared"
+    declared_functions "$1" >"$scratch/declared"
     nm --dynamic --defined-only --format=just-symbols "$1/lib/libmeshlane.so" | sort | diff "$scratch/declared" -
     nm --extern-only --defined-only --format=just-symbols "$1/lib/libmeshlane.a" | sort | diff "$scratch/declared" -
     ! grep -rF -e "$root" -e "$scratch" "$1"/lib/{cmake,pkgconfig} || fail "the tree names where it was made"

@@ -19,5 +19,10 @@ add_test(from_c from_c)
 
 add_executable(from_cpp main.cpp)
 target_compile_features(from_cpp PRIVATE cxx_std_17)
-target_link_libraries(from_cpp PRIVATE meshlane::shared)
+# A package manager installs one library, as meshlane::meshlane.
+if(CMAKE_TOOLCHAIN_FILE)
+    target_link_libraries(from_cpp PRIVATE meshlane::meshlane)
+else()
+    target_link_libraries(from_cpp PRIVATE meshlane::shared)
+endif()
 add_test(from_cpp from_cpp)

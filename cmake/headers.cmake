@@ -1,0 +1,18 @@
+# Copies the headers to the build folder. The copy of base.h says which features this build lacks.
+file(READ include/meshlane/base.h header)
+string(REGEX MATCHALL "#define MESHLANE_HAS_[A-Z]+ 1" definitions "${header}")
+foreach(definition ${definitions})
+    string(REGEX REPLACE ".*_([A-Z]+) 1" "\\1" feature "${definition}")
+    string(TOLOWER ${feature} feature)
+    if(NOT feature IN_LIST features)
+        string(REPLACE "${definition}" "/* This build lacks the feature ${feature}. */" header "${header}")
+    endif()
+endforeach()
+file(GENERATE OUTPUT include/meshlane/base.h CONTENT "${header}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/meshlane/base.h)
+
+file(GLOB_RECURSE other_headers RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS include/*.h include/*.hpp)
+list(REMOVE_ITEM other_headers include/meshlane/base.h)
+foreach(name ${other_headers})
+    configure_file(${name} ${name} COPYONLY)
+endforeach()
