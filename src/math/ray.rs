@@ -92,7 +92,8 @@ impl Ray {
             // The origin is too near the triangle's plane for that to tell on which side it is.
             let ahead = corner_volume(self.origin, corners) * total.signum();
             distance = if ahead > 0.0 {
-                distance.max(0.0)
+                // Of two zeros, `max` may return either. The sum is +0 on every processor.
+                distance.max(0.0) + 0.0
             } else if ahead == 0.0 {
                 0.0
             } else {
