@@ -18,7 +18,7 @@ C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h
 
 demo:
 	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
-	cargo run --release --locked -- demo -o demo.png
+	cargo run --profile demo --locked -p meshlane-demo
 
 test: lint
 	cargo test --locked
