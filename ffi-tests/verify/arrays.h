@@ -23,6 +23,7 @@ typedef struct pool {
 } pool;
 
 static inline void *pool_take(pool *owner, size_t size, bool guard_first) {
+    CHECK(size < PTRDIFF_MAX);
     const size_t page = page_size(), open = (size + page - 1) / page * page;
     char *pages = map_guarded(open), *bytes = pages + (guard_first ? 0 : open - size);
     CHECK(owner->count < COUNT(owner->mappings));

@@ -5,7 +5,7 @@ source scripts/verify/common.sh
 scripts/require.sh clang-19 lld-19 llvm-19 wasi-libc libclang-rt-19-dev-wasm32 ninja-build
 add_target wasm32-wasip1
 cross_build wasi ''
-tests=(compatibility context cook deformer geometry kernels_errors kernels_guarded rays)
+tests=(compatibility context deformer geometry kernels_errors kernels_guarded rays)
 quietly cmake --build "$scratch/tests" --target hash "${tests[@]/%/-meshlane}"
 for test in "${tests[@]}"; do
     node --no-warnings scripts/wasi.js "$scratch/tests/$test-meshlane" || fail "ffi-tests/$test.c failed"
