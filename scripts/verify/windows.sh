@@ -23,7 +23,8 @@ quietly wine wineboot --init
 stand_in=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 [[ -f $stand_in ]] || x86_64-w64-mingw32-gcc-posix -shared scripts/verify/process_prng.c -ladvapi32 -o "$stand_in"
 
-quietly ctest --test-dir "$scratch/tests" --no-tests=error --output-on-failure
+# render.c needs Vulkan's validation layer, which Wine lacks. The command draws below.
+quietly ctest --test-dir "$scratch/tests" --exclude-regex ^render --no-tests=error --output-on-failure
 grep 'tests passed' "$scratch/log"
 [[ -s $scratch/tests/work/files-shared/é.glb ]] || fail "a path from C was not taken as UTF-8"
 wine "$scratch/tests/hash.exe" | has_the_native_hash
