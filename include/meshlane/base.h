@@ -52,7 +52,7 @@ extern "C" {
 #define MESHLANE_TIER_BEST 0
 /** One number at a time. */
 #define MESHLANE_TIER_SCALAR 1
-/** SSE2 or NEON. */
+/** SSE2, NEON or SIMD128. */
 #define MESHLANE_TIER_BASELINE 2
 /** Eight lanes. */
 #define MESHLANE_TIER_AVX2 3

@@ -18,7 +18,7 @@ use crate::{Context, Result, Tier};
 pub const MESHLANE_TIER_BEST: u32 = 0;
 /// One number at a time.
 pub const MESHLANE_TIER_SCALAR: u32 = 1;
-/// SSE2 or NEON.
+/// SSE2, NEON or SIMD128.
 pub const MESHLANE_TIER_BASELINE: u32 = 2;
 /// Eight lanes.
 pub const MESHLANE_TIER_AVX2: u32 = 3;

@@ -1,4 +1,4 @@
-//! Four lanes through `wide`: SSE2 or NEON. The wider tiers use it for single items.
+//! Four lanes through `wide`: SSE2, NEON or SIMD128. The wider tiers use it for single items.
 
 use bytemuck::cast;
 use wide::{f32x4, u32x4};

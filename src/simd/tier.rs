@@ -13,7 +13,7 @@ use crate::{Error, Result};
 pub enum Tier {
     /// One number at a time.
     Scalar,
-    /// Four lanes: SSE2 or NEON.
+    /// Four lanes: SSE2, NEON or SIMD128.
     Baseline,
     /// Eight lanes.
     Avx2,
