@@ -16,8 +16,8 @@ class Meshlane(ConanFile):
     languages = "C"
     settings = "os", "arch", "compiler", "build_type"
     # `features` lists cargo's, separated by commas. With none, this is the core.
-    options = {"shared": [True, False], "features": [None, "ANY"]}
-    default_options = {"shared": False, "features": None}
+    options = {"shared": [True, False], "features": [None, "ANY"]}  # noqa: RUF012
+    default_options = {"shared": False, "features": None}  # noqa: RUF012
 
     def set_version(self):
         manifest = Path(self.recipe_folder, "../../Cargo.toml").read_text()

@@ -3,6 +3,8 @@
 source scripts/verify/common.sh
 
 conda_program vcpkg
+# Only the packaging is under test, and an unoptimized build keeps this short.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
 export VCPKG_ROOT=${VCPKG_ROOT:-$cache/vcpkg/share/vcpkg} VCPKG_DISABLE_METRICS=1 VCPKG_FORCE_SYSTEM_BINARIES=1
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 grep -qF "\"version\": \"$version\"" packaging/vcpkg/meshlane/vcpkg.json || fail "the port's version is not $version"
