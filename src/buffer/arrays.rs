@@ -76,6 +76,7 @@ pub(crate) fn check_room(items: usize, item_bytes: usize) -> Result<()> {
 }
 
 /// For a loop that makes many small things, such as parts: now and then, checks that there is room for the next ones.
+#[cfg(feature = "models")]
 pub(crate) fn check_room_at(step: usize) -> Result<()> {
     const STEPS: usize = 64;
     if step % STEPS == STEPS - 1 { check_room(STEPS, 32 << 10) } else { Ok(()) }

@@ -1,6 +1,7 @@
 //! The geometry type, and reading its primitives.
 
 use std::collections::hash_map::{Entry, HashMap};
+#[cfg(feature = "models")]
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -243,6 +244,7 @@ impl Geometry {
     }
 
     /// As `Arc::make_mut`, with [`try_clone`](Self::try_clone).
+    #[cfg(feature = "models")]
     pub(crate) fn unshare(geometry: &mut Arc<Self>) -> Result<&mut Self> {
         if Arc::strong_count(geometry) > 1 {
             *geometry = geometry.try_clone()?.into();
