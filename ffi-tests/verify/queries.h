@@ -9,7 +9,7 @@ static meshlane_status with_a_tree(call *c, meshlane_status (*query)(call *, con
 }
 
 static meshlane_status cast_many(call *c, const meshlane_bvh *bvh) {
-    const size_t count = c->vertices < 5000 ? c->vertices : 5000;
+    const size_t count = c->work->ray_count;
     const meshlane_rays rays = {
         sizeof rays,         count, c->work->streams[TARGET], c->mesh->normal, .side = MESHLANE_SIDE_BOTH,
         c->work->switches[0]};

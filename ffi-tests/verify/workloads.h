@@ -15,7 +15,7 @@ typedef struct workload {
     meshlane_mesh mesh;
     meshlane_stream streams[STREAMS];
     uint32_t *remap;
-    size_t unique_count, decal_capacity;
+    size_t unique_count, decal_capacity, ray_count;
     float matrices[JOINT_COUNT][16], morph_weights[2], crease, cell;
     double tolerance, max_angle, mesh_to_world[16];
     meshlane_projector projectors[2];
@@ -88,6 +88,7 @@ static inline workload *terrain(uint32_t side, layout shape) {
         }
         work->streams[stream] = readable(items);
     }
+    work->ray_count = side * side < 5000 ? side * side : 5000;
     work->mesh.index_size = sizeof(uint32_t);
     work->decal_capacity = work->mesh.index_count = 6 * (side - 1) * (side - 1);
     uint32_t *indices = pool_take(&work->memory, work->mesh.index_count * sizeof *indices, shape.guard_first);
@@ -189,6 +190,8 @@ static inline workload *arbitrary(uint64_t seed) {
     }
     index_with_anything(work, &random);
     disturb_parameters(work, &random);
+    /* Arbitrary triangles overlap, so each ray tries them all. */
+    work->ray_count = vertex_count < 20 ? vertex_count : 20;
     work->decal_capacity = below(&random, 12 * vertex_count + 1);
     if (vertex_count && below(&random, 8) == 0) {
         const uint32_t stray = below(&random, 2) ? MESHLANE_UNUSED : work->unique_count;
