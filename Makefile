@@ -20,8 +20,11 @@ demo:
 	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
 	cargo run --profile demo --locked -p meshlane-demo
 
-test: lint
-	cargo test --locked
+# Both packages in one command have one set of features, and so share one build of the library.
+TESTED := --locked -p meshlane -p meshlane-python
+
+test: lint test-python
+	cargo test $(TESTED)
 
 test-tools:
 	@scripts/require.sh $(TEST_PACKAGES)
@@ -32,7 +35,7 @@ format:
 	cargo fmt --all
 	@clang-format-19 -i $(C_SOURCES)
 
-lint: test-tools
+lint: test-tools lint-python
 	cargo fmt --all --check
 	@clang-format-19 --dry-run --Werror $(C_SOURCES)
 	git ls-files -z ':(attr:text=auto)' | xargs -0 grep -IlZ '' | xargs -0 npx lintspaces --editorconfig .editorconfig
@@ -115,3 +118,34 @@ dist: library
 	DESTDIR= cmake --install '$(CMAKE_DIR)' --strip --prefix '$(TARGET_DIR)/dist/$(DIST)'
 	tar -C '$(TARGET_DIR)/dist' --owner=0 --group=0 -czf '$(TARGET_DIR)/dist/$(DIST).tar.gz' '$(DIST)'
 	@echo 'Wrote $(TARGET_DIR)/dist/$(DIST).tar.gz'
+
+# Python. Each list of requirements gets an environment of its own.
+PYTHON ?= python3
+PYTHON_DIR := $(TARGET_DIR)/python
+PYTHON_TOOLS := $(PYTHON_DIR)/test/bin
+
+.PHONY: lint-python test-python race-python
+
+$(PYTHON_DIR)/%/installed: python/requirements-%.txt
+	@scripts/require.sh python3-venv
+	$(PYTHON) -m venv --clear '$(@D)'
+	'$(@D)/bin/pip' install --quiet --disable-pip-version-check --no-compile -r $<
+	touch '$@'
+
+lint-python: $(PYTHON_DIR)/test/installed
+	'$(PYTHON_TOOLS)/ruff' format --no-cache --check python
+	'$(PYTHON_TOOLS)/ruff' check --no-cache python
+	cd python && '$(PYTHON_TOOLS)/mypy' --cache-dir '$(PYTHON_DIR)/mypy'
+
+# maturin would build the library again with other flags, so the package is put together here.
+test-python: test-tools $(PYTHON_DIR)/test/installed
+	cargo build $(TESTED) --lib --tests
+	rm -rf '$(PYTHON_DIR)/site' && cp -R python/package '$(PYTHON_DIR)/site'
+	cp '$(TARGET_DIR)/debug/libmeshlane_python.so' '$(PYTHON_DIR)/site/meshlane/_native.abi3.so'
+	PYTHONPATH='$(PYTHON_DIR)/site' '$(PYTHON_TOOLS)/pytest' --quiet python/tests
+
+race-python: $(PYTHON_DIR)/race/installed
+	@scripts/require.sh $(BUILD_PACKAGES)
+	'$(PYTHON_DIR)/race/bin/pip' install --quiet --disable-pip-version-check ./python
+	RAYON_NUM_THREADS=$(or $(THREADS),1) IGL_NUM_THREADS=$(or $(THREADS),1) \
+		'$(PYTHON_DIR)/race/bin/python' python/race.py $(filter-out --mesh,$(RACE_MESHES))

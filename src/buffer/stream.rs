@@ -213,6 +213,26 @@ impl<'a> Stream<'a> {
         Ok(Self { layout: Layout::field(vertices.as_ptr(), vertices.len(), field)?, borrow: PhantomData })
     }
 
+    /// A table whose layout is known only at run time, such as another language's array. Component `c` of item `i`
+    /// is at `first + i * stride + c * spacing`, in bytes, and needs no alignment.
+    ///
+    /// # Safety
+    /// Every component must lie in one allocation, and stay readable and unchanged during `'a`.
+    pub unsafe fn from_raw_parts(
+        first: *const u8,
+        [len, components]: [usize; 2],
+        stride: usize,
+        spacing: isize,
+        format: Format,
+    ) -> Result<Self> {
+        check_size(len, components)?;
+        let first = [0, 1, 2, 3].map(|component| first.cast_mut().wrapping_offset(spacing.wrapping_mul(component)));
+        let layout = Layout { first, stride, len, components, format };
+        let size = format.size() * if layout.is_adjacent() && len > 1 { components } else { 1 };
+        ensure!(stride >= size, Argument, "the stride is {stride}, but an item of {format:?} takes {size} bytes");
+        Ok(Self { layout, borrow: PhantomData })
+    }
+
     /// A component's stored bits, zero-extended.
     #[inline]
     pub fn bits(&self, item: usize, component: usize) -> u32 {

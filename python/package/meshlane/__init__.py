@@ -1,0 +1,51 @@
+"""Mesh normals, tangents, welding, decals, rays, skinning and model files for NumPy arrays.
+
+Positions have shape (n, 3) and triangles (m, 3). Without triangles, every three positions are one, and they may have
+shape (m, 3, 3). Results are new arrays of float32 and int32. Angles are in radians, and a matrix acts as `matrix @ p`.
+"""
+
+import os as _os
+import sys as _sys
+
+from . import _native
+from ._cook import Cooked, cook
+from ._decal import Decal, decal
+from ._deformer import Deformer, Frame
+from ._errors import IndexRangeError, ModelWarning, PrecisionWarning
+from ._model import Joint, Model, Placement, Skeleton
+from ._normals import creased_normals, mikktspace_tangents, vertex_normals, vertex_tangents
+from ._part import Group, MorphTarget, Part
+from ._tree import Bvh, Hits
+from ._weld import Welded, weld
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "Bvh",
+    "Cooked",
+    "Decal",
+    "Deformer",
+    "Frame",
+    "Group",
+    "Hits",
+    "IndexRangeError",
+    "Joint",
+    "Model",
+    "ModelWarning",
+    "MorphTarget",
+    "Part",
+    "Placement",
+    "PrecisionWarning",
+    "Skeleton",
+    "Welded",
+    "cook",
+    "creased_normals",
+    "decal",
+    "mikktspace_tangents",
+    "vertex_normals",
+    "vertex_tangents",
+    "weld",
+]
+
+if _sys.platform != "win32":
+    _os.register_at_fork(after_in_child=_native.stop_using_threads)

@@ -1,0 +1,115 @@
+"""Morphing and skinning."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arrays, _native
+from ._arrays import Array, Floats
+
+Skinning: TypeAlias = Literal["linear", "dual_quaternion"]
+NormalMode: TypeAlias = Literal["recomputed", "skinned", "authored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The result of `Deformer.pose`, in the rest mesh's vertex order."""
+
+    positions: Floats
+    normals: Floats | None
+    tangents: Floats | None
+    bounds: Floats
+    """The least and the greatest corner of the box around the positions, with shape (2, 3)."""
+
+
+class Deformer:
+    """A mesh prepared once to be posed many times. It keeps a copy, and many threads can pose it at once.
+
+    Args:
+        normals: At rest. Vertices with the same position and normal share one normal in every frame, so that texture
+            seams stay smooth and hard edges stay hard. Without them, faces join by index.
+        uvs: Tangents need them.
+        tangents: At rest, with shape (n, 4). Recomputed tangents take only their handedness.
+        joints: One to eight joint numbers for each vertex, with shape (n, k). One whose weight is zero may be anything.
+        weights: As many weights. They are used as given.
+        morph_targets: Each target's positions, as a list or with shape (t, n, 3).
+        morph_normals: Each target's normals, for the "skinned" mode.
+        morph_relative: Whether the targets hold offsets to add, or finished values.
+        skinning: How joints are blended. With "dual_quaternion", a twisted limb keeps its volume.
+        normal_mode: "recomputed" normals are the posed surface's own. "skinned" ones are the rest mesh's, turned by the
+            joints as in a vertex shader. "authored" ones are the rest mesh's, turned with the surface around them.
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
+        joints: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        morph_targets: Iterable[ArrayLike] = (),
+        morph_normals: Iterable[ArrayLike] = (),
+        morph_relative: bool = False,
+        skinning: Skinning = "linear",
+        normal_mode: NormalMode = "recomputed",
+    ) -> None:
+        mesh = _arrays.with_attributes(_arrays.mesh(positions, triangles), normals, uvs)
+        count = self._vertex_count = len(mesh.positions)
+        moved, turned = (
+            [_arrays.table(f"{name}[{number}]", target, count, 3) for number, target in enumerate(targets)]
+            for name, targets in (("morph_targets", morph_targets), ("morph_normals", morph_normals))
+        )
+        rest_tangents = _arrays.per_vertex("tangents", tangents, mesh, 4)
+        skin = _skin(joints, weights, count)
+        self._deformer = _native.Deformer(
+            mesh, rest_tangents, skin, (moved, turned, morph_relative), skinning, normal_mode
+        )
+
+    def __repr__(self) -> str:
+        return f"<meshlane.Deformer of {self._vertex_count} vertices>"
+
+    def pose(
+        self,
+        matrices: ArrayLike | None = None,
+        morph_weights: ArrayLike | None = None,
+        *,
+        positions: ArrayLike | None = None,
+        normals: bool = True,
+        tangents: bool = False,
+    ) -> Frame:
+        """Morphs and then skins the mesh.
+
+        Args:
+            matrices: Each joint's matrix from the rest pose to this one, with shape (j, 4, 4). Without them the skin
+                is left out.
+            morph_weights: One for each morph target.
+            positions: To morph and skin in place of the rest mesh's, as from a cloth simulation.
+            normals: Whether to compute normals.
+            tangents: Whether to compute tangents.
+        """
+        columns = None if matrices is None else _arrays.affine_columns("matrices", matrices, "j")
+        blend = None
+        if morph_weights is not None:
+            blend = _arrays.shaped("morph_weights", _arrays.numbers("morph_weights", morph_weights), "t")
+            blend = _arrays.to_float32("morph_weights", blend).copy()
+        moved = None if positions is None else _arrays.table("positions", positions, self._vertex_count, 3)
+        return Frame(*self._deformer.pose(columns, blend, moved, normals, tangents))
+
+
+def _skin(joints: ArrayLike | None, weights: ArrayLike | None, vertex_count: int) -> tuple[Array, Array] | None:
+    if joints is None and weights is None:
+        return None
+    if joints is None or weights is None:
+        raise ValueError("a skin needs both joints and weights")
+    numbers = _arrays.shaped("joints", _arrays.numbers("joints", joints, "iu"), vertex_count, "k")
+    shares = _arrays.table("weights", weights, *numbers.shape)
+    if numbers.dtype.kind == "i" or numbers.dtype not in _arrays.READABLE:
+        # Padding is often -1, with no weight.
+        numbers = _arrays.indices("joints", np.where(shares != 0, numbers, 0), 2**16, "joints at most")
+    return _arrays.readable("joints", numbers), shares
