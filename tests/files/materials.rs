@@ -116,6 +116,17 @@ fn cut_outs_survive() {
 }
 
 #[test]
+fn a_mask_that_hides_nothing_is_still_a_mask_in_mtl() {
+    let textured = json!({"baseColorTexture": {"index": 0}});
+    let folder = with_gltf(json!({"alphaMode": "MASK", "alphaCutoff": 0, "pbrMetallicRoughness": textured}));
+    folder.model("a.gltf").write(folder.path("b.obj")).unwrap();
+    assert!(std::fs::read_to_string(folder.path("b.mtl")).unwrap().contains("\nmap_d "));
+    let material = material(&folder.model("b.obj"));
+    assert_eq!(pixels(&material.textures[0]), [10, 200, 30, 255, 40, 100, 60, 255]);
+    assert!(!material.is_transparent());
+}
+
+#[test]
 fn a_maps_options_can_stand_anywhere() {
     let statements = [
         "bump my -flat one.png -bm 0.25",

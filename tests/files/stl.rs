@@ -61,4 +61,6 @@ fn mistakes_are_named() {
         &["line 5", "\"1,5\"", "decimal comma"],
     );
     assert_refused(format!("solid\n{}", &FACET[..43]), Stl, &["cut short"]);
+    assert_refused(format!("solid\n{}", FACET.replace("vertex", "vertx")), Stl, &["line 4", "\"vertx\""]);
+    assert_refused("<html>", Stl, &["line 1", "no word of STL"]);
 }

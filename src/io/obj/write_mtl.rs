@@ -171,7 +171,8 @@ impl Library<'_, '_> {
     }
 }
 
-/// A gray PNG, unless it would cut nothing out. Programs read opacity from its gray or its alpha, so it is in both.
+/// A gray PNG, unless it is a blended alpha that hides nothing. A mask is always written, so that a cut-out material
+/// stays one. Programs read opacity from its gray or its alpha, so it is in both.
 fn extracted(image: &Image, (channel, cutoff): Extract) -> Result<Option<Vec<u8>>> {
     let pixels = collected(image.pixels().as_chunks::<4>().0.iter().map(|&pixel| {
         let value = match cutoff.map(f32::from_bits) {
@@ -180,7 +181,7 @@ fn extracted(image: &Image, (channel, cutoff): Extract) -> Result<Option<Vec<u8>
         };
         [value, value, value, if channel == Channel::Alpha { value } else { 255 }]
     }))?;
-    if channel == Channel::Alpha && pixels.iter().all(|pixel| pixel[3] == 255) {
+    if channel == Channel::Alpha && cutoff.is_none() && pixels.iter().all(|pixel| pixel[3] == 255) {
         return Ok(None);
     }
     encode_png(&Image::new(image.width(), image.height(), pixels.into_flattened())?).map(Some)

@@ -96,6 +96,7 @@ struct TextParser {
     odd_keywords: usize,
     polygons: usize,
     short_facets: usize,
+    stray_lines: usize,
 }
 
 impl TextParser {
@@ -143,8 +144,11 @@ impl TextParser {
                 return Ok(());
             } else if is("outerloop") {
                 self.odd_keywords += 1;
-            } else {
-                ensure!(is("outer") || is("loop") || ends("loop"), Parse, "{} is no word of STL", quoted(word));
+            } else if !(is("outer") || is("loop") || ends("loop")) {
+                // Between facets it is a comment or a trailer. Inside one it could be a vertex.
+                ensure!(!self.in_facet && !self.solids.is_empty(), Parse, "{} is no word of STL", quoted(word));
+                self.stray_lines += 1;
+                return Ok(());
             }
         }
         Ok(())
@@ -180,6 +184,7 @@ fn read_text(input: impl Read, far: &mut FarPositions, model: &mut Model) -> Res
     model.warnings.count(parser.odd_keywords, "repaired keywords or normals that are misspelt or missing");
     model.warnings.count(parser.polygons, "cut facets with more than three vertices into triangles");
     model.warnings.count(parser.short_facets, "skipped facets with fewer than three vertices");
+    model.warnings.count(parser.stray_lines, "skipped lines between facets that are not STL");
     let TextParser { positions, mut solids, closed, .. } = parser;
     *far = parser.far;
     ensure!(closed || !positions.is_empty(), Parse, "the file ends before any facet or \"endsolid\"");
