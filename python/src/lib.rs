@@ -6,6 +6,7 @@ mod deformer;
 mod geometry;
 mod kernels;
 mod model;
+mod narrow;
 mod tree;
 
 use pyo3::prelude::*;
@@ -20,6 +21,8 @@ mod _native {
     use crate::kernels::{cook, creased_normals, decal, tangents, vertex_normals, weld};
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::narrow::{grid_cells, narrow_floats, narrow_indices};
     #[pymodule_export]
     use crate::tree::Bvh;
 

@@ -86,6 +86,22 @@ def test_float64_is_welded_at_its_own_precision(rule):
     assert meshlane.weld([[0.0, 0, 0], [-0.0, 0, 0]], rule=rule).remap.tolist() == [0, 0]
 
 
+@pytest.mark.parametrize("tolerance", [0.3, 1e-12])
+def test_a_grid_has_the_same_cells_for_float64(tolerance):
+    points = np.random.default_rng(1).integers(-5, 5, (999, 3)).astype(np.float32) / 8
+    points[::50, 0], points[::70, 1] = np.nan, np.inf
+    for rows in (points, points[np.isfinite(points).all(axis=1)]):
+        wide, narrow = (meshlane.weld(rows.astype(dtype), tolerance=tolerance, rule="grid") for dtype in ("f8", "f4"))
+        assert_array_equal(wide.remap, narrow.remap)
+
+
+def test_a_vertex_joins_the_earliest_that_is_kept_within_reach():
+    points = np.outer([2, 0, 1, 2, 0, 9, 3], [1, 0, 0])
+    assert meshlane.weld(points, tolerance=1.5).remap.tolist() == [0, 1, 0, 0, 1, 2, 0]
+    welded = meshlane.weld(points, [[2, 1, 0], [3, 4, 6]], tolerance=1.5, drop_unused=True)
+    assert (welded.remap.tolist(), welded.source.tolist()) == ([0, 0, 0, 0, 0, -1, 1], [2, 6])
+
+
 def test_attributes_keep_vertices_apart():
     points = np.zeros((4, 3))
     attributes = {"heat": [0.0, 0.01, 0.0, 0.0], "label": [1, 1, 1, 2**40 + 1], "flag": [True, True, False, True]}

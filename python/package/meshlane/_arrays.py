@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _native
 from ._errors import IndexRangeError, PrecisionWarning, warn
 
 Array: TypeAlias = NDArray[Any]
@@ -13,6 +14,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Numbers: TypeAlias = NDArray[np.int32]
 
 MAX_ITEMS = 2**31 - 1
+FLOAT64, INT64 = np.dtype(np.float64), np.dtype(np.int64)
 READABLE = frozenset(np.dtype(name) for name in ("f4", "f2", "u1", "i1", "u2", "i2", "u4", "i4"))
 
 # A mesh that is this many times its size from the origin keeps fewer than 11 bits of its shape in float32.
@@ -57,7 +59,15 @@ def first_of(name: str, array: Array, wrong: Array) -> str:
     return f"{name}[{', '.join(map(str, place))}] is {array[place]!s}" if place else f"{name} is {array!s}"
 
 
+def is_plain(array: Array, dtype: np.dtype[Any]) -> bool:
+    """Whether it is a table of this type with nothing unusual in its layout."""
+    flags = array.flags
+    return array.dtype == dtype and array.ndim == 2 and flags.c_contiguous and flags.aligned and array.size > 0
+
+
 def to_float32(name: str, array: Array) -> Floats:
+    if is_plain(array, FLOAT64) and (narrow := _native.narrow_floats(array)) is not None:
+        return narrow
     try:
         with np.errstate(all="ignore", over="raise"):
             return array.astype(np.float32, order="C", copy=False)
@@ -106,6 +116,8 @@ def rounded_positions(exact: Array) -> Array:
 
 def indices(name: str, array: Array, limit: int, counted: str) -> Array:
     """Integers that have been checked to lie in range(limit), as uint16 or uint32."""
+    if is_plain(array, INT64) and (narrow := _native.narrow_indices(array, min(limit, MAX_ITEMS))) is not None:
+        return narrow
     if not array.dtype.isnative or array.itemsize == 1 or (array.dtype == np.int16 and limit > 2**15):
         array = array.astype(np.int64)
     # Read without a sign, a negative index is a large one, so that one pass finds both.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,12 @@ class Welded:
     """Each old vertex's new number, or -1 if it was dropped."""
     source: Numbers
     """The old vertex that each new one is a copy of: `welded.positions` is `positions[welded.source]`."""
+
+
+class _Key(NamedTuple):
+    name: str
+    values: Array
+    tolerance: float
 
 
 def weld(
@@ -57,10 +63,19 @@ def weld(
         raise ValueError(f"attribute_tolerance names {name!r}, which is not one of the attributes")
 
     real_points = points.astype(np.float64) if tolerance and points.dtype.kind != "f" else points
-    keys = [_key("positions", real_points, tolerance, rule)]
-    keys += [_key(f"attributes[{name!r}]", others[name], attribute_tolerance.get(name, 0.0), rule) for name in others]
-    tables, tolerances = zip(*keys, strict=True)
-    remap, source = _native.weld(tables, tolerances, rule, indices if drop_unused else None)
+    keys = [_Key("positions", real_points, tolerance)]
+    keys += [_Key(f"attributes[{name!r}]", others[name], attribute_tolerance.get(name, 0.0)) for name in others]
+    for key in keys:
+        if not 0 <= key.tolerance < math.inf:
+            raise ValueError(f"the tolerance of {key.name} is {key.tolerance}; it must be finite and not negative")
+    used_by = indices if drop_unused else None
+    if rule == "distance" and any(key.tolerance for key in keys):
+        # Equal vertices end up together anyway, and finding them is many times faster than measuring.
+        remap, source = _number([key._replace(tolerance=0.0) for key in keys], rule, used_by)
+        near, firsts = _number([key._replace(values=key.values.take(source, axis=0)) for key in keys], rule, None)
+        remap, source = np.append(near, np.int32(-1)).take(remap), source.take(firsts)
+    else:
+        remap, source = _number(keys, rule, used_by)
 
     if indices is not None:
         renumbered = remap.take(indices)
@@ -80,30 +95,32 @@ def _attribute(name: str, values: ArrayLike, vertex_count: int) -> Array:
     return array
 
 
-def _key(name: str, values: Array, tolerance: float, rule: str) -> tuple[Array, float]:
-    """What the kernel compares, and how closely. Wide values go as pairs of integers, which are not rounded."""
-    if not 0 <= tolerance < math.inf:
-        raise ValueError(f"the tolerance of {name} is {tolerance}; it must be finite and not negative")
+def _number(keys: list[_Key], rule: str, used_by: Array | None) -> tuple[Numbers, Numbers]:
+    tables, tolerances = zip(*(_comparable(*key, rule) for key in keys), strict=True)
+    return _native.weld(tables, tolerances, rule, used_by)
+
+
+def _comparable(name: str, values: Array, tolerance: float, rule: str) -> tuple[Array, float]:
+    """What the kernel compares, and how closely. Wide values go as integers, which it does not round."""
     table = values[:, np.newaxis] if values.ndim == 1 else values
-    if table.dtype in _arrays.READABLE or len(table) > _arrays.MAX_ITEMS:
+    if table.dtype in _arrays.READABLE or len(table) > _arrays.MAX_ITEMS or table.size == 0:
         return _arrays.readable(name, table), tolerance
     if table.dtype.kind != "f":
         return table.astype(np.int64, order="C", copy=False).view(np.uint32), 0.0
-    table = table.astype(np.float64, copy=False)
+    if not _arrays.is_plain(table, _arrays.FLOAT64):
+        table = table.astype(np.float64, order="C")
+    if tolerance and rule == "grid":
+        return _native.grid_cells(table, tolerance), 0.0
     with np.errstate(all="ignore"):
-        if tolerance and rule != "grid":
-            # Distances do not depend on the origin, and float32 is finest near it.
-            return _arrays.to_float32(name, table - _typical_row(table)), tolerance
         if tolerance:
-            table = table / tolerance
-            table += 0.5
-            np.trunc(table, out=table)
+            # Distances do not depend on the origin, and float32 is finest near it.
+            return _arrays.to_float32(f"centred {name}", table - _typical_row(table)), tolerance
         # Adding zero turns -0 into 0.
-        return np.add(table, 0.0, order="C").view(np.uint32), 0.0
+        return (table + 0.0).view(np.uint32), 0.0
 
 
 def _typical_row(table: Array) -> Array:
     """The median of a few rows, which a stray or missing value does not move."""
     sample = np.sort(table[:: len(table) // 15 + 1], axis=0)
-    median = sample[len(sample) // 2 :][:1]
+    median = sample[len(sample) // 2]
     return np.where(np.isfinite(median), median, 0.0)
