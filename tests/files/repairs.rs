@@ -85,7 +85,7 @@ fn odd_stl_is_counted() {
         (facet.replace("endfacet", ""), 1.0, "missing: 1"),
         (facet.replace("endloop", "vertex 0 1 0\nendloop"), 1.5, "into triangles: 1"),
         (facet.replace("vertex 1 0 0\n", ""), 0.5, "three vertices: 1"),
-        (format!("# vertex count: 6\n{facet}endsolid\nExported by a scanner\n"), 1.0, "not STL: 2"),
+        (format!("; vertex count: 6\n{facet}endsolid\nExported by a scanner\n"), 1.0, "not STL: 2"),
     ];
     for (odd, area, warning) in cases {
         let model = parse(format!("solid\n{odd}{facet}end solid"), Stl);
