@@ -2,6 +2,7 @@
 get_filename_component(SOURCE_PATH "${CURRENT_PORT_DIR}/../../.." ABSOLUTE)
 # Cargo always optimizes, so one library serves both configurations.
 set(VCPKG_BUILD_TYPE release)
+set(VCPKG_POLICY_MISMATCHED_NUMBER_OF_BINARIES enabled)
 
 list(REMOVE_ITEM FEATURES core)
 list(JOIN FEATURES , features)
