@@ -68,7 +68,7 @@ gallery:
 # Races. Each builds with the same features, so they share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
-.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-released race-process
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-released race-process race-cook
 
 race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
@@ -87,6 +87,10 @@ race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 
 race-released: race-tools
 	benches/race/released.sh
+
+race-cook: race-tools
+	cargo build --release --locked
+	$(RACE) cook -- --command '$(TARGET_DIR)/release/meshlane' $(filter-out --mesh,$(RACE_MESHES)) $(OPTIONS)
 
 race-process: race-tools
 	cargo build --release --locked

@@ -1,4 +1,4 @@
-//! How the time and the peak memory of `meshlane process` grow with the mesh. It needs GNU time.
+//! How the time and the peak memory of `meshlane process` and `meshlane cook` grow with the mesh. It needs GNU time.
 //!
 //! Arguments: the command's path, and then the sizes to try, in millions of triangles.
 
@@ -9,12 +9,17 @@ use std::time::Instant;
 use meshlane::builder::TorusKnot;
 use meshlane::io::Model;
 
-const CASES: [(&str, &str, &str); 5] = [
-    ("stl", "glb", "--weld --normals"),
-    ("obj", "obj", "--weld --normals"),
-    ("glb", "glb", "--weld --normals"),
-    ("glb", "glb", "--weld --normals --tangents"),
-    ("glb", "glb", "--normals=creased"),
+const CASES: [(&str, &str, &str); 10] = [
+    ("stl", "glb", "process --weld --normals"),
+    ("obj", "obj", "process --weld --normals"),
+    ("glb", "glb", "process --weld --normals"),
+    ("glb", "glb", "process --weld --normals --tangents"),
+    ("glb", "glb", "process --tangents"),
+    ("glb", "glb", "process --normals=creased"),
+    ("stl", "glb", "cook"),
+    ("glb", "glb", "cook"),
+    ("glb", "glb", "cook --crease 60deg"),
+    ("glb", "glb", "cook --quantize --compress"),
 ];
 
 /// The bytes of a file's attributes and indices, once it is loaded.
@@ -41,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 model.write(&input)?;
             }
             let mut run = Command::new("time");
-            run.args(["--format=%M", "--output"]).arg(&peak_file).args([&command, "process"]).args(steps.split(' '));
+            run.args(["--format=%M", "--output"]).arg(&peak_file).arg(&command).args(steps.split(' '));
             let start = Instant::now();
             let ran = run.arg(&input).arg("-o").arg(&output).stdout(Stdio::null()).output()?;
             let time = start.elapsed().as_secs_f64() * 1e9 / triangles;

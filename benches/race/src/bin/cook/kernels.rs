@@ -5,11 +5,11 @@ use std::ptr::null;
 use meshlane::buffer::{Field, Format, Stream, StreamMut};
 use meshlane::glam::Vec3;
 use meshlane::kernel::{self, CookOptions, CookOutput, Mesh};
-use meshlane::{Context, Result};
+use meshlane::{Context, Result, Tier};
 use meshopt::ffi;
 
 use crate::meshes::TestMesh;
-use crate::timing::in_turns;
+use crate::turns::in_turns;
 
 const COMPATIBLE: u32 = 1;
 
@@ -21,7 +21,14 @@ const fn field(first: usize, components: usize) -> Field {
 }
 
 pub fn print(meshes: &[(String, TestMesh)]) -> Result<()> {
-    let context = &mut Context::new().single_threaded();
+    let best = Context::new().tier();
+    for tier in [Tier::Avx2.min(best)].into_iter().chain((best > Tier::Avx2).then_some(best)) {
+        print_tier(&mut Context::new().single_threaded().with_max_tier(tier), meshes)?;
+    }
+    Ok(())
+}
+
+fn print_tier(context: &mut Context, meshes: &[(String, TestMesh)]) -> Result<()> {
     println!("\nNanoseconds a triangle on {}, ours / meshoptimizer's:\n", context.tier());
     println!("| Mesh | Triangles | Cook | Vertices | MikkTSpace |\n| --- |{}", " ---: |".repeat(4));
     for (name, mesh) in meshes {

@@ -5,7 +5,7 @@ use optimesh::simplifier::{SimplifyTarget, VertexData};
 use optimesh::{simplifier, vcacheoptimizer, vertexcodec};
 
 use crate::meshes::TestMesh;
-use crate::timing::in_turns;
+use crate::turns::in_turns;
 
 pub fn print(meshes: &[(String, TestMesh)]) {
     println!("\nNanoseconds a triangle, optimesh / meshoptimizer:\n");

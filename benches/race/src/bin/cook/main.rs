@@ -1,7 +1,9 @@
-//! Cooking against meshoptimizer, on one thread. docs/cooking.md has the method.
+//! Cooking against meshoptimizer and gltfpack, on one thread. docs/cook.md has the method.
 //!
-//! Arguments: model files, to race on as well as the generated meshes, and `--part cook|library|growth`.
+//! Arguments: model files, to race on as well as the generated meshes; `--part kernels|library|command|growth`; and
+//! `--command PATH`, the `meshlane` that races gltfpack.
 
+mod command;
 #[path = "../kernels/file.rs"]
 mod file;
 mod growth;
@@ -16,25 +18,34 @@ mod reference;
 #[allow(dead_code)]
 #[path = "../kernels/timing.rs"]
 mod timing;
+mod turns;
 
 use meshes::TestMesh;
 
-fn main() -> meshlane::Result<()> {
-    let mut arguments: Vec<_> = std::env::args().skip(1).collect();
-    let part = arguments.iter().position(|word| word == "--part").and_then(|at| arguments.drain(at..at + 2).nth(1));
-    let runs = |name: &str| part.as_ref().is_none_or(|part| part == name);
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
+    let (mut part, mut command, mut arguments) = (None, None, std::env::args().skip(1));
     let mut meshes = vec![("ring".to_owned(), TestMesh::ring(20_000)), ("ring".to_owned(), TestMesh::ring(1_000_000))];
-    for path in arguments {
-        meshes.push((path.rsplit('/').next().unwrap_or_default().to_owned(), file::read(&path)?));
+    while let Some(word) = arguments.next() {
+        match word.as_str() {
+            "--part" => part = arguments.next(),
+            "--command" => command = arguments.next(),
+            path => meshes.push((path.rsplit('/').next().unwrap_or(path).to_owned(), file::read(path)?)),
+        }
     }
-    if runs("cook") {
-        kernels::print(&meshes)?;
-    }
-    if runs("library") {
-        library::print(&meshes);
-    }
-    if runs("growth") {
-        growth::print()?;
-    }
-    Ok(())
+    let parts: [(&str, &dyn Fn() -> Result<()>); 4] = [
+        ("kernels", &|| Ok(kernels::print(&meshes)?)),
+        ("library", &|| {
+            library::print(&meshes);
+            Ok(())
+        }),
+        ("command", &|| {
+            command::print(&std::fs::canonicalize(command.as_ref().ok_or("--command is missing")?)?, &meshes)
+        }),
+        ("growth", &|| Ok(growth::print()?)),
+    ];
+    let chosen: Vec<_> = parts.iter().filter(|entry| part.as_ref().is_none_or(|part| part == entry.0)).collect();
+    assert!(!chosen.is_empty(), "the parts are kernels, library, command and growth");
+    chosen.into_iter().try_for_each(|entry| entry.1())
 }
