@@ -29,6 +29,8 @@ END
     cargo build --quiet --release --manifest-path "$work/$1/Cargo.toml" --target-dir "$work/$1/target"
 }
 build before "$work/$release"
+# The dependencies are the same.
+[[ -d $work/after ]] || { mkdir "$work/after" && cp -a "$work/before/target" "$work/after"; }
 build after "$PWD"
 
 for _ in 1 2 3; do
