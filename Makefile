@@ -65,7 +65,7 @@ gallery:
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
 	touch $@
 
-# Races. Each builds with the same features, so they share one build of the library.
+# Races. All but the kernels' own, which needs only the core, share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
 .PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-released race-process race-cook
@@ -79,7 +79,7 @@ MODELS ?= ../shared/models
 RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(addprefix --mesh ,$(wildcard $(addprefix $(MODELS)/,spot.obj fandisk.obj stanford-bunny.obj))))
 
 race: race-tools
-	$(subst cargo run,cargo build,$(RACE)) kernels
+	cargo build --release --locked -p meshlane-race --bin kernels
 	benches/race/kernels.sh '$(TARGET_DIR)/release/kernels' $(RACE_MESHES) $(OPTIONS)
 
 race-solids race-shapes race-planet race-render race-files: race-%: race-tools
