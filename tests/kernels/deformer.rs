@@ -54,9 +54,8 @@ impl Character {
         let matrices =
             (0..9).map(|_| Mat4::from_rotation_translation(Quat::from_scaled_axis(vector()), vector())).collect();
         let weights = positions.iter().flat_map(|at| {
-            let raw: Vec<_> = (0..influences)
-                .map(|joint| 1.1 + (at[joint % 3].max(-9.0).min(9.0) * 2.0 + joint as f32).sin())
-                .collect();
+            let raw: Vec<_> =
+                (0..influences).map(|joint| 1.1 + (at[joint % 3].abs().min(9.0) * 2.0 + joint as f32).sin()).collect();
             raw.iter().map(|weight| weight / raw.iter().sum::<f32>()).collect::<Vec<_>>()
         });
         let target = |axis: usize| positions.iter().map(|at| [0.0, 0.0, 0.3 * (at[axis] - 0.7).max(0.0)]).collect();

@@ -119,7 +119,7 @@ proptest! {
         let all = triangles(&mesh);
         let ray = |number: usize| {
             let target = all.get(random.below(all.len() + 9)).map(|corners| corners[0]).filter(|target| target.length() < 9.0);
-            let (target, along) = (target.unwrap_or(Vec3::ZERO), if number % 4 == 0 { -Vec3::AXES[number % 3] } else { point(&mut random) });
+            let (target, along) = (target.unwrap_or(Vec3::ZERO), if number.is_multiple_of(4) { -Vec3::AXES[number % 3] } else { point(&mut random) });
             Ray::new(target - along, along * 0.5)
         };
         let rays: Vec<_> = (0..40).map(ray).collect();
