@@ -190,6 +190,8 @@ static meshlane_status transform_points(call *c) { return TRANSFORM(meshlane_tra
 static meshlane_status transform_normals(call *c) { return TRANSFORM(meshlane_transform_normals, NORMAL); }
 static meshlane_status transform_tangents(call *c) { return TRANSFORM(meshlane_transform_tangents, TANGENT); }
 
+#include "cooking.h"
+
 #define KERNEL(name) {#name, name}
 static const struct kernel {
     const char *name;
@@ -207,6 +209,7 @@ static const struct kernel {
     KERNEL(weld_by_distance),
     KERNEL(remap_stream),
     KERNEL(remap_indices),
+    COOKING_KERNELS,
     KERNEL(decal),
     KERNEL(decals_through_a_bvh),
     KERNEL(raycast_after_a_refit),

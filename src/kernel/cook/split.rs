@@ -181,6 +181,8 @@ struct Cutter<'a, 'b> {
 }
 
 impl Cutter<'_, '_> {
+    // Out of line, so that its stack is not held during the other passes.
+    #[inline(never)]
     fn cut_creased(
         &mut self,
         mut workspace: Workspace<'_>,
@@ -190,7 +192,8 @@ impl Cutter<'_, '_> {
         let largest = self.entries.len();
         let mut tree = NormalTree::new(&mut workspace.scratch, if largest > BATCH { largest } else { 0 })?;
         let normals = workspace.scratch.take::<[f32; 4]>(largest.max(BATCH))?;
-        let (mut smoother, mut marked) = (Smoother::new(crease), marked.peekable());
+        let mut smoother = Smoother::new(crease);
+        let mut marked = marked.peekable();
         let (mut corners, mut spans, mut points) = ([bytemuck::Zeroable::zeroed(); BATCH], [[0; 2]; BATCH], [0; BATCH]);
         while let Some(&first) = marked.peek() {
             let (mut count, mut len) = (0, 0);

@@ -101,7 +101,8 @@ pub fn creased_normals(
     // SAFETY: each corner is in one fan.
     let shared = unsafe { Disjoint::new(output) };
     fans.run_batches(workspace.jobs, &|batches| {
-        let (mut smoother, output) = (Smoother::new(crease), *shared);
+        let mut smoother = Smoother::new(crease);
+        let output = *shared;
         with_lanes!(tier, L => for batch in batches {
             smoother.smooth::<L>(
                 batch,
