@@ -241,6 +241,11 @@ impl<'a> Scratch<'a> {
         Self(self.next_block().map_or(&mut [], std::slice::from_mut))
     }
 
+    /// Frees the blocks that have not been handed out, which earlier steps may have grown.
+    pub(crate) fn release_rest(&mut self) {
+        self.0.iter_mut().for_each(|block| *block = Block::new(block.allocator));
+    }
+
     fn next_block(&mut self) -> Result<&'a mut Block> {
         let too_many = || Error::new(ErrorKind::Internal, "a kernel asked for more scratch arrays than a context has");
         self.0.split_off_first_mut().ok_or_else(too_many)

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 
 use meshlane::geometry::Geometry;
+use meshlane::io::encode_png;
+use meshlane::scene::Image;
 use serde_json::Value;
 
 use super::support::*;
@@ -128,4 +130,20 @@ fn seamless_normals_by_angle_point_along_a_boxs_diagonals() {
     folder.run("process box.obj -o round.glb --normals=seamless --normal-weight angle");
     let normals = corners(first(&folder.model("round.glb")), "normal");
     assert_near(&normals.iter().map(|value| value.abs()).collect::<Vec<_>>(), &[0.57735; 108]);
+}
+
+#[test]
+fn a_gltf_file_that_is_mostly_vertices_keeps_the_rest_when_those_are_let_go() {
+    let folder = Folder::new();
+    folder.run("build torus -o torus.obj");
+    folder.save("red.png", encode_png(&Image::new(1, 1, vec![255, 0, 0, 255]).unwrap()).unwrap());
+    folder.save("red.mtl", "newmtl red\nmap_Kd red.png\n");
+    folder.save("red.obj", [b"mtllib red.mtl\nusemtl red\n", &folder.bytes("torus.obj")[..], b"p 1 2\n"].concat());
+    folder.run("process red.obj -o in.glb");
+    folder.run("cook in.glb -o out.glb");
+    folder.assert_valid(&["out.glb"]);
+    folder.run("process out.glb -o out.obj");
+    assert_eq!(folder.bytes("red.png"), folder.bytes("out.0.png"));
+    let [before, after] = ["in.glb", "out.glb"].map(|name| folder.model(name).summary().unwrap());
+    assert!((before.triangles, 2) == (after.triangles, after.points) && (before.area - after.area).abs() < 1e-4);
 }

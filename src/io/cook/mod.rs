@@ -141,6 +141,7 @@ impl Model {
     pub fn cook(&mut self, context: &mut Context, options: &CookOptions) -> Result<Vec<String>> {
         options.check()?;
         let (mut tally, meshes) = (Tally::default(), self.meshes()?);
+        self.gltf.as_mut().and_then(Arc::get_mut).map_or(Ok(()), |source| source.release_geometry())?;
         if options.packing != Packing::default() || !options.lods.is_empty() {
             self.packing = Some(options.packing);
         }

@@ -15,6 +15,7 @@ mod pack;
 mod pool;
 mod primitives;
 mod read;
+mod release;
 mod repair;
 mod semantics;
 mod skins;

@@ -237,21 +237,19 @@ impl<'a> Output<'a> {
 /// Where a document names entries of one list. `*` stands for every member or element.
 pub(super) type References = &'static [&'static [&'static str]];
 
-const LISTS: [(&str, References); 2] = [
-    (
-        "accessors",
-        &[
-            &["meshes", "*", "primitives", "*", "attributes", "*"],
-            &["meshes", "*", "primitives", "*", "indices"],
-            &["meshes", "*", "primitives", "*", "targets", "*", "*"],
-            &["skins", "*", "inverseBindMatrices"],
-            &["animations", "*", "samplers", "*", "input"],
-            &["animations", "*", "samplers", "*", "output"],
-            &["nodes", "*", "extensions", "EXT_mesh_gpu_instancing", "attributes", "*"],
-        ],
-    ),
-    ("bufferViews", VIEW_REFERENCES),
+const LISTS: [(&str, References); 2] = [("accessors", ACCESSOR_REFERENCES), ("bufferViews", VIEW_REFERENCES)];
+
+const ACCESSOR_REFERENCES: References = &[
+    &["meshes", "*", "primitives", "*", "attributes", "*"],
+    &["meshes", "*", "primitives", "*", "indices"],
+    &["meshes", "*", "primitives", "*", "targets", "*", "*"],
+    &["skins", "*", "inverseBindMatrices"],
+    &["animations", "*", "samplers", "*", "input"],
+    &["animations", "*", "samplers", "*", "output"],
+    &["nodes", "*", "extensions", "EXT_mesh_gpu_instancing", "attributes", "*"],
 ];
+pub(super) const MESH_REFERENCES: References = ACCESSOR_REFERENCES.split_at(3).0;
+pub(super) const OTHER_REFERENCES: References = ACCESSOR_REFERENCES.split_at(3).1;
 
 pub(super) const VIEW_REFERENCES: References = &[
     &["accessors", "*", "bufferView"],
@@ -270,7 +268,7 @@ pub(super) fn visit_path(value: &mut Value, path: &[&str], visit: &mut impl FnMu
     }
 }
 
-fn used(document: &mut Value, key: &str, references: References) -> Vec<bool> {
+pub(super) fn used(document: &mut Value, key: &str, references: References) -> Vec<bool> {
     let mut used = vec![false; document.list(key).len()];
     for path in references {
         visit_path(document, path, &mut |number| {

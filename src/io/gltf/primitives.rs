@@ -183,6 +183,8 @@ impl<'a> Writer<'a, '_> {
         let Source { document, buffers, .. } = self.source;
         // The reader has already held this accessor to the budget.
         let mut decoder = Decoder { document, buffers, budget: Budget::new(u64::MAX, 1) };
+        let old =
+            old.filter(|&old| ["bufferView", "sparse"].iter().any(|key| document["accessors"][old].get(key).is_some()));
         let stored = old.map(|old| decoder.attribute(old)).transpose()?.filter(|stored| stored.components() == 2);
         let restored = stored.map(|stored| unflipped(uvs, &stored, are_offsets)).transpose()?.flatten();
         restored.map_or_else(|| flipped(uvs, are_offsets), Ok)

@@ -99,7 +99,11 @@ pub fn cook<'a>(context: &'a mut Context, mesh: &Mesh<'_>, options: &CookOptions
     cook_into(context, mesh, options, None)
 }
 
-/// With `indices`, which must have one for each corner, the result's are those and not in scratch.
+/// From this many corners, memory counts for more than the time to allocate it again.
+const LARGE: usize = 1 << 19;
+
+/// With `indices`, which must have one for each corner, the result's are those and not in scratch. A large mesh's steps
+/// then free their scratch as they end.
 pub(crate) fn cook_into<'a>(
     context: &'a mut Context,
     mesh: &Mesh<'_>,
@@ -111,8 +115,15 @@ pub(crate) fn cook_into<'a>(
     let kept = mesh.normal.filter(|_| options.normals == CookNormals::Keep).map(|_| mesh.normals()).transpose()?;
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
+    let is_frugal = indices.is_some() && mesh.corner_count() >= LARGE;
+    let end_step = |workspace: &mut Workspace<'_>| {
+        if is_frugal {
+            workspace.scratch.release_rest();
+        }
+    };
     let points = indices.map_or_else(|| workspace.scratch.take(mesh.corner_count()), Ok)?;
     let point_count = number_corners(workspace.step(), mesh, &[positions.stream()], points)?;
+    end_step(&mut workspace);
     let mut cut = Points::take(&mut workspace.scratch, point_count)?;
     let (corners, largest) = sort_corners(&mut workspace, points, &mut cut.spans[..point_count])?;
     {
@@ -129,6 +140,7 @@ pub(crate) fn cook_into<'a>(
         };
         Splitter { mesh, positions, normals, uvs }.split(step, &mut cut, corners, largest, points)?;
     }
+    end_step(&mut workspace);
 
     let (records, spans) = (&cut.records[..cut.count], &cut.spans[..cut.count]);
     let has_normals = options.normals != CookNormals::Omit;
