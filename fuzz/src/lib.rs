@@ -6,7 +6,7 @@ use std::path::Path;
 
 use meshlane::Context;
 use meshlane::geometry::WeldOptions;
-use meshlane::io::{FileFormat, Model};
+use meshlane::io::{CookOptions, FileFormat, Model};
 pub use mutate::mutate_json;
 
 /// A small file may stand for a large model, and working on one would only slow the search.
@@ -24,7 +24,9 @@ pub fn check(bytes: &[u8], format: FileFormat, folder: Option<&Path>) {
     let Some(before) = model.summary().ok().filter(|summary| summary.vertices <= MAX_VERTICES) else { return };
     drop(model.to_scene());
     // The length picks the path, so that a run is short and the same input takes the same one.
-    if bytes.len() % 2 == 1 {
+    if bytes.len() % 3 == 2 {
+        return check_cooking(model, &mut context, bytes.len() / 3);
+    } else if bytes.len() % 2 == 1 {
         for part in model.parts_mut() {
             if let Ok(welded) = part.geometry().weld(&mut context, &WeldOptions::default().exact_deformation(true)) {
                 part.set_geometry(welded);
@@ -40,4 +42,15 @@ pub fn check(bytes: &[u8], format: FileFormat, folder: Option<&Path>) {
     if let Ok(after) = again.summary() {
         assert_eq!(after.triangles, before.triangles, "triangles in our {output:?}");
     }
+}
+
+/// The bits of `choices` pick the options.
+fn check_cooking(mut model: Model, context: &mut Context, choices: usize) {
+    let options = CookOptions::default().quantize(choices & 1 != 0).compress(choices & 2 != 0);
+    let options = [options.clone(), options.clone().lods(&[0.5]), options.simplify(0.5)];
+    let Ok((written, _)) = model.cook(context, &options[choices / 4 % 3]).and_then(|_| model.to_bytes(FileFormat::Glb))
+    else {
+        return;
+    };
+    Model::from_bytes(&written, FileFormat::Glb, None).unwrap_or_else(|error| panic!("our cooked file: {error}"));
 }
