@@ -15,6 +15,7 @@ pub(crate) struct Level {
     /// One for each of the geometry's, though it may be empty.
     pub groups: Vec<Group>,
     /// Each slot of the geometry's list where a group starts or ends, or the list does, and that slot in this one.
+    #[cfg_attr(not(feature = "models"), allow(dead_code))]
     pub cuts: Vec<[usize; 2]>,
 }
 
