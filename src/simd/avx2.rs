@@ -152,6 +152,7 @@ impl Lanes for Avx2 {
     fn enter<R>(body: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
         fn enabled<R>(body: impl FnOnce() -> R) -> R {
+            super::align_stack();
             body()
         }
         assert!(Tier::detect() >= Tier::Avx2);

@@ -98,6 +98,7 @@ impl Lanes for Avx512 {
     fn enter<R>(body: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
         fn enabled<R>(body: impl FnOnce() -> R) -> R {
+            super::align_stack();
             body()
         }
         assert!(Tier::detect() >= Tier::Avx512);

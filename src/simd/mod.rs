@@ -103,6 +103,16 @@ pub(crate) fn prefetch_later<T>(array: &[T], items: std::ops::Range<usize>) {
 #[repr(C, align(64))]
 pub(crate) struct Aligned<T>(pub T);
 
+/// Makes the calling function align its stack. Otherwise the compiler spills vectors unaligned, and in the few processes
+/// where a spill then crosses a page, a frame takes a quarter longer.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack() {
+    let anchor = std::mem::MaybeUninit::<Aligned<u8>>::uninit();
+    // SAFETY: it does nothing.
+    unsafe { std::arch::asm!("/* {} */", in(reg) anchor.as_ptr(), options(readonly, nostack, preserves_flags)) };
+}
+
 /// Reads a float in a way that the compiler cannot turn into a hardware gather, which takes twice as long.
 ///
 /// # Safety
