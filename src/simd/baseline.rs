@@ -5,7 +5,7 @@ use wide::{f32x4, u32x4};
 
 use super::array::Array;
 use super::traits::operators;
-use super::{Lanes, Quad, Scalar, Vector, each};
+use super::{Lanes, Quad, Vector};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -119,8 +119,21 @@ impl Lanes for Baseline {
     fn high_half_bits(self) -> Self {
         Self(cast(self.bits() >> 16u32))
     }
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn truncated_bits(self, scale: f64, offset: f64) -> Self {
-        Self::new(each(|lane| Scalar(self.to_array()[lane]).truncated_bits(scale, offset).0))
+        use std::arch::x86_64::*;
+        // SAFETY: every x86-64 processor has SSE2.
+        unsafe {
+            let [low, high] = [cast(self.0), _mm_movehl_ps(cast(self.0), cast(self.0))].map(|floats| {
+                _mm_cvttpd_epi32(_mm_add_pd(_mm_mul_pd(_mm_cvtps_pd(floats), _mm_set1_pd(scale)), _mm_set1_pd(offset)))
+            });
+            Self(cast(_mm_unpacklo_epi64(low, high)))
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline(always)]
+    fn truncated_bits(self, scale: f64, offset: f64) -> Self {
+        Self::new(super::each(|lane| super::Scalar(self.to_array()[lane]).truncated_bits(scale, offset).0))
     }
 }
