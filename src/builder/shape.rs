@@ -41,7 +41,7 @@ impl ShapeGeometry {
 pub(super) fn triangulate_all(shapes: &[Shape], curve_segments: u32) -> Result<Vec<Triangulation>> {
     check::at_least("curve_segments", curve_segments, 1)?;
     let runs = shapes.iter().fold(0, |runs, shape| shape.runs(curve_segments).saturating_add(runs));
-    ensure!(runs <= MAX_RUNS, Limit, "curve_segments gives {runs} segments; the limit is {MAX_RUNS}");
+    ensure!(runs <= MAX_RUNS, Limit, "curve_segments gives {runs} straight runs; the limit is {MAX_RUNS}");
     for_each_shape(shapes, |shape| shape.triangulate(curve_segments))
 }
 

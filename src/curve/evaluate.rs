@@ -73,7 +73,7 @@ pub(crate) fn finite<P: Point>(point: P) -> Result<P> {
 
 pub(super) fn check_runs(name: &str, runs: usize) -> Result<()> {
     ensure!(runs > 0, Argument, "{name} is 0; it must be at least 1");
-    ensure!(runs <= MAX_RUNS, Limit, "{name} gives {runs} segments; the limit is {MAX_RUNS}");
+    ensure!(runs <= MAX_RUNS, Limit, "{name} gives {runs} straight runs; the limit is {MAX_RUNS}");
     Ok(())
 }
 

@@ -62,7 +62,7 @@ impl Glyph {
     fn on_grid(&self, curve_segments: u32) -> Result<(Vec<Vec<IntPoint<i32>>>, f64)> {
         let drawn = self.contours.iter().map(Path::curves).filter(|curves| !curves.is_empty());
         let runs = drawn.clone().fold(0, |runs, curves| curves.runs(curve_segments).saturating_add(runs));
-        ensure!(runs <= MAX_GLYPH_RUNS, Limit, "it is cut into {runs} segments; the limit is {MAX_GLYPH_RUNS}");
+        ensure!(runs <= MAX_GLYPH_RUNS, Limit, "it is cut into {runs} straight runs; the limit is {MAX_GLYPH_RUNS}");
         let loops = drawn.map(|curves| Ok(turning_corners(&curves.flatten(curve_segments)?)));
         let loops = loops.collect::<Result<Vec<_>>>()?;
         let reach = loops.iter().flatten().fold(1e-30, |reach, point| point.abs().max_element().max(reach));

@@ -286,7 +286,8 @@ impl Probe<'_> {
             let met = if corners[2] == 2 { self.meet_triangle(points, run.side) } else { self.pass_segment(points) };
             let Some((weights, face_normal)) = met else { continue };
             let point = points[0] * weights.x + points[1] * weights.y + points[2] * weights.z;
-            let (distance, barycentric) = (meters(point.dot(self.direction).max(0.0) as f32), weights.as_vec3());
+            let (distance, barycentric) =
+                (meters((point.dot(self.direction).max(0.0) + 0.0) as f32), weights.as_vec3());
             if self.caster.near <= distance && distance <= self.caster.far {
                 let uv_at = |uv: Stream<'_>, corner: usize| Vec2::from(uv.item(vertices[corner] as usize));
                 hits.push(RaycastHit {
