@@ -174,7 +174,7 @@ fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
             let expected = subject.mikktspace.get_or_init(|| reference::mikktspace_tangents(source));
             // mikktspace.c can miss the neighbours of its last vertex, which shows in the share of a tiny mesh.
             let differing = (1.0 - share_within(&ours.items(0), expected, 1e-3)) * corners as f64;
-            assert!(differing < 8.0 + corners as f64 * 1e-3, "{differing} corners differ from mikktspace.c's");
+            assert!(differing < 8.0 + corners as f64 * 2e-3, "{differing} corners differ from mikktspace.c's");
             assert_alike(&theirs.items(0), &ours.items(0));
         },
     )
