@@ -116,6 +116,13 @@ fn cut_outs_survive() {
 }
 
 #[test]
+fn an_alpha_mode_that_gltf_lacks_is_named() {
+    let model = with_gltf(json!({"alphaMode": "blend"})).model("a.gltf");
+    assert!(model.warnings()[0].contains("alphaMode is \"blend\""), "{:?}", model.warnings());
+    assert!(with_gltf(json!({"alphaMode": "OPAQUE"})).model("a.gltf").warnings().is_empty());
+}
+
+#[test]
 fn a_mask_that_hides_nothing_is_still_a_mask_in_mtl() {
     let textured = json!({"baseColorTexture": {"index": 0}});
     let folder = with_gltf(json!({"alphaMode": "MASK", "alphaCutoff": 0, "pbrMetallicRoughness": textured}));

@@ -15,6 +15,7 @@ use crate::io::Model;
 use crate::io::disk::read_file;
 use crate::io::images::{MAX_IMAGE_FILE_BYTES, pixel_count};
 use crate::io::material::{Map, Picture, SurfaceMaterial, roughness_of, shininess_of};
+use crate::io::warnings::Warnings;
 use crate::math::Side;
 use crate::scene::{Color, Filter, PolygonOffset, Sampler, Shading, UvTransform, Wrap};
 use crate::units::radians;
@@ -95,7 +96,11 @@ pub(super) fn read_images(
     })
 }
 
-pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Result<Vec<SurfaceMaterial>> {
+pub(super) fn read_materials(
+    document: &Value,
+    pictures: &[Option<usize>],
+    warnings: &mut Warnings,
+) -> Result<Vec<SurfaceMaterial>> {
     let map = |slot: &Value| {
         let texture = &document["textures"][as_size(&slot["index"])?];
         let described = as_size(&texture["sampler"]).map_or(&Value::Null, |sampler| &document["samplers"][sampler]);
@@ -106,7 +111,7 @@ pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Re
         let sampler = Sampler { wrap_u, wrap_v, magnify, minify, mipmap };
         Some(Map { picture, sampler, uv_set: uv_set(slot), transform: read_transform(&slot["extensions"][TRANSFORM]) })
     };
-    each(document, "materials", |_, described| {
+    each(document, "materials", |at, described| {
         let (metal, older) =
             (&described["pbrMetallicRoughness"], &described["extensions"]["KHR_materials_pbrSpecularGlossiness"]);
         let base = metal.optional_numbers("baseColorFactor")?.or(older.optional_numbers("diffuseFactor")?);
@@ -138,7 +143,10 @@ pub(super) fn read_materials(document: &Value, pictures: &[Option<usize>]) -> Re
         match described.text("alphaMode") {
             "BLEND" => (material.transparent, material.opacity) = (true, alpha.clamp(0.0, 1.0)),
             "MASK" => material.alpha_cutoff = Some(number(&described["alphaCutoff"], 0.5) / alpha.clamp(1e-6, 1.0)),
-            _ => {}
+            "" | "OPAQUE" => {}
+            mode => warnings.add(format!(
+                "materials[{at}] is read as opaque: its alphaMode is {mode:?}, and not OPAQUE, MASK or BLEND"
+            )),
         }
         let offset = described["extras"].optional_numbers(POLYGON_OFFSET).ok().flatten();
         material.polygon_offset =

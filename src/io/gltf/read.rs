@@ -66,7 +66,7 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     let Meshes { parts, origins, accessors, .. } = Meshes::read(&mut decoder, &mut model)?;
     let roots = nodes::read(&mut decoder, &parts, &mut model)?;
     let pictures = read_images(&mut decoder, folder, &mut model)?;
-    model.surfaces = read_materials(&document, &pictures)?;
+    model.surfaces = read_materials(&document, &pictures, &mut model.warnings)?;
     list_what_only_gltf_holds(&mut document, &mut model);
     for (image, _) in document.list_mut("images").iter_mut().zip(&pictures).filter(|entry| entry.1.is_some()) {
         image.remove("uri");
