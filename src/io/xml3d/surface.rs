@@ -4,9 +4,7 @@ use super::Reader;
 use super::data::words;
 use super::document::Element;
 use crate::Result;
-use crate::error::{ensure, error};
-use crate::io::disk::read_file;
-use crate::io::images::MAX_IMAGE_FILE_BYTES;
+use crate::error::error;
 use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::text::quoted;
 use crate::scene::{Color, Filter, Material, Sampler, Shading, Texture, TextureSource, Wrap};
@@ -75,10 +73,7 @@ impl Reader {
         if let Some(&known) = self.pictures.get(&key) {
             return Ok(known);
         }
-        let bytes = read_file(&path, MAX_IMAGE_FILE_BYTES)?;
-        ensure!(image::guess_format(&bytes).is_ok(), Unsupported, "{url:?} is not an image");
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.model.pictures.push(Picture::Encoded { name, bytes: bytes.into() });
+        self.model.pictures.push(Picture::read(&path)?);
         Ok(*self.pictures.entry(key).or_insert(self.model.pictures.len() - 1))
     }
 }

@@ -64,23 +64,26 @@ type Visit<'a> = &'a mut dyn FnMut(&Leaf<'_>, u32);
 impl Bvh {
     /// Hands `visit` each leaf that a volume may overlap, with the bits of its triangles that it may.
     fn visit_near(&self, tier: Tier, volume: &impl Volume, visit: Visit<'_>) {
-        with_eight_lanes!(tier, L => {
-                    let (mut waiting, mut key, mut child) = (Waiting::new(), 0, 0);
-                    while key != END {
-                        if leaf_len(key) > 0 {
-                            // SAFETY: the tree named it.
-        let leaf = unsafe { self.leaf(child, key) };
-                            visit(&leaf, volume.triangles::<<L as Lanes>::Pair>(&leaf));
-                        } else {
-                            let node = &self.nodes[child as usize];
-                            for lane in set_lanes(volume.children::<<L as Lanes>::Pair>(node)) {
-                                waiting.push(node.tags[lane], node.children[lane]);
-                                self.prefetch(node.tags[lane], node.children[lane]);
-                            }
-                        }
-                        (key, child) = waiting.pop();
-                    }
-                });
+        with_eight_lanes!(tier, L => self.visit_in_lanes::<<L as Lanes>::Pair>(volume, visit));
+    }
+
+    #[inline(always)]
+    fn visit_in_lanes<V: Pair>(&self, volume: &impl Volume, visit: Visit<'_>) {
+        let (mut waiting, mut key, mut child) = (Waiting::new(), 0, 0);
+        while key != END {
+            if leaf_len(key) > 0 {
+                // SAFETY: the tree named it.
+                let leaf = unsafe { self.leaf(child, key) };
+                visit(&leaf, volume.triangles::<V>(&leaf));
+            } else {
+                let node = &self.nodes[child as usize];
+                for lane in set_lanes(volume.children::<V>(node)) {
+                    waiting.push(node.tags[lane], node.children[lane]);
+                    self.prefetch(node.tags[lane], node.children[lane]);
+                }
+            }
+            (key, child) = waiting.pop();
+        }
     }
 
     /// Lists in order the triangles that are not wholly outside one face of the box.

@@ -10,7 +10,7 @@ use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
 use crate::buffer::Format;
 use crate::kernel::access::Direct;
 use crate::kernel::block::{BLOCK, load_xyz, store_xyz, vectors};
-use crate::simd::{Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_lanes, with_quads};
+use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Tier, Vector, Xyz, each, with_lanes, with_quads};
 
 /// What is turned besides positions.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +61,7 @@ impl<'a> Blender<'a> {
     pub(super) fn skin(&mut self, block: Range<usize>, vertices: &mut Vertices) {
         let (len, planes) = (block.len(), &mut vertices.values.0);
         if self.directions.tangent {
-            planes[TANGENT][3].iter_mut().for_each(|sign| *sign = if sign.is_nan() { f32::NAN } else { *sign });
+            planes[TANGENT][3].iter_mut().for_each(|sign| *sign = Scalar(*sign).with_one_nan().0);
         }
         if self.skinning == Skinning::DualQuaternion {
             let rows = self.table.block(self.tier, block, &mut self.room.converted);
