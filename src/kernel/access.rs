@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::block::{decode, encode};
 use crate::Result;
@@ -193,7 +194,7 @@ impl<'a, const N: usize> Source<'a, N> {
                 each(|component| components[component])
             }
             Arrangement::Other => {
-                let planes = self.planes_of(&mut (first..self.len()).take(L::LANES));
+                let planes = self.planes_from(first..self.len().min(first + L::LANES));
                 each(
                     #[inline(always)]
                     |component| L::load(&planes[component]),
@@ -277,6 +278,23 @@ impl<'a, const N: usize> Source<'a, N> {
         }
         // SAFETY: the item exists, and its components are f32.
         each(|component| unsafe { self.0.address(item, component).cast::<f32>().read_unaligned() })
+    }
+
+    /// Every mesh ends in less than a vector, so on a small one this is much of the time.
+    #[inline(never)]
+    fn planes_from(self, mut items: Range<usize>) -> [[f32; MAX_LANES]; N] {
+        if self.0.layout.format != Format::F32 {
+            return self.planes_of(&mut items);
+        }
+        assert!(items.end <= self.len());
+        let mut planes = [[0.0; MAX_LANES]; N];
+        for (lane, item) in (0..MAX_LANES).zip(items) {
+            for (component, plane) in planes.iter_mut().enumerate() {
+                // SAFETY: the component exists.
+                plane[lane] = unsafe { read_alone(self.0.address(item, component)) };
+            }
+        }
+        planes
     }
 
     #[inline(never)]
@@ -378,12 +396,25 @@ impl<'a, const N: usize> Sink<'a, N> {
 
     #[inline(never)]
     fn set_planes(self, first: usize, planes: &[[f32; MAX_LANES]; N], chosen: u32) {
-        let words = planes.each_ref().map(|plane| encode_lanes(self.0.layout.format, plane));
-        for lane in (0..MAX_LANES.min(self.0.layout.len.saturating_sub(first))).filter(|lane| chosen >> lane & 1 != 0) {
-            for (component, words) in words.iter().enumerate() {
+        let Layout { len, format, .. } = self.0.layout;
+        let mut lanes = chosen & ((1 << MAX_LANES.min(len.saturating_sub(first))) - 1);
+        let encoded = (format != Format::F32).then(|| planes.each_ref().map(|plane| encode_lanes(format, plane)));
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % MAX_LANES;
+            for component in 0..N {
                 // SAFETY: the component exists.
-                unsafe { self.0.layout.write_bits(first + lane, component, words[lane]) };
+                unsafe {
+                    match &encoded {
+                        Some(words) => self.0.layout.write_bits(first + lane, component, words[component][lane]),
+                        None => self
+                            .0
+                            .address(first + lane, component)
+                            .cast::<f32>()
+                            .write_unaligned(planes[component][lane]),
+                    }
+                }
             }
+            lanes &= lanes - 1;
         }
     }
 

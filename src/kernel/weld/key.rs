@@ -133,7 +133,8 @@ impl Span {
     #[inline(always)]
     fn hash<L: Lanes, const N: usize>(&self, first: usize, hashes: &mut [u32; BLOCK]) {
         let (source, format) = (self.source::<N>(), self.layout.format);
-        for (vector, hashes) in hashes.chunks_exact_mut(L::LANES).enumerate() {
+        let vectors = source.len().saturating_sub(first).div_ceil(L::LANES);
+        for (vector, hashes) in hashes.chunks_exact_mut(L::LANES).enumerate().take(vectors) {
             let mut hash = L::load(hashes);
             for value in source.lanes::<L>(first + vector * L::LANES) {
                 hash = mix(hash, if format.is_float() { self.rounding.word(value) } else { value });
