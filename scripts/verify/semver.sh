@@ -2,7 +2,6 @@
 # The Rust API against each release's.
 source scripts/verify/common.sh
 
-releases=(74e7d12)
 tool=$cache/tools/bin/cargo-semver-checks
 # It reads rustdoc's JSON, so its version goes with Rust's. Unoptimized, it takes far less time to build than it loses.
 [[ -x $tool ]] || CARGO_PROFILE_DEV_DEBUG=false quietly cargo install --locked --debug --root "$cache/tools" \

@@ -3,7 +3,7 @@
 //! A corner's group is a set of bits, one for each row of the bundle.
 
 use super::shares::{Share, finished, unit};
-use super::whole::Neighbors;
+use super::whole::{IRREGULAR, Neighbors};
 use super::{CornerTangents, PointMesh};
 use crate::Result;
 use crate::kernel::fans::{Bundles, SMALL_FAN};
@@ -31,8 +31,8 @@ pub(super) fn run<L: Lanes>(
         for (share, weighted) in shares.iter_mut().zip(&mut weighted) {
             (share.along_v, *weighted) = (unit(unit(share.along_v).flattened(own.normal)), share.weighted());
         }
-        let mut groups = groups(&neighbors[..rows.len()], shares);
-        leave_out_opposites(&mut groups, shares);
+        let groups = groups(&neighbors[..rows.len()], shares);
+        let opposed = has_opposites(&groups, shares).bitmask();
         for (row, (share, &group)) in shares.iter().zip(&groups).enumerate() {
             let mut sum = Xyz::splat([0.0; 3]);
             for (other, weighted) in weighted[..rows.len()].iter().enumerate() {
@@ -45,8 +45,11 @@ pub(super) fn run<L: Lanes>(
             );
         }
         for lane in (0..L::LANES).filter(|&lane| lane == 0 || points[lane] != points[lane - 1]) {
-            by_corner(points[lane] as usize, &tangents[lane][..rows.len()])?;
+            if opposed >> lane & 1 == 0 {
+                by_corner(points[lane] as usize, &tangents[lane][..rows.len()])?;
+            }
         }
+        bundles.mark(opposed, IRREGULAR);
     }
     Ok(())
 }
@@ -80,17 +83,15 @@ fn groups<L: Lanes>(rows: &[Neighbors], shares: &[Share<L>]) -> [L; SMALL_FAN] {
     groups
 }
 
-/// A corner's sum leaves out the corners whose u or v direction is exactly opposite to its own.
+/// Whether two corners of a group have exactly opposite u or v directions. Such a fan is left to `groups`.
 #[inline(always)]
-fn leave_out_opposites<L: Lanes>(groups: &mut [L; SMALL_FAN], shares: &[Share<L>]) {
-    let barely = L::splat((-1.0f32).next_up());
+fn has_opposites<L: Lanes>(groups: &[L; SMALL_FAN], shares: &[Share<L>]) -> L {
+    let (barely, mut found) = (L::splat((-1.0f32).next_up()), L::zero());
     for (row, own) in shares.iter().enumerate() {
         for (other, theirs) in shares[..row].iter().enumerate() {
             let opposes = own.along_u.dot(theirs.along_u).less(barely) | own.along_v.dot(theirs.along_v).less(barely);
-            if (opposes & has(groups[row], other)).bitmask() != 0 {
-                groups[row] = groups[row] ^ groups[row] & opposes & L::splat_bits(1 << other);
-                groups[other] = groups[other] ^ groups[other] & opposes & L::splat_bits(1 << row);
-            }
+            found = found | opposes & has(groups[row], other);
         }
     }
+    found
 }

@@ -107,8 +107,10 @@ impl<L: Lanes> Leaning<L> {
     #[inline(always)]
     pub(super) fn holds(&self, along_u: Xyz<L>, along_v: Xyz<L>) -> L {
         let reach = along_v.dot(self.along_v);
+        // Where its square underflowed, a direction is not unit length, and two need not be opposite to give -1.
         L::splat(0.01).less(along_u.dot(self.along_u))
-            & (along_v.dot(along_v) * L::splat(1e-4)).less(reach * reach.abs())
+            & along_u.dot(along_u).less(L::splat(1.0 + 1e-5))
+            & along_v.dot(along_v).rough_mul_add(L::splat(1e-4), L::splat(1e-36)).less(reach * reach.abs())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::kernel::fans::{Bundles, Corner, SMALL_FAN, Verdict};
 use crate::simd::{Aligned, LARGE_BYTES, Lanes, MAX_LANES, Vector, Xyz, each, prefetch};
 
 pub(super) const SEVERAL_GROUPS: Verdict = 1;
-/// Some of its triangles have no direction.
+/// Some of its triangles have no direction, or opposite ones.
 pub(super) const IRREGULAR: Verdict = 2;
 pub(super) const HAS_FOLLOWER: Verdict = 4;
 /// It has a follower, which its groups would make upright or mirrored. With one of these and no other bit, the fan was
