@@ -220,6 +220,25 @@ fn morphed_normals_are_blended_before_they_are_turned() {
     assert_eq!(frame.position, laid.position.items());
 }
 
+#[test]
+fn morphed_positions_alone_have_the_bits_of_a_whole_frame() {
+    for (vertices, tier) in [1, 2, 9, 512, 1103].into_iter().flat_map(|len| Tier::available().map(move |it| (len, it)))
+    {
+        let (character, context) =
+            (Character::new(tangle(5, vertices, 40, 10), 1), &mut Context::new().with_max_tier(tier));
+        let (laid, pose) =
+            (LaidMesh::new(Layout::Packed, &character.mesh), Pose::default().morph_weights(&[0.8, -0.5]));
+        let deformer = character.deformer(context, &laid.mesh(), Default::default());
+        let bits = |items: Vec<[f32; 3]>| items.into_iter().map(|item| item.map(f32::to_bits)).collect::<Vec<_>>();
+        let expected = bits(frame_of(context, &deformer, Layout::Packed, &pose).position);
+        for layout in LAYOUTS {
+            let alone =
+                written(layout, vertices, |to| deformer.run(context, &pose, DeformOutput::default().with_position(to)));
+            assert_eq!(bits(alone), expected, "{vertices} vertices, {tier}, {layout:?}");
+        }
+    }
+}
+
 fn assert_same_everywhere(character: &Character) {
     for (mode, skinning) in MODES.into_iter().zip([Skinning::Linear, Skinning::DualQuaternion, Skinning::Linear]) {
         let options = DeformerOptions::default().normals(mode).skinning(skinning);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::authored::follow_surface;
-use super::points::move_records;
+use super::points::{move_records, write_records};
 use super::rings::{GROUP, Rings};
 use super::sums::{Posed, finish_normals, finish_tangents, store_records, to_planes};
 use super::targets::CHUNK;
@@ -13,7 +13,7 @@ use super::{DeformOutput, Deformer, DeformerNormals, Pose, Record};
 use crate::Result;
 use crate::context::{Disjoint, Jobs, Shared, Workspace};
 use crate::error::{ensure, error};
-use crate::kernel::access::{Source, check_output};
+use crate::kernel::access::{Direct, Source, check_output};
 use crate::kernel::block::{BLOCK, Writer, load_xyz, store_xyz};
 use crate::kernel::deform::blend::{Blender, Directions};
 use crate::kernel::deform::influences::Table;
@@ -40,6 +40,8 @@ pub(super) struct Frame<'a> {
     /// Empty if all are zero.
     morph_weights: &'a [f32],
     writer: Writer<'a>,
+    /// The positions' output, if it is the only one and takes f32 as they lie.
+    only_output: Option<Direct<3>>,
     directions: Directions,
     bounds: Option<NonNull<BoundingBox>>,
     borrow: PhantomData<&'a mut BoundingBox>,
@@ -66,7 +68,7 @@ impl<'a> Frame<'a> {
         let directions = Directions { normal: output.normal.is_some(), tangent: output.tangent.is_some() };
         let possible = deformer.has_tangents || !directions.tangent || len == 0;
         ensure!(possible, Missing, "output.tangent is asked for, but the rest mesh had no uv stream");
-        let mut writer = Writer::new(len);
+        let (mut writer, position_layout) = (Writer::new(len), output.position.as_ref().map(|it| *it.layout()));
         for (stream, name, planes) in [
             (output.position, "output.position", POSITION),
             (output.normal, "output.normal", NORMAL),
@@ -78,7 +80,20 @@ impl<'a> Frame<'a> {
         }
         let morph_weights = if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights };
         let bounds = output.bounds.map(NonNull::from);
-        Ok(Self { deformer, position, skin, morph_weights, writer, directions, bounds, borrow: PhantomData })
+        let is_alone = !directions.normal && !directions.tangent && bounds.is_none();
+        let only_output = position_layout.filter(|_| is_alone).map(|layout| Direct::of(&layout));
+        let only_output = only_output.filter(|place| !matches!(place, Direct::Other));
+        Ok(Self {
+            deformer,
+            position,
+            skin,
+            morph_weights,
+            writer,
+            only_output,
+            directions,
+            bounds,
+            borrow: PhantomData,
+        })
     }
 
     pub(super) fn vertex_count(&self) -> usize {
@@ -285,6 +300,11 @@ impl Worker<'_> {
     fn pose_and_write(&mut self, chunk: usize, [position_room, normal_room]: &mut [Chunk; 2]) {
         let (Frame { deformer, directions, morph_weights, .. }, tier) = (self.frame, self.tier);
         let positions = Self::morph(self.frame, tier, chunk, position_room).unwrap_or(position_room);
+        if let (Some(output), None) = (self.frame.only_output, &self.blender) {
+            let records = &positions[..CHUNK.min(self.frame.vertex_count() - chunk * CHUNK)];
+            // SAFETY: the output has an item for each vertex.
+            return unsafe { write_records(tier, records, output, chunk * CHUNK) };
+        }
         let mut normals = deformer.normals.get(chunk * CHUNK..).unwrap_or(&[]);
         if directions.normal && deformer.morph_normals.count > 0 && !morph_weights.is_empty() {
             normal_room.iter_mut().zip(normals).for_each(|(to, rest)| *to = *rest);

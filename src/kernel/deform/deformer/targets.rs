@@ -18,7 +18,8 @@ pub(super) struct Targets {
     chunks: usize,
     /// Where each target's moves in each chunk end, after a leading zero.
     ends: Array<u32>,
-    /// An offset, and the bits of its vertex's number within the chunk.
+    /// An offset, and a 1 whose low 16 bits hold the bytes from the start of the chunk to its vertex's record. Alone they
+    /// would be a subnormal float, which is slow to multiply.
     moves: Array<Record>,
 }
 
@@ -42,7 +43,8 @@ impl Targets {
                 let origin = if mode == MorphMode::Absolute { Baseline::load(base) } else { Baseline::zero() };
                 let offset = target.quad::<Baseline>(vertex) - origin;
                 if !offset.equal(Baseline::zero()).all() {
-                    found.push(offset.with_w(f32::from_bits((vertex % CHUNK) as u32)).to_array())?;
+                    let place = 1f32.to_bits() | (vertex % CHUNK * size_of::<Record>()) as u32;
+                    found.push(offset.with_w(f32::from_bits(place)).to_array())?;
                 }
                 ends[1 + number * chunks + vertex / CHUNK] = found.len() as u32;
             }
@@ -63,13 +65,15 @@ impl Targets {
     /// Adds each target to a chunk's records, in order.
     #[inline(always)]
     pub(super) fn apply<L: Lanes>(&self, chunk: usize, weights: &[f32], records: &mut [Record; CHUNK]) {
-        // A vertex's number would be a subnormal float, which is slow to multiply.
-        let (offset_only, moves) = (L::Quad::load(&[!0u32, !0, !0, 0]), &*self.moves);
+        let (records, moves) = (records.as_mut_ptr().cast::<u8>(), &*self.moves);
         for (target, &weight) in weights.iter().enumerate().take(self.count).filter(|(_, weight)| **weight != 0.0) {
-            let (at, weight) = (target * self.chunks + chunk, L::Quad::splat(weight));
+            let (at, weight) = (target * self.chunks + chunk, L::Quad::splat(weight).with_w(0.0));
             for entry in &moves[self.ends[at] as usize..self.ends[at + 1] as usize] {
-                let record = &mut records[entry[3].to_bits() as usize % CHUNK];
-                (L::Quad::load(record) + (L::Quad::load(entry) & offset_only) * weight).store(record);
+                // SAFETY: each move names a record of its chunk.
+                unsafe {
+                    let record = records.add((entry[3].to_bits() as u16).into());
+                    (L::Quad::read(record) + L::Quad::load(entry) * weight).write(record);
+                }
             }
         }
     }
