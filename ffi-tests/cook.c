@@ -21,6 +21,8 @@ static void arrays(meshlane_context *context) {
     meshlane_cook_output output = {.struct_size = sizeof output, .indices = indices, .index_size = 2};
     CHECK_STATUS(context, meshlane_cook(context, &mesh, NULL, &output), MESHLANE_ERROR_CAPACITY, "needs 7 vertices");
     CHECK(output.vertex_count == 7 && indices[1] == 0);
+    meshlane_cook_output bare = {.struct_size = sizeof bare};
+    CHECK_STATUS(context, meshlane_cook(context, &mesh, NULL, &bare), MESHLANE_ERROR_CAPACITY, "needs 7 vertices");
 
     output.vertex_capacity = 9;
     output.position = (meshlane_stream_mut)FIELD(vertices->position, 3);

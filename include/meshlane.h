@@ -9,17 +9,17 @@
 #include "meshlane/kernels.h"
 /* Rays and queries: a tree over a mesh, watertight ray casts, closest points and overlaps. */
 #include "meshlane/rays.h"
-/* The geometry handle, and the builders and operations that work on it. */
+/* Geometries, which own their attributes, index, groups and morph targets, with builders and operations for them. */
 #include "meshlane/geometry.h"
 /* Ordering triangles and vertices for the GPU, and simplifying meshes for levels of detail. */
 #include "meshlane/optimize.h"
-/* Curves, paths, shapes and fonts, and the builders that take them. */
+/* Curves, paths, flat shapes and fonts, and the builders that make tubes, extrusions and text of them. */
 #include "meshlane/shapes.h"
-/* The planet. */
+/* A planet made of chunks, which split and merge so that their detail follows a camera. */
 #include "meshlane/planet.h"
-/* Model files. */
+/* Model files: reading, cooking and writing them, and getting at their parts, materials, skeletons and clips. */
 #include "meshlane/files.h"
-/* Scenes, and the renderer that draws them. */
+/* Scenes, and the Vulkan renderer that draws them, on a device of its own or inside your engine's frame. */
 #include "meshlane/render.h"
 /* XML3D meshes that are made in code. Files are read as any other model is. */
 #include "meshlane/xml3d.h"

@@ -386,7 +386,7 @@ typedef struct meshlane_morphs {
 } meshlane_morphs;
 
 /** Writes the base, moved by each target times its weight. Every target is measured from the base. Blended normals are
- * not made unit length again. Three components are blended, and a fourth too if every stream has one. */
+ * not made unit length again. Three components are written, and a fourth only if every stream has one. */
 MESHLANE_API
 meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
                                       const struct meshlane_morphs *morphs,

@@ -77,6 +77,7 @@ typedef struct meshlane_bvh_hit {
 /** Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
  * No ray slips through a closed mesh at an edge or a vertex.
  *
+ * The triangles are the tree's copy, as last built or refitted: of `mesh`, only the counts are compared with the tree's.
  * Set `hit->struct_size` before the call. */
 MESHLANE_API
 meshlane_status meshlane_bvh_raycast(struct meshlane_context *context,

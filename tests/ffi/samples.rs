@@ -1,4 +1,4 @@
-//! Compiles every C and C++ sample of the manual.
+//! Compiles every C and C++ sample of the manual and of the headers.
 
 use std::path::Path;
 
@@ -47,6 +47,22 @@ fn every_sample_of_the_manual_compiles() {
         }
     }
     assert!(compiled > 0, "the manual has no C sample");
+}
+
+#[test]
+fn every_header_opens_with_a_sample_that_compiles() {
+    const GIVEN: &str = "meshlane_context *context, meshlane_mesh mesh, meshlane_renderer *renderer, \
+        meshlane_geometry *geometry, uint32_t *indices, uint32_t *level, size_t index_count, size_t vertex_count, \
+        float *p, float *n, uint8_t *pixels, void (*get_camera)(void *, double *)";
+    for header in files("include/meshlane", &["h"]) {
+        let (text, folder) = (std::fs::read_to_string(&header).unwrap(), tempfile::tempdir().unwrap());
+        let lines = text.split("*/").next().unwrap().lines().filter_map(|line| line.strip_prefix(" *     "));
+        let (sample, source) = (lines.collect::<Vec<_>>().join("\n"), folder.path().join("sample.c"));
+        assert!(sample.contains("meshlane_"), "{header:?} opens with no sample");
+        let program = format!("#include <stdio.h>\n#include {header:?}\nvoid sample({GIVEN}) {{{{\n{sample}\n}}}}\n");
+        std::fs::write(&source, program).unwrap();
+        run(compile(&source).args(["-fsyntax-only", "-Wno-unused", "-Wno-unused-parameter", "-include", "meshlane.h"]));
+    }
 }
 
 #[test]

@@ -381,6 +381,9 @@ fn carrying_blends_floats_picks_labels_and_refuses_a_missing_triangle() {
     points.carry(&mesh, Stream::packed(&values, 5).unwrap(), StreamMut::packed(&mut blended, 5).unwrap()).unwrap();
     points.carry(&mesh, Stream::packed(&[1u8, 7, 2], 1).unwrap(), StreamMut::packed(&mut labels, 1).unwrap()).unwrap();
     assert_eq!((blended, labels), ([5.0, 6.0, 7.0, 8.0, 9.0, 0.0, 0.0, 0.0, 0.0, 0.0], [7, 0]));
+    let wide = Stream::packed(&[1u16, 840, 2], 1).unwrap();
+    let refusal = points.carry(&mesh, wide, StreamMut::packed(&mut labels, 1).unwrap()).unwrap_err();
+    assert!(refusal.to_string().contains("840 does not fit") && labels == [7, 0]);
     let points = SurfacePoints::new(Stream::packed(&[0u32, 1], 1).unwrap(), weights);
     let refusal =
         points.carry(&mesh, Stream::packed(&[3u8; 3], 1).unwrap(), StreamMut::packed(&mut labels, 1).unwrap());

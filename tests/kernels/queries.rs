@@ -167,6 +167,22 @@ proptest! {
 }
 
 #[test]
+fn exact_contact_counts_and_a_tie_goes_to_the_first_triangle() {
+    let corners = [[0.0, 0.0], [21.0, 0.0], [21.0, 21.0], [0.0, 21.0]];
+    let vertices = corners.map(|[x, y]| [x, y, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]).to_vec();
+    let (bvh, mut random) = (tree(&TestMesh { vertices, indices: vec![0, 1, 2, 0, 2, 3] }, Tier::detect()), Random(2));
+    for (x, y, radius) in (0..22 * 22 * 2).map(|at| ((at % 22) as f32, (at / 22 % 22) as f32, (at / 484) as f32)) {
+        let touched = bvh.triangles_in_sphere(&BoundingSphere { center: Vec3::new(x, y, radius), radius }, &mut []);
+        assert_eq!(touched.unwrap(), if x == y { 2 } else { 1 }, "{x}, {y}, {radius}");
+    }
+    for _ in 0..500 {
+        let along = 21.0 * random.signed().abs();
+        let closest = bvh.closest_point(Vec3::new(along, along, random.signed()), meters(9.0)).unwrap().unwrap();
+        assert_eq!(closest.triangle, 0);
+    }
+}
+
+#[test]
 fn a_point_is_inside_where_the_surface_wraps_it() {
     let (mesh, mut random) = (TestMesh::ring(600), Random(1));
     let (bvh, all) = (tree(&mesh, Tier::detect()), triangles(&mesh));

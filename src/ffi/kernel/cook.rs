@@ -96,11 +96,14 @@ pub unsafe extern "C" fn meshlane_cook(
     options: *const meshlane_cook_options,
     output: *mut meshlane_cook_output,
 ) -> meshlane_status {
-    // SAFETY: the caller vouches for the memory, and an output with an index size has a vertex count.
+    // SAFETY: the caller vouches for the memory, and the output's size is checked before its count is written.
     unsafe {
         guard(context, "meshlane_cook", |context| {
             let (mut mesh, raw) = (meshlane_mesh::view(mesh)?, read_sized(output, "output")?);
-            let largest = largest_index(raw.index_size, "output.index_size")?;
+            let has_count = raw.struct_size as usize >= std::mem::offset_of!(meshlane_cook_output, indices);
+            ensure!(has_count, Argument, "output.struct_size is {}, which leaves out vertex_count", raw.struct_size);
+            let index_size = if raw.vertex_capacity == 0 && raw.index_size == 0 { 4 } else { raw.index_size };
+            let largest = largest_index(index_size, "output.index_size")?;
             let streams = |len| {
                 Result::<_>::Ok(CookOutput {
                     position: raw.position.optional("output.position", len)?,
@@ -114,7 +117,13 @@ pub unsafe extern "C" fn meshlane_cook(
             };
             let (asked, mut options) = (streams(0)?, meshlane_cook_options::read(options)?);
             // Empty vectors are all NULL in C++, and whoever passes them asks for the size of everything.
-            let is_query = raw.vertex_capacity == 0 && asked.position.is_none() && asked.normal.is_none();
+            let is_query = raw.vertex_capacity == 0
+                && [&asked.position, &asked.normal, &asked.uv, &asked.tangent, &asked.source]
+                    .iter()
+                    .all(|stream| stream.is_none());
+            let has_uvs = mesh.uv.is_some() || mesh.triangle_count() == 0;
+            ensure!(has_uvs || asked.tangent.is_none(), Missing, "the mesh has no tangents: it has no uv stream");
+            ensure!(has_uvs || asked.uv.is_none(), Missing, "the mesh has no uv stream");
             if asked.tangent.is_none() && !is_query {
                 options = options.tangents(None);
                 options = if asked.normal.is_none() { options.normals(CookNormals::Omit) } else { options };
@@ -134,7 +143,7 @@ pub unsafe extern "C" fn meshlane_cook(
                 check_array(raw.indices.cast::<u8>(), cooked.indices().len(), "output.indices")?;
             }
             cooked.write(streams(count)?)?;
-            write_indices(cooked.indices(), raw.indices, raw.index_size, "output.indices")
+            write_indices(cooked.indices(), raw.indices, index_size, "output.indices")
         })
     }
 }

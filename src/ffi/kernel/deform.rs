@@ -27,7 +27,7 @@ pub struct meshlane_morphs {
 }
 
 /// Writes the base, moved by each target times its weight. Every target is measured from the base. Blended normals are
-/// not made unit length again. Three components are blended, and a fourth too if every stream has one.
+/// not made unit length again. Three components are written, and a fourth only if every stream has one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_blend_morphs(
     context: *mut meshlane_context,

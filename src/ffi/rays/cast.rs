@@ -56,6 +56,7 @@ pub struct meshlane_bvh_hit {
 /// Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
 /// No ray slips through a closed mesh at an edge or a vertex.
 ///
+/// The triangles are the tree's copy, as last built or refitted: of `mesh`, only the counts are compared with the tree's.
 /// Set `hit->struct_size` before the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_bvh_raycast(

@@ -1,4 +1,21 @@
-//! Scenes, and the renderer that draws them.
+//! Scenes, and the Vulkan renderer that draws them, on a device of its own or inside your engine's frame.
+//!
+//! A geometry in sunlight, drawn to RGBA pixels:
+//!
+//! ```c
+//! const meshlane_light sun = {.struct_size = sizeof sun, .kind = MESHLANE_LIGHT_DIRECTIONAL};
+//! const meshlane_camera camera = {.struct_size = sizeof camera, .eye = {2, 2, 4}};
+//! meshlane_scene *scene;
+//! meshlane_node node;
+//! meshlane_status status = meshlane_scene_create(context, &scene);
+//! if (!status) status = meshlane_scene_add_node(context, scene, 0, NULL, &node);
+//! if (!status) status = meshlane_scene_set_mesh(context, scene, node, geometry, NULL);
+//! if (!status) status = meshlane_scene_set_light(context, scene, node, &sun);
+//! if (!status) status = meshlane_renderer_set_size(context, renderer, 256, 256);
+//! if (!status) status = meshlane_renderer_render(context, renderer, scene, &camera);
+//! if (!status) status = meshlane_renderer_read_screen(context, renderer, pixels, 256 * 256 * 4);
+//! meshlane_scene_destroy(scene);
+//! ```
 
 mod camera;
 mod hook;

@@ -1,4 +1,15 @@
-//! Curves, paths, shapes and fonts, and the builders that take them.
+//! Curves, paths, flat shapes and fonts, and the builders that make tubes, extrusions and text of them.
+//!
+//! Letters 30 cm high and 2 cm deep:
+//!
+//! ```c
+//! meshlane_font *font;
+//! meshlane_geometry *sign = NULL;
+//! meshlane_status status = meshlane_font_read(context, "DejaVuSans.ttf", &font);
+//! if (!status) status = meshlane_geometry_create_text(context, font, "Exit", 0.3f, 0.02f, NULL, &sign);
+//! meshlane_font_destroy(font);
+//! meshlane_geometry_destroy(sign);
+//! ```
 
 mod builders;
 mod curve;

@@ -27,21 +27,36 @@ pub struct ClosestPoint {
 /// The squared distance from `point` to a triangle, and the corners' weights there. It is NaN for one that is not finite.
 #[inline(always)]
 pub(super) fn closest_on_triangle(point: Vec3, corners: [Vec3; 3]) -> (f64, DVec3) {
-    let point = point.as_dvec3();
-    let (a, b, c) = (corners[0].as_dvec3() - point, corners[1].as_dvec3() - point, corners[2].as_dvec3() - point);
-    let (ab, bc, ca) = (b - a, c - b, a - c);
-    let normal = ab.cross(bc);
+    let [p, q, r] = corners.map(|corner| corner.as_dvec3());
+    let (point, ab, bc, ca) = (point.as_dvec3(), q - p, r - q, p - r);
+    let (a, b, c, normal) = (p - point, q - point, r - point, ab.cross(bc));
     let areas = dvec3(b.cross(bc).dot(normal), c.cross(ca).dot(normal), a.cross(ab).dot(normal));
-    let measured = |weights: DVec3| ((a * weights.x + b * weights.y + c * weights.z).length_squared(), weights);
     // Rounding can call a point inside a triangle that is nearly a line, so those are taken as their edges.
     if areas.min_element() > 0.0 && normal.length_squared() > ab.length_squared() * bc.length_squared() * 1e-20 {
-        return measured(areas / areas.element_sum());
+        return (a.dot(normal) * a.dot(normal) / normal.length_squared(), areas / areas.element_sum());
     }
-    let along =
-        dvec3(a.dot(ab), b.dot(bc), c.dot(ca)) / -dvec3(ab.length_squared(), bc.length_squared(), ca.length_squared());
-    let [s, t, u] = along.to_array().map(|share| if share > 0.0 { share.min(1.0) } else { 0.0 });
+    let [(to_ab, s), (to_bc, t), (to_ca, u)] =
+        [closest_on_edge(a, b, ab), closest_on_edge(b, c, bc), closest_on_edge(c, a, ca)];
     let nearer = |first: (f64, DVec3), second: (f64, DVec3)| if second.0 < first.0 { second } else { first };
-    nearer(nearer(measured(dvec3(1.0 - s, s, 0.0)), measured(dvec3(0.0, 1.0 - t, t))), measured(dvec3(u, 0.0, 1.0 - u)))
+    let nearest = nearer(
+        nearer((to_ab, dvec3(1.0 - s, s, 0.0)), (to_bc, dvec3(0.0, 1.0 - t, t))),
+        (to_ca, dvec3(u, 0.0, 1.0 - u)),
+    );
+    if (p + q + r).is_finite() { nearest } else { (f64::NAN, nearest.1) }
+}
+
+/// The squared distance from the origin to an edge, and how far along it that is. The distance has the same bits in
+/// either direction, so two triangles are equally close at their shared edge.
+#[inline(always)]
+fn closest_on_edge(from: DVec3, to: DVec3, edge: DVec3) -> (f64, f64) {
+    let (before, after) = (-from.dot(edge), to.dot(edge));
+    if before <= 0.0 {
+        (from.length_squared(), 0.0)
+    } else if after <= 0.0 {
+        (to.length_squared(), 1.0)
+    } else {
+        ((from + to).cross(edge).length_squared() / (4.0 * edge.length_squared()), before / (before + after))
+    }
 }
 
 /// An f32 that is certainly not less.

@@ -56,14 +56,7 @@ impl<'a> SurfacePoints<'a> {
         check_input(&input, "input", mesh.vertex_count(), 1)?;
         check_output(&output, "output", self.len(), components)?;
         if !input.format().is_float() && !input.format().is_normalized() {
-            return (0..self.len()).try_for_each(|point| {
-                let nearest = self
-                    .corners(mesh, point)?
-                    .map(|corners| corners[glam::Vec3::from(weights.item(point)).max_position()]);
-                let value = |component| nearest.map_or(0.0, |vertex| input.get_f64(vertex, component));
-                (0..components).for_each(|component| output.set_f64(point, component, value(component)));
-                Ok(())
-            });
+            return self.carry_labels(mesh, weights, input, &mut output);
         }
         for first in (0..components).step_by(4) {
             let from = |layout: &Layout| Layout {
@@ -80,6 +73,35 @@ impl<'a> SurfacePoints<'a> {
                 3 => self.blend::<3>(mesh, weights, input, output),
                 _ => self.blend::<4>(mesh, weights, input, output),
             }?;
+        }
+        Ok(())
+    }
+
+    fn carry_labels(
+        &self,
+        mesh: &Mesh<'_>,
+        weights: Source<'_, 3>,
+        input: Stream<'_>,
+        output: &mut StreamMut<'_>,
+    ) -> Result<()> {
+        let format = output.format();
+        // The first pass only checks, so that an error writes nothing.
+        for (writes, point) in
+            [false, true].into_iter().flat_map(|writes| (0..self.len()).map(move |point| (writes, point)))
+        {
+            let nearest =
+                self.corners(mesh, point)?.map(|corners| corners[glam::Vec3::from(weights.item(point)).max_position()]);
+            for component in 0..input.components() {
+                let label = nearest.map_or(0.0, |vertex| input.get_f64(vertex, component));
+                ensure!(
+                    format.decode(format.encode(label)) == label,
+                    Argument,
+                    "the label {label} does not fit in {format:?}"
+                );
+                if writes {
+                    output.set_f64(point, component, label);
+                }
+            }
         }
         Ok(())
     }

@@ -43,6 +43,13 @@ impl<'a> Influences<'a> {
         for ([joints, weights], names) in self.pairs().zip([["joints", "weights"], ["more_joints", "more_weights"]]) {
             check_input(joints, names[0], len, 1)?;
             check_input(weights, names[1], len, 1)?;
+            let format = joints.format();
+            ensure!(
+                !format.is_normalized(),
+                Argument,
+                "{} is {format:?}, which holds fractions; use U8 or U16",
+                names[0]
+            );
             let (of_joints, of_weights, [joints, weights]) = (joints.components(), weights.components(), names);
             let matched = of_joints == of_weights || len == 0;
             ensure!(matched, Mismatch, "{joints} has {of_joints} components, but {weights} has {of_weights}");
