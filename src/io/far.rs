@@ -54,9 +54,10 @@ impl FarPositions {
         if self.offsets().is_some() {
             let stamps = model.position_stamps();
             model.unrounded = Some(Unrounded { origin: self.origin, stamps, parts });
-            model
-                .warnings
-                .add(format!("{WARNING}: some moved by {:.2e}; centre the model to keep it (--center)", self.error));
+            model.warnings.add(format!(
+                "{WARNING}: some moved by {:.2e}; centre the model to keep it (meshlane process --center)",
+                self.error
+            ));
         }
     }
 }

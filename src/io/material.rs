@@ -31,13 +31,15 @@ impl Map {
 }
 
 /// A line of an MTL file, which another MTL file repeats.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Statement {
     pub text: String,
     /// The picture whose name ends it.
     pub picture: Option<usize>,
     /// Whether one of the surface's maps says the same, so that other formats do not lose it.
     pub is_mapped: bool,
+    /// The folder from which its image could not be read. Only a file in that folder repeats it.
+    pub missing_from: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -21,6 +21,7 @@ mod heightmap;
 mod images;
 mod influences;
 mod json;
+mod looks;
 mod material;
 mod model;
 mod obj;

@@ -33,6 +33,8 @@ pub struct Model {
     pub(crate) warnings: Warnings,
     /// What the file held that no other format will.
     pub(super) source_only: Vec<String>,
+    /// The MTL files that could not be read, each with the folder that it was named from.
+    pub(super) missing_libraries: Vec<(std::path::PathBuf, String)>,
     pub(super) gltf: Option<Arc<Source>>,
     /// How far the top nodes have moved since the file was read.
     pub(super) root_offset: DVec3,

@@ -25,6 +25,12 @@ pub(super) fn decoding(input: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input)
 }
 
+/// Text in UTF-16 becomes UTF-8. Anything else may be binary, and stays.
+pub(super) fn narrowed(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    let is_wide = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    Ok(if is_wide { decode_text(&bytes)?.into_owned().into() } else { bytes })
+}
+
 /// UTF-8, or else Windows-1252, which gives every byte a character of its own.
 pub(super) fn decode_name(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)

@@ -53,6 +53,17 @@ fn the_bytes_depend_on_neither_the_tier_nor_the_threads() {
 }
 
 #[test]
+fn a_rewrite_in_place_spares_the_library_of_a_model_that_is_no_input() {
+    let folder = Folder::new();
+    folder.save("house.obj", format!("mtllib v2.mtl\nusemtl wall\n{TRIANGLE}"));
+    folder.save("v2.mtl", "newmtl wall");
+    folder.save("house.mtl", "newmtl glass");
+    (0..2).for_each(|_| _ = folder.run("process house.obj -o house.obj"));
+    assert_eq!(folder.list(""), ["house.2.mtl", "house.mtl", "house.obj", "v2.mtl"]);
+    assert_eq!(folder.bytes("house.mtl"), b"newmtl glass");
+}
+
+#[test]
 fn a_failed_write_leaves_the_old_file() {
     let folder = Folder::with_fixtures();
     folder.save("out/house.obj", "old");

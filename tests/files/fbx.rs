@@ -57,3 +57,23 @@ fn a_missing_texture_is_a_warning_and_a_damaged_file_an_error() {
     assert_refused(FLAG.replace("0,1,2,-4", "0,1,9,-4"), FileFormat::Fbx, &["damaged"]);
     survives_damage(FLAG.as_bytes(), 0, FileFormat::Fbx);
 }
+
+#[test]
+fn a_texture_is_used_or_named() {
+    let (folder, blue, gray) = (Folder::new(), [128, 128, 255, 255], [90, 90, 90, 255]);
+    let cases = [("Bump", blue, Some("normalTexture")), ("Bump", gray, None), ("SpecularColor", gray, None)];
+    for (property, pixel, slot) in cases.into_iter().chain([("TransparencyFactor", gray, Some("baseColorTexture"))]) {
+        folder.save("flag.fbx", FLAG.replace("EmissiveColor", property));
+        folder.save("maps/stripes.png", encode_png(&Image::new(1, 1, pixel.to_vec()).unwrap()).unwrap());
+        let warnings = folder.run("process flag.fbx -o flag.gltf").stderr;
+        assert_eq!(warnings.contains(property), slot.is_none(), "{property}: {warnings}");
+        assert!(folder.json("flag.gltf")["materials"].to_string().contains(slot.unwrap_or("red")));
+    }
+}
+
+#[test]
+fn text_in_utf_16_is_read() {
+    let wide = "\u{feff}".encode_utf16().chain(FLAG.encode_utf16()).flat_map(u16::to_le_bytes);
+    let [wide, plain] = [wide.collect(), FLAG.as_bytes().to_vec()].map(|bytes| parse(bytes, FileFormat::Fbx));
+    assert_eq!(corners_at(&wide, 0.5), corners_at(&plain, 0.5));
+}

@@ -72,6 +72,35 @@ fn places(model: &Model, texture: &Texture) -> Vec<f32> {
 }
 
 #[test]
+fn what_is_missing_is_still_named_after_a_rewrite_in_place() {
+    let folder = with_mtl("map_Kd -s 2 2 1 gone.png");
+    folder.save("a.obj", format!("{MAPPED}mtllib shelf.mtl"));
+    let text = |name| String::from_utf8(folder.bytes(name)).unwrap();
+    for _ in 0..2 {
+        folder.run("process a.obj -o a.obj");
+        assert_eq!(text("a.mtl").matches("map_Kd -s 2 2 1 gone.png\n").count(), 1);
+        assert_eq!(text("a.obj").matches("mtllib shelf.mtl\n").count(), 1);
+    }
+    folder.run("process a.obj -o elsewhere/");
+    assert_eq!(folder.model("elsewhere/a.obj").warnings(), [""; 0]);
+}
+
+#[test]
+fn emission_goes_with_a_map_that_gltf_cannot_take() {
+    let folder = with_mtl("map_Ke cut.png");
+    folder.save("cut.png", &png(&HOLED)[..20]);
+    assert_has(&folder.run("process a.obj -o b.gltf").stderr, &["cut.png"]);
+    assert!(folder.json("b.gltf")["materials"][0]["emissiveFactor"].is_null());
+}
+
+#[test]
+fn a_volume_keeps_its_thickness_when_quantized() {
+    let folder = with_gltf(json!({"extensions": {"KHR_materials_volume": {"thicknessFactor": 0.2}}}));
+    folder.run("cook a.gltf -o b.gltf --quantize");
+    assert!(folder.json("b.gltf")["nodes"].as_array().unwrap().iter().all(|node| node["scale"].is_null()));
+}
+
+#[test]
 fn dissolve_wins_over_transparency_in_either_order() {
     for statements in ["d 0.4\nTr 0.4", "Tr 0.4\nd 0.4", "Tr 0.6"] {
         survives(&with_mtl(statements), |material| assert_near(&[material.opacity], &[0.4]));

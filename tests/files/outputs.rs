@@ -95,7 +95,7 @@ fn an_interrupt_leaves_the_old_file_and_nothing_else() {
     document["accessors"][0] = serde_json::json!({"componentType": 5126, "type": "VEC3", "count": 18_000_000});
     folder.save("a.gltf", document.to_string());
     folder.save("out/a.obj", "old");
-    for (name, signal) in [("INT", 2), ("TERM", 15)] {
+    for (name, signal) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
         let mut command = folder.command(MESHLANE);
         let mut child = command.args(["process", "a.gltf", "-o", "out/a.obj"]).stderr(Stdio::null()).spawn().unwrap();
         while folder.list("out").len() == 1 {

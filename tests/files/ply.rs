@@ -21,6 +21,7 @@ fn text_reads_the_same_however_it_was_saved() {
     {
         assert_eq!(parse(saved, Ply).to_bytes(Ply).unwrap(), expected);
     }
+    assert_eq!(parse(WALL.replace("end_header", "end_header\ncomment late"), Ply).to_bytes(Ply).unwrap(), expected);
     let again = parse(&expected.0, Ply);
     for name in ["position", "uv", "color", "quality"] {
         assert_eq!(corners(first(&again), name), corners(geometry, name));

@@ -53,6 +53,15 @@ fn rendered(folder: &Path, arguments: &str) -> Image {
     read_image(folder.join("out.png")).unwrap()
 }
 
+#[test]
+fn a_vertex_that_is_not_drawn_is_not_framed() {
+    let (folder, triangle) = (tempfile::tempdir().unwrap(), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    std::fs::write(folder.path().join("alone.obj"), triangle).unwrap();
+    std::fs::write(folder.path().join("stray.obj"), format!("{triangle}v 500 500 500")).unwrap();
+    let [alone, stray] = ["alone.obj", "stray.obj"].map(|name| rendered(folder.path(), name));
+    assert!(alone.pixels() == stray.pixels() && count(&alone, BACKGROUND) < 8000);
+}
+
 /// A folder with `slide.gltf`, whose clips move a metal triangle along x and along y in a second.
 pub fn folder_with_clips() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();

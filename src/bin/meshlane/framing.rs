@@ -12,7 +12,7 @@ use crate::stage;
 /// How much of the picture's width or height the model takes.
 const FILL: f32 = 0.94;
 
-/// Visits every vertex, or for an instanced mesh the corners of its box, after `from_world`.
+/// Visits every vertex that is drawn, or for an instanced mesh the corners of its box, after `from_world`.
 fn each_point(scene: &Scene, from_world: &Mat4, mut visit: impl FnMut(Vec3)) -> Result<()> {
     for (placed, mesh) in scene.meshes().filter(|(placed, _)| placed.visible) {
         let matrix = *from_world * placed.world;
@@ -23,11 +23,27 @@ fn each_point(scene: &Scene, from_world: &Mat4, mut visit: impl FnMut(Vec3)) -> 
             let corner = |bits: u32| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
             (0..8).for_each(|bits| visit(matrix.transform_point3(corner(bits))));
         } else if let Some(position) = stage::morphed(mesh)?.attribute(POSITION) {
-            let view = position.view();
-            (0..position.len()).for_each(|at| visit(matrix.transform_point3(view.stream().vec3(at))));
+            let (view, index) = (position.view(), mesh.geometry.index());
+            let mut is_drawn = vec![index.is_none(); position.len()];
+            for vertex in index.iter().flat_map(|index| index.as_slice().iter()) {
+                is_drawn.get_mut(vertex as usize).into_iter().for_each(|is_drawn| *is_drawn = true);
+            }
+            let drawn = (0..position.len()).filter(|&at| is_drawn[at]);
+            drawn.for_each(|at| visit(matrix.transform_point3(view.stream().vec3(at))));
         }
     }
     Ok(())
+}
+
+/// The box around what is drawn, which leaves out the vertices that no triangle uses.
+pub fn drawn_bounds(scene: &Scene) -> Result<BoundingBox> {
+    let mut bounds = BoundingBox::EMPTY;
+    each_point(scene, &Mat4::IDENTITY, |point| {
+        if point.is_finite() {
+            (bounds.min, bounds.max) = (bounds.min.min(point), bounds.max.max(point));
+        }
+    })?;
+    if bounds.is_empty() { stage::bounds(scene) } else { Ok(bounds) }
 }
 
 /// Without `eye`, it comes as near as shows the whole model. Without `target` either, it also centres the model.

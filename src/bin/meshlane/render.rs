@@ -108,13 +108,13 @@ impl Arguments {
             player.show(&mut scene, clip.unwrap_or(0), self.time.unwrap_or(Duration::from_value(0.0)))?;
         }
         if self.instances > 1 {
-            scene = grid(&scene, &stage::bounds(&scene)?, self.instances as usize)?;
+            scene = grid(&scene, &framing::drawn_bounds(&scene)?, self.instances as usize)?;
         }
         if let Some(show) = self.show {
             show.apply(&mut scene);
         }
         scene.background = self.background.0;
-        stage::bounds(&scene).map(|bounds| (scene, bounds))
+        framing::drawn_bounds(&scene).map(|bounds| (scene, bounds))
     }
 }
 
@@ -134,6 +134,8 @@ impl Show {
         }
         let meshes = scene.nodes_mut().filter_map(|node| node.mesh.as_mut());
         for material in meshes.flat_map(|mesh| mesh.materials.iter_mut()) {
+            // Blended, the colours would not be the values.
+            (material.opacity, material.transparent) = (1.0, false);
             match self {
                 Self::Normals => material.shading = Shading::Normals,
                 Self::Tangents => material.shading = Shading::Tangents,

@@ -1,12 +1,13 @@
 //! Materials, whose many shading models `ufbx` maps to one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
 
 use super::{number, vector};
 use crate::io::Model;
+use crate::io::looks::Looks;
 use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::picture::Channel;
 use crate::io::references::resolve_reference;
@@ -19,7 +20,8 @@ pub(super) fn read(scene: &ufbx::Scene, folder: Option<&Path>, model: &mut Model
     for sets in scene.meshes.iter().map(|mesh| &mesh.uv_sets) {
         sets.iter().enumerate().for_each(|(place, set)| _ = uv_sets.entry(&*set.name).or_insert(place));
     }
-    let mut reader = Reader { folder, model, pictures: HashMap::new(), uv_sets };
+    let mut reader =
+        Reader { folder, model, pictures: HashMap::new(), normal_maps: HashMap::new(), used: HashSet::new(), uv_sets };
     for material in &scene.materials {
         let surface = reader.surface(material);
         debug_assert_eq!(number(&material.element), reader.model.surfaces.len());
@@ -32,6 +34,10 @@ struct Reader<'a> {
     model: &'a mut Model,
     /// The picture for each of the scene's texture files, if it could be read.
     pictures: HashMap<u32, Option<usize>>,
+    /// Whether each picture that stands as a bump map looks like normals.
+    normal_maps: HashMap<usize, bool>,
+    /// The textures that the current material has a use for, or that could not be read.
+    used: HashSet<u32>,
     /// The place of a set of coordinates in the first mesh that has one of its name.
     uv_sets: HashMap<&'a str, usize>,
 }
@@ -62,12 +68,13 @@ impl Reader<'_> {
     fn surface(&mut self, described: &ufbx::Material) -> SurfaceMaterial {
         let (pbr, mut surface) = (&described.pbr, SurfaceMaterial::plain(&described.element.name));
         surface.color_map = self.map(&pbr.base_color);
-        surface.normal_map = self.map(&pbr.normal_map);
+        surface.normal_map = self.map(&pbr.normal_map).or_else(|| self.bump_as_normals(&described.fbx.bump));
         surface.emissive_map = self.map(&pbr.emission_color);
         surface.occlusion_map = self.map(&pbr.ambient_occlusion);
         let [roughness, metalness] =
             [&pbr.roughness, &pbr.metalness].map(|map| described.features.pbr.enabled.then(|| self.map(map))?);
-        let cut_out = self.map(&pbr.opacity).or_else(|| self.map(&described.fbx.transparency_color));
+        let alphas = [&pbr.opacity, &described.fbx.transparency_color, &described.fbx.transparency_factor];
+        let cut_out = alphas.into_iter().find_map(|map| self.map(map));
         surface.metallic_roughness_map = self.packed([None, roughness, metalness, None], [Channel::Gray; 4]);
         // A texture takes the place of its colour.
         let unless = |map: Option<Map>, value: Vec3| if map.is_some() { Vec3::ONE } else { value };
@@ -86,7 +93,22 @@ impl Reader<'_> {
             surface.color_map =
                 self.packed([surface.color_map, surface.color_map, surface.color_map, cut_out], channels);
         }
+        let used = std::mem::take(&mut self.used);
+        for link in described.textures.iter().filter(|link| !used.contains(&link.texture.element.typed_id)) {
+            self.model.warnings.add(format!("ignored a material's {:?} texture", &*link.material_prop));
+        }
         surface
+    }
+
+    /// Some programs put normal maps here, and others heights.
+    fn bump_as_normals(&mut self, bump: &ufbx::MaterialMap) -> Option<Map> {
+        let (used, map) = (self.used.clone(), self.map(bump)?);
+        let is_blue = || Looks::of(&self.model.pictures[map.picture]).is_blue;
+        if *self.normal_maps.entry(map.picture).or_insert_with(is_blue) {
+            return Some(map);
+        }
+        self.used = used;
+        None
     }
 
     /// A map whose red, green, blue and alpha come from others.
@@ -98,7 +120,9 @@ impl Reader<'_> {
     }
 
     fn map(&mut self, map: &ufbx::MaterialMap) -> Option<Map> {
-        let texture = map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first()?;
+        let linked = map.texture.as_ref().filter(|_| map.texture_enabled)?;
+        let texture = linked.file_textures.first()?;
+        self.used.insert(linked.element.typed_id);
         let picture = match self.pictures.get(&texture.file_index) {
             Some(&known) if texture.has_file => known,
             _ => self.picture(texture),

@@ -16,6 +16,7 @@ use super::animation::Transform;
 use super::arrays::Budget;
 use super::disk::read_all;
 use super::model::{MAX_PARTS, ModelNode};
+use super::text::narrowed;
 use crate::error::{ensure, error};
 use crate::{Error, Result};
 
@@ -25,7 +26,7 @@ const MAX_DEPTH: u32 = 1024;
 const MEMORY_RATIO: usize = 256;
 
 pub(super) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<Model> {
-    let bytes = read_all(input, len)?;
+    let bytes = narrowed(read_all(input, len)?)?;
     let memory_limit = bytes.len().saturating_mul(MEMORY_RATIO).saturating_add(256 << 20);
     let options = ufbx::LoadOpts {
         temp_allocator: limited(memory_limit),
@@ -82,6 +83,8 @@ pub(super) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<
     clips::read(&scene, memory_limit, &mut budget, &mut model)?;
     let curves = scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len();
     model.warnings.count(curves, "skipped curves and NURBS surfaces");
+    let hidden = scene.nodes.iter().filter(|node| !node.visible && node.mesh.is_some());
+    model.warnings.count(hidden.count(), "hidden meshes are read as visible");
     for (count, what) in [(scene.cameras.len(), "FBX's cameras"), (scene.lights.len(), "FBX's lights")] {
         model.source_only.extend((count > 0).then(|| what.to_owned()));
     }

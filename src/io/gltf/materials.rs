@@ -218,7 +218,9 @@ pub(super) fn describe_material(surface: &SurfaceMaterial, textures: [Option<usi
     if !material.name.is_empty() {
         described["name"] = material.name.as_str().into();
     }
-    if Vec3::from(material.emissive) != Vec3::ZERO {
+    // Without its map, the whole surface would glow.
+    let has_lost_its_map = surface.emissive_map.is_some() && textures[2].is_none();
+    if Vec3::from(material.emissive) != Vec3::ZERO && !has_lost_its_map {
         let strength = Vec3::from(material.emissive).max_element().max(1.0);
         described["emissiveFactor"] = json!(material.emissive.to_array().map(|value| unit(value / strength)));
         if strength > 1.0 && strength.is_finite() && material.shading != Shading::Unlit {

@@ -136,7 +136,8 @@ fn list_what_only_gltf_holds(document: &mut Value, model: &mut Model) {
         list.add("the copyright notice");
     }
     // What these say is in the model itself.
-    let absorbed = ["KHR_mesh_quantization", "EXT_texture_webp", TRANSFORM, EMISSIVE_STRENGTH];
+    let absorbed =
+        ["KHR_mesh_quantization", "EXT_texture_webp", "EXT_mesh_gpu_instancing", TRANSFORM, EMISSIVE_STRENGTH];
     for extension in document.list("extensionsUsed").iter().filter(|&name| absorbed.iter().all(|known| name != known)) {
         list.add(format!("the extension {}", shown(extension)));
     }

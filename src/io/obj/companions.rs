@@ -1,11 +1,15 @@
 //! The materials and images that go beside an OBJ file, and are named after it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::error::error;
 use crate::io::disk::Staged;
 use crate::io::model::MAX_PARTS;
+
+pub(super) fn absolute(folder: &Path) -> Option<PathBuf> {
+    Path::new(".").join(folder).canonicalize().ok()
+}
 
 pub(in crate::io) struct Companions<'a> {
     path: &'a Path,
@@ -31,6 +35,11 @@ impl<'a> Companions<'a> {
         let path = self.path.with_file_name(name);
         self.staged.push(Staged::new(&path, |output| Ok(output.write_all(bytes)?))?);
         Ok(())
+    }
+
+    /// Whether they go to this [`absolute`] folder.
+    pub(super) fn are_in(&self, folder: &Path) -> bool {
+        self.path.parent().and_then(absolute).is_some_and(|own| own == folder)
     }
 
     pub(super) fn library_name(&self) -> Result<String> {

@@ -3,17 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::companions::absolute;
 use super::map::MapStatement;
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::io::Model;
 use crate::io::arrays::push;
 use crate::io::disk::{open, read_file, resolve_reference};
 use crate::io::images::MAX_IMAGE_FILE_BYTES;
+use crate::io::looks::Looks;
 use crate::io::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::io::model::MAX_PARTS;
 use crate::io::picture::Channel;
 use crate::io::text::{Words, at_line, for_each_line, quoted};
-use crate::io::{Model, decode_image};
 use crate::scene::{Color, PolygonOffset, Shading};
 
 const MAX_LIBRARIES: usize = 1024;
@@ -78,6 +80,8 @@ impl Library {
                 });
                 if let Err(error) = outcome {
                     library.complete = false;
+                    let missing = folder.and_then(absolute).map(|folder| (folder, name.to_owned()));
+                    model.missing_libraries.extend(missing);
                     model.warnings.add(format!("a material library was not read: {error}"));
                 }
             }
@@ -149,7 +153,7 @@ impl Library {
                 material.polygon_offset =
                     Some(PolygonOffset { factor: finite(&mut words)?, units: finite(&mut words)? });
             }
-            _ => keep(surface, Statement { text: line.name_before_comment(), picture: None, is_mapped: false })?,
+            _ => keep(surface, Statement { text: line.name_before_comment(), ..Statement::default() })?,
         }
         Ok(())
     }
@@ -167,6 +171,10 @@ impl Library {
             if picture.is_ok() {
                 break;
             }
+        }
+        if let (Err(_), Some(draft), missing_from @ Some(_)) = (&picture, &self.current, folder.and_then(absolute)) {
+            let unread = Statement { text: format!("{keyword} {text}"), picture: None, is_mapped: true, missing_from };
+            keep(&mut model.surfaces[draft.surface], unread)?;
         }
         let (picture, kind) = (picture?, keyword.to_ascii_lowercase());
         let is_normal_map = match &*kind {
@@ -189,7 +197,10 @@ impl Library {
             }
             _ => is_mapped = false,
         }
-        keep(surface, Statement { text: keyword + &statement.options, picture: Some(picture), is_mapped })
+        keep(
+            surface,
+            Statement { text: keyword + &statement.options, picture: Some(picture), is_mapped, missing_from: None },
+        )
     }
 
     fn finish_material(&mut self, model: &mut Model) {
@@ -308,34 +319,4 @@ fn color(mut words: Words<'_>) -> Result<Color> {
     // Far more would overflow in linear light.
     ensure!([red, green, blue].iter().all(|value| value.abs() <= 1e9), Parse, "a colour is past the limit of 1e9");
     Ok(Color::srgb(red, green, blue))
-}
-
-/// What an image is for, where its statement does not say.
-#[derive(Clone, Copy, Default)]
-struct Looks {
-    is_decodable: bool,
-    /// Like tangent-space normals, which point out of the surface.
-    is_blue: bool,
-    has_alpha: bool,
-    /// For each channel, whether it is black and white but for its edges.
-    is_cut_out: [bool; 5],
-}
-
-impl Looks {
-    fn of(picture: &Picture) -> Self {
-        let Ok(image) = picture.bytes().and_then(|bytes| decode_image(&bytes)) else { return Self::default() };
-        let pixels = image.pixels().as_chunks::<4>().0;
-        let count = |holds: &dyn Fn([u8; 4]) -> bool| pixels.iter().filter(|&&pixel| holds(pixel)).count();
-        let channels = [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha, Channel::Gray];
-        let is_cut_out = |channel: Channel| {
-            let between = count(&|pixel| (16..240).contains(&channel.of(pixel)));
-            between <= pixels.len() / 10 && between <= count(&|pixel| channel.of(pixel) < 16)
-        };
-        Self {
-            is_decodable: true,
-            is_blue: count(&|[red, green, blue, _]| blue.saturating_sub(red.max(green)) > 16) > pixels.len() / 2,
-            has_alpha: pixels.iter().any(|pixel| pixel[3] < 255),
-            is_cut_out: channels.map(is_cut_out),
-        }
-    }
 }

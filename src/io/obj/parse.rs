@@ -85,6 +85,7 @@ struct Repairs {
     zeros: usize,
     short_vectors: usize,
     extra_numbers: usize,
+    alphas: usize,
     /// Corners that name a texture coordinate or a normal counted back from the end of an empty list.
     absent: usize,
 }
@@ -205,6 +206,7 @@ impl Parser {
                 reserve(colors, positions.len() - colors.len())?;
                 colors.resize(positions.len() - 1, None);
                 colors.push(Some([more[0], more[1], more[2]]));
+                self.repairs.alphas += usize::from(count == 4 && more[3] != 1.0 && more[3] != 255.0);
             }
             _ => self.repairs.extra_numbers += 1,
         }
@@ -325,7 +327,7 @@ impl Parser {
         if self.contents.objects.is_empty() || self.in_use() {
             self.contents.objects.push(self.object);
         }
-        let Repairs { short_elements, zeros, short_vectors, extra_numbers, mut absent } = self.repairs;
+        let Repairs { short_elements, zeros, short_vectors, extra_numbers, alphas, mut absent } = self.repairs;
         for elements in self.contents.objects.iter_mut().flat_map(|object| &mut object.elements) {
             for (places, _) in
                 [(&mut elements.uvs, lens[1]), (&mut elements.normals, lens[2])].into_iter().filter(|list| list.1 == 0)
@@ -339,6 +341,7 @@ impl Parser {
         warnings.count(zeros, "took a corner's texture coordinate or normal 0 to mean none");
         warnings.count(short_vectors, "filled texture coordinates or normals that lack numbers with zeros");
         warnings.count(extra_numbers, "ignored the numbers after a vertex that are no weight and no colour");
+        warnings.count(alphas, "ignored the alpha of vertex colours");
         Ok(self.contents)
     }
 

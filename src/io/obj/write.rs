@@ -35,6 +35,12 @@ pub(in crate::io) fn write(
         Some(library) => writeln!(output, "mtllib {library}")?,
         None => warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL"),
     }
+    // After ours, so that the real materials take the place of the plain ones once the file is back.
+    for (folder, name) in &model.missing_libraries {
+        if companions.as_ref().is_some_and(|beside| beside.are_in(folder)) && library.as_ref() != Some(name) {
+            writeln!(output, "mtllib {}", one_line(name))?;
+        }
+    }
 
     let (mut written, mut current, mut uses_plain) = ([0; 3], None, false);
     model.start_flattening("OBJ", warnings)?;

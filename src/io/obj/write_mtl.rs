@@ -71,6 +71,9 @@ impl Library<'_, '_> {
             self.maps(surface)?;
         }
         for statement in &surface.statements {
+            if statement.missing_from.as_ref().is_some_and(|folder| !self.companions.are_in(folder)) {
+                continue;
+            }
             let text = one_line(&statement.text.replace(char::is_control, " "));
             match statement.picture.map(|picture| self.file(picture, None)).transpose()?.flatten() {
                 Some(file) => writeln!(self.text, "{text} {file}")?,

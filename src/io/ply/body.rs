@@ -82,6 +82,9 @@ impl<'a> Body<'a> {
         while self.encoding == Encoding::Text && self.words.at_end() {
             ensure!(!self.rest.is_empty(), Parse, "the file is cut short");
             (self.words, self.line) = (Words(next_line(&mut self.rest)), self.line + 1);
+            if { self.words }.word().eq_ignore_ascii_case(b"comment") {
+                self.words = Words(&[]);
+            }
         }
         row.values.clear();
         row.places.clear();

@@ -19,25 +19,19 @@ use crate::io::far::FarPositions;
 use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::obj::Cutter;
 use crate::io::references::resolve_reference;
-use crate::io::text::decode_text;
+use crate::io::text::narrowed;
 use crate::io::{Model, Part};
 use crate::scene::{Color, Wrap};
 use crate::{Context, Result};
 
-/// Text in UTF-16 becomes UTF-8. Anything else may be binary, and stays.
-fn decoded(bytes: Vec<u8>) -> Result<Vec<u8>> {
-    let is_wide = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    Ok(if is_wide { decode_text(&bytes)?.into_owned().into() } else { bytes })
-}
-
 /// Looks up the texture that a file names, and reads no more of it.
 pub(in crate::io) fn follow_references(input: impl Read, folder: Option<&Path>) -> Result<()> {
-    let header = Header::parse(&mut &decoded(read_all(input, 2 * MAX_BYTES as u64)?)?[..])?;
+    let header = Header::parse(&mut &narrowed(read_all(input, 2 * MAX_BYTES as u64)?)?[..])?;
     header.texture.map_or(Ok(()), |(name, _)| resolve_reference(folder, &name).map(drop))
 }
 
 pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<Model> {
-    let bytes = decoded(read_all(input, len)?)?;
+    let bytes = narrowed(read_all(input, len)?)?;
     let mut rest = &bytes[..];
     let header = Header::parse(&mut rest)?;
     let (mut body, mut contents) = (Body::new(&header, rest), Contents::default());
@@ -138,6 +132,9 @@ impl Contents {
             let is_ours = ["", POSITION, NORMAL, UV, COLOR, TANGENT, SKIN_INDEX, SKIN_WEIGHT].contains(&stem);
             if !is_ours && !wanted.iter().any(|entry| entry.0 == name || entry.1.contains(&place)) {
                 wanted.push((name, vec![place], property.kind.unwrap_or(Format::F32)));
+                if property.kind.is_none() {
+                    self.model.warnings.add(format!("the property {name:?} is a double, and is read as a float"));
+                }
             }
         }
         let position = [0, 1, 2].map(|axis| wanted[0].1[axis]);

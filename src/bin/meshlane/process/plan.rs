@@ -100,8 +100,7 @@ impl Spared {
         // Only OBJ has files beside it, and only XML3D refers to other models.
         let has_side_files =
             |job: &Job| has(&job.output, FileFormat::Obj) && place(&job.output).parent().is_some_and(Path::exists);
-        let is_rewritten_alone = matches!(jobs, [job] if job.is_in_place());
-        let any_side_files = jobs.iter().any(has_side_files) && !is_rewritten_alone;
+        let any_side_files = jobs.iter().any(has_side_files);
         let at_risk = jobs.par_iter().filter(|job| any_side_files || has(&job.input, FileFormat::Xml3d));
         let mut readers = HashMap::<_, Vec<_>>::new();
         for (job, files) in at_risk.map(|job| (job, referenced_files(&job.input))).collect::<Vec<_>>() {
@@ -124,7 +123,9 @@ impl Spared {
         let is_anothers = file.extension().is_some_and(|extension| extension == "mtl")
             && owner != key(&job.output)
             && self.outputs.contains(&owner);
-        is_anothers || self.reader_of(file, job).is_some()
+        // Among the sources, a file that no input reads may belong to a model that is no input.
+        let is_a_neighbours = job.is_in_place() && file.is_file() && !self.readers.contains_key(&key(file));
+        is_anothers || is_a_neighbours || self.reader_of(file, job).is_some()
     }
 }
 

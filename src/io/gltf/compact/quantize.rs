@@ -109,14 +109,16 @@ fn new_floats<'a>(output: &'a Output<'_>, accessor: usize) -> Option<(usize, &'a
 }
 
 /// The grid of each mesh whose node can scale it back. Skins, morph targets and instances come before a node's scale,
-/// so their positions stay floats.
+/// and a volume's thickness would shrink with it, so their positions stay floats.
 fn grids(output: &Output<'_>, packing: Packing) -> Vec<Option<Grid>> {
     let document = &output.document;
     let grid = |mesh: &Value| {
         let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         for primitive in mesh.list("primitives") {
-            let accessor =
-                as_size(&primitive["attributes"]["POSITION"]).filter(|_| primitive.get("targets").is_none())?;
+            let material = as_size(&primitive["material"]).map(|material| &document["materials"][material]);
+            let has_volume = material.is_some_and(|it| it["extensions"].get("KHR_materials_volume").is_some());
+            let accessor = as_size(&primitive["attributes"]["POSITION"])
+                .filter(|_| primitive.get("targets").is_none() && !has_volume)?;
             new_floats(output, accessor)?;
             let end =
                 |key| Some(glam::DVec3::from(document["accessors"][accessor].optional_numbers(key).ok()??).as_vec3());
