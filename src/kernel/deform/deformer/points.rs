@@ -47,7 +47,7 @@ pub(super) unsafe fn write_records(tier: Tier, records: &[Record], output: Direc
     with_eight_lanes!(tier, L => unsafe {
         match output {
             Direct::Planar(planes) => {
-                let whole = records.len() - records.len() % L::LANES;
+                let whole = records.len() / L::LANES * L::LANES;
                 write_planes::<L>(&records[..whole], planes, first);
                 write_planes::<Scalar>(&records[whole..], planes, first + whole);
             }
