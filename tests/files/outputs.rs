@@ -96,7 +96,9 @@ fn an_interrupt_leaves_the_old_file_and_nothing_else() {
     folder.save("a.gltf", document.to_string());
     folder.save("out/a.obj", "old");
     for (name, signal) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
-        let mut command = folder.command(MESHLANE);
+        // A test run in the background inherits ignored signals, and the command would leave them ignored.
+        let mut command = folder.command("env");
+        command.args(["--default-signal", MESHLANE]);
         let mut child = command.args(["process", "a.gltf", "-o", "out/a.obj"]).stderr(Stdio::null()).spawn().unwrap();
         while folder.list("out").len() == 1 {
             assert_eq!(child.try_wait().unwrap(), None);
