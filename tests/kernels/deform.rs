@@ -73,9 +73,22 @@ fn a_decal_lands_on_the_posed_mesh_and_only_weighted_joints_must_exist() {
     assert_eq!(posed(&rest, &joints, &[[0.5, 0.5, 0.0, 0.0]; 3], &lift).unwrap_err().kind(), ErrorKind::IndexRange);
 }
 
+/// The first vertices lead to triangles all over the mesh, so a topology does better to keep the triangles' order.
+fn with_scattered_first_corners(mesh: &TestMesh) -> TestMesh {
+    let mut triangles = Vec::from_iter(0..mesh.indices.len() / 3);
+    Random(3).shuffle(&mut triangles);
+    let mut scattered = mesh.unwelded();
+    scattered.indices.iter_mut().for_each(|index| *index += triangles.len() as u32);
+    let firsts = Vec::from_iter(triangles.iter().map(|triangle| scattered.vertices[triangle * 3]));
+    scattered.vertices.splice(..0, firsts);
+    (0..).zip(triangles).for_each(|(vertex, triangle)| scattered.indices[triangle * 3] = vertex);
+    scattered
+}
+
 #[test]
 fn a_topology_serves_later_frames_with_the_same_bits() {
-    for mut mesh in [TestMesh::ring(8000), TestMesh::ring(8000).shuffled()] {
+    let scattered = with_scattered_first_corners(&TestMesh::ring(40_000));
+    for mut mesh in [TestMesh::ring(8000), TestMesh::ring(8000).shuffled(), scattered] {
         let context = &mut Context::new();
         let topology = Topology::new(context, &LaidMesh::new(Layout::Packed, &mesh).mesh()).unwrap();
         mesh.vertices.iter_mut().for_each(|vertex| vertex[2] += (3.0 * vertex[0]).sin());

@@ -40,6 +40,7 @@ impl Topology {
         let mut workspace = context.workspace();
         let corners = workspace.scratch.take::<u32>(corner_count)?;
         order_triangles(workspace.step(), mesh, corners.as_chunks_mut().0)?;
+        keep_the_better_order(workspace.step(), mesh, corners.as_chunks_mut().0)?;
         topology.place_pages(workspace, corners)?;
         if topology.has_short_slots() {
             topology
@@ -168,6 +169,27 @@ fn order_triangles(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, ordered: &mut 
             let Some(&top) = waiting[..depth].last() else { break };
             next = earlier[top as usize];
         }
+    }
+    Ok(())
+}
+
+/// Restores the mesh's own order if that misses a small cache less often, as it does for some scans: following their
+/// vertices pulls triangles away from their neighbours.
+fn keep_the_better_order(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, ordered: &mut [[u32; 3]]) -> Result<()> {
+    const LINES: usize = 4096;
+    const RECORDS_IN_A_LINE: u32 = 4;
+    let own = workspace.scratch.take::<[u32; 3]>(ordered.len())?;
+    for (triangle, vertices) in own.iter_mut().enumerate() {
+        *vertices = mesh.triangle(triangle)?.map(|vertex| vertex as u32);
+    }
+    let cache = workspace.scratch.take::<u32>(LINES)?;
+    let mut misses = |triangles: &[[u32; 3]]| {
+        cache.fill(NONE);
+        let lines = triangles.as_flattened().iter().map(|vertex| vertex / RECORDS_IN_A_LINE);
+        lines.filter(|&line| std::mem::replace(&mut cache[line as usize % LINES], line) != line).count()
+    };
+    if misses(own) < misses(ordered) {
+        ordered.copy_from_slice(own);
     }
     Ok(())
 }
