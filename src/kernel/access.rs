@@ -31,6 +31,12 @@ struct Items<const N: usize> {
 /// How many items ahead a large stream is prefetched. Kernels read in bursts, which the processor does not foresee.
 const LOOKAHEAD: usize = 256;
 
+/// Asks for a later item of adjacent ones. Some processors do not foresee masked loads, which read them.
+#[inline(always)]
+pub(super) fn prefetch_adjacent(item: *const u8, stride: usize) {
+    prefetch(item.wrapping_add(stride.wrapping_mul(LOOKAHEAD)));
+}
+
 /// Refuses a stream that does not have `len` items of at least `needed` components.
 #[inline]
 pub(super) fn check_input(stream: &Stream<'_>, name: &str, len: usize, needed: usize) -> Result<()> {

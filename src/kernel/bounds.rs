@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::access::{Direct, Source, check_input};
+use super::access::{Direct, Source, check_input, prefetch_adjacent};
 use crate::buffer::Stream;
 use crate::math::{BoundingBox, BoundingSphere};
-use crate::simd::{Lanes, Quad, Scalar, Tier, Vector, Xyz, with_eight_lanes};
+use crate::simd::{LARGE_BYTES, Lanes, Quad, Scalar, Tier, Vector, Xyz, with_eight_lanes};
 use crate::{Context, Result};
 
 /// The box around some positions. NaN coordinates are skipped; no positions give [`BoundingBox::EMPTY`].
@@ -78,10 +78,15 @@ fn reaches_of<L: Lanes>(positions: &Source<'_, 3>) -> [f32; 6] {
     // Several boxes, so that one item does not wait for the last.
     let (mut min, mut max) = ([L::Quad::splat(f32::INFINITY); 4], [L::Quad::splat(f32::NEG_INFINITY); 4]);
     if let (Direct::Adjacent(first, stride), whole @ 4..) = (positions.direct(), positions.len()) {
+        let is_large = whole * stride > LARGE_BYTES;
         for start in (0..whole).step_by(4) {
             for at in 0..4 {
+                let address = first.wrapping_add((start.min(whole - 4) + at) * stride);
                 // SAFETY: the item exists.
-                let item = unsafe { L::read_item::<3>(first.add((start.min(whole - 4) + at) * stride)) };
+                let item = unsafe { L::read_item::<3>(address) };
+                if is_large {
+                    prefetch_adjacent(address, stride);
+                }
                 (min[at], max[at]) = (item.min(min[at]), item.max(max[at]));
             }
         }

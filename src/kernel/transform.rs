@@ -2,10 +2,10 @@
 
 use glam::{DMat3, Mat3, Mat4};
 
-use super::access::{Direct, Sink, Source, check_input, check_output};
+use super::access::{Direct, Sink, Source, check_input, check_output, prefetch_adjacent};
 use crate::buffer::{Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{Lanes, MAX_LANES, Pair, Quad, Scalar, Tier, Vector, Xyz, each, read_alone, with_lanes};
+use crate::simd::{LARGE_BYTES, Lanes, MAX_LANES, Pair, Quad, Scalar, Tier, Vector, Xyz, each, read_alone, with_lanes};
 use crate::{Context, Result};
 
 /// Writes each point moved by an affine `matrix`.
@@ -162,7 +162,11 @@ unsafe fn move_pairs<L: Lanes>(matrix: &Mat4, from: (*mut u8, usize), to: (*mut 
     unsafe {
         let last = move_pair::<L>(&columns, from.0.add((len - 2) * from.1), from.1);
         let mut sum = last;
+        let is_large = len * from.1 > LARGE_BYTES;
         for first in (0..len - 2).step_by(2) {
+            if is_large {
+                [from, to].into_iter().for_each(|(start, stride)| prefetch_adjacent(start.add(first * stride), stride));
+            }
             let points = move_pair::<L>(&columns, from.0.add(first * from.1), from.1);
             write_pair::<L>(points, to.0.add(first * to.1), to.1);
             sum = sum + points;
