@@ -75,13 +75,14 @@ fn a_decal_lands_on_the_posed_mesh_and_only_weighted_joints_must_exist() {
 
 /// The first vertices lead to triangles all over the mesh, so a topology does better to keep the triangles' order.
 fn with_scattered_first_corners(mesh: &TestMesh) -> TestMesh {
-    let mut triangles = Vec::from_iter(0..mesh.indices.len() / 3);
-    Random(3).shuffle(&mut triangles);
+    let count = mesh.indices.len() / 3;
+    let mut firsts = Vec::from_iter(0..count);
+    Random(3).shuffle(&mut firsts);
     let mut scattered = mesh.unwelded();
-    scattered.indices.iter_mut().for_each(|index| *index += triangles.len() as u32);
-    let firsts = Vec::from_iter(triangles.iter().map(|triangle| scattered.vertices[triangle * 3]));
-    scattered.vertices.splice(..0, firsts);
-    (0..).zip(triangles).for_each(|(vertex, triangle)| scattered.indices[triangle * 3] = vertex);
+    for (corner, &index) in mesh.indices.iter().enumerate() {
+        let vertex = if corner % 3 == 0 { firsts[corner / 3] } else { corner % 3 * count + corner / 3 };
+        (scattered.indices[corner], scattered.vertices[vertex]) = (vertex as u32, mesh.vertices[index as usize]);
+    }
     scattered
 }
 
