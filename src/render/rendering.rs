@@ -108,7 +108,7 @@ impl Painter {
         if let Descriptor::Image(info) = &mut texture {
             info.image_view = image.attachment(face);
         }
-        let no_parameters = Descriptor::Buffer(self.frames.slice(Purpose::Scratch, 0)?.range());
+        let no_parameters = Descriptor::Buffer(self.frames.copy_of(Purpose::Scratch, &[])?.range());
         let mut descriptors = [texture; 1 + 2 * TEXTURE_SLOTS as usize];
         descriptors[0] = no_parameters;
         self.frames.descriptor_set(Set::Textures, &descriptors)

@@ -242,7 +242,10 @@ impl Frames {
     /// A copy of `bytes` in host memory. The open frame can read it even after it is dropped.
     pub fn copy_of(&self, purpose: Purpose, bytes: &[u8]) -> Result<Slice> {
         let mut slice = self.slice(purpose, bytes.len())?;
-        slice.bytes_mut()[..bytes.len()].copy_from_slice(bytes);
+        let (copy, padding) = slice.bytes_mut().split_at_mut(bytes.len());
+        copy.copy_from_slice(bytes);
+        // A driver may read all of a range that is bound.
+        padding.fill(0);
         slice.flush().map(|()| slice)
     }
 
