@@ -10,7 +10,9 @@ mod several;
 mod shares;
 mod whole;
 
-use super::access::{Sink, Source};
+use std::ops::Range;
+
+use super::access::{Direct, Sink, Source};
 use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, corner_points, room_to_sort, sort_into_classes};
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
@@ -20,7 +22,6 @@ use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, wit
 use crate::{Context, Result};
 use groups::Grouping;
 use shares::Point;
-use whole::Target;
 
 /// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
 ///
@@ -35,12 +36,37 @@ pub fn mikktspace_tangents(
     let output = Sink::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
     let mut workspace = context.workspace();
     let joined = PointMesh::of(&mut workspace, mesh, vertices, options)?;
-    joined.run(workspace, Target::Corners(output), &mut |point, tangents| {
-        for (corner, &tangent) in joined.fans.fan(point).iter().zip(tangents) {
-            output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
+    // Lists grow until the last fan is done, and a failure must write nothing.
+    let (by_point, mut by_corner) = (workspace.scratch.take(joined.fans.spans.len())?, workspace.scratch.list()?);
+    joined.run(workspace.step(), &Shared::new(by_point), &mut |point, tangents| {
+        joined
+            .fans
+            .fan(point)
+            .iter()
+            .zip(tangents)
+            .try_for_each(|(&corner, &tangent)| by_corner.push((corner, tangent)))
+    })?;
+    // SAFETY: each job has corners of its own.
+    let shared = unsafe { Disjoint::new(output) };
+    workspace
+        .jobs
+        .run_ranges(joined.points.len(), GRAIN, &|slots| write_corners(*shared, slots, joined.points, by_point));
+    for &(corner, tangent) in by_corner.into_slice().iter() {
+        output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
+    }
+    Ok(())
+}
+
+/// Gives each of some corners its point's tangent.
+fn write_corners(output: Sink<'_, 4>, slots: Range<usize>, points: &[u32], by_point: &[[f32; 4]]) {
+    let tangents = points[slots.clone()].iter().map(|&point| Baseline::new(by_point[point as usize]));
+    match output.direct() {
+        // SAFETY: the output has an item for each corner.
+        Direct::Adjacent(first, stride) => {
+            slots.zip(tangents).for_each(|(slot, it)| unsafe { it.write(first.add(slot * stride)) })
         }
-        Ok(())
-    })
+        _ => slots.zip(tangents).for_each(|(slot, tangent)| output.set_item::<Baseline>(slot, tangent)),
+    }
 }
 
 /// Lends the tangents of [`mikktspace_tangents`] one after another, which takes no array of them all.
@@ -152,7 +178,7 @@ impl<'a> PointMesh<'a> {
         let entries = workspace.scratch.take::<Entry>(room_to_sort(self.fans.largest))?;
         let (mut others, mut moves) = (workspace.scratch.list()?, workspace.scratch.list()?);
         let shared = Shared::new(first);
-        self.run(workspace.step(), Target::Points(&shared), &mut |point, tangents| {
+        self.run(workspace.step(), &shared, &mut |point, tangents| {
             for ((entry, &corner), &tangent) in entries.iter_mut().zip(self.fans.fan(point)).zip(tangents) {
                 *entry = Entry::new(corner, tangent, [0.0; 2]);
             }
@@ -172,15 +198,18 @@ impl<'a> PointMesh<'a> {
         Ok(PointTangents { first, others: others.into_slice(), moves: moves.into_slice() })
     }
 
-    /// Writes the fans that are one group to `target`, and hands each of the others to `by_corner`.
-    fn run(self, mut workspace: Workspace<'_>, target: Target<'_>, by_corner: CornerTangents<'_>) -> Result<()> {
+    /// Writes the fans that are one group to `by_point`, and hands each of the others to `by_corner`.
+    fn run(
+        self,
+        mut workspace: Workspace<'_>,
+        by_point: &Shared<'_, [f32; 4]>,
+        by_corner: CornerTangents<'_>,
+    ) -> Result<()> {
         let (tier, mut grouping) = (workspace.tier, Grouping::take(&mut workspace.scratch, self)?);
         let mut settling = orientation::Settling::take(&mut workspace.scratch, self)?;
-        // SAFETY: each point and each corner is in one fan.
-        let target = unsafe { Disjoint::new(target) };
         let verdicts = self
             .fans
-            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, *target)))?;
+            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, by_point)))?;
         self.run_several(tier, verdicts, by_corner)?;
         settling.recall_contested(self.fans, verdicts);
         let marked =

@@ -4,8 +4,7 @@ use super::groups::NONE;
 use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Share, UPRIGHT, finished};
 use super::{PointMesh, scalar};
 use crate::context::Shared;
-use crate::kernel::access::{Direct, Sink};
-use crate::kernel::fans::{Bundles, Corner, SMALL_FAN, Verdict};
+use crate::kernel::fans::{Bundles, SMALL_FAN, Verdict};
 use crate::simd::{Aligned, LARGE_BYTES, Lanes, MAX_LANES, Vector, Xyz, each, prefetch};
 
 pub(super) const SEVERAL_GROUPS: Verdict = 1;
@@ -18,17 +17,11 @@ pub(super) const CLAIMS_UPRIGHT: Verdict = 8;
 pub(super) const CLAIMS_MIRRORED: Verdict = 16;
 pub(super) const CLAIMS: Verdict = CLAIMS_UPRIGHT | CLAIMS_MIRRORED;
 
-#[derive(Clone, Copy)]
-pub(super) enum Target<'a> {
-    Corners(Sink<'a, 4>),
-    Points(&'a Shared<'a, [f32; 4]>),
-}
-
 /// The points after and before a row of corners.
 pub(super) type Neighbors = [[u32; MAX_LANES]; 2];
 
 #[inline(always)]
-pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, target: Target<'_>) {
+pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, by_point: &Shared<'_, [f32; 4]>) {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
     let mut shares = [Share::<L>::none(); SMALL_FAN];
@@ -62,14 +55,9 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, ta
             #[inline(always)]
             |lane, tangent| tangent.store(&mut tangents[lane]),
         );
-        match target {
-            Target::Corners(output) => write_corners::<L>(output, rows, tangents),
-            Target::Points(output) => {
-                for lane in 0..L::LANES {
-                    // SAFETY: the point is this job's.
-                    unsafe { output.set(points[lane] as usize, tangents[lane]) };
-                }
-            }
+        for lane in 0..L::LANES {
+            // SAFETY: the point is this job's.
+            unsafe { by_point.set(points[lane] as usize, tangents[lane]) };
         }
         let [upright, mirrored, follower, collapsed] = each(
             #[inline(always)]
@@ -98,24 +86,6 @@ fn leaning<L: Lanes>(shares: &[Share<L>], all_lead: bool, normal: Xyz<L>) -> Lea
         (along_u, along_v) = (share.along_u.replaced(follows, along_u), share.along_v.replaced(follows, along_v));
     }
     Leaning::new(along_u, along_v, normal)
-}
-
-#[inline(always)]
-fn write_corners<L: Lanes>(output: Sink<'_, 4>, rows: &[[Corner; MAX_LANES]], tangents: &[[f32; 4]; MAX_LANES]) {
-    for corners in rows {
-        let lanes = corners.iter().zip(tangents).take(L::LANES);
-        let lanes = lanes.map(|(corner, tangent)| (corner.slot(), L::Quad::load(tangent)));
-        if let Direct::Adjacent(first, stride) = output.direct() {
-            for (slot, tangent) in lanes {
-                // SAFETY: the output has an item for each corner.
-                unsafe { tangent.write(first.add(slot * stride)) };
-            }
-        } else {
-            for (slot, tangent) in lanes {
-                output.set_item::<L>(slot, tangent);
-            }
-        }
-    }
 }
 
 /// Whether a fan's triangles join edge to edge in one ring or strip, with no edge that a third could claim.
