@@ -7,7 +7,7 @@ use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::error::{ensure, error};
 use crate::kernel::access::{Sink, Source, check_input, check_output};
 use crate::kernel::{Mesh, UNUSED};
-use crate::simd::{Baseline, Vector};
+use crate::simd::{Baseline, Scalar, Vector};
 
 /// Points on a mesh, as a decal or a batch of rays gives them.
 #[derive(Clone, Copy, Debug)]
@@ -140,12 +140,14 @@ impl<'a> SurfacePoints<'a> {
         influences.check_shape(mesh.vertex_count())?;
         check_output(&joints, "joints", self.len(), 1)?;
         check_output(&weights, "weights", self.len(), room)?;
+        // Which NaN comes out of two differs between processors, and would change the order too.
+        let one_nan = |weight: f32| Scalar(weight).with_one_nan().0;
         let merged = |point: usize| -> Result<[(f64, f32); 3 * MAX_INFLUENCES]> {
             let (mut merged, mut count) = ([(0.0, 0.0); 3 * MAX_INFLUENCES], 0);
             for (vertex, share) in self.corners(mesh, point)?.into_iter().flatten().zip(corner_weights.item(point)) {
                 for (joint, weight) in influences.of(vertex).filter(|(_, weight)| weight * share != 0.0) {
                     let at = merged[..count].iter().position(|known| known.0 == joint).unwrap_or(count);
-                    (merged[at], count) = ((joint, merged[at].1 + weight * share), count.max(at + 1));
+                    (merged[at], count) = ((joint, one_nan(merged[at].1 + weight * share)), count.max(at + 1));
                 }
             }
             merged[..count].sort_unstable_by(|a, b| b.1.abs().total_cmp(&a.1.abs()).then(a.0.total_cmp(&b.0)));
@@ -168,7 +170,7 @@ impl<'a> SurfacePoints<'a> {
             for at in 0..room {
                 let (joint, weight) = merged.get(at).copied().unwrap_or_default();
                 joints.set_f64(point, at, joint);
-                weights.set(point, at, if kept != 0.0 { weight * (all / kept) } else { weight });
+                weights.set(point, at, one_nan(if kept != 0.0 { weight * (all / kept) } else { weight }));
             }
         }
         Ok(())
