@@ -60,12 +60,11 @@ pub fn mikktspace_tangents(
 /// Gives each of some corners its point's tangent.
 fn write_corners(output: Sink<'_, 4>, slots: Range<usize>, points: &[u32], by_point: &[[f32; 4]]) {
     let tangents = points[slots.clone()].iter().map(|&point| Baseline::new(by_point[point as usize]));
-    match output.direct() {
+    if let Direct::Adjacent(first, stride) = output.direct() {
         // SAFETY: the output has an item for each corner.
-        Direct::Adjacent(first, stride) => {
-            slots.zip(tangents).for_each(|(slot, it)| unsafe { it.write(first.add(slot * stride)) })
-        }
-        _ => slots.zip(tangents).for_each(|(slot, tangent)| output.set_item::<Baseline>(slot, tangent)),
+        slots.zip(tangents).for_each(|(slot, tangent)| unsafe { tangent.write(first.add(slot * stride)) });
+    } else {
+        slots.zip(tangents).for_each(|(slot, tangent)| output.set_item::<Baseline>(slot, tangent));
     }
 }
 
