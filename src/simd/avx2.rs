@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::traits::operators;
-use super::{Baseline, Doubles, Lanes, Pair, Tier, Vector};
+use super::{Baseline, Doubles, Lanes, Pair, Vector};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -14,7 +14,7 @@ pub(crate) struct Avx2(__m256);
 /// Intrinsics of a tier above the baseline.
 macro_rules! detected {
     ($intrinsics:expr) => {
-        // SAFETY: only `with_lanes!` names these types, and `enter` checks the processor first.
+        // SAFETY: only `with_lanes!` names these types, and it checks the processor first.
         unsafe { $intrinsics }
     };
 }
@@ -148,16 +148,6 @@ impl Lanes for Avx2 {
     type Pair = Self;
     type Doubles = Avx2Doubles;
 
-    #[inline(always)]
-    fn enter<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
-        fn enabled<R>(body: impl FnOnce() -> R) -> R {
-            super::align_stack();
-            body()
-        }
-        assert!(Tier::detect() >= Tier::Avx2);
-        detected!(enabled(body))
-    }
     #[inline(always)]
     fn from_items(mut item: impl FnMut(usize) -> Baseline) -> [Self; 4] {
         macro_rules! row {

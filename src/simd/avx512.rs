@@ -6,7 +6,7 @@ use bytemuck::cast;
 
 use super::avx2::{Avx2Doubles, detected, transpose_quads};
 use super::traits::operators;
-use super::{Avx2, Baseline, Lanes, MAX_LANES, Tier, Vector, each};
+use super::{Avx2, Baseline, Lanes, MAX_LANES, Vector, each};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -94,16 +94,6 @@ impl Lanes for Avx512 {
     type Pair = Avx2;
     type Doubles = Avx2Doubles;
 
-    #[inline(always)]
-    fn enter<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
-        fn enabled<R>(body: impl FnOnce() -> R) -> R {
-            super::align_stack();
-            body()
-        }
-        assert!(Tier::detect() >= Tier::Avx512);
-        detected!(enabled(body))
-    }
     #[inline(always)]
     fn from_items(mut item: impl FnMut(usize) -> Baseline) -> [Self; 4] {
         macro_rules! row {

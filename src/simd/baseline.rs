@@ -95,10 +95,6 @@ impl Lanes for Baseline {
     type Pair = Array<Self, 2>;
     type Doubles = super::doubles::PlainDoubles;
 
-    #[inline(never)]
-    fn enter<R>(body: impl FnOnce() -> R) -> R {
-        body()
-    }
     #[inline(always)]
     fn from_items(mut item: impl FnMut(usize) -> Self) -> [Self; 4] {
         Self::transposed([item(0), item(1), item(2), item(3)])

@@ -45,13 +45,56 @@ macro_rules! with_lanes {
             _ => $crate::simd::with_lanes!(@enter Baseline, $L, $body),
         }
     };
-    (@enter $Lanes:ident, $L:ident, $body:expr) => {{
+    (@enter Scalar, $L:ident, $body:expr) => { $crate::simd::with_lanes!(@plain scalar, Scalar, $L, $body) };
+    (@enter Baseline, $L:ident, $body:expr) => { $crate::simd::with_lanes!(@plain baseline, Baseline, $L, $body) };
+    (@enter Avx2, $L:ident, $body:expr) => {
+        $crate::simd::with_lanes!(@wide avx2, Avx2, "avx2,fma,f16c,bmi1,bmi2,popcnt", $L, $body)
+    };
+    (@enter Avx512, $L:ident, $body:expr) => {
+        $crate::simd::with_lanes!(
+            @wide avx512, Avx512, "avx2,fma,f16c,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw", $L, $body
+        )
+    };
+    // Each use defines its own function, so a profiler names the kernel and the tier, and kernels compile apart.
+    (@plain $name:ident, $Lanes:ident, $L:ident, $body:expr) => {{
         #[allow(dead_code)]
         type $L = $crate::simd::$Lanes;
-        <$crate::simd::$Lanes as $crate::simd::Lanes>::enter(
-            #[inline(always)]
-            || $body,
-        )
+        #[inline(never)]
+        fn $name<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        if const { $crate::simd::is_left_out($crate::simd::Tier::$Lanes) } {
+            unreachable!("MESHLANE_QUICK_BUILD left this tier out")
+        } else {
+            $name(
+                #[inline(always)]
+                || $body,
+            )
+        }
+    }};
+    (@wide $name:ident, $Lanes:ident, $features:literal, $L:ident, $body:expr) => {{
+        #[allow(dead_code)]
+        type $L = $crate::simd::$Lanes;
+        #[inline(always)]
+        #[allow(unsafe_code)]
+        fn checked<R>(body: impl FnOnce() -> R) -> R {
+            assert!($crate::simd::Tier::detect() >= $crate::simd::Tier::$Lanes);
+            // SAFETY: the processor has the tier.
+            unsafe { $name(body) }
+        }
+        #[target_feature(enable = $features)]
+        fn $name<R>(body: impl FnOnce() -> R) -> R {
+            $crate::simd::align_stack();
+            body()
+        }
+        if const { $crate::simd::is_left_out($crate::simd::Tier::$Lanes) } {
+            unreachable!("MESHLANE_QUICK_BUILD left this tier out")
+        } else {
+            checked(
+                #[inline(always)]
+                || $body,
+            )
+        }
     }};
 }
 pub(crate) use with_lanes;
@@ -68,6 +111,16 @@ macro_rules! with_eight_lanes {
     };
 }
 pub(crate) use with_eight_lanes;
+
+/// `MESHLANE_QUICK_BUILD` lists the tiers to compile, by their numbers, for a shorter wait while working on a kernel.
+pub(crate) const fn is_left_out(tier: Tier) -> bool {
+    let Some(built) = option_env!("MESHLANE_QUICK_BUILD") else { return false };
+    let (built, mut at) = (built.as_bytes(), 0);
+    while at < built.len() && built[at] != b'0' + tier as u8 {
+        at += 1;
+    }
+    at == built.len()
+}
 
 /// Asks for a cache line. Any address will do.
 #[inline(always)]
@@ -107,7 +160,7 @@ pub(crate) struct Aligned<T>(pub T);
 /// where a spill then crosses a page, a frame takes a quarter longer.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn align_stack() {
+pub(crate) fn align_stack() {
     let anchor = std::mem::MaybeUninit::<Aligned<u8>>::uninit();
     // SAFETY: it does nothing.
     unsafe { std::arch::asm!("/* {} */", in(reg) anchor.as_ptr(), options(readonly, nostack, preserves_flags)) };

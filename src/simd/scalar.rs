@@ -80,10 +80,6 @@ impl Lanes for Scalar {
     type Pair = Array<Self::Quad, 2>;
     type Doubles = super::doubles::PlainDoubles;
 
-    #[inline(never)]
-    fn enter<R>(body: impl FnOnce() -> R) -> R {
-        body()
-    }
     #[inline(always)]
     fn from_items(mut item: impl FnMut(usize) -> Self::Quad) -> [Self; 4] {
         item(0).0

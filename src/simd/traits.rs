@@ -192,8 +192,6 @@ pub(crate) trait Lanes: Vector {
     type Pair: Pair<Quad = Self::Quad>;
     type Doubles: super::Doubles;
 
-    /// Runs `body` with this tier's instructions enabled. Panics if the processor lacks them.
-    fn enter<R>(body: impl FnOnce() -> R) -> R;
     /// The components of one item for each lane.
     fn from_items(item: impl FnMut(usize) -> Self::Quad) -> [Self; 4];
     /// Hands out each lane's item, in order.
