@@ -68,7 +68,7 @@ gallery:
 # Races. All but the kernels' own, which needs only the core, share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
-.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-released race-process race-cook
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-process race-cook
 
 race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
@@ -84,9 +84,6 @@ race: race-tools
 
 race-solids race-shapes race-planet race-render race-files: race-%: race-tools
 	$(RACE) $*
-
-race-released: race-tools
-	benches/race/released.sh
 
 race-cook: race-tools
 	cargo build --release --locked

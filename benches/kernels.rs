@@ -23,7 +23,7 @@ fn main() -> meshlane::Result<()> {
     let [laid, loose] = [&source, &source.unwelded()].map(|mesh| LaidMesh::new(Layout::Planar, mesh));
     let (mesh, [position, normal, _], loose) = (laid.mesh(), laid.streams(), loose.streams());
     let (mut output, mut remap) = (Laid::<4>::blank(Layout::Planar, mesh.corner_count()), vec![0; mesh.corner_count()]);
-    let (topology, mut bvh) = (Topology::new(&mut Context::new(), &mesh)?, Bvh::new(&mut Context::new(), &mesh)?);
+    let mut bvh = Bvh::new(&mut Context::new(), &mesh)?;
     let projector = Projector::new(DVec3::new(1.0, 0.0, 0.4), meters(0.4), meters(0.4), meters(0.4));
     let joints: Vec<_> = (0..mesh.vertex_count() * 4).map(|at| (at / 999 % 16 + at % 4) as u8).collect();
     let (weights, matrices) = (vec![0.25f32; joints.len()], [Mat4::IDENTITY; 20]);
@@ -42,11 +42,9 @@ fn main() -> meshlane::Result<()> {
     }
     benchmarks! { context:
         "normals" => vertex_normals(context, &mesh, &Default::default(), output.stream_mut());
-        "prepared_normals" => topology.vertex_normals(context, &mesh, &Default::default(), output.stream_mut());
         "flat_normals" => flat_normals(context, &mesh, output.stream_mut());
         "creased_normals" => creased_normals(context, &mesh, &CreaseOptions::default().cell(meters(0.0)), output.stream_mut());
         "tangents" => vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
-        "prepared_tangents" => topology.vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
         "mikktspace" => mikktspace_tangents(context, &mesh, &Default::default(), output.stream_mut());
         "exact_weld" => weld(context, &loose, &WeldOptions::default(), &mut remap);
         "grid_weld" => weld(context, &loose, &WeldOptions::new(WeldRule::Grid, 1e-4), &mut remap);

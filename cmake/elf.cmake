@@ -14,7 +14,7 @@ add_library(meshlane::shared ALIAS meshlane_shared)
 set_target_properties(meshlane meshlane_shared PROPERTIES OUTPUT_NAME meshlane LINKER_LANGUAGE C
     INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 set_target_properties(meshlane_shared PROPERTIES
-    EXPORT_NAME shared VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    EXPORT_NAME shared VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set(system_libraries -lpthread -ldl -lm)
 target_link_libraries(meshlane INTERFACE ${system_libraries})
 target_link_libraries(meshlane_shared PRIVATE ${system_libraries})

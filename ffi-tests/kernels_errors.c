@@ -13,7 +13,6 @@ static void check_refused(meshlane_context *context, const meshlane_mesh *mesh, 
     meshlane_projector projector = {sizeof projector, {0}, {0}, {9, 9, 9}};
     meshlane_decal_output decal = {sizeof decal, 3, 0, three};
     /* A failure clears a handle, unless there is no context. */
-    meshlane_topology *topology = context ? (void *)out : NULL;
     meshlane_bvh *bvh = context ? (void *)out : NULL;
     CHECK_STATUS(context, meshlane_vertex_normals(context, mesh, NULL, &three), status, words);
     CHECK_STATUS(context, meshlane_flat_normals(context, mesh, &three), status, words);
@@ -21,9 +20,8 @@ static void check_refused(meshlane_context *context, const meshlane_mesh *mesh, 
     CHECK_STATUS(context, meshlane_vertex_tangents(context, mesh, NULL, &four), status, words);
     CHECK_STATUS(context, meshlane_mikktspace_tangents(context, mesh, NULL, &four), status, words);
     CHECK_STATUS(context, meshlane_decal(context, mesh, &projector, &decal), status, words);
-    CHECK_STATUS(context, meshlane_topology_create(context, mesh, &topology), status, words);
     CHECK_STATUS(context, meshlane_bvh_create(context, mesh, &bvh), status, words);
-    CHECK(!topology && !bvh && memcmp(out, untouched, sizeof out) == 0);
+    CHECK(!bvh && memcmp(out, untouched, sizeof out) == 0);
 }
 
 int main(void) {

@@ -48,17 +48,10 @@ static void check_directions(meshlane_context *context, int layout, const meshla
     size_t count = mesh->vertex_count, corners = mesh->index_count;
     meshlane_stream_mut normals = floats(layout, count, 3), tangents = floats(layout, count, 4);
     meshlane_stream_mut corner_normals = floats(layout, corners, 3), corner_tangents = floats(layout, corners, 4);
-    meshlane_topology *topology;
     CHECK_OK(context, meshlane_vertex_normals(context, mesh, NULL, &normals));
     check_all(&normals, count, 0, 0, 1);
     CHECK_OK(context, meshlane_vertex_tangents(context, mesh, NULL, &tangents));
     check_all(&tangents, count, 1, 0, 0);
-    CHECK_OK(context, meshlane_topology_create(context, mesh, &topology));
-    CHECK_OK(context, meshlane_topology_vertex_normals(context, topology, mesh, NULL, &normals));
-    check_all(&normals, count, 0, 0, 1);
-    CHECK_OK(context, meshlane_topology_vertex_tangents(context, topology, mesh, NULL, &tangents));
-    check_all(&tangents, count, 1, 0, 0);
-    meshlane_topology_destroy(topology);
     CHECK_OK(context, meshlane_flat_normals(context, mesh, &corner_normals));
     check_all(&corner_normals, corners, 0, 0, 1);
     CHECK_OK(context, meshlane_creased_normals(context, mesh, 1, NULL, &corner_normals));
@@ -104,7 +97,7 @@ static void check_queries(meshlane_context *context, int layout, const meshlane_
     options.bvh = bvh;
     CHECK_OK(context, meshlane_decal_batch(context, mesh, &projector, 1, &options, &decal, NULL));
     check_all(&decal.tangent, corners, 1, 0, 0);
-    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, mesh, &ray, &hit));
+    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &ray, &hit));
     CHECK(hit.found && hit.triangle == 0 && hit.distance == 2);
     meshlane_bvh_destroy(bvh);
     CHECK_OK(context, meshlane_bounding_box(context, &mesh->position, mesh->vertex_count, min, max));

@@ -35,7 +35,7 @@ int main(void) {
 
     meshlane_bvh_ray ray = {sizeof ray, {0, 0, 1}, {0, 0, -1}, .side = MESHLANE_SIDE_BOTH, .min_distance = 1e-4f};
     meshlane_bvh_hit hit = {sizeof hit};
-    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &mesh, &ray, &hit));
+    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &ray, &hit));
     CHECK(hit.found && hit.distance == 2 && hit.triangle == 0);
 
     const float from[] = {0, 0, 5, 0, 0, 5, 0, 0, 5}, along[] = {0, 0, -1, 0, 0, -1, 0, 0, 0}, limits[] = {0, 3, 0};
@@ -44,7 +44,7 @@ int main(void) {
     meshlane_rays rays = {
         sizeof rays, 3, {{from, from + 1, from + 2}, 12}, {{along, along + 1, along + 2}, 12}, {{limits}, 4}};
     meshlane_ray_hits hits = {sizeof hits, {{triangles}, 4, MESHLANE_FORMAT_U32}, {{distances}, 4}};
-    CHECK_OK(context, meshlane_bvh_raycast_batch(context, bvh, &mesh, &rays, &hits));
+    CHECK_OK(context, meshlane_bvh_raycast_batch(context, bvh, &rays, &hits));
     CHECK(triangles[0] == 2 && distances[0] == 4 && distances[1] == 0);
     CHECK(triangles[1] == MESHLANE_UNUSED && triangles[2] == MESHLANE_UNUSED);
 

@@ -9,6 +9,8 @@
 #include "meshlane/kernels.h"
 /* Rays and queries: a tree over a mesh, watertight ray casts, closest points and overlaps. */
 #include "meshlane/rays.h"
+/* Rays and decals across a level and its characters. */
+#include "meshlane/world.h"
 /* Geometries, which own their attributes, index, groups and morph targets, with builders and operations for them. */
 #include "meshlane/geometry.h"
 /* Ordering triangles and vertices for the GPU, and simplifying meshes for levels of detail. */

@@ -61,7 +61,6 @@ using Geometry = Handle<meshlane_geometry, meshlane_geometry_destroy>;
 using GeometryStore = Handle<meshlane_geometry_store, meshlane_geometry_store_destroy>;
 using Hull = Handle<meshlane_hull, meshlane_hull_destroy>;
 using InterleavedBuffer = Handle<meshlane_interleaved_buffer, meshlane_interleaved_buffer_destroy>;
-using Topology = Handle<meshlane_topology, meshlane_topology_destroy>;
 #ifdef MESHLANE_HAS_SHAPES
 using Curve = Handle<meshlane_curve, meshlane_curve_destroy>;
 using Font = Handle<meshlane_font, meshlane_font_destroy>;

@@ -72,7 +72,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     fn prefixed(self, place: &dyn fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+        Self::new(self.kind, format!("{}: {}", printable(&place.to_string()), self.message))
     }
 }
 
@@ -83,6 +83,17 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Text from a file or a path, with its control characters escaped, so that a terminal shows it and does not obey it.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    // These reorder the text around them.
+    let is_control =
+        |each: char| each.is_control() || matches!(each, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    text.chars().map(|each| if is_control(each) { each.escape_default().to_string() } else { each.into() }).collect()
+}
 
 /// `error!(Kind, "format", ...)` makes an [`Error`].
 macro_rules! error {

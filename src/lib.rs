@@ -8,6 +8,9 @@
 // Layers, lowest first: a module imports only from those above it. Blank lines keep rustfmt from sorting them.
 mod error;
 
+#[cfg(feature = "models")]
+mod warning;
+
 pub mod units;
 
 #[allow(unsafe_code)]
@@ -43,6 +46,15 @@ pub mod scene;
 pub mod xml3d;
 
 #[cfg(feature = "models")]
+pub mod animation;
+
+#[cfg(feature = "models")]
+mod model;
+
+#[cfg(feature = "models")]
+pub mod recipe;
+
+#[cfg(feature = "models")]
 pub mod io;
 
 #[cfg(feature = "render")]
@@ -63,3 +75,5 @@ mod manual;
 pub use context::{Context, Tier};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
+#[cfg(feature = "models")]
+pub use warning::{Warning, WarningKind};

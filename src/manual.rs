@@ -35,3 +35,18 @@ struct Animation;
 
 #[doc = include_str!("../docs/rays.md")]
 struct Rays;
+
+#[doc = include_str!("../docs/decals.md")]
+struct Decals;
+
+#[doc = include_str!("../docs/world.md")]
+struct World;
+
+#[doc = include_str!("../docs/saved-trees.md")]
+struct SavedTrees;
+
+#[doc = include_str!("../docs/gltf.md")]
+struct Gltf;
+
+#[doc = include_str!("../docs/fbx.md")]
+struct Fbx;

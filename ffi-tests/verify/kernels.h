@@ -62,21 +62,6 @@ static meshlane_status mikktspace_tangents(call *c) {
     return meshlane_mikktspace_tangents(c->context, c->mesh, TANGENT_OPTIONS, output(c, c->corners, 4));
 }
 
-static meshlane_status with_topology(call *c, bool tangents) {
-    meshlane_topology *topology = NULL;
-    meshlane_status status = meshlane_topology_create(c->context, c->mesh, &topology);
-    const meshlane_stream_mut *out = output(c, c->vertices, tangents ? 4 : 3);
-    if (status == MESHLANE_OK) {
-        status = tangents ? meshlane_topology_vertex_tangents(c->context, topology, c->mesh, TANGENT_OPTIONS, out)
-                          : meshlane_topology_vertex_normals(c->context, topology, c->mesh, NORMAL_OPTIONS, out);
-    }
-    meshlane_topology_destroy(topology);
-    return status;
-}
-
-static meshlane_status topology_normals(call *c) { return with_topology(c, false); }
-static meshlane_status topology_tangents(call *c) { return with_topology(c, true); }
-
 static meshlane_status weld(call *c, meshlane_weld_options options, size_t stream_count) {
     size_t unique_count = 0;
     options.struct_size = sizeof options;
@@ -145,7 +130,7 @@ static meshlane_status raycast_after_a_refit(call *c) {
     meshlane_bvh_hit hit = {sizeof hit};
     meshlane_status status = meshlane_bvh_create(c->context, &before, &bvh);
     if (!status) status = meshlane_bvh_refit(c->context, bvh, c->mesh);
-    if (!status) status = meshlane_bvh_raycast(c->context, bvh, c->mesh, &c->work->ray, &hit);
+    if (!status) status = meshlane_bvh_raycast(c->context, bvh, &c->work->ray, &hit);
     if (!status) memcpy(words(c, sizeof hit / 4), &hit, sizeof hit);
     meshlane_bvh_destroy(bvh);
     return status;
@@ -202,8 +187,6 @@ static const struct kernel {
     KERNEL(creased_normals),
     KERNEL(vertex_tangents),
     KERNEL(mikktspace_tangents),
-    KERNEL(topology_normals),
-    KERNEL(topology_tangents),
     KERNEL(weld_exactly),
     KERNEL(weld_on_a_grid),
     KERNEL(weld_by_distance),

@@ -16,7 +16,7 @@ static meshlane_status cast_many(call *c, const meshlane_bvh *bvh) {
     meshlane_ray_hits hits = {sizeof hits};
     hits.triangle = *output_as(c, (layout){MESHLANE_FORMAT_U32}, count, 1);
     hits.distance = *output(c, count, 1), hits.barycentric = *output(c, count, 3);
-    return meshlane_bvh_raycast_batch(c->context, bvh, c->mesh, &rays, &hits);
+    return meshlane_bvh_raycast_batch(c->context, bvh, &rays, &hits);
 }
 
 static meshlane_status ask_near_a_point(call *c, const meshlane_bvh *bvh) {

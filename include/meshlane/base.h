@@ -201,7 +201,7 @@ typedef struct meshlane_stream_mut {
 /** The first of the version's three numbers. */
 #define MESHLANE_VERSION_MAJOR 0
 /** The second. */
-#define MESHLANE_VERSION_MINOR 1
+#define MESHLANE_VERSION_MINOR 2
 /** The third. */
 #define MESHLANE_VERSION_PATCH 0
 /** The header's version as one number, which rises with each release. */

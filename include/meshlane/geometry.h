@@ -178,6 +178,8 @@ meshlane_status meshlane_geometry_weld(struct meshlane_context *context,
                                        const struct meshlane_geometry_weld_options *options,
                                        struct meshlane_geometry **result);
 
+/* ---- Decals on a geometry ---- */
+
 /** Makes the part of a geometry inside a projector's box, without an index, with uv from the box. It has normals when
  * the geometry has and something is inside. */
 MESHLANE_API

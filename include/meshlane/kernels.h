@@ -138,37 +138,6 @@ meshlane_status meshlane_mikktspace_tangents(struct meshlane_context *context,
                                              const struct meshlane_tangent_options *options,
                                              const struct meshlane_stream_mut *corner_tangents);
 
-/* ---- Normals and tangents of a mesh that deforms ---- */
-
-/** A mesh's triangles, prepared once to make the normals and tangents of each later frame cheaper.
- * Any number of threads can use one at once, each with its own context. */
-typedef struct meshlane_topology meshlane_topology;
-
-/** Prepares a mesh's triangles, in memory from the context's allocator. It keeps no pointer to the mesh. */
-MESHLANE_API
-meshlane_status meshlane_topology_create(struct meshlane_context *context,
-                                         const struct meshlane_mesh *mesh,
-                                         struct meshlane_topology **topology);
-
-/** Frees a topology. NULL is ignored. */
-MESHLANE_API void meshlane_topology_destroy(struct meshlane_topology *topology);
-
-/** `meshlane_vertex_normals`, with the same bits. The mesh's index is not read. */
-MESHLANE_API
-meshlane_status meshlane_topology_vertex_normals(struct meshlane_context *context,
-                                                 const struct meshlane_topology *topology,
-                                                 const struct meshlane_mesh *mesh,
-                                                 const struct meshlane_normal_options *options,
-                                                 const struct meshlane_stream_mut *normals);
-
-/** `meshlane_vertex_tangents`, with the same bits. The mesh's index is not read. */
-MESHLANE_API
-meshlane_status meshlane_topology_vertex_tangents(struct meshlane_context *context,
-                                                  const struct meshlane_topology *topology,
-                                                  const struct meshlane_mesh *mesh,
-                                                  const struct meshlane_tangent_options *options,
-                                                  const struct meshlane_stream_mut *tangents);
-
 /* ---- Bounds and transforms of streams ---- */
 
 /** Writes the least and the greatest of each coordinate to three floats each. NaN is skipped, and no positions give

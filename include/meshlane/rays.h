@@ -6,7 +6,7 @@
  *     meshlane_status status = meshlane_bvh_create(context, &mesh, &bvh);
  *     meshlane_bvh_ray ray = {sizeof ray, {0, 10, 0}, {0, -1, 0}};
  *     meshlane_bvh_hit hit = {sizeof hit};
- *     if (status == MESHLANE_OK) status = meshlane_bvh_raycast(context, bvh, &mesh, &ray, &hit);
+ *     if (status == MESHLANE_OK) status = meshlane_bvh_raycast(context, bvh, &ray, &hit);
  *     meshlane_bvh_destroy(bvh); */
 /* Generated from src/ffi by `make header`. Do not edit. */
 #ifndef MESHLANE_RAYS_H
@@ -77,12 +77,11 @@ typedef struct meshlane_bvh_hit {
 /** Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
  * No ray slips through a closed mesh at an edge or a vertex.
  *
- * The triangles are the tree's copy, as last built or refitted: of `mesh`, only the counts are compared with the tree's.
+ * The triangles are the tree's copy, as last built or refitted.
  * Set `hit->struct_size` before the call. */
 MESHLANE_API
 meshlane_status meshlane_bvh_raycast(struct meshlane_context *context,
                                      const struct meshlane_bvh *bvh,
-                                     const struct meshlane_mesh *mesh,
                                      const struct meshlane_bvh_ray *ray,
                                      struct meshlane_bvh_hit *hit);
 
@@ -121,7 +120,6 @@ typedef struct meshlane_ray_hits {
 MESHLANE_API
 meshlane_status meshlane_bvh_raycast_batch(struct meshlane_context *context,
                                            const struct meshlane_bvh *bvh,
-                                           const struct meshlane_mesh *mesh,
                                            const struct meshlane_rays *rays,
                                            const struct meshlane_ray_hits *hits);
 

@@ -19,6 +19,10 @@ pub struct Model(Shared<io::Model>);
 
 type Warnings = Vec<String>;
 
+fn messages(warnings: &[meshlane::Warning]) -> Warnings {
+    warnings.iter().map(ToString::to_string).collect()
+}
+
 /// A joint's name, parent and inverse bind matrix.
 type Joint = (String, Option<usize>, [f32; 16]);
 
@@ -27,7 +31,7 @@ type Placement = (usize, [f64; 16], Option<usize>, Vec<[f32; 16]>, Vec<f32>);
 
 impl Model {
     fn loaded(model: io::Model) -> (Self, Warnings) {
-        let warnings = model.warnings().to_vec();
+        let warnings = messages(model.warnings());
         (Self(Shared::new(model)), warnings)
     }
 }
@@ -52,7 +56,7 @@ impl Model {
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<Warnings> {
-        detached(py, || self.0.read().write(path))
+        detached(py, || Ok(messages(&self.0.read().write(path)?)))
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>, format: &str) -> PyResult<(Bound<'py, PyBytes>, Warnings)> {
@@ -61,7 +65,7 @@ impl Model {
             copy.copy_from_slice(&bytes);
             Ok(())
         });
-        Ok((copy?, warnings))
+        Ok((copy?, messages(&warnings)))
     }
 
     /// Each part's name, contents and group names.
@@ -120,7 +124,7 @@ impl Model {
         if let Some(ratio) = simplify {
             options = options.simplify(ratio);
         }
-        run(py, |context| self.0.write().cook(context, &options))
+        run(py, |context| Ok(messages(&self.0.write().cook(context, &options)?)))
     }
 
     fn center(&self, py: Python<'_>) -> PyResult<[f64; 3]> {

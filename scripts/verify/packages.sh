@@ -26,7 +26,7 @@ use_tree() (
     "$scratch/program"
     with_cmake "find_package-${1##*/}" "-DCMAKE_PREFIX_PATH=$1"
 
-    [[ $(readelf --dynamic "$1/lib/libmeshlane.so") =~ soname:\ \[libmeshlane\.so\.[0-9]+\] ]] || fail "no soname"
+    [[ $(readelf --dynamic "$1/lib/libmeshlane.so") =~ soname:\ \[libmeshlane\.so\.[0-9]+\.[0-9]+\] ]] || fail "no soname"
     # The header declares what the libraries define, and they define nothing else.
     declared_functions "$1" >"$scratch/declared"
     nm --dynamic --defined-only --format=just-symbols "$1/lib/libmeshlane.so" | sort | diff "$scratch/declared" -

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use glam::{DMat4, DQuat, DVec3, DVec4};
 
 use crate::Result;
-use crate::error::{ensure, error};
-use crate::io::Model;
+use crate::error::ensure;
 use crate::units::Duration;
 
 /// A node's matrix as the three values that a clip can replace one by one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::io) struct Transform {
+pub(crate) struct Transform {
     pub translation: DVec3,
     pub rotation: DQuat,
     pub scale: DVec3,
@@ -45,7 +44,7 @@ fn unit(rotation: DVec4) -> DQuat {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::io) enum Property {
+pub(crate) enum Property {
     Translation,
     /// A quaternion: x, y, z, w.
     Rotation,
@@ -55,7 +54,7 @@ pub(in crate::io) enum Property {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::io) enum Interpolation {
+pub(crate) enum Interpolation {
     Step,
     /// Spherical for rotations.
     Linear,
@@ -65,7 +64,7 @@ pub(in crate::io) enum Interpolation {
 
 /// The keyframes of one property of one node. Channels can share their arrays.
 #[derive(Clone, Debug)]
-pub(in crate::io) struct Channel {
+pub(crate) struct Channel {
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
@@ -100,7 +99,7 @@ impl Channel {
     }
 
     /// Before the first key and after the last, the value is that key's.
-    pub(super) fn at(&self, time: f32) -> Sample<'_> {
+    pub(crate) fn at(&self, time: f32) -> Sample<'_> {
         let next = self.times.partition_point(|&key| key <= time);
         let keys = [next.saturating_sub(1), next.min(self.times.len() - 1)];
         let [start, end] = keys.map(|key| f64::from(self.times[key]));
@@ -110,7 +109,7 @@ impl Channel {
 }
 
 /// A moment between two keys of a channel.
-pub(super) struct Sample<'a> {
+pub(crate) struct Sample<'a> {
     channel: &'a Channel,
     width: usize,
     keys: [usize; 2],
@@ -150,12 +149,12 @@ impl Sample<'_> {
     }
 }
 
-/// One animation of a model, such as a walk cycle. An [`Animator`](super::Animator) samples it.
+/// One animation of a model, such as a walk cycle. An [`Animator`](crate::io::Animator) samples it.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    name: String,
-    duration: Duration,
-    pub(in crate::io) channels: Arc<Vec<Channel>>,
+    pub(crate) name: String,
+    pub(crate) duration: Duration,
+    pub(crate) channels: Arc<Vec<Channel>>,
 }
 
 impl Clip {
@@ -167,39 +166,5 @@ impl Clip {
     /// The time of its last keyframe.
     pub fn duration(&self) -> Duration {
         self.duration
-    }
-}
-
-impl Model {
-    /// The animation clips, in the file's order.
-    pub fn clips(&self) -> &[Clip] {
-        &self.clips
-    }
-
-    /// The number of the first clip with this name. If there is none, the error lists the names that there are.
-    pub fn find_clip(&self, name: &str) -> Result<usize> {
-        const LISTED: usize = 200;
-        self.clips.iter().position(|clip| clip.name == name).ok_or_else(|| {
-            let names: Vec<_> = self.clips.iter().take(LISTED).map(|clip| format!("{:?}", clip.name)).collect();
-            let known = match self.clips.len() {
-                0 => "the model has no clips".into(),
-                1..=LISTED => format!("the model has {}", names.join(", ")),
-                count => format!("the model has {} and {} more", names.join(", "), count - LISTED),
-            };
-            error!(Missing, "there is no clip named {name:?}; {known}")
-        })
-    }
-
-    /// Adds a clip of channels that have been validated. A node that it moves and that has no `transform` gets one
-    /// from its matrix.
-    pub(in crate::io) fn add_clip(&mut self, name: &str, channels: Vec<Channel>) {
-        for channel in channels.iter().filter(|channel| channel.property != Property::MorphWeights) {
-            let node = &mut self.nodes[channel.node];
-            node.transform.get_or_insert_with(|| Transform::of(node.matrix).into());
-        }
-        let name = if name.is_empty() { format!("animation_{}", self.clips.len()) } else { name.to_owned() };
-        let ends = channels.iter().filter_map(|channel| channel.times.last().copied());
-        let duration = Duration::from_value(ends.fold(0.0, f32::max));
-        self.clips.push(Clip { name, duration, channels: channels.into() });
     }
 }

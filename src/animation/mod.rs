@@ -1,13 +1,8 @@
-//! Skeletons and animation clips, in one form for every file format, and sampling them.
+//! Skeletons and animation clips, in one form for every file format.
 
-mod animator;
-mod character;
 mod clip;
-mod player;
 mod skeleton;
 
-pub use animator::{Animator, PartPose};
 pub use clip::Clip;
-pub(super) use clip::{Channel, Interpolation, Property, Transform};
-pub use player::Player;
+pub(crate) use clip::{Channel, Interpolation, Property, Transform};
 pub use skeleton::{Joint, Skeleton};

@@ -136,16 +136,10 @@ impl Block {
         Ok(())
     }
 
-    pub(crate) fn as_slice<T: Pod>(&self) -> &[T] {
-        let (start, len) = self.parts();
-        // SAFETY: the memory is ours, aligned and initialized (a list's block is only reached through `reserve`), and
-        // any bytes are a `T`.
-        unsafe { std::slice::from_raw_parts(start.as_ptr(), len) }
-    }
-
     pub(crate) fn as_mut_slice<T: Pod>(&mut self) -> &mut [T] {
         let (start, len) = self.parts();
-        // SAFETY: as in `as_slice`, and the borrow is exclusive.
+        // SAFETY: the memory is ours, aligned and initialized (a list's block is only reached through `reserve`), any
+        // bytes are a `T`, and the borrow is exclusive.
         unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len) }
     }
 

@@ -17,6 +17,8 @@ mod kernel;
 
 mod rays;
 
+mod world;
+
 mod geometry;
 
 #[cfg(feature = "optimize")]
@@ -45,3 +47,4 @@ pub use rays::*;
 pub use render::*;
 pub use status::*;
 pub use stream::*;
+pub use world::*;

@@ -3,7 +3,7 @@
 /// The first of the version's three numbers.
 pub const MESHLANE_VERSION_MAJOR: u32 = 0;
 /// The second.
-pub const MESHLANE_VERSION_MINOR: u32 = 1;
+pub const MESHLANE_VERSION_MINOR: u32 = 2;
 /// The third.
 pub const MESHLANE_VERSION_PATCH: u32 = 0;
 /// The header's version as one number, which rises with each release.

@@ -26,7 +26,7 @@ mod weld;
 
 pub use attributes::{Attributes, COLOR, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV, UV1};
 pub use data::{Geometry, Primitive};
-pub use decal::{BARYCENTRIC, SOURCE_TRIANGLE};
+pub use decal::*;
 pub use diagnostics::Diagnostics;
 pub use edges::EdgeOptions;
 pub use group::{Group, MaterialIndex};

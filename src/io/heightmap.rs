@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::disk::read_file;
-use super::images::{MAX_IMAGE_FILE_BYTES, decode_pixels};
+use super::image_files::MAX_IMAGE_FILE_BYTES;
 use crate::Result;
 use crate::error::ensure;
+use crate::model::images::decode_pixels;
 use crate::planet::Heightmap;
 
 /// Reads a square PNG or JPEG file as a heightmap: its grey or red values, with the top row at v = 0.

@@ -1,7 +1,7 @@
 //! What an image is for, where its material does not say.
 
 use super::decode_image;
-use super::picture::{Channel, Picture};
+use crate::model::picture::{Channel, Picture};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Looks {

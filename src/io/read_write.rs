@@ -6,8 +6,10 @@ use std::path::Path;
 use super::disk::{Staged, open};
 use super::obj::Companions;
 use super::references::looking_up;
-use super::{FileFormat, Model, Warnings, gltf, json, obj, stl};
+use super::{gltf, json, obj, stl};
 use crate::Result;
+use crate::model::{FileFormat, Model};
+use crate::warning::{Warning, WarningKind, Warnings};
 
 /// A `Vec` would abort when memory ran out.
 struct InMemory(Vec<u8>);
@@ -55,7 +57,7 @@ impl Model {
         }?;
         model.format.get_or_insert(format);
         if model.parts().iter().all(|part| part.geometry().vertex_count() == 0) {
-            model.warnings.add("the file holds no vertices");
+            model.warnings.add(WarningKind::Empty, "the file holds no vertices");
         }
         Ok(model)
     }
@@ -64,12 +66,12 @@ impl Model {
     /// repaired. The file appears whole or not at all.
     ///
     /// `NAME.obj` puts its materials beside itself, as `NAME.mtl` and `NAME.0.png` onward.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         self.write_as(&path, FileFormat::from_path(&path)?)
     }
 
     /// As [`write`](Self::write), whatever the extension.
-    pub fn write_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<Vec<String>> {
+    pub fn write_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<Vec<Warning>> {
         self.write_sparing(path, format, |_| false)
     }
 
@@ -80,7 +82,7 @@ impl Model {
         path: impl AsRef<Path>,
         format: FileFormat,
         is_spared: impl Fn(&Path) -> bool,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Warning>> {
         let mut companions = Companions::new(path.as_ref(), &is_spared);
         let mut warnings = Warnings::default();
         let main =
@@ -90,7 +92,7 @@ impl Model {
     }
 
     /// The bytes of one file, and the warnings. OBJ keeps only the names of its materials.
-    pub fn to_bytes(&self, format: FileFormat) -> Result<(Vec<u8>, Vec<String>)> {
+    pub fn to_bytes(&self, format: FileFormat) -> Result<(Vec<u8>, Vec<Warning>)> {
         let (mut bytes, mut warnings) = (InMemory(Vec::new()), Warnings::default());
         self.write_to(&mut bytes, format, None, &mut warnings)?;
         Ok((bytes.0, warnings.into_vec()))
@@ -105,13 +107,13 @@ impl Model {
     ) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         if self.gltf.is_none() || !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
-            self.source_only.iter().for_each(|what| warnings.add(format!("dropped {what}")));
+            self.source_only.iter().for_each(|what| warnings.add(WarningKind::Dropped, format!("dropped {what}")));
         }
         if self.packing.is_some() && !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
-            warnings.add("only glTF holds quantized or compressed data and levels of detail");
+            warnings.add(WarningKind::Dropped, "only glTF holds quantized or compressed data and levels of detail");
         }
         if format != FileFormat::Json && !self.user_data.is_empty() {
-            warnings.add("dropped the geometry's userData");
+            warnings.add(WarningKind::Dropped, "dropped the geometry's userData");
         }
         match format {
             FileFormat::Obj => obj::write(self, output, companions, warnings),

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use super::disk::open;
 use super::text::decode_name;
-use super::{FileFormat, Model, gltf, obj};
+use super::{gltf, obj};
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::model::{FileFormat, Model};
 
 /// What has been looked up while one model is read.
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! The arrays that readers fill.
 
 use crate::Result;
-pub(super) use crate::buffer::arrays::{check_room, check_room_at, collected, push, repeated, reserve, try_collected};
+pub(crate) use crate::buffer::arrays::{check_room, check_room_at, collected, push, repeated, reserve, try_collected};
 use crate::buffer::{Attribute, Format};
 use crate::error::error;
 
 /// A planar attribute of these items.
-pub(super) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {
+pub(crate) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {
     let mut attribute = Attribute::zeroed(items.len(), N, Format::F32)?;
     let mut planes = attribute.planes_mut::<f32, N>()?;
     for (at, item) in items.enumerate() {
@@ -16,7 +16,7 @@ pub(super) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; 
 }
 
 /// How many more bytes a file may expand to. Sharing lets a small file describe far more data than it holds.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     left: u64,
     total: u64,
 }

@@ -4,49 +4,50 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
-use super::animation::Transform;
+use super::document::Document;
 use super::far::Unrounded;
-use super::gltf::Source;
 use super::material::{Picture, SurfaceMaterial};
-use super::{Clip, FileFormat, Part, Skeleton, Warnings, influences};
+use super::{FileFormat, Part, influences};
 use crate::Result;
+use crate::animation::{Clip, Skeleton, Transform};
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::scene::Material;
+use crate::warning::{Warning, Warnings};
 
 /// The most objects, solids or materials in a file, and the most parts that its nodes place.
-pub(super) const MAX_PARTS: usize = 250_000;
+pub(crate) const MAX_PARTS: usize = 250_000;
 
 /// The geometries of a file, with the nodes that place them and the materials that they use.
 ///
 /// A model that was read from glTF also keeps the document, so that writing it as glTF loses nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    pub(super) parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     /// A parent comes before its children.
-    pub(super) nodes: Vec<ModelNode>,
-    pub(super) skeletons: Vec<Skeleton>,
-    pub(super) clips: Vec<Clip>,
-    pub(super) surfaces: Vec<SurfaceMaterial>,
-    pub(super) pictures: Vec<Picture>,
-    pub(super) format: Option<FileFormat>,
+    pub(crate) nodes: Vec<ModelNode>,
+    pub(crate) skeletons: Vec<Skeleton>,
+    pub(crate) clips: Vec<Clip>,
+    pub(crate) surfaces: Vec<SurfaceMaterial>,
+    pub(crate) pictures: Vec<Picture>,
+    pub(crate) format: Option<FileFormat>,
     pub(crate) warnings: Warnings,
     /// What the file held that no other format will.
-    pub(super) source_only: Vec<String>,
+    pub(crate) source_only: Vec<String>,
     /// The MTL files that could not be read, each with the folder that it was named from.
-    pub(super) missing_libraries: Vec<(std::path::PathBuf, String)>,
-    pub(super) gltf: Option<Arc<Source>>,
+    pub(crate) missing_libraries: Vec<(std::path::PathBuf, String)>,
+    pub(crate) gltf: Option<Arc<dyn Document>>,
     /// How far the top nodes have moved since the file was read.
-    pub(super) root_offset: DVec3,
-    pub(super) unrounded: Option<Unrounded>,
+    pub(crate) root_offset: DVec3,
+    pub(crate) unrounded: Option<Unrounded>,
     /// How glTF is to hold it, once it has been cooked with more than the defaults.
-    pub(super) packing: Option<super::gltf::Packing>,
+    pub(crate) packing: Option<super::packing::Packing>,
     /// The `userData` of a three.js geometry.
-    pub(super) user_data: serde_json::Map<String, serde_json::Value>,
+    pub(crate) user_data: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct ModelNode {
+pub(crate) struct ModelNode {
     pub name: String,
     pub parent: Option<usize>,
     pub matrix: DMat4,
@@ -58,6 +59,18 @@ pub(super) struct ModelNode {
     pub transform: Option<Box<Transform>>,
     /// Whether it is one of several copies of its parent's mesh, which share their morph weights.
     pub is_instance: bool,
+    /// It and all below it are kept, but not drawn, flattened or measured.
+    pub is_hidden: bool,
+    /// What only glTF can hold of a node that came from another format.
+    pub extras: Option<Box<NodeExtras>>,
+}
+
+/// A camera and a light look along the node's -z, and are objects as glTF and `KHR_lights_punctual` define them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NodeExtras {
+    pub camera: Option<serde_json::Value>,
+    pub light: Option<serde_json::Value>,
+    pub user_properties: serde_json::Map<String, serde_json::Value>,
 }
 
 impl ModelNode {
@@ -79,7 +92,7 @@ impl Model {
     }
 
     /// What the reader skipped or could not find, such as a missing texture.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         self.warnings.as_slice()
     }
 
@@ -103,14 +116,14 @@ impl Model {
         (surface.material.clone(), files)
     }
 
-    pub(super) fn add_root(&mut self, name: &str, parts: Vec<Part>) {
+    pub(crate) fn add_root(&mut self, name: &str, parts: Vec<Part>) {
         let numbers = (self.parts.len()..).take(parts.len()).collect();
         self.parts.extend(parts);
         self.nodes.push(ModelNode { name: name.to_owned(), parts: numbers, ..ModelNode::default() });
     }
 
     /// Refuses to write more parts or materials than a reader takes.
-    pub(super) fn check_readable(&self) -> Result<()> {
+    pub(crate) fn check_readable(&self) -> Result<()> {
         let placed: usize = self.nodes.iter().map(|node| node.parts.len()).sum();
         let count = placed.max(self.surfaces.len());
         ensure!(count <= MAX_PARTS, Limit, "the model has {count} parts or materials; a file can have {MAX_PARTS}");
@@ -118,12 +131,12 @@ impl Model {
     }
 
     /// Copies the geometries that others share, so that writing to them cannot run out of memory.
-    pub(super) fn unshare_parts(&mut self) -> Result<()> {
+    pub(crate) fn unshare_parts(&mut self) -> Result<()> {
         self.parts.iter_mut().try_for_each(|part| Geometry::unshare(&mut part.geometry).map(drop))
     }
 
     /// From each node's space to the world.
-    pub(super) fn world_matrices(&self) -> Vec<DMat4> {
+    pub(crate) fn world_matrices(&self) -> Vec<DMat4> {
         let mut worlds: Vec<DMat4> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             worlds.push(node.parent.map_or(node.matrix, |parent| worlds[parent] * node.matrix));

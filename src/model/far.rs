@@ -7,12 +7,13 @@ use super::arrays::push;
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::geometry::POSITION;
+use crate::warning::WarningKind;
 
-pub(super) const WARNING: &str = "the coordinates are so far from the origin that f32 cannot hold their detail";
+pub(crate) const WARNING: &str = "the coordinates are so far from the origin that f32 cannot hold their detail";
 
 /// A reader's positions once more, less the first of them, for as long as they lie far out and close together.
 #[derive(Default)]
-pub(super) struct FarPositions {
+pub(crate) struct FarPositions {
     origin: DVec3,
     /// The farthest that one is from the first, and the most that rounding moved one, along any axis.
     reach: f64,
@@ -54,16 +55,19 @@ impl FarPositions {
         if self.offsets().is_some() {
             let stamps = model.position_stamps();
             model.unrounded = Some(Unrounded { origin: self.origin, stamps, parts });
-            model.warnings.add(format!(
-                "{WARNING}: some moved by {:.2e}; centre the model to keep it (meshlane process --center)",
-                self.error
-            ));
+            model.warnings.add(
+                WarningKind::Approximated,
+                format!(
+                    "{WARNING}: some moved by {:.2e}; centre the model to keep it (meshlane process --center)",
+                    self.error
+                ),
+            );
         }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Unrounded {
+pub(crate) struct Unrounded {
     origin: DVec3,
     /// The id and version of each part's rounded positions, for which these can stand.
     stamps: Vec<Option<(u64, u64)>>,
@@ -83,7 +87,7 @@ impl Model {
     }
 
     /// Moves the model near the origin, with the file's own detail, and returns the offset that was added.
-    pub(super) fn restore_detail(&mut self) -> Result<DVec3> {
+    pub(crate) fn restore_detail(&mut self) -> Result<DVec3> {
         if !self.has_rounded_positions() {
             return Ok(DVec3::ZERO);
         }

@@ -6,17 +6,18 @@ use std::sync::Arc;
 use glam::{DMat4, Mat4};
 
 use super::arrays::{Budget, check_room, check_room_at, collected, try_collected};
+use super::data::ModelNode;
 use super::material::SurfaceMaterial;
-use super::model::ModelNode;
 use super::part::{corners_per_element, runs};
 use super::pose::skinned;
-use super::{Model, Part, Warnings, far};
+use super::{Model, Part, far};
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, TANGENT};
+use crate::warning::{Warning, WarningKind, Warnings};
 use crate::{Context, Result};
 
 /// A part, where one node puts it.
-pub(super) struct Placement<'a> {
+pub(crate) struct Placement<'a> {
     pub part: &'a Part,
     pub node: &'a ModelNode,
     pub world: DMat4,
@@ -59,12 +60,12 @@ impl Placement<'_> {
 }
 
 /// Whether a matrix has a scale of zero, which animations use to hide a node. It leaves no normals.
-pub(super) fn is_flattening(world: DMat4) -> bool {
+pub(crate) fn is_flattening(world: DMat4) -> bool {
     crate::kernel::normal_matrix(glam::DMat3::from_mat4(world.as_mat4().as_dmat4()), "").is_err()
 }
 
 /// The same triangles or segments, with a strip written out as a list.
-pub(super) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
+pub(crate) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
     let (primitive, index): (_, Vec<u32>) = match geometry.primitive() {
         Primitive::TriangleStrip => (Primitive::Triangles, collected(geometry.triangles())?.into_flattened()),
         Primitive::LineStrip => (Primitive::Lines, collected(geometry.segments())?.into_flattened()),
@@ -82,7 +83,7 @@ pub(super) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
 }
 
 /// Names what a geometry has beyond these per-vertex attributes.
-pub(super) fn warn_of_all_but(geometry: &Geometry, kept: &[&str], format: &str, warnings: &mut Warnings) {
+pub(crate) fn warn_of_all_but(geometry: &Geometry, kept: &[&str], format: &str, warnings: &mut Warnings) {
     for (name, attribute) in geometry.attributes().iter() {
         if attribute.is_instanced() || !kept.contains(&name) {
             warnings.dropped(format_args!("the attribute {name:?}"), format);
@@ -96,14 +97,14 @@ pub(super) fn warn_of_all_but(geometry: &Geometry, kept: &[&str], format: &str, 
     }
 }
 
-pub(super) fn array_bytes(geometry: &Geometry) -> usize {
+pub(crate) fn array_bytes(geometry: &Geometry) -> usize {
     let in_targets = geometry.morph_targets().iter().flat_map(|target| target.attributes.iter());
     let values = geometry.attributes().iter().chain(in_targets).map(|(_, values)| values.len() * values.components());
     (values.sum::<usize>() + geometry.stream_len() + 16 * geometry.groups().len()) * 4
 }
 
 impl Model {
-    pub(super) fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
+    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
         let worlds = self.world_matrices();
         let skins: Vec<Arc<[Mat4]>> =
             self.skeletons.iter().map(|skeleton| skeleton.matrices(&worlds).collect()).collect();
@@ -121,7 +122,7 @@ impl Model {
     }
 
     /// The names of a part's groups, less those that only repeat the name of their material.
-    pub(super) fn own_group_names<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn own_group_names<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a str> {
         let groups = part.geometry.groups().iter().zip(&part.group_names);
         groups.filter_map(|(group, name)| {
             let used = part.surface(group.material).map_or("", |surface| &self.surfaces[surface].material.name);
@@ -130,7 +131,7 @@ impl Model {
     }
 
     /// Refuses a model whose placements, written out, come to more than `scale` times the budget for its size.
-    pub(super) fn check_placed_size(&self, scale: usize) -> Result<()> {
+    pub(crate) fn check_placed_size(&self, scale: usize) -> Result<()> {
         // For the lists of matrices, placements and groups that follow.
         check_room(self.nodes.len() + self.parts.len(), 512)?;
         let sizes: Vec<_> = self.parts.iter().map(|part| array_bytes(&part.geometry)).collect();
@@ -142,10 +143,13 @@ impl Model {
     }
 
     /// Checks that the model can be written out node by node, and names what that loses.
-    pub(super) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
+    pub(crate) fn start_flattening(&self, format: &str, warnings: &mut Warnings) -> Result<()> {
         self.check_placed_size(STREAMED)?;
         if self.nodes.iter().any(|node| node.parent.is_some() || node.matrix != DMat4::IDENTITY) {
-            warnings.add(format!("{format} does not hold the node tree, so its transforms were applied"));
+            warnings.add(
+                WarningKind::Approximated,
+                format!("{format} does not hold the node tree, so its transforms were applied"),
+            );
         }
         for (count, what) in [(self.skeletons.len(), "skeletons"), (self.clips.len(), "animation clips")] {
             // The glTF reader has named its own.
@@ -154,15 +158,15 @@ impl Model {
             }
         }
         if self.placements().any(|placed| placed.loses_detail()) {
-            warnings.add(format!(
-                "{} once the transforms are applied; centre the model to keep it (--center)",
-                far::WARNING
-            ));
+            warnings.add(
+                WarningKind::Approximated,
+                format!("{} once the transforms are applied; centre the model to keep it (--center)", far::WARNING),
+            );
         }
         let mut placed = vec![false; self.parts.len()];
         self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| placed[part] = true);
         if placed.contains(&false) {
-            warnings.add("dropped the meshes that are not in the scene");
+            warnings.add(WarningKind::Dropped, "dropped the meshes that are not in the scene");
         }
         Ok(())
     }
@@ -171,7 +175,7 @@ impl Model {
     ///
     /// One part stays as it is. Several are merged, with a group for each of their groups or for the whole part, and
     /// defaults for the attributes that some lack. Triangles are kept before lines, and lines before points.
-    pub fn to_geometry(&self) -> Result<(Arc<Geometry>, Vec<String>)> {
+    pub fn to_geometry(&self) -> Result<(Arc<Geometry>, Vec<Warning>)> {
         let mut warnings = Warnings::default();
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         if !self.surfaces.is_empty() {
@@ -180,7 +184,7 @@ impl Model {
         Ok((self.merged(&mut warnings)?.geometry, warnings.into_vec()))
     }
 
-    pub(super) fn merged(&self, warnings: &mut Warnings) -> Result<Part> {
+    pub(crate) fn merged(&self, warnings: &mut Warnings) -> Result<Part> {
         self.start_flattening(ONE, warnings)?;
         self.check_placed_size(1)?;
         if self.surfaces.iter().flat_map(SurfaceMaterial::maps).flatten().any(|map| map.is_moved()) {
@@ -198,7 +202,8 @@ impl Model {
         let largest = placed.iter().map(size).max();
         for dropped in placed.extract_if(.., |placement| Some(size(placement)) != largest) {
             let kind = ["points", "lines"][size(&dropped) - 1];
-            warnings.add(format!("dropped {kind}: a single geometry draws one kind of primitive"));
+            warnings
+                .add(WarningKind::Dropped, format!("dropped {kind}: a single geometry draws one kind of primitive"));
         }
         match &placed[..] {
             [] => {
@@ -216,7 +221,7 @@ impl Model {
 const ONE: &str = "a single geometry";
 
 /// How much more may pass through a writer or a measurement than may be held in memory.
-pub(super) const STREAMED: usize = 16;
+pub(crate) const STREAMED: usize = 16;
 
 fn merge(placed: &[Placement<'_>], warnings: &mut Warnings) -> Result<Part> {
     let mut parts = try_collected(
@@ -267,7 +272,10 @@ fn conform(parts: &mut [Arc<Geometry>], warnings: &mut Warnings) -> Result<()> {
             *part = without_instancing(part)?.into();
         }
         if !targets_agree && !Geometry::unshare(part)?.take_morph_targets().is_empty() {
-            warnings.add("dropped morph targets, since the merged parts do not all have the same ones");
+            warnings.add(
+                WarningKind::Dropped,
+                "dropped morph targets, since the merged parts do not all have the same ones",
+            );
         }
         if !targets_agree {
             Geometry::unshare(part)?.set_morph_relative(false);
@@ -276,7 +284,10 @@ fn conform(parts: &mut [Arc<Geometry>], warnings: &mut Warnings) -> Result<()> {
             if part.attribute(name).is_none_or(|attribute| attribute.components() < *width) {
                 budget.spend(part.vertex_count(), width * 4)?;
                 fill(&mut context, Geometry::unshare(part)?, name, *width)?;
-                warnings.add(format!("only some parts have {name:?} in full, so the rest were given defaults"));
+                warnings.add(
+                    WarningKind::Approximated,
+                    format!("only some parts have {name:?} in full, so the rest were given defaults"),
+                );
             }
         }
         if indexed && part.index().is_none() {

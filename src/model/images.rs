@@ -1,43 +1,31 @@
-//! Reading PNG, JPEG, BMP, TGA and WebP, and writing PNG.
+//! Decoding PNG, JPEG, BMP, TGA and WebP, and encoding PNG.
 
 use std::io::Cursor;
-use std::path::Path;
 
 use image::{ExtendedColorType, ImageEncoder, ImageReader};
 
-use super::disk::{Staged, read_file};
 use crate::Result;
 use crate::buffer::arrays::check_room;
 use crate::error::{ensure, error};
 use crate::scene::Image;
 
-pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
 const MAX_PIXELS: u64 = 8192 * 8192;
 
-/// Reads a PNG, JPEG, BMP, TGA or WebP file of at most 8192 x 8192 pixels in all. Its contents decide which.
-pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
-    let path = path.as_ref();
-    let decoded = decode_image(&read_file(path, MAX_IMAGE_FILE_BYTES)?);
-    let mut image = decoded.map_err(|error| error.within(path.display()))?;
-    image.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(image)
-}
-
-/// As [`read_image`], from a file's bytes.
+/// As [`read_image`](crate::io::read_image), from a file's bytes.
 pub fn decode_image(bytes: &[u8]) -> Result<Image> {
     let pixels = decode_pixels(bytes)?.into_rgba8();
     Image::new(pixels.width(), pixels.height(), pixels.into_raw())
 }
 
 /// The pixels at the file's own depth.
-pub(super) fn decode_pixels(bytes: &[u8]) -> Result<image::DynamicImage> {
+pub(crate) fn decode_pixels(bytes: &[u8]) -> Result<image::DynamicImage> {
     // The file's own pixels, and the same as RGBA.
     check_room(pixel_count(bytes)?, 12)?;
     reader(bytes)?.decode().map_err(malformed)
 }
 
 /// What the header promises, if that is within the limit.
-pub(super) fn pixel_count(bytes: &[u8]) -> Result<usize> {
+pub(crate) fn pixel_count(bytes: &[u8]) -> Result<usize> {
     let (width, height) = reader(bytes)?.into_dimensions().map_err(malformed)?;
     let count = u64::from(width) * u64::from(height);
     ensure!(count <= MAX_PIXELS, Limit, "the image is {width} x {height}; the limit is {MAX_PIXELS} pixels");
@@ -55,7 +43,7 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
 }
 
 /// TGA has no signature, so this checks the kind of colour map, the kind of image and the depth.
-pub(super) fn is_tga(bytes: &[u8]) -> bool {
+pub(crate) fn is_tga(bytes: &[u8]) -> bool {
     matches!(bytes.first_chunk::<18>(), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _]))
 }
 
@@ -71,9 +59,4 @@ pub fn encode_png(image: &Image) -> Result<Vec<u8>> {
         .write_image(image.pixels(), image.width(), image.height(), ExtendedColorType::Rgba8)
         .map_err(|cause| error!(Unsupported, "the image cannot be a PNG: {cause}"))?;
     Ok(bytes)
-}
-
-/// Writes a PNG file, which appears whole or not at all.
-pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
-    Staged::commit(&[Staged::new(path.as_ref(), |output| Ok(output.write_all(&encode_png(image)?)?))?])
 }

@@ -8,15 +8,15 @@ use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, SKIN_INDEX, SKIN_WEIGHT};
 
 /// The kernels take eight influences.
-pub(super) const MAX_SETS: usize = 2;
+pub(crate) const MAX_SETS: usize = 2;
 
 /// The names of the attributes that hold a set's joints and weights.
-pub(super) fn set_names(set: usize) -> [String; 2] {
+pub(crate) fn set_names(set: usize) -> [String; 2] {
     [SKIN_INDEX, SKIN_WEIGHT].map(|name| if set == 0 { name.into() } else { format!("{name}{set}") })
 }
 
 /// The joints and the weights of each set, up to the first that is missing.
-pub(super) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]> {
+pub(crate) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]> {
     (0..).map_while(|set| {
         let [joints, weights] = set_names(set).map(|name| geometry.required(&name).ok());
         Some([joints?, weights?])
@@ -24,7 +24,7 @@ pub(super) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]>
 }
 
 /// Each vertex's weights added up, since not every file makes that one.
-pub(super) fn weight_totals(geometry: &Geometry) -> Result<Vec<f32>> {
+pub(crate) fn weight_totals(geometry: &Geometry) -> Result<Vec<f32>> {
     let mut totals = repeated(0.0, geometry.vertex_count())?;
     for weights in sets(geometry).map(|set| set[1].view()) {
         let sum = |vertex| Vec4::from(weights.stream().item(vertex)).element_sum();
@@ -34,7 +34,7 @@ pub(super) fn weight_totals(geometry: &Geometry) -> Result<Vec<f32>> {
 }
 
 /// Keeps each vertex's eight heaviest influences, scaled to the sum that all had. Returns how many vertices lost some.
-pub(super) fn keep_heaviest(geometry: &mut Geometry) -> Result<usize> {
+pub(crate) fn keep_heaviest(geometry: &mut Geometry) -> Result<usize> {
     let (views, len) =
         (sets(geometry).map(|set| set.map(Attribute::view)).collect::<Vec<_>>(), geometry.vertex_count());
     let count = views.len();

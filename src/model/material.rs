@@ -1,13 +1,13 @@
 //! Materials as files hold them.
 
-use super::Warnings;
-pub(super) use super::picture::Picture;
+pub(crate) use super::picture::Picture;
 use crate::math::Side;
 use crate::scene::{Color, Material, Sampler, UvTransform, Wrap};
+use crate::warning::Warnings;
 
 /// A texture: one of the model's pictures, and how it is read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Map {
+pub(crate) struct Map {
     pub picture: usize,
     pub sampler: Sampler,
     /// 0 for `uv`, 1 for `uv1`, and so on.
@@ -32,7 +32,7 @@ impl Map {
 
 /// A line of an MTL file, which another MTL file repeats.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub text: String,
     /// The picture whose name ends it.
     pub picture: Option<usize>,
@@ -43,7 +43,7 @@ pub(super) struct Statement {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct SurfaceMaterial {
+pub(crate) struct SurfaceMaterial {
     /// Everything but the maps.
     pub material: Material,
     pub color_map: Option<Map>,
@@ -84,16 +84,16 @@ impl SurfaceMaterial {
 }
 
 /// A colour's sRGB components, rounded so that what was read from a file is written as it was.
-pub(super) fn rounded_srgb(color: Color) -> [f32; 3] {
+pub(crate) fn rounded_srgb(color: Color) -> [f32; 3] {
     color.to_srgb().map(|value| (libm::round(f64::from(value) * 1e6) / 1e6) as f32)
 }
 
 /// The exponent of the Phong highlight that is as wide as this roughness makes it.
-pub(super) fn shininess_of(roughness: f32) -> f32 {
+pub(crate) fn shininess_of(roughness: f32) -> f32 {
     let roughness = roughness.clamp(0.2, 1.0);
     (2.0 / (roughness * roughness * roughness * roughness) - 2.0).max(1.0)
 }
 
-pub(super) fn roughness_of(shininess: f32) -> f32 {
+pub(crate) fn roughness_of(shininess: f32) -> f32 {
     (2.0 / (shininess + 2.0)).sqrt().sqrt()
 }

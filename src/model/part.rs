@@ -4,32 +4,36 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::lod::Lod;
+use crate::buffer::Indices;
 use crate::geometry::{Geometry, MaterialIndex, UV};
 
 /// One geometry of a [`Model`](super::Model), in its own space: an OBJ object, an STL file or a glTF primitive. glTF
 /// primitives that share their vertices are the groups of one part.
 #[derive(Clone, Debug)]
 pub struct Part {
-    pub(super) name: String,
-    pub(super) geometry: Arc<Geometry>,
-    pub(super) group_names: Vec<Arc<str>>,
+    pub(crate) name: String,
+    pub(crate) geometry: Arc<Geometry>,
+    pub(crate) group_names: Vec<Arc<str>>,
     /// The model's surface for each material index. A single entry serves them all.
-    pub(super) surfaces: Vec<Option<usize>>,
-    pub(super) normal_map_uv: Cow<'static, str>,
+    pub(crate) surfaces: Vec<Option<usize>>,
+    pub(crate) normal_map_uv: Cow<'static, str>,
     /// Whether its indices are to be as narrow as a GPU takes them, whatever its file had.
-    pub(super) is_cooked: bool,
-    pub(super) lods: Vec<super::cook::Lod>,
+    pub(crate) is_cooked: bool,
+    /// Whether its format says that it is shaded flat while it has no normals, as glTF does.
+    pub(crate) is_flat_without_normals: bool,
+    pub(crate) lods: Vec<Lod>,
 }
 
 /// Whole triangles, segments or points that use one material.
-pub(super) struct MaterialRun {
+pub(crate) struct MaterialRun {
     pub slots: Range<usize>,
     /// The group that it is, and that group's material index.
     pub group: Option<(usize, MaterialIndex)>,
 }
 
 impl Part {
-    pub(super) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
+    pub(crate) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
         let (name, geometry) = (name.to_owned(), geometry.into());
         Self {
             name,
@@ -38,6 +42,7 @@ impl Part {
             surfaces: Vec::new(),
             normal_map_uv: UV.into(),
             is_cooked: false,
+            is_flat_without_normals: false,
             lods: Vec::new(),
         }
     }
@@ -73,20 +78,25 @@ impl Part {
         &self.normal_map_uv
     }
 
-    pub(super) fn surface(&self, index: MaterialIndex) -> Option<usize> {
+    /// Its levels of detail, unless its triangles have changed since they were made.
+    pub(crate) fn lods(&self) -> impl Iterator<Item = &Lod> {
+        self.lods.iter().filter(|lod| Some(lod.of_index) == self.geometry.index().map(Indices::id))
+    }
+
+    pub(crate) fn surface(&self, index: MaterialIndex) -> Option<usize> {
         match self.surfaces[..] {
             [only] => only,
             _ => *self.surfaces.get(index.0 as usize)?,
         }
     }
 
-    pub(super) fn surface_of(&self, run: &MaterialRun) -> Option<usize> {
+    pub(crate) fn surface_of(&self, run: &MaterialRun) -> Option<usize> {
         self.surface(run.group.map_or_else(MaterialIndex::default, |group| group.1))
     }
 }
 
 /// The slots of each triangle, segment or point of a list.
-pub(super) fn corners_per_element(geometry: &Geometry) -> usize {
+pub(crate) fn corners_per_element(geometry: &Geometry) -> usize {
     use crate::geometry::Primitive::*;
     match geometry.primitive() {
         Triangles | TriangleStrip => 3,
@@ -96,7 +106,7 @@ pub(super) fn corners_per_element(geometry: &Geometry) -> usize {
 }
 
 /// Runs that cover a list once, in order: its groups, less any overlap, and what lies between them.
-pub(super) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
+pub(crate) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
     let size = corners_per_element(geometry);
     let whole = |slot: usize| slot.min(geometry.stream_len()) / size * size;
     let mut groups: Vec<_> = geometry.groups().iter().enumerate().collect();

@@ -4,15 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::arrays::{Budget, repeated};
-use super::disk::read_file;
-use super::images::{MAX_IMAGE_FILE_BYTES, is_tga, pixel_count};
-use super::{decode_image, encode_png};
+use super::images::{decode_image, encode_png, is_tga, pixel_count};
 use crate::Result;
 use crate::error::ensure;
 use crate::scene::Image;
 
 #[derive(Clone, Debug)]
-pub(super) enum Picture {
+pub(crate) enum Picture {
     Encoded {
         name: String,
         bytes: Arc<[u8]>,
@@ -24,7 +22,7 @@ pub(super) enum Picture {
 
 /// One number of a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Channel {
+pub(crate) enum Channel {
     Red,
     Green,
     Blue,
@@ -51,10 +49,6 @@ impl Picture {
         let is_tga = is_tga(bytes) || name.to_ascii_lowercase().ends_with(".tga");
         ensure!(is_tga || image::guess_format(bytes).is_ok(), Unsupported, "{name:?} is not an image");
         Ok(Self::Encoded { name: name.to_owned(), bytes: bytes.into() })
-    }
-
-    pub fn read(path: &std::path::Path) -> Result<Self> {
-        Self::encoded(&path.file_name().unwrap_or_default().to_string_lossy(), &read_file(path, MAX_IMAGE_FILE_BYTES)?)
     }
 
     pub fn name(&self) -> &str {
@@ -102,7 +96,7 @@ impl Picture {
 }
 
 /// What these pictures may decode to.
-pub(super) fn decoding_budget(pictures: &[Picture]) -> Budget {
+pub(crate) fn decoding_budget(pictures: &[Picture]) -> Budget {
     Budget::new(pictures.iter().filter_map(Picture::file).map(|file| file.len() as u64).sum(), 64)
 }
 

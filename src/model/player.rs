@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Animator;
-use super::character::deformer_of;
+use super::playing::deformer_of;
 use crate::geometry::{Geometry, NORMAL, TANGENT};
-use crate::io::Model;
-use crate::io::scene::SceneIds;
 use crate::kernel::{Deformer, Pose};
+use crate::model::Model;
+use crate::model::scene::SceneIds;
 use crate::scene::Scene;
 use crate::units::Duration;
+use crate::warning::Warning;
 use crate::{Context, Result};
 
 /// Keeps a scene that was made from a model in the pose of one of the model's clips.
@@ -24,7 +25,7 @@ pub struct Player {
 
 impl Model {
     /// As [`to_scene`](Self::to_scene), with a player that animates the scene.
-    pub fn to_animated_scene(&self) -> Result<(Scene, Player, Vec<String>)> {
+    pub fn to_animated_scene(&self) -> Result<(Scene, Player, Vec<Warning>)> {
         let (scene, ids, warnings) = self.build_scene()?;
         let parts = self.parts.iter().map(|part| (part.geometry.clone(), None)).collect();
         Ok((

@@ -10,7 +10,7 @@ use crate::kernel::{Skin, SkinStreams, skin};
 use crate::{Context, Result};
 
 /// A copy of a geometry that has joints and weights, posed by each joint's matrix.
-pub(super) fn skinned(geometry: &Geometry, matrices: &[Mat4]) -> Result<Geometry> {
+pub(crate) fn skinned(geometry: &Geometry, matrices: &[Mat4]) -> Result<Geometry> {
     let mut influences = Influences::of(geometry)?;
     let turns: Vec<_> = matrices.iter().map(|&matrix| Mat4::from_mat3(Mat3::from_mat4(matrix))).collect();
     let mut posed = geometry.try_clone()?;

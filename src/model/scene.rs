@@ -4,19 +4,20 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::arrays::Budget;
+use super::data::ModelNode;
 use super::flatten::{Placement, array_bytes};
 use super::material::{Map, Picture, SurfaceMaterial};
-use super::model::ModelNode;
 use super::picture::decoding_budget;
 use super::pose::skinned;
-use super::{Model, Part, Warnings};
+use super::{Model, Part};
 use crate::Result;
 use crate::geometry::MaterialIndex;
 use crate::scene::{self, Material, Materials, Mesh, NodeId, Scene, Texture, UvSet};
+use crate::warning::{Warning, WarningKind, Warnings};
 
 /// Where a scene has a model's nodes, and the mesh of each of its placements.
 #[derive(Debug, Default)]
-pub(super) struct SceneIds {
+pub(crate) struct SceneIds {
     pub nodes: Vec<NodeId>,
     pub meshes: Vec<NodeId>,
 }
@@ -65,7 +66,7 @@ impl Model {
         model
     }
 
-    pub(super) fn add_surface(&mut self, material: &Material, pictures: &mut HashMap<u64, usize>) -> usize {
+    pub(crate) fn add_surface(&mut self, material: &Material, pictures: &mut HashMap<u64, usize>) -> usize {
         let mut map = |texture: &Texture| {
             let image = texture.image()?;
             let picture = *pictures.entry(image.id()).or_insert_with(|| {
@@ -89,11 +90,11 @@ impl Model {
     /// Its node tree, ready to draw, and a warning for each image that could not be decoded.
     ///
     /// The scene shares the model's geometries, except that a skinned one is copied in the pose of its joints.
-    pub fn to_scene(&self) -> Result<(Scene, Vec<String>)> {
+    pub fn to_scene(&self) -> Result<(Scene, Vec<Warning>)> {
         self.build_scene().map(|(scene, _, warnings)| (scene, warnings))
     }
 
-    pub(super) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<String>)> {
+    pub(crate) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<Warning>)> {
         let mut warnings = Warnings::default();
         let materials = self.materials(&mut warnings);
         let plain = Arc::new(SurfaceMaterial::plain("").material);
@@ -139,14 +140,17 @@ impl Model {
         let mut texture = |map: Option<Map>| {
             let Map { picture, sampler, uv_set, transform } = map?;
             let Some(&uv_set) = [UvSet::Uv, UvSet::Uv1].get(uv_set) else {
-                warnings.add(format!(
-                    "a texture is not used: it reads set {uv_set} of coordinates, and only 0 and 1 are drawn"
-                ));
+                warnings.add(
+                    WarningKind::Undrawn,
+                    format!("a texture is not used: it reads set {uv_set} of coordinates, and only 0 and 1 are drawn"),
+                );
                 return None;
             };
             let image = images.entry(picture).or_insert_with(|| {
                 let picture = &self.pictures[picture];
-                let failed = |error| warnings.add(format!("the texture {:?} is not used: {error}", picture.name()));
+                let failed = |error| {
+                    warnings.add(WarningKind::Undrawn, format!("the texture {:?} is not used: {error}", picture.name()))
+                };
                 picture.decode(&mut budget).map_err(failed).ok()
             });
             Some(Texture { sampler, uv_set, transform, ..Texture::new(image.clone()?) })

@@ -73,7 +73,7 @@ impl Model {
     }
 
     /// Visits each placed geometry, with the matrix that takes it to the world.
-    pub(super) fn for_each_posed(&self, mut visit: impl FnMut(&Geometry, DMat4) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_posed(&self, mut visit: impl FnMut(&Geometry, DMat4) -> Result<()>) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         self.check_placed_size(STREAMED)?;
         self.placements().try_for_each(|placed| match placed.joints {
@@ -94,7 +94,7 @@ fn area(geometry: &Geometry, world: DMat4) -> Result<f64> {
 }
 
 /// Widens `bounds` to hold a geometry's finite positions.
-pub(super) fn enclose(bounds: &mut Option<[DVec3; 2]>, geometry: &Geometry, world: DMat4) -> Result<()> {
+pub(crate) fn enclose(bounds: &mut Option<[DVec3; 2]>, geometry: &Geometry, world: DMat4) -> Result<()> {
     let positions = geometry.required(POSITION)?.view();
     let positions = positions.stream();
     let points = (0..positions.len()).map(|vertex| world.transform_point3(positions.vec3(vertex).as_dvec3()));

@@ -5,9 +5,9 @@ use glam::Vec3;
 use crate::buffer::arrays::{collected, reserve};
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{Geometry, NORMAL, POSITION};
-use crate::io::influences;
 use crate::kernel::{self, NormalOptions, NormalWeight};
 use crate::math::BoundingBox;
+use crate::model::influences;
 use crate::{Context, Result};
 
 /// The box around the positions that are finite.

@@ -1,20 +1,20 @@
 //! Making a whole model ready for the GPU.
 
-mod clean;
-
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::flatten::as_list;
-use super::gltf::{Packing, position_step};
-use super::{Model, Part, Warnings};
+use super::clean;
 use crate::buffer::Indices;
 use crate::error::ensure;
 use crate::geometry::{Geometry, Primitive, UV, WeldOptions};
 use crate::kernel::{self, CookNormals, NormalWeight, TangentOptions};
 use crate::math::BoundingBox;
+use crate::model::flatten::as_list;
+use crate::model::lod::Lod;
+use crate::model::packing::{Packing, position_step};
+use crate::model::{Model, Part};
 use crate::optimize::{OrderOptions, SimplifyOptions};
 use crate::units::Angle;
+use crate::warning::{Warning, WarningKind, Warnings};
 use crate::{Context, Result};
 
 /// The most levels of detail beside the full mesh.
@@ -86,31 +86,6 @@ impl CookOptions {
     }
 }
 
-/// Fewer triangles over a part's vertices.
-#[derive(Clone, Debug)]
-pub(super) struct Lod {
-    pub index: Indices,
-    /// Each slot of the part's index where a group starts or ends, and that slot in this one.
-    cuts: Vec<[usize; 2]>,
-    /// The id of the part's index, while which this holds.
-    of_index: u64,
-}
-
-impl Lod {
-    /// What is left of a run of the part's index.
-    pub fn slots(&self, full: &Range<usize>) -> Range<usize> {
-        let moved = |slot| self.cuts.binary_search_by_key(&slot, |cut| cut[0]).map_or(0, |at| self.cuts[at][1]);
-        moved(full.start)..moved(full.end)
-    }
-}
-
-impl Part {
-    /// Its levels of detail, unless its triangles have changed since they were made.
-    pub(super) fn lods(&self) -> impl Iterator<Item = &Lod> {
-        self.lods.iter().filter(|lod| Some(lod.of_index) == self.geometry.index().map(Indices::id))
-    }
-}
-
 /// What there is to tell of all the parts together.
 #[derive(Default)]
 struct Tally {
@@ -138,7 +113,7 @@ impl Model {
     /// model.write("hero.glb")?;
     /// # Ok::<(), meshlane::Error>(())
     /// ```
-    pub fn cook(&mut self, context: &mut Context, options: &CookOptions) -> Result<Vec<String>> {
+    pub fn cook(&mut self, context: &mut Context, options: &CookOptions) -> Result<Vec<Warning>> {
         options.check()?;
         let (mut tally, meshes) = (Tally::default(), self.meshes()?);
         self.gltf.as_mut().and_then(Arc::get_mut).map_or(Ok(()), |source| source.release_geometry())?;
@@ -154,11 +129,23 @@ impl Model {
             })?;
         }
         let mut warnings = Warnings::default();
-        warnings.count(tally.without_area, "dropped triangles that have no area");
-        warnings.count(tally.rounded_away, "dropped triangles that are smaller than a step of the quantized positions");
-        warnings.count(tally.bad_normals, "repaired normals that are zero or not of unit length");
-        warnings.count(tally.forced, "meshes whose texture seams or borders had to move to reach the ratio");
-        warnings.count(tally.vanished, "meshes that have no triangles left at this ratio");
+        warnings.count(WarningKind::DegenerateTriangles, tally.without_area, "dropped triangles that have no area");
+        warnings.count(
+            WarningKind::DegenerateTriangles,
+            tally.rounded_away,
+            "dropped triangles that are smaller than a step of the quantized positions",
+        );
+        warnings.count(
+            WarningKind::Repaired,
+            tally.bad_normals,
+            "repaired normals that are zero or not of unit length",
+        );
+        warnings.count(
+            WarningKind::TargetMissed,
+            tally.forced,
+            "meshes whose texture seams or borders had to move to reach the ratio",
+        );
+        warnings.count(WarningKind::Empty, tally.vanished, "meshes that have no triangles left at this ratio");
         Ok(warnings.into_vec())
     }
 

@@ -45,7 +45,6 @@ fn only_the_first_call_allocates() {
     let (mut output, mut remap) = (Laid::<4>::blank(Layout::Packed, source.indices.len()), vec![0; len]);
     let (joints, weights) = (vec![0u8; len * 4], Laid::<4>::new(Layout::Packed, &source.items(0)));
     let pose = Skin::new(Stream::packed(&joints, 4).unwrap(), weights.stream(), &matrices);
-    let topology = Topology::new(&mut Context::new(), &mesh).unwrap();
     let mut bvh = Bvh::new(&mut Context::new(), &mesh).unwrap();
     let character = Character::new(source.clone(), 4);
     let deformer = character.deformer(&mut Context::new(), &mesh, Default::default());
@@ -65,8 +64,6 @@ fn only_the_first_call_allocates() {
     assert_each! { context:
         vertex_normals(context, &mesh, &Default::default(), output.stream_mut());
         vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
-        topology.vertex_normals(context, &mesh, &Default::default(), output.stream_mut());
-        topology.vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
         creased_normals(context, &mesh, &Default::default(), output.stream_mut());
         vertex_normals(context, &mesh, &NormalOptions::default().join_by_position(true), output.stream_mut());
         cook(context, &mesh, &CookOptions::default().normals(CookNormals::Creased));

@@ -194,15 +194,3 @@ fn a_targets_normals_and_tangents_are_made_with_the_geometrys() {
         assert_close(&corners(&cooked, cooked.morph_targets()[0].attributes.get(name).unwrap()), &expected, tolerance);
     }
 }
-
-#[test]
-fn a_topology_refuses_the_options_that_it_cannot_follow() {
-    let (laid, context) = (LaidMesh::new(Layout::Planar, &fan(5, 0.0)), &mut Context::new());
-    let (topology, mut normals) = (kernel::Topology::new(context, &laid.mesh()).unwrap(), [0.0f32; 18]);
-    let (options, output) =
-        (NormalOptions::default().join_by_position(true), StreamMut::packed(&mut normals, 3).unwrap());
-    assert_eq!(
-        topology.vertex_normals(context, &laid.mesh(), &options, output).unwrap_err().kind(),
-        ErrorKind::Unsupported
-    );
-}

@@ -2,7 +2,7 @@
 
 use meshlane::buffer::{Format, Stream};
 use meshlane::glam::{Mat4, Quat, Vec3};
-use meshlane::kernel::{self, DecalOptions, MorphMode, Skin, SkinStreams, Skinning, Topology};
+use meshlane::kernel::{self, DecalOptions, MorphMode, Skin, SkinStreams, Skinning};
 use meshlane::{Context, ErrorKind};
 
 use super::layouts::{Laid, LaidMesh, Layout};
@@ -71,38 +71,6 @@ fn a_decal_lands_on_the_posed_mesh_and_only_weighted_joints_must_exist() {
     let decal = decal(&lifted, cube_projector([0.0, 0.0, 3.0], 1.0), DecalOptions::default());
     assert!((area(&decal.position) - 1.0).abs() < 1e-6);
     assert_eq!(posed(&rest, &joints, &[[0.5, 0.5, 0.0, 0.0]; 3], &lift).unwrap_err().kind(), ErrorKind::IndexRange);
-}
-
-/// The first vertices lead to triangles all over the mesh, so a topology does better to keep the triangles' order.
-fn with_scattered_first_corners(mesh: &TestMesh) -> TestMesh {
-    let count = mesh.indices.len() / 3;
-    let mut firsts = Vec::from_iter(0..count);
-    Random(3).shuffle(&mut firsts);
-    let mut scattered = mesh.unwelded();
-    for (corner, &index) in mesh.indices.iter().enumerate() {
-        let vertex = if corner % 3 == 0 { firsts[corner / 3] } else { corner % 3 * count + corner / 3 };
-        (scattered.indices[corner], scattered.vertices[vertex]) = (vertex as u32, mesh.vertices[index as usize]);
-    }
-    scattered
-}
-
-#[test]
-fn a_topology_serves_later_frames_with_the_same_bits() {
-    let scattered = with_scattered_first_corners(&TestMesh::ring(40_000));
-    for mut mesh in [TestMesh::ring(8000), TestMesh::ring(8000).shuffled(), scattered] {
-        let context = &mut Context::new();
-        let topology = Topology::new(context, &LaidMesh::new(Layout::Packed, &mesh).mesh()).unwrap();
-        mesh.vertices.iter_mut().for_each(|vertex| vertex[2] += (3.0 * vertex[0]).sin());
-        let (laid, len) = (LaidMesh::new(Layout::Planar, &mesh), mesh.vertices.len());
-        let normals = written(Layout::Planar, len, |to| {
-            topology.vertex_normals(context, &laid.unindexed(), &Default::default(), to)
-        });
-        assert!(normals == vertex_normals(&mesh, Default::default()));
-        let tangents = written(Layout::Planar, len, |to| {
-            topology.vertex_tangents(context, &laid.unindexed(), &Default::default(), to)
-        });
-        assert!(tangents == vertex_tangents(&mesh, Default::default()));
-    }
 }
 
 fn skinned_point(skin: Skin<'_>, point: [f32; 3]) -> meshlane::Result<Vec3> {

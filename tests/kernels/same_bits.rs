@@ -20,20 +20,11 @@ impl Outputs {
 
     fn add_sums(&mut self, context: &mut Context, laid: &LaidMesh) {
         let (mesh, layout, len) = (laid.mesh(), laid.layout, laid.mesh().vertex_count());
-        let topology = Topology::new(context, &mesh).unwrap();
         for chosen in [false, true] {
             let options = NormalOptions::default().keep_unused(chosen);
             self.add::<3>("normals", written(layout, len, |to| vertex_normals(context, &mesh, &options, to)));
-            self.add::<3>("normals", written(layout, len, |to| topology.vertex_normals(context, &mesh, &options, to)));
             let options = TangentOptions::default().keep_unused(chosen).never_zero(chosen).gltf_sign(chosen);
             self.add::<4>("tangents", written(layout, len, |to| vertex_tangents(context, &mesh, &options, to)));
-            self.add::<4>(
-                "tangents",
-                written(layout, len, |to| topology.vertex_tangents(context, &mesh, &options, to)),
-            );
-            for pair in self.0.as_rchunks::<2>().1.iter().rev().take(2) {
-                assert_eq!(pair[0], pair[1], "a prepared topology changes the result");
-            }
         }
     }
 

@@ -66,7 +66,7 @@ impl Work for Arguments {
     const COMPARES: bool = true;
 
     fn apply(&self, model: &mut Model, output: &Path, context: &mut Context, log: &mut Log) -> Result<()> {
-        log.warnings.extend_from_slice(model.warnings());
+        log.warnings.extend(model.warnings().iter().map(ToString::to_string));
         // Tangents would only split vertices in a format that then drops them.
         let format = FileFormat::from_path(output)?;
         let tangents = !self.no_tangents && (is_gltf(format) || format == FileFormat::Json);
@@ -74,6 +74,8 @@ impl Work for Arguments {
             CookOptions::default().tangents(tangents).lods(&self.lods).quantize(self.quantize).compress(self.compress);
         let options = self.crease.into_iter().fold(options, CookOptions::crease);
         let options = self.simplify.into_iter().fold(options, CookOptions::simplify);
-        log.timed("cook", |warnings| model.cook(context, &options).map(|more| warnings.extend(more)))
+        log.timed("cook", |warnings| {
+            model.cook(context, &options).map(|more| warnings.extend(more.iter().map(ToString::to_string)))
+        })
     }
 }

@@ -70,7 +70,7 @@ fn as_json(model: &Model, summary: &Summary, defects: &Diagnostics) -> String {
     for (key, count) in defect_counts(defects).map(member) {
         object[key] = count;
     }
-    object["warnings"] = json!(model.warnings());
+    object["warnings"] = model.warnings().iter().map(|warning| warning.message()).collect();
     object.to_string()
 }
 

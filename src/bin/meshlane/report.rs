@@ -13,7 +13,7 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-pub fn warn(warnings: &[String]) {
+pub fn warn(warnings: &[impl std::fmt::Display]) {
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 

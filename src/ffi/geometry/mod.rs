@@ -15,6 +15,7 @@
 
 mod attribute;
 mod compute;
+mod decal;
 mod diagnostics;
 mod edges;
 mod faceted;
@@ -32,6 +33,7 @@ mod store;
 
 pub use attribute::*;
 pub use compute::*;
+pub use decal::*;
 pub use diagnostics::*;
 pub use edges::*;
 pub use faceted::*;

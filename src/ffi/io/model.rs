@@ -18,7 +18,7 @@ use crate::io::Model;
 pub struct meshlane_model {
     pub(in crate::ffi) model: Model,
     /// Of the last read, write or merge.
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<crate::Warning>,
     pub(super) written: Vec<u8>,
     placements: std::sync::OnceLock<Vec<(usize, DMat4)>>,
 }

@@ -30,17 +30,6 @@ pub struct meshlane_mesh {
 }
 
 impl meshlane_mesh {
-    /// The triangles and the vertices, for a call that reads nothing else of a mesh.
-    ///
-    /// # Safety
-    /// `mesh` must be NULL or valid.
-    #[inline]
-    pub(in crate::ffi) unsafe fn counts(mesh: *const Self) -> Result<(usize, usize)> {
-        // SAFETY: the caller vouches for the memory.
-        let Self { index_size, index_count, vertex_count, .. } = unsafe { read_sized(mesh, "mesh") }?;
-        Ok((if index_size == 0 { vertex_count } else { index_count } / 3, vertex_count))
-    }
-
     /// # Safety
     /// `mesh` must be NULL or valid, and what it describes must stay readable during `'a`.
     pub(in crate::ffi) unsafe fn view<'a>(mesh: *const Self) -> Result<Mesh<'a>> {

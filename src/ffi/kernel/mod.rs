@@ -15,7 +15,6 @@ mod mesh;
 
 mod normals;
 mod tangents;
-mod topology;
 mod transform;
 mod weld;
 
@@ -38,6 +37,5 @@ pub use deformer::*;
 pub use mesh::*;
 pub use normals::*;
 pub use tangents::*;
-pub use topology::*;
 pub use transform::*;
 pub use weld::*;

@@ -3,7 +3,6 @@
 use super::meshlane_bvh;
 use crate::Result;
 use crate::ffi::choice::choice;
-use crate::ffi::kernel::meshlane_mesh;
 use crate::ffi::pointer::{borrow, read_sized, write_sized};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
 use crate::kernel::{RayHits, RayOptions, Rays};
@@ -56,13 +55,12 @@ pub struct meshlane_bvh_hit {
 /// Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
 /// No ray slips through a closed mesh at an edge or a vertex.
 ///
-/// The triangles are the tree's copy, as last built or refitted: of `mesh`, only the counts are compared with the tree's.
+/// The triangles are the tree's copy, as last built or refitted.
 /// Set `hit->struct_size` before the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_bvh_raycast(
     context: *mut meshlane_context,
     bvh: *const meshlane_bvh,
-    mesh: *const meshlane_mesh,
     ray: *const meshlane_bvh_ray,
     hit: *mut meshlane_bvh_hit,
 ) -> meshlane_status {
@@ -70,7 +68,6 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
     unsafe {
         guard(context, "meshlane_bvh_raycast", |context| {
             let (ray, bvh) = (read_sized(ray, "ray")?, &borrow(bvh, "bvh")?.bvh);
-            bvh.check_counts(meshlane_mesh::counts(mesh)?)?;
             let options = RayOptions::default()
                 .side(side_from(ray.side, "ray.side")?)
                 .min_distance(ray.min_distance)
@@ -128,7 +125,6 @@ pub struct meshlane_ray_hits {
 pub unsafe extern "C" fn meshlane_bvh_raycast_batch(
     context: *mut meshlane_context,
     bvh: *const meshlane_bvh,
-    mesh: *const meshlane_mesh,
     rays: *const meshlane_rays,
     hits: *const meshlane_ray_hits,
 ) -> meshlane_status {
@@ -136,7 +132,6 @@ pub unsafe extern "C" fn meshlane_bvh_raycast_batch(
     unsafe {
         guard(context, "meshlane_bvh_raycast_batch", |context| {
             let (raw, hits, bvh) = (read_sized(rays, "rays")?, read_sized(hits, "hits")?, &borrow(bvh, "bvh")?.bvh);
-            bvh.check_counts(meshlane_mesh::counts(mesh)?)?;
             let (count, options) = (raw.count, RayOptions::default().side(side_from(raw.side, "rays.side")?));
             let mut rays = Rays::new(
                 raw.origin.required("rays.origin", count, 3)?,

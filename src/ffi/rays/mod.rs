@@ -7,7 +7,7 @@
 //! meshlane_status status = meshlane_bvh_create(context, &mesh, &bvh);
 //! meshlane_bvh_ray ray = {sizeof ray, {0, 10, 0}, {0, -1, 0}};
 //! meshlane_bvh_hit hit = {sizeof hit};
-//! if (status == MESHLANE_OK) status = meshlane_bvh_raycast(context, bvh, &mesh, &ray, &hit);
+//! if (status == MESHLANE_OK) status = meshlane_bvh_raycast(context, bvh, &ray, &hit);
 //! meshlane_bvh_destroy(bvh);
 //! ```
 

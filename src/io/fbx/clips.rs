@@ -7,9 +7,9 @@ use glam::DVec4;
 
 use super::{channels, limited, number, refusal, vector};
 use crate::Result;
-use crate::io::Model;
-use crate::io::animation::{Channel, Interpolation, Property, Transform};
-use crate::io::arrays::{Budget, collected, push, reserve};
+use crate::animation::{Channel, Interpolation, Property, Transform};
+use crate::model::Model;
+use crate::model::arrays::{Budget, collected, push, reserve};
 
 pub(super) fn read(scene: &ufbx::Scene, memory_limit: usize, budget: &mut Budget, model: &mut Model) -> Result<()> {
     for stack in &scene.anim_stacks {

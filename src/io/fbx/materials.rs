@@ -6,13 +6,14 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 
 use super::{number, vector};
-use crate::io::Model;
 use crate::io::looks::Looks;
-use crate::io::material::{Map, Picture, SurfaceMaterial};
-use crate::io::picture::Channel;
 use crate::io::references::resolve_reference;
+use crate::model::Model;
+use crate::model::material::{Map, Picture, SurfaceMaterial};
+use crate::model::picture::Channel;
 use crate::scene::{Color, Sampler, Shading, UvTransform, Wrap};
 use crate::units::radians;
+use crate::warning::WarningKind;
 
 /// Adds a surface for each material, in the file's order.
 pub(super) fn read(scene: &ufbx::Scene, folder: Option<&Path>, model: &mut Model) {
@@ -95,7 +96,9 @@ impl Reader<'_> {
         }
         let used = std::mem::take(&mut self.used);
         for link in described.textures.iter().filter(|link| !used.contains(&link.texture.element.typed_id)) {
-            self.model.warnings.add(format!("ignored a material's {:?} texture", &*link.material_prop));
+            self.model
+                .warnings
+                .add(WarningKind::Ignored, format!("ignored a material's {:?} texture", &*link.material_prop));
         }
         surface
     }
@@ -155,8 +158,11 @@ impl Reader<'_> {
             [] => resolve_reference(self.folder, named).and_then(|path| Picture::read(&path)),
             bytes => Picture::encoded(named.rsplit(['/', '\\']).next().unwrap_or_default(), bytes),
         };
-        let picture =
-            picture.map_err(|cause| self.model.warnings.add(format!("a texture is left out: {cause}"))).ok()?;
+        let picture = picture
+            .map_err(|cause| {
+                self.model.warnings.add(WarningKind::MissingFile, format!("a texture is left out: {cause}"))
+            })
+            .ok()?;
         self.model.pictures.push(picture);
         Some(self.model.pictures.len() - 1)
     }

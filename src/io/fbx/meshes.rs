@@ -8,9 +8,10 @@ use super::{channels, matrix, number, vector};
 use crate::buffer::{Attribute, Format};
 use crate::error::ensure;
 use crate::geometry::{COLOR, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION, UV, WeldOptions};
-use crate::io::arrays::{Budget, collected, planar, repeated, reserve};
-use crate::io::influences::{MAX_SETS, set_names};
-use crate::io::{Model, Part, Warnings};
+use crate::model::arrays::{Budget, collected, planar, repeated, reserve};
+use crate::model::influences::{MAX_SETS, set_names};
+use crate::model::{Model, Part};
+use crate::warning::{WarningKind, Warnings};
 use crate::{Context, Result};
 
 /// While a mesh is welded, the attribute with each corner's control point, which skins and shapes name.
@@ -35,7 +36,11 @@ pub(super) fn add(node: &ufbx::Node, parts: &mut Parts, budget: &mut Budget, mod
             .map_or(Ok(Vec::new()), |points| collected(points.planes::<u32, 1>()?[0].iter().copied()))?;
         skin.iter().try_for_each(|skin| skin.add_weights(&mut geometry, &points, &mut model.warnings))?;
         add_targets(mesh, &mut geometry, &points, budget, &mut model.warnings)?;
-        model.warnings.count(mesh.skin_deformers.len().saturating_sub(1), "ignored a mesh's skins after the first");
+        model.warnings.count(
+            WarningKind::Ignored,
+            mesh.skin_deformers.len().saturating_sub(1),
+            "ignored a mesh's skins after the first",
+        );
         let name = if mesh.element.name.is_empty() { &node.element.name } else { &mesh.element.name };
         parts.insert(key.clone(), model.parts.len());
         model.parts.push(Part { surfaces, ..Part::new(name, geometry) });
@@ -68,8 +73,13 @@ fn geometry(mesh: &ufbx::Mesh, budget: &mut Budget, warnings: &mut Warnings) -> 
             loose.add_group(start, corners.len() - start, MaterialIndex(part.index));
         }
     }
-    warnings.count(mesh.num_point_faces + mesh.num_line_faces, "skipped faces with fewer than three corners");
     warnings.count(
+        WarningKind::Ignored,
+        mesh.num_point_faces + mesh.num_line_faces,
+        "skipped faces with fewer than three corners",
+    );
+    warnings.count(
+        WarningKind::Ignored,
         mesh.uv_sets.len() + mesh.color_sets.len() - uv_sets.len() - color_sets.len(),
         "ignored sets of coordinates or colours after the eighth",
     );
@@ -133,9 +143,9 @@ impl<'a> Skin<'a> {
         let sets = self.deformer.max_weights_per_vertex.div_ceil(4).clamp(1, MAX_SETS);
         let all = |point: &u32| weights_of(self.deformer, *point as usize);
         let reduced = points.iter().filter(|point| all(point).len() > 4 * sets).count();
-        warnings.count(reduced, "kept the 8 heaviest joints of vertices that follow more");
+        warnings.count(WarningKind::Approximated, reduced, "kept the 8 heaviest joints of vertices that follow more");
         if !matches!(self.deformer.skinning_method, ufbx::SkinningMethod::Linear | ufbx::SkinningMethod::Rigid) {
-            warnings.add("a skin blends dual quaternions, and is read as a linear one");
+            warnings.add(WarningKind::Approximated, "a skin blends dual quaternions, and is read as a linear one");
         }
         for set in 0..sets {
             let (mut joints, mut weights) = (repeated([0; 4], points.len())?, repeated([0.0; 4], points.len())?);
@@ -203,7 +213,7 @@ fn add_targets(
             .unwrap_or(&channel.element.name)
             .to_owned();
         if channel.keyframes.len() > 1 {
-            warnings.add("a blend shape has in-between shapes, and only its last is read");
+            warnings.add(WarningKind::Approximated, "a blend shape has in-between shapes, and only its last is read");
         }
         geometry.set_morph_relative(true);
         geometry.add_morph_target(target)?;

@@ -11,13 +11,14 @@ use std::path::Path;
 use glam::{DMat4, DVec3, DVec4};
 use ufbx::ErrorType;
 
-use super::Model;
-use super::animation::Transform;
-use super::arrays::Budget;
 use super::disk::read_all;
-use super::model::{MAX_PARTS, ModelNode};
 use super::text::narrowed;
+use crate::animation::Transform;
 use crate::error::{ensure, error};
+use crate::model::Model;
+use crate::model::arrays::Budget;
+use crate::model::data::{MAX_PARTS, ModelNode};
+use crate::warning::WarningKind;
 use crate::{Error, Result};
 
 const MAX_DEPTH: u32 = 1024;
@@ -52,11 +53,9 @@ pub(super) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<
     ensure!(count <= MAX_PARTS, Limit, "there are {count} nodes or materials; the limit is {MAX_PARTS}");
 
     let (mut model, mut budget) = (Model::default(), Budget::new(len, MEMORY_RATIO as u64));
-    scene
-        .metadata
-        .warnings
-        .iter()
-        .for_each(|warning| model.warnings.add(warning.description.escape_debug().to_string()));
+    scene.metadata.warnings.iter().for_each(|warning| {
+        model.warnings.add(WarningKind::Approximated, warning.description.escape_debug().to_string())
+    });
     materials::read(&scene, folder, &mut model);
     // The model's nodes have the file's numbers, and the file's parents come first.
     for node in &scene.nodes {
@@ -82,9 +81,9 @@ pub(super) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<
     }
     clips::read(&scene, memory_limit, &mut budget, &mut model)?;
     let curves = scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len();
-    model.warnings.count(curves, "skipped curves and NURBS surfaces");
+    model.warnings.count(WarningKind::Ignored, curves, "skipped curves and NURBS surfaces");
     let hidden = scene.nodes.iter().filter(|node| !node.visible && node.mesh.is_some());
-    model.warnings.count(hidden.count(), "hidden meshes are read as visible");
+    model.warnings.count(WarningKind::Approximated, hidden.count(), "hidden meshes are read as visible");
     for (count, what) in [(scene.cameras.len(), "FBX's cameras"), (scene.lights.len(), "FBX's lights")] {
         model.source_only.extend((count > 0).then(|| what.to_owned()));
     }

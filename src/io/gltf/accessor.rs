@@ -8,7 +8,7 @@ use super::semantics::{COMPONENT_TYPES, ITEM_TYPES};
 use crate::Result;
 use crate::buffer::{Attribute, Format, StreamMut};
 use crate::error::{ensure, error};
-use crate::io::arrays::{Budget, collected, reserve};
+use crate::model::arrays::{Budget, collected, reserve};
 
 pub(super) struct Decoder<'a> {
     pub document: &'a Value,

@@ -10,10 +10,11 @@ use super::accessor::Decoder;
 use super::fields::{Fields, as_size};
 use super::nodes::local_transform;
 use super::primitives::Writer;
+use crate::animation::{Channel, Interpolation, Property};
 use crate::error::{ensure, error};
-use crate::io::Model;
-use crate::io::animation::{Channel, Interpolation, Property};
-use crate::io::arrays::{collected, push};
+use crate::model::Model;
+use crate::model::arrays::{collected, push};
+use crate::warning::WarningKind;
 use crate::{ErrorKind, Result};
 
 const PROPERTIES: [(&str, Property); 4] = [
@@ -63,9 +64,10 @@ pub(super) fn read(decoder: &mut Decoder<'_>, numbers: &[Option<usize>], model: 
             }
         }
         if let Some(cause) = first_cause {
-            model
-                .warnings
-                .add(format!("skipped {skipped} of the channels of animations[{number}]; the first: {cause}"));
+            model.warnings.add(
+                WarningKind::Ignored,
+                format!("skipped {skipped} of the channels of animations[{number}]; the first: {cause}"),
+            );
         }
         model.add_clip(animation.text("name"), channels);
     }
@@ -112,7 +114,10 @@ impl<'a> Writer<'a, '_> {
                 let targets = node.parts.first().map_or(0, |&part| model.parts[part].geometry.morph_targets().len());
                 let has_mesh = self.output.document["nodes"][channel.node].get("mesh").is_some();
                 if channel.property == Property::MorphWeights && (!has_mesh || targets != channel.width()) {
-                    self.warnings.add("dropped animated morph weights that do not match their mesh's targets");
+                    self.warnings.add(
+                        WarningKind::Dropped,
+                        "dropped animated morph weights that do not match their mesh's targets",
+                    );
                     continue;
                 }
                 let input = match inputs.get(&Arc::as_ptr(&channel.times)) {

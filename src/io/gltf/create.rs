@@ -13,13 +13,14 @@ use super::pack::Data;
 use super::primitives::Writer;
 use super::skins::lacks_common_root;
 use crate::Result;
+use crate::animation::Transform;
 use crate::geometry::Geometry;
-use crate::io::animation::Transform;
-use crate::io::arrays::{Budget, check_room_at};
-use crate::io::images::pixel_count;
-use crate::io::material::{Map, Picture};
-use crate::io::picture::decoding_budget;
-use crate::io::{Model, Part};
+use crate::model::arrays::{Budget, check_room_at};
+use crate::model::images::pixel_count;
+use crate::model::material::{Map, Picture};
+use crate::model::picture::decoding_budget;
+use crate::model::{Model, Part};
+use crate::warning::WarningKind;
 
 impl<'a> Writer<'a, '_> {
     pub fn add_new_parts(&mut self, model: &'a Model) -> Result<()> {
@@ -121,7 +122,7 @@ impl<'a> Writer<'a, '_> {
             surface.warn_of_renderer_settings("glTF", self.warnings);
             for statement in surface.statements.iter().filter(|statement| !statement.is_mapped) {
                 let keyword = statement.text.split_whitespace().next().unwrap_or_default();
-                self.warnings.add(format!("dropped MTL's {keyword:?}"));
+                self.warnings.add(WarningKind::Dropped, format!("dropped MTL's {keyword:?}"));
             }
             for map in surface.maps().into_iter().flatten() {
                 if let Entry::Vacant(texture) = textures.entry((map.picture, map.sampler)) {
@@ -152,7 +153,9 @@ impl<'a> Writer<'a, '_> {
             // Only the PNG is kept, so the pixels of one picture do not count against the next.
             _ => picture.png(&mut budget.times(1)).and_then(|png| budget.spend(png.len(), 1).map(|()| png.into())),
         };
-        let dropped = |error| self.warnings.add(format!("dropped the texture {:?}: {error}", picture.name()));
+        let dropped = |error| {
+            self.warnings.add(WarningKind::Dropped, format!("dropped the texture {:?}: {error}", picture.name()))
+        };
         let bytes = bytes.map_err(dropped).ok()?;
         let (media_type, view) = (media_type(&bytes), self.output.add_view(Data::Bytes(bytes)));
         let image = json!({"name": picture.name(), "mimeType": media_type, "bufferView": view});

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::fields::Fields;
 use crate::Result;
-use crate::io::arrays::reserve;
 use crate::io::text::{check_json_size, json_value_count};
+use crate::model::arrays::reserve;
 
 /// The lists that grow with every part.
 const LISTS: [&str; 3] = ["accessors", "bufferViews", "meshes"];

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::fields::{Fields, as_size};
 use super::pack::visit_path;
-use crate::io::Warnings;
+use crate::warning::{WarningKind, Warnings};
 
 /// What a primitive has lost since it was read.
 #[derive(Clone, Copy)]
@@ -41,8 +41,10 @@ pub(super) fn drop_stale(owner: &mut Value, losses: Losses, dropped: &mut HashSe
         // A compressed copy has a step of its own.
         let is_kept = !is_stale || name.ends_with("_compression");
         if !is_kept {
-            warnings
-                .add(format!("dropped the extension {name:?} from a mesh, since the vertices that it names changed"));
+            warnings.add(
+                WarningKind::Dropped,
+                format!("dropped the extension {name:?} from a mesh, since the vertices that it names changed"),
+            );
             dropped.insert(name.clone());
         }
         is_kept

@@ -11,14 +11,15 @@ use super::container::{embedded, locate};
 use super::fields::{Fields, as_size, each};
 use crate::Result;
 use crate::error::ensure;
-use crate::io::Model;
 use crate::io::disk::read_file;
-use crate::io::images::{MAX_IMAGE_FILE_BYTES, pixel_count};
-use crate::io::material::{Map, Picture, SurfaceMaterial, roughness_of, shininess_of};
-use crate::io::warnings::Warnings;
+use crate::io::image_files::MAX_IMAGE_FILE_BYTES;
 use crate::math::Side;
+use crate::model::Model;
+use crate::model::images::pixel_count;
+use crate::model::material::{Map, Picture, SurfaceMaterial, roughness_of, shininess_of};
 use crate::scene::{Color, Filter, PolygonOffset, Sampler, Shading, UvTransform, Wrap};
 use crate::units::radians;
+use crate::warning::{WarningKind, Warnings};
 
 const WRAPS: [(usize, Wrap); 3] = [(10497, Wrap::Repeat), (33071, Wrap::Clamp), (33648, Wrap::Mirror)];
 /// Each filter, within a level and between levels.
@@ -91,7 +92,11 @@ pub(super) fn read_images(
             Ok::<_, crate::Error>(model.pictures.len() - 1)
         };
         Ok(read()
-            .map_err(|error| model.warnings.add(format!("the texture in images[{number}] was not read: {error}")))
+            .map_err(|error| {
+                model
+                    .warnings
+                    .add(WarningKind::MissingFile, format!("the texture in images[{number}] was not read: {error}"))
+            })
             .ok())
     })
 }
@@ -144,9 +149,10 @@ pub(super) fn read_materials(
             "BLEND" => (material.transparent, material.opacity) = (true, alpha.clamp(0.0, 1.0)),
             "MASK" => material.alpha_cutoff = Some(number(&described["alphaCutoff"], 0.5) / alpha.clamp(1e-6, 1.0)),
             "" | "OPAQUE" => {}
-            mode => warnings.add(format!(
-                "materials[{at}] is read as opaque: its alphaMode is {mode:?}, and not OPAQUE, MASK or BLEND"
-            )),
+            mode => warnings.add(
+                WarningKind::Approximated,
+                format!("materials[{at}] is read as opaque: its alphaMode is {mode:?}, and not OPAQUE, MASK or BLEND"),
+            ),
         }
         let offset = described["extras"].optional_numbers(POLYGON_OFFSET).ok().flatten();
         material.polygon_offset =

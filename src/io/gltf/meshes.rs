@@ -15,9 +15,10 @@ use crate::Result;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION};
-use crate::io::arrays::{check_room_at, push, reserve};
-use crate::io::influences::keep_heaviest;
-use crate::io::{Model, Part};
+use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::influences::keep_heaviest;
+use crate::model::{Model, Part};
+use crate::warning::WarningKind;
 
 const MAX_ATTRIBUTES: usize = 256;
 
@@ -45,7 +46,7 @@ impl Meshes {
                     let (mut part, keeps) = part.map_err(|error| error.within(format_args!("primitives[{first}]")))?;
                     let reduced = keep_heaviest(part.geometry_mut())?;
                     if reduced > 0 {
-                        model.warnings.add(format!("{reduced} vertices of meshes[{number}] follow more than 8 joints, so each keeps its 8 heaviest"));
+                        model.warnings.add(WarningKind::Approximated, format!("{reduced} vertices of meshes[{number}] follow more than 8 joints, so each keeps its 8 heaviest"));
                     }
                     if let Some(material) = part.surfaces[0] {
                         let set = uv_set(&decoder.document["materials"][material]["normalTexture"]);
@@ -57,7 +58,7 @@ impl Meshes {
                     check_room_at(model.parts.len())?;
                     push(&mut model.parts, part)?;
                 } else {
-                    model.warnings.add("a primitive has no positions, so it draws nothing");
+                    model.warnings.add(WarningKind::Approximated, "a primitive has no positions, so it draws nothing");
                 }
                 first = range.end;
             }

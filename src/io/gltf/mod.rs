@@ -22,7 +22,6 @@ mod skins;
 mod source;
 mod write;
 
-pub(super) use compact::{Packing, position_step};
 pub(super) use read::{follow_references, read};
-pub(super) use source::Source;
+use source::Source;
 pub(super) use write::write;

@@ -9,10 +9,10 @@ use super::accessor::Decoder;
 use super::fields::{Fields, as_size, each, shown};
 use super::{animations, skins};
 use crate::Result;
+use crate::animation::Transform;
 use crate::error::{ensure, error};
-use crate::io::Model;
-use crate::io::animation::Transform;
-use crate::io::model::{MAX_PARTS, ModelNode};
+use crate::model::Model;
+use crate::model::data::{MAX_PARTS, ModelNode};
 
 const MAX_DEPTH: usize = 1024;
 

@@ -9,7 +9,7 @@ use super::fields::{Fields, as_size};
 use super::semantics::kind_of;
 use crate::Result;
 use crate::buffer::Attribute;
-use crate::io::arrays::reserve;
+use crate::model::arrays::reserve;
 
 #[derive(Default)]
 pub(super) struct Pools {

@@ -18,10 +18,11 @@ use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::ensure;
 use crate::geometry::{Attributes, Geometry, MaterialIndex};
-use crate::io::arrays::{Budget, check_room};
-use crate::io::flatten::as_list;
-use crate::io::part::{corners_per_element, runs};
-use crate::io::{Part, Warnings};
+use crate::model::Part;
+use crate::model::arrays::{Budget, check_room};
+use crate::model::flatten::as_list;
+use crate::model::part::{corners_per_element, runs};
+use crate::warning::{WarningKind, Warnings};
 
 pub(super) struct Writer<'a, 'w> {
     pub output: Output<'a>,
@@ -136,7 +137,10 @@ impl<'a> Writer<'a, '_> {
             let old = &old["targets"][number];
             let mut changed = self.prepared(&target.attributes, &rules, old)?;
             for (semantic, _) in changed.extract_if(.., |entry| attributes.get(&entry.0).is_none()) {
-                self.warnings.add(format!("dropped the morph targets of {semantic:?}, which the mesh does not have"));
+                self.warnings.add(
+                    WarningKind::Dropped,
+                    format!("dropped the morph targets of {semantic:?}, which the mesh does not have"),
+                );
             }
             // Zeros that the reader made up are left out again, unless nothing else is left.
             let is_made_up = |attribute: &Attribute| self.source.accessors.get(&stamp(attribute)) == Some(&None);
@@ -230,7 +234,10 @@ impl<'a> Writer<'a, '_> {
                 return material;
             }
             let name = copy.text("name");
-            self.warnings.add(format!("a mesh lacks texture coordinates, so it uses {name:?} without its textures"));
+            self.warnings.add(
+                WarningKind::Approximated,
+                format!("a mesh lacks texture coordinates, so it uses {name:?} without its textures"),
+            );
             let copy = document.append("materials", copy);
             animate_copy(document, material, copy);
             copy

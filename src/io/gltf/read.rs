@@ -15,9 +15,9 @@ use super::meshes::Meshes;
 use super::{Source, nodes};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::Model;
-use crate::io::arrays::Budget;
 use crate::io::disk::{read_all, read_file};
+use crate::model::Model;
+use crate::model::arrays::Budget;
 
 /// The starts of the names of extensions that leave the geometry readable, and that name no accessor or buffer view
 /// where the writer does not look.
@@ -72,7 +72,8 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
         image.remove("uri");
     }
     let (nodes, surfaces) = (model.nodes.len(), model.surfaces.len());
-    model.gltf = Some(Source { document, buffers, origins, nodes, surfaces, pictures, roots, accessors }.into());
+    model.gltf =
+        Some(std::sync::Arc::new(Source { document, buffers, origins, nodes, surfaces, pictures, roots, accessors }));
     Ok(model)
 }
 
@@ -122,33 +123,33 @@ fn has_extras(value: &Value) -> bool {
 }
 
 fn list_what_only_gltf_holds(document: &mut Value, model: &mut Model) {
-    let mut list = crate::io::Warnings::default();
+    let mut list = crate::warning::Warnings::default();
     for key in ["animations", "cameras", "skins"].into_iter().filter(|key| !document.list(key).is_empty()) {
-        list.add(format!("glTF's {key}"));
+        list.add(crate::WarningKind::Dropped, format!("glTF's {key}"));
     }
     if document.list("scenes").len() > 1 {
-        list.add("every scene but the default one");
+        list.add(crate::WarningKind::Dropped, "every scene but the default one");
     }
     if has_extras(document) {
-        list.add("glTF's extras");
+        list.add(crate::WarningKind::Dropped, "glTF's extras");
     }
     if document["asset"].get("copyright").is_some() {
-        list.add("the copyright notice");
+        list.add(crate::WarningKind::Dropped, "the copyright notice");
     }
     // What these say is in the model itself.
     let absorbed =
         ["KHR_mesh_quantization", "EXT_texture_webp", "EXT_mesh_gpu_instancing", TRANSFORM, EMISSIVE_STRENGTH];
     for extension in document.list("extensionsUsed").iter().filter(|&name| absorbed.iter().all(|known| name != known)) {
-        list.add(format!("the extension {}", shown(extension)));
+        list.add(crate::WarningKind::Dropped, format!("the extension {}", shown(extension)));
     }
     for material in document.list_mut("materials") {
         retain_textures(material, &mut |key, _| {
             let mapped = ["baseColor", "diffuse", "normal", "emissive", "metallicRoughness", "occlusion"];
             if !mapped.contains(&key.trim_end_matches("Texture")) {
-                list.add(format!("the materials' {key:?}"));
+                list.add(crate::WarningKind::Dropped, format!("the materials' {key:?}"));
             }
             true
         });
     }
-    model.source_only = list.into_vec();
+    model.source_only = list.as_slice().iter().map(ToString::to_string).collect();
 }

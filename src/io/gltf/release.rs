@@ -7,11 +7,16 @@ use super::pack::{MESH_REFERENCES, OTHER_REFERENCES, VIEW_REFERENCES, remove_ent
 use super::read::is_understood;
 use crate::Result;
 use crate::buffer::arrays::{collected, try_collected};
+use crate::model::document::Document;
 
-impl Source {
+impl Document for Source {
+    fn has_roots(&self) -> bool {
+        !self.roots.is_empty()
+    }
+
     /// Frees the buffer views that only the parts' accessors read, if they are most of the data. Those accessors stay
     /// for their names and extras, with no data.
-    pub fn release_geometry(&mut self) -> Result<()> {
+    fn release_geometry(&mut self) -> Result<()> {
         let primitives: usize = self.document.list("meshes").iter().map(|mesh| mesh.list("primitives").len()).sum();
         let are_parts = primitives == self.origins.iter().map(|origin| origin.primitives.len()).sum::<usize>();
         if !are_parts || !self.document.list("extensionsUsed").iter().all(is_understood) {

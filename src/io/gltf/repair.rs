@@ -9,7 +9,7 @@ use crate::Result;
 use crate::buffer::arrays::{collected, extend, repeated};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, NORMAL, POSITION};
-use crate::io::Warnings;
+use crate::warning::{WarningKind, Warnings};
 
 /// What Khronos's validator allows of a unit vector, which has room for 8-bit components.
 const UNIT_TOLERANCE: f64 = 0.0067;
@@ -59,20 +59,29 @@ impl Rules<'_> {
             let format = if kind == "JOINTS" { Format::U16 } else { Format::F32 };
             let mut converted = Attribute::zeroed(attribute.len(), attribute.components(), format)?;
             converted.copy_from(attribute.view().stream())?;
-            warnings.add(format!("glTF does not allow {semantic:?} as {:?}, so it is {format:?}", attribute.format()));
+            warnings.add(
+                WarningKind::Approximated,
+                format!("glTF does not allow {semantic:?} as {:?}, so it is {format:?}", attribute.format()),
+            );
             *attribute = Cow::Owned(converted);
         }
         if attribute.format() == Format::F32 {
             if replace_values(attribute, |value| if value.is_finite() { value } else { 0.0 })? {
-                warnings.add(format!("glTF allows no NaN or infinity, so those in {semantic:?} are 0"));
+                warnings.add(
+                    WarningKind::Approximated,
+                    format!("glTF allows no NaN or infinity, so those in {semantic:?} are 0"),
+                );
             }
             if kind == "COLOR" && !self.in_target && replace_values(attribute, |value| value.clamp(0.0, 1.0))? {
-                warnings.add("glTF allows colours from 0 to 1 only, so others were clamped");
+                warnings.add(WarningKind::Repaired, "glTF allows colours from 0 to 1 only, so others were clamped");
             }
         }
         if !self.in_target && matches!(kind, "NORMAL" | "TANGENT") && self.make_unit(attribute)? {
             let name = kind.to_lowercase();
-            warnings.add(format!("glTF allows unit {name}s only, so zero and non-unit ones were repaired"));
+            warnings.add(
+                WarningKind::Repaired,
+                format!("glTF allows unit {name}s only, so zero and non-unit ones were repaired"),
+            );
         }
         Ok(())
     }
@@ -153,7 +162,10 @@ pub(super) fn complete_sets(
     let sets = attributes.iter().map(|entry| kind_and_set(&entry.0));
     for set in 0..sets.filter(|entry| entry.0 == "TEXCOORD").map(|entry| entry.1).max().unwrap_or(0).min(8) {
         if !has(attributes, "TEXCOORD", set) {
-            warnings.add(format!("glTF numbers texture coordinates from 0, so set {set} was filled with zeros"));
+            warnings.add(
+                WarningKind::Repaired,
+                format!("glTF numbers texture coordinates from 0, so set {set} was filled with zeros"),
+            );
             attributes.push((format!("TEXCOORD_{set}"), Cow::Owned(Attribute::zeroed(vertex_count, 2, Format::F32)?)));
         }
     }
@@ -164,9 +176,9 @@ pub(super) fn complete_sets(
         (kind, last) => (0..last).all(|set| has(attributes, kind, set)),
     };
     let stray: Vec<_> = attributes.iter().map(|entry| entry.0.clone()).filter(|name| !is_complete(name)).collect();
-    stray
-        .iter()
-        .for_each(|name| warnings.add(format!("dropped {name:?}, which glTF does not allow without its partners")));
+    stray.iter().for_each(|name| {
+        warnings.add(WarningKind::Dropped, format!("dropped {name:?}, which glTF does not allow without its partners"))
+    });
     attributes.retain(|entry| !stray.contains(&entry.0));
     Ok(())
 }
@@ -200,7 +212,7 @@ pub(super) fn repair_weights(attributes: &mut Semantics<'_>, warnings: &mut Warn
     if repairs.is_empty() {
         return Ok(());
     }
-    warnings.add("glTF needs joint weights that add up to 1, so some were repaired");
+    warnings.add(WarningKind::Repaired, "glTF needs joint weights that add up to 1, so some were repaired");
     for (set, &(_, weights)) in sets.iter().enumerate() {
         let mut copy = attributes[weights].1.to_planar()?;
         let own = repairs.iter().filter(|repair| repair.1 / 4 == set);

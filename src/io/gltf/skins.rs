@@ -12,8 +12,8 @@ use super::nodes::node_numbers;
 use super::primitives::Writer;
 use crate::Result;
 use crate::error::ensure;
-use crate::io::Model;
-use crate::io::arrays::collected;
+use crate::model::Model;
+use crate::model::arrays::collected;
 
 /// The document's node for each joint, and its inverse bind matrix.
 pub(super) fn read_joints(decoder: &mut Decoder<'_>, skin: &Value) -> Result<Vec<(usize, Mat4)>> {

@@ -25,13 +25,6 @@ pub(in crate::io) struct Source {
     pub(super) accessors: HashMap<Stamp, Option<usize>>,
 }
 
-impl Source {
-    /// Whether the document has nodes that can be moved in place of the vertices.
-    pub fn has_roots(&self) -> bool {
-        !self.roots.is_empty()
-    }
-}
-
 /// Equal stamps mean equal values.
 pub(super) type Stamp = (u64, u64);
 

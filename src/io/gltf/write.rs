@@ -17,10 +17,12 @@ use super::materials::{media_type, retain_textures};
 use super::pack::{Data, Output, remove_entries, visit_path};
 use super::primitives::Writer;
 use crate::Result;
-use crate::io::animation::Property;
-use crate::io::picture::decoding_budget;
-use crate::io::{Model, Warnings, encode_png};
+use crate::animation::Property;
+use crate::io::encode_png;
+use crate::model::Model;
+use crate::model::picture::decoding_budget;
 use crate::scene::Image;
+use crate::warning::{WarningKind, Warnings};
 
 /// Compressed copies of the geometry, which the plain one may no longer match, and the objects that carry them.
 const COMPRESSIONS: [(&str, &[&str]); 3] = [
@@ -34,7 +36,8 @@ pub(in crate::io) fn write(model: &Model, binary: bool, output: &mut dyn Write, 
         model.check_readable()?;
     }
     let empty = Source { document: json!({"asset": {"version": "2.0", "generator": "meshlane"}}), ..Source::default() };
-    let source = model.gltf.as_deref().unwrap_or(&empty);
+    let source =
+        model.gltf.as_deref().and_then(|document| (document as &dyn std::any::Any).downcast_ref()).unwrap_or(&empty);
     let views =
         each(&source.document, "bufferViews", |_, view| Ok(Data::Bytes(view_bytes(view, &source.buffers)?.into())))?;
     let document = Output::new(source.document.clone(), views);
@@ -106,8 +109,10 @@ impl<'a> Writer<'a, '_> {
                     let stand_ins = stand_ins.get_or_insert_with(|| stand_in_colors(&mut self.output.document));
                     let pixel = stand_ins.get(&number).copied().unwrap_or([255; 4]);
                     let png = encode_png(&Image::new(1, 1, pixel.to_vec())?)?;
-                    self.warnings
-                        .add(format!("images[{number}] could not be read, so one plain pixel stands in for it"));
+                    self.warnings.add(
+                        WarningKind::MissingFile,
+                        format!("images[{number}] could not be read, so one plain pixel stands in for it"),
+                    );
                     (self.output.add_view(Data::Bytes(Cow::Owned(png))), Some("image/png"))
                 }
             };
@@ -176,7 +181,7 @@ fn settle_meshes(document: &mut Value, warnings: &mut Warnings) {
         if kept.get(mesh) == Some(&false) {
             ["mesh", "skin", "weights"].iter().for_each(|key| drop(node.remove(key)));
         } else if skinned.get(mesh) == Some(&false) && node.remove("skin").is_some() {
-            warnings.add("a mesh has no joints and weights, so its node has no skin");
+            warnings.add(WarningKind::Approximated, "a mesh has no joints and weights, so its node has no skin");
         }
     }
     remove_entries(document, "meshes", &kept, &[&["nodes", "*", "mesh"]]);
@@ -187,7 +192,7 @@ fn remove_extension(document: &mut Value, extension: &str, owners: &[&str], warn
     if used.extract_if(.., |name| name == extension).count() == 0 {
         return;
     }
-    warnings.add(format!("dropped the compressed copy of the geometry ({extension})"));
+    warnings.add(WarningKind::Dropped, format!("dropped the compressed copy of the geometry ({extension})"));
     visit_path(document, owners, &mut |owner| {
         let removed = owner.get_mut("extensions").and_then(|extensions| extensions.remove(extension));
         if removed.is_some() && owner["extensions"].members().count() == 0 {

@@ -5,10 +5,11 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::material::SurfaceMaterial;
-use crate::io::model::MAX_PARTS;
-use crate::io::{Model, Part, Warnings};
+use crate::model::data::MAX_PARTS;
+use crate::model::material::SurfaceMaterial;
+use crate::model::{Model, Part};
 use crate::scene::PolygonOffset;
+use crate::warning::Warnings;
 
 pub(super) const KEY: &str = "meshlaneMaterials";
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::io::arrays::push;
+use crate::model::arrays::push;
 
 /// An array of numbers at four bytes each, exact whichever typed array it turns out to be.
 #[derive(Default)]

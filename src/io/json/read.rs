@@ -12,9 +12,9 @@ use crate::Result;
 use crate::buffer::{Attribute, Format, Indices, InterleavedBuffer};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, MorphTarget, POSITION};
-use crate::io::arrays::Budget;
 use crate::io::text::{decoding, json_error};
-use crate::io::{Model, Part};
+use crate::model::arrays::Budget;
+use crate::model::{Model, Part};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a three.js BufferGeometry")]

@@ -9,7 +9,8 @@ use crate::Result;
 use crate::buffer::{Attribute, Format, IndexSlice};
 use crate::geometry::Geometry;
 use crate::io::text::{push_float, push_integer};
-use crate::io::{Model, Warnings};
+use crate::model::Model;
+use crate::warning::{WarningKind, Warnings};
 
 pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
     let merged = model.merged(warnings)?;
@@ -153,7 +154,10 @@ impl<'a> Writer<'a> {
                 head["offset"] = attribute.offset().into();
                 return self.text(&head.to_string());
             }
-            self.warnings.add("three.js cannot hold the layout of an interleaved buffer, so its attributes are apart");
+            self.warnings.add(
+                WarningKind::Approximated,
+                "three.js cannot hold the layout of an interleaved buffer, so its attributes are apart",
+            );
         }
         head["type"] = array_type(format).unwrap_or("Float32Array").into();
         if attribute.is_dynamic() {
@@ -175,7 +179,7 @@ impl<'a> Writer<'a> {
             }
         })?;
         if !all_finite {
-            self.warnings.add("JSON has no NaN or infinity, so they are written as null");
+            self.warnings.add(WarningKind::Approximated, "JSON has no NaN or infinity, so they are written as null");
         }
         self.text("}")
     }

@@ -12,9 +12,10 @@ use super::parse::{Contents, Elements, GroupStart, NONE, parse};
 use crate::Result;
 use crate::buffer::{Attribute, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
-use crate::io::arrays::{check_room, check_room_at, collected, planar, push, repeated, reserve};
-use crate::io::{Model, Part};
+use crate::model::arrays::{check_room, check_room_at, collected, planar, push, repeated, reserve};
+use crate::model::{Model, Part};
 use crate::scene::Color;
+use crate::warning::WarningKind;
 
 pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Model> {
     let mut contents = parse(input)?;
@@ -64,7 +65,10 @@ fn linearize(colors: &mut [Option<[f32; 3]>], model: &mut Model) {
     let values = || colors.iter().flatten().flatten();
     let in_bytes = values().any(|&value| value > 1.0) && values().all(|value| value.fract() == 0.0);
     if in_bytes {
-        model.warnings.add("the vertex colours are whole numbers above 1, so they were read as 0 to 255");
+        model.warnings.add(
+            WarningKind::Approximated,
+            "the vertex colours are whole numbers above 1, so they were read as 0 to 255",
+        );
     }
     let scale = if in_bytes { 255.0 } else { 1.0 };
     for color in colors.iter_mut().flatten() {

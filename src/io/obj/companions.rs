@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::error::error;
 use crate::io::disk::Staged;
-use crate::io::model::MAX_PARTS;
+use crate::model::data::MAX_PARTS;
 
 pub(super) fn absolute(folder: &Path) -> Option<PathBuf> {
     Path::new(".").join(folder).canonicalize().ok()

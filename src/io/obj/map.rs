@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use crate::io::material::Map;
-use crate::io::picture::Channel;
+use crate::model::material::Map;
+use crate::model::picture::Channel;
 use crate::scene::{UvTransform, Wrap};
 
 /// Far more words than a file's name and every option come to.

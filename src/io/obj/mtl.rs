@@ -7,16 +7,17 @@ use super::companions::absolute;
 use super::map::MapStatement;
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::Model;
-use crate::io::arrays::push;
 use crate::io::disk::{open, read_file, resolve_reference};
-use crate::io::images::MAX_IMAGE_FILE_BYTES;
+use crate::io::image_files::MAX_IMAGE_FILE_BYTES;
 use crate::io::looks::Looks;
-use crate::io::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
-use crate::io::model::MAX_PARTS;
-use crate::io::picture::Channel;
 use crate::io::text::{Words, at_line, for_each_line, quoted};
+use crate::model::Model;
+use crate::model::arrays::push;
+use crate::model::data::MAX_PARTS;
+use crate::model::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
+use crate::model::picture::Channel;
 use crate::scene::{Color, PolygonOffset, Shading};
+use crate::warning::WarningKind;
 
 const MAX_LIBRARIES: usize = 1024;
 /// Far more than the format has keywords.
@@ -82,7 +83,7 @@ impl Library {
                     library.complete = false;
                     let missing = folder.and_then(absolute).map(|folder| (folder, name.to_owned()));
                     model.missing_libraries.extend(missing);
-                    model.warnings.add(format!("a material library was not read: {error}"));
+                    model.warnings.add(WarningKind::MissingFile, format!("a material library was not read: {error}"));
                 }
             }
         }
@@ -94,7 +95,7 @@ impl Library {
         let outcome = for_each_line(open(path)?.0, |line, number| {
             ensure!(model.surfaces.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
             if let Err(error) = self.statement(Words(line), path.parent(), model) {
-                model.warnings.add(at_line(error, number).within(&name).to_string());
+                model.warnings.add(WarningKind::Approximated, at_line(error, number).within(&name).to_string());
             }
             Ok(())
         });
@@ -106,7 +107,7 @@ impl Library {
     pub fn surface(&mut self, name: &str, model: &mut Model) -> usize {
         *self.surfaces.entry(name.to_owned()).or_insert_with(|| {
             if self.complete {
-                model.warnings.add(format!("the material {name:?} is not defined"));
+                model.warnings.add(WarningKind::Approximated, format!("the material {name:?} is not defined"));
             }
             model.surfaces.push(SurfaceMaterial::plain(name));
             model.surfaces.len() - 1
@@ -214,7 +215,10 @@ impl Library {
             material.emissive = Color::WHITE;
         }
         if surface.color_map.is_some() && material.color == Color::BLACK {
-            model.warnings.add(format!("the material {:?} has a black Kd, which hides its texture", material.name));
+            model.warnings.add(
+                WarningKind::Approximated,
+                format!("the material {:?} has a black Kd, which hides its texture", material.name),
+            );
         }
         if let (roughness @ Some(_), metallic) | (roughness, metallic @ Some(_)) =
             (draft.roughness.value(), draft.metallic.value())
@@ -257,7 +261,10 @@ impl Library {
     fn pack(&mut self, channels: [Option<(Map, Channel)>; 4], material: &str, model: &mut Model) -> Option<Map> {
         let first = channels.iter().flatten().next()?.0;
         if channels.iter().flatten().any(|(map, _)| map.transform != first.transform) {
-            model.warnings.add(format!("two maps of {material:?} share one offset and scale in any format but MTL"));
+            model.warnings.add(
+                WarningKind::Approximated,
+                format!("two maps of {material:?} share one offset and scale in any format but MTL"),
+            );
         }
         let sources = channels.map(|source| source.map(|(map, channel)| (map.picture, channel)));
         let picture = *self.packed.entry(sources).or_insert_with(|| {

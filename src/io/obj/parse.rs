@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::polygon::Cutter;
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::Warnings;
-use crate::io::arrays::{check_room_at, push, reserve};
-use crate::io::far::FarPositions;
-use crate::io::model::MAX_PARTS;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
+use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::data::MAX_PARTS;
+use crate::model::far::FarPositions;
+use crate::warning::{WarningKind, Warnings};
 
 /// A corner that has no texture coordinate or no normal.
 pub(super) const NONE: u32 = u32::MAX;
@@ -169,7 +169,7 @@ impl Parser {
                 return Err(error!(Parse, "{} is no statement; is a space missing?", quoted(keyword)));
             }
             _ => {
-                self.contents.warnings.add(format!("ignored the statement {}", quoted(keyword)));
+                self.contents.warnings.add(WarningKind::Ignored, format!("ignored the statement {}", quoted(keyword)));
                 self.first_unknown.get_or_insert((quoted(keyword), self.line));
             }
         }
@@ -291,7 +291,9 @@ impl Parser {
         let triangles = if face.iter().all(|corner| (corner[0] as usize) < known.len()) {
             self.cutter.cut(face.iter().map(|corner| known[corner[0] as usize]))?
         } else {
-            self.contents.warnings.add("a face comes before its vertices, so it was taken to be convex");
+            self.contents
+                .warnings
+                .add(WarningKind::Approximated, "a face comes before its vertices, so it was taken to be convex");
             self.cutter.fan(count)
         };
         triangles.iter().try_for_each(|&corner| elements.add(face[corner as usize]))
@@ -336,12 +338,24 @@ impl Parser {
             }
         }
         let warnings = &mut self.contents.warnings;
-        warnings.count(short_elements, "skipped faces or lines with too few corners");
-        warnings.count(absent, "ignored corners' texture coordinates or normals, which the file has none of");
-        warnings.count(zeros, "took a corner's texture coordinate or normal 0 to mean none");
-        warnings.count(short_vectors, "filled texture coordinates or normals that lack numbers with zeros");
-        warnings.count(extra_numbers, "ignored the numbers after a vertex that are no weight and no colour");
-        warnings.count(alphas, "ignored the alpha of vertex colours");
+        warnings.count(WarningKind::Ignored, short_elements, "skipped faces or lines with too few corners");
+        warnings.count(
+            WarningKind::Ignored,
+            absent,
+            "ignored corners' texture coordinates or normals, which the file has none of",
+        );
+        warnings.count(WarningKind::Repaired, zeros, "took a corner's texture coordinate or normal 0 to mean none");
+        warnings.count(
+            WarningKind::Repaired,
+            short_vectors,
+            "filled texture coordinates or normals that lack numbers with zeros",
+        );
+        warnings.count(
+            WarningKind::Ignored,
+            extra_numbers,
+            "ignored the numbers after a vertex that are no weight and no colour",
+        );
+        warnings.count(WarningKind::Ignored, alphas, "ignored the alpha of vertex colours");
         Ok(self.contents)
     }
 

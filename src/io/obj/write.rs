@@ -10,12 +10,13 @@ use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
-use crate::io::arrays::Budget;
-use crate::io::flatten::{STREAMED, warn_of_all_but};
-use crate::io::material::{SurfaceMaterial, rounded_srgb};
-use crate::io::part::{MaterialRun, corners_per_element, runs};
 use crate::io::text::{one_line, push_floats, push_integer};
-use crate::io::{Model, Warnings};
+use crate::model::Model;
+use crate::model::arrays::Budget;
+use crate::model::flatten::{STREAMED, warn_of_all_but};
+use crate::model::material::{SurfaceMaterial, rounded_srgb};
+use crate::model::part::{MaterialRun, corners_per_element, runs};
+use crate::warning::Warnings;
 
 pub(in crate::io) fn write(
     model: &Model,

@@ -7,12 +7,14 @@ use glam::{Affine2, Vec2, Vec3};
 
 use super::Companions;
 use crate::Result;
-use crate::io::arrays::{Budget, collected};
-use crate::io::material::{Map, SurfaceMaterial, rounded_srgb};
-use crate::io::picture::{Channel, decoding_budget};
+use crate::io::encode_png;
 use crate::io::text::{one_line, push_floats};
-use crate::io::{Model, Warnings, encode_png};
+use crate::model::Model;
+use crate::model::arrays::{Budget, collected};
+use crate::model::material::{Map, SurfaceMaterial, rounded_srgb};
+use crate::model::picture::{Channel, decoding_budget};
 use crate::scene::{Image, Shading, Wrap};
+use crate::warning::{WarningKind, Warnings};
 
 /// The set of texture coordinates that is written for a surface, and what is applied to it on the way. Few programs
 /// read MTL's `-o` and `-s`, and it has no rotation and no second set.
@@ -158,7 +160,10 @@ impl Library<'_, '_> {
             Some(extract) => match picture.decode(&mut self.budget) {
                 Ok(image) => extracted(&image, extract)?.map(Into::into),
                 Err(error) => {
-                    self.warnings.add(format!("dropped a channel of the texture {:?}: {error}", picture.name()));
+                    self.warnings.add(
+                        WarningKind::Dropped,
+                        format!("dropped a channel of the texture {:?}: {error}", picture.name()),
+                    );
                     None
                 }
             },

@@ -6,8 +6,8 @@ use super::header::{Element, Encoding, Header, Type, next_line};
 use crate::Result;
 use crate::buffer::Format;
 use crate::error::{ensure, error};
-use crate::io::arrays::push;
 use crate::io::text::{Words, at_line};
+use crate::model::arrays::push;
 
 pub(super) struct Body<'a> {
     encoding: Encoding,

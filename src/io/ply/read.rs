@@ -13,15 +13,16 @@ use crate::error::{ensure, error};
 use crate::geometry::{
     COLOR, Geometry, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV, WeldOptions,
 };
-use crate::io::arrays::{collected, planar, push, repeated, reserve};
 use crate::io::disk::read_all;
-use crate::io::far::FarPositions;
-use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::obj::Cutter;
 use crate::io::references::resolve_reference;
 use crate::io::text::narrowed;
-use crate::io::{Model, Part};
+use crate::model::arrays::{collected, planar, push, repeated, reserve};
+use crate::model::far::FarPositions;
+use crate::model::material::{Map, Picture, SurfaceMaterial};
+use crate::model::{Model, Part};
 use crate::scene::{Color, Wrap};
+use crate::warning::WarningKind;
 use crate::{Context, Result};
 
 /// Looks up the texture that a file names, and reads no more of it.
@@ -38,15 +39,16 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     for element in &header.elements {
         contents.read(element, &mut body, header.encoding)?;
     }
-    contents
-        .model
-        .warnings
-        .count(body.long_lines, "ignored numbers that the header does not list, at the ends of lines");
-    contents.model.warnings.count(body.excess(), "ignored bytes after the last element");
+    contents.model.warnings.count(
+        WarningKind::Ignored,
+        body.long_lines,
+        "ignored numbers that the header does not list, at the ends of lines",
+    );
+    contents.model.warnings.count(WarningKind::Ignored, body.excess(), "ignored bytes after the last element");
     drop(bytes);
     let mut model = contents.finish()?;
     if let Some((name, count)) = header.texture {
-        model.warnings.count(count - 1, "ignored textures after the first");
+        model.warnings.count(WarningKind::Ignored, count - 1, "ignored textures after the first");
         match resolve_reference(folder, &name).and_then(|path| Picture::read(&path)) {
             Ok(picture) => {
                 model.pictures.push(picture);
@@ -56,7 +58,7 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
                 });
                 model.parts[0].surfaces = vec![Some(0)];
             }
-            Err(cause) => model.warnings.add(format!("the texture is left out: {cause}")),
+            Err(cause) => model.warnings.add(WarningKind::MissingFile, format!("the texture is left out: {cause}")),
         }
     }
     Ok(model)
@@ -103,14 +105,21 @@ impl Contents {
                 vec![from, to]
             }
             (name, ..) => {
-                self.model.warnings.count(element.count, &format!("ignored elements of the kind {name:?}"));
+                self.model.warnings.count(
+                    WarningKind::Ignored,
+                    element.count,
+                    &format!("ignored elements of the kind {name:?}"),
+                );
                 return body.for_each(element, |_, _| Ok(()));
             }
         };
         for (_, property) in
             element.properties.iter().enumerate().filter(|(at, _)| element.count > 0 && !used.contains(at))
         {
-            self.model.warnings.add(format!("ignored the property {:?} of each {}", property.name, element.name));
+            self.model.warnings.add(
+                WarningKind::Ignored,
+                format!("ignored the property {:?} of each {}", property.name, element.name),
+            );
         }
         Ok(())
     }
@@ -133,7 +142,10 @@ impl Contents {
             if !is_ours && !wanted.iter().any(|entry| entry.0 == name || entry.1.contains(&place)) {
                 wanted.push((name, vec![place], property.kind.unwrap_or(Format::F32)));
                 if property.kind.is_none() {
-                    self.model.warnings.add(format!("the property {name:?} is a double, and is read as a float"));
+                    self.model.warnings.add(
+                        WarningKind::Approximated,
+                        format!("the property {name:?} is a double, and is read as a float"),
+                    );
                 }
             }
         }
@@ -197,7 +209,7 @@ impl Contents {
             triangles.extend(cut.iter().map(|corner| start + corner));
             (start, short) = (start + size, short + usize::from(size < 3));
         }
-        self.model.warnings.count(short, "skipped faces with fewer than three corners");
+        self.model.warnings.count(WarningKind::Ignored, short, "skipped faces with fewer than three corners");
         Ok(triangles)
     }
 
@@ -218,7 +230,7 @@ impl Contents {
             geometry.set_index(Indices::narrowest(edges));
             geometry.validate().map_err(|cause| error!(Parse, "an edge names no vertex: {cause}"))?;
         } else {
-            model.warnings.count(edges.len() / 2, "ignored edges beside the faces");
+            model.warnings.count(WarningKind::Ignored, edges.len() / 2, "ignored edges beside the faces");
             if corner_uvs.is_empty() {
                 geometry.set_index(Indices::narrowest(index));
             } else {

@@ -6,9 +6,10 @@ use super::{PROPERTIES, TYPES};
 use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{COLOR, Geometry, Primitive};
-use crate::io::flatten::{as_list, warn_of_all_but};
-use crate::io::{Model, Warnings};
+use crate::model::Model;
+use crate::model::flatten::{as_list, warn_of_all_but};
 use crate::scene::Color;
+use crate::warning::Warnings;
 
 /// An attribute, with the names and the format of its properties.
 struct Field<'a> {

@@ -9,12 +9,13 @@ use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
-use crate::io::arrays::{planar, push, repeated};
-use crate::io::far::FarPositions;
-use crate::io::model::MAX_PARTS;
 use crate::io::obj::Cutter;
 use crate::io::text::{Words, decode_text, for_each_line, quoted};
-use crate::io::{FileFormat, Model, Part};
+use crate::model::arrays::{planar, push, repeated};
+use crate::model::data::MAX_PARTS;
+use crate::model::far::FarPositions;
+use crate::model::{FileFormat, Model, Part};
+use crate::warning::WarningKind;
 
 pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
     let mut head = Vec::new();
@@ -37,7 +38,11 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
         let (held, rest) =
             ((len - HEADER_BYTES as u64) / FACET_BYTES as u64, (len - HEADER_BYTES as u64) % FACET_BYTES as u64);
         let (count, needed) = if count == 0 && held > 0 && rest == 0 {
-            model.warnings.count(held as usize, "read facets that the header's count of 0 leaves out");
+            model.warnings.count(
+                WarningKind::Approximated,
+                held as usize,
+                "read facets that the header's count of 0 leaves out",
+            );
             (held, len)
         } else {
             (count.into(), needed)
@@ -48,7 +53,7 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
             "the header counts {count} triangles, which take {needed} bytes, but the file has {len}"
         );
         if needed < len {
-            model.warnings.add(format!("ignored {} bytes after the last triangle", len - needed));
+            model.warnings.add(WarningKind::Ignored, format!("ignored {} bytes after the last triangle", len - needed));
         }
         model.format = Some(FileFormat::Stl);
         read_binary(head[HEADER_BYTES..].chain(input), count as usize, &mut model)?
@@ -181,15 +186,25 @@ fn read_text(input: impl Read, far: &mut FarPositions, model: &mut Model) -> Res
     let mut parser = TextParser::default();
     for_each_line(input, |line, _| parser.line(Words(line)))?;
     ensure!(!parser.in_facet, Parse, "a facet is cut short, before its \"endfacet\"");
-    model.warnings.count(parser.odd_keywords, "repaired keywords or normals that are misspelt or missing");
-    model.warnings.count(parser.polygons, "cut facets with more than three vertices into triangles");
-    model.warnings.count(parser.short_facets, "skipped facets with fewer than three vertices");
-    model.warnings.count(parser.stray_lines, "skipped lines between facets that are not STL");
+    model.warnings.count(
+        WarningKind::Repaired,
+        parser.odd_keywords,
+        "repaired keywords or normals that are misspelt or missing",
+    );
+    model.warnings.count(
+        WarningKind::Approximated,
+        parser.polygons,
+        "cut facets with more than three vertices into triangles",
+    );
+    model.warnings.count(WarningKind::Ignored, parser.short_facets, "skipped facets with fewer than three vertices");
+    model.warnings.count(WarningKind::Ignored, parser.stray_lines, "skipped lines between facets that are not STL");
     let TextParser { positions, mut solids, closed, .. } = parser;
     *far = parser.far;
     ensure!(closed || !positions.is_empty(), Parse, "the file ends before any facet or \"endsolid\"");
     if !closed {
-        model.warnings.add("the file has no \"endsolid\" line, so it may have been cut short");
+        model
+            .warnings
+            .add(WarningKind::Approximated, "the file has no \"endsolid\" line, so it may have been cut short");
     }
     if solids.first().is_none_or(|first| first.1 > 0) {
         solids.insert(0, (String::new(), 0));

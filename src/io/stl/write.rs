@@ -9,10 +9,11 @@ use super::{FACET_BYTES, HEADER_BYTES};
 use crate::Result;
 use crate::error::error;
 use crate::geometry::{Geometry, POSITION, Primitive};
-use crate::io::flatten::{Placement, warn_of_all_but};
-use crate::io::part::runs;
 use crate::io::text::{one_line, push_floats};
-use crate::io::{Model, Warnings};
+use crate::model::Model;
+use crate::model::flatten::{Placement, warn_of_all_but};
+use crate::model::part::runs;
+use crate::warning::Warnings;
 
 /// The placements that have triangles.
 fn solids<'a>(model: &'a Model, warnings: &mut Warnings) -> Result<Vec<Placement<'a>>> {

@@ -7,8 +7,8 @@ use super::document::Element;
 use crate::Result;
 use crate::buffer;
 use crate::error::{ensure, error};
-use crate::io::arrays::push;
 use crate::io::text::quoted;
+use crate::model::arrays::push;
 use crate::xml3d::{Entries, Entry};
 
 const MAX_NAME_BYTES: usize = 256;

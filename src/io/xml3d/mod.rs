@@ -13,12 +13,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Model;
-use super::arrays::Budget;
 use super::disk::read_all;
 use crate::Result;
 use crate::error::ensure;
 use crate::geometry::Geometry;
+use crate::model::Model;
+use crate::model::arrays::Budget;
+use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};
 use document::{Documents, Element, check_file_size};
 
@@ -99,7 +100,7 @@ impl Reader {
     }
 
     fn warn(&mut self, element: &Element, message: impl std::fmt::Display) {
-        self.model.warnings.add(format!("{element}: {message}"));
+        self.model.warnings.add(WarningKind::Approximated, format!("{element}: {message}"));
     }
 
     /// Warns of an element that is not read, once however often it is reached.

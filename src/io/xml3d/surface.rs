@@ -5,9 +5,10 @@ use super::data::words;
 use super::document::Element;
 use crate::Result;
 use crate::error::error;
-use crate::io::material::{Map, Picture, SurfaceMaterial};
 use crate::io::text::quoted;
+use crate::model::material::{Map, Picture, SurfaceMaterial};
 use crate::scene::{Color, Filter, Material, Sampler, Shading, Texture, TextureSource, Wrap};
+use crate::warning::WarningKind;
 use crate::xml3d::{Entries, Entry};
 
 impl Reader {
@@ -26,7 +27,7 @@ impl Reader {
         self.merge(&mut parameters, uniforms)?;
         for unused in parameters.unused_uniforms() {
             let why = "it has too few items to be a vertex attribute, and no material has such a parameter";
-            self.model.warnings.add(format!("{unused} is not used: {why}"));
+            self.model.warnings.add(WarningKind::MissingFile, format!("{unused} is not used: {why}"));
         }
         self.budget.spend(1, size_of::<SurfaceMaterial>())?;
         let mut surface = SurfaceMaterial::new(parameters.to_material(&base)?);

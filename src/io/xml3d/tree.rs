@@ -9,8 +9,9 @@ use super::Reader;
 use super::document::Element;
 use crate::error::ensure;
 use crate::geometry::Geometry;
-use crate::io::Part;
-use crate::io::model::{MAX_PARTS, ModelNode};
+use crate::model::Part;
+use crate::model::data::{MAX_PARTS, ModelNode};
+use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};
 use crate::{ErrorKind, Result};
 
@@ -51,7 +52,10 @@ impl Reader {
         ensure!(!roots.is_empty(), Parse, "{root}: this is not XML3D; it needs an <xml3d> or a <mesh>");
         roots.into_iter().try_for_each(|root| self.draw(root, &Setting::default()))?;
         if self.model.parts.is_empty() {
-            self.model.warnings.add("nothing is drawn: there is no visible <mesh> or <model> outside the definitions");
+            self.model.warnings.add(
+                WarningKind::Approximated,
+                "nothing is drawn: there is no visible <mesh> or <model> outside the definitions",
+            );
         }
         Ok(())
     }

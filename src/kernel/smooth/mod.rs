@@ -9,11 +9,9 @@ mod normals;
 mod plan;
 mod sweep;
 mod tangents;
-mod topology;
 
 pub use normals::{NormalOptions, vertex_normals};
 pub use tangents::vertex_tangents;
-pub use topology::Topology;
 
 use crate::simd::Lanes;
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use glam::{DMat4, DVec3, Mat4};
 
-use super::{Clip, Property, Skeleton, Transform};
 use crate::Result;
+use crate::animation::{Clip, Property, Skeleton, Transform};
 use crate::error::{ensure, error};
-use crate::io::Model;
-use crate::io::arrays::{Budget, collected, push, repeated};
+use crate::model::Model;
+use crate::model::arrays::{Budget, collected, push, repeated};
 use crate::units::Duration;
 
 /// The pose of one character: it samples a model's clips into joint matrices, morph weights and part transforms.
@@ -169,7 +169,7 @@ impl Animator {
     }
 
     /// Each node that a clip moves, with its matrix to its parent's space.
-    pub(super) fn moved_nodes(&self) -> impl Iterator<Item = (usize, DMat4)> {
+    pub(crate) fn moved_nodes(&self) -> impl Iterator<Item = (usize, DMat4)> {
         let nodes = self.nodes.iter().enumerate();
         nodes.filter(|(_, node)| node.transform.is_some()).map(|(number, node)| (number, node.matrix))
     }

@@ -4,13 +4,13 @@ use glam::Vec4;
 
 use crate::buffer::{Attribute, AttributeView, Format};
 use crate::geometry::{Geometry, NORMAL, POSITION, TANGENT};
-use crate::io::arrays::planar;
-use crate::io::influences::{sets, weight_totals};
 use crate::kernel::{Deformer, DeformerNormals, DeformerOptions, Mesh, MorphMode};
+use crate::model::arrays::planar;
+use crate::model::influences::{sets, weight_totals};
 use crate::{Context, Result};
 
 /// Morphs and skins a geometry as glTF's vertex shader does.
-pub(super) fn deformer_of(context: &mut Context, geometry: &Geometry) -> Result<Deformer> {
+pub(crate) fn deformer_of(context: &mut Context, geometry: &Geometry) -> Result<Deformer> {
     let position = geometry.required(POSITION)?.view();
     let [normal, tangent] = [NORMAL, TANGENT].map(|name| geometry.required(name).ok().map(Attribute::view));
     let totals = weight_totals(geometry)?;

@@ -40,7 +40,7 @@ impl Work for Steps {
 
     fn apply(&self, model: &mut Model, _: &Path, context: &mut Context, log: &mut Log) -> Result<()> {
         self.keep_detail(model)?;
-        log.warnings.extend_from_slice(model.warnings());
+        log.warnings.extend(model.warnings().iter().map(ToString::to_string));
         Steps::apply(self, model, context, log)
     }
 }
@@ -162,7 +162,7 @@ impl Files {
         let written = log.timed("write", |_| {
             prepare(output).and_then(|()| model.write_sparing(output, format, |side| spared.holds(side, job)))
         });
-        log.warnings.extend(written.map_err(|error| error.within(input.display()))?);
+        log.warnings.extend(written.map_err(|error| error.within(input.display()))?.iter().map(ToString::to_string));
         let ([vertices, triangles], name) = (counts(&model), output.display());
         drop(model);
         Ok(match before {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{animated_nodes, declare, own_node};
-use crate::io::Warnings;
 use crate::io::gltf::fields::{Fields, as_size};
+use crate::warning::{WarningKind, Warnings};
 
 const EXTENSION: &str = "MSFT_lod";
 
@@ -20,7 +20,7 @@ pub(in crate::io::gltf) fn add_lods(document: &mut Value, warnings: &mut Warning
         let indices: Vec<_> = full.list_mut("primitives").iter_mut().map(|primitive| primitive.remove(LODS)).collect();
         let count = indices.iter().flatten().filter_map(Value::as_array).map(Vec::len).max().unwrap_or(0);
         if count > 0 && is_levelled {
-            warnings.add("the file has levels of detail of its own, so none were added");
+            warnings.add(WarningKind::Approximated, "the file has levels of detail of its own, so none were added");
             continue;
         }
         let levels: Vec<_> = (0..count).map(|level| mesh_at(full, &indices, level)).collect();

@@ -12,22 +12,15 @@ use std::collections::HashMap;
 pub(super) use compress::Compressed;
 pub(super) use decompress::{decompress, is_placeholder, is_readable};
 pub(super) use lods::{LODS, add_lods};
-pub(in crate::io) use quantize::position_step;
 pub(super) use quantize::quantize;
 use serde_json::{Value, json};
 
 use super::animations::target_of;
 use super::fields::Fields;
-use crate::io::animation::Property;
+use crate::animation::Property;
+use crate::model::packing::Packing;
 
 const MESHOPT: &str = "EXT_meshopt_compression";
-
-/// How a document holds its data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::io) struct Packing {
-    pub quantize: bool,
-    pub compress: bool,
-}
 
 fn declare(document: &mut Value, extension: &str, is_required: bool) {
     for key in &["extensionsUsed", "extensionsRequired"][..1 + usize::from(is_required)] {

@@ -13,15 +13,7 @@ use crate::buffer::{Attribute, Format, Stream};
 use crate::io::gltf::fields::{Fields, as_size};
 use crate::io::gltf::pack::{Data, Output, extremes};
 use crate::io::gltf::semantics::{COMPONENT_TYPES, kind_and_set};
-
-/// What the positions of a mesh of this size are multiples of. A power of two keeps round numbers exact, and lets
-/// neighbouring meshes of about one size meet.
-pub(in crate::io) fn position_step(size: Vec3, packing: Packing) -> f32 {
-    // About 14 bits, where each one costs space, and otherwise all that 16 hold.
-    let most_steps = if packing.compress { 23_170.0 } else { 65_533.0 };
-    let least = (f64::from(size.max_element().min(f32::MAX)) / most_steps).max(1e-30);
-    libm::exp2(libm::ceil(libm::log2(least))) as f32
-}
+use crate::model::packing::position_step;
 
 /// A position is `origin + step * integers`.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Each kernel beside its peer: both run, both results are checked, and then both are timed.
 
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 
 use meshlane::ffi::*;
 use meshlane::glam::{Mat4, Quat, Vec3};
@@ -27,7 +27,7 @@ macro_rules! contests {
     ($($kernel:literal, $peer:literal, $run:expr;)+) => { [$(Contest { kernel: $kernel, peer: $peer, run: $run }),+] };
 }
 
-pub const CONTESTS: [Contest; 16] = contests! {
+pub const CONTESTS: &[Contest] = &contests! {
     "frame: normals and tangents", "plain C", |host, subject, layout| frames::frame(host, subject, layout, false);
     "frame: skin, normals, tangents", "SSE, plain C", |host, subject, layout| frames::frame(host, subject, layout, true);
     "sparse morphs", "dense C", |host, subject, layout| frames::morphs(host, &subject.mesh, layout);
@@ -35,10 +35,8 @@ pub const CONTESTS: [Contest; 16] = contests! {
     "skin, packed weights", "SSE loop", |host, subject, layout| frames::skin(host, subject, layout, true);
     "bounds", "plain C", |host, subject, layout| bounds(host, &subject.mesh, layout);
     "transform", "plain C", |host, subject, layout| transform(host, &subject.mesh, layout);
-    "normals", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout, false);
-    "normals, prepared", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout, true);
-    "tangents", "plain C", |host, subject, layout| tangents(host, &subject.mesh, layout, false);
-    "tangents, prepared", "plain C", |host, subject, layout| tangents(host, &subject.mesh, layout, true);
+    "normals", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout);
+    "tangents", "plain C", |host, subject, layout| tangents(host, &subject.mesh, layout);
     "exact weld", "meshoptimizer", |host, subject, layout| weld(host, subject, layout, 0.0);
     "grid weld", "meshoptimizer", |host, subject, layout| weld(host, subject, layout, GRID_TOLERANCE);
     "MikkTSpace", "meshoptimizer", mikktspace;
@@ -46,46 +44,20 @@ pub const CONTESTS: [Contest; 16] = contests! {
     "decal", "plain C", |host, subject, layout| decals::against_plain_c(host, &subject.mesh, layout);
 };
 
-struct Topology(*mut meshlane_topology);
-
-impl Topology {
-    /// Prepared in another context, so that the scratch of preparing is not counted as a frame's.
-    fn new(mesh: &meshlane_mesh) -> Self {
-        let (host, mut topology) = (Host::new(1), null_mut());
-        call!(host, meshlane_topology_create(mesh, &mut topology));
-        Self(topology)
-    }
-}
-
-impl Drop for Topology {
-    fn drop(&mut self) {
-        // SAFETY: nothing else holds it.
-        unsafe { meshlane_topology_destroy(self.0) }
-    }
-}
-
-fn normals(host: &Host, source: &TestMesh, layout: Layout, prepared: bool) -> Score {
+fn normals(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     let buffers = [(); 2].map(|()| Buffer::new(layout, &source.vertices));
     let (mesh, output, plain) = (buffers[0].mesh(source), buffers[0].output(3, 3), PlainMesh::new(&buffers[1], source));
-    let topology = prepared.then(|| Topology::new(&mesh));
-    let ours = || match &topology {
-        Some(topology) => call!(host, meshlane_topology_vertex_normals(topology.0, &mesh, null(), &output)),
-        None => call!(host, meshlane_vertex_normals(&mesh, null(), &output)),
-    };
+    let ours = || call!(host, meshlane_vertex_normals(&mesh, null(), &output));
     // SAFETY: the mesh's buffers are live.
     let (theirs, expected) = (|c: &Plain| unsafe { (c.normals)(&plain) }, reference::vertex_normals(source));
     Score::against_plain_c(ours, theirs, || buffers.iter().for_each(|it| assert_agree(&it.items(3), &expected, 1e-4)))
 }
 
-fn tangents(host: &Host, source: &TestMesh, layout: Layout, prepared: bool) -> Score {
+fn tangents(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     let (vertices, len) = (Buffer::new(layout, &source.vertices), source.vertices.len());
     let (outputs, sums) = ([(); 2].map(|()| Buffer::<4>::zeroed(layout, len)), Buffer::<6>::zeroed(layout, len));
     let (mesh, output, plain) = (vertices.mesh(source), outputs[0].output(0, 4), PlainMesh::new(&vertices, source));
-    let topology = prepared.then(|| Topology::new(&mesh));
-    let ours = || match &topology {
-        Some(topology) => call!(host, meshlane_topology_vertex_tangents(topology.0, &mesh, null(), &output)),
-        None => call!(host, meshlane_vertex_tangents(&mesh, null(), &output)),
-    };
+    let ours = || call!(host, meshlane_vertex_tangents(&mesh, null(), &output));
     // SAFETY: the buffers are live, and have an item for each vertex.
     let theirs = |c: &Plain| unsafe { (c.tangents)(&plain, sums.start, outputs[1].start) };
     // The handedness of an unused vertex is a convention.

@@ -105,7 +105,7 @@ fn race(embree: &Embree, tier: Tier, source: &TestMesh, count: usize) -> [Score;
         if !any_hit {
             (hits.triangle, hits.barycentric) = (triangle, ours.output(2, 3));
         }
-        call!(host, meshlane_bvh_raycast_batch(tree.0, &mesh, &rays, &hits));
+        call!(host, meshlane_bvh_raycast_batch(tree.0, &rays, &hits));
     };
     let (items, points) = (rays.items::<6>(0), count.div_ceil(8));
     // SAFETY: there is an item for each ray.
@@ -116,7 +116,7 @@ fn race(embree: &Embree, tier: Tier, source: &TestMesh, count: usize) -> [Score;
                 meshlane_bvh_ray { origin: [x, y, z], direction: [a, b, c], side: MESHLANE_SIDE_BOTH, ..sized() },
                 sized(),
             );
-            call!(host, meshlane_bvh_raycast(tree.0, &mesh, &ray, &mut hit));
+            call!(host, meshlane_bvh_raycast(tree.0, &ray, &mut hit));
             set(number, hit.distance);
         }
     };

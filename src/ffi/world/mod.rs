@@ -1,0 +1,1 @@
+//! Rays and decals across a level and its characters.

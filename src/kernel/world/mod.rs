@@ -1,0 +1,1 @@
+//! Rays and decals across many instances of trees.

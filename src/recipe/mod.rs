@@ -1,0 +1,6 @@
+//! Preparing a geometry or a model.
+
+mod clean;
+mod cook;
+
+pub use cook::CookOptions;
