@@ -2,6 +2,7 @@
 
 pub(crate) mod arrays;
 mod attribute;
+mod destinations;
 mod format;
 mod indices;
 mod interleaved;
@@ -10,6 +11,7 @@ mod storage;
 mod stream;
 
 pub use attribute::{Attribute, AttributeView};
+pub(crate) use destinations::Destinations;
 pub use format::{Element, Format};
 pub(crate) use indices::vertex_span;
 pub use indices::{IndexSlice, Indices};

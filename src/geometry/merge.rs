@@ -2,7 +2,7 @@
 
 use super::{Attributes, Geometry, MaterialIndex, MorphTarget, Primitive};
 use crate::Result;
-use crate::buffer::arrays::{collected, reserve, try_collected, with_capacity};
+use crate::buffer::arrays::{collected, extend, reserve, try_collected, with_capacity};
 use crate::buffer::{Attribute, Format, Indices, MAX_ITEMS};
 use crate::error::{ensure, error};
 
@@ -119,6 +119,9 @@ fn join<'a>(parts: &[&'a Geometry], set_of: impl Fn(&'a Geometry) -> &'a Attribu
 }
 
 fn concatenate(pieces: &[&Attribute]) -> Result<Attribute> {
+    if pieces.iter().any(|piece| piece.as_sparse().is_some()) {
+        return concatenate_sparsely(pieces);
+    }
     let mut format = pieces[0].format();
     if pieces.iter().any(|piece| piece.format() != format) {
         let fits_f32 = pieces.iter().all(|piece| !matches!(piece.format(), Format::U32 | Format::I32));
@@ -136,4 +139,20 @@ fn concatenate(pieces: &[&Attribute]) -> Result<Attribute> {
         Ok(())
     })?;
     Ok(joined)
+}
+
+fn concatenate_sparsely(pieces: &[&Attribute]) -> Result<Attribute> {
+    let len = pieces.iter().map(|piece| piece.len()).sum();
+    crate::buffer::check_size(len, 1)?;
+    let mut items = Vec::new();
+    let mut start = 0;
+    for piece in pieces {
+        match piece.as_sparse() {
+            Some((own, _)) => extend(&mut items, own.iter().map(|item| start + item))?,
+            None => extend(&mut items, start..start + piece.len() as u32)?,
+        }
+        start += piece.len() as u32;
+    }
+    let values = collected(pieces.iter().map(|&piece| piece.as_sparse().map_or(piece, |sparse| sparse.1)))?;
+    Attribute::sparse(len, items, concatenate(&values)?)
 }

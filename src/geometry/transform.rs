@@ -4,6 +4,7 @@ use glam::{DMat3, Mat3, Mat4};
 
 use super::mesh::filled;
 use super::{Attributes, Geometry, NORMAL, POSITION, Primitive, TANGENT};
+use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, Format, Indices};
 use crate::{Context, Result, kernel};
 
@@ -25,6 +26,7 @@ impl Geometry {
                 match set
                     .get_mut(name)
                     .filter(|old| old.format() == Format::F32 && old.components() == new.components())
+                    .filter(|old| old.as_sparse().is_none())
                 {
                     Some(old) => old.copy_from(new.view().stream())?,
                     None => set.set(name, new),
@@ -47,10 +49,12 @@ impl Geometry {
     ) -> Result<Vec<(&'static str, Attribute)>> {
         let mut moved = Vec::new();
         for name in [POSITION, NORMAL, TANGENT] {
-            let Some(view) = set.get(name).filter(|attribute| !attribute.is_instanced()).map(Attribute::view) else {
-                continue;
-            };
-            let (input, linear) = (view.stream(), Mat4::from_mat3(Mat3::from_mat4(*matrix)));
+            let Some(whole) = set.get(name).filter(|attribute| !attribute.is_instanced()) else { continue };
+            // An offset of zero stays zero.
+            let sparse = whole.as_sparse().filter(|_| are_offsets);
+            let view = sparse.map_or(whole, |sparse| sparse.1).try_view()?;
+            let input = view.stream();
+            let linear = Mat4::from_mat3(Mat3::from_mat4(*matrix));
             let components = if name == TANGENT && !are_offsets { input.components().clamp(3, 4) } else { 3 };
             let attribute = filled(input.len(), components, |mut output| match (name, are_offsets, components) {
                 (POSITION, ..) => {
@@ -63,16 +67,23 @@ impl Geometry {
                     let linear = DMat3::from_mat4(matrix.as_dmat4());
                     let turn = if name == NORMAL { kernel::normal_matrix(linear, "matrix")? } else { linear };
                     let base = self.required(name).ok().filter(|_| are_offsets).map(Attribute::view);
-                    let base = base.as_ref().map_or(input, |base| base.stream());
                     for vertex in 0..input.len() {
-                        let length = (turn * base.vec3(vertex).as_dvec3()).length();
+                        let own = sparse.map_or(vertex, |sparse| sparse.0[vertex] as usize);
+                        let base = base.as_ref().map_or_else(|| input.vec3(vertex), |base| base.stream().vec3(own));
+                        let length = (turn * base.as_dvec3()).length();
                         let turned = turn * input.vec3(vertex).as_dvec3() / if length > 0.0 { length } else { 1.0 };
                         output.set_item(vertex, &turned.as_vec3().to_array());
                     }
                     Ok(())
                 }
             });
-            moved.push((name, attribute.map_err(|error| error.within(format_args!("attribute {name:?}")))?));
+            let attribute = attribute.map_err(|error| error.within(format_args!("attribute {name:?}")))?;
+            moved.push(match sparse {
+                Some((items, _)) => {
+                    (name, Attribute::sparse(whole.len(), collected(items.iter().copied())?, attribute)?)
+                }
+                None => (name, attribute),
+            });
         }
         Ok(moved)
     }

@@ -47,16 +47,16 @@ pub struct meshlane_attribute_info {
 }
 
 impl meshlane_attribute_info {
-    pub(super) fn of(attribute: &Attribute) -> Self {
-        let view = attribute.view();
-        Self {
+    pub(super) fn of(attribute: &Attribute) -> Result<Self> {
+        let view = attribute.lasting_view()?;
+        Ok(Self {
             struct_size: 0,
             divisor: attribute.divisor(),
             stream: meshlane_stream::describing(view.stream().layout()),
             item_count: attribute.len(),
             id: attribute.id(),
             version: view.version(),
-        }
+        })
     }
 }
 
@@ -162,7 +162,7 @@ pub unsafe extern "C" fn meshlane_geometry_get_attribute(
         meshlane_geometry::reading(context, "meshlane_geometry_get_attribute", geometry, |_, geometry| {
             let name = text(name, "name")?;
             let attribute = geometry.attribute(name).ok_or_else(|| missing(name))?;
-            write_sized(info, &meshlane_attribute_info::of(attribute), "info")
+            write_sized(info, &meshlane_attribute_info::of(attribute)?, "info")
         })
     }
 }
@@ -190,6 +190,7 @@ pub unsafe extern "C" fn meshlane_geometry_edit_attribute(
             if !item_count.is_null() {
                 *borrow_mut(item_count, "item_count")? = attribute.len();
             }
+            attribute.expand()?;
             *stream = attribute.write(|items| meshlane_stream_mut::describing(items.layout()));
             Ok(())
         })

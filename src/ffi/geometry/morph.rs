@@ -84,7 +84,7 @@ pub unsafe extern "C" fn meshlane_geometry_get_morph_attribute(
             let (found, name) =
                 (numbered(geometry.morph_targets().iter(), target, "morph target")?, text(name, "name")?);
             let missing = || error!(Missing, "morph target {target} has no {name:?} attribute");
-            write_sized(info, &meshlane_attribute_info::of(found.attributes.get(name).ok_or_else(missing)?), "info")
+            write_sized(info, &meshlane_attribute_info::of(found.attributes.get(name).ok_or_else(missing)?)?, "info")
         })
     }
 }

@@ -1,17 +1,21 @@
 //! Owned attributes.
 
+mod sparse;
+
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::arrays::or_abort;
 use super::interleaved::checked_divisor;
 use super::storage::{ALIGNMENT, Storage, fresh_id};
 use super::{Element, Field, Format, InterleavedBuffer, Layout, Stream, StreamMut, check_size};
 use crate::Result;
 use crate::error::{ensure, error};
+use sparse::Sparse;
 
-/// The values of one property for every vertex or instance: an aligned array for each component, or a part of a
-/// shared [`InterleavedBuffer`].
+/// The values of one property for every vertex or instance: an aligned array for each component, a part of a
+/// shared [`InterleavedBuffer`], or a few [`sparse`](Self::sparse) items.
 ///
 /// A clone of a planar attribute has its own arrays; a clone of an interleaved one shares the buffer.
 #[derive(Clone, Debug)]
@@ -26,14 +30,22 @@ pub struct Attribute {
 enum Source {
     Planar { storage: Storage, id: u64 },
     Interleaved(InterleavedBuffer),
+    Sparse(Box<Sparse>),
+}
+
+impl Source {
+    fn try_clone(&self) -> Result<Self> {
+        Ok(match self {
+            Self::Planar { storage, .. } => Self::Planar { storage: storage.try_clone()?, id: fresh_id() },
+            Self::Interleaved(buffer) => Self::Interleaved(buffer.clone()),
+            Self::Sparse(sparse) => Self::Sparse(sparse.try_clone()?),
+        })
+    }
 }
 
 impl Clone for Source {
     fn clone(&self) -> Self {
-        match self {
-            Self::Planar { storage, .. } => Self::Planar { storage: storage.clone(), id: fresh_id() },
-            Self::Interleaved(buffer) => Self::Interleaved(buffer.clone()),
-        }
+        or_abort(self.try_clone())
     }
 }
 
@@ -49,6 +61,16 @@ struct Shape {
 }
 
 impl Shape {
+    fn planar(len: usize, components: usize, format: Format) -> Self {
+        let stride = format.size();
+        let spacing = len.saturating_mul(stride).div_ceil(ALIGNMENT).saturating_mul(ALIGNMENT);
+        Self { offset: 0, spacing, stride, len, components, format }
+    }
+
+    fn planar_bytes(self) -> usize {
+        self.spacing.saturating_mul(self.components)
+    }
+
     fn over(self, base: *const u8) -> Layout {
         Layout::spaced(base, self.spacing, self.stride, self.len, Field::new(self.offset, self.components, self.format))
     }
@@ -63,15 +85,9 @@ impl Attribute {
     /// A planar attribute of zeros.
     pub fn zeroed(len: usize, components: usize, format: Format) -> Result<Self> {
         check_size(len, components)?;
-        let stride = format.size();
-        let spacing = len.saturating_mul(stride).div_ceil(ALIGNMENT).saturating_mul(ALIGNMENT);
-        let source = Source::Planar { storage: Storage::zeroed(spacing.saturating_mul(components))?, id: fresh_id() };
-        Ok(Self {
-            source,
-            shape: Shape { offset: 0, spacing, stride, len, components, format },
-            divisor: 0,
-            dynamic: false,
-        })
+        let shape = Shape::planar(len, components, format);
+        let source = Source::Planar { storage: Storage::zeroed(shape.planar_bytes())?, id: fresh_id() };
+        Ok(Self { source, shape, divisor: 0, dynamic: false })
     }
 
     /// A planar copy of items of `components` values, given end to end.
@@ -101,6 +117,9 @@ impl Attribute {
     pub fn with_format(mut self, format: Format) -> Result<Self> {
         self.format().check_reinterpretable(format)?;
         self.shape.format = format;
+        if let Source::Sparse(sparse) = &mut self.source {
+            sparse.reinterpret(format);
+        }
         Ok(self)
     }
 
@@ -152,8 +171,8 @@ impl Attribute {
     /// The shared buffer that it reads, if it is interleaved.
     pub fn interleaved_buffer(&self) -> Option<&InterleavedBuffer> {
         match &self.source {
-            Source::Planar { .. } => None,
             Source::Interleaved(buffer) => Some(buffer),
+            _ => None,
         }
     }
 
@@ -167,26 +186,40 @@ impl Attribute {
         match &self.source {
             Source::Planar { id, .. } => *id,
             Source::Interleaved(buffer) => buffer.id(),
+            Source::Sparse(sparse) => sparse.id,
         }
     }
 
     /// A number that every write to the storage raises.
     pub fn version(&self) -> u64 {
-        self.view().version()
+        if self.as_sparse().is_some() { sparse::VERSION } else { self.view().version() }
     }
 
     /// The values as they are now. Take one view to read many items.
     #[inline(never)]
     pub fn view(&self) -> AttributeView<'_> {
+        or_abort(self.try_view())
+    }
+
+    /// As [`view`](Self::view), which aborts when there is no memory to expand a sparse attribute in.
+    pub(crate) fn try_view(&self) -> Result<AttributeView<'_>> {
         let storage = match &self.source {
             Source::Planar { storage, .. } => Held::Borrowed(storage),
             Source::Interleaved(buffer) => Held::Snapshot(buffer.snapshot()),
+            Source::Sparse(sparse) => Held::Snapshot(sparse.expanded(self.shape)?.into()),
         };
-        AttributeView { storage, shape: self.shape }
+        Ok(AttributeView { storage, shape: self.shape })
+    }
+
+    /// A view whose items stay where they are until the attribute changes, even after the view has gone.
+    pub(crate) fn lasting_view(&self) -> Result<AttributeView<'_>> {
+        let Source::Sparse(sparse) = &self.source else { return self.try_view() };
+        Ok(AttributeView { storage: Held::Borrowed(sparse.lend(self.shape)?), shape: self.shape })
     }
 
     /// Lends the items for writing. An interleaved attribute lends a copy, and takes it back afterwards.
     pub fn edit<R>(&mut self, edit: impl FnOnce(StreamMut<'_>) -> Result<R>) -> Result<R> {
+        self.expand()?;
         if self.interleaved_buffer().is_none() {
             return self.write(edit);
         }
@@ -201,28 +234,37 @@ impl Attribute {
         match &mut self.source {
             Source::Planar { storage, .. } => write(self.shape.stream_mut(storage.bytes_mut())),
             Source::Interleaved(buffer) => buffer.write(|bytes| write(self.shape.stream_mut(bytes))),
+            Source::Sparse(_) => {
+                or_abort(self.expand());
+                self.write(write)
+            }
         }
     }
 
     /// Replaces every item with those of a stream of the same length and components.
     pub fn copy_from(&mut self, source: Stream<'_>) -> Result<()> {
+        self.expand()?;
         self.write(|mut items| items.copy_from(source))
     }
 
     /// The arrays of a planar attribute of `N` components of `T`.
     pub fn planes<T: Element, const N: usize>(&self) -> Result<[&[T]; N]> {
         let Shape { spacing, len, .. } = self.shape;
-        match &self.source {
-            Source::Planar { storage, .. } if self.holds::<T, N>() => Ok(std::array::from_fn(|component| {
-                bytemuck::cast_slice(&storage.bytes()[component * spacing..][..len * size_of::<T>()])
-            })),
-            _ => Err(not_planes::<T, N>()),
-        }
+        let storage = match &self.source {
+            Source::Planar { storage, .. } if self.holds::<T, N>() => storage,
+            Source::Sparse(sparse) if self.holds::<T, N>() => sparse.lend(self.shape)?,
+            _ => return Err(not_planes::<T, N>()),
+        };
+        Ok(std::array::from_fn(|component| {
+            bytemuck::cast_slice(&storage.bytes()[component * spacing..][..len * size_of::<T>()])
+        }))
     }
 
     /// The arrays of a planar attribute of `N` components of `T`, for writing.
     pub fn planes_mut<T: Element, const N: usize>(&mut self) -> Result<[&mut [T]; N]> {
-        let (Shape { spacing, len, .. }, holds) = (self.shape, self.holds::<T, N>());
+        self.expand()?;
+        let Shape { spacing, len, .. } = self.shape;
+        let holds = self.holds::<T, N>();
         match &mut self.source {
             Source::Planar { storage, .. } if holds => {
                 let mut rest = storage.bytes_mut();
@@ -245,7 +287,12 @@ impl Attribute {
     /// One component of one item.
     pub fn component(&self, item: usize, component: usize) -> Result<f32> {
         self.check_inside(item, component)?;
-        Ok(self.view().stream().get(item, component))
+        match self.as_sparse() {
+            Some((items, values)) => {
+                items.binary_search(&(item as u32)).map_or(Ok(0.0), |at| values.component(at, component))
+            }
+            None => Ok(self.view().stream().get(item, component)),
+        }
     }
 
     /// One item of three components.
@@ -257,12 +304,16 @@ impl Attribute {
             self.components()
         );
         self.check_inside(item, 0)?;
-        Ok(self.view().stream().vec3(item))
+        match self.as_sparse() {
+            Some((items, values)) => items.binary_search(&(item as u32)).map_or(Ok(Vec3::ZERO), |at| values.vec3(at)),
+            None => Ok(self.view().stream().vec3(item)),
+        }
     }
 
     /// Replaces one component of one item.
     pub fn set_component(&mut self, item: usize, component: usize, value: f32) -> Result<()> {
         self.check_inside(item, component)?;
+        self.expand()?;
         self.write(|mut items| items.set(item, component, value));
         Ok(())
     }
@@ -285,7 +336,7 @@ impl Attribute {
 
     /// A copy with arrays of its own. It keeps the format and the instancing.
     pub fn to_planar(&self) -> Result<Self> {
-        Ok(Self { divisor: self.divisor, dynamic: self.dynamic, ..Self::from_stream(self.view().stream())? })
+        Ok(Self { divisor: self.divisor, dynamic: self.dynamic, ..Self::from_stream(self.try_view()?.stream())? })
     }
 
     /// A planar attribute with one copy of an item for each entry of `items`.
@@ -294,15 +345,15 @@ impl Attribute {
             self.check_inside(last as usize, 0)?;
         }
         let mut gathered = Self::zeroed(items.len(), self.components(), self.format())?;
-        let (view, pairs) = (self.view(), items.iter().enumerate().map(|(to, &from)| (from as usize, to)));
+        let view = self.try_view()?;
+        let pairs = items.iter().enumerate().map(|(to, &from)| (from as usize, to));
         gathered.write(|mut output| output.copy_pairs(view.stream(), pairs));
         Ok(Self { divisor: self.divisor, dynamic: self.dynamic, ..gathered })
     }
 
     /// As `clone`, which aborts when memory runs out.
     pub(crate) fn try_clone(&self) -> Result<Self> {
-        let Source::Planar { storage, .. } = &self.source else { return Ok(self.clone()) };
-        Ok(Self { source: Source::Planar { storage: storage.try_clone()?, id: fresh_id() }, ..*self })
+        Ok(Self { source: self.source.try_clone()?, ..*self })
     }
 
     /// The same attribute on a copy of its buffer.
