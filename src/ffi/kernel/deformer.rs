@@ -3,6 +3,7 @@
 use super::deform::{influences, skinning_from};
 use super::mesh::{create_with_allocator, destroy_with_allocator};
 use super::{meshlane_mesh, meshlane_skin_output, meshlane_tangent_options};
+use crate::buffer::Stream;
 use crate::context::Allocator;
 use crate::ffi::choice::choice;
 use crate::ffi::pointer::{borrow, read_options, read_sized, slice};
@@ -54,7 +55,7 @@ pub struct meshlane_deformer_options {
 }
 
 impl meshlane_deformer_options {
-    pub(super) unsafe fn skin<'a>(&self, len: usize) -> Result<DeformerOptions<'a>> {
+    pub(crate) unsafe fn skin<'a>(&self, len: usize) -> Result<DeformerOptions<'a>> {
         let mut options = DeformerOptions::default();
         // SAFETY: the caller vouches for the memory.
         unsafe {
@@ -66,30 +67,47 @@ impl meshlane_deformer_options {
         }
     }
 
+    /// All that moves the positions of `len` vertices: the options, and apart from them each morph target.
+    pub(crate) unsafe fn motion<'a>(
+        &self,
+        len: usize,
+    ) -> Result<(DeformerOptions<'a>, impl ExactSizeIterator<Item = Result<Stream<'a>>> + Clone + use<'a>)> {
+        let mode = if self.morph_relative != 0 { MorphMode::Relative } else { MorphMode::Absolute };
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let options = self.skin(len)?.skinning(skinning_from(self.skinning)?).morph_positions(&[], mode);
+            Ok((options, targets(self.morph_positions, self.morph_count, "morph_positions", len)?))
+        }
+    }
+
     unsafe fn deformer(&self, context: &mut Context, rest: *const meshlane_mesh) -> Result<Deformer> {
         use DeformerNormals::*;
         // SAFETY: the caller vouches for the memory.
         unsafe {
             let rest = meshlane_mesh::view(rest)?;
             let len = rest.vertex_count();
-            let mut options = self
-                .skin(len)?
-                .skinning(skinning_from(self.skinning)?)
+            let (options, mut positions) = self.motion(len)?;
+            let mut options = options
                 .normals(choice(&[Recomputed, Skinned, Authored], self.normals, "normals", "DEFORMER_NORMALS")?)
-                .tangent_options(meshlane_tangent_options::read(self.tangent_options)?)
-                .morph_positions(&[], if self.morph_relative != 0 { MorphMode::Relative } else { MorphMode::Absolute });
+                .tangent_options(meshlane_tangent_options::read(self.tangent_options)?);
             options = self.tangent.optional("tangent", len)?.map_or(options, |tangent| options.tangent(tangent));
-            let targets = |streams: *const meshlane_stream, count: usize, name: &'static str| {
-                let streams = slice(streams, count, name)?.iter().enumerate();
-                Result::<_>::Ok(
-                    streams.map(move |(number, stream)| stream.required(format_args!("{name}[{number}]"), len, 3)),
-                )
-            };
             let normal_count = if self.morph_normals.is_null() { 0 } else { self.morph_count };
-            let positions = &mut targets(self.morph_positions, self.morph_count, "morph_positions")?;
-            let normals = &mut targets(self.morph_normals, normal_count, "morph_normals")?;
-            Deformer::with_targets(context, &rest, &options, [positions, normals])
+            let mut normals = targets(self.morph_normals, normal_count, "morph_normals", len)?;
+            Deformer::with_targets(context, &rest, &options, [&mut positions, &mut normals])
         }
+    }
+}
+
+unsafe fn targets<'a>(
+    streams: *const meshlane_stream,
+    count: usize,
+    name: &'static str,
+    len: usize,
+) -> Result<impl ExactSizeIterator<Item = Result<Stream<'a>>> + Clone + use<'a>> {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        let streams: &'a [meshlane_stream] = slice(streams, count, name)?;
+        Ok(streams.iter().enumerate().map(move |(number, it)| it.required(format_args!("{name}[{number}]"), len, 3)))
     }
 }
 
@@ -138,6 +156,26 @@ pub struct meshlane_pose {
     pub morph_weight_count: usize,
 }
 
+impl meshlane_pose {
+    /// The pose of a mesh of `len` vertices. NULL is the rest pose.
+    pub(crate) unsafe fn view<'a>(pose: *const Self, len: usize) -> Result<Pose<'a>> {
+        if pose.is_null() {
+            return Ok(Pose::default());
+        }
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let pose = read_sized(pose, "pose")?;
+            let matrices =
+                (!pose.matrices.is_null()).then(|| slice(pose.matrices.cast(), pose.matrix_count, "pose.matrices"));
+            Ok(Pose {
+                position: pose.position.optional("pose.position", len)?,
+                matrices: matrices.transpose()?,
+                morph_weights: slice(pose.morph_weights, pose.morph_weight_count, "pose.morph_weights")?,
+            })
+        }
+    }
+}
+
 /// One mesh's frame: the arguments of `meshlane_deformer_run`. This struct never grows.
 #[repr(C)]
 pub struct meshlane_deform_job {
@@ -154,15 +192,9 @@ impl meshlane_deform_job {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             let deformer = &borrow(self.deformer, "deformer")?.deformer;
-            let pose = if self.pose.is_null() { std::mem::zeroed() } else { read_sized(self.pose, "pose")? };
-            let (output, len) = (read_sized(self.output, "output")?, deformer.vertex_count());
-            let matrices =
-                (!pose.matrices.is_null()).then(|| slice(pose.matrices.cast(), pose.matrix_count, "pose.matrices"));
-            let pose = Pose {
-                position: pose.position.optional("pose.position", len)?,
-                matrices: matrices.transpose()?,
-                morph_weights: slice(pose.morph_weights, pose.morph_weight_count, "pose.morph_weights")?,
-            };
+            let len = deformer.vertex_count();
+            let pose = meshlane_pose::view(self.pose, len)?;
+            let output = read_sized(self.output, "output")?;
             let output = DeformOutput {
                 position: output.position.optional("output.position", len)?,
                 normal: output.normal.optional("output.normal", len)?,

@@ -9,7 +9,7 @@ use crate::kernel::access::check_input;
 use crate::kernel::block::{BLOCK, Plane, Planes, Reader, decode};
 use crate::simd::{Lanes, Tier, Vector, with_eight_lanes, with_lanes};
 
-pub(super) const MAX_INFLUENCES: usize = 8;
+pub(crate) const MAX_INFLUENCES: usize = 8;
 
 /// How a vertex's joints are blended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Skinning {
 
 /// Joints and weights, in one pair of streams or two.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Influences<'a> {
+pub(crate) struct Influences<'a> {
     pub first: [Stream<'a>; 2],
     pub more: Option<[Stream<'a>; 2]>,
 }
@@ -39,7 +39,7 @@ impl<'a> Influences<'a> {
         self.pairs().map(|[joints, _]| joints.components()).sum()
     }
 
-    pub(super) fn check_shape(&self, len: usize) -> Result<()> {
+    pub(crate) fn check_shape(&self, len: usize) -> Result<()> {
         for ([joints, weights], names) in self.pairs().zip([["joints", "weights"], ["more_joints", "more_weights"]]) {
             check_input(joints, names[0], len, 1)?;
             check_input(weights, names[1], len, 1)?;
@@ -59,10 +59,10 @@ impl<'a> Influences<'a> {
         Ok(())
     }
 
-    /// A vertex's joints, each with its weight.
-    pub(super) fn of(&self, vertex: usize) -> impl Iterator<Item = (f64, f32)> {
+    /// A vertex's joints, each rounded to the nearest and with its weight as given.
+    pub(crate) fn of(&self, vertex: usize) -> impl Iterator<Item = (f64, f32)> {
         self.pairs().flat_map(move |[joints, weights]| {
-            (0..joints.components()).map(move |at| (joints.get_f64(vertex, at), weights.get(vertex, at)))
+            (0..joints.components()).map(move |at| (joints.get_f64(vertex, at).round() + 0.0, weights.get(vertex, at)))
         })
     }
 

@@ -3,12 +3,13 @@
 mod blend;
 mod carry;
 mod deformer;
-mod influences;
+pub(crate) mod influences;
 mod linear;
 mod morph;
-mod palette;
+pub(crate) mod palette;
 mod posed;
 mod skin;
+pub(crate) mod vertex;
 
 pub use carry::SurfacePoints;
 pub use deformer::{DeformJob, DeformOutput, Deformer, DeformerNormals, DeformerOptions, Pose};

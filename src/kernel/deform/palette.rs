@@ -2,13 +2,13 @@
 
 use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
 
-use super::Skinning;
-use crate::simd::{Lanes, Tier, Vector, Xyz, with_quads};
+use super::influences::Skinning;
+use crate::simd::{Tier, Vector, Xyz, with_quads};
 
-pub(super) type Entry = [f32; 16];
+pub(crate) type Entry = [f32; 16];
 
 /// Fills an entry for each matrix. A linear one is the matrix with no -0.
-pub(super) fn prepare(tier: Tier, matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
+pub(crate) fn prepare(tier: Tier, matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
     let pairs = entries.iter_mut().zip(matrices);
     match skinning {
         Skinning::Linear => with_quads!(tier, L => for (entry, matrix) in pairs {
@@ -61,9 +61,22 @@ fn nearest_rotation(linear: DMat3) -> DQuat {
     DQuat::from_vec4(column.normalize())
 }
 
+/// Adds a joint's dual entry to each lane's sum, with that lane's weight.
+#[inline(always)]
+pub(crate) fn add_dual<V: Vector>(sums: &mut [[V; 4]; 4], entry: &Entry, weight: V) {
+    // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way.
+    let [x, y, z, w] = sums[0];
+    let nearness =
+        (x * V::splat(entry[0]) + y * V::splat(entry[1])) + (z * V::splat(entry[2]) + w * V::splat(entry[3]));
+    let signed = weight ^ (nearness.less(V::zero()) & V::splat(-0.0));
+    for (at, sum) in sums.as_flattened_mut()[..15].iter_mut().enumerate() {
+        *sum = *sum + V::splat(entry[at]) * if at < 8 { signed } else { weight };
+    }
+}
+
 /// The columns of the matrices that blended dual entries stand for.
 #[inline(always)]
-pub(super) fn columns_of_duals<L: Lanes>([real, dual, stretch, rest]: [[L; 4]; 4]) -> [Xyz<L>; 4] {
+pub(crate) fn columns_of_duals<L: Vector>([real, dual, stretch, rest]: [[L; 4]; 4]) -> [Xyz<L>; 4] {
     let (axis, w) = (Xyz::of(real), real[3]);
     let squared = axis.dot(axis) + w * w;
     // With no weight, a vertex goes to the origin, as in a linear blend.

@@ -59,12 +59,7 @@ impl<'a> Frame<'a> {
                 return Err(error!(Argument, "the pose has matrices, but the deformer was made with no joints"));
             }
         };
-        let (weights, targets) = (pose.morph_weights, deformer.morph_positions.count);
-        let matched = weights.is_empty() || weights.len() == targets;
-        ensure!(matched, Mismatch, "the pose has {} morph weights, but there are {targets} targets", weights.len());
-        for (number, weight) in weights.iter().enumerate() {
-            ensure!(weight.is_finite(), Argument, "morph_weights[{number}] is {weight}; it must be finite");
-        }
+        let morph_weights = pose.checked_morph_weights(deformer.morph_positions.count)?;
         let directions = Directions { normal: output.normal.is_some(), tangent: output.tangent.is_some() };
         let possible = deformer.has_tangents || !directions.tangent || len == 0;
         ensure!(possible, Missing, "output.tangent is asked for, but the rest mesh had no uv stream");
@@ -78,7 +73,6 @@ impl<'a> Frame<'a> {
             check_output(&stream, name, len, planes.len())?;
             writer.add(stream, planes);
         }
-        let morph_weights = if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights };
         let bounds = output.bounds.map(NonNull::from);
         let is_alone = !directions.normal && !directions.tangent && bounds.is_none();
         let only_output = position_layout.filter(|_| is_alone).map(|layout| Direct::of(&layout));

@@ -4,8 +4,10 @@ use glam::Mat4;
 
 use crate::Result;
 use crate::buffer::{Stream, StreamMut};
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::kernel::deform::influences::Influences;
+use crate::kernel::deform::palette::Entry;
+use crate::kernel::deform::vertex::JointsUsed;
 use crate::kernel::{MorphMode, Skinning, TangentOptions};
 use crate::math::BoundingBox;
 
@@ -27,13 +29,13 @@ pub enum DeformerNormals {
 pub struct DeformerOptions<'a> {
     pub(super) influences: Option<[Stream<'a>; 2]>,
     pub(super) more_influences: Option<[Stream<'a>; 2]>,
-    pub(super) skinning: Skinning,
+    pub(crate) skinning: Skinning,
     pub(super) normals: DeformerNormals,
     pub(super) tangent: Option<Stream<'a>>,
     pub(super) tangent_options: TangentOptions,
-    pub(super) morph_positions: &'a [Stream<'a>],
+    pub(crate) morph_positions: &'a [Stream<'a>],
     pub(super) morph_normals: &'a [Stream<'a>],
-    pub(super) morph_mode: MorphMode,
+    pub(crate) morph_mode: MorphMode,
 }
 
 impl<'a> DeformerOptions<'a> {
@@ -78,7 +80,7 @@ impl<'a> DeformerOptions<'a> {
         Self { morph_normals, ..self }
     }
 
-    pub(in crate::kernel::deform) fn influences(&self) -> Result<Option<Influences<'a>>> {
+    pub(crate) fn influences(&self) -> Result<Option<Influences<'a>>> {
         let paired = self.influences.is_some() || self.more_influences.is_none();
         ensure!(paired, Argument, "more_joints is given without joints");
         Ok(self.influences.map(|first| Influences { first, more: self.more_influences }))
@@ -107,6 +109,26 @@ impl<'a> Pose<'a> {
     /// One weight for each morph target, or none.
     pub fn morph_weights(self, morph_weights: &'a [f32]) -> Self {
         Self { morph_weights, ..self }
+    }
+
+    /// The matrices to make a palette of, for a mesh with these joints or with no skin. `None` leaves the skin out.
+    pub(crate) fn checked_matrices(&self, joints: Option<&JointsUsed>) -> Result<Option<&'a [Entry]>> {
+        match (self.matrices, joints) {
+            (None, _) | (Some([]), None) => Ok(None),
+            (Some(matrices), Some(joints)) => joints.among(matrices).map(Some),
+            (Some(_), None) => Err(error!(Argument, "the pose has matrices, but the mesh was prepared with no joints")),
+        }
+    }
+
+    /// One weight for each of a mesh's targets, or none if all are zero.
+    pub(crate) fn checked_morph_weights(&self, targets: usize) -> Result<&'a [f32]> {
+        let weights = self.morph_weights;
+        let matched = weights.is_empty() || weights.len() == targets;
+        ensure!(matched, Mismatch, "the pose has {} morph weights, but there are {targets} targets", weights.len());
+        for (number, weight) in weights.iter().enumerate() {
+            ensure!(weight.is_finite(), Argument, "morph_weights[{number}] is {weight}; it must be finite");
+        }
+        Ok(if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights })
     }
 }
 
