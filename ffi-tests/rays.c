@@ -33,12 +33,12 @@ int main(void) {
     meshlane_context_release_scratch(context);
     allocations = 0;
 
-    meshlane_bvh_ray ray = {sizeof ray, {0, 0, 1}, {0, 0, -1}, .side = MESHLANE_SIDE_BOTH, .min_distance = 1e-4f};
+    meshlane_bvh_ray ray = {sizeof ray, {0, 0, 1}, {0, 0, -1}, .min_distance = 1e-4f};
     meshlane_bvh_hit hit = {sizeof hit};
     CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &ray, &hit));
-    CHECK(hit.found && hit.distance == 2 && hit.triangle == 0);
+    CHECK(hit.found && hit.distance == 2 && hit.triangle == 0 && hit.position[2] == -1 && hit.normal[2] == 1);
 
-    const float from[] = {0, 0, 5, 0, 0, 5, 0, 0, 5}, along[] = {0, 0, -1, 0, 0, -1, 0, 0, 0}, limits[] = {0, 3, 0};
+    const float from[] = {0, 0, 5, 0, 0, 5, 0, 0, 5}, along[] = {0, 0, -1, 0, 0, -1, 0, 0, 0}, limits[] = {9, 0, 9};
     uint32_t triangles[12];
     float distances[3];
     meshlane_rays rays = {

@@ -855,7 +855,7 @@ meshlane_status meshlane_geometry_create_torus_knot(struct meshlane_context *con
 /** How the geometry is drawn, and which hits count. */
 typedef struct meshlane_raycast_options {
   uint32_t struct_size;
-  /** A `MESHLANE_SIDE_` value: the faces that count, for a mesh with one material. */
+  /** A `MESHLANE_SIDE_` value: the faces that count, for a mesh with one material. Default: both sides. */
   uint32_t side;
   /** 16 numbers, from the geometry's space to the ray's; NULL is identity. */
   const float *matrix;

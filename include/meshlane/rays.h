@@ -27,7 +27,7 @@ meshlane_status meshlane_bvh_create(struct meshlane_context *context,
                                     const struct meshlane_mesh *mesh,
                                     struct meshlane_bvh **bvh);
 
-/** Frees a tree. NULL is ignored. */
+/** Frees a tree, or leaves it to the worlds that hold it. NULL is ignored. */
 MESHLANE_API void meshlane_bvh_destroy(struct meshlane_bvh *bvh);
 
 /** Fits the tree to the same triangles in new positions. After a failure it is as it was. */
@@ -37,12 +37,14 @@ meshlane_status meshlane_bvh_refit(struct meshlane_context *context,
                                    const struct meshlane_mesh *mesh);
 
 /* ---- Ray casts ---- */
-/** The faces that wind counter-clockwise as the ray sees them. */
-#define MESHLANE_SIDE_FRONT 0
-/** The faces that wind clockwise. */
+/** Both sides for a ray, and the front for a material. */
+#define MESHLANE_SIDE_DEFAULT 0
+/** The faces that wind clockwise as the ray or the camera sees them. */
 #define MESHLANE_SIDE_BACK 1
 /** All faces. */
 #define MESHLANE_SIDE_BOTH 2
+/** The faces that wind counter-clockwise. */
+#define MESHLANE_SIDE_FRONT 3
 
 /** A ray. Distances count in lengths of `direction`, so they are metres if it is a unit vector. */
 typedef struct meshlane_bvh_ray {
@@ -53,7 +55,7 @@ typedef struct meshlane_bvh_ray {
   float direction[3];
   /** Further hits are ignored. Default: 0, which is no limit. */
   float max_distance;
-  /** A `MESHLANE_SIDE_` value: the faces that count. Default: the front. */
+  /** A `MESHLANE_SIDE_` value: the faces that count. Default: both sides. */
   uint32_t side;
   /** Nearer hits are ignored, so that a ray can leave a surface. Default: 0. */
   float min_distance;
@@ -72,6 +74,10 @@ typedef struct meshlane_bvh_hit {
   float distance;
   /** The weights of the triangle's corners at the point. */
   float barycentric[3];
+  /** The point, in metres. */
+  float position[3];
+  /** The face's unit normal, turned toward the ray's origin. */
+  float normal[3];
 } meshlane_bvh_hit;
 
 /** Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
@@ -94,14 +100,19 @@ typedef struct meshlane_rays {
   struct meshlane_stream origin;
   /** Three components, of any length. */
   struct meshlane_stream direction;
-  /** One component; absent, or an item of 0, is no limit. */
+  /** One component; absent is no limit. Further hits are ignored, so an item of 0 reaches only the origin. */
   struct meshlane_stream max_distance;
-  /** A `MESHLANE_SIDE_` value: the faces that count. Default: the front. */
+  /** A `MESHLANE_SIDE_` value: the faces that count. Default: both sides. */
   uint32_t side;
   /** Not 0: any triangle in reach will do, as for a shadow or a line of sight. */
   uint32_t any_hit;
   /** One component; absent is 0. Nearer hits are ignored, so that a ray can leave a surface. */
   struct meshlane_stream min_distance;
+  /** Only instances that share a bit with it are met. A tree alone is on the first layer. Default: 0, every layer. */
+  uint32_t layers;
+  /** One component, best `MESHLANE_FORMAT_U32`: an instance to pass through, such as the shooter, or
+   * `MESHLANE_UNUSED`. A tree alone is instance 0. It may be absent. */
+  struct meshlane_stream ignore;
 } meshlane_rays;
 
 /** Where each ray's hit goes. An absent stream is not written. */
@@ -113,6 +124,12 @@ typedef struct meshlane_ray_hits {
   struct meshlane_stream_mut distance;
   /** Three components: the weights of the triangle's corners; 0 for a miss. */
   struct meshlane_stream_mut barycentric;
+  /** One component, as `triangle`: the instance of a world. A tree alone is instance 0. */
+  struct meshlane_stream_mut instance;
+  /** Three components: the point, in the rays' space; 0 for a miss. */
+  struct meshlane_stream_mut position;
+  /** Three components: the face's unit normal in that space, turned toward the ray's origin; 0 for a miss. */
+  struct meshlane_stream_mut normal;
 } meshlane_ray_hits;
 
 /** Casts each ray as `meshlane_bvh_raycast` does, through the job hook from 1,024 rays.

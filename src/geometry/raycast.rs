@@ -23,16 +23,16 @@ pub struct RaycastTarget<'a> {
     pub matrix: Mat4,
     /// The weight of each morph target. Targets past the end have no weight.
     pub morph_weights: &'a [f32],
-    /// Which faces count, for a mesh with one material.
+    /// Which faces count, for a mesh with one material. Both sides by default.
     pub side: Side,
     /// For a mesh with a list of materials, the side of each. Only groups that name one of them are then tested.
     pub material_sides: Option<&'a [Side]>,
 }
 
 impl<'a> RaycastTarget<'a> {
-    /// The front faces of the whole geometry, unmorphed and where it stands.
+    /// Both sides of the whole geometry, unmorphed and where it stands.
     pub fn new(geometry: &'a Geometry) -> Self {
-        Self { geometry, matrix: Mat4::IDENTITY, morph_weights: &[], side: Side::Front, material_sides: None }
+        Self { geometry, matrix: Mat4::IDENTITY, morph_weights: &[], side: Side::Both, material_sides: None }
     }
 
     /// Sets the transform from the geometry's space to the ray's.

@@ -1,7 +1,7 @@
 //! The tree changes no result.
 
 use meshlane::glam::Vec3;
-use meshlane::kernel::{self, Bvh, DecalOptions};
+use meshlane::kernel::{self, Bvh, DecalOptions, RayOptions};
 use meshlane::math::{Ray, Side};
 use meshlane::{Context, ErrorKind};
 use proptest::prelude::*;
@@ -30,7 +30,7 @@ proptest! {
                     Some((ray.intersect_triangle(corners.map(Vec3::from), side)?.distance, triangle))
                 });
                 let nearest = hits.filter(|hit| hit.0 <= reach).min_by(|a, b| a.0.total_cmp(&b.0));
-                let ours = bvh.raycast(&laid.mesh(), &ray, side, reach).unwrap();
+                let ours = bvh.raycast_with(&ray, &RayOptions::default().side(side).max_distance(reach)).unwrap();
                 prop_assert_eq!(ours.map(|hit| (hit.distance, hit.triangle)), nearest);
             }
             mesh.vertices.iter_mut().for_each(|vertex| vertex[2] += (3.0 * vertex[0]).sin() * 0.5);

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::ffi::context::meshlane_context;
 use crate::ffi::pointer::{borrow, borrow_mut, read_options, slice, write_sized};
-use crate::ffi::rays::side_from;
+use crate::ffi::rays::{ray_side_from, side_from};
 use crate::ffi::status::meshlane_status;
 use crate::geometry::{RaycastHit, RaycastTarget, Raycaster};
 use crate::math::Ray;
@@ -18,7 +18,7 @@ use crate::units::meters;
 #[repr(C)]
 pub struct meshlane_raycast_options {
     pub struct_size: u32,
-    /// A `MESHLANE_SIDE_` value: the faces that count, for a mesh with one material.
+    /// A `MESHLANE_SIDE_` value: the faces that count, for a mesh with one material. Default: both sides.
     pub side: u32,
     /// 16 numbers, from the geometry's space to the ray's; NULL is identity.
     pub matrix: *const f32,
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn meshlane_geometry_raycast(
             let sides =
                 sides.map(|&side| side_from(side, "one of options.material_sides")).collect::<Result<Vec<_>>>()?;
             let mut target = RaycastTarget::new(geometry)
-                .side(side_from(options.side, "options.side")?)
+                .side(ray_side_from(options.side, "options.side")?)
                 .morph_weights(slice(options.morph_weights, options.morph_weight_count, "options.morph_weights")?);
             target.material_sides = (!sides.is_empty()).then_some(&sides[..]);
             if !options.matrix.is_null() {

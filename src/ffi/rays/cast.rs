@@ -8,15 +8,23 @@ use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, mesh
 use crate::kernel::{RayHits, RayOptions, Rays};
 use crate::math::{Ray, Side};
 
-/// The faces that wind counter-clockwise as the ray sees them.
-pub const MESHLANE_SIDE_FRONT: u32 = 0;
-/// The faces that wind clockwise.
+/// Both sides for a ray, and the front for a material.
+pub const MESHLANE_SIDE_DEFAULT: u32 = 0;
+/// The faces that wind clockwise as the ray or the camera sees them.
 pub const MESHLANE_SIDE_BACK: u32 = 1;
 /// All faces.
 pub const MESHLANE_SIDE_BOTH: u32 = 2;
+/// The faces that wind counter-clockwise.
+pub const MESHLANE_SIDE_FRONT: u32 = 3;
 
+/// A material's side.
 pub(in crate::ffi) fn side_from(side: u32, name: &str) -> Result<Side> {
-    choice(&[Side::Front, Side::Back, Side::Both], side, name, "SIDE")
+    choice(&[Side::Front, Side::Back, Side::Both, Side::Front], side, name, "SIDE")
+}
+
+#[inline]
+pub(in crate::ffi) fn ray_side_from(side: u32, name: &str) -> Result<Side> {
+    choice(&[Side::Both, Side::Back, Side::Both, Side::Front], side, name, "SIDE")
 }
 
 /// A ray. Distances count in lengths of `direction`, so they are metres if it is a unit vector.
@@ -29,7 +37,7 @@ pub struct meshlane_bvh_ray {
     pub direction: [f32; 3],
     /// Further hits are ignored. Default: 0, which is no limit.
     pub max_distance: f32,
-    /// A `MESHLANE_SIDE_` value: the faces that count. Default: the front.
+    /// A `MESHLANE_SIDE_` value: the faces that count. Default: both sides.
     pub side: u32,
     /// Nearer hits are ignored, so that a ray can leave a surface. Default: 0.
     pub min_distance: f32,
@@ -50,6 +58,10 @@ pub struct meshlane_bvh_hit {
     pub distance: f32,
     /// The weights of the triangle's corners at the point.
     pub barycentric: [f32; 3],
+    /// The point, in metres.
+    pub position: [f32; 3],
+    /// The face's unit normal, turned toward the ray's origin.
+    pub normal: [f32; 3],
 }
 
 /// Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
@@ -69,7 +81,7 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
         guard(context, "meshlane_bvh_raycast", |context| {
             let (ray, bvh) = (read_sized(ray, "ray")?, &borrow(bvh, "bvh")?.bvh);
             let options = RayOptions::default()
-                .side(side_from(ray.side, "ray.side")?)
+                .side(ray_side_from(ray.side, "ray.side")?)
                 .min_distance(ray.min_distance)
                 .max_distance(if ray.max_distance == 0.0 { f32::INFINITY } else { ray.max_distance })
                 .any_hit(ray.any_hit != 0);
@@ -81,6 +93,8 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
                 triangle: hit.triangle as u32,
                 distance: hit.distance,
                 barycentric: hit.barycentric.into(),
+                position: hit.position.into(),
+                normal: hit.normal.into(),
             });
             write_sized(hit, &result.unwrap_or_default(), "hit")
         })
@@ -97,14 +111,39 @@ pub struct meshlane_rays {
     pub origin: meshlane_stream,
     /// Three components, of any length.
     pub direction: meshlane_stream,
-    /// One component; absent, or an item of 0, is no limit.
+    /// One component; absent is no limit. Further hits are ignored, so an item of 0 reaches only the origin.
     pub max_distance: meshlane_stream,
-    /// A `MESHLANE_SIDE_` value: the faces that count. Default: the front.
+    /// A `MESHLANE_SIDE_` value: the faces that count. Default: both sides.
     pub side: u32,
     /// Not 0: any triangle in reach will do, as for a shadow or a line of sight.
     pub any_hit: u32,
     /// One component; absent is 0. Nearer hits are ignored, so that a ray can leave a surface.
     pub min_distance: meshlane_stream,
+    /// Only instances that share a bit with it are met. A tree alone is on the first layer. Default: 0, every layer.
+    pub layers: u32,
+    /// One component, best `MESHLANE_FORMAT_U32`: an instance to pass through, such as the shooter, or
+    /// `MESHLANE_UNUSED`. A tree alone is instance 0. It may be absent.
+    pub ignore: meshlane_stream,
+}
+
+impl meshlane_rays {
+    /// # Safety
+    /// `rays` must be NULL or valid, and what it describes must stay readable during `'a`.
+    pub(in crate::ffi) unsafe fn read<'a>(rays: *const Self) -> Result<(Rays<'a>, RayOptions)> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let raw = read_sized(rays, "rays")?;
+            let mut rays = Rays::new(
+                raw.origin.required("rays.origin", raw.count, 3)?,
+                raw.direction.required("rays.direction", raw.count, 3)?,
+            );
+            rays.min_distance = raw.min_distance.optional("rays.min_distance", raw.count)?;
+            rays.max_distance = raw.max_distance.optional("rays.max_distance", raw.count)?;
+            rays.ignore = raw.ignore.optional("rays.ignore", raw.count)?;
+            let options = RayOptions::default().side(ray_side_from(raw.side, "rays.side")?);
+            Ok((rays, options.any_hit(raw.any_hit != 0).layers(raw.layers)))
+        }
+    }
 }
 
 /// Where each ray's hit goes. An absent stream is not written.
@@ -117,6 +156,31 @@ pub struct meshlane_ray_hits {
     pub distance: meshlane_stream_mut,
     /// Three components: the weights of the triangle's corners; 0 for a miss.
     pub barycentric: meshlane_stream_mut,
+    /// One component, as `triangle`: the instance of a world. A tree alone is instance 0.
+    pub instance: meshlane_stream_mut,
+    /// Three components: the point, in the rays' space; 0 for a miss.
+    pub position: meshlane_stream_mut,
+    /// Three components: the face's unit normal in that space, turned toward the ray's origin; 0 for a miss.
+    pub normal: meshlane_stream_mut,
+}
+
+impl meshlane_ray_hits {
+    /// # Safety
+    /// `hits` must be NULL or valid, and `count` items of its streams must stay writable during `'a`.
+    pub(in crate::ffi) unsafe fn read<'a>(hits: *const Self, count: usize) -> Result<RayHits<'a>> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            let raw = read_sized(hits, "hits")?;
+            Ok(RayHits {
+                triangle: raw.triangle.optional("hits.triangle", count)?,
+                distance: raw.distance.optional("hits.distance", count)?,
+                barycentric: raw.barycentric.optional("hits.barycentric", count)?,
+                instance: raw.instance.optional("hits.instance", count)?,
+                position: raw.position.optional("hits.position", count)?,
+                normal: raw.normal.optional("hits.normal", count)?,
+            })
+        }
+    }
 }
 
 /// Casts each ray as `meshlane_bvh_raycast` does, through the job hook from 1,024 rays.
@@ -131,20 +195,9 @@ pub unsafe extern "C" fn meshlane_bvh_raycast_batch(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_bvh_raycast_batch", |context| {
-            let (raw, hits, bvh) = (read_sized(rays, "rays")?, read_sized(hits, "hits")?, &borrow(bvh, "bvh")?.bvh);
-            let (count, options) = (raw.count, RayOptions::default().side(side_from(raw.side, "rays.side")?));
-            let mut rays = Rays::new(
-                raw.origin.required("rays.origin", count, 3)?,
-                raw.direction.required("rays.direction", count, 3)?,
-            );
-            rays.min_distance = raw.min_distance.optional("rays.min_distance", count)?;
-            rays.max_distance = raw.max_distance.optional("rays.max_distance", count)?;
-            let hits = RayHits {
-                triangle: hits.triangle.optional("hits.triangle", count)?,
-                distance: hits.distance.optional("hits.distance", count)?,
-                barycentric: hits.barycentric.optional("hits.barycentric", count)?,
-            };
-            bvh.raycast_batch(context, &rays, &options.any_hit(raw.any_hit != 0), hits)
+            let (rays, options) = meshlane_rays::read(rays)?;
+            let hits = meshlane_ray_hits::read(hits, rays.len())?;
+            borrow(bvh, "bvh")?.bvh.raycast_batch(context, &rays, &options, hits)
         })
     }
 }

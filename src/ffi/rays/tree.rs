@@ -11,7 +11,7 @@ use crate::kernel::Bvh;
 /// Any number of threads can query one at once, each with its own context.
 pub struct meshlane_bvh {
     pub(crate) bvh: Bvh,
-    allocator: Allocator,
+    pub(in crate::ffi) allocator: Allocator,
 }
 
 /// Builds a tree, in memory from the context's allocator. It keeps no pointer to the mesh.
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn meshlane_bvh_create(
     }
 }
 
-/// Frees a tree. NULL is ignored.
+/// Frees a tree, or leaves it to the worlds that hold it. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_bvh_destroy(bvh: *mut meshlane_bvh) {
     // SAFETY: the caller gives it up.

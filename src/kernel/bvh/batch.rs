@@ -5,16 +5,14 @@
 
 use std::ops::Range;
 
-use super::cast::{Probe, RayOptions, is_valid};
+use super::handle::Bvh;
+use super::probe::{Probe, RayOptions};
+use super::streams::{HitWriter, RayHits, RayReader, Rays};
+use super::tree::{Tree, leaf_len};
 use super::walk::{END, Waiting};
-use super::{Bvh, leaf_len};
-use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::context::Disjoint;
-use crate::error::ensure;
-use crate::kernel::UNUSED;
-use crate::kernel::access::{Sink, Source, check_output};
 use crate::math::Ray;
-use crate::simd::{Lanes, Quad, Vector, prefetch, with_lanes};
+use crate::simd::{Lanes, prefetch, with_lanes};
 use crate::{Context, Result};
 
 const UNDER_WAY: usize = 16;
@@ -25,53 +23,10 @@ const NODE_TURNS: usize = 2;
 /// The fewest rays in a job.
 const GRAIN: usize = 512;
 
-/// A batch of rays in the mesh's space. Distances count in lengths of each ray's direction.
-#[derive(Clone, Copy, Debug)]
-pub struct Rays<'a> {
-    origin: Stream<'a>,
-    direction: Stream<'a>,
-    pub(crate) min_distance: Option<Stream<'a>>,
-    pub(crate) max_distance: Option<Stream<'a>>,
-}
-
-impl<'a> Rays<'a> {
-    /// Rays that all have the options' range.
-    pub fn new(origin: Stream<'a>, direction: Stream<'a>) -> Self {
-        Self { origin, direction, min_distance: None, max_distance: None }
-    }
-
-    /// Each ray's own least distance.
-    pub fn with_min_distance(self, min_distance: Stream<'a>) -> Self {
-        Self { min_distance: Some(min_distance), ..self }
-    }
-
-    /// Each ray's own greatest distance. Zero stands for that of the options.
-    pub fn with_max_distance(self, max_distance: Stream<'a>) -> Self {
-        Self { max_distance: Some(max_distance), ..self }
-    }
-}
-
-/// Where [`Bvh::raycast_batch`] puts each ray's hit. What is `None` is not written.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct RayHits<'a> {
-    /// One component, best [`Format::U32`]. A miss is [`UNUSED`], or as near to it as the format comes.
-    pub triangle: Option<StreamMut<'a>>,
-    /// One component; zero for a miss.
-    pub distance: Option<StreamMut<'a>>,
-    /// Three components: the weights of the triangle's corners; zero for a miss.
-    pub barycentric: Option<StreamMut<'a>>,
-}
-
 struct Batch<'a> {
-    bvh: &'a Bvh,
-    options: RayOptions,
-    origin: Source<'a, 3>,
-    direction: Source<'a, 3>,
-    limits: [Option<Source<'a, 1>>; 2],
-    triangle: Option<Layout>,
-    distance: Option<Sink<'a, 1>>,
-    barycentric: Option<Sink<'a, 3>>,
+    tree: &'a Tree,
+    rays: RayReader<'a>,
+    hits: HitWriter<'a>,
 }
 
 impl Bvh {
@@ -85,27 +40,10 @@ impl Bvh {
         options: &RayOptions,
         hits: RayHits<'_>,
     ) -> Result<()> {
-        let (len, workspace) = (rays.origin.len(), context.workspace());
-        options.check()?;
-        if let Some(triangle) = &hits.triangle {
-            check_output(triangle, "hits.triangle", len, 1)?;
-            let (format, count) = (triangle.format(), self.order.len() as f64);
-            let fits = [count - 1.0, count]
-                .iter()
-                .all(|&number| format.decode(format.encode(number)) == number.max(0.0) || count == 0.0);
-            ensure!(fits, Argument, "hits.triangle is {format:?}, which cannot number {count} triangles; use U32");
-        }
-        let limit = |stream: Option<_>, name| stream.map(|stream| Source::new(stream, name, len)).transpose();
-        let batch = Batch {
-            bvh: self,
-            options: *options,
-            origin: Source::new(rays.origin, "origin", len)?,
-            direction: Source::new(rays.direction, "direction", len)?,
-            limits: [limit(rays.min_distance, "min_distance")?, limit(rays.max_distance, "max_distance")?],
-            triangle: hits.triangle.map(|stream| *stream.layout()),
-            distance: hits.distance.map(|stream| Sink::new(stream, "hits.distance", len)).transpose()?,
-            barycentric: hits.barycentric.map(|stream| Sink::new(stream, "hits.barycentric", len)).transpose()?,
-        };
+        let (tree, len) = (self.tree(), rays.len());
+        let workspace = context.workspace();
+        let rays = RayReader::new(rays, options)?;
+        let batch = Batch { tree, rays, hits: HitWriter::new(hits, len, tree.triangle_count(), 1)? };
         // SAFETY: each job writes its own rays' hits.
         let (batch, tier) = (unsafe { Disjoint::new(batch) }, workspace.tier);
         workspace.jobs.run_ranges(len, GRAIN, &|rays| with_lanes!(tier, L => batch.cast::<L>(rays)));
@@ -136,7 +74,8 @@ fn members(mut bits: u32) -> impl Iterator<Item = usize> {
 impl Batch<'_> {
     #[inline(always)]
     fn cast<L: Lanes>(&self, mut rays: Range<usize>) {
-        let (bvh, idle) = (self.bvh, Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.options));
+        let (tree, idle) =
+            (self.tree, Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.rays.options));
         let mut walkers = [const { std::mem::MaybeUninit::<Walker>::uninit() }; UNDER_WAY];
         for walker in &mut walkers {
             walker.write(Walker { probe: idle, ray: usize::MAX, candidates: 0, waiting: Waiting::new() });
@@ -148,7 +87,7 @@ impl Batch<'_> {
         macro_rules! go_on {
             ($number:expr, $walker:expr) => {
                 let (key, child) = $walker.waiting.top();
-                bvh.prefetch(key, child);
+                tree.prefetch(key, child);
                 at_nodes |= u32::from(leaf_len(key) == 0) << $number;
                 done |= u32::from(key == END) << $number;
             };
@@ -157,9 +96,12 @@ impl Batch<'_> {
             for number in members(std::mem::take(&mut done)) {
                 let walker = &mut walkers[number];
                 if walker.ray != usize::MAX {
-                    self.write::<L>(walker.ray, &walker.probe);
+                    match walker.probe.hit() {
+                        Some(hit) => self.hits.write::<L>(walker.ray, 0, &hit),
+                        None => self.hits.miss::<L>(walker.ray),
+                    }
                 }
-                if self.start::<L>(walker, &mut rays, &idle) {
+                if self.start::<L>(walker, &mut rays) {
                     at_nodes |= 1 << number;
                 } else {
                     busy &= !(1 << number);
@@ -170,7 +112,7 @@ impl Batch<'_> {
                 for _ in 0..NODE_TURNS {
                     for number in members(std::mem::take(&mut at_nodes)) {
                         let walker = &mut walkers[number];
-                        let node = bvh.node(walker.waiting.top().1);
+                        let node = tree.node(walker.waiting.top().1);
                         let (keys, met) = walker.probe.children::<L::Pair>(node);
                         walker.waiting.take_top_if(true);
                         walker.waiting.push_sorted(node, keys, met);
@@ -180,7 +122,7 @@ impl Batch<'_> {
                 let mut undecided = 0;
                 for number in members(busy & !at_nodes & !done) {
                     let walker = &mut walkers[number];
-                    let leaf = bvh.leaf(walker.waiting.top().1, walker.waiting.top().0);
+                    let leaf = tree.leaf(walker.waiting.top().1, walker.waiting.top().0);
                     prefetch(leaf.triangles.as_ptr());
                     walker.candidates = walker.probe.candidates::<L::Pair>(&leaf);
                     undecided |= u32::from(walker.candidates != 0) << number;
@@ -189,62 +131,30 @@ impl Batch<'_> {
                 }
                 for number in members(undecided) {
                     let walker = &mut walkers[number];
-                    let leaf = bvh.leaf(walker.waiting.top().1, walker.waiting.top().0);
+                    let leaf = tree.leaf(walker.waiting.top().1, walker.waiting.top().0);
                     walker.waiting.take_top_if(true);
-                    walker.probe.decide::<L>(leaf, walker.candidates, self.options.any_hit, &mut walker.waiting);
+                    walker.probe.decide::<L>(leaf, walker.candidates, self.rays.options.any_hit, &mut walker.waiting);
                     go_on!(number, walker);
                 }
             }
         }
     }
 
-    /// Puts a walker at the root with the next valid ray, if there is one.
+    /// Puts a walker at the root with the next ray that can meet the tree, if there is one.
     #[inline(always)]
-    fn start<L: Lanes>(&self, walker: &mut Walker, rays: &mut Range<usize>, missed: &Probe) -> bool {
-        for ray in rays {
-            let Some(probe) = self.probe::<L>(ray) else {
-                self.write::<L>(ray, missed);
-                continue;
-            };
-            (walker.probe, walker.ray) = (probe, ray);
-            walker.waiting.clear();
-            walker.waiting.push(0, 0);
-            return true;
+    fn start<L: Lanes>(&self, walker: &mut Walker, rays: &mut Range<usize>) -> bool {
+        for number in rays {
+            match self.rays.ray(number) {
+                Some((ray, options)) if options.meets(1) && self.rays.ignore(number) != 0 => {
+                    walker.probe = Probe::new::<L::Quad>(ray, &options);
+                    walker.ray = number;
+                    walker.waiting.clear();
+                    walker.waiting.push(0, 0);
+                    return true;
+                }
+                _ => self.hits.miss::<L>(number),
+            }
         }
         false
-    }
-
-    #[inline(always)]
-    fn probe<L: Lanes>(&self, number: usize) -> Option<Probe> {
-        let (ray, mut options) =
-            (Ray::new(self.origin.item(number).into(), self.direction.item(number).into()), self.options);
-        if let Some(min_distance) = &self.limits[0] {
-            options.min_distance = min_distance.item(number)[0];
-        }
-        if let Some([max_distance]) =
-            self.limits[1].as_ref().map(|limits| limits.item(number)).filter(|limit| limit[0] != 0.0)
-        {
-            options.max_distance = max_distance;
-        }
-        if !(is_valid(&ray) && options.min_distance >= 0.0 && options.max_distance >= 0.0) {
-            return None;
-        }
-        Some(Probe::new::<L::Quad>(ray, &options))
-    }
-
-    #[inline(always)]
-    fn write<L: Lanes>(&self, ray: usize, probe: &Probe) {
-        if let Some(layout) = &self.triangle {
-            let bits =
-                if layout.format == Format::U32 { probe.triangle } else { layout.format.encode(probe.triangle.into()) };
-            // SAFETY: the batch borrows the stream, which has an item for each ray.
-            unsafe { layout.write_bits(ray, 0, bits) };
-        }
-        if let Some(distance) = &self.distance {
-            distance.set_item::<L>(ray, L::Quad::splat(if probe.triangle == UNUSED { 0.0 } else { probe.distance }));
-        }
-        if let Some(barycentric) = &self.barycentric {
-            barycentric.set_item::<L>(ray, L::Quad::new(probe.barycentric.extend(0.0).into()));
-        }
     }
 }

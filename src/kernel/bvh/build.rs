@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Bvh, MAX_DEPTH, WIDTH, WideNode};
-use crate::Result;
+use super::fit::fit;
+use super::tree::{MAX_DEPTH, Tree, WIDTH, WideNode};
 use crate::context::{Allocator, Array, List, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::flat::staged_positions;
 use crate::simd::{Baseline, Lanes, Pair, Quad, Tier, Vector, each, with_eight_lanes};
+use crate::{Context, Result};
 
 /// A triangle's box: minus its least corner and the bits of its number, then its greatest corner.
 /// So one maximum joins two boxes.
@@ -17,9 +18,22 @@ type Item = [f32; 8];
 const SAMPLE: usize = 128;
 const SAMPLE_STEP: usize = 11;
 
-pub(super) fn build(mut workspace: Workspace<'_>, allocator: Allocator, mesh: &Mesh<'_>) -> Result<Bvh> {
+impl Tree {
+    /// A tree in which each triangle is in one leaf.
+    pub fn new_whole(context: &mut Context, mesh: &Mesh<'_>) -> Result<Self> {
+        let positions = mesh.positions()?;
+        mesh.check_indices(context.tier())?;
+        let allocator = context.allocator();
+        let mut workspace = context.workspace();
+        let records = staged_positions(&mut workspace, positions)?;
+        let mut tree = build(workspace.step(), allocator, mesh, records)?;
+        fit(&workspace, mesh, records, &mut tree);
+        Ok(tree)
+    }
+}
+
+fn build(mut workspace: Workspace<'_>, allocator: Allocator, mesh: &Mesh<'_>, records: &[[f32; 4]]) -> Result<Tree> {
     let items = workspace.scratch.take::<Item>(mesh.triangle_count())?;
-    let records = staged_positions(&mut workspace, mesh.positions()?)?;
     for (triangle, item) in items.iter_mut().enumerate() {
         let [a, b, c] = each(|side| Baseline::new(records[mesh.vertex_at(triangle * 3 + side)]));
         // No query meets a triangle that is not finite, so it may go anywhere.
@@ -33,7 +47,7 @@ pub(super) fn build(mut workspace: Workspace<'_>, allocator: Allocator, mesh: &M
     builder.add_node(0..mesh.triangle_count(), 0, MAX_DEPTH)?;
     let mut order = Array::zeroed(allocator, mesh.triangle_count())?;
     order.iter_mut().zip(&*builder.items).for_each(|(triangle, item)| *triangle = item[3].to_bits());
-    Ok(Bvh {
+    Ok(Tree {
         vertex_count: mesh.vertex_count(),
         tier: workspace.tier,
         nodes: Array::copy_of(allocator, builder.nodes.into_slice())?,

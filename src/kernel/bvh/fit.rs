@@ -2,32 +2,35 @@
 
 use std::ops::Range;
 
-use super::{Bvh, WIDTH, WideNode, leaf_len};
-use crate::Result;
+use super::tree::{Tree, WIDTH, WideNode, leaf_len};
 use crate::buffer::IndexSlice;
 use crate::context::{Disjoint, Shared, Workspace};
 use crate::kernel::Mesh;
-use crate::kernel::flat::staged_positions;
 use crate::simd::{Baseline, Lanes, Quad, Vector, each, with_eight_lanes};
 
 /// The fewest leaves in a job.
 const GRAIN: usize = 1 << 11;
 
 /// The indices must have been checked.
-pub(super) fn fit(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, bvh: &mut Bvh) -> Result<()> {
-    let (records, tier) = (staged_positions(&mut workspace, mesh.positions()?)?, workspace.tier);
+pub(super) fn fit(workspace: &Workspace<'_>, mesh: &Mesh<'_>, records: &[[f32; 4]], tree: &mut Tree) {
+    let tier = workspace.tier;
     // SAFETY: each job writes its own leaves' boxes.
-    let nodes = unsafe { Disjoint::new(bvh.nodes.as_mut_ptr()) };
-    let leaves =
-        Leaves { records, order: &bvh.order, places: &bvh.leaf_places, nodes, corners: Shared::new(&mut bvh.corners) };
+    let nodes = unsafe { Disjoint::new(tree.nodes.as_mut_ptr()) };
+    let leaves = Leaves {
+        records,
+        order: &tree.order,
+        places: &tree.leaf_places,
+        nodes,
+        corners: Shared::new(&mut tree.corners),
+    };
     workspace.jobs.run_ranges(leaves.places.len(), GRAIN, &|range| {
         with_eight_lanes!(tier, L => match mesh.indices {
             Some(IndexSlice::U32(indices)) => leaves.fit::<L>(range, |triangle| indices.as_chunks().0[triangle]),
             _ => leaves.fit::<L>(range, |triangle| each(|side| mesh.vertex_at(triangle * 3 + side) as u32)),
         });
     });
-    for number in (1..bvh.nodes.len()).rev() {
-        let (planes, place) = (&bvh.nodes[number].planes, bvh.node_places[number] as usize);
+    for number in (1..tree.nodes.len()).rev() {
+        let (planes, place) = (&tree.nodes[number].planes, tree.node_places[number] as usize);
         let folded = |end: usize, join: fn(Baseline, Baseline) -> Baseline| {
             let half =
                 |axis: usize| join(Baseline::load(&planes[axis % 3][end]), Baseline::load(&planes[axis % 3][end][4..]));
@@ -36,9 +39,8 @@ pub(super) fn fit(mut workspace: Workspace<'_>, mesh: &Mesh<'_>, bvh: &mut Bvh) 
         };
         let corners = [folded(0, Baseline::min), folded(1, Baseline::max)];
         // SAFETY: the parent exists.
-        unsafe { set_box(&raw mut bvh.nodes[place / WIDTH], place % WIDTH, corners) };
+        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, corners) };
     }
-    Ok(())
 }
 
 /// # Safety

@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec3, dvec3};
 
+use super::handle::Bvh;
+use super::tree::{Leaf, Tree, WIDTH, WideNode, leaf_len, set_lanes};
 use super::walk::{END, Waiting};
-use super::{Bvh, Leaf, WIDTH, WideNode, leaf_len, set_lanes};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
@@ -92,9 +93,11 @@ impl Bvh {
     pub fn closest_point(&self, point: Vec3, max_distance: Length) -> Result<Option<ClosestPoint>> {
         ensure!(point.is_finite(), Argument, "the point is {point}; it must be finite");
         ensure!(max_distance >= Length::ZERO, Argument, "max_distance is {max_distance}; it must not be negative");
-        Ok(with_eight_lanes!(self.tier, L => self.closest::<L>(point, max_distance.value().into())))
+        Ok(with_eight_lanes!(self.tree().tier, L => self.tree().closest::<L>(point, max_distance.value().into())))
     }
+}
 
+impl Tree {
     #[inline(always)]
     fn closest<L: Lanes>(&self, point: Vec3, max_distance: f64) -> Option<ClosestPoint> {
         let (mut best, mut found) = ((max_distance * max_distance, UNUSED), None);

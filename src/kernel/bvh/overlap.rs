@@ -2,9 +2,10 @@
 
 use glam::{DAffine3, DVec3, Mat4, Vec3};
 
+use super::handle::Bvh;
 use super::nearest::{boxes_within, closest_on_triangle, least_distances, rounded_up};
+use super::tree::{Leaf, Tree, WIDTH, WideNode, leaf_len, set_lanes};
 use super::walk::{END, Waiting};
-use super::{Bvh, Leaf, WIDTH, WideNode, leaf_len, set_lanes};
 use crate::Result;
 use crate::context::List;
 use crate::error::ensure;
@@ -14,7 +15,7 @@ use crate::math::{BoundingBox, BoundingSphere};
 use crate::simd::{Lanes, Pair, Tier, with_eight_lanes};
 
 /// A volume's quick tests, which give a bit for each child or triangle that it may overlap.
-trait Volume {
+pub(in crate::kernel) trait Volume {
     fn children<V: Pair>(&self, node: &WideNode) -> u32;
     fn triangles<V: Pair>(&self, leaf: &Leaf<'_>) -> u32;
 }
@@ -59,16 +60,10 @@ fn overlaps_box(corners: [DVec3; 3], half: DVec3) -> bool {
         && joins(edges[0].cross(edges[1]))
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&Leaf<'_>, u32);
-
-impl Bvh {
+impl Tree {
     /// Hands `visit` each leaf that a volume may overlap, with the bits of its triangles that it may.
-    fn visit_near(&self, tier: Tier, volume: &impl Volume, visit: Visit<'_>) {
-        with_eight_lanes!(tier, L => self.visit_in_lanes::<<L as Lanes>::Pair>(volume, visit));
-    }
-
     #[inline(always)]
-    fn visit_in_lanes<V: Pair>(&self, volume: &impl Volume, visit: Visit<'_>) {
+    pub fn visit_near<V: Pair>(&self, volume: &impl Volume, mut visit: impl FnMut(&Leaf<'_>, u32)) {
         let (mut waiting, mut key, mut child) = (Waiting::new(), 0, 0);
         while key != END {
             if leaf_len(key) > 0 {
@@ -86,15 +81,14 @@ impl Bvh {
         }
     }
 
+    fn visit_on(&self, tier: Tier, volume: &impl Volume, visit: &mut dyn FnMut(&Leaf<'_>, u32)) {
+        with_eight_lanes!(tier, L => self.visit_near::<<L as Lanes>::Pair>(volume, visit));
+    }
+
     /// Lists in order the triangles that are not wholly outside one face of the box.
-    pub(in crate::kernel) fn triangles_near(
-        &self,
-        tier: Tier,
-        unit_box: &UnitBox,
-        triangles: &mut List<'_, u32>,
-    ) -> Result<()> {
+    pub fn triangles_near(&self, tier: Tier, unit_box: &UnitBox, triangles: &mut List<'_, u32>) -> Result<()> {
         let mut outcome = Ok(());
-        self.visit_near(tier, unit_box, &mut |leaf, bits| {
+        self.visit_on(tier, unit_box, &mut |leaf, bits| {
             let found = match triangles.spare(WIDTH) {
                 Ok(found) => found,
                 Err(error) => return outcome = Err(error),
@@ -114,7 +108,7 @@ impl Bvh {
     fn list(&self, volume: &impl Volume, overlaps: &dyn Fn([Vec3; 3]) -> bool, output: &mut [u32]) -> usize {
         let find = |found: &mut [u32]| {
             let mut count = 0;
-            self.visit_near(self.tier, volume, &mut |leaf, bits| {
+            self.visit_on(self.tier, volume, &mut |leaf, bits| {
                 for lane in set_lanes(bits).filter(|&lane| overlaps(leaf.triangle(lane))) {
                     found.get_mut(count).into_iter().for_each(|triangle| *triangle = leaf.triangles[lane]);
                     count += 1;
@@ -134,6 +128,18 @@ impl Bvh {
         }
         count
     }
+}
+
+impl Bvh {
+    /// As [`Tree::triangles_near`].
+    pub(in crate::kernel) fn triangles_near(
+        &self,
+        tier: Tier,
+        unit_box: &UnitBox,
+        triangles: &mut List<'_, u32>,
+    ) -> Result<()> {
+        self.tree().triangles_near(tier, unit_box, triangles)
+    }
 
     /// Counts the triangles that touch a solid sphere. If `triangles` has room for all, writes their numbers in order.
     pub fn triangles_in_sphere(&self, sphere: &BoundingSphere, triangles: &mut [u32]) -> Result<usize> {
@@ -145,7 +151,7 @@ impl Bvh {
             "the sphere's radius is {radius}; it must be finite and not negative"
         );
         let squared = f64::from(radius) * f64::from(radius);
-        Ok(self.list(sphere, &|corners| closest_on_triangle(center, corners).0 <= squared, triangles))
+        Ok(self.tree().list(sphere, &|corners| closest_on_triangle(center, corners).0 <= squared, triangles))
     }
 
     /// The same for a solid box, which an affine matrix places in the mesh's space.
@@ -161,6 +167,6 @@ impl Bvh {
         let unit_box = UnitBox::new(&to_box, size.max(DVec3::splat(size.max_element() * 1e-3 + 1e-30)));
         let overlaps =
             |corners: [Vec3; 3]| overlaps_box(corners.map(|corner| to_box.transform_point3(corner.into())), size / 2.0);
-        Ok(self.list(&unit_box, &overlaps, triangles))
+        Ok(self.tree().list(&unit_box, &overlaps, triangles))
     }
 }

@@ -2,19 +2,19 @@
 
 use std::mem::MaybeUninit;
 
-use super::{MAX_DEPTH, WIDTH, WideNode};
+use super::tree::{MAX_DEPTH, WIDTH, WideNode};
 use crate::simd::Pair;
 
 /// A key is a child's distance, rounded down to leave these bits for its tag.
 const TAG_BITS: u32 = 0x7f;
 
 /// The key under all others. No leaf has so many triangles.
-pub(super) const END: u32 = 15 << 3;
+pub(in crate::kernel) const END: u32 = 15 << 3;
 
 /// What each level leaves waiting, the end, and a whole vector to write over.
 const ROOM: usize = (WIDTH - 1) * MAX_DEPTH + 2 + WIDTH;
 
-pub(super) struct Waiting {
+pub(in crate::kernel) struct Waiting {
     len: usize,
     keys: [MaybeUninit<u32>; ROOM],
     children: [MaybeUninit<u32>; ROOM],
@@ -22,33 +22,33 @@ pub(super) struct Waiting {
 
 impl Waiting {
     #[inline(always)]
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         let mut waiting = Self { len: 0, keys: [MaybeUninit::uninit(); ROOM], children: [MaybeUninit::uninit(); ROOM] };
         waiting.clear();
         waiting
     }
 
     #[inline(always)]
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.len = 0;
         self.push(END, 0);
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, key: u32, child: u32) {
+    pub fn push(&mut self, key: u32, child: u32) {
         (self.keys[self.len], self.children[self.len]) = (MaybeUninit::new(key), MaybeUninit::new(child));
         self.len += 1;
     }
 
     /// Each child's key. The distances must not be negative.
     #[inline(always)]
-    pub(super) fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
+    pub fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
         distances & V::splat_bits(!0 >> 1 & !TAG_BITS) | V::load(&node.tags)
     }
 
     /// Adds the children that a mask chooses.
     #[inline(always)]
-    pub(super) fn push_sorted<V: Pair>(&mut self, node: &WideNode, keys: V, chosen: V) {
+    pub fn push_sorted<V: Pair>(&mut self, node: &WideNode, keys: V, chosen: V) {
         let (bits, mut sorted, mut children) = (chosen.bitmask(), [0; WIDTH], [0; WIDTH]);
         (keys & chosen).store_sorted(V::load(&node.children), bits, &mut sorted, &mut children);
         debug_assert!(self.len <= ROOM - WIDTH);
@@ -62,7 +62,7 @@ impl Waiting {
 
     /// The nearest child's key and number.
     #[inline(always)]
-    pub(super) fn top(&self) -> (u32, u32) {
+    pub fn top(&self) -> (u32, u32) {
         // SAFETY: the end is never taken, and all below the length were pushed.
         unsafe {
             (
@@ -75,13 +75,13 @@ impl Waiting {
     /// # Safety
     /// The top must not be the end.
     #[inline(always)]
-    pub(super) unsafe fn take_top_if(&mut self, is_done: bool) {
+    pub unsafe fn take_top_if(&mut self, is_done: bool) {
         self.len -= usize::from(is_done);
     }
 
     /// Takes the nearest child, or gives [`END`].
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> (u32, u32) {
+    pub fn pop(&mut self) -> (u32, u32) {
         let top = self.top();
         self.len = (self.len - 1).max(1);
         top
@@ -89,7 +89,7 @@ impl Waiting {
 
     /// Drops the children that are further than `reach`.
     #[inline(always)]
-    pub(super) fn keep_within(&mut self, reach: f32) {
+    pub fn keep_within(&mut self, reach: f32) {
         let (limit, mut kept) = (reach.to_bits() | TAG_BITS, 1);
         for at in 1..self.len.min(ROOM) {
             (self.keys[kept.min(at)], self.children[kept.min(at)]) = (self.keys[at], self.children[at]);

@@ -1,0 +1,98 @@
+//! The tree as its owner sees it.
+
+use super::fit::fit;
+use super::shared::{Held, Owner, Watcher};
+use super::tree::{Tree, WIDTH};
+use crate::error::ensure;
+use crate::kernel::Mesh;
+use crate::kernel::flat::staged_positions;
+use crate::{Context, Result};
+
+/// A tree that makes rays, decals and other queries visit only the triangles near them.
+///
+/// It holds a copy of the triangles and no pointer to the mesh. Many threads can query one at once, and no query
+/// allocates.
+#[derive(Debug)]
+pub struct Bvh(Owner);
+
+impl Bvh {
+    /// Builds the tree, in memory from the context's allocator. Queries that take no context run on this one's tier.
+    pub fn new(context: &mut Context, mesh: &Mesh<'_>) -> Result<Self> {
+        let tree = Tree::new_whole(context, mesh)?;
+        Self::of(context, tree)
+    }
+
+    pub(in crate::kernel) fn of(context: &Context, tree: Tree) -> Result<Self> {
+        Owner::new(context.allocator(), tree).map(Self)
+    }
+
+    /// Fits the tree to the same triangles in new positions. Queries stay exact, and slow down only as far as
+    /// triangles that were neighbours have parted. A world that holds the tree must then be committed again.
+    pub fn refit(&mut self, context: &mut Context, mesh: &Mesh<'_>) -> Result<()> {
+        let positions = mesh.positions()?;
+        self.check_counts(mesh)?;
+        mesh.check_indices(context.tier())?;
+        let mut workspace = context.workspace();
+        let records = staged_positions(&mut workspace, positions)?;
+        self.0.change(|tree| fit(&workspace, mesh, records, tree));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(in crate::kernel) fn tree(&self) -> &Tree {
+        self.0.tree()
+    }
+
+    /// Keeps the tree alive, and tells `watcher` of each refit.
+    pub(in crate::kernel) fn hold(&self, watcher: &Watcher) -> Result<Held> {
+        self.0.hold(watcher)
+    }
+
+    /// What [`Held::id`] gives for this tree.
+    pub(in crate::kernel) fn id(&self) -> usize {
+        self.0.id()
+    }
+
+    fn check_counts(&self, mesh: &Mesh<'_>) -> Result<()> {
+        let tree = self.tree();
+        ensure!(
+            (tree.triangle_count(), tree.vertex_count()) == (mesh.triangle_count(), mesh.vertex_count()),
+            Mismatch,
+            "the BVH is for {} triangles on {} vertices, but the mesh has {} on {}",
+            tree.triangle_count(),
+            tree.vertex_count(),
+            mesh.triangle_count(),
+            mesh.vertex_count()
+        );
+        Ok(())
+    }
+
+    pub(in crate::kernel) fn check_fits(&self, mesh: &Mesh<'_>) -> Result<()> {
+        self.check_sample(mesh, 16)
+    }
+
+    /// Refuses a mesh that has other counts, or has moved one of about `count` triangles from all over the tree.
+    /// In a tree of up to four times as many, all are compared.
+    pub(in crate::kernel) fn check_sample(&self, mesh: &Mesh<'_>, count: usize) -> Result<()> {
+        self.check_counts(mesh)?;
+        let (tree, positions) = (self.tree(), mesh.positions()?);
+        let is_small = tree.triangle_count() <= count * 4;
+        let step = if is_small { 1 } else { tree.leaf_places.len().div_ceil(count) };
+        for &place in tree.leaf_places.iter().step_by(step) {
+            let (node, lane) = (&tree.nodes[place as usize / WIDTH], place as usize % WIDTH);
+            // SAFETY: the tree named it.
+            let leaf = unsafe { tree.leaf(node.children[lane], node.tags[lane]) };
+            for (lane, &triangle) in leaf.triangles.iter().enumerate().take(if is_small { WIDTH } else { 1 }) {
+                let given = mesh.triangle(triangle as usize)?.map(|vertex| positions.item(vertex));
+                let kept = leaf.triangle(lane).map(|corner| corner.to_array());
+                let mut pairs = given.as_flattened().iter().zip(kept.as_flattened());
+                ensure!(
+                    pairs.all(|(given, kept)| given == kept || (given.is_nan() && kept.is_nan())),
+                    Mismatch,
+                    "triangle {triangle} is not where the BVH has it; refit the BVH after the mesh changes"
+                );
+            }
+        }
+        Ok(())
+    }
+}
