@@ -6,6 +6,9 @@ use meshlane::ffi::*;
 
 use crate::meshes::TestMesh;
 
+/// Not a number, and as an integer no vertex's.
+const POISON: f32 = f32::from_bits(0x7fff_dead);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
     Planar,
@@ -40,6 +43,19 @@ impl<const N: usize> Buffer<N> {
 
     pub fn zeroed(layout: Layout, len: usize) -> Self {
         Self::new(layout, &vec![[0.0; N]; len])
+    }
+
+    /// An output that holds NaN until something is written to it.
+    pub fn poisoned(layout: Layout, len: usize) -> Self {
+        Self::new(layout, &vec![[POISON; N]; len])
+    }
+
+    /// As [`items`](Self::items), and poisons them, so that the next run must write them again.
+    pub fn take<const M: usize>(&self, first: usize) -> Vec<[f32; M]> {
+        let items = self.items(first);
+        // SAFETY: `items` has checked that the components exist.
+        (0..self.len * M).for_each(|at| unsafe { *self.address(at / M, first + at % M) = POISON });
+        items
     }
 
     pub fn address(&self, item: usize, component: usize) -> *mut f32 {

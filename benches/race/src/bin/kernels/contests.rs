@@ -10,9 +10,9 @@ use crate::buffer::{Buffer, Layout, sized};
 use crate::host::{Host, call};
 use crate::meshes::{TestMesh, share_within};
 use crate::peers::{Plain, PlainMesh};
+use crate::reference;
 use crate::score::{Score, assert_agree};
 use crate::subjects::Subject;
-use crate::{decals, frames, reference};
 
 pub const CREASE_DEGREES: f32 = 60.0;
 pub const GRID_TOLERANCE: f64 = 1e-4;
@@ -23,16 +23,35 @@ pub struct Contest {
     pub run: fn(&Host, &Subject, Layout) -> Score,
 }
 
+/// `contests! { "kernel", "peer", function; ... }` is an array of them.
 macro_rules! contests {
-    ($($kernel:literal, $peer:literal, $run:expr;)+) => { [$(Contest { kernel: $kernel, peer: $peer, run: $run }),+] };
+    ($($kernel:literal, $peer:literal, $run:expr;)+) => {
+        [$($crate::contests::Contest { kernel: $kernel, peer: $peer, run: $run }),+]
+    };
+}
+pub(crate) use contests;
+
+/// Every row of the race.
+#[allow(unused_imports)]
+pub fn all() -> impl Iterator<Item = &'static Contest> {
+    // A file's own list takes the place of this one.
+    const CONTESTS: &[Contest] = &[];
+    let frames = {
+        use crate::frames::*;
+        CONTESTS
+    };
+    let decals = {
+        use crate::decals::*;
+        CONTESTS
+    };
+    let rays = {
+        use crate::rays::*;
+        CONTESTS
+    };
+    [frames, self::CONTESTS, decals, rays].into_iter().flatten()
 }
 
-pub const CONTESTS: &[Contest] = &contests! {
-    "frame: normals and tangents", "plain C", |host, subject, layout| frames::frame(host, subject, layout, false);
-    "frame: skin, normals, tangents", "SSE, plain C", |host, subject, layout| frames::frame(host, subject, layout, true);
-    "sparse morphs", "dense C", |host, subject, layout| frames::morphs(host, &subject.mesh, layout);
-    "skin", "SSE loop", |host, subject, layout| frames::skin(host, subject, layout, false);
-    "skin, packed weights", "SSE loop", |host, subject, layout| frames::skin(host, subject, layout, true);
+const CONTESTS: &[Contest] = &contests! {
     "bounds", "plain C", |host, subject, layout| bounds(host, &subject.mesh, layout);
     "transform", "plain C", |host, subject, layout| transform(host, &subject.mesh, layout);
     "normals", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout);
@@ -41,7 +60,6 @@ pub const CONTESTS: &[Contest] = &contests! {
     "grid weld", "meshoptimizer", |host, subject, layout| weld(host, subject, layout, GRID_TOLERANCE);
     "MikkTSpace", "meshoptimizer", mikktspace;
     "creased normals", "meshoptimizer", creased;
-    "decal", "plain C", |host, subject, layout| decals::against_plain_c(host, &subject.mesh, layout);
 };
 
 fn normals(host: &Host, source: &TestMesh, layout: Layout) -> Score {

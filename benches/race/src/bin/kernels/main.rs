@@ -6,6 +6,7 @@
 
 mod buffer;
 mod chart;
+mod check;
 mod contests;
 mod decals;
 mod embree;
@@ -90,7 +91,7 @@ fn race() -> Result<()> {
     let tiers: Vec<_> =
         Tier::available().filter(|&tier| tier > Tier::Scalar && chosen("--tier", tier.name())).collect();
     if chosen("--part", "times") {
-        let contests: Vec<_> = contests::CONTESTS.iter().filter(|contest| chosen("--kernel", contest.kernel)).collect();
+        let contests: Vec<_> = contests::all().filter(|contest| chosen("--kernel", contest.kernel)).collect();
         let rows = table::race(&contests, &tiers, &subjects);
         table::print_means(&rows);
         for path in options("--chart") {

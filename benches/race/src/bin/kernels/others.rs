@@ -3,7 +3,9 @@
 use meshlane::Context;
 use meshlane::buffer::{Stream, StreamMut};
 use meshlane::glam::DQuat;
-use meshlane::kernel::{self, CreaseOptions, DecalOutput, Mesh, Projector, WeldOptions, WeldRule};
+use meshlane::kernel::{
+    self, CreaseOptions, DecalOutput, Mesh, NormalWeight, Projector, TangentOptions, WeldOptions, WeldRule,
+};
 use meshlane::units::meters;
 use meshlane_race::{best_seconds, run_node};
 
@@ -46,6 +48,7 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
         .with_indices(&source.indices[..]);
     let (context, mut remap) = (&mut Context::new().single_threaded(), vec![0; loose.len()]);
     let mut values = vec![0.0f32; loose.len().max(position.len()) * 8];
+    let raw = TangentOptions::default().never_zero(false);
     let mut run = |kernel: &str, values: &mut [f32]| -> meshlane::Result<usize> {
         let (vertices, corners) = (position.len(), loose.len());
         match kernel {
@@ -56,18 +59,18 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
                 StreamMut::packed(&mut values[..vertices * 3], 3)?,
             )
             .map(|()| vertices * 3),
-            "tangents" => kernel::vertex_tangents(context, &mesh, &Default::default(), StreamMut::packed(values, 4)?)
-                .map(|()| vertices * 4),
+            "tangents" => {
+                kernel::vertex_tangents(context, &mesh, &raw, StreamMut::packed(values, 4)?).map(|()| vertices * 4)
+            }
             "creased normals" => kernel::creased_normals(
                 context,
                 &mesh,
-                &CreaseOptions::default(),
+                &CreaseOptions::default().cell(meters(0.01)).weight(NormalWeight::Equal),
                 StreamMut::packed(&mut values[..corners * 3], 3)?,
             )
             .map(|()| corners * 3),
             "MikkTSpace" => {
-                kernel::mikktspace_tangents(context, &mesh, &Default::default(), StreamMut::packed(values, 4)?)
-                    .map(|()| corners * 4)
+                kernel::mikktspace_tangents(context, &mesh, &raw, StreamMut::packed(values, 4)?).map(|()| corners * 4)
             }
             "grid weld" => {
                 let input = Stream::packed(loose.as_flattened(), 8)?;

@@ -29,16 +29,17 @@ pub struct PlainRig {
     pub packed: i32,
 }
 
+/// `plain_loops! { Type, BUILDS; fn name(arguments); ... }` declares C functions that are named with `ENTRY`.
 macro_rules! plain_loops {
-    ($(fn $name:ident($($argument:ty),+) $(-> $result:ty)?;)+) => {
-        pub struct Plain {
+    ($Type:ident, $BUILDS:ident; $(fn $name:ident($($argument:ty),+) $(-> $result:ty)?;)+) => {
+        pub struct $Type {
             $(pub $name: unsafe extern "C" fn($($argument),+) $(-> $result)?,)+
         }
 
         /// The loops as built for any processor, and with `-march=native`.
-        pub const PLAIN: [Plain; 2] = [
-            Plain { $($name: plain_loops!(@link "portable_", $name($($argument),+) $(-> $result)?),)+ },
-            Plain { $($name: plain_loops!(@link "native_", $name($($argument),+) $(-> $result)?),)+ },
+        pub const $BUILDS: [$Type; 2] = [
+            $Type { $($name: plain_loops!(@link "portable_", $name($($argument),+) $(-> $result)?),)+ },
+            $Type { $($name: plain_loops!(@link "native_", $name($($argument),+) $(-> $result)?),)+ },
         ];
     };
     (@link $prefix:literal, $name:ident($($argument:ty),+) $(-> $result:ty)?) => {{
@@ -49,8 +50,10 @@ macro_rules! plain_loops {
         $name
     }};
 }
+pub(crate) use plain_loops;
 
 plain_loops! {
+    Plain, PLAIN;
     fn normals(&PlainMesh);
     fn tangents(&PlainMesh, *mut f32, *mut f32);
     fn decal(&PlainMesh, &[[f32; 4]; 3], *mut f32) -> usize;

@@ -23,14 +23,20 @@ impl Score {
         Self { ours, peer, native: None }
     }
 
-    /// The same, against both builds of the plain C.
-    pub fn against_plain_c(mut ours: impl FnMut(), theirs: impl Fn(&Plain), check: impl Fn()) -> Self {
-        ours();
-        for plain in &PLAIN {
-            theirs(plain);
+    /// The same, against both builds of the plain C. Both rivals run again before the second check, so it can
+    /// [`take`](crate::buffer::Buffer::take) their outputs.
+    pub fn against_plain_c(ours: impl FnMut(), theirs: impl Fn(&Plain), check: impl Fn()) -> Self {
+        Self::against_builds(&PLAIN, ours, theirs, check)
+    }
+
+    /// The same, for any loops that `plain_loops!` declares.
+    pub fn against_builds<T>(builds: &[T; 2], mut ours: impl FnMut(), theirs: impl Fn(&T), check: impl Fn()) -> Self {
+        for build in builds {
+            ours();
+            theirs(build);
             check();
         }
-        let [ours, peer, native] = in_turns([&mut ours, &mut || theirs(&PLAIN[0]), &mut || theirs(&PLAIN[1])]);
+        let [ours, peer, native] = in_turns([&mut ours, &mut || theirs(&builds[0]), &mut || theirs(&builds[1])]);
         Self { ours, peer, native: Some(native) }
     }
 }
