@@ -36,6 +36,16 @@ static void arrays(meshlane_context *context) {
     output.uv = (meshlane_stream_mut)FIELD(vertices->uv, 2);
     output.source = (meshlane_stream_mut){{&vertices->source}, sizeof(Vertex), MESHLANE_FORMAT_U32};
     CHECK_OK(context, meshlane_cook(context, &mesh, NULL, &output));
+    /* Without the list of attributes, any two vertices may differ. */
+    CHECK(output.vertex_count == 9 && vertices[3].source == 3);
+    const float shades[9] = {0, 0, 0, 1, 0, 0, 0, 0, 0};
+    const meshlane_stream shade = {{shades}, sizeof *shades};
+    output.attributes = &shade, output.attribute_count = 1;
+    CHECK_OK(context, meshlane_cook(context, &mesh, NULL, &output));
+    CHECK(output.vertex_count == 8);
+    for (int corner = 0; corner < 9; corner++) CHECK(shades[vertices[indices[corner]].source] == shades[corner]);
+    output.attribute_count = 0;
+    CHECK_OK(context, meshlane_cook(context, &mesh, NULL, &output));
     const uint16_t expected[9] = {0, 1, 2, 2, 1, 3, 4, 5, 6};
     CHECK(output.vertex_count == 7 && !memcmp(indices, expected, sizeof expected) && vertices[3].source == 5);
     CHECK(vertices[3].normal[2] == 1 && vertices[3].tangent[0] == 1 && vertices[3].tangent[3] == 1);

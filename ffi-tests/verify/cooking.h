@@ -13,14 +13,16 @@ static meshlane_status cook(call *c, meshlane_cook_options options, meshlane_coo
 }
 
 static meshlane_status cook_with_its_own_normals(call *c) {
-    const meshlane_cook_options options = {.gltf_sign = c->work->switches[0], .never_zero = c->work->switches[1]};
+    const meshlane_cook_options options = {.gltf_sign = c->work->switches[0],
+                                           .never_zero = c->work->switches[1] * MESHLANE_RAW_TANGENTS};
     meshlane_cook_output out = {.source = *output_as(c, (layout){MESHLANE_FORMAT_U32}, c->corners, 1)};
     out.normal = *output(c, c->corners, 3), out.uv = *output(c, c->corners, 2), out.tangent = *output(c, c->corners, 4);
+    if (c->work->switches[2]) out.attributes = &c->work->streams[TANGENT], out.attribute_count = 1;
     return cook(c, options, out);
 }
 
 static uint32_t weight_of(const call *c) {
-    const uint32_t weights[] = {MESHLANE_WEIGHT_ANGLE, MESHLANE_WEIGHT_AREA, MESHLANE_WEIGHT_EQUAL};
+    const uint32_t weights[] = {MESHLANE_WEIGHT_AREA_ANGLE, MESHLANE_WEIGHT_AREA, MESHLANE_WEIGHT_EQUAL};
     return weights[c->work->switches[0] + c->work->switches[2]];
 }
 

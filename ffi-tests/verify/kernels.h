@@ -36,9 +36,10 @@ static inline void *words(call *c, size_t count) {
 
 #define NORMAL_OPTIONS \
     &(meshlane_normal_options) { sizeof(meshlane_normal_options), c->work->switches[0] }
-#define TANGENT_OPTIONS                                                                                    \
-    &(meshlane_tangent_options) {                                                                          \
-        sizeof(meshlane_tangent_options), c->work->switches[0], c->work->switches[1], c->work->switches[2] \
+#define TANGENT_OPTIONS                                                                                       \
+    &(meshlane_tangent_options) {                                                                             \
+        sizeof(meshlane_tangent_options), c->work->switches[0], c->work->switches[1] * MESHLANE_RAW_TANGENTS, \
+            c->work->switches[2]                                                                              \
     }
 
 static meshlane_status vertex_normals(call *c) {

@@ -39,7 +39,7 @@ typedef struct meshlane_mesh {
 } meshlane_mesh;
 
 /* ---- Smooth, flat and creased normals ---- */
-/** The call's own weight: area for smooth normals, and equal for creased ones. */
+/** `MESHLANE_WEIGHT_AREA_ANGLE`, except that smooth normals that join by index count faces by area, which is faster. */
 #define MESHLANE_WEIGHT_DEFAULT 0
 /** A face counts by its area, so large faces stay flat beside small bevels. */
 #define MESHLANE_WEIGHT_AREA 1
@@ -47,17 +47,20 @@ typedef struct meshlane_mesh {
 #define MESHLANE_WEIGHT_ANGLE 2
 /** All faces count alike. */
 #define MESHLANE_WEIGHT_EQUAL 3
+/** A face counts by its area times its angle at the corner. Large faces stay flat beside small bevels, and a cylinder
+ * stays round whichever way its quads are split. */
+#define MESHLANE_WEIGHT_AREA_ANGLE 4
 
-/** How smooth normals are made. A topology takes only `keep_unused`. */
+/** How smooth normals are made. */
 typedef struct meshlane_normal_options {
   /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
   /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default. */
   uint32_t keep_unused;
-  /** Not 0: give one normal to all the vertices at one position, so that texture seams do not show. By default faces
-   * join by index. */
+  /** Not 0: give one normal to all the vertices at one position, so that texture seams do not show. The two sides of
+   * a sheet that have their own vertices keep their own normals. By default faces join by index. */
   uint32_t join_by_position;
-  /** A `MESHLANE_WEIGHT_` value. Area by default. */
+  /** A `MESHLANE_WEIGHT_` value. By default area, or with `join_by_position` area times angle. */
   uint32_t weight;
 } meshlane_normal_options;
 
@@ -65,10 +68,10 @@ typedef struct meshlane_normal_options {
 typedef struct meshlane_crease_options {
   /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** In metres. Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0, the
-   * default, they meet when their positions are equal. */
+  /** In metres. Corners meet when `trunc(position / cell)` is the same, whichever side of a sheet they are on; 0.01
+   * with equal weights is the rule of three.js. With 0, the default, they meet when their positions are equal. */
   float cell;
-  /** A `MESHLANE_WEIGHT_` value. Equal by default. */
+  /** A `MESHLANE_WEIGHT_` value. Area times angle by default. */
   uint32_t weight;
 } meshlane_crease_options;
 
@@ -92,7 +95,9 @@ meshlane_status meshlane_flat_normals(struct meshlane_context *context,
                                       const struct meshlane_stream_mut *corner_normals);
 
 /** Writes one unit normal for each corner, smooth across gentle edges and sharp across creases. An edge that turns by
- * the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals.
+ * the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals. At any angle, each
+ * side of a two-sided sheet has its own normal, and no normal faces away from its triangle. A triangle with no area
+ * takes a neighbour's normal, or (0, 0, 0) if it has no neighbour.
  *
  * `corner_normals` is as for `meshlane_flat_normals`. */
 MESHLANE_API
@@ -103,6 +108,9 @@ meshlane_status meshlane_creased_normals(struct meshlane_context *context,
                                          const struct meshlane_stream_mut *corner_normals);
 
 /* ---- Tangents by three.js's method and by MikkTSpace ---- */
+/** For `never_zero`: the raw results of three.js and mikktspace.c, which may be zero or along the normal where the
+ * texture coordinates give no direction. */
+#define MESHLANE_RAW_TANGENTS 7496055
 
 /** How tangents are made. */
 typedef struct meshlane_tangent_options {
@@ -112,14 +120,14 @@ typedef struct meshlane_tangent_options {
    * decode yourself. Leave it 0, the default, for a model that meshlane read: v was flipped on loading, so the sign
    * is already glTF's. */
   uint32_t gltf_sign;
-  /** Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. 0 by default. */
+  /** Every tangent is of unit length and square to its normal, unless this is `MESHLANE_RAW_TANGENTS`. 0 by default. */
   uint32_t never_zero;
   /** Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default. */
   uint32_t keep_unused;
 } meshlane_tangent_options;
 
 /** Writes one tangent for each vertex by the method of three.js: the direction in which u grows, and the handedness.
- * A vertex whose triangles have no area in the texture gets (0, 0, 0, 1), and an unused one gets four zeros.
+ * A vertex whose triangles have no area in the texture gets some unit tangent square to its normal.
  *
  * The mesh needs `normal` and `uv`. `tangents` needs four components and room for `mesh->vertex_count` items. */
 MESHLANE_API
@@ -283,7 +291,7 @@ typedef struct meshlane_cook_options {
   /** In radians. In creased normals, faces that turn by this much keep a sharp edge. 0 is the default, 60 degrees;
    * 1e-6 gives flat normals. */
   float crease_angle;
-  /** A `MESHLANE_WEIGHT_` value, for creased normals. Equal by default; `MESHLANE_WEIGHT_ANGLE` looks best. */
+  /** A `MESHLANE_WEIGHT_` value, for creased normals. Area times angle by default. */
   uint32_t weight;
   /** As in `meshlane_tangent_options`. 0 by default. */
   uint32_t gltf_sign;
@@ -314,13 +322,19 @@ typedef struct meshlane_cook_output {
   struct meshlane_stream_mut uv;
   /** Four components, by MikkTSpace. They need the mesh's texture coordinates. Absent: none are computed. */
   struct meshlane_stream_mut tangent;
-  /** One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Other attributes can
-   * follow by it if they have no seams of their own; `meshlane_geometry_cook` keeps those too. */
+  /** One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Copy other attributes
+   * by it, and list them in `attributes`. Without that list the mesh's vertices may differ in anything, so none of them
+   * are joined. */
   struct meshlane_stream_mut source;
   /** A `MESHLANE_ENCODING_` value for `normal`, which then has that one's components. Plain by default. */
   uint32_t normal_encoding;
   /** The same for `tangent`. */
   uint32_t tangent_encoding;
+  /** NULL, or the streams of the mesh that you will copy by `source`, such as colours and skin weights. Vertices join
+   * only when they are equal in these too. */
+  const struct meshlane_stream *attributes;
+  /** At most 32. With 0, an `attributes` that is not NULL says that there are none. */
+  size_t attribute_count;
 } meshlane_cook_output;
 
 /** From any triangles, indexed or loose, to the fewest vertices that hold what was asked for. Positions and texture
@@ -328,7 +342,8 @@ typedef struct meshlane_cook_output {
  * each component. Triangles and their corners keep their order, and vertices are numbered by first use.
  *
  * With too little room it returns `MESHLANE_ERROR_CAPACITY` and writes only `output->vertex_count`, so a capacity of 0
- * asks for the size; with no streams either, the size that all of them would need. The output may overwrite the mesh. */
+ * asks for the size; with no streams either, the size that all but `source` would need, or with `attributes`, all.
+ * The output may overwrite the mesh. */
 MESHLANE_API
 meshlane_status meshlane_cook(struct meshlane_context *context,
                               const struct meshlane_mesh *mesh,

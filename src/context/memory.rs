@@ -36,7 +36,7 @@ fn out_of_memory() -> Error {
 
 impl Allocator {
     /// Zeroed memory of a size above zero.
-    fn allocate(self, layout: Layout) -> Result<NonNull<u8>> {
+    pub(crate) fn allocate(self, layout: Layout) -> Result<NonNull<u8>> {
         // SAFETY: the size is not zero, and the host vouches for its hook.
         let memory = unsafe {
             match self {
@@ -60,7 +60,7 @@ impl Allocator {
 
     /// # Safety
     /// `memory` must come from this allocator with this layout, and not be used again.
-    unsafe fn deallocate(self, memory: NonNull<u8>, layout: Layout) {
+    pub(crate) unsafe fn deallocate(self, memory: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller vouches for the memory.
         unsafe {
             match self {

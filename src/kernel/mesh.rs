@@ -16,12 +16,13 @@ pub struct Mesh<'a> {
     pub(crate) normal: Option<Stream<'a>>,
     pub(crate) uv: Option<Stream<'a>>,
     pub(crate) indices: Option<IndexSlice<'a>>,
+    pub(crate) attributes: Option<&'a [Stream<'a>]>,
 }
 
 impl<'a> Mesh<'a> {
     /// A mesh in which every three vertices are a triangle.
     pub fn new(position: Stream<'a>) -> Self {
-        Self { position, normal: None, uv: None, indices: None }
+        Self { position, normal: None, uv: None, indices: None, attributes: None }
     }
 
     /// The mesh, with a triangle for every three indices.
@@ -37,6 +38,12 @@ impl<'a> Mesh<'a> {
     /// The mesh, with texture coordinates for each vertex.
     pub fn with_uv(self, uv: Stream<'a>) -> Self {
         Self { uv: Some(uv), ..self }
+    }
+
+    /// The mesh, with all its other attributes, such as colours and skin weights. [`cook`](super::cook) joins only
+    /// vertices that are equal in these too. An empty list says that there are none.
+    pub fn with_attributes(self, attributes: &'a [Stream<'a>]) -> Self {
+        Self { attributes: Some(attributes), ..self }
     }
 
     /// The number of positions.

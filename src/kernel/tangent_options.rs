@@ -3,11 +3,17 @@
 use crate::simd::{Vector, Xyz};
 
 /// Options of [`vertex_tangents`](super::vertex_tangents) and [`mikktspace_tangents`](super::mikktspace_tangents).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TangentOptions {
     pub(crate) gltf_sign: bool,
     pub(crate) never_zero: bool,
     pub(crate) keep_unused: bool,
+}
+
+impl Default for TangentOptions {
+    fn default() -> Self {
+        Self { gltf_sign: false, never_zero: true, keep_unused: false }
+    }
 }
 
 impl TangentOptions {
@@ -17,7 +23,8 @@ impl TangentOptions {
         Self { gltf_sign, ..self }
     }
 
-    /// Where the texture coordinates give no direction, writes a unit tangent square to the normal.
+    /// On by default: every tangent is of unit length and square to its normal. `false` gives the raw results of three.js
+    /// and mikktspace.c, which may be zero or along the normal where the texture coordinates give no direction.
     pub fn never_zero(self, never_zero: bool) -> Self {
         Self { never_zero, ..self }
     }
@@ -32,6 +39,21 @@ impl TangentOptions {
     pub(super) fn upright_sign(&self) -> f32 {
         if self.gltf_sign { -1.0 } else { 1.0 }
     }
+}
+
+/// `tangent`, which is zero or of unit length, made unit and square to a `normal` of any length where it is not.
+#[inline(always)]
+pub(super) fn usable_tangent<V: Vector>(tangent: Xyz<V>, normal: Xyz<V>) -> Xyz<V> {
+    let lean = tangent.dot(normal);
+    let is_usable = (lean * lean).less(normal.dot(normal) * tangent.dot(tangent) * V::splat(1e-10));
+    if is_usable.all() {
+        return tangent;
+    }
+    let normal = normal.normalized();
+    let across = tangent.flattened(normal);
+    // Of a tangent along the normal only rounding is left, which points anywhere.
+    let has_direction = V::splat(1e-3).less(across.dot(across));
+    any_tangent(normal).replaced(has_direction, across.normalized()).replaced(is_usable, tangent)
 }
 
 /// A unit vector square to `normal`; +x for a normal with no direction.

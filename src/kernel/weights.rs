@@ -1,17 +1,19 @@
 //! How much each face counts in the normal of a point.
+//!
+//! Angle weights are Thürmer and Wüthrich's, "Computing Vertex Normals from Polygonal Facets" (1998).
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::Mesh;
 use super::fans::{Corner, GRAIN};
-use super::flat::{BLOCK, corners_of, face_normals_of, padded_triangles};
+use super::flat::{BLOCK, corners_of, padded_triangles};
 use super::mesh::runs;
 use crate::Result;
 use crate::context::Workspace;
-use crate::simd::{Lanes, MAX_LANES, Vector, each, with_lanes};
+use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
 
 /// How much a face counts in the normal at one of its corners.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NormalWeight {
     /// By its area, so large faces stay flat beside small bevels.
@@ -20,15 +22,18 @@ pub enum NormalWeight {
     Angle,
     /// All alike.
     Equal,
+    /// By its area times its angle at the corner. Large faces stay flat beside small bevels, and a cylinder stays round
+    /// whichever way its quads are split.
+    #[default]
+    AreaAngle,
 }
 
-/// Each triangle's unit normal, and the weights of its corners.
+/// A triangle's unit normal, and the weights of its corners. Each is padded with a zero.
+pub(super) type Face = [[f32; 4]; 2];
+
+/// A record for each triangle.
 #[derive(Clone, Copy)]
-pub(super) struct Faces<'a> {
-    pub normals: &'a [[f32; 4]],
-    /// Empty when they are all 1.
-    weights: &'a [[f32; 4]],
-}
+pub(super) struct Faces<'a>(pub &'a [Face]);
 
 impl<'a> Faces<'a> {
     /// The mesh's indices must each name one of `positions`.
@@ -38,74 +43,78 @@ impl<'a> Faces<'a> {
         positions: &[[f32; 4]],
         weight: NormalWeight,
     ) -> Result<Self> {
-        let (tier, normals) = (workspace.tier, face_normals_of(workspace, mesh, positions)?);
-        let len = if weight == NormalWeight::Equal { 0 } else { mesh.triangle_count().next_multiple_of(MAX_LANES) };
-        let weights = workspace.scratch.take(len)?;
+        let tier = workspace.tier;
+        let faces = workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?;
         workspace.jobs.run_slices(
-            weights,
+            faces,
             GRAIN / 2,
-            &|start, weights| with_lanes!(tier, L => weigh::<L>(mesh, positions, weight, start, weights)),
+            &|start, faces| with_lanes!(tier, L => measure::<L>(mesh, positions, weight, start, faces)),
         );
-        Ok(Self { normals, weights })
+        Ok(Self(faces))
     }
 
+    /// The normal of a corner's triangle, and the corner's weight.
     #[inline(always)]
-    pub(super) fn are_weighted(self) -> bool {
-        !self.weights.is_empty()
-    }
-
-    #[inline(always)]
-    pub(super) fn weight(self, corner: Corner) -> f32 {
-        self.weight_at(corner.triangle(), corner.side())
-    }
-
-    #[inline(always)]
-    pub(super) fn weight_at(self, triangle: usize, side: usize) -> f32 {
-        self.weights.get(triangle).map_or(1.0, |weights| weights[side])
+    pub(super) fn at(self, corner: Corner) -> [f32; 4] {
+        let [[x, y, z, _], weights] = &self.0[corner.triangle()];
+        [*x, *y, *z, weights[corner.side()]]
     }
 }
 
 #[inline(always)]
-fn weigh<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, start: usize, weights: &mut [[f32; 4]]) {
+fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, start: usize, faces: &mut [Face]) {
     let mut buffer = [0; BLOCK * 3];
-    for block in runs(0..weights.len(), BLOCK) {
+    for block in runs(0..faces.len(), BLOCK) {
         let triangles = padded_triangles(mesh, start + block.start..start + block.end, &mut buffer);
-        for (triangles, weights) in triangles.chunks_exact(L::LANES).zip(weights[block].chunks_exact_mut(L::LANES)) {
+        for (triangles, faces) in triangles.chunks_exact(L::LANES).zip(faces[block].chunks_exact_mut(L::LANES)) {
             let [a, b, c] = corners_of::<L>(triangles, positions);
-            let mut sides = [L::zero(); 3];
-            if by == NormalWeight::Area {
-                let doubled = (c - b).cross(a - b);
-                sides = [doubled.dot(doubled.normalized()); 3];
-            } else {
-                let edges = [(b - a).normalized(), (c - b).normalized(), (a - c).normalized()];
-                for side in 0..3 {
-                    // The chord between the edges tells a thin angle well, and their cosine does not.
-                    let chord = edges[side] + edges[(side + 2) % 3];
-                    sides[side] = L::splat(FRAC_PI_2) - arc_cosine(chord.dot(chord).sqrt() * L::splat(0.5));
-                }
-            }
-            let finite = each(
+            let doubled = (c - b).cross(a - b);
+            let normal = doubled.normalized();
+            L::to_items(
+                normal.with_w(L::zero()),
                 #[inline(always)]
-                |side| sides[side % 3].max(L::zero()) & sides[side % 3].less(L::splat(f32::INFINITY)),
+                |lane, normal| normal.store(&mut faces[lane][0]),
             );
             L::to_items(
-                finite,
+                corner_weights([a, b, c], doubled.dot(normal), by),
                 #[inline(always)]
-                |lane, item| item.store(&mut weights[lane]),
+                |lane, weights| weights.store(&mut faces[lane][1]),
             );
         }
     }
 }
 
-/// Formula 4.4.46 of Abramowitz and Stegun, which is good to f32's own precision.
+/// A weight that is not finite becomes zero.
 #[inline(always)]
-pub(super) fn arc_cosine<L: Lanes>(cosine: L) -> L {
-    const TERMS: [f32; 7] = [0.00667009, -0.017088126, 0.03089188, -0.050174303, 0.08897899, -0.2145988, FRAC_PI_2];
-    let magnitude = cosine.abs().min(L::splat(1.0));
-    let mut polynomial = L::splat(-0.0012624911);
+fn corner_weights<L: Lanes>(corners: [Xyz<L>; 3], doubled_area: L, by: NormalWeight) -> [L; 4] {
+    let factor = if matches!(by, NormalWeight::Area | NormalWeight::AreaAngle) { doubled_area } else { L::splat(1.0) };
+    let [first, second, third] = each(
+        #[inline(always)]
+        |side| {
+            let mut weight = factor;
+            if matches!(by, NormalWeight::Angle | NormalWeight::AreaAngle) {
+                let forward = corners[(side + 1) % 3] - corners[side];
+                let back = corners[(side + 2) % 3] - corners[side];
+                weight = weight * angle_of(forward.dot(back), doubled_area);
+            }
+            weight & weight.less(L::splat(f32::INFINITY))
+        },
+    );
+    [first, second, third, L::zero()]
+}
+
+/// The angle of a point whose `y` is not negative, by formula 4.4.49 of Abramowitz and Stegun. Unlike an arc cosine, it
+/// tells thin angles well.
+#[inline(always)]
+fn angle_of<L: Lanes>(x: L, y: L) -> L {
+    const TERMS: [f32; 8] =
+        [-0.016165737, 0.042909615, -0.07528964, 0.10656264, -0.142089, 0.19993551, -0.33333147, 1.0];
+    let ratio = x.abs().min(y) / x.abs().max(y);
+    let mut polynomial = L::splat(0.0028662258);
     for term in TERMS {
-        polynomial = polynomial * magnitude + L::splat(term);
+        polynomial = polynomial * (ratio * ratio) + L::splat(term);
     }
-    let acute = polynomial * (L::splat(1.0) - magnitude).sqrt();
-    cosine.less(L::zero()).select(L::splat(PI) - acute, acute)
+    let from_axis = polynomial * ratio;
+    let acute = x.abs().less(y).select(L::splat(FRAC_PI_2) - from_axis, from_axis);
+    x.less(L::zero()).select(L::splat(PI) - acute, acute)
 }

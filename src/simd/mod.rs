@@ -179,6 +179,13 @@ pub(crate) unsafe fn read_alone(address: *const u8) -> f32 {
     unsafe { address.cast::<Unaligned>().read_volatile() }.0
 }
 
+/// Reads a value in a way that the compiler cannot turn into a vector load, whose lanes are slow to take out.
+#[inline(always)]
+pub(crate) fn scalar<T: Copy>(value: &T) -> T {
+    // SAFETY: it is a reference.
+    unsafe { std::ptr::read_volatile(value) }
+}
+
 /// The same address, which the compiler cannot fold into a base and an index. Intel splits an instruction that has both.
 #[inline(always)]
 pub(crate) fn in_one_register<T>(address: *const T) -> *const T {

@@ -6,7 +6,7 @@ use meshlane::buffer::{Attribute, Format, StreamMut};
 use meshlane::builder::{Cuboid, Sphere};
 use meshlane::geometry::{Geometry, MaterialIndex, MorphTarget};
 use meshlane::glam::Vec3;
-use meshlane::kernel::{self, *};
+use meshlane::kernel::*;
 use meshlane::units::{degrees, meters};
 use meshlane::{Context, ErrorKind};
 
@@ -23,7 +23,7 @@ pub struct Output {
 }
 
 pub fn cooked_in(context: &mut Context, mesh: &Mesh<'_>, options: CookOptions) -> Output {
-    let cooked = cook(context, mesh, &options).unwrap();
+    let cooked = cook(context, &mesh.with_attributes(&[]), &options).unwrap();
     let len = cooked.vertex_count();
     let (mut vertices, mut tangents, mut sources) = (vec![[0.0; 8]; len], vec![[0.0; 4]; len], vec![0; len]);
     let fields =
@@ -41,8 +41,7 @@ fn cooked(mesh: &TestMesh, options: CookOptions) -> Output {
 }
 
 fn creased(mesh: &TestMesh, weight: NormalWeight) -> Vec<[f32; 3]> {
-    let (laid, options) =
-        (LaidMesh::new(Layout::Planar, mesh), CreaseOptions::default().cell(meters(0.0)).weight(weight));
+    let (laid, options) = (LaidMesh::new(Layout::Planar, mesh), CreaseOptions::default().weight(weight));
     written(Layout::Packed, mesh.indices.len(), |to| creased_normals(&mut Context::new(), &laid.mesh(), &options, to))
 }
 
@@ -55,7 +54,7 @@ fn meshes() -> [TestMesh; 7] {
 fn it_gives_the_corners_of_the_separate_kernels_on_the_fewest_vertices() {
     for (mesh, weight) in meshes()
         .iter()
-        .flat_map(|mesh| [None, Some(NormalWeight::Equal), Some(NormalWeight::Angle)].map(|weight| (mesh, weight)))
+        .flat_map(|mesh| [None, Some(NormalWeight::Equal), Some(NormalWeight::default())].map(|weight| (mesh, weight)))
     {
         let remade = |weight| CookOptions::default().normals(CookNormals::Creased).weight(weight);
         let Output { mesh: ours, tangents, sources } = cooked(mesh, weight.map_or_else(CookOptions::default, remade));
@@ -133,7 +132,7 @@ fn by_angle_and_position_a_boxs_corner_points_along_its_diagonal() {
 fn joining_by_position_gives_the_normals_of_the_welded_mesh() {
     let mut welded = fan(20, 0.5);
     let joined = run::vertex_normals(&welded.unwelded(), NormalOptions::default().join_by_position(true));
-    let normals = run::vertex_normals(&welded, NormalOptions::default());
+    let normals = run::vertex_normals(&welded, NormalOptions::default().weight(NormalWeight::default()));
     assert_close(&joined, &welded.indices.iter().map(|&vertex| normals[vertex as usize]).collect::<Vec<_>>(), 1e-6);
     welded.vertices.push(welded.vertices[0]);
     let kept = run::vertex_normals(&welded, NormalOptions::default().join_by_position(true).keep_unused(true));

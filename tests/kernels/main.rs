@@ -5,6 +5,7 @@ mod bvh;
 mod convert;
 mod cook;
 mod decal;
+mod defaults;
 mod deform;
 mod deformer;
 mod layouts;

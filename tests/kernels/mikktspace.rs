@@ -2,16 +2,22 @@
 
 use meshlane::builder::{Cuboid, Sphere, TorusKnot};
 use meshlane::glam::Vec3;
-use meshlane::kernel::TangentOptions;
 
-use super::meshes::{Random, TestMesh, share_within};
+use super::meshes::{Random, TestMesh};
 use super::normals::fan;
 use super::reference;
 use super::run::*;
 
 #[track_caller]
 fn assert_exact(mesh: &TestMesh) {
-    assert_close(&mikktspace_tangents(mesh, Default::default()), &reference::mikktspace_tangents(mesh), 1e-4);
+    assert_close(&mikktspace_tangents(mesh, raw_tangents()), &reference::mikktspace_tangents(mesh), 1e-4);
+}
+
+/// mikktspace.c leaves the edges of its last vertex unsorted, and can miss neighbours there. A lone triangle has none.
+fn with_a_lone_last_triangle(mut mesh: TestMesh) -> TestMesh {
+    mesh.indices.extend((0..3).map(|side| mesh.vertices.len() as u32 + side));
+    mesh.vertices.extend(mesh_of(&[[99.0; 3], [98.0, 99.0, 99.0], [99.0, 98.0, 99.0]], &[]).vertices);
+    mesh
 }
 
 #[test]
@@ -45,10 +51,7 @@ fn triangles_with_no_area_in_the_texture_or_in_space_agree() {
         let (source, part) = (mesh.vertices[a], if random.below(3) == 0 { 0..3 } else { 6..8 });
         mesh.vertices[b][part.clone()].copy_from_slice(&source[part]);
     }
-    // mikktspace.c leaves the edges of its last vertex unsorted, and can miss neighbours there. A lone triangle has none.
-    mesh.indices.extend((0..3).map(|side| mesh.vertices.len() as u32 + side));
-    mesh.vertices.extend(mesh_of(&[[9.0; 3], [8.0, 9.0, 9.0], [9.0, 8.0, 9.0]], &[]).vertices);
-    assert_exact(&mesh);
+    assert_exact(&with_a_lone_last_triangle(mesh));
 }
 
 #[test]
@@ -59,9 +62,7 @@ fn a_scan_with_doubled_faces_and_fins_agrees() {
         mesh.indices.extend([[a, b, c], [a, c, b], [b, a, c + 2], [a, b, c + 2]][random.below(4)]);
     }
     for mesh in [mesh.shuffled(), mesh] {
-        let share =
-            share_within(&mikktspace_tangents(&mesh, Default::default()), &reference::mikktspace_tangents(&mesh), 1e-3);
-        assert!(share >= 0.999, "{share}");
+        assert_exact(&with_a_lone_last_triangle(mesh));
     }
 }
 
@@ -89,17 +90,6 @@ pub fn rough_sheet(seed: u64) -> TestMesh {
 }
 
 #[test]
-fn the_bits_are_those_of_the_first_release() {
-    let mut hash = 0u64;
-    for (seed, never_zero) in (0..12).zip([false, false, true].into_iter().cycle()) {
-        let (sheet, options) = (rough_sheet(seed), TangentOptions::default().never_zero(never_zero));
-        let mut geometry = geometry_of(&sheet);
-        geometry.compute_mikktspace_tangents(&mut meshlane::Context::new(), &options).unwrap();
-        let corners = [sheet.shuffled(), sheet.unwelded()].map(|mesh| mikktspace_tangents(&mesh, options)).concat();
-        let values = corners.into_iter().chain(items_of(&geometry, "tangent")).flatten().map(f32::to_bits);
-        for word in values.chain(geometry.triangles().flatten()) {
-            hash = Random(hash ^ u64::from(word)).bits();
-        }
-    }
-    assert_eq!(hash, 14_775_685_864_000_747_251);
+fn every_kind_of_fan_agrees() {
+    (0..6).for_each(|seed| assert_exact(&with_a_lone_last_triangle(rough_sheet(seed))));
 }

@@ -74,7 +74,7 @@ fn a_bad_index_is_named_and_nothing_is_written() {
 #[test]
 fn creased_normals_match_the_reference() {
     for (mesh, angle) in
-        [(TestMesh::ring(3000), 60.0), (TestMesh::ring(900).shuffled(), 20.0), (TestMesh::ring(500).unwelded(), 180.0)]
+        [(TestMesh::ring(3000), 60.0), (TestMesh::ring(900).shuffled(), 20.0), (TestMesh::ring(500).unwelded(), 90.0)]
     {
         assert_close(&creased_normals(&mesh, angle, 0.0), &reference::creased_normals(&mesh, angle.into()), 1e-5);
     }
@@ -107,7 +107,7 @@ pub fn fan(triangles: u32, roughness: f32) -> TestMesh {
 
 #[test]
 fn very_large_fans_crease_as_small_ones_do() {
-    for mesh in [fan(256, 0.0), fan(257, 0.01), fan(1500, 0.004)] {
+    for mesh in [fan(16, 0.0), fan(17, 0.1), fan(257, 0.01), fan(1500, 0.001)] {
         let (ours, expected) = (creased_normals(&mesh, 50.0, 0.0), reference::creased_normals(&mesh, 50.0));
         // A pair of faces that is on the crease angle to within rounding may fall either way.
         assert!(share_within(&ours, &expected, 1e-4) > 0.995);

@@ -3,8 +3,8 @@
 use meshlane::Context;
 use meshlane::geometry::WeldOptions;
 use meshlane::glam::{DMat4, DQuat, DVec3};
-use meshlane::kernel::{DecalOptions, Projector};
-use meshlane::units::meters;
+use meshlane::kernel::{CreaseOptions, DecalOptions, NormalWeight, Projector};
+use meshlane::units::{degrees, meters};
 use serde_json::Value;
 
 use super::meshes::TestMesh;
@@ -34,15 +34,14 @@ fn for_each_case(check: impl Fn(TestMesh, &Value)) {
 fn normals_agree() {
     for_each_case(|mesh, case| {
         assert_close(&vertex_normals(&mesh, Default::default()), &items(&case["normals"]), 2e-5);
-        assert_close(&creased_normals(&mesh, 50.0, 0.01), &items(&case["creased"]), 2e-5);
+        let three = CreaseOptions::default().angle(degrees(50.0)).cell(meters(0.01)).weight(NormalWeight::Equal);
+        assert_close(&creased_normals_with(&mesh, three), &items(&case["creased"]), 2e-5);
     });
 }
 
 #[test]
 fn tangents_agree() {
-    for_each_case(|mesh, case| {
-        assert_close(&vertex_tangents(&mesh, Default::default()), &items(&case["tangents"]), 2e-5)
-    });
+    for_each_case(|mesh, case| assert_close(&vertex_tangents(&mesh, raw_tangents()), &items(&case["tangents"]), 2e-5));
 }
 
 #[test]

@@ -31,15 +31,35 @@ pub fn vertex_normals(mesh: &TestMesh) -> Vec<[f32; 3]> {
     sums.into_iter().map(unit).collect()
 }
 
-/// Corners meet when their positions are equal.
+/// Corners meet when their positions are equal, and count by area times angle. It knows nothing of two-sided sheets.
 pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
-    let faces: Vec<_> = triangles(mesh).map(|triangle| face(mesh, triangle).normalize_or_zero()).collect();
-    let points: Vec<_> = mesh.corner_positions().iter().map(|at| at.map(|value| (value + 0.0).to_bits())).collect();
-    let mut fans = HashMap::<_, Vec<DVec3>>::new();
-    points.iter().enumerate().for_each(|(corner, point)| fans.entry(point).or_default().push(faces[corner / 3]));
     let least = crease_degrees.to_radians().cos() + 1e-6;
-    let normal = |(corner, point)| unit(fans[&point].iter().filter(|other| other.dot(faces[corner / 3]) > least).sum());
-    points.iter().enumerate().map(normal).collect()
+    let mut normals = vec![[0.0; 3]; mesh.indices.len()];
+    for fan in fans(mesh) {
+        let faces: Vec<_> = fan.iter().map(|&corner| weighted_face(mesh, corner)).collect();
+        for (&corner, (own, _)) in fan.iter().zip(&faces) {
+            let near = faces.iter().filter(|(other, _)| other.dot(*own) > least);
+            normals[corner] = unit(near.map(|&(other, weight)| other * weight).sum());
+        }
+    }
+    normals
+}
+
+/// The corners at each position.
+pub fn fans(mesh: &TestMesh) -> Vec<Vec<usize>> {
+    let mut fans = HashMap::<_, Vec<usize>>::new();
+    for (corner, position) in mesh.corner_positions().into_iter().enumerate() {
+        fans.entry(position.map(|value| (value + 0.0).to_bits())).or_default().push(corner);
+    }
+    fans.into_values().collect()
+}
+
+/// The unit normal of a corner's triangle, and its doubled area times the corner's angle.
+pub fn weighted_face(mesh: &TestMesh, corner: usize) -> (DVec3, f64) {
+    let position = |step: usize| vector(&mesh.vertices[mesh.indices[corner / 3 * 3 + (corner + step) % 3] as usize]);
+    let [forward, back] = [1, 2].map(|step| position(step) - position(0));
+    let doubled = forward.cross(back);
+    (doubled.normalize_or_zero(), doubled.length() * doubled.length().atan2(forward.dot(back)))
 }
 
 pub fn vertex_tangents(mesh: &TestMesh) -> Vec<[f32; 4]> {

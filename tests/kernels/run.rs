@@ -75,12 +75,20 @@ pub fn vertex_normals(mesh: &TestMesh, options: kernel::NormalOptions) -> Vec<[f
 }
 
 pub fn creased_normals(mesh: &TestMesh, angle: f32, cell: f32) -> Vec<[f32; 3]> {
-    let options = CreaseOptions::default().angle(degrees(angle)).cell(meters(cell));
+    creased_normals_with(mesh, CreaseOptions::default().angle(degrees(angle)).cell(meters(cell)))
+}
+
+pub fn creased_normals_with(mesh: &TestMesh, options: CreaseOptions) -> Vec<[f32; 3]> {
     on(mesh, mesh.indices.len(), |context, mesh, output| kernel::creased_normals(context, mesh, &options, output))
 }
 
 pub fn flat_normals(mesh: &TestMesh) -> Vec<[f32; 3]> {
     on(mesh, mesh.indices.len(), kernel::flat_normals)
+}
+
+/// What three.js and mikktspace.c give.
+pub fn raw_tangents() -> TangentOptions {
+    TangentOptions::default().never_zero(false)
 }
 
 pub fn vertex_tangents(mesh: &TestMesh, options: TangentOptions) -> Vec<[f32; 4]> {

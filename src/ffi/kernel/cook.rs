@@ -4,19 +4,22 @@ use std::ffi::c_void;
 
 use super::convert::encoding_from;
 use super::normals::weight_from;
-use super::{largest_index, meshlane_mesh, write_indices};
+use super::{MESHLANE_RAW_TANGENTS, largest_index, meshlane_mesh, write_indices};
 use crate::Result;
 use crate::error::ensure;
 use crate::ffi::choice::choice;
-use crate::ffi::pointer::{check_array, read_options, read_sized};
-use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
-use crate::kernel::{self, CookNormals, CookOptions, CookOutput, NormalWeight, TangentOptions};
+use crate::ffi::pointer::{check_array, read_options, read_sized, slice};
+use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
+use crate::kernel::{self, CookNormals, CookOptions, CookOutput, TangentOptions};
 use crate::units::radians;
 
 /// The mesh's own normals, or creased ones if it has none.
 pub const MESHLANE_COOK_KEEP_NORMALS: u32 = 0;
 /// Those of `meshlane_creased_normals`, whether the mesh has normals or not.
 pub const MESHLANE_COOK_CREASED_NORMALS: u32 = 1;
+
+/// The most attributes that one call takes. Their views are kept on the stack.
+const MAX_ATTRIBUTES: usize = 32;
 
 /// What a cooked mesh gets.
 #[repr(C)]
@@ -28,7 +31,7 @@ pub struct meshlane_cook_options {
     /// In radians. In creased normals, faces that turn by this much keep a sharp edge. 0 is the default, 60 degrees;
     /// 1e-6 gives flat normals.
     pub crease_angle: f32,
-    /// A `MESHLANE_WEIGHT_` value, for creased normals. Equal by default; `MESHLANE_WEIGHT_ANGLE` looks best.
+    /// A `MESHLANE_WEIGHT_` value, for creased normals. Area times angle by default.
     pub weight: u32,
     /// As in `meshlane_tangent_options`. 0 by default.
     pub gltf_sign: u32,
@@ -43,10 +46,11 @@ impl meshlane_cook_options {
         // SAFETY: the caller vouches for the memory.
         let Self { normals, crease_angle, weight, gltf_sign, never_zero, no_tangents, .. } =
             unsafe { read_options(options) }?;
-        let tangents = TangentOptions::default().gltf_sign(gltf_sign != 0).never_zero(never_zero != 0);
+        let tangents =
+            TangentOptions::default().gltf_sign(gltf_sign != 0).never_zero(never_zero != MESHLANE_RAW_TANGENTS);
         let options = CookOptions::default()
             .normals(choice(&[CookNormals::Keep, CookNormals::Creased], normals, "options.normals", "COOK")?)
-            .weight(weight_from(weight, NormalWeight::Equal)?)
+            .weight(weight_from(weight)?)
             .tangents((no_tangents == 0).then_some(tangents));
         Ok(if crease_angle == 0.0 { options } else { options.crease_angle(radians(crease_angle)) })
     }
@@ -74,13 +78,19 @@ pub struct meshlane_cook_output {
     pub uv: meshlane_stream_mut,
     /// Four components, by MikkTSpace. They need the mesh's texture coordinates. Absent: none are computed.
     pub tangent: meshlane_stream_mut,
-    /// One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Other attributes can
-    /// follow by it if they have no seams of their own; `meshlane_geometry_cook` keeps those too.
+    /// One component, best `MESHLANE_FORMAT_U32`: a vertex of the mesh that this one is a copy of. Copy other attributes
+    /// by it, and list them in `attributes`. Without that list the mesh's vertices may differ in anything, so none of them
+    /// are joined.
     pub source: meshlane_stream_mut,
     /// A `MESHLANE_ENCODING_` value for `normal`, which then has that one's components. Plain by default.
     pub normal_encoding: u32,
     /// The same for `tangent`.
     pub tangent_encoding: u32,
+    /// NULL, or the streams of the mesh that you will copy by `source`, such as colours and skin weights. Vertices join
+    /// only when they are equal in these too.
+    pub attributes: *const meshlane_stream,
+    /// At most 32. With 0, an `attributes` that is not NULL says that there are none.
+    pub attribute_count: usize,
 }
 
 /// From any triangles, indexed or loose, to the fewest vertices that hold what was asked for. Positions and texture
@@ -88,7 +98,8 @@ pub struct meshlane_cook_output {
 /// each component. Triangles and their corners keep their order, and vertices are numbered by first use.
 ///
 /// With too little room it returns `MESHLANE_ERROR_CAPACITY` and writes only `output->vertex_count`, so a capacity of 0
-/// asks for the size; with no streams either, the size that all of them would need. The output may overwrite the mesh.
+/// asks for the size; with no streams either, the size that all but `source` would need, or with `attributes`, all.
+/// The output may overwrite the mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_cook(
     context: *mut meshlane_context,
@@ -129,7 +140,15 @@ pub unsafe extern "C" fn meshlane_cook(
                 options = if asked.normal.is_none() { options.normals(CookNormals::Omit) } else { options };
                 mesh.uv = mesh.uv.filter(|_| asked.uv.is_some());
             }
-            let cooked = kernel::cook(context, &mesh, &options)?;
+            let given = raw.attribute_count;
+            ensure!(given <= MAX_ATTRIBUTES, Limit, "output.attribute_count is {given}; the limit is {MAX_ATTRIBUTES}");
+            let mut attributes = [mesh.position; MAX_ATTRIBUTES];
+            for (number, stream) in slice(raw.attributes, given, "output.attributes")?.iter().enumerate() {
+                attributes[number] =
+                    stream.required(format_args!("output.attributes[{number}]"), mesh.vertex_count(), 1)?;
+            }
+            let mesh = if raw.attributes.is_null() { mesh } else { mesh.with_attributes(&attributes[..given]) };
+            let cooked = kernel::cook(context, &mesh, &options.source(asked.source.is_some()))?;
             let (count, capacity) = (cooked.vertex_count(), raw.vertex_capacity);
             (&raw mut (*output).vertex_count).write_unaligned(count);
             ensure!(

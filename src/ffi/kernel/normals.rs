@@ -8,7 +8,7 @@ use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
 use crate::kernel::{self, CreaseOptions, NormalOptions, NormalWeight};
 use crate::units::{meters, radians};
 
-/// The call's own weight: area for smooth normals, and equal for creased ones.
+/// `MESHLANE_WEIGHT_AREA_ANGLE`, except that smooth normals that join by index count faces by area, which is faster.
 pub const MESHLANE_WEIGHT_DEFAULT: u32 = 0;
 /// A face counts by its area, so large faces stay flat beside small bevels.
 pub const MESHLANE_WEIGHT_AREA: u32 = 1;
@@ -16,22 +16,26 @@ pub const MESHLANE_WEIGHT_AREA: u32 = 1;
 pub const MESHLANE_WEIGHT_ANGLE: u32 = 2;
 /// All faces count alike.
 pub const MESHLANE_WEIGHT_EQUAL: u32 = 3;
+/// A face counts by its area times its angle at the corner. Large faces stay flat beside small bevels, and a cylinder
+/// stays round whichever way its quads are split.
+pub const MESHLANE_WEIGHT_AREA_ANGLE: u32 = 4;
 
-pub(super) fn weight_from(weight: u32, default: NormalWeight) -> Result<NormalWeight> {
-    choice(&[default, NormalWeight::Area, NormalWeight::Angle, NormalWeight::Equal], weight, "options.weight", "WEIGHT")
+pub(in crate::ffi) fn weight_from(weight: u32) -> Result<NormalWeight> {
+    use NormalWeight::{Angle, Area, AreaAngle, Equal};
+    choice(&[NormalWeight::default(), Area, Angle, Equal, AreaAngle], weight, "options.weight", "WEIGHT")
 }
 
-/// How smooth normals are made. A topology takes only `keep_unused`.
+/// How smooth normals are made.
 #[repr(C)]
 pub struct meshlane_normal_options {
     /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
     /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default.
     pub keep_unused: u32,
-    /// Not 0: give one normal to all the vertices at one position, so that texture seams do not show. By default faces
-    /// join by index.
+    /// Not 0: give one normal to all the vertices at one position, so that texture seams do not show. The two sides of
+    /// a sheet that have their own vertices keep their own normals. By default faces join by index.
     pub join_by_position: u32,
-    /// A `MESHLANE_WEIGHT_` value. Area by default.
+    /// A `MESHLANE_WEIGHT_` value. By default area, or with `join_by_position` area times angle.
     pub weight: u32,
 }
 
@@ -40,7 +44,7 @@ impl meshlane_normal_options {
         // SAFETY: the caller vouches for the memory.
         let Self { keep_unused, join_by_position, weight, .. } = unsafe { read_options(options) }?;
         let options = NormalOptions::default().keep_unused(keep_unused != 0).join_by_position(join_by_position != 0);
-        Ok(options.weight(weight_from(weight, NormalWeight::Area)?))
+        Ok(if weight == MESHLANE_WEIGHT_DEFAULT { options } else { options.weight(weight_from(weight)?) })
     }
 }
 
@@ -49,10 +53,10 @@ impl meshlane_normal_options {
 pub struct meshlane_crease_options {
     /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// In metres. Corners meet when `trunc(position / cell)` is the same; 0.01 is the rule of three.js. With 0, the
-    /// default, they meet when their positions are equal.
+    /// In metres. Corners meet when `trunc(position / cell)` is the same, whichever side of a sheet they are on; 0.01
+    /// with equal weights is the rule of three.js. With 0, the default, they meet when their positions are equal.
     pub cell: f32,
-    /// A `MESHLANE_WEIGHT_` value. Equal by default.
+    /// A `MESHLANE_WEIGHT_` value. Area times angle by default.
     pub weight: u32,
 }
 
@@ -61,7 +65,7 @@ impl meshlane_crease_options {
         // SAFETY: the caller vouches for the memory.
         let Self { cell, weight, .. } = unsafe { read_options(options) }?;
         let options = CreaseOptions::default().angle(radians(crease_radians)).cell(meters(cell));
-        Ok(options.weight(weight_from(weight, NormalWeight::Equal)?))
+        Ok(options.weight(weight_from(weight)?))
     }
 }
 
@@ -110,7 +114,9 @@ pub unsafe extern "C" fn meshlane_flat_normals(
 }
 
 /// Writes one unit normal for each corner, smooth across gentle edges and sharp across creases. An edge that turns by
-/// the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals.
+/// the crease angle itself, within 1e-6 of its cosine, stays sharp. An angle of 0 gives flat normals. At any angle, each
+/// side of a two-sided sheet has its own normal, and no normal faces away from its triangle. A triangle with no area
+/// takes a neighbour's normal, or (0, 0, 0) if it has no neighbour.
 ///
 /// `corner_normals` is as for `meshlane_flat_normals`.
 #[unsafe(no_mangle)]

@@ -6,6 +6,10 @@ use crate::ffi::pointer::read_options;
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream_mut};
 use crate::kernel::{self, TangentOptions};
 
+/// For `never_zero`: the raw results of three.js and mikktspace.c, which may be zero or along the normal where the
+/// texture coordinates give no direction.
+pub const MESHLANE_RAW_TANGENTS: u32 = 0x0072_6177;
+
 /// How tangents are made.
 #[repr(C)]
 pub struct meshlane_tangent_options {
@@ -15,7 +19,7 @@ pub struct meshlane_tangent_options {
     /// decode yourself. Leave it 0, the default, for a model that meshlane read: v was flipped on loading, so the sign
     /// is already glTF's.
     pub gltf_sign: u32,
-    /// Not 0: where the texture coordinates give no direction, write a unit tangent square to the normal. 0 by default.
+    /// Every tangent is of unit length and square to its normal, unless this is `MESHLANE_RAW_TANGENTS`. 0 by default.
     pub never_zero: u32,
     /// Not 0: leave alone the vertices that no triangle uses, so that submeshes can share one buffer. 0 by default.
     pub keep_unused: u32,
@@ -27,13 +31,13 @@ impl meshlane_tangent_options {
         let Self { gltf_sign, never_zero, keep_unused, .. } = unsafe { read_options(options) }?;
         Ok(TangentOptions::default()
             .gltf_sign(gltf_sign != 0)
-            .never_zero(never_zero != 0)
+            .never_zero(never_zero != MESHLANE_RAW_TANGENTS)
             .keep_unused(keep_unused != 0))
     }
 }
 
 /// Writes one tangent for each vertex by the method of three.js: the direction in which u grows, and the handedness.
-/// A vertex whose triangles have no area in the texture gets (0, 0, 0, 1), and an unused one gets four zeros.
+/// A vertex whose triangles have no area in the texture gets some unit tangent square to its normal.
 ///
 /// The mesh needs `normal` and `uv`. `tangents` needs four components and room for `mesh->vertex_count` items.
 #[unsafe(no_mangle)]

@@ -4,6 +4,7 @@
 //! texture coordinates differ, which leaves the fans that MikkTSpace needs, and cut again where its tangents do.
 
 mod output;
+mod sources;
 mod split;
 
 pub use output::{CookOutput, Cooked};
@@ -34,20 +35,26 @@ pub enum CookNormals {
     Omit,
 }
 
-/// Options of [`cook`]. By default normals are kept, or else creased at 60 degrees with equal weights, and there are
-/// tangents if there are texture coordinates.
+/// Options of [`cook`]. By default normals are kept, or else creased at 60 degrees, and there are tangents if
+/// there are texture coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CookOptions {
     pub(crate) normals: CookNormals,
     crease_angle: Angle,
     pub(crate) weight: NormalWeight,
     pub(crate) tangents: Option<TangentOptions>,
+    source: bool,
 }
 
 impl Default for CookOptions {
     fn default() -> Self {
-        let (normals, tangents) = (CookNormals::Keep, Some(TangentOptions::default()));
-        Self { normals, crease_angle: degrees(60.0), weight: NormalWeight::Equal, tangents }
+        Self {
+            normals: CookNormals::Keep,
+            crease_angle: degrees(60.0),
+            weight: NormalWeight::default(),
+            tangents: Some(TangentOptions::default()),
+            source: false,
+        }
     }
 }
 
@@ -71,13 +78,19 @@ impl CookOptions {
     pub fn tangents(self, tangents: Option<TangentOptions>) -> Self {
         Self { tangents, ..self }
     }
+
+    /// Asks for [`CookOutput::source`] on a mesh whose [attributes](Mesh::with_attributes) are not given. Its vertices may
+    /// then differ in anything, so none of them are joined.
+    pub fn source(self, source: bool) -> Self {
+        Self { source, ..self }
+    }
 }
 
 /// Indexes a mesh with the fewest vertices that hold its positions, normals, texture coordinates and tangents.
 ///
 /// Positions and texture coordinates join when they are equal, and normals and tangents when they differ only by
 /// rounding: by at most 4e-6 in each component. Triangles and their corners keep their order, and vertices are numbered
-/// by first use.
+/// by first use. Vertices that differ in the mesh's other [attributes](Mesh::with_attributes) stay apart.
 ///
 /// ```
 /// use meshlane::buffer::{Stream, StreamMut};
@@ -114,6 +127,7 @@ pub(crate) fn cook_into<'a>(
     let (positions, uvs) = (mesh.positions()?, mesh.uv.map(|_| mesh.uvs()).transpose()?);
     let kept = mesh.normal.filter(|_| options.normals == CookNormals::Keep).map(|_| mesh.normals()).transpose()?;
     mesh.check_indices(context.tier())?;
+    sources::check_attributes(mesh)?;
     let mut workspace = context.workspace();
     let is_frugal = indices.is_some() && mesh.corner_count() >= LARGE;
     let end_step = |workspace: &mut Workspace<'_>| {
@@ -129,23 +143,24 @@ pub(crate) fn cook_into<'a>(
     {
         let mut step = workspace.step();
         let fans = Fans { spans: &cut.spans[..point_count], corners, largest };
-        let positions = point_positions(&mut step, mesh, positions, fans)?;
+        let staged = point_positions(&mut step, mesh, positions, fans)?;
         let normals = match kept {
             Some(normals) => Normals::Kept(normals),
             None if options.normals == CookNormals::Omit => Normals::Absent,
             None => {
-                let faces = Faces::new(&mut step, &mesh.with_indices(&*points), positions, options.weight)?;
-                Normals::Creased(Crease { faces, least_cosine })
+                let faces = Faces::new(&mut step, &mesh.with_indices(&*points), staged, options.weight)?;
+                Normals::Creased(Crease { mesh, positions, faces, least_cosine, has_sides: true })
             }
         };
-        Splitter { mesh, positions, normals, uvs }.split(step, &mut cut, corners, largest, points)?;
+        Splitter { mesh, positions: staged, normals, uvs }.split(step, &mut cut, corners, largest, points)?;
     }
     end_step(&mut workspace);
 
     let (records, spans) = (&cut.records[..cut.count], &cut.spans[..cut.count]);
     let has_normals = options.normals != CookNormals::Omit;
     let (tier, has_uvs) = (workspace.tier, uvs.is_some());
-    let mut cooked = Cooked { indices: &[], vertices: &[], records, tangents: None, has_normals, has_uvs, tier };
+    let mut cooked =
+        Cooked { indices: &[], vertices: &[], records, tangents: None, has_normals, has_uvs, has_sources: true, tier };
     if let Some(options) = options.tangents.filter(|_| has_normals && uvs.is_some()) {
         let joined = PointMesh { points, records, fans: Fans { spans, corners, largest }, options };
         let tangents = joined.point_tangents(&mut workspace, ROUNDING)?;
@@ -155,7 +170,12 @@ pub(crate) fn cook_into<'a>(
     let others = cooked.tangents.map_or(0, |tangents| tangents.1.len());
     let vertices = number_by_first_use(&mut workspace, points, records.len() + others)?;
     vertices.iter_mut().for_each(|[_, slot]| *slot = mesh.vertex_at(*slot as usize) as u32);
-    Ok(Cooked { indices: points, vertices, ..cooked })
+    if options.source || mesh.attributes.is_some() {
+        let vertices = sources::split(&mut workspace, mesh, points, vertices)?;
+        return Ok(Cooked { indices: points, vertices, ..cooked });
+    }
+    let has_sources = point_count == mesh.vertex_count() || sources::are_right(mesh, points, vertices, |vertex| vertex);
+    Ok(Cooked { indices: points, vertices, has_sources, ..cooked })
 }
 
 /// The position of each point, padded with a zero.

@@ -22,7 +22,8 @@ pub struct CookOutput<'a> {
     pub uv: Option<StreamMut<'a>>,
     /// Four components.
     pub tangent: Option<StreamMut<'a>>,
-    /// One component: a vertex of the mesh that this one is a copy of, for any other attribute.
+    /// One component: a vertex of the mesh that this one is a copy of, for any other attribute. Cook for it with
+    /// [`Mesh::with_attributes`](crate::kernel::Mesh::with_attributes) or [`CookOptions::source`](super::CookOptions::source).
     pub source: Option<StreamMut<'a>>,
     /// How `normal` is stored. One that is not plain has its own number of components.
     pub normal_encoding: Encoding,
@@ -40,6 +41,8 @@ pub struct Cooked<'a> {
     pub(super) tangents: Option<(&'a [[f32; 4]], &'a [OtherTangent])>,
     pub(super) has_normals: bool,
     pub(super) has_uvs: bool,
+    /// No vertices were joined that may differ in an attribute.
+    pub(super) has_sources: bool,
     pub(super) tier: Tier,
 }
 
@@ -81,6 +84,12 @@ impl<'a> Cooked<'a> {
             let holds = |number: f64| format.decode(format.encode(number)) == number;
             let fits = holds(last) && holds((last - 1.0).max(0.0));
             ensure!(fits, Argument, "output.source is {format:?}, which cannot hold the vertex number {last}");
+            ensure!(
+                self.has_sources,
+                Argument,
+                "output.source would be wrong across a seam in another attribute, since vertices were joined; \
+                 give Mesh::with_attributes, or set CookOptions::source"
+            );
             self.sources().enumerate().for_each(|(vertex, number)| source.set_f64(vertex, 0, number.into()));
         }
         let (first, others) = self.tangents.unwrap_or_default();

@@ -5,11 +5,16 @@ use crate::buffer::IndexSlice;
 use crate::context::{List, Scratch, Shared, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
-use crate::kernel::crease::{Crease, NormalTree, Smoother};
-use crate::kernel::fans::{BATCH, Batch, Bundles, Corner, Entry, Fans, ROUNDING, SMALL_FAN, Span};
-use crate::kernel::fans::{range_of, room_to_sort, sort_into_classes};
+use crate::kernel::crease::{AnyFan, Crease, Rows};
+use crate::kernel::fans::{Bundles, Corner, Entry, Fans, ROUNDING, SMALL_FAN, Span, Verdict};
+use crate::kernel::fans::{marked, range_of, room_to_sort, sort_into_classes};
 use crate::kernel::mikktspace::Record;
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_eight_lanes, with_lanes};
+
+/// Its corners may not all share a vertex.
+const SPLIT: Verdict = 1;
+/// Its creased normals cannot be made in lanes.
+const ODD: Verdict = 2;
 
 /// The record and the fan of each point, with room for more.
 pub(super) struct Points<'a> {
@@ -68,18 +73,19 @@ impl Splitter<'_> {
         largest: usize,
         corner_points: &mut [u32],
     ) -> Result<()> {
-        let (tier, records) = (workspace.tier, Shared::new(points.records));
-        let verdicts = Fans { spans: &points.spans[..points.count], corners, largest }
-            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => self.join::<L>(bundles, &records)))?;
+        let tier = workspace.tier;
+        let records = Shared::new(points.records);
+        let fans = Fans { spans: &points.spans[..points.count], corners, largest };
+        let verdicts = fans
+            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => self.join::<L>(fans, bundles, &records)))?;
 
-        let scratch = &mut workspace.scratch;
-        let (added, entries) = (scratch.list()?, scratch.take(room_to_sort(largest))?);
-        let mut cutter = Cutter { splitter: self, points, corners, corner_points, added, entries };
-        let mut marked = verdicts.iter().enumerate().filter(|entry| *entry.1 != 0).map(|entry| entry.0);
+        let added = workspace.scratch.list()?;
+        let entries = workspace.scratch.take(room_to_sort(largest))?;
+        let mut cutter = Cutter { splitter: self, points, corners, largest, corner_points, added, entries };
         match self.normals {
-            Normals::Creased(crease) => cutter.cut_creased(workspace, crease, &mut marked)?,
-            Normals::Absent => marked.try_for_each(|point| cutter.cut(point, |_, _| [0.0; 4]))?,
-            Normals::Kept(normals) => marked
+            Normals::Creased(crease) => cutter.cut_creased(workspace, crease, verdicts)?,
+            Normals::Absent => marked(verdicts, SPLIT).try_for_each(|point| cutter.cut(point, |_, _| [0.0; 4]))?,
+            Normals::Kept(normals) => marked(verdicts, SPLIT)
                 .try_for_each(|point| cutter.cut(point, |_, vertex| normals.quad::<Baseline>(vertex).to_array()))?,
         }
         cutter.points.append(cutter.added.into_slice())
@@ -87,9 +93,9 @@ impl Splitter<'_> {
 
     /// Finishes the fans whose corners all agree, and marks the rest.
     #[inline(always)]
-    fn join<L: Lanes>(self, bundles: &mut Bundles<'_>, records: &Shared<'_, Record>) {
-        let mut faces = [Xyz::<L>::splat([0.0; 3]); SMALL_FAN];
-        while bundles.advance::<L>() {
+    fn join<L: Lanes>(self, fans: Fans<'_>, bundles: &mut Bundles<'_>, records: &Shared<'_, Record>) {
+        let mut faces = if let Normals::Creased(crease) = self.normals { Some(Rows::<L>::new(crease)) } else { None };
+        while bundles.advance::<L>(fans) {
             let (rows, points) = (bundles.current.rows(), &bundles.current.points);
             let (mut whole, mut normal, mut uv) = (L::splat_bits(!0), Xyz::splat([0.0; 3]), [L::zero(); 2]);
             for (row, corners) in rows.iter().enumerate() {
@@ -107,9 +113,9 @@ impl Splitter<'_> {
                     }
                 }
             }
-            if let Normals::Creased(crease) = self.normals {
+            if let Some(faces) = &mut faces {
                 let is_smooth;
-                (normal, is_smooth) = smooth(crease, rows, &mut faces);
+                (normal, is_smooth) = faces.load(rows);
                 whole = whole & is_smooth;
             }
             let position = L::from_items(
@@ -127,7 +133,7 @@ impl Splitter<'_> {
                     },
                 );
             }
-            bundles.mark(!whole.bitmask() & ((1 << L::LANES) - 1), 1);
+            bundles.mark(!whole.bitmask() & ((1 << L::LANES) - 1), SPLIT);
         }
     }
 
@@ -145,82 +151,61 @@ impl Splitter<'_> {
     }
 }
 
-/// The normal of a fan with no crease, and whether it has none. `faces` is room to work in.
-#[inline(always)]
-fn smooth<L: Lanes>(crease: Crease<'_>, rows: &[[Corner; MAX_LANES]], faces: &mut [Xyz<L>; SMALL_FAN]) -> (Xyz<L>, L) {
-    let (mut sum, mut least, mut weights) = (Xyz::splat([0.0; 3]), L::splat(1.0), [0.0; MAX_LANES]);
-    for (corners, face) in rows.iter().zip(faces.iter_mut()) {
-        *face = Xyz::of(L::from_items(
-            // SAFETY: every triangle has a normal.
-            #[inline(always)]
-            |lane| L::Quad::load(unsafe { crease.faces.normals.get_unchecked(corners[lane].triangle()) }),
-        ));
-        if crease.faces.are_weighted() {
-            (0..L::LANES).for_each(|lane| weights[lane] = crease.faces.weight(corners[lane]));
-            sum = sum + *face * L::load(&weights);
-        } else {
-            sum = sum + *face;
-        }
-    }
-    for (row, face) in faces[..rows.len()].iter().enumerate() {
-        for other in &faces[..=row] {
-            least = face.dot(*other).min(least);
-        }
-    }
-    (sum.normalized(), sum.is_zero().select(L::zero(), L::splat(crease.least_cosine).less(least)))
-}
-
 /// Cuts any fan, on one thread.
 struct Cutter<'a, 'b> {
     splitter: Splitter<'a>,
     points: &'a mut Points<'b>,
     corners: &'a mut [Corner],
+    largest: usize,
     corner_points: &'a mut [u32],
     added: List<'a, (Record, Span)>,
     entries: &'a mut [Entry],
 }
 
 impl Cutter<'_, '_> {
+    /// Cuts the marked fans by their creased normals.
     // Out of line, so that its stack is not held during the other passes.
     #[inline(never)]
     fn cut_creased(
         &mut self,
         mut workspace: Workspace<'_>,
         crease: Crease<'_>,
-        marked: &mut dyn Iterator<Item = usize>,
+        verdicts: &mut [Verdict],
     ) -> Result<()> {
-        let largest = self.entries.len();
-        let mut tree = NormalTree::new(&mut workspace.scratch, if largest > BATCH { largest } else { 0 })?;
-        let normals = workspace.scratch.take::<[f32; 4]>(largest.max(BATCH))?;
-        let mut smoother = Smoother::new(crease);
-        let mut marked = marked.peekable();
-        let (mut corners, mut spans, mut points) = ([bytemuck::Zeroable::zeroed(); BATCH], [[0; 2]; BATCH], [0; BATCH]);
-        while let Some(&first) = marked.peek() {
-            let (mut count, mut len) = (0, 0);
-            while let Some(point) = marked.next_if(|&point| len + range_of(self.points.spans[point]).len() <= BATCH) {
-                let fan = &self.corners[range_of(self.points.spans[point])];
-                corners[len..len + fan.len()].copy_from_slice(fan);
-                (spans[count], points[count]) = ([len as u32, (len + fan.len()) as u32], point as u32);
-                (count, len) = (count + 1, len + fan.len());
-            }
-            if count == 0 {
-                marked.next();
-                let fan = &self.corners[range_of(self.points.spans[first])];
-                tree.smooth(fan, crease, &mut |place, normal| normals[place] = normal);
-                (spans[0], points[0], count) = ([0; 2], first as u32, 1);
-            } else {
-                let batch = Batch { spans: &spans[..count], corners: &corners[..len] };
-                with_lanes!(workspace.tier, L => smoother.smooth::<L>(
-                    batch,
+        let mut any_fan = AnyFan::take(&mut workspace.scratch, crease, self.largest)?;
+        let bundles = &mut Bundles::new(0, verdicts, SPLIT);
+        with_eight_lanes!(workspace.tier, L => self.cut_small_fans::<L>(crease, bundles))?;
+        marked(verdicts, ODD).try_for_each(|point| {
+            let normals = any_fan.smooth(self.fans().fan(point));
+            self.cut(point, |place, _| normals[place])
+        })
+    }
+
+    #[inline(always)]
+    fn cut_small_fans<L: Lanes>(&mut self, crease: Crease<'_>, bundles: &mut Bundles<'_>) -> Result<()> {
+        let mut faces = Rows::<L>::new(crease);
+        let mut normals = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
+        while bundles.advance::<L>(self.fans()) {
+            let rows = bundles.current.rows();
+            faces.load(rows);
+            for row in 0..rows.len() {
+                L::to_items(
+                    faces.normal(row).with_w(L::zero()),
                     #[inline(always)]
-                    |place, normal| normals[place] = normal.to_array(),
-                ));
+                    |lane, normal| normal.store(&mut normals[lane][row]),
+                );
             }
-            for (&point, span) in points[..count].iter().zip(&spans) {
-                self.cut(point as usize, |place, _| normals[span[0] as usize + place])?;
+            let odd = faces.odd_fans();
+            for (lane, point) in bundles.current.distinct_points::<L>().filter(|(lane, _)| odd >> lane & 1 == 0) {
+                self.cut(point, |place, _| normals[lane][place])?;
             }
+            bundles.mark(odd, ODD);
         }
         Ok(())
+    }
+
+    fn fans(&self) -> Fans<'_> {
+        Fans { spans: &self.points.spans[..self.points.count], corners: self.corners, largest: self.largest }
     }
 
     /// `normal` gets a corner's place in the fan, and its vertex.

@@ -1,9 +1,17 @@
 //! Normals that are smooth across gentle edges and sharp across creases.
+//!
+//! Positions are joined, and the corners sorted into a fan for each. Small fans are summed one in each lane, and most
+//! turn out to have one normal. Large fans, and those with faces back to back or without area, are done one at a time.
 
+mod any_fan;
+mod rows;
 mod tree;
 
-use super::access::Sink;
-use super::fans::{BATCH, Batch, Fans, corner_points};
+pub(super) use any_fan::AnyFan;
+pub(super) use rows::Rows;
+
+use super::access::{Sink, Source};
+use super::fans::{Bundles, Corner, Fans, corner_points, marked};
 use super::flat::staged_positions;
 use super::weights::Faces;
 use super::weld::Rounding;
@@ -11,16 +19,21 @@ use super::{Mesh, NormalWeight};
 use crate::buffer::StreamMut;
 use crate::context::Disjoint;
 use crate::error::ensure;
-use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Vector, Xyz, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, scalar, with_lanes};
 use crate::units::{Angle, Length, degrees, meters};
 use crate::{Context, Result};
-pub(super) use tree::NormalTree;
+
+/// Faces are back to back when the cosine between their normals is less: they turn by 154 degrees or more. The two
+/// sides of a bent quad that are cut along different diagonals are not exactly opposite.
+const OPPOSED: f32 = -0.9;
+
+/// A normal faces away from a face when their cosine is less. A right angle, give or take rounding, does not.
+const FACING_AWAY: f32 = -0.01;
 
 /// An f32 angle misses its cosine by less than this, so an edge that turns by the crease angle itself stays sharp.
 pub(super) const COSINE_SLACK: f64 = 1e-6;
 
-/// Options of [`creased_normals`]. The default is three.js's: 60 degrees, a cell of one centimetre and equal
-/// weights.
+/// Options of [`creased_normals`]. By default the angle is 60 degrees, and corners meet at equal positions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CreaseOptions {
     angle: Angle,
@@ -30,7 +43,7 @@ pub struct CreaseOptions {
 
 impl Default for CreaseOptions {
     fn default() -> Self {
-        Self { angle: degrees(60.0), cell: meters(0.01), weight: NormalWeight::Equal }
+        Self { angle: degrees(60.0), cell: meters(0.0), weight: NormalWeight::default() }
     }
 }
 
@@ -40,8 +53,8 @@ impl CreaseOptions {
         Self { angle, ..self }
     }
 
-    /// Corners meet when `trunc(position / cell)` is the same. With zero they meet when their positions are equal,
-    /// which suits a mesh of any scale.
+    /// Corners meet when `trunc(position / cell)` is the same, whichever side of a sheet they are on. One centimetre with
+    /// equal weights is the rule of three.js. With zero, the default, they meet when their positions are equal.
     pub fn cell(self, cell: Length) -> Self {
         Self { cell, ..self }
     }
@@ -81,38 +94,37 @@ fn as_typed(value: f32) -> f64 {
 
 /// Writes one unit normal for each corner: the weighted sum of the unit normals of the triangles that meet there and
 /// turn from the corner's own by less than the crease angle.
+///
+/// At any angle, each side of a two-sided sheet has its own normal, and no normal faces away from its triangle. A
+/// triangle with no area takes a neighbour's normal, or zero if it has no neighbour.
 pub fn creased_normals(
     context: &mut Context,
     mesh: &Mesh<'_>,
     options: &CreaseOptions,
     corner_normals: StreamMut<'_>,
 ) -> Result<()> {
-    let (least_cosine, rounding, positions) = (options.least_cosine()?, options.rounding()?, mesh.positions()?);
+    let least_cosine = options.least_cosine()?;
+    let rounding = options.rounding()?;
+    let positions = mesh.positions()?;
     let output = Sink::<3>::new(corner_normals, "corner_normals", mesh.corner_count())?;
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
     let staged = staged_positions(&mut workspace, positions)?;
-    let crease = Crease { faces: Faces::new(&mut workspace, mesh, staged, options.weight)?, least_cosine };
+    let faces = Faces::new(&mut workspace, mesh, staged, options.weight)?;
+    let crease = Crease { mesh, positions, faces, least_cosine, has_sides: rounding == Rounding::Exact };
     let (points, point_count) = corner_points(&mut workspace, mesh, &[positions.stream()], rounding)?;
     let fans = Fans::new(&mut workspace, points, point_count)?;
-    let mut tree = NormalTree::new(&mut workspace.scratch, if fans.largest > BATCH { fans.largest } else { 0 })?;
+    let mut any_fan = AnyFan::take(&mut workspace.scratch, crease, fans.largest)?;
 
     let tier = workspace.tier;
     // SAFETY: each corner is in one fan.
     let shared = unsafe { Disjoint::new(output) };
-    fans.run_batches(workspace.jobs, &|batches| {
-        let mut smoother = Smoother::new(crease);
-        let output = *shared;
-        with_lanes!(tier, L => for batch in batches {
-            smoother.smooth::<L>(
-                batch,
-                #[inline(always)]
-                |place, normal| output.set_item::<L>(batch.corners[place].slot(), normal),
-            );
-        });
-    });
-    for fan in fans.oversized() {
-        tree.smooth(fan, crease, &mut |place, normal| output.set_item::<Scalar>(fan[place].slot(), Quad::new(normal)));
+    let verdicts = fans
+        .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => smooth::<L>(crease, fans, bundles, *shared)))?;
+    for fan in marked(verdicts, !0).map(|point| fans.fan(point)) {
+        for (corner, &normal) in fan.iter().zip(any_fan.smooth(fan)) {
+            output.set_item::<Baseline>(corner.slot(), Quad::new(normal));
+        }
     }
     Ok(())
 }
@@ -120,94 +132,44 @@ pub fn creased_normals(
 /// Which faces add to a corner's normal, and what they add.
 #[derive(Clone, Copy)]
 pub(super) struct Crease<'a> {
+    pub mesh: &'a Mesh<'a>,
+    pub positions: Source<'a, 3>,
     pub faces: Faces<'a>,
     pub least_cosine: f32,
+    /// Whether a fan is of one position, so that its faces' edges tell the sides of a sheet apart.
+    pub has_sides: bool,
 }
 
-/// A batch's vectors by component, with room for a vector that starts at its last corner.
-struct Planes([[f32; BATCH + MAX_LANES]; 3]);
-
-impl Planes {
-    #[inline(always)]
-    fn load<L: Lanes>(&self, at: usize) -> Xyz<L> {
-        Xyz { x: L::load(&self.0[0][at..]), y: L::load(&self.0[1][at..]), z: L::load(&self.0[2][at..]) }
-    }
-
-    #[inline(always)]
-    fn store<L: Lanes>(&mut self, at: usize, Xyz { x, y, z }: Xyz<L>) {
-        x.store(&mut self.0[0][at..]);
-        y.store(&mut self.0[1][at..]);
-        z.store(&mut self.0[2][at..]);
-    }
-}
-
-/// Room to smooth one batch.
-pub(super) struct Smoother<'a> {
-    crease: Crease<'a>,
-    own: Planes,
-    sums: Planes,
-    weights: [f32; BATCH],
-}
-
-impl<'a> Smoother<'a> {
-    #[inline(always)]
-    pub(super) fn new(crease: Crease<'a>) -> Self {
-        const ZEROS: Planes = Planes([[0.0; BATCH + MAX_LANES]; 3]);
-        Self { crease, own: ZEROS, sums: ZEROS, weights: [1.0; BATCH] }
-    }
-
-    /// Hands out each corner's place in the batch, and its normal.
-    #[inline(always)]
-    pub(super) fn smooth<L: Lanes>(&mut self, batch: Batch<'_>, mut output: impl FnMut(usize, L::Quad)) {
-        let (faces, corners, last) = (self.crease.faces, batch.corners, batch.corners.len() - 1);
-        for at in (0..corners.len()).step_by(L::LANES) {
-            let normals = L::from_items(
-                #[inline(always)]
-                |lane| L::Quad::load(&faces.normals[corners[last.min(at + lane)].triangle()]),
-            );
-            self.own.store(at, Xyz::of(normals));
-        }
-        if faces.are_weighted() {
-            self.weights.iter_mut().zip(corners).for_each(|(weight, &corner)| *weight = faces.weight(corner));
-            self.sum::<L, true>(batch);
-        } else {
-            self.sum::<L, false>(batch);
-        }
-        for at in (0..corners.len()).step_by(L::LANES) {
-            L::to_items(
-                finished(self.sums.load::<L>(at), self.own.load(at)),
-                #[inline(always)]
-                |lane, normal| {
-                    if at + lane < corners.len() {
-                        output(at + lane, normal);
-                    }
-                },
-            );
-        }
-    }
-
-    /// Each lane is a corner. Lanes past the end of a fan are overwritten by the next fan.
-    #[inline(always)]
-    fn sum<L: Lanes, const WEIGHTED: bool>(&mut self, batch: Batch<'_>) {
-        let (own, least_cosine) = (&self.own, L::splat(self.crease.least_cosine));
-        for fan in batch.fans() {
-            let [xs, ys, zs] = [&own.0[0][fan.clone()], &own.0[1][fan.clone()], &own.0[2][fan.clone()]];
-            let weights = &self.weights[fan.clone()];
-            for at in fan.step_by(L::LANES) {
-                let (normal, mut sum) = (own.load::<L>(at), Xyz::splat([0.0; 3]));
-                for (((&x, &y), &z), &weight) in xs.iter().zip(ys).zip(zs).zip(weights) {
-                    let other = Xyz::splat([x, y, z]);
-                    let share = if WEIGHTED { other * L::splat(weight) } else { other };
-                    sum = sum + share.masked(least_cosine.less(normal.dot(other)));
-                }
-                self.sums.store(at, sum);
-            }
-        }
-    }
-}
-
-/// At an angle so small that a face fails its own test, a corner keeps its face's normal.
+/// Writes the normals of small fans, and marks those that must be done again.
 #[inline(always)]
-fn finished<L: Lanes>(sum: Xyz<L>, own: Xyz<L>) -> [L; 4] {
-    sum.replaced(sum.is_zero(), own).normalized().with_w(L::zero())
+fn smooth<L: Lanes>(crease: Crease<'_>, fans: Fans<'_>, bundles: &mut Bundles<'_>, output: Sink<'_, 3>) {
+    let mut faces = Rows::<L>::new(crease);
+    while bundles.advance::<L>(fans) {
+        let rows = bundles.current.rows();
+        let (whole, is_whole) = faces.load(rows);
+        if is_whole.all() {
+            write_rows(output, rows, whole);
+            continue;
+        }
+        for row in 0..rows.len() {
+            write_rows(output, &rows[row..=row], faces.normal(row));
+        }
+        bundles.mark(faces.odd_fans(), 1);
+    }
+}
+
+/// Gives each lane's corners its normal.
+#[inline(always)]
+fn write_rows<L: Lanes>(output: Sink<'_, 3>, rows: &[[Corner; MAX_LANES]], normals: Xyz<L>) {
+    let mut items = [L::Quad::zero(); MAX_LANES];
+    L::to_items(
+        normals.with_w(L::zero()),
+        #[inline(always)]
+        |lane, normal| items[lane] = normal,
+    );
+    for corners in rows {
+        for lane in 0..L::LANES {
+            output.set_item::<L>(scalar(&corners[lane]).slot(), items[lane]);
+        }
+    }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Corner, Fans, GRAIN};
+use super::{Corner, Fans, GRAIN, Span};
 use crate::Result;
 use crate::context::Workspace;
 use crate::simd::{Lanes, MAX_LANES, Vector};
@@ -18,6 +18,16 @@ const QUEUE: usize = 2 * MAX_LANES;
 
 /// Zero for a point that is finished. The rest is the kernel's to define, and a large fan has every bit.
 pub(in crate::kernel) type Verdict = u8;
+
+/// The points whose verdicts have any of these bits.
+pub(in crate::kernel) fn marked(verdicts: &[Verdict], bits: Verdict) -> impl Iterator<Item = usize> {
+    const RUN: usize = 64;
+    let runs = verdicts.chunks(RUN).enumerate();
+    // Nearly all are zero, and a whole run is tested in a few instructions.
+    runs.filter(move |(_, run)| run.iter().fold(0, |all, verdict| all | verdict) & bits != 0).flat_map(
+        move |(number, run)| (0..run.len()).filter(move |&at| run[at] & bits != 0).map(move |at| number * RUN + at),
+    )
+}
 
 /// Where there are too few fans, the last is repeated.
 #[repr(C, align(64))]
@@ -33,12 +43,18 @@ impl Bundle {
     pub(in crate::kernel) fn rows(&self) -> &[[Corner; MAX_LANES]] {
         &self.rows[..self.size]
     }
+
+    /// Each lane and its point, without the repeats.
+    #[inline(always)]
+    pub(in crate::kernel) fn distinct_points<L: Lanes>(&self) -> impl Iterator<Item = (usize, usize)> {
+        let lanes = (0..L::LANES).filter(|&lane| lane == 0 || self.points[lane] != self.points[lane - 1]);
+        lanes.map(|lane| (lane, self.points[lane] as usize))
+    }
 }
 
 /// One job's points.
 pub(in crate::kernel) struct Bundles<'a> {
     pub current: Bundle,
-    fans: Fans<'a>,
     verdicts: &'a mut [Verdict],
     first: usize,
     /// Only the points with this verdict are taken.
@@ -54,28 +70,28 @@ pub(in crate::kernel) struct Bundles<'a> {
 impl<'a> Bundles<'a> {
     /// The points from `first` that have this verdict.
     #[inline(always)]
-    pub(in crate::kernel) fn new(fans: Fans<'a>, first: usize, verdicts: &'a mut [Verdict], wanted: Verdict) -> Self {
+    pub(in crate::kernel) fn new(first: usize, verdicts: &'a mut [Verdict], wanted: Verdict) -> Self {
         let current = Bundle { rows: [[Corner(0); MAX_LANES]; SMALL_FAN], points: [0; MAX_LANES], size: 0 };
         let (waiting, counts) = ([[0; QUEUE]; SMALL_FAN + 1], [0; SMALL_FAN + 1]);
-        Self { current, fans, verdicts, first, wanted, taken: 0, waiting, counts, left: 0..0 }
+        Self { current, verdicts, first, wanted, taken: 0, waiting, counts, left: 0..0 }
     }
 
     /// Makes the next bundle the current one, unless there is none.
     #[inline(always)]
-    pub(in crate::kernel) fn advance<L: Lanes>(&mut self) -> bool {
-        if self.left.is_empty() && !self.fill() {
+    pub(in crate::kernel) fn advance<L: Lanes>(&mut self, fans: Fans<'_>) -> bool {
+        if self.left.is_empty() && !self.fill(fans.spans) {
             return false;
         }
-        let (bundle, corners) = (&mut self.current, self.fans.corners);
+        let bundle = &mut self.current;
         L::load(&self.waiting[bundle.size][self.left.start..]).store(&mut bundle.points);
         self.left.start += L::LANES;
         let mut starts = [0; MAX_LANES];
-        (0..L::LANES).for_each(|lane| starts[lane] = self.fans.spans[bundle.points[lane] as usize][0] as usize);
+        (0..L::LANES).for_each(|lane| starts[lane] = fans.spans[bundle.points[lane] as usize][0] as usize);
         for (four, rows) in bundle.rows.as_chunks_mut::<4>().0[..bundle.size.div_ceil(4)].iter_mut().enumerate() {
             let loaded = L::from_items(
                 // SAFETY: the first of the four is in the fan, and the corners are padded for the other three.
                 #[inline(always)]
-                |lane| unsafe { L::Quad::read(corners.as_ptr().add(starts[lane] + 4 * four).cast()) },
+                |lane| unsafe { L::Quad::read(fans.corners.as_ptr().add(starts[lane] + 4 * four).cast()) },
             );
             (0..4).for_each(|row| loaded[row].store(&mut rows[row]));
         }
@@ -84,8 +100,8 @@ impl<'a> Bundles<'a> {
 
     /// Takes points until a queue is full or there are no more, and starts to empty a queue if any has points.
     #[inline(never)]
-    fn fill(&mut self) -> bool {
-        let Some(size) = self.take_until_full().or_else(|| self.counts.iter().position(|&count| count > 0)) else {
+    fn fill(&mut self, spans: &[Span]) -> bool {
+        let Some(size) = self.take_until_full(spans).or_else(|| self.counts.iter().position(|&count| count > 0)) else {
             return false;
         };
         let (count, queue) = (std::mem::take(&mut self.counts[size]) as usize, &mut self.waiting[size]);
@@ -96,9 +112,9 @@ impl<'a> Bundles<'a> {
     }
 
     #[inline(always)]
-    fn take_until_full(&mut self) -> Option<usize> {
+    fn take_until_full(&mut self, spans: &[Span]) -> Option<usize> {
         let (first, wanted) = (self.first + self.taken, self.wanted);
-        let (spans, verdicts) = (&self.fans.spans[first..], &mut self.verdicts[self.taken..]);
+        let (spans, verdicts) = (&spans[first..], &mut self.verdicts[self.taken..]);
         for (at, (&[start, end], verdict)) in spans.iter().zip(verdicts).enumerate() {
             let size = (end - start) as usize;
             if *verdict != wanted {
@@ -137,7 +153,7 @@ impl Fans<'_> {
         let verdicts = workspace.scratch.take(self.spans.len())?;
         workspace.jobs.run_slices(verdicts, GRAIN / 6, &|first, verdicts| {
             verdicts.fill(0);
-            job(&mut Bundles::new(self, first, verdicts, 0));
+            job(&mut Bundles::new(first, verdicts, 0));
         });
         Ok(verdicts)
     }

@@ -5,7 +5,7 @@ mod classes;
 
 use std::ops::Range;
 
-pub(super) use bundles::{Bundles, SMALL_FAN, Verdict};
+pub(super) use bundles::{Bundles, SMALL_FAN, Verdict, marked};
 pub(super) use classes::{Entry, ROUNDING, room_to_sort, sort_into_classes};
 
 use super::Mesh;
@@ -18,8 +18,8 @@ use crate::context::{Jobs, Shared, Workspace, part_range};
 /// The fewest corners that are worth a job.
 pub(super) const GRAIN: usize = 1 << 15;
 
-/// The most corners in a batch of fans. A larger fan is handled apart.
-pub(super) const BATCH: usize = 256;
+/// Indices are read this many at a time.
+const BATCH: usize = 256;
 
 /// The corners end with this many spare ones, so that any four in a row can be read at once.
 const PADDING: usize = 3;
@@ -80,7 +80,7 @@ pub(super) fn number_corners(
 }
 
 /// Gives each corner its vertex's number.
-fn spread(jobs: Jobs, mesh: &Mesh<'_>, numbers: &[u32], corners: &mut [u32]) {
+pub(super) fn spread(jobs: Jobs, mesh: &Mesh<'_>, numbers: &[u32], corners: &mut [u32]) {
     jobs.run_slices(corners, GRAIN, &|start, corners| {
         let mut buffer = [0; BATCH];
         for block in runs(0..corners.len(), BATCH) {
@@ -191,16 +191,6 @@ impl<'a> Fans<'a> {
         &self.corners[range_of(self.spans[point])]
     }
 
-    /// Every fan, in the order of the points.
-    pub(super) fn iter(self) -> impl Iterator<Item = &'a [Corner]> {
-        self.spans.iter().map(move |&span| &self.corners[range_of(span)])
-    }
-
-    /// The fans that fit in no batch.
-    pub(super) fn oversized(self) -> impl Iterator<Item = &'a [Corner]> {
-        self.iter().take(if self.largest > BATCH { usize::MAX } else { 0 }).filter(|fan| fan.len() > BATCH)
-    }
-
     /// A vertex at each point from `first`. A point that no triangle uses gets any vertex, and so does a missing one.
     #[inline(always)]
     pub(super) fn vertices(self, mesh: &Mesh<'_>, first: usize, vertices: &mut [u32]) {
@@ -208,53 +198,6 @@ impl<'a> Fans<'a> {
             let corner =
                 self.spans.get(point).filter(|span| span[0] < span[1]).map(|span| self.corners[span[0] as usize]);
             *vertex = corner.map_or(0, |corner| mesh.vertex_at(corner.slot()) as u32);
-        }
-    }
-
-    /// Shares the batches out among jobs, by their number of corners. The fans must lie end to end.
-    pub(super) fn run_batches(self, jobs: Jobs, job: &(dyn Fn(Batches<'a>) + Sync)) {
-        jobs.run_ranges(self.corners.len() - PADDING, GRAIN, &|range| {
-            let [first, last] =
-                [range.start, range.end].map(|corner| self.spans.partition_point(|span| (span[0] as usize) < corner));
-            job(Batches { spans: &self.spans[first..last], corners: self.corners });
-        });
-    }
-}
-
-/// Whole fans, end to end, with at most [`BATCH`] corners between them.
-#[derive(Clone, Copy)]
-pub(super) struct Batch<'a> {
-    pub spans: &'a [Span],
-    pub corners: &'a [Corner],
-}
-
-impl Batch<'_> {
-    /// Where each fan is in `corners`.
-    #[inline(always)]
-    pub(super) fn fans(self) -> impl Iterator<Item = Range<usize>> {
-        let base = self.spans[0][0];
-        self.spans.iter().map(move |span| range_of(span.map(|place| place - base)))
-    }
-}
-
-pub(super) struct Batches<'a> {
-    spans: &'a [Span],
-    corners: &'a [Corner],
-}
-
-impl<'a> Iterator for Batches<'a> {
-    type Item = Batch<'a>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Batch<'a>> {
-        loop {
-            let [base, _] = *self.spans.first()?;
-            let near = &self.spans[..self.spans.len().min(BATCH)];
-            let spans = &near[..near.partition_point(|span| (span[1] - base) as usize <= BATCH)];
-            self.spans = &self.spans[spans.len().max(1)..];
-            if let Some(&[_, end]) = spans.last().filter(|span| span[1] > base) {
-                return Some(Batch { spans, corners: &self.corners[range_of([base, end])] });
-            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The groups of a fan of any size and shape.
 
 use super::PointMesh;
-use super::shares::{COLLAPSED, FOLLOWER, MIRRORED, Share, UPRIGHT, finished, unit};
+use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Share, UPRIGHT, finished, unit};
 use crate::Result;
 use crate::context::Scratch;
 use crate::kernel::fans::Corner;
@@ -45,18 +45,6 @@ impl Member {
 
     fn direction(&self, which: usize) -> Xyz<Scalar> {
         vector(&self.directions[which])
-    }
-
-    /// A bit for each of +x, +y and +z that has about a third of the u direction's squared length or more, three for the
-    /// v direction, and six more for -x, -y and -z. Opposite directions have such an axis, on its two sides.
-    fn main_axes(&self, normal: Xyz<Scalar>) -> u32 {
-        let (along_v, mut axes) = (self.direction(1).flattened(normal), 0);
-        for (first, direction, squared) in [(0, self.direction(0), 1.0), (3, along_v, along_v.dot(along_v).0)] {
-            for (axis, Scalar(value)) in (first..).zip(direction.to_array()) {
-                axes |= u32::from(squared * 0.3 < value * value) << (axis + 6 * u32::from(value < 0.0));
-            }
-        }
-        if self.leads() { axes } else { 0 }
     }
 }
 
@@ -165,7 +153,8 @@ fn grow_group(members: &mut [Member], seed: usize, normal: Xyz<Scalar>) -> bool 
     if first.across == [NONE; 2] {
         return false;
     }
-    let mut axes = first.main_axes(normal);
+    let leaning = Leaning::new(first.direction(0), first.direction(1), normal);
+    let mut may_oppose = false;
     for way in 0..2 {
         let mut at = first.across[way];
         while let Some(member) = members
@@ -173,10 +162,10 @@ fn grow_group(members: &mut [Member], seed: usize, normal: Xyz<Scalar>) -> bool 
             .filter(|member| member.group == NONE && member.orientation() == first.orientation())
         {
             (member.group, at) = (seed as u32, member.across[way]);
-            axes |= member.main_axes(normal);
+            may_oppose |= member.leads() && !leaning.holds(member.direction(0), member.direction(1)).all();
         }
     }
-    axes & axes >> 6 != 0
+    may_oppose
 }
 
 fn add(sum: &mut [f32; 4], share: &[f32; 4]) {

@@ -13,19 +13,19 @@ mod whole;
 use std::ops::Range;
 
 use super::access::{Direct, Sink, Source};
-use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, corner_points, room_to_sort, sort_into_classes};
+use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, corner_points, marked, room_to_sort, sort_into_classes};
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
 use crate::context::{Disjoint, Shared, Workspace};
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, with_eight_lanes, with_lanes};
+use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Tier, Vector, Xyz, each, scalar, with_eight_lanes, with_lanes};
 use crate::{Context, Result};
 use groups::Grouping;
 use shares::Point;
 
 /// Writes one MikkTSpace tangent for each corner, by default with the reference implementation's sign.
 ///
-/// A corner whose texture coordinates give no direction and that has no neighbour to follow gets (1, 0, 0, -1).
+/// Every tangent is of unit length and square to its normal, even where the texture coordinates give no direction.
 pub fn mikktspace_tangents(
     context: &mut Context,
     mesh: &Mesh<'_>,
@@ -211,16 +211,15 @@ impl<'a> PointMesh<'a> {
             .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, by_point)))?;
         self.run_several(tier, verdicts, by_corner)?;
         settling.recall_contested(self.fans, verdicts);
-        let marked =
-            |bits: u8| verdicts.iter().enumerate().filter(move |entry| entry.1 & bits != 0).map(|entry| entry.0);
-        let orientations = settling.settle(&mut marked(whole::HAS_FOLLOWER), &mut grouping)?;
-        marked(whole::IRREGULAR).try_for_each(|point| by_corner(point, grouping.tangents(point, orientations)))
+        let orientations = settling.settle(&mut marked(verdicts, whole::HAS_FOLLOWER), &mut grouping)?;
+        marked(verdicts, whole::IRREGULAR)
+            .try_for_each(|point| by_corner(point, grouping.tangents(point, orientations)))
     }
 
     // Out of line, so that its stack is not held during the other passes.
     #[inline(never)]
     fn run_several(self, tier: Tier, verdicts: &mut [u8], by_corner: CornerTangents<'_>) -> Result<()> {
-        let bundles = &mut Bundles::new(self.fans, 0, verdicts, whole::SEVERAL_GROUPS);
+        let bundles = &mut Bundles::new(0, verdicts, whole::SEVERAL_GROUPS);
         with_eight_lanes!(tier, L => several::run::<L>(self, bundles, by_corner))
     }
 
@@ -253,11 +252,4 @@ impl<'a> PointMesh<'a> {
         );
         Point { position: Xyz::of(first), normal: Xyz::of(second), u: first[3], v: second[3] }
     }
-}
-
-/// Reads a value in a way that the compiler cannot turn into a vector load, whose lanes are slow to take out.
-#[inline(always)]
-fn scalar<T: Copy>(value: &T) -> T {
-    // SAFETY: it is a reference.
-    unsafe { std::ptr::read_volatile(value) }
 }

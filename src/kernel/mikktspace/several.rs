@@ -18,7 +18,7 @@ pub(super) fn run<L: Lanes>(
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let (mut shares, mut weighted) = ([Share::<L>::none(); SMALL_FAN], [Xyz::splat([0.0; 3]); SMALL_FAN]);
     let mut tangents = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
-    while bundles.advance::<L>() {
+    while bundles.advance::<L>(joined.fans) {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
         let (own, shares) = (joined.gather::<L>(points), &mut shares[..rows.len()]);
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
@@ -44,10 +44,8 @@ pub(super) fn run<L: Lanes>(
                 |lane, tangent| tangent.store(&mut tangents[lane][row]),
             );
         }
-        for lane in (0..L::LANES).filter(|&lane| lane == 0 || points[lane] != points[lane - 1]) {
-            if opposed >> lane & 1 == 0 {
-                by_corner(points[lane] as usize, &tangents[lane][..rows.len()])?;
-            }
+        for (lane, point) in bundles.current.distinct_points::<L>().filter(|(lane, _)| opposed >> lane & 1 == 0) {
+            by_corner(point, &tangents[lane][..rows.len()])?;
         }
         bundles.mark(opposed, IRREGULAR);
     }

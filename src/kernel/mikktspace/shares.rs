@@ -2,10 +2,11 @@
 //!
 //! The arc cosine of a thin corner magnifies every rounding before it, so those steps round as the reference's do.
 
+use std::f32::consts::{FRAC_PI_2, PI};
+
 use crate::kernel::TangentOptions;
 use crate::kernel::fans::Corner;
-use crate::kernel::tangent_options::any_tangent;
-use crate::kernel::weights::arc_cosine;
+use crate::kernel::tangent_options::usable_tangent;
 use crate::simd::{Lanes, MAX_LANES, Xyz};
 
 // What kind of triangle a corner has, as bits that can be joined over a fan. The first two have a direction, and lead.
@@ -79,6 +80,19 @@ impl<L: Lanes> Share<L> {
     }
 }
 
+/// Formula 4.4.46 of Abramowitz and Stegun, which is good to f32's own precision.
+#[inline(always)]
+fn arc_cosine<L: Lanes>(cosine: L) -> L {
+    const TERMS: [f32; 7] = [0.00667009, -0.017088126, 0.03089188, -0.050174303, 0.08897899, -0.2145988, FRAC_PI_2];
+    let magnitude = cosine.abs().min(L::splat(1.0));
+    let mut polynomial = L::splat(-0.0012624911);
+    for term in TERMS {
+        polynomial = polynomial * magnitude + L::splat(term);
+    }
+    let acute = polynomial * (L::splat(1.0) - magnitude).sqrt();
+    cosine.less(L::zero()).select(L::splat(PI) - acute, acute)
+}
+
 #[inline(always)]
 fn chosen<L: Lanes>(mask: L, yes: (Xyz<L>, L, L), no: (Xyz<L>, L, L)) -> (Xyz<L>, L, L) {
     (no.0.replaced(mask, yes.0), mask.select(yes.1, no.1), mask.select(yes.2, no.2))
@@ -120,10 +134,7 @@ pub(super) fn finished<L: Lanes>(sum: Xyz<L>, orientation: L, normal: Xyz<L>, op
     let (upright, sign) = (orientation.equal_bits(L::splat_bits(UPRIGHT)), L::splat(options.upright_sign()));
     let mut direction = sum.normalized().replaced(orientation.equal_bits(L::zero()), Xyz::splat([1.0, 0.0, 0.0]));
     if options.never_zero {
-        let poor = direction.is_zero() | L::splat(1e-2).less(direction.dot(normal).abs());
-        if poor.bitmask() != 0 {
-            direction = direction.replaced(poor, any_tangent(normal));
-        }
+        direction = usable_tangent(direction, normal);
     }
     direction.with_w(upright.select(sign, sign.negated()))
 }

@@ -1,11 +1,11 @@
 //! The fans that are one group, which nearly all are, one in each lane.
 
+use super::PointMesh;
 use super::groups::NONE;
 use super::shares::{COLLAPSED, FOLLOWER, Leaning, MIRRORED, Share, UPRIGHT, finished};
-use super::{PointMesh, scalar};
 use crate::context::Shared;
 use crate::kernel::fans::{Bundles, SMALL_FAN, Verdict};
-use crate::simd::{Aligned, LARGE_BYTES, Lanes, MAX_LANES, Vector, Xyz, each, prefetch};
+use crate::simd::{Aligned, LARGE_BYTES, Lanes, MAX_LANES, Vector, Xyz, each, prefetch, scalar};
 
 pub(super) const SEVERAL_GROUPS: Verdict = 1;
 /// Some of its triangles have no direction, or opposite ones.
@@ -25,7 +25,7 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, by
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
     let mut shares = [Share::<L>::none(); SMALL_FAN];
-    while bundles.advance::<L>() {
+    while bundles.advance::<L>(joined.fans) {
         let (rows, points) = (bundles.current.rows(), &bundles.current.points);
         // In a loop of its own, the cache misses of a shuffled mesh overlap.
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {

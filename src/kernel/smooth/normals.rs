@@ -4,24 +4,17 @@ use super::Summation;
 use super::plan::Plan;
 use super::sweep::sweep;
 use crate::buffer::StreamMut;
-use crate::error::ensure;
 use crate::kernel::access::{Sink, Source};
 use crate::kernel::{Mesh, NormalWeight};
 use crate::simd::{Lanes, Pair, Quad, Vector, Xyz};
 use crate::{Context, Result};
 
 /// Options of [`vertex_normals`]. The default is three.js's: faces join by index, and count by their area.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NormalOptions {
     pub(super) keep_unused: bool,
     pub(super) join_by_position: bool,
-    pub(super) weight: NormalWeight,
-}
-
-impl Default for NormalOptions {
-    fn default() -> Self {
-        Self { keep_unused: false, join_by_position: false, weight: NormalWeight::Area }
-    }
+    weight: Option<NormalWeight>,
 }
 
 impl NormalOptions {
@@ -30,18 +23,24 @@ impl NormalOptions {
         Self { keep_unused, ..self }
     }
 
-    /// Gives one normal to all the vertices at one position, so that texture seams do not show.
+    /// Gives one normal to all the vertices at one position, so that texture seams do not show. The two sides of a
+    /// sheet that have their own vertices keep their own normals.
     pub fn join_by_position(self, join_by_position: bool) -> Self {
         Self { join_by_position, ..self }
     }
 
-    /// How much each face counts.
+    /// How much each face counts. Faces that join by index count by their area unless this is set, which is the fastest;
+    /// those that join by position have the default weight.
     pub fn weight(self, weight: NormalWeight) -> Self {
-        Self { weight, ..self }
+        Self { weight: Some(weight), ..self }
+    }
+
+    pub(super) fn chosen_weight(&self) -> NormalWeight {
+        self.weight.unwrap_or(if self.join_by_position { NormalWeight::default() } else { NormalWeight::Area })
     }
 
     fn are_plain(&self) -> bool {
-        !self.join_by_position && self.weight == NormalWeight::Area
+        !self.join_by_position && self.chosen_weight() == NormalWeight::Area
     }
 }
 
@@ -57,7 +56,9 @@ pub fn vertex_normals(
     if !options.are_plain() {
         return super::joined::normals(context.workspace(), mesh, options, normals);
     }
-    let summation = Normals::new(mesh.positions()?, options, normals)?;
+    let positions = mesh.positions()?;
+    let normals = Sink::new(normals, "normals", positions.len())?;
+    let summation = Normals { positions, normals, keep_unused: options.keep_unused };
     let mut workspace = context.workspace();
     let plan = Plan::ring(&mut workspace, mesh)?;
     sweep(workspace, plan, summation)
@@ -68,17 +69,6 @@ pub(super) struct Normals<'a> {
     positions: Source<'a, 3>,
     normals: Sink<'a, 3>,
     keep_unused: bool,
-}
-
-impl<'a> Normals<'a> {
-    pub(super) fn new(positions: Source<'a, 3>, options: &NormalOptions, normals: StreamMut<'a>) -> Result<Self> {
-        ensure!(options.are_plain(), Unsupported, "a topology joins faces by index and weighs them by area");
-        Ok(Self {
-            positions,
-            normals: Sink::new(normals, "normals", positions.len())?,
-            keep_unused: options.keep_unused,
-        })
-    }
 }
 
 /// The fourth component of a sum. Any triangle adds +0, which clears the sign.

@@ -5,15 +5,15 @@ use super::plan::Plan;
 use super::sweep::sweep;
 use crate::buffer::StreamMut;
 use crate::kernel::access::{Sink, Source};
-use crate::kernel::tangent_options::any_tangent;
+use crate::kernel::tangent_options::usable_tangent;
 use crate::kernel::{Mesh, TangentOptions};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Pair, Quad, Vector, Xyz};
 use crate::{Context, Result};
 
 /// Writes one tangent for each vertex: the direction in which u grows, square to the normal, and the handedness.
 ///
-/// A triangle with no area in the texture is skipped. A vertex that has only such triangles gets (0, 0, 0, 1), and
-/// one that has none gets four zeros.
+/// A triangle with no area in the texture is skipped. A vertex that has no other gets some unit tangent square to
+/// its normal.
 pub fn vertex_tangents(
     context: &mut Context,
     mesh: &Mesh<'_>,
@@ -108,11 +108,7 @@ impl Summation for Tangents<'_> {
         if !self.options.never_zero {
             sign = unused.select(L::zero(), sign);
         } else {
-            // A sum along the normal leaves only rounding behind, which points anywhere.
-            let poor = tangent.is_zero() | L::splat(1e-2).less(tangent.dot(normal).abs());
-            if poor.bitmask() != 0 {
-                tangent = tangent.replaced(poor, any_tangent(normal));
-            }
+            tangent = usable_tangent(tangent, normal);
         }
         let chosen = if self.options.keep_unused { unused ^ every_lane } else { every_lane };
         self.tangents.set_chosen_lanes(first, tangent.with_w(sign), chosen.bitmask());
