@@ -1,11 +1,12 @@
 //! The shape that every builder's parameters have.
 
 /// Declares a growable struct of public fields with their defaults, `new`, and a setter named after each field.
+/// With `field: Option<T> | T`, the setter takes a `T`.
 macro_rules! parameters {
     (
         $(#[$meta:meta])*
         pub struct $name:ident {
-            $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)+
+            $($(#[$doc:meta])* $field:ident: $type:ty $(| $given:ty)? = $default:expr,)+
         }
     ) => {
         $(#[$meta])*
@@ -30,8 +31,8 @@ macro_rules! parameters {
             $(
                 $(#[$doc])*
                 #[must_use]
-                pub fn $field(mut self, $field: $type) -> Self {
-                    self.$field = $field;
+                pub fn $field(mut self, $field: $crate::builder::parameters::given!($type $(, $given)?)) -> Self {
+                    self.$field = $field.into();
                     self
                 }
             )+
@@ -39,4 +40,13 @@ macro_rules! parameters {
     };
 }
 
-pub(crate) use parameters;
+macro_rules! given {
+    ($type:ty) => {
+        $type
+    };
+    ($type:ty, $given:ty) => {
+        $given
+    };
+}
+
+pub(crate) use {given, parameters};

@@ -8,7 +8,7 @@ use super::surface::{Vertex, surface, with_grid};
 use super::sweep::{Sweep, fractions};
 use crate::Result;
 use crate::buffer::arrays::{collected, with_capacity};
-use crate::curve::{Curve, Frame};
+use crate::curve::{Curve, Frame, segments_that_follow};
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::units::{Length, meters};
@@ -16,8 +16,9 @@ use crate::units::{Length, meters};
 parameters! {
     /// A tube with open ends: three.js's `TubeGeometry`. Vertices run in rings; u runs along it and v around it.
     pub struct Tube {
-        /// Cells along a curve. 64 by default. A tube through points has a ring at each point.
-        tubular_segments: u32 = 64,
+        /// Cells along a curve. By default 64, or as many more as follow it within 0.5% of its length. A tube through
+        /// points has a ring at each point.
+        tubular_segments: Option<u32> | u32 = None,
         /// The radius. 1 m by default.
         radius: Length = meters(1.0),
         /// Cells around. 8 by default.
@@ -30,7 +31,8 @@ parameters! {
 impl Tube {
     /// Makes a tube whose rings are at equal distances along a curve.
     pub fn build(&self, path: &(impl Curve + ?Sized)) -> Result<Geometry> {
-        let rows = check::at_least("tubular_segments", self.tubular_segments, if self.closed { 3 } else { 1 })?;
+        let rows = self.tubular_segments.map_or_else(|| segments_that_follow(path, 64), Ok)?;
+        let rows = check::at_least("tubular_segments", rows, if self.closed { 3 } else { 1 })?;
         let radius = self.check(rows.into())?;
         self.sweep(path.frenet_frames(rows, self.closed)?, &fractions(rows)?, radius)
     }

@@ -11,7 +11,7 @@ use crate::buffer::arrays::try_collected;
 use crate::error::ensure;
 use crate::units::{Length, meters};
 
-/// Half the span of the difference that gives a tangent.
+/// Half the span of the difference that gives a tangent, on a curve that 200 chords measure.
 const TANGENT_STEP: f64 = 1e-4;
 
 const MAX_COORDINATE: f64 = 1e37;
@@ -94,7 +94,8 @@ pub trait Curve {
 
     /// The unit tangent at `t`, or zero where the curve stands still.
     fn tangent(&self, t: f64) -> Self::Point {
-        direction(self.point((t - TANGENT_STEP).max(0.0)), self.point((t + TANGENT_STEP).min(1.0)))
+        let step = TANGENT_STEP * 200.0 / f64::from(self.arc_length_divisions().max(200));
+        direction(self.point((t - step).max(0.0)), self.point((t + step).min(1.0)))
     }
 
     /// Checks the curve's own parameters. Everything that samples a curve calls this first.
@@ -107,7 +108,7 @@ pub trait Curve {
         curve_segments as usize
     }
 
-    /// How many chords measure the curve.
+    /// The fewest chords that measure the curve. More are taken where it needs them.
     fn arc_length_divisions(&self) -> u32 {
         200
     }

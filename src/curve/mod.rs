@@ -25,6 +25,7 @@ mod shape;
 mod spline;
 
 pub use arc_length::ArcLengths;
+pub(crate) use arc_length::segments_that_follow;
 pub use bezier::{CubicBezier, LineCurve, QuadraticBezier};
 pub(crate) use contour::Contours;
 pub use curve_path::CurvePath;

@@ -51,6 +51,10 @@ impl Curve for Spline {
         hermite([self.0[span], self.0[span + 1]], [slope(span), slope(span + 1)], t)
     }
 
+    fn arc_length_divisions(&self) -> u32 {
+        chords_for(self.0.len())
+    }
+
     fn runs(&self, curve_segments: u32) -> usize {
         self.0.len().saturating_mul(curve_segments as usize)
     }
@@ -72,6 +76,11 @@ pub enum Knots {
     },
 }
 
+/// Enough that no bend between two points goes unseen.
+fn chords_for(points: usize) -> u32 {
+    points.saturating_mul(4).clamp(200, super::MAX_RUNS) as u32
+}
+
 /// A Catmull-Rom curve in space, as three.js's `CatmullRomCurve3`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CatmullRom {
@@ -84,7 +93,8 @@ pub struct CatmullRom {
 impl CatmullRom {
     /// An open, centripetal curve through two or more finite points.
     pub fn new(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self> {
-        Ok(Self { points: checked(points)?, closed: false, knots: Knots::default(), arc_length_divisions: 200 })
+        let points = checked(points)?;
+        Ok(Self { arc_length_divisions: chords_for(points.len()), points, closed: false, knots: Knots::default() })
     }
 
     /// Sets whether it runs on from the last point to the first.
@@ -97,7 +107,7 @@ impl CatmullRom {
         Self { knots, ..self }
     }
 
-    /// Sets how many chords measure it. The default of 200 is too few for a curve through hundreds of points.
+    /// Sets the fewest chords that measure it: by default 200, or four for each point.
     pub fn with_arc_length_divisions(self, arc_length_divisions: u32) -> Self {
         Self { arc_length_divisions, ..self }
     }

@@ -55,10 +55,14 @@ impl Extrude {
         extruded(&pieces, &self.layers()?)
     }
 
-    /// Sweeps shapes along a curve, in `steps` equal distances. A shape's x runs along the normal of the curve's
+    /// Sweeps shapes along a curve, in `steps` equal distances; at 1, in as many as follow the curve.
+    /// A shape's x runs along the normal of the curve's
     /// [frame](Curve::frenet_frames), and its y along the binormal. The depth and the bevel are not used.
     pub fn build_along(&self, shapes: impl AsRef<[Shape]>, path: &(impl Curve + ?Sized)) -> Result<Geometry> {
-        let steps = check::at_least("steps", self.steps, 1)?;
+        let steps = match check::at_least("steps", self.steps, 1)? {
+            1 => crate::curve::segments_that_follow(path, 1)?,
+            given => given,
+        };
         let pieces = triangulate_all(shapes.as_ref(), self.curve_segments)?;
         check_walls(corner_count(&pieces), steps.into())?;
         let stations = path.frenet_frames(steps, false)?.into_iter().zip(path.spaced_points(steps)?);

@@ -21,7 +21,7 @@ fn given_or(given: u32, default: u32) -> u32 {
 #[repr(C)]
 pub struct meshlane_tube_options {
     pub struct_size: u32,
-    /// Cells along a curve. 64 by default.
+    /// Cells along a curve. By default 64, or as many more as follow it within 0.5% of its length.
     pub tubular_segments: u32,
     /// Cells around: at least 3, and 8 by default.
     pub radial_segments: u32,
@@ -34,7 +34,7 @@ impl meshlane_tube_options {
         let default = Tube::new();
         Tube {
             radius: meters(radius),
-            tubular_segments: given_or(self.tubular_segments, default.tubular_segments),
+            tubular_segments: Some(self.tubular_segments).filter(|&segments| segments > 0),
             radial_segments: given_or(self.radial_segments, default.radial_segments),
             closed: self.closed != 0,
         }
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_shape(
 #[repr(C)]
 pub struct meshlane_extrude_options {
     pub struct_size: u32,
-    /// Cells along the walls. 1 by default.
+    /// Cells along the walls. 1 by default, which along a curve is as many as follow it.
     pub steps: u32,
     /// Segments that a curve is cut into. 12 by default.
     pub curve_segments: u32,

@@ -73,7 +73,7 @@ pub struct meshlane_catmull_rom_options {
     pub knots: u32,
     /// Scales the tangents of a uniform curve. 0.5 by default.
     pub tension: f32,
-    /// How many chords measure the curve. 200 by default, which is too few for hundreds of points.
+    /// The fewest chords that measure the curve; more are taken where it needs them. By default 200, or 4 for each point.
     pub arc_length_divisions: u32,
 }
 
