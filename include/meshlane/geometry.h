@@ -95,6 +95,16 @@ meshlane_status meshlane_geometry_edit_attribute(struct meshlane_context *contex
                                                  struct meshlane_stream_mut *stream,
                                                  size_t *item_count);
 
+/** As `meshlane_geometry_edit_attribute`, for `count` items from `first`, which the stream numbers from 0. Write no
+ * others: a renderer uploads only these. */
+MESHLANE_API
+meshlane_status meshlane_geometry_edit_attribute_range(struct meshlane_context *context,
+                                                       struct meshlane_geometry *geometry,
+                                                       const char *name,
+                                                       size_t first,
+                                                       size_t count,
+                                                       struct meshlane_stream_mut *stream);
+
 /** Copies the name of an attribute, counted in the order set, with a NUL.
  *
  * `length` may be NULL. It gets the name's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
@@ -108,17 +118,14 @@ meshlane_status meshlane_geometry_get_attribute_name(struct meshlane_context *co
 
 /* ---- The kernels, run on a whole geometry ---- */
 
-/** Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
- * Here and in the calls below, tangents and the normals of morph targets are left as they were, and so go stale. */
+/** Sets smooth normals. Faces join wherever their positions are equal, so a texture seam does not show. Each side of a
+ * two-sided sheet has its own normal: where the sides share vertices, copies are added at the end. For normals that join
+ * by index, give the geometry's streams to `meshlane_vertex_normals`.
+ *
+ * Here and in the calls below, tangents are made again, and every morph target gets what the geometry gets. */
 MESHLANE_API
 meshlane_status meshlane_geometry_compute_vertex_normals(struct meshlane_context *context,
                                                          struct meshlane_geometry *geometry);
-
-/** `meshlane_geometry_compute_vertex_normals`, with options that can close seams. */
-MESHLANE_API
-meshlane_status meshlane_geometry_compute_vertex_normals_with(struct meshlane_context *context,
-                                                              struct meshlane_geometry *geometry,
-                                                              const struct meshlane_normal_options *options);
 
 /** Makes a copy without an index, in which each corner has its triangle's normal. */
 MESHLANE_API
@@ -148,26 +155,27 @@ meshlane_status meshlane_geometry_compute_mikktspace_tangents(struct meshlane_co
                                                               const struct meshlane_tangent_options *options);
 
 /** Makes an indexed copy with the fewest vertices that hold the normals and tangents of `meshlane_cook`, and every other
- * attribute and morph target exactly as it was. Triangles keep their order and their groups. Morph targets that have
- * normals or tangents get new ones along with the geometry's. Lines and points are refused. */
+ * attribute and morph target exactly as it was. Triangles keep their order and their groups. Where its normals
+ * stay, so do its own tangents: only broken ones are made again. Lines and points are refused. */
 MESHLANE_API
 meshlane_status meshlane_geometry_cook(struct meshlane_context *context,
                                        const struct meshlane_geometry *geometry,
                                        const struct meshlane_cook_options *options,
                                        struct meshlane_geometry **result);
 
-/** By default values must be equal. A grid of 1e-4 is three.js's mergeVertices. */
+/** By default vertices join when they differ only by an exporter's rounding: no triangle collapses, and the mesh's scale
+ * does not matter. Joints, weights and morph offsets must always be equal. */
 typedef struct meshlane_geometry_weld_options {
   /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** A `MESHLANE_WELD_` value. The grid by default. */
+  /** A `MESHLANE_WELD_` value: how `tolerance` is applied. The grid by default. */
   uint32_t rule;
-  /** For every attribute, in its own unit. 0 by default. */
+  /** Above 0: for every attribute, in its own unit. A grid of 1e-4 is three.js's mergeVertices. */
   double tolerance;
   /** With MESHLANE_WELD_DISTANCE, how far apart positions can be, in metres. By default the tolerance. */
   float distance;
-  /** Ignored: vertices whose morph targets differ are always kept apart. */
-  uint32_t morph_targets;
+  /** Not 0: a tolerance of 0 joins only equal values. */
+  uint32_t exact;
 } meshlane_geometry_weld_options;
 
 /** Makes an indexed copy in which vertices that agree on every attribute are one. Vertices are numbered by first use,
@@ -217,6 +225,8 @@ typedef struct meshlane_diagnostics {
   size_t unused_vertices;
   /** Vertices with a NaN or an infinity in any attribute or morph target. */
   size_t non_finite_vertices;
+  /** Closed shells whose faces look inward, and that are no cavity of another. */
+  size_t inside_out_shells;
 } meshlane_diagnostics;
 
 /** Counts a geometry's defects. Edges are paired by position, so a texture seam or a missing index does not open them. */
@@ -230,7 +240,8 @@ meshlane_status meshlane_geometry_diagnose(struct meshlane_context *context,
 /** How edges find the vertices that they share. */
 typedef struct meshlane_edge_options {
   uint32_t struct_size;
-  /** Positions within this distance on each axis are one point. 1e-4 by default; FLT_MIN joins only equal ones. */
+  /** Positions within this distance on each axis are one point. FLT_MIN joins only equal ones. By default they join
+   * as in `meshlane_geometry_weld`, which suits any scale. */
   float weld_distance;
 } meshlane_edge_options;
 

@@ -25,7 +25,7 @@ extern "C" {
 /** A tube's divisions, and whether it closes. */
 typedef struct meshlane_tube_options {
   uint32_t struct_size;
-  /** Cells along a curve. 64 by default. */
+  /** Cells along a curve. By default 64, or as many more as follow it within 0.5% of its length. */
   uint32_t tubular_segments;
   /** Cells around: at least 3, and 8 by default. */
   uint32_t radial_segments;
@@ -78,7 +78,7 @@ meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
 /** An extrusion's divisions and its bevel. Lengths are in metres, and 0 by default. */
 typedef struct meshlane_extrude_options {
   uint32_t struct_size;
-  /** Cells along the walls. 1 by default. */
+  /** Cells along the walls. 1 by default, which along a curve is as many as follow it. */
   uint32_t steps;
   /** Segments that a curve is cut into. 12 by default. */
   uint32_t curve_segments;
@@ -162,7 +162,7 @@ typedef struct meshlane_catmull_rom_options {
   uint32_t knots;
   /** Scales the tangents of a uniform curve. 0.5 by default. */
   float tension;
-  /** How many chords measure the curve. 200 by default, which is too few for hundreds of points. */
+  /** The fewest chords that measure the curve; more are taken where it needs them. By default 200, or 4 for each point. */
   uint32_t arc_length_divisions;
 } meshlane_catmull_rom_options;
 

@@ -100,8 +100,8 @@ impl InterleavedBuffer {
         self.lock().clone()
     }
 
-    pub(super) fn write<R>(&self, write: impl FnOnce(&mut [u8]) -> R) -> R {
-        write(Arc::make_mut(&mut self.lock()).bytes_mut())
+    pub(super) fn write<R>(&self, items: Option<std::ops::Range<usize>>, write: impl FnOnce(&mut [u8]) -> R) -> R {
+        write(Arc::make_mut(&mut self.lock()).bytes_for_writing(items))
     }
 
     fn lock(&self) -> MutexGuard<'_, Arc<Storage>> {

@@ -2,10 +2,14 @@
 
 pub(crate) mod arrays;
 mod attribute;
+#[cfg(feature = "render")]
+mod changes;
 mod destinations;
 mod format;
 mod indices;
 mod interleaved;
+#[cfg(feature = "render")]
+mod life;
 mod pages;
 mod storage;
 mod stream;
@@ -16,6 +20,8 @@ pub use format::{Element, Format};
 pub(crate) use indices::vertex_span;
 pub use indices::{IndexSlice, Indices};
 pub use interleaved::InterleavedBuffer;
+#[cfg(feature = "render")]
+pub(crate) use life::{Life, Watch};
 pub(crate) use pages::{HUGE_PAGE, advise_huge_pages};
 pub(crate) use stream::Layout;
 pub use stream::{Field, Stream, StreamMut};

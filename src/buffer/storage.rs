@@ -1,5 +1,6 @@
 //! Owned, aligned bytes, and the identities that caches key on.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::advise_huge_pages;
@@ -20,6 +21,9 @@ pub(super) struct Storage {
     // Over-allocated plain bytes: unlike an aligned allocation, they come zeroed from the system without a pass.
     padded: Vec<u8>,
     version: u64,
+    /// Kept once a renderer has asked.
+    #[cfg(feature = "render")]
+    changes: std::sync::OnceLock<Box<super::changes::Changes>>,
 }
 
 impl Storage {
@@ -27,10 +31,15 @@ impl Storage {
         let mut padded = bytemuck::allocation::try_zeroed_vec(len.saturating_add(ALIGNMENT))
             .map_err(|()| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for an attribute"))?;
         advise_huge_pages(padded.as_mut_ptr(), padded.len());
-        Ok(Self { padded, version: 0 })
+        Ok(Self {
+            padded,
+            version: 0,
+            #[cfg(feature = "render")]
+            changes: Default::default(),
+        })
     }
 
-    fn range(&self) -> std::ops::Range<usize> {
+    fn range(&self) -> Range<usize> {
         let start = self.padded.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         start..start + self.padded.len() - ALIGNMENT
     }
@@ -44,7 +53,23 @@ impl Storage {
     }
 
     pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        self.bytes_for_writing(None)
+    }
+
+    /// The runs of items that were written after a version, if that is known.
+    #[cfg(feature = "render")]
+    pub(super) fn changes_since(&self, version: Option<u64>) -> Option<Vec<Range<usize>>> {
+        self.changes.get_or_init(|| Box::new(super::changes::Changes::new(self.version))).between(version, self.version)
+    }
+
+    /// The caller writes only these items, or any for `None`.
+    #[cfg_attr(not(feature = "render"), allow(unused_variables))]
+    pub(super) fn bytes_for_writing(&mut self, items: Option<Range<usize>>) -> &mut [u8] {
         self.version += 1;
+        #[cfg(feature = "render")]
+        if let Some(changes) = self.changes.get_mut() {
+            changes.note(self.version, items);
+        }
         let range = self.range();
         &mut self.padded[range]
     }

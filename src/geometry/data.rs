@@ -12,6 +12,7 @@ use crate::Result;
 use crate::buffer::arrays::{collected, or_abort};
 use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
+use crate::kernel::TangentOptions;
 use crate::math::BoundingBox;
 
 /// What the stream of indices, or of vertices where there is no index, draws.
@@ -45,6 +46,11 @@ pub struct Geometry {
     pub(super) morph_relative: bool,
     pub(super) instancing: Instancing,
     pub(super) annotated_bounds: Option<BoundingBox>,
+    /// If its tangents were last made by three.js's method, with what. They follow new normals in the same way.
+    pub(super) vertex_tangent_options: Option<TangentOptions>,
+    /// Tells a renderer when the geometry is gone.
+    #[cfg(feature = "render")]
+    pub(crate) life: crate::buffer::Life,
 }
 
 impl Geometry {
@@ -259,7 +265,15 @@ impl Geometry {
             Ok(MorphTarget { name: target.name.clone(), attributes: target.attributes.try_map(&mut *map)? })
         });
         let (morph_targets, groups) = (targets.collect::<Result<_>>()?, collected(self.groups.iter().copied())?);
-        Ok(Self { attributes, morph_targets, index: self.index.clone(), groups, ..*self })
+        Ok(Self {
+            attributes,
+            morph_targets,
+            index: self.index.clone(),
+            groups,
+            #[cfg(feature = "render")]
+            life: Default::default(),
+            ..*self
+        })
     }
 }
 

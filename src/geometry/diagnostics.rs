@@ -2,10 +2,14 @@
 
 use std::ops::AddAssign;
 
+use glam::DVec3;
+
+use super::alike::numbered;
+use super::sides::{for_each_edge, shells};
 use super::{Geometry, POSITION};
-use crate::buffer::arrays::repeated;
-use crate::buffer::{AttributeView, Stream};
-use crate::kernel::{self, WeldOptions};
+use crate::buffer::Stream;
+use crate::buffer::arrays::{collected, repeated};
+use crate::kernel::WeldRule;
 use crate::{Context, Result};
 
 /// The defects of a geometry.
@@ -28,6 +32,8 @@ pub struct Diagnostics {
     pub unused_vertices: usize,
     /// Vertices with a NaN or an infinity in any attribute or morph target.
     pub non_finite_vertices: usize,
+    /// Closed shells whose faces look inward, and that are no cavity of another.
+    pub inside_out_shells: usize,
 }
 
 impl AddAssign for Diagnostics {
@@ -39,6 +45,7 @@ impl AddAssign for Diagnostics {
         self.duplicate_vertices += other.duplicate_vertices;
         self.unused_vertices += other.unused_vertices;
         self.non_finite_vertices += other.non_finite_vertices;
+        self.inside_out_shells += other.inside_out_shells;
     }
 }
 
@@ -46,27 +53,43 @@ impl Geometry {
     /// Counts its defects.
     pub fn diagnose(&self, context: &mut Context) -> Result<Diagnostics> {
         self.validate()?;
-        let in_targets = self.morph_targets.iter().flat_map(|target| target.attributes.iter());
-        let per_vertex = self.attributes.iter().chain(in_targets).filter(|(_, attribute)| !attribute.is_instanced());
-        let views: Vec<_> = per_vertex.map(|(_, attribute)| attribute.view()).collect();
-        let streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
-        let (positions, mut points) = (self.required(POSITION)?.view(), repeated(0, self.vertex_count())?);
-        let distinct = kernel::weld(context, &streams, &WeldOptions::default(), &mut points)?;
-        let point_count = kernel::weld(context, &[positions.stream()], &WeldOptions::default(), &mut points)?;
-
+        let distinct = self.numbered_alike(context, WeldRule::Grid, &|_, _, _| Some(0.0), None)?.map_or(0, |all| all.1);
+        let view = self.required(POSITION)?.try_view()?;
+        let positions = view.stream();
         let has_no_area = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|vertex| positions.stream().vec3(vertex as usize).as_dvec3());
-            (b - a).cross(c - a) == glam::DVec3::ZERO
+            let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize).as_dvec3());
+            (b - a).cross(c - a) == DVec3::ZERO
         };
         let mut found = Diagnostics {
             degenerate_triangles: self.triangles().filter(has_no_area).count(),
-            duplicate_vertices: points.len() - distinct,
+            duplicate_vertices: self.vertex_count() - distinct,
             unused_vertices: self.unused_vertex_count()?,
-            non_finite_vertices: non_finite_count(&streams, points.len())?,
+            non_finite_vertices: self.non_finite_count()?,
             ..Diagnostics::default()
         };
-        let triangles = self.triangles().map(|triangle| triangle.map(|vertex| points[vertex as usize]));
-        count_edges(triangles.filter(|[a, b, c]| a != b && b != c && c != a), point_count, &mut found)?;
+        let (points, point_count) = numbered(context, &[positions])?;
+        let points_of = |triangle: &[u32; 3]| triangle.map(|vertex| points[vertex as usize]);
+        let mut triangles = collected(self.triangles())?;
+        triangles.retain(|triangle| matches!(points_of(triangle), [a, b, c] if a != b && b != c && c != a));
+        let shell_of = shells(triangles.iter().map(points_of), point_count)?;
+        let shell = |triangle: &[u32; 3]| shell_of[points[triangle[0] as usize] as usize];
+        let mut is_open = repeated(false, point_count)?;
+        for_each_edge(&triangles, &points, |sides| {
+            let falling = sides.iter().filter(|side| side.falls()).count();
+            is_open[shell(&triangles[sides[0].triangle()]) as usize] |= 2 * falling != sides.len();
+            match sides.len() {
+                1 => found.open_edges += 1,
+                2 => found.miswound_edges += usize::from(falling != 1),
+                _ => found.non_manifold_edges += 1,
+            }
+            Ok(())
+        })?;
+        triangles.retain(|triangle| !is_open[shell(triangle) as usize]);
+        if !triangles.is_sorted_by_key(shell) {
+            triangles.sort_unstable_by_key(|triangle| (shell(triangle), *triangle));
+        }
+        let closed = triangles.chunk_by(|one, other| shell(one) == shell(other));
+        found.inside_out_shells = inside_out_count(collected(closed.map(|shell| Solid::of(shell, positions)))?);
         Ok(found)
     }
 
@@ -76,46 +99,56 @@ impl Geometry {
         index.as_slice().iter().for_each(|vertex| unused[vertex as usize] = false);
         Ok(unused.into_iter().filter(|&unused| unused).count())
     }
-}
 
-fn non_finite_count(streams: &[Stream<'_>], vertex_count: usize) -> Result<usize> {
-    let mut flags = repeated(false, vertex_count)?;
-    for stream in streams.iter().filter(|stream| stream.format().is_float()) {
-        for component in 0..stream.components() {
-            flags.iter_mut().enumerate().for_each(|(vertex, flag)| *flag |= !stream.get(vertex, component).is_finite());
-        }
-    }
-    Ok(flags.into_iter().filter(|&flag| flag).count())
-}
-
-/// Files each edge under its lower point, so that its uses lie together after one small sort for each point.
-fn count_edges(
-    triangles: impl Iterator<Item = [u32; 3]> + Clone,
-    point_count: usize,
-    found: &mut Diagnostics,
-) -> Result<()> {
-    let edges = triangles.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
-    let mut ends = repeated(0, point_count)?;
-    edges.clone().for_each(|[from, to]| ends[from.min(to) as usize] += 1);
-    let total = ends.iter_mut().fold(0, |start, end: &mut usize| start + std::mem::replace(end, start));
-    // The higher point, and whether the edge runs towards it.
-    let mut uses = repeated((0, false), total)?;
-    edges.for_each(|[from, to]| {
-        let end = &mut ends[from.min(to) as usize];
-        uses[*end] = (from.max(to), from < to);
-        *end += 1;
-    });
-    let mut start = 0;
-    for end in ends {
-        let uses = &mut uses[std::mem::replace(&mut start, end)..end];
-        uses.sort_unstable();
-        for edge in uses.chunk_by(|one, other| one.0 == other.0) {
-            match edge {
-                [_] => found.open_edges += 1,
-                [one, other] => found.miswound_edges += usize::from(one == other),
-                _ => found.non_manifold_edges += 1,
+    fn non_finite_count(&self) -> Result<usize> {
+        let mut flags = repeated(false, self.vertex_count())?;
+        let in_targets = self.morph_targets.iter().flat_map(|target| target.attributes.iter());
+        for (_, attribute) in self.attributes.iter().chain(in_targets) {
+            if attribute.format().is_float() && !attribute.is_instanced() {
+                attribute.for_each_nonzero(|vertex, values, place| {
+                    flags[vertex as usize] |= (0..values.components()).any(|at| !values.get(place, at).is_finite());
+                    Ok(())
+                })?;
             }
         }
+        Ok(flags.into_iter().filter(|&flag| flag).count())
     }
-    Ok(())
+}
+
+/// A closed shell.
+struct Solid {
+    /// Six times the volume, negative if the faces look inward.
+    volume: f64,
+    min: DVec3,
+    max: DVec3,
+}
+
+impl Solid {
+    fn of(triangles: &[[u32; 3]], positions: Stream<'_>) -> Self {
+        let at = |vertex: u32| positions.vec3(vertex as usize).as_dvec3();
+        let origin = at(triangles[0][0]);
+        let mut solid = Self { volume: 0.0, min: origin, max: origin };
+        for [a, b, c] in triangles.iter().map(|triangle| triangle.map(at)) {
+            solid.volume += (a - origin).dot((b - origin).cross(c - origin));
+            solid.min = solid.min.min(a).min(b).min(c);
+            solid.max = solid.max.max(a).max(b).max(c);
+        }
+        solid
+    }
+
+    /// The two sides of a sheet are closed too, and hold only rounding.
+    fn looks_inward(&self) -> bool {
+        let size = (self.max - self.min).max_element();
+        self.volume < -1e-6 * size * size * size
+    }
+}
+
+fn inside_out_count(mut solids: Vec<Solid>) -> usize {
+    // A cavity is looked for in this many of the largest solids, which keeps the time linear.
+    const HOSTS: usize = 256;
+    solids.sort_unstable_by(|one, other| other.volume.total_cmp(&one.volume));
+    let hosts = || solids.iter().take(HOSTS).filter(|host| host.volume > 0.0);
+    let is_cavity =
+        |solid: &Solid| hosts().any(|host| host.min.cmple(solid.min).all() && host.max.cmpge(solid.max).all());
+    solids.iter().filter(|solid| solid.looks_inward() && !is_cavity(solid)).count()
 }

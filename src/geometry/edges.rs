@@ -2,12 +2,14 @@
 
 use glam::{DVec3, Vec3};
 
+use super::alike::numbered;
+use super::sides::{Side, distinct_edges};
 use super::{Geometry, POSITION, Primitive};
-use crate::buffer::arrays::{collected, push, repeated};
+use crate::buffer::arrays::{collected, repeated};
 use crate::buffer::{Attribute, Format, Indices, MAX_ITEMS, Stream};
 use crate::error::ensure;
 use crate::kernel::{self, WeldOptions, WeldRule};
-use crate::units::{Angle, Length, degrees, meters};
+use crate::units::{Angle, Length, degrees};
 use crate::{Context, Result};
 
 /// An `f32` right angle has a cosine of -4e-8, and a cube's edges must still reach it.
@@ -17,12 +19,12 @@ const COSINE_SLACK: f64 = 1e-6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EdgeOptions {
     threshold: Angle,
-    weld_distance: Length,
+    weld_distance: Option<Length>,
 }
 
 impl Default for EdgeOptions {
     fn default() -> Self {
-        Self { threshold: degrees(1.0), weld_distance: meters(1e-4) }
+        Self { threshold: degrees(1.0), weld_distance: None }
     }
 }
 
@@ -33,10 +35,11 @@ impl EdgeOptions {
         Self { threshold, ..self }
     }
 
-    /// Positions within this distance on each axis are one point. 0.1 mm by default; zero joins only equal ones.
+    /// Positions within this distance on each axis are one point. Zero joins only equal ones. By default
+    /// they join as in [`Geometry::weld`], which suits any scale.
     #[must_use]
     pub fn weld_distance(self, weld_distance: Length) -> Self {
-        Self { weld_distance, ..self }
+        Self { weld_distance: Some(weld_distance), ..self }
     }
 }
 
@@ -44,13 +47,13 @@ impl Geometry {
     /// For each vertex, the number of the point that it stands on, counted in order of first appearance.
     pub fn welded_points(&self, context: &mut Context, options: &EdgeOptions) -> Result<Vec<u32>> {
         self.validate()?;
-        weld_points(context, &self.points()?, options)
+        self.weld_points(context, &self.points()?, options)
     }
 
     /// Every edge once, after welding by position, as lines without an index: three.js's `WireframeGeometry`.
     pub fn wireframe(&self, context: &mut Context, options: &EdgeOptions) -> Result<Self> {
         let (triangles, positions) = (self.surface_triangles()?, self.points()?);
-        let points = weld_points(context, &positions, options)?;
+        let points = self.weld_points(context, &positions, options)?;
         lines(&positions, &distinct_edges(&triangles, &points, |_| true)?)
     }
 
@@ -65,7 +68,7 @@ impl Geometry {
         let smooth_above = libm::cos(threshold.value().into()) + COSINE_SLACK;
 
         let (mut triangles, positions) = (self.surface_triangles()?, self.points()?);
-        let points = weld_points(context, &positions, options)?;
+        let points = self.weld_points(context, &positions, options)?;
         triangles.retain(|triangle| {
             let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
             a != b && b != c && c != a
@@ -120,17 +123,22 @@ impl Geometry {
         let positions = view.stream();
         collected((0..positions.len()).map(|vertex| positions.vec3(vertex)))
     }
+
+    fn weld_points(&self, context: &mut Context, positions: &[Vec3], options: &EdgeOptions) -> Result<Vec<u32>> {
+        if let Some(reach) = options.weld_distance {
+            return points_within(context, positions, reach);
+        }
+        let leaders = self.points_within_rounding(context)?.leaders;
+        Ok(numbered(context, &[Stream::packed(&leaders, 1)?])?.0)
+    }
 }
 
-fn weld_points(context: &mut Context, positions: &[Vec3], options: &EdgeOptions) -> Result<Vec<u32>> {
-    let reach = options.weld_distance;
+fn points_within(context: &mut Context, positions: &[Vec3], reach: Length) -> Result<Vec<u32>> {
     let reaches = reach.value().is_finite() && reach >= Length::ZERO;
     ensure!(reaches, Argument, "weld_distance is {reach}; it must be finite and not negative");
 
     // Most copies of a point are equal, and the exact weld is several times faster than the one by distance.
-    let mut numbers = repeated(0, positions.len())?;
-    let stream = Stream::packed(bytemuck::cast_slice::<_, f32>(positions), 3)?;
-    let count = kernel::weld(context, &[stream], &WeldOptions::default(), &mut numbers)?;
+    let (mut numbers, count) = numbered(context, &[Stream::packed::<f32>(bytemuck::cast_slice(positions), 3)?])?;
     let mut axes = [repeated(0.0, count)?, repeated(0.0, count)?, repeated(0.0, count)?];
     for (position, &number) in positions.iter().zip(&numbers) {
         (0..3).for_each(|axis| axes[axis][number as usize] = position[axis]);
@@ -142,71 +150,6 @@ fn weld_points(context: &mut Context, positions: &[Vec3], options: &EdgeOptions)
     kernel::weld(context, &streams, &WeldOptions::new(WeldRule::Distance, reach.value().into()), &mut points)?;
     numbers.iter_mut().for_each(|number| *number = points[*number as usize]);
     Ok(numbers)
-}
-
-/// A triangle's side, filed under the lower of its two points. From the top bit down: the higher point, the corner
-/// that it starts at, and whether it runs from the higher point to the lower.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Side(u64);
-
-impl Side {
-    fn new(corner: usize, from: u32, to: u32) -> Self {
-        Self(u64::from(from.max(to)) << 32 | (corner as u64) << 1 | u64::from(from > to))
-    }
-
-    fn higher_point(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    fn corner(self) -> usize {
-        (self.0 as u32 >> 1) as usize
-    }
-
-    fn triangle(self) -> usize {
-        self.corner() / 3
-    }
-
-    fn falls(self) -> bool {
-        self.0 & 1 == 1
-    }
-}
-
-/// The two vertices of each edge between distinct points that `keep` accepts, given all the sides along it.
-///
-/// Sides are sorted by counting, which follows the mesh's own locality where a hash table would scatter it.
-fn distinct_edges(triangles: &[[u32; 3]], points: &[u32], keep: impl Fn(&[Side]) -> bool) -> Result<Vec<[u32; 2]>> {
-    let mut ends = repeated(0_u32, points.len())?;
-    each_side(triangles, points, |lower, _| ends[lower] += 1);
-    let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    let mut sides = repeated(Side::default(), total as usize)?;
-    each_side(triangles, points, |lower, side| {
-        sides[ends[lower] as usize] = side;
-        ends[lower] += 1;
-    });
-
-    let (mut edges, mut start) = (Vec::new(), 0);
-    for end in ends {
-        let around = &mut sides[std::mem::replace(&mut start, end as usize)..end as usize];
-        around.sort_unstable();
-        for along in around.chunk_by(|a, b| a.higher_point() == b.higher_point()).filter(|along| keep(along)) {
-            let (triangle, corner) = (triangles[along[0].triangle()], along[0].corner());
-            push(&mut edges, [triangle[corner % 3], triangle[(corner + 1) % 3]])?;
-        }
-    }
-    Ok(edges)
-}
-
-/// Visits each side whose ends are two points, with the lower of them.
-#[inline]
-fn each_side(triangles: &[[u32; 3]], points: &[u32], mut visit: impl FnMut(usize, Side)) {
-    for (number, triangle) in triangles.iter().enumerate() {
-        let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
-        for (corner, from, to) in [(0, a, b), (1, b, c), (2, c, a)] {
-            if from != to {
-                visit(from.min(to) as usize, Side::new(number * 3 + corner, from, to));
-            }
-        }
-    }
 }
 
 fn lines(positions: &[Vec3], edges: &[[u32; 2]]) -> Result<Geometry> {

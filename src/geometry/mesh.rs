@@ -91,3 +91,10 @@ pub(super) fn filled(
     attribute.edit(fill)?;
     Ok(attribute)
 }
+
+/// Frees the scratch if it has grown by much since it had `held` bytes, so that a large mesh's copy can take its place.
+pub(super) fn release_growth(context: &mut Context, held: usize) {
+    if context.scratch_bytes() > held + (16 << 20) {
+        context.release_scratch();
+    }
+}

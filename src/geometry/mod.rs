@@ -1,5 +1,6 @@
 //! Named attributes with an index, groups and morph targets, and the operations on them.
 
+pub(crate) mod alike;
 mod attributes;
 mod center;
 mod cook;
@@ -16,10 +17,14 @@ mod morph;
 mod normals;
 mod raycast;
 mod reindex;
+mod rounding;
+pub(crate) mod sides;
+mod split;
 #[cfg(feature = "render")]
 mod stamp;
 mod store;
 mod tangents;
+mod targets;
 mod tracked;
 mod transform;
 mod weld;
@@ -32,6 +37,8 @@ pub use edges::EdgeOptions;
 pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
 pub use morph::MorphTarget;
+#[cfg(feature = "models")]
+pub(crate) use normals::Shading;
 pub(crate) use raycast::Instances;
 pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 #[cfg(feature = "render")]

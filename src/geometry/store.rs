@@ -1,6 +1,6 @@
 //! Geometries by id, so that many meshes can share one.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Geometry;
@@ -9,16 +9,11 @@ use crate::error::error;
 
 /// What Rust's store and C's both are. C's holds handles.
 #[derive(Clone, Debug)]
-pub(crate) struct Store<T> {
-    /// Each with its id.
-    slots: Vec<Option<(u64, T)>>,
-    free: Vec<usize>,
-    slot_of: HashMap<u64, usize>,
-}
+pub(crate) struct Store<T>(BTreeMap<u64, T>);
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), slot_of: HashMap::new() }
+        Self(BTreeMap::new())
     }
 }
 
@@ -27,28 +22,20 @@ impl<T> Store<T> {
         // Counted over the whole process, so that one store refuses another's ids.
         static NEXT: AtomicU64 = AtomicU64::new(1);
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        let slot = self.free.pop().unwrap_or(self.slots.len());
-        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
-        self.slots[slot] = Some((id, geometry));
-        self.slot_of.insert(id, slot);
+        self.0.insert(id, geometry);
         id
     }
 
     pub fn get(&self, id: u64) -> Result<&T> {
-        self.slot_of.get(&id).and_then(|&slot| Some(&self.slots[slot].as_ref()?.1)).ok_or_else(|| unknown(id))
-    }
-
-    fn get_mut(&mut self, id: u64) -> Result<&mut T> {
-        self.slot_of.get(&id).and_then(|&slot| Some(&mut self.slots[slot].as_mut()?.1)).ok_or_else(|| unknown(id))
+        self.0.get(&id).ok_or_else(|| unknown(id))
     }
 
     pub fn remove(&mut self, id: u64) -> Result<T> {
-        let slot = self.slot_of.remove(&id).inspect(|&slot| self.free.push(slot));
-        slot.and_then(|slot| Some(self.slots[slot].take()?.1)).ok_or_else(|| unknown(id))
+        self.0.remove(&id).ok_or_else(|| unknown(id))
     }
 
     pub fn len(&self) -> usize {
-        self.slot_of.len()
+        self.0.len()
     }
 }
 
@@ -60,7 +47,7 @@ fn unknown(id: u64) -> crate::Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryId(u64);
 
-/// Owns geometries and lends them by id. Memory for a removed one is used again.
+/// Owns geometries and lends them by id.
 #[derive(Clone, Debug, Default)]
 pub struct GeometryStore(Store<Geometry>);
 
@@ -82,7 +69,7 @@ impl GeometryStore {
 
     /// The geometry, for writing.
     pub fn get_mut(&mut self, id: GeometryId) -> Result<&mut Geometry> {
-        self.0.get_mut(id.0)
+        self.0.0.get_mut(&id.0).ok_or_else(|| unknown(id.0))
     }
 
     /// Takes a geometry out.
@@ -100,8 +87,8 @@ impl GeometryStore {
         self.len() == 0
     }
 
-    /// Every id and geometry.
+    /// Every id and geometry, in the order added.
     pub fn iter(&self) -> impl Iterator<Item = (GeometryId, &Geometry)> {
-        self.0.slots.iter().flatten().map(|(id, geometry)| (GeometryId(*id), geometry))
+        self.0.0.iter().map(|(id, geometry)| (GeometryId(*id), geometry))
     }
 }

@@ -1,17 +1,49 @@
-//! Tangents of a geometry, by three.js's method and by MikkTSpace.
+//! A geometry's tangents: making them by three.js's method or MikkTSpace, and keeping those that it has.
 
-use std::collections::HashMap;
+use glam::{Vec2, Vec3, Vec4};
 
+use super::mesh::release_growth;
+use super::split::Split;
 use super::{Geometry, NORMAL, Primitive, TANGENT, UV};
-use crate::buffer::arrays::{collected, exhausted, repeated};
-use crate::buffer::{Attribute, Indices};
+use crate::buffer::Attribute;
+use crate::buffer::arrays::{collected, repeated};
 use crate::kernel::{self, TangentOptions};
 use crate::{Context, Result};
+
+/// The cosine of the angle to its normal up to which a file's tangent is taken as it is. 8-bit components reach 0.02.
+const SQUARE: f32 = 0.05;
+
+/// What a tangent needs to be fit for use.
+#[derive(Clone, Copy, PartialEq)]
+enum Repair {
+    Nothing,
+    /// It has a direction across the surface and a handedness, which stay.
+    Straightening(Vec4),
+    Replacement,
+}
+
+impl Repair {
+    fn of(tangent: Vec4, normal: Vec3) -> Self {
+        let direction = tangent.truncate();
+        let normal = normal.normalize_or_zero();
+        let lean = direction.dot(normal);
+        if (0.987..1.013).contains(&direction.length_squared()) && lean.abs() <= SQUARE && tangent.w.abs() == 1.0 {
+            return Self::Nothing;
+        }
+        let across = direction - normal * lean;
+        match across.try_normalize() {
+            Some(unit) if across.length() > 0.1 * lean.abs() && tangent.w.abs() > 0.0 => {
+                Self::Straightening(unit.extend(tangent.w.signum()))
+            }
+            _ => Self::Replacement,
+        }
+    }
+}
 
 impl Geometry {
     /// Sets `tangent` from positions, normals and texture coordinates, as three.js does.
     ///
-    /// With groups, only their triangles are visited.
+    /// With groups, only their triangles are visited. Here and below, every morph target gets tangents too.
     pub fn compute_tangents(&mut self, context: &mut Context, options: &TangentOptions) -> Result<()> {
         self.check_tangent_inputs()?;
         self.compute_attribute(TANGENT, 4, |geometry, tangents| {
@@ -20,7 +52,9 @@ impl Geometry {
                 let mesh = grouped.as_deref().map_or(*mesh, |corners| mesh.with_indices(corners));
                 kernel::vertex_tangents(context, &mesh, options, tangents)
             })
-        })
+        })?;
+        self.vertex_tangent_options = Some(*options);
+        self.follow_tangents(context)
     }
 
     /// Sets `tangent` as normal-map bakers expect it.
@@ -29,31 +63,106 @@ impl Geometry {
     /// strip becomes a list. If the context's scratch has to grow by more than 16 MiB, it is freed afterwards.
     pub fn compute_mikktspace_tangents(&mut self, context: &mut Context, options: &TangentOptions) -> Result<()> {
         self.check_tangent_inputs()?;
-        let unused = if options.never_zero { [1.0, 0.0, 0.0, 1.0] } else { [0.0; 4] };
-        let (mut split, held) = (Split::new(self.vertex_count(), unused)?, context.scratch_bytes());
+        let held = context.scratch_bytes();
+        let mut split = Split::new(self.vertex_count(), [0.0; 4], f32::to_bits)?;
+        self.for_each_corner_tangent(context, options, &mut |slot, vertex, tangent| split.add(slot, vertex, tangent))?;
+        release_growth(context, held);
+        if options.never_zero {
+            let normals = self.required(NORMAL)?.view();
+            split.fill_unused(|vertex| any_tangent(normals.stream().vec3(vertex)).to_array());
+        }
+        split.apply(self, TANGENT)?;
+        self.vertex_tangent_options = None;
+        self.follow_tangents(context)
+    }
+
+    fn for_each_corner_tangent(
+        &self,
+        context: &mut Context,
+        options: &TangentOptions,
+        visit: &mut dyn FnMut(usize, u32, [f32; 4]) -> Result<()>,
+    ) -> Result<()> {
         self.with_mesh(|mesh| {
             let vertex_at = |slot| mesh.indices.map_or(slot as u32, |indices| indices.at(slot));
             kernel::with_corner_tangents(context, mesh, options, &mut |slot, tangent| {
-                split.add(slot, vertex_at(slot), tangent)
+                visit(slot, vertex_at(slot), tangent)
             })
-        })?;
-        super::cook::release_growth(context, held);
-        let Split { tangents, copies, moves, .. } = split;
-        let tangents = Attribute::from_packed(tangents.as_flattened(), 4).inspect(move |_| drop(tangents))?;
-        if !copies.is_empty() || self.primitive == Primitive::TriangleStrip {
-            let (mut corners, mut sources) = (self.corner_vertices()?, collected(0..tangents.len() as u32)?);
-            moves.into_iter().for_each(|[slot, copy]| corners[slot as usize] = copy);
-            copies.into_iter().for_each(|((source, _), copy)| sources[copy as usize] = source);
-            let index = Indices::narrowest(corners);
-            *self = self.gather(&sources)?;
-            self.index = Some(index);
-            self.become_list();
+        })
+    }
+
+    /// After new normals, makes the tangents again as they were made before. Without texture coordinates they only turn.
+    pub(super) fn remake_tangents(&mut self, context: &mut Context) -> Result<()> {
+        if self.required(TANGENT).is_err() {
+            Ok(())
+        } else if self.required(UV).is_err() {
+            self.repair_tangents(context, true)
+        } else if let Some(options) = self.vertex_tangent_options {
+            self.compute_tangents(context, &options)
+        } else {
+            self.compute_mikktspace_tangents(context, &self.tangent_convention()?)
         }
-        if !self.has_attribute(TANGENT) {
-            self.set_attribute(TANGENT, tangents);
+    }
+
+    /// The options that give the handedness which most of its tangents have. A normal map was baked against that.
+    pub(super) fn tangent_convention(&self) -> Result<TangentOptions> {
+        let (Ok(uvs), Ok(tangents)) = (self.required(UV), self.required(TANGENT)) else {
+            return Ok(TangentOptions::default());
+        };
+        let (uvs, tangents) = (uvs.try_view()?, tangents.try_view()?);
+        let vote = |triangle: [u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| Vec2::from(uvs.stream().item(vertex as usize)));
+            let agreement = (b - a).perp_dot(c - a) * tangents.stream().item::<4>(triangle[0] as usize)[3];
+            i32::from(agreement > 0.0) - i32::from(agreement < 0.0)
+        };
+        let votes: i32 = self.triangles().step_by(self.triangle_count() / 1024 + 1).map(vote).sum();
+        Ok(TangentOptions::default().gltf_sign(votes < 0))
+    }
+
+    /// What each of its tangents needs, if it has tangents and normals.
+    fn tangent_repairs(&self) -> Result<Vec<Repair>> {
+        let (Ok(normals), Ok(tangents)) = (self.required(NORMAL), self.required(TANGENT)) else {
+            return Ok(Vec::new());
+        };
+        let (normals, tangents) = (normals.try_view()?, tangents.try_view()?);
+        let repair = |vertex| Repair::of(tangents.stream().item(vertex).into(), normals.stream().vec3(vertex));
+        collected((0..self.vertex_count()).map(repair))
+    }
+
+    /// Whether any of its tangents are worth keeping, and how many are not fit for use as they are.
+    pub(crate) fn tangent_health(&self) -> Result<(bool, usize)> {
+        let repairs = self.tangent_repairs()?;
+        let unfit = repairs.iter().filter(|&&repair| repair != Repair::Nothing).count();
+        Ok((repairs.iter().any(|&repair| repair != Repair::Replacement), unfit))
+    }
+
+    /// Keeps the tangents that are fit for use, and mends the others. `exactly` leaves none leaning at all.
+    pub(super) fn repair_tangents(&mut self, context: &mut Context, exactly: bool) -> Result<()> {
+        let repairs = self.tangent_repairs()?;
+        if !exactly && repairs.iter().all(|&repair| repair == Repair::Nothing) {
             return Ok(());
         }
-        self.compute_attribute(TANGENT, 4, |_, mut output| output.copy_from(tangents.view().stream()))
+        let mut made = repeated(None, repairs.len())?;
+        if self.required(UV).is_ok() && repairs.contains(&Repair::Replacement) {
+            self.for_each_corner_tangent(context, &self.tangent_convention()?, &mut |_, vertex, tangent| {
+                made[vertex as usize].get_or_insert(Vec4::from(tangent));
+                Ok(())
+            })?;
+        }
+        let (normals, own) = (self.required(NORMAL)?.try_view()?, self.required(TANGENT)?.try_view()?);
+        let repaired = collected(repairs.iter().enumerate().map(|(vertex, repair)| {
+            let normal = normals.stream().vec3(vertex).normalize_or(Vec3::Z);
+            let own = Vec4::from(own.stream().item(vertex));
+            match *repair {
+                Repair::Nothing if exactly => own.truncate().reject_from_normalized(normal).normalize().extend(own.w),
+                Repair::Nothing => own,
+                Repair::Straightening(tangent) => tangent,
+                Repair::Replacement => made[vertex].unwrap_or_else(|| any_tangent(normal)),
+            }
+            .to_array()
+        }))?;
+        drop((normals, own));
+        self.set_attribute(TANGENT, Attribute::from_packed(repaired.as_flattened(), 4)?);
+        Ok(())
     }
 
     fn check_tangent_inputs(&self) -> Result<()> {
@@ -79,36 +188,6 @@ impl Geometry {
     }
 }
 
-/// Gives each vertex its first corner's tangent, and a copy for each other tangent.
-struct Split {
-    /// One for each vertex, then for each copy.
-    tangents: Vec<[f32; 4]>,
-    is_used: Vec<bool>,
-    /// The copy of a vertex for the bits of a tangent.
-    copies: HashMap<(u32, [u32; 4]), u32>,
-    /// The slot of each corner that has a copy, and that copy.
-    moves: Vec<[u32; 2]>,
-}
-
-impl Split {
-    fn new(vertex_count: usize, unused: [f32; 4]) -> Result<Self> {
-        let tangents = repeated(unused, vertex_count)?;
-        Ok(Self { tangents, is_used: repeated(false, vertex_count)?, copies: HashMap::new(), moves: Vec::new() })
-    }
-
-    fn add(&mut self, slot: usize, vertex: u32, tangent: [f32; 4]) -> Result<()> {
-        let own = &mut self.tangents[vertex as usize];
-        *own = if std::mem::replace(&mut self.is_used[vertex as usize], true) { *own } else { tangent };
-        if *own == tangent {
-            return Ok(());
-        }
-        let room = self.copies.try_reserve(1).and(self.moves.try_reserve(1)).and(self.tangents.try_reserve(1));
-        room.map_err(|_| exhausted())?;
-        let copy = *self.copies.entry((vertex, tangent.map(f32::to_bits))).or_insert_with(|| {
-            self.tangents.push(tangent);
-            self.tangents.len() as u32 - 1
-        });
-        self.moves.push([slot as u32, copy]);
-        Ok(())
-    }
+fn any_tangent(normal: Vec3) -> Vec4 {
+    normal.normalize_or(Vec3::Z).any_orthonormal_vector().extend(1.0)
 }

@@ -2,6 +2,7 @@
 
 mod sparse;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -219,32 +220,48 @@ impl Attribute {
 
     /// Lends the items for writing. An interleaved attribute lends a copy, and takes it back afterwards.
     pub fn edit<R>(&mut self, edit: impl FnOnce(StreamMut<'_>) -> Result<R>) -> Result<R> {
-        self.expand()?;
+        self.edit_range(0..self.len(), edit)
+    }
+
+    /// As [`edit`](Self::edit), for a run of the items, which the stream numbers from 0. A renderer uploads only those.
+    pub fn edit_range<R>(&mut self, items: Range<usize>, edit: impl FnOnce(StreamMut<'_>) -> Result<R>) -> Result<R> {
         if self.interleaved_buffer().is_none() {
-            return self.write(edit);
+            return self.write_range(items, edit)?;
         }
-        let mut copy = self.to_planar()?;
+        self.check_range(&items)?;
+        let mut copy = Self::from_stream(self.view().stream().slice(items.clone()))?;
         let result = copy.write(edit)?;
-        self.copy_from(copy.view().stream())?;
-        Ok(result)
+        self.write_range(items, |mut run| run.copy_from(copy.view().stream()))?.map(|()| result)
     }
 
     /// Lends the items in place. `write` must not touch another handle on a shared buffer, which is locked.
     pub(crate) fn write<R>(&mut self, write: impl FnOnce(StreamMut<'_>) -> R) -> R {
-        match &mut self.source {
-            Source::Planar { storage, .. } => write(self.shape.stream_mut(storage.bytes_mut())),
-            Source::Interleaved(buffer) => buffer.write(|bytes| write(self.shape.stream_mut(bytes))),
-            Source::Sparse(_) => {
-                or_abort(self.expand());
-                self.write(write)
-            }
-        }
+        or_abort(self.write_range(0..self.len(), write))
+    }
+
+    /// As [`write`](Self::write), for a run of the items.
+    pub(crate) fn write_range<R>(&mut self, items: Range<usize>, write: impl FnOnce(StreamMut<'_>) -> R) -> Result<R> {
+        self.check_range(&items)?;
+        self.expand()?;
+        let some = (items.len() < self.len()).then(|| items.clone());
+        let write = |bytes: &mut [u8]| write(self.shape.stream_mut(bytes).slice(items));
+        Ok(match &mut self.source {
+            Source::Planar { storage, .. } => write(storage.bytes_for_writing(some)),
+            Source::Interleaved(buffer) => buffer.write(some, write),
+            Source::Sparse(_) => unreachable!("it was expanded"),
+        })
+    }
+
+    fn check_range(&self, items: &Range<usize>) -> Result<()> {
+        let len = self.len();
+        let is_inside = items.start <= items.end && items.end <= len;
+        ensure!(is_inside, IndexRange, "items {items:?} were asked for, but the attribute has {len}");
+        Ok(())
     }
 
     /// Replaces every item with those of a stream of the same length and components.
     pub fn copy_from(&mut self, source: Stream<'_>) -> Result<()> {
-        self.expand()?;
-        self.write(|mut items| items.copy_from(source))
+        self.write_range(0..self.len(), |mut items| items.copy_from(source))?
     }
 
     /// The arrays of a planar attribute of `N` components of `T`.
@@ -313,9 +330,7 @@ impl Attribute {
     /// Replaces one component of one item.
     pub fn set_component(&mut self, item: usize, component: usize, value: f32) -> Result<()> {
         self.check_inside(item, component)?;
-        self.expand()?;
-        self.write(|mut items| items.set(item, component, value));
-        Ok(())
+        self.write_range(item..item + 1, |mut one| one.set(0, component, value))
     }
 
     fn check_inside(&self, item: usize, component: usize) -> Result<()> {
@@ -397,6 +412,12 @@ impl AttributeView<'_> {
     /// The version of these values.
     pub fn version(&self) -> u64 {
         self.storage().version()
+    }
+
+    /// The runs of items that were written after a version, if that is known. Asking starts the record.
+    #[cfg(feature = "render")]
+    pub(crate) fn changes_since(&self, version: Option<u64>) -> Option<Vec<Range<usize>>> {
+        self.storage().changes_since(version)
     }
 
     /// All the storage's bytes, as a renderer uploads them.

@@ -190,8 +190,33 @@ pub unsafe extern "C" fn meshlane_geometry_edit_attribute(
             if !item_count.is_null() {
                 *borrow_mut(item_count, "item_count")? = attribute.len();
             }
-            attribute.expand()?;
-            *stream = attribute.write(|items| meshlane_stream_mut::describing(items.layout()));
+            *stream =
+                attribute.write_range(0..attribute.len(), |items| meshlane_stream_mut::describing(items.layout()))?;
+            Ok(())
+        })
+    }
+}
+
+/// As `meshlane_geometry_edit_attribute`, for `count` items from `first`, which the stream numbers from 0. Write no
+/// others: a renderer uploads only these.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_geometry_edit_attribute_range(
+    context: *mut meshlane_context,
+    geometry: *mut meshlane_geometry,
+    name: *const c_char,
+    first: usize,
+    count: usize,
+    stream: *mut meshlane_stream_mut,
+) -> meshlane_status {
+    let call = "meshlane_geometry_edit_attribute_range";
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_geometry::writing(context, call, geometry, Write::Loan, |_, geometry| {
+            let name = text(name, "name")?;
+            let stream = borrow_mut(stream, "stream")?;
+            let attribute = geometry.attribute_mut(name).ok_or_else(|| missing(name))?;
+            let items = first..first.saturating_add(count);
+            *stream = attribute.write_range(items, |items| meshlane_stream_mut::describing(items.layout()))?;
             Ok(())
         })
     }

@@ -9,8 +9,11 @@ use crate::ffi::status::meshlane_status;
 use crate::geometry::WeldOptions;
 use crate::units::meters;
 
-/// Sets the normal attribute from the triangles, weighted by area. Faces join by index, so a texture seam stays a seam.
-/// Here and in the calls below, tangents and the normals of morph targets are left as they were, and so go stale.
+/// Sets smooth normals. Faces join wherever their positions are equal, so a texture seam does not show. Each side of a
+/// two-sided sheet has its own normal: where the sides share vertices, copies are added at the end. For normals that join
+/// by index, give the geometry's streams to `meshlane_vertex_normals`.
+///
+/// Here and in the calls below, tangents are made again, and every morph target gets what the geometry gets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals(
     context: *mut meshlane_context,
@@ -21,22 +24,6 @@ pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals(
     unsafe {
         meshlane_geometry::changing(context, call, geometry, |context, geometry| {
             geometry.compute_vertex_normals(context)
-        })
-    }
-}
-
-/// `meshlane_geometry_compute_vertex_normals`, with options that can close seams.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn meshlane_geometry_compute_vertex_normals_with(
-    context: *mut meshlane_context,
-    geometry: *mut meshlane_geometry,
-    options: *const meshlane_normal_options,
-) -> meshlane_status {
-    let call = "meshlane_geometry_compute_vertex_normals_with";
-    // SAFETY: the caller vouches for the memory.
-    unsafe {
-        meshlane_geometry::changing(context, call, geometry, |context, geometry| {
-            geometry.compute_vertex_normals_with(context, &meshlane_normal_options::read(options)?)
         })
     }
 }
@@ -107,8 +94,8 @@ pub unsafe extern "C" fn meshlane_geometry_compute_mikktspace_tangents(
 }
 
 /// Makes an indexed copy with the fewest vertices that hold the normals and tangents of `meshlane_cook`, and every other
-/// attribute and morph target exactly as it was. Triangles keep their order and their groups. Morph targets that have
-/// normals or tangents get new ones along with the geometry's. Lines and points are refused.
+/// attribute and morph target exactly as it was. Triangles keep their order and their groups. Where its normals
+/// stay, so do its own tangents: only broken ones are made again. Lines and points are refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_cook(
     context: *mut meshlane_context,
@@ -124,19 +111,34 @@ pub unsafe extern "C" fn meshlane_geometry_cook(
     }
 }
 
-/// By default values must be equal. A grid of 1e-4 is three.js's mergeVertices.
+/// By default vertices join when they differ only by an exporter's rounding: no triangle collapses, and the mesh's scale
+/// does not matter. Joints, weights and morph offsets must always be equal.
 #[repr(C)]
 pub struct meshlane_geometry_weld_options {
     /// `sizeof` this struct, in bytes.
     pub struct_size: u32,
-    /// A `MESHLANE_WELD_` value. The grid by default.
+    /// A `MESHLANE_WELD_` value: how `tolerance` is applied. The grid by default.
     pub rule: u32,
-    /// For every attribute, in its own unit. 0 by default.
+    /// Above 0: for every attribute, in its own unit. A grid of 1e-4 is three.js's mergeVertices.
     pub tolerance: f64,
     /// With MESHLANE_WELD_DISTANCE, how far apart positions can be, in metres. By default the tolerance.
     pub distance: f32,
-    /// Ignored: vertices whose morph targets differ are always kept apart.
-    pub morph_targets: u32,
+    /// Not 0: a tolerance of 0 joins only equal values.
+    pub exact: u32,
+}
+
+impl meshlane_geometry_weld_options {
+    pub(in crate::ffi) unsafe fn read(options: *const Self) -> crate::Result<WeldOptions> {
+        // SAFETY: the caller vouches for the memory.
+        let Self { rule, tolerance, distance, exact, .. } = unsafe { read_options(options) }?;
+        let default = WeldOptions::default();
+        let options = if tolerance == 0.0 && exact == 0 { default } else { default.tolerance(tolerance) };
+        match (rule, if distance == 0.0 { tolerance as f32 } else { distance }) {
+            (MESHLANE_WELD_GRID, _) | (MESHLANE_WELD_DISTANCE, 0.0) => Ok(options),
+            (MESHLANE_WELD_DISTANCE, distance) => Ok(options.distance(meters(distance))),
+            _ => Err(error!(Argument, "options.rule is {rule}, which is no MESHLANE_WELD_ value")),
+        }
+    }
 }
 
 /// Makes an indexed copy in which vertices that agree on every attribute are one. Vertices are numbered by first use,
@@ -151,16 +153,7 @@ pub unsafe extern "C" fn meshlane_geometry_weld(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::deriving(context, "meshlane_geometry_weld", geometry, result, |context, from| {
-            let meshlane_geometry_weld_options { rule, tolerance, distance, .. } = read_options(options)?;
-            let grid = WeldOptions::default().tolerance(tolerance);
-            let options = match rule {
-                MESHLANE_WELD_GRID => grid,
-                MESHLANE_WELD_DISTANCE => {
-                    grid.distance(meters(if distance == 0.0 { tolerance as f32 } else { distance }))
-                }
-                other => return Err(error!(Argument, "options.rule is {other}, which is no MESHLANE_WELD_ value")),
-            };
-            from.weld(context, &options)
+            from.weld(context, &meshlane_geometry_weld_options::read(options)?)
         })
     }
 }

@@ -23,6 +23,8 @@ pub struct meshlane_diagnostics {
     pub unused_vertices: usize,
     /// Vertices with a NaN or an infinity in any attribute or morph target.
     pub non_finite_vertices: usize,
+    /// Closed shells whose faces look inward, and that are no cavity of another.
+    pub inside_out_shells: usize,
 }
 
 /// Counts a geometry's defects. Edges are paired by position, so a texture seam or a missing index does not open them.
@@ -45,6 +47,7 @@ pub unsafe extern "C" fn meshlane_geometry_diagnose(
                 duplicate_vertices: found.duplicate_vertices,
                 unused_vertices: found.unused_vertices,
                 non_finite_vertices: found.non_finite_vertices,
+                inside_out_shells: found.inside_out_shells,
             };
             write_sized(diagnostics, &filled, "diagnostics")
         })

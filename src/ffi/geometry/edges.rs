@@ -13,7 +13,8 @@ use crate::units::{meters, radians};
 #[repr(C)]
 pub struct meshlane_edge_options {
     pub struct_size: u32,
-    /// Positions within this distance on each axis are one point. 1e-4 by default; FLT_MIN joins only equal ones.
+    /// Positions within this distance on each axis are one point. FLT_MIN joins only equal ones. By default they join
+    /// as in `meshlane_geometry_weld`, which suits any scale.
     pub weld_distance: f32,
 }
 

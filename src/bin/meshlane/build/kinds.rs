@@ -94,7 +94,8 @@ fn tube(settings: &mut Settings) -> Build {
     if path.is_some() && points.is_some() {
         settings.refuse("give path for a smooth curve or points for straight segments, not both");
     }
-    let tube = read!(settings, Tube::new(); tubular_segments radius radial_segments closed);
+    let mut tube = read!(settings, Tube::new(); radius radial_segments closed);
+    tube.tubular_segments = settings.optional("tubular_segments");
     Box::new(move || match (path, points) {
         (Some(path), _) => tube.build(&CatmullRom::new(path)?.closed(tube.closed)),
         (_, Some(points)) => tube.build_through(&points),
@@ -177,8 +178,14 @@ fn convex(settings: &mut Settings) -> Build {
 }
 
 fn surface_to_weld(settings: &mut Settings) -> (PathBuf, EdgeOptions) {
-    let (file, distance): (_, Length) = (settings.required("geometry"), settings.or("weld_distance", meters(1e-4)));
-    (file, EdgeOptions::default().weld_distance(distance))
+    let file = settings.required("geometry");
+    (
+        file,
+        settings
+            .optional::<Length>("weld_distance")
+            .into_iter()
+            .fold(EdgeOptions::default(), EdgeOptions::weld_distance),
+    )
 }
 
 fn edges(settings: &mut Settings) -> Build {
