@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::disk::read_file;
-use super::image_files::MAX_IMAGE_FILE_BYTES;
+use super::disk::{MAX_IMAGE_FILE_BYTES, read_file};
 use crate::Result;
 use crate::error::ensure;
 use crate::model::images::decode_pixels;

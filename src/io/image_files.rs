@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::disk::{Staged, read_file};
+pub(super) use super::disk::MAX_IMAGE_FILE_BYTES;
+use super::disk::read_file;
+use super::staged::Staged;
 use crate::Result;
 use crate::model::images::{decode_image, encode_png};
 use crate::model::picture::Picture;
 use crate::scene::Image;
-
-pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
 
 /// Reads a PNG, JPEG, BMP, TGA or WebP file of at most 8192 x 8192 pixels in all. Its contents decide which.
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
@@ -21,7 +21,7 @@ pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
 
 /// Writes a PNG file, which appears whole or not at all.
 pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
-    Staged::commit(&[Staged::new(path.as_ref(), |output| Ok(output.write_all(&encode_png(image)?)?))?])
+    Staged::commit(&[Staged::with_bytes(path.as_ref(), &encode_png(image)?)?])
 }
 
 impl Picture {

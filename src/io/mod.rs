@@ -14,13 +14,16 @@ mod heightmap;
 mod image_files;
 mod json;
 mod looks;
+mod neighbours;
 mod obj;
+mod output;
 mod ply;
-mod read_write;
+mod read;
 mod references;
 mod staged;
 mod stl;
 mod text;
+mod write;
 mod xml3d;
 
 #[cfg(feature = "io")]
@@ -28,8 +31,9 @@ pub use font::{parse_font, read_font};
 #[cfg(feature = "io")]
 pub use heightmap::read_heightmap;
 pub use image_files::{read_image, write_png};
-pub use references::referenced_files;
+pub use read::{ReadOptions, referenced_files};
 pub use staged::cancel_writes;
+pub use write::{PendingWrite, Writer};
 
 pub use crate::animation::{Clip, Joint, Skeleton};
 pub use crate::model::images::{decode_image, encode_png};

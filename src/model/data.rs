@@ -7,6 +7,7 @@ use glam::{DMat4, DVec3};
 use super::document::Document;
 use super::far::Unrounded;
 use super::material::{Picture, SurfaceMaterial};
+use super::origin::Origin;
 use super::{FileFormat, Part, influences};
 use crate::Result;
 use crate::animation::{Clip, Skeleton, Transform};
@@ -32,6 +33,7 @@ pub struct Model {
     pub(crate) pictures: Vec<Picture>,
     pub(crate) format: Option<FileFormat>,
     pub(crate) warnings: Warnings,
+    pub(crate) origin: Origin,
     /// What the file held that no other format will.
     pub(crate) source_only: Vec<String>,
     /// The MTL files that could not be read, each with the folder that it was named from.
@@ -99,6 +101,11 @@ impl Model {
     /// The format that it was read from.
     pub fn format(&self) -> Option<FileFormat> {
         self.format
+    }
+
+    /// The other files that it was read from: materials, images and buffers, in sorted order.
+    pub fn dependencies(&self) -> &[std::path::PathBuf] {
+        &self.origin.dependencies
     }
 
     /// Each place where the scene puts a part: its number, and the matrix from its space to the world.

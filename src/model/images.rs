@@ -42,9 +42,49 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     Ok(reader)
 }
 
-/// TGA has no signature, so this checks the kind of colour map, the kind of image and the depth.
-pub(crate) fn is_tga(bytes: &[u8]) -> bool {
-    matches!(bytes.first_chunk::<18>(), Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _]))
+/// TGA has no signature, so this checks the kind of colour map, the kind of image, the depth, and that the pixels fit.
+fn is_tga(bytes: &[u8]) -> bool {
+    let Some(&[_, 0 | 1, kind @ (1..=3 | 9..=11), .., w0, w1, h0, h1, depth @ (8 | 15 | 16 | 24 | 32), _]) =
+        bytes.first_chunk::<18>()
+    else {
+        return false;
+    };
+    let pixels = u64::from(u16::from_le_bytes([w0, w1])) * u64::from(u16::from_le_bytes([h0, h1]));
+    let longest_run = if kind >= 9 { 128 } else { 1 };
+    pixels > 0 && 18 + pixels.div_ceil(longest_run) * u64::from(depth.div_ceil(8)) <= bytes.len() as u64
+}
+
+/// The extension for an image file of any size, or `None` if the bytes are no image. A signature that text could start
+/// with is not enough.
+pub(crate) fn image_extension(bytes: &[u8]) -> Result<Option<&'static str>> {
+    /// Those that are carried but not decoded, by where their signature is.
+    const CARRIED: [(usize, &[u8], &str); 11] = [
+        (0, b"\xabKTX 20\xbb\r\n\x1a\n", "ktx2"),
+        (0, b"\xabKTX 11\xbb\r\n\x1a\n", "ktx"),
+        (0, b"DDS \x7c\0\0\0", "dds"),
+        (0, b"II*\0", "tif"),
+        (0, b"MM\0*", "tif"),
+        (0, b"8BPS\0\x01", "psd"),
+        (0, b"v/1\x01\x02", "exr"),
+        (0, b"GIF87a", "gif"),
+        (0, b"GIF89a", "gif"),
+        (0, b"#?RADIANCE\n", "hdr"),
+        (4, b"ftypavif", "avif"),
+    ];
+    let has = |start: usize, signature| bytes.get(start..).is_some_and(|rest| rest.starts_with(signature));
+    if let Some(&(.., extension)) = CARRIED.iter().find(|entry| has(entry.0, entry.1)) {
+        return Ok(bytes.iter().any(|&byte| byte < b'\t').then_some(extension));
+    }
+    let Ok(mut reader) = reader(bytes) else { return Ok(None) };
+    let format = reader.format();
+    reader.no_limits();
+    // The JPEG decoder copies the file.
+    check_room(bytes.len(), 2)?;
+    let has_header = match reader.into_dimensions() {
+        Ok(_) => true,
+        Err(cause) => matches!((cause, format), (image::ImageError::Unsupported(_), Some(image::ImageFormat::Jpeg))),
+    };
+    Ok(format.filter(|_| has_header).map(|format| format.extensions_str()[0]))
 }
 
 fn malformed(cause: image::ImageError) -> crate::Error {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::arrays::{Budget, repeated};
-use super::images::{decode_image, encode_png, is_tga, pixel_count};
+use super::arrays::{Budget, collected, repeated};
+use super::images::{decode_image, encode_png, image_extension, pixel_count};
 use crate::Result;
 use crate::error::ensure;
 use crate::scene::Image;
@@ -13,7 +13,7 @@ use crate::scene::Image;
 pub(crate) enum Picture {
     Encoded {
         name: String,
-        bytes: Arc<[u8]>,
+        bytes: Arc<Vec<u8>>,
     },
     Decoded(Arc<Image>),
     /// Red, green, blue and alpha from other pictures, or else 255: glTF packs what MTL keeps apart.
@@ -44,11 +44,15 @@ impl Channel {
 
 impl Picture {
     /// What is read here gets copied into outputs, so it must be an image.
-    pub fn encoded(name: &str, bytes: &[u8]) -> Result<Self> {
-        // TGA has no signature, so its extension is enough.
-        let is_tga = is_tga(bytes) || name.to_ascii_lowercase().ends_with(".tga");
-        ensure!(is_tga || image::guess_format(bytes).is_ok(), Unsupported, "{name:?} is not an image");
+    pub fn from_file(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        ensure!(image_extension(&bytes)?.is_some(), Unsupported, "{name:?} is not an image");
         Ok(Self::Encoded { name: name.to_owned(), bytes: bytes.into() })
+    }
+
+    /// As [`from_file`](Self::from_file), for an image inside a model's file.
+    #[cfg_attr(not(feature = "fbx"), allow(dead_code))]
+    pub fn encoded(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::from_file(name, collected(bytes.iter().copied())?)
     }
 
     pub fn name(&self) -> &str {

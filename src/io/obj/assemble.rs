@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::Read;
-use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
@@ -12,15 +11,16 @@ use super::parse::{Contents, Elements, GroupStart, NONE, parse};
 use crate::Result;
 use crate::buffer::{Attribute, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
+use crate::io::references::References;
 use crate::model::arrays::{check_room, check_room_at, collected, planar, push, repeated, reserve};
 use crate::model::{Model, Part};
 use crate::scene::Color;
 use crate::warning::WarningKind;
 
-pub(in crate::io) fn read(input: impl Read, folder: Option<&Path>) -> Result<Model> {
+pub(in crate::io) fn read(input: impl Read, references: &mut References<'_>) -> Result<Model> {
     let mut contents = parse(input)?;
     let mut model = Model { warnings: std::mem::take(&mut contents.warnings), ..Model::default() };
-    let mut library = Library::read(&contents.libraries, folder, &mut model)?;
+    let mut library = Library::read(&contents.libraries, references, &mut model)?;
     linearize(&mut contents.colors, &mut model);
 
     let mut objects = std::mem::take(&mut contents.objects);

@@ -1,7 +1,6 @@
 //! Wavefront OBJ and MTL.
 
 mod assemble;
-mod companions;
 mod map;
 mod mtl;
 mod parse;
@@ -10,7 +9,6 @@ mod write;
 mod write_mtl;
 
 pub(super) use assemble::read;
-pub(super) use companions::Companions;
 pub(super) use mtl::follow_references;
 pub(super) use polygon::Cutter;
 pub(super) use write::write;

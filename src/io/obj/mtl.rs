@@ -1,15 +1,12 @@
 //! Reading MTL. Nothing in it is fatal: the geometry is of use without its materials.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
 
-use super::companions::absolute;
 use super::map::MapStatement;
-use crate::Result;
 use crate::error::{ensure, error};
-use crate::io::disk::{open, read_file, resolve_reference};
-use crate::io::image_files::MAX_IMAGE_FILE_BYTES;
+use crate::io::disk::resolved;
 use crate::io::looks::Looks;
+use crate::io::references::{DataFile, Folders, References, warn_of_unread};
 use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::model::Model;
 use crate::model::arrays::push;
@@ -18,16 +15,17 @@ use crate::model::material::{Map, Picture, Statement, SurfaceMaterial, roughness
 use crate::model::picture::Channel;
 use crate::scene::{Color, PolygonOffset, Shading};
 use crate::warning::WarningKind;
+use crate::{ErrorKind, Result};
 
+const MAX_BYTES: u64 = 1 << 30;
 const MAX_LIBRARIES: usize = 1024;
 /// Far more than the format has keywords.
 const MAX_STATEMENTS: usize = 64;
 
 /// The materials that an OBJ file can name.
-#[derive(Default)]
-pub(super) struct Library {
+pub(super) struct Library<'r, 'a> {
+    references: &'r mut References<'a>,
     surfaces: HashMap<String, usize>,
-    pictures: HashMap<PathBuf, usize>,
     current: Option<Draft>,
     /// The pictures that were packed from these channels.
     packed: HashMap<[Option<(usize, Channel)>; 4], usize>,
@@ -63,44 +61,56 @@ impl Scalar {
     }
 }
 
-impl Library {
-    pub fn read(references: &[String], folder: Option<&Path>, model: &mut Model) -> Result<Self> {
-        let mut library = Self { complete: true, ..Self::default() };
+impl<'r, 'a> Library<'r, 'a> {
+    pub fn read(lines: &[String], references: &'r mut References<'a>, model: &mut Model) -> Result<Self> {
+        let folders = references.folders().clone();
+        let mut library = Self {
+            references,
+            surfaces: HashMap::new(),
+            current: None,
+            packed: HashMap::new(),
+            looks: HashMap::new(),
+            complete: true,
+        };
         let mut seen = HashSet::new();
-        let references: Vec<_> = references.iter().filter(|&reference| seen.insert(reference)).collect();
-        let count = references.len();
-        ensure!(count <= MAX_LIBRARIES, Limit, "there are {count} material libraries; the limit is {MAX_LIBRARIES}");
+        let references: Vec<_> = lines.iter().filter(|&line| seen.insert(line)).take(MAX_LIBRARIES + 1).collect();
+        ensure!(references.len() <= MAX_LIBRARIES, Limit, "there are more than {MAX_LIBRARIES} material libraries");
         let mut done = HashSet::new();
         for reference in references {
             // The format lists several names on a line, but programs also write one name with spaces in it.
             let is_list = reference.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
             let names = if is_list { reference.split_whitespace().collect() } else { vec![unquoted(reference)] };
             for name in names.into_iter().take(MAX_LIBRARIES) {
-                let outcome = resolve_reference(folder, name).and_then(|path| {
-                    if done.insert(path.canonicalize()?) { library.read_file(&path, model) } else { Ok(()) }
-                });
-                if let Err(error) = outcome {
-                    library.complete = false;
-                    let missing = folder.and_then(absolute).map(|folder| (folder, name.to_owned()));
-                    model.missing_libraries.extend(missing);
-                    model.warnings.add(WarningKind::MissingFile, format!("a material library was not read: {error}"));
+                match library.references.data_from(&folders, name, MAX_BYTES) {
+                    Ok(file) if done.insert(file.identity.clone()) => library.read_file(&file, model)?,
+                    Ok(_) => {}
+                    Err(error) => {
+                        library.complete = false;
+                        model.missing_libraries.extend(folders.first().map(|folder| (resolved(folder), name.into())));
+                        warn_of_unread(&mut model.warnings, "a material library was not read", error)?;
+                    }
                 }
             }
         }
         Ok(library)
     }
 
-    fn read_file(&mut self, path: &Path, model: &mut Model) -> Result<()> {
-        let name = path.file_name().unwrap_or_default().display();
-        let outcome = for_each_line(open(path)?.0, |line, number| {
-            ensure!(model.surfaces.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
-            if let Err(error) = self.statement(Words(line), path.parent(), model) {
-                model.warnings.add(WarningKind::Approximated, at_line(error, number).within(&name).to_string());
+    fn read_file(&mut self, file: &DataFile, model: &mut Model) -> Result<()> {
+        let outcome = for_each_line(&file.bytes[..], |line, number| {
+            let Err(error) = self.statement(Words(line), &file.folders, model) else { return Ok(()) };
+            match error.kind() {
+                ErrorKind::Io | ErrorKind::Unsupported | ErrorKind::OutOfMemory => {
+                    warn_of_unread(&mut model.warnings, format_args!("{}: line {number}", file.name), error)
+                }
+                _ if model.surfaces.len() > MAX_PARTS => Err(error),
+                _ => {
+                    model.warnings.add(WarningKind::Ignored, at_line(error, number).within(&file.name).to_string());
+                    Ok(())
+                }
             }
-            Ok(())
         });
         self.finish_material(model);
-        outcome.map_err(|error| error.within(name))
+        outcome.map_err(|error| error.within(&file.name))
     }
 
     /// The surface of this name. One that no library defines is plain, and keeps the name.
@@ -114,7 +124,7 @@ impl Library {
         })
     }
 
-    fn statement(&mut self, mut words: Words<'_>, folder: Option<&Path>, model: &mut Model) -> Result<()> {
+    fn statement(&mut self, mut words: Words<'_>, folders: &Folders, model: &mut Model) -> Result<()> {
         if words.at_end() {
             return Ok(());
         }
@@ -123,6 +133,7 @@ impl Library {
             self.finish_material(model);
             let name = words.required_name();
             model.surfaces.push(SurfaceMaterial { is_from_mtl: true, ..SurfaceMaterial::plain(&name) });
+            ensure!(model.surfaces.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
             self.current = Some(Draft { surface: model.surfaces.len() - 1, ..Draft::default() });
             self.surfaces.insert(name, model.surfaces.len() - 1);
             return Ok(());
@@ -134,7 +145,7 @@ impl Library {
         let is_plain = keyword.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
         ensure!(is_plain, Parse, "{} is not a keyword", quoted(&keyword));
         if keyword.starts_with(b"map_") || matches!(&keyword[..], b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
-            return self.map(line, folder, model);
+            return self.map(line, folders, model);
         }
         let Some(draft) = &mut self.current else { return Ok(()) };
         let surface = &mut model.surfaces[draft.surface];
@@ -159,13 +170,13 @@ impl Library {
         Ok(())
     }
 
-    fn map(&mut self, mut words: Words<'_>, folder: Option<&Path>, model: &mut Model) -> Result<()> {
+    fn map(&mut self, mut words: Words<'_>, folders: &Folders, model: &mut Model) -> Result<()> {
         let keyword = String::from_utf8_lossy(words.word()).into_owned();
         let text = words.required_name();
         let statement = MapStatement::new(&text);
         let mut picture = Err(error!(Parse, "the map names no image"));
         for (attempt, name) in statement.names().into_iter().enumerate() {
-            let found = self.picture(name, folder, model);
+            let found = self.references.picture_from(folders, unquoted(name), model);
             if attempt == 0 || found.is_ok() {
                 picture = found;
             }
@@ -173,7 +184,8 @@ impl Library {
                 break;
             }
         }
-        if let (Err(_), Some(draft), missing_from @ Some(_)) = (&picture, &self.current, folder.and_then(absolute)) {
+        if let (Err(_), Some(draft), missing_from @ Some(_)) = (&picture, &self.current, folders.first().map(resolved))
+        {
             let unread = Statement { text: format!("{keyword} {text}"), picture: None, is_mapped: true, missing_from };
             keep(&mut model.surfaces[draft.surface], unread)?;
         }
@@ -279,28 +291,16 @@ impl Library {
     fn looks(&mut self, picture: usize, model: &Model) -> Looks {
         *self.looks.entry(picture).or_insert_with(|| Looks::of(&model.pictures[picture]))
     }
-
-    fn picture(&mut self, reference: &str, folder: Option<&Path>, model: &mut Model) -> Result<usize> {
-        let path = resolve_reference(folder, unquoted(reference))?;
-        let key = path.canonicalize()?;
-        if let Some(&picture) = self.pictures.get(&key) {
-            return Ok(picture);
-        }
-        let bytes = read_file(&path, MAX_IMAGE_FILE_BYTES)?;
-        model.pictures.push(Picture::encoded(&path.file_name().unwrap_or_default().to_string_lossy(), &bytes)?);
-        self.pictures.insert(key, model.pictures.len() - 1);
-        Ok(model.pictures.len() - 1)
-    }
 }
 
 /// Reads the materials that an OBJ file names, and nothing else of it.
-pub(in crate::io) fn follow_references(input: impl std::io::Read, folder: Option<&Path>) -> Result<()> {
-    let mut references = Vec::new();
+pub(in crate::io) fn follow_references(input: impl std::io::Read, references: &mut References<'_>) -> Result<()> {
+    let mut lines = Vec::new();
     let scanned = for_each_line(input, |line, _| {
         let mut words = Words(line);
-        if words.word().eq_ignore_ascii_case(b"mtllib") { push(&mut references, words.required_name()) } else { Ok(()) }
+        if words.word().eq_ignore_ascii_case(b"mtllib") { push(&mut lines, words.required_name()) } else { Ok(()) }
     });
-    Library::read(&references, folder, &mut Model::default()).and(scanned)
+    Library::read(&lines, references, &mut Model::default()).and(scanned)
 }
 
 fn keep(surface: &mut SurfaceMaterial, statement: Statement) -> Result<()> {

@@ -5,11 +5,11 @@ use std::io::Write;
 
 use glam::{Affine2, Vec2};
 
-use super::Companions;
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
+use crate::io::output::Output;
 use crate::io::text::{one_line, push_floats, push_integer};
 use crate::model::Model;
 use crate::model::arrays::Budget;
@@ -18,19 +18,22 @@ use crate::model::material::{SurfaceMaterial, rounded_srgb};
 use crate::model::part::{MaterialRun, corners_per_element, runs};
 use crate::warning::Warnings;
 
-pub(in crate::io) fn write(
-    model: &Model,
-    output: &mut dyn Write,
-    companions: Option<&mut Companions<'_>>,
-    warnings: &mut Warnings,
-) -> Result<()> {
+pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mut Warnings) -> Result<()> {
     // OBJ cannot unset a material, so parts without one use a plain one, which comes last.
     let plain = SurfaceMaterial::plain("default");
     let surfaces: Vec<_> = model.surfaces.iter().chain([&plain]).collect();
     let names = distinct_names(&surfaces);
-    writeln!(output, "# meshlane")?;
+    model.start_flattening("OBJ", warnings)?;
+    model.check_readable()?;
+    let placed: Vec<_> = model.placements().collect();
+    let used = placed.iter().flat_map(|at| runs(&at.part.geometry).into_iter().map(|run| at.part.surface_of(&run)));
+    let uses_plain = used.skip_while(Option::is_none).any(|surface| surface.is_none());
+    let count = model.surfaces.len() + usize::from(uses_plain);
+    let Output { bytes: output, side_files } = output;
+    let beside = side_files.as_mut().filter(|_| count > 0);
     let library =
-        companions.as_deref().filter(|_| !model.surfaces.is_empty()).map(Companions::library_name).transpose()?;
+        beside.map(|beside| write_library(model, &surfaces[..count], &names, beside, warnings)).transpose()?;
+    writeln!(output, "# meshlane")?;
     match &library {
         _ if model.surfaces.is_empty() => {}
         Some(library) => writeln!(output, "mtllib {library}")?,
@@ -38,15 +41,13 @@ pub(in crate::io) fn write(
     }
     // After ours, so that the real materials take the place of the plain ones once the file is back.
     for (folder, name) in &model.missing_libraries {
-        if companions.as_ref().is_some_and(|beside| beside.are_in(folder)) && library.as_ref() != Some(name) {
+        if side_files.as_ref().is_some_and(|beside| beside.folder() == *folder) && library.as_ref() != Some(name) {
             writeln!(output, "mtllib {}", one_line(name))?;
         }
     }
 
-    let (mut written, mut current, mut uses_plain) = ([0; 3], None, false);
-    model.start_flattening("OBJ", warnings)?;
-    model.check_readable()?;
-    let placed: Vec<_> = model.placements().collect();
+    let mut written = [0; 3];
+    let mut current = None;
     let mut budget = Budget::new(0, 0).times(STREAMED);
     for (number, placement) in placed.iter().enumerate() {
         let (part, geometry) = (placement.part, placement.in_world()?);
@@ -93,14 +94,10 @@ pub(in crate::io) fn write(
             }
             if let Some(surface) = surface {
                 writeln!(output, "usemtl {}", names[surface])?;
-                (current, uses_plain) = (Some(surface), uses_plain || surface == model.surfaces.len());
+                current = Some(surface);
             }
             write_elements(&geometry, run.slots, [position, uv, normal], output)?;
         }
-    }
-    if let (Some(companions), Some(library)) = (companions, library) {
-        let count = model.surfaces.len() + usize::from(uses_plain);
-        write_library(model, &surfaces[..count], &names, &library, companions, warnings)?;
     }
     Ok(())
 }

@@ -5,12 +5,12 @@ use std::io::Write;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::Companions;
 use crate::Result;
-use crate::io::encode_png;
+use crate::io::output::SideFiles;
 use crate::io::text::{one_line, push_floats};
 use crate::model::Model;
 use crate::model::arrays::{Budget, collected};
+use crate::model::images::{encode_png, image_extension};
 use crate::model::material::{Map, SurfaceMaterial, rounded_srgb};
 use crate::model::picture::{Channel, decoding_budget};
 use crate::scene::{Image, Shading, Wrap};
@@ -28,7 +28,7 @@ type Extract = (Channel, Option<u32>);
 
 struct Library<'a, 'c> {
     model: &'a Model,
-    companions: &'a mut Companions<'c>,
+    side_files: &'a mut SideFiles<'c>,
     warnings: &'a mut Warnings,
     files: HashMap<(usize, Option<Extract>), Option<String>>,
     budget: Budget,
@@ -39,16 +39,15 @@ pub(super) fn write_library(
     model: &Model,
     surfaces: &[&SurfaceMaterial],
     names: &[String],
-    file: &str,
-    companions: &mut Companions<'_>,
+    side_files: &mut SideFiles<'_>,
     warnings: &mut Warnings,
-) -> Result<()> {
+) -> Result<String> {
     // One image is held at a time.
     let budget = decoding_budget(&model.pictures).times(16);
-    let mut library = Library { model, companions, warnings, files: HashMap::new(), budget, text: Vec::new() };
+    let mut library = Library { model, side_files, warnings, files: HashMap::new(), budget, text: Vec::new() };
     surfaces.iter().zip(names).try_for_each(|(surface, name)| library.material(surface, name))?;
-    let Library { companions, text, .. } = library;
-    companions.stage(file, &text)
+    let Library { side_files, text, .. } = library;
+    side_files.add("mtl", &text)
 }
 
 impl Library<'_, '_> {
@@ -73,7 +72,7 @@ impl Library<'_, '_> {
             self.maps(surface)?;
         }
         for statement in &surface.statements {
-            if statement.missing_from.as_ref().is_some_and(|folder| !self.companions.are_in(folder)) {
+            if statement.missing_from.as_ref().is_some_and(|folder| self.side_files.folder() != *folder) {
                 continue;
             }
             let text = one_line(&statement.text.replace(char::is_control, " "));
@@ -168,11 +167,7 @@ impl Library<'_, '_> {
                 }
             },
         };
-        let staged = bytes.map(|bytes| {
-            let extension = image::guess_format(&bytes).map_or("tga", |format| format.extensions_str()[0]);
-            let name = self.companions.next_image_name(extension)?;
-            self.companions.stage(&name, &bytes).map(|()| name)
-        });
+        let staged = bytes.map(|bytes| self.side_files.add_numbered(image_extension(&bytes)?.unwrap_or("bin"), &bytes));
         let name = staged.transpose()?;
         self.files.insert((number, extract), name.clone());
         Ok(name)

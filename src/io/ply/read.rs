@@ -1,7 +1,6 @@
 //! Reading PLY into a model of one part.
 
 use std::io::Read;
-use std::path::Path;
 
 use glam::DVec3;
 
@@ -15,23 +14,23 @@ use crate::geometry::{
 };
 use crate::io::disk::read_all;
 use crate::io::obj::Cutter;
-use crate::io::references::resolve_reference;
+use crate::io::references::{References, warn_of_unread};
 use crate::io::text::narrowed;
 use crate::model::arrays::{collected, planar, push, repeated, reserve};
 use crate::model::far::FarPositions;
-use crate::model::material::{Map, Picture, SurfaceMaterial};
+use crate::model::material::{Map, SurfaceMaterial};
 use crate::model::{Model, Part};
 use crate::scene::{Color, Wrap};
 use crate::warning::WarningKind;
 use crate::{Context, Result};
 
 /// Looks up the texture that a file names, and reads no more of it.
-pub(in crate::io) fn follow_references(input: impl Read, folder: Option<&Path>) -> Result<()> {
+pub(in crate::io) fn follow_references(input: impl Read, references: &mut References<'_>) -> Result<()> {
     let header = Header::parse(&mut &narrowed(read_all(input, 2 * MAX_BYTES as u64)?)?[..])?;
-    header.texture.map_or(Ok(()), |(name, _)| resolve_reference(folder, &name).map(drop))
+    header.texture.map_or(Ok(()), |(name, _)| references.note(&name))
 }
 
-pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> Result<Model> {
+pub(in crate::io) fn read(input: impl Read, len: u64, references: &mut References<'_>) -> Result<Model> {
     let bytes = narrowed(read_all(input, len)?)?;
     let mut rest = &bytes[..];
     let header = Header::parse(&mut rest)?;
@@ -49,16 +48,15 @@ pub(in crate::io) fn read(input: impl Read, len: u64, folder: Option<&Path>) -> 
     let mut model = contents.finish()?;
     if let Some((name, count)) = header.texture {
         model.warnings.count(WarningKind::Ignored, count - 1, "ignored textures after the first");
-        match resolve_reference(folder, &name).and_then(|path| Picture::read(&path)) {
+        match references.picture(&name, &mut model) {
             Ok(picture) => {
-                model.pictures.push(picture);
                 model.surfaces.push(SurfaceMaterial {
-                    color_map: Some(Map::wrapped(0, Wrap::Repeat)),
+                    color_map: Some(Map::wrapped(picture, Wrap::Repeat)),
                     ..SurfaceMaterial::plain("")
                 });
                 model.parts[0].surfaces = vec![Some(0)];
             }
-            Err(cause) => model.warnings.add(WarningKind::MissingFile, format!("the texture is left out: {cause}")),
+            Err(cause) => warn_of_unread(&mut model.warnings, "the texture is left out", cause)?,
         }
     }
     Ok(model)

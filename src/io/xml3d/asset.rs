@@ -41,7 +41,7 @@ fn selects(selectors: &str, slot: &[&Element]) -> bool {
     })
 }
 
-impl Reader {
+impl Reader<'_, '_> {
     /// Draws a `<model>`, or an `<asset>` within another and those that override it.
     pub(super) fn draw_asset(&mut self, elements: &[&Element], around: &Setting) -> Result<()> {
         let bases = elements.iter().map(|element| self.bases(element)).collect::<Result<Vec<_>>>()?;

@@ -16,7 +16,7 @@ const MAX_NAME_BYTES: usize = 256;
 /// The elements that hold entries, which a `src` can lead to.
 const HOLDERS: [&str; 6] = ["data", "mesh", "material", "shader", "assetdata", "assetmesh"];
 
-impl Reader {
+impl Reader<'_, '_> {
     /// What an element's `src` gives, overridden by each of its children in turn. A value gives its one entry.
     pub(super) fn entries(&mut self, element: &Element) -> Result<Rc<Entries>> {
         if let Some(known) = self.data.get(&element.id) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
@@ -11,7 +11,7 @@ use super::MAX_DEPTH;
 use crate::Result;
 use crate::buffer::arrays::check_room;
 use crate::error::{ensure, error};
-use crate::io::disk::{read_file, resolve_reference};
+use crate::io::references::{Folders, References};
 use crate::io::text::{decode_text, quoted};
 
 /// For a document and all that it refers to, together.
@@ -28,7 +28,7 @@ pub(super) struct File {
     number: usize,
     /// How another file named it.
     name: Option<String>,
-    folder: Option<PathBuf>,
+    folders: Folders,
 }
 
 /// An element. Its tag and attribute names are in lower case and without a namespace, as a browser has them.
@@ -60,9 +60,9 @@ impl Element {
         tags.contains(&self.tag.as_str())
     }
 
-    /// The local file that a URL in it means.
-    pub fn local_file(&self, url: &str) -> Result<PathBuf> {
-        resolve_reference(self.file.folder.as_deref(), &percent_decode_str(url).decode_utf8_lossy())
+    /// Where the files that it names are looked for.
+    pub fn folders(&self) -> &Folders {
+        &self.file.folders
     }
 }
 
@@ -79,8 +79,8 @@ impl fmt::Display for Element {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Documents {
+pub(super) struct Documents<'r, 'a> {
+    pub references: &'r mut References<'a>,
     /// Each file's elements by id. Its root is under the empty one.
     files: Vec<HashMap<String, Rc<Element>>>,
     by_path: HashMap<PathBuf, usize>,
@@ -90,9 +90,13 @@ pub(super) struct Documents {
     elements: usize,
 }
 
-impl Documents {
+impl<'r, 'a> Documents<'r, 'a> {
+    pub fn new(references: &'r mut References<'a>) -> Self {
+        Self { references, files: Vec::new(), by_path: HashMap::new(), by_url: HashMap::new(), bytes: 0, elements: 0 }
+    }
+
     /// Parses a file, and returns its root.
-    pub fn add(&mut self, bytes: &[u8], name: Option<String>, folder: Option<&Path>) -> Result<Rc<Element>> {
+    pub fn add(&mut self, bytes: &[u8], name: Option<String>, folders: Folders) -> Result<Rc<Element>> {
         self.bytes += bytes.len() as u64;
         check_file_size(self.bytes)?;
         ensure!(self.files.len() < MAX_FILES, Limit, "there are more than the limit of {MAX_FILES} files");
@@ -112,7 +116,7 @@ impl Documents {
             _ => error!(Parse, "it is not well-formed XML: {:.200}", cause.to_string()),
         })?;
 
-        let file = Rc::new(File { number: self.files.len(), name, folder: folder.map(Path::to_owned) });
+        let file = Rc::new(File { number: self.files.len(), name, folders });
         self.files.push(HashMap::new());
         let root = self.convert(parsed.root_element(), &file, &line_at, 1)?;
         self.files[file.number].insert(String::new(), root.clone());
@@ -170,16 +174,13 @@ impl Documents {
         if let Some(number) = if url.is_empty() { Some(key.0) } else { self.by_url.get(&key).copied() } {
             return Ok(number);
         }
-        let path = from.local_file(url)?;
-        let canonical = path.canonicalize()?;
-        let number = match self.by_path.get(&canonical) {
+        let file =
+            self.references.data_from(from.folders(), &percent_decode_str(url).decode_utf8_lossy(), MAX_BYTES)?;
+        let number = match self.by_path.get(&file.identity) {
             Some(&number) => number,
-            None => {
-                let name = path.file_name().map(|name| name.to_string_lossy().into_owned());
-                self.add(&read_file(&path, MAX_BYTES - self.bytes)?, name, path.parent())?.file.number
-            }
+            None => self.add(&file.bytes, Some(file.name), file.folders)?.file.number,
         };
-        self.by_path.insert(canonical, number);
+        self.by_path.insert(file.identity, number);
         self.by_url.insert(key, number);
         Ok(number)
     }

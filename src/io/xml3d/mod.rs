@@ -9,11 +9,11 @@ mod tree;
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::disk::read_all;
+use super::references::References;
 use crate::Result;
 use crate::error::ensure;
 use crate::geometry::Geometry;
@@ -30,10 +30,11 @@ const MAX_DEPTH: usize = 100;
 /// stand for billions of either.
 const STEP_BYTES: usize = 64;
 
-pub(super) fn read(input: &mut dyn Read, len: u64, folder: Option<&Path>) -> Result<Model> {
+pub(super) fn read(input: &mut dyn Read, len: u64, references: &mut References<'_>) -> Result<Model> {
     check_file_size(len)?;
+    let folders = references.folders().clone();
     let mut reader = Reader {
-        documents: Documents::default(),
+        documents: Documents::new(references),
         model: Model::default(),
         budget: Budget::new(len, 32),
         open: Vec::new(),
@@ -44,9 +45,8 @@ pub(super) fn read(input: &mut dyn Read, len: u64, folder: Option<&Path>) -> Res
         geometries: HashMap::new(),
         surfaces: HashMap::new(),
         parts: HashMap::new(),
-        pictures: HashMap::new(),
     };
-    let root = reader.documents.add(&read_all(input, len)?, None, folder)?;
+    let root = reader.documents.add(&read_all(input, len)?, None, folders)?;
     reader.draw_document(&root)?;
     Ok(reader.model)
 }
@@ -55,8 +55,8 @@ pub(super) fn read(input: &mut dyn Read, len: u64, folder: Option<&Path>) -> Res
 type Identities = Vec<usize>;
 
 /// Whatever is reached more than once is made once.
-struct Reader {
-    documents: Documents,
+struct Reader<'r, 'a> {
+    documents: Documents<'r, 'a>,
     model: Model,
     budget: Budget,
     /// The elements that are being read, outermost first.
@@ -69,10 +69,9 @@ struct Reader {
     geometries: HashMap<(MeshType, Identities), Arc<Geometry>>,
     surfaces: HashMap<(Option<usize>, Identities), usize>,
     parts: HashMap<(*const Geometry, usize), usize>,
-    pictures: HashMap<PathBuf, usize>,
 }
 
-impl Reader {
+impl Reader<'_, '_> {
     /// Reads an element, refusing a cycle and too deep a nesting. An error names the innermost element.
     fn within<T>(&mut self, element: &Element, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = self.enter(element).and_then(|()| {

@@ -5,13 +5,14 @@ use super::data::words;
 use super::document::Element;
 use crate::Result;
 use crate::error::error;
+use crate::io::references::warn_of_unread;
 use crate::io::text::quoted;
-use crate::model::material::{Map, Picture, SurfaceMaterial};
+use crate::model::material::{Map, SurfaceMaterial};
 use crate::scene::{Color, Filter, Material, Sampler, Shading, Texture, TextureSource, Wrap};
 use crate::warning::WarningKind;
 use crate::xml3d::{Entries, Entry};
 
-impl Reader {
+impl Reader<'_, '_> {
     /// The model's surface for a `<material>`, or for none, with a mesh's uniforms over it.
     pub(super) fn surface(&mut self, material: Option<&Element>, uniforms: &Entries) -> Result<usize> {
         let key = (material.map(|material| material.id), uniforms.iter().map(|(_, entry)| entry.identity()).collect());
@@ -27,7 +28,7 @@ impl Reader {
         self.merge(&mut parameters, uniforms)?;
         for unused in parameters.unused_uniforms() {
             let why = "it has too few items to be a vertex attribute, and no material has such a parameter";
-            self.model.warnings.add(WarningKind::MissingFile, format!("{unused} is not used: {why}"));
+            self.model.warnings.add(WarningKind::Ignored, format!("{unused} is not used: {why}"));
         }
         self.budget.spend(1, size_of::<SurfaceMaterial>())?;
         let mut surface = SurfaceMaterial::new(parameters.to_material(&base)?);
@@ -60,8 +61,8 @@ impl Reader {
         match self.picture(element) {
             Ok(picture) => Ok(Some(Texture { sampler, ..Texture::from_output(picture.to_string()) }.into())),
             Err(error) => {
-                self.warn(element, format_args!("the texture is not used: {:.300}", error.to_string()));
-                Ok(None)
+                let what = format_args!("{element}: the texture is not used");
+                warn_of_unread(&mut self.model.warnings, what, error).map(|()| None)
             }
         }
     }
@@ -69,13 +70,8 @@ impl Reader {
     fn picture(&mut self, texture: &Element) -> Result<usize> {
         let url = texture.children.iter().find(|child| child.is(&["img"])).and_then(|image| image.get("src"));
         let url = url.ok_or_else(|| error!(Unsupported, "it holds no <img src>, and video is not supported"))?;
-        let path = texture.local_file(url)?;
-        let key = path.canonicalize()?;
-        if let Some(&known) = self.pictures.get(&key) {
-            return Ok(known);
-        }
-        self.model.pictures.push(Picture::read(&path)?);
-        Ok(*self.pictures.entry(key).or_insert(self.model.pictures.len() - 1))
+        let reference = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+        self.documents.references.picture_from(texture.folders(), &reference, &mut self.model)
     }
 }
 

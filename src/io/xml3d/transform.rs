@@ -11,7 +11,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::text::quoted;
 
-impl Reader {
+impl Reader<'_, '_> {
     /// The CSS transform in an element's `style`, or else what its `transform` refers to.
     pub(super) fn matrix(&mut self, element: &Element) -> Result<Option<DMat4>> {
         if let Some(style) = element.style("transform") {

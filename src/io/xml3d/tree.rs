@@ -41,7 +41,7 @@ fn scenes<'a>(element: &'a Element, found: &mut Vec<&'a Element>) {
     }
 }
 
-impl Reader {
+impl Reader<'_, '_> {
     pub(super) fn draw_document(&mut self, root: &Element) -> Result<()> {
         let mut roots = Vec::new();
         if root.is(&DRAWN) || root.is(&DEFINITIONS) {
