@@ -23,6 +23,8 @@ pub struct Part {
     /// Whether its format says that it is shaded flat while it has no normals, as glTF does.
     pub(crate) is_flat_without_normals: bool,
     pub(crate) lods: Vec<Lod>,
+    /// Which part of its glTF file it was read as. The writer takes the names, extras and extensions of that one.
+    pub(crate) origin: Option<u32>,
 }
 
 /// Whole triangles, segments or points that use one material.
@@ -44,6 +46,7 @@ impl Part {
             is_cooked: false,
             is_flat_without_normals: false,
             lods: Vec::new(),
+            origin: None,
         }
     }
 

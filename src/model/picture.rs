@@ -13,11 +13,29 @@ use crate::scene::Image;
 pub(crate) enum Picture {
     Encoded {
         name: String,
-        bytes: Arc<Vec<u8>>,
+        bytes: FileBytes,
     },
     Decoded(Arc<Image>),
     /// Red, green, blue and alpha from other pictures, or else 255: glTF packs what MTL keeps apart.
     Packed(Arc<[Option<(Picture, Channel)>; 4]>),
+}
+
+/// Shared bytes. Making an `Arc<[u8]>` would copy them, and abort if memory ran out.
+#[derive(Clone, Debug)]
+pub(crate) struct FileBytes(Arc<Vec<u8>>);
+
+impl From<Vec<u8>> for FileBytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
+    }
+}
+
+impl std::ops::Deref for FileBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 /// One number of a pixel.
@@ -95,7 +113,7 @@ impl Picture {
     }
 
     fn is(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Encoded { bytes: a, .. }, Self::Encoded { bytes: b, .. }) if Arc::ptr_eq(a, b))
+        matches!((self, other), (Self::Encoded { bytes: a, .. }, Self::Encoded { bytes: b, .. }) if Arc::ptr_eq(&a.0, &b.0))
     }
 }
 

@@ -19,3 +19,6 @@ mod parts;
 mod animation;
 
 mod cook;
+
+#[allow(unused_imports)]
+pub(in crate::ffi) use {animation::meshlane_animator, model::meshlane_model};
