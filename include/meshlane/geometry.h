@@ -188,8 +188,8 @@ meshlane_status meshlane_geometry_weld(struct meshlane_context *context,
 
 /* ---- Decals on a geometry ---- */
 
-/** Makes the part of a geometry inside a projector's box, without an index, with uv from the box. It has normals when
- * the geometry has and something is inside. */
+/** Makes the part of a geometry that lies inside a projector's box and faces it, without an index, with uv from the box.
+ * It has normals when the geometry has and something is inside. */
 MESHLANE_API
 meshlane_status meshlane_geometry_decal(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,

@@ -539,6 +539,9 @@ typedef struct meshlane_projector {
   double size[3];
   /** 16 numbers, column-major; NULL is identity. */
   const double *mesh_to_world;
+  /** Not all zero: the direction of the box's +z, such as a hit's normal. The image's top is toward +y; on a floor
+   * it is toward -z, and on a ceiling toward +z. An `orientation` about z then spins it. */
+  double facing[3];
 } meshlane_projector;
 
 /** A tree of boxes over a mesh's triangles, with which rays, decals and other queries visit only the triangles near
@@ -551,15 +554,23 @@ typedef struct meshlane_decal_options {
   uint32_t struct_size;
   /** Not 0: give the result in the mesh's own space, where it can move with the mesh and keeps its precision. */
   uint32_t mesh_space;
-  /** Above 0: drop triangles that turn further than this from the projector's +z. At a right angle or less, those
-   * that are edge-on go too. */
+  /** Triangles that turn further than this from the projector's +z are left out, in radians. 0 is a right angle; up
+   * to that, those that are edge-on go too. Pi keeps all, and more is an error. */
   double max_angle;
-  /** NULL, or a tree that fits the mesh as it is now. The result is the same, in a time proportional to the triangles
-   * that the box covers. Only the indices near the box are then checked. */
+  /** NULL, or a tree of the mesh. The result is the same, in a time proportional to the triangles that the box covers.
+   * Those triangles and a sample of the rest are compared with the mesh, and `MESHLANE_ERROR_MISMATCH` says that the
+   * tree needs a refit. Only their indices are checked. */
   const struct meshlane_bvh *bvh;
+  /** In a world, only instances that share a bit with it are cut. 0 is every layer. */
+  uint32_t layers;
+  /** Not 0: triangles that the box touches are not cut, so their uv runs past 0 to 1. Their vertices are the mesh's
+   * own, and are skinned and morphed exactly as the surface is. */
+  uint32_t whole_triangles;
 } meshlane_decal_options;
 
-/** Triangles without an index, in the mesh's triangle order. An absent stream is not written. */
+/** Triangles in the mesh's order. An absent stream is not written.
+ *
+ * With too little room, nothing is written or stored but the counts, so a capacity of 0 asks for the size. */
 typedef struct meshlane_decal_output {
   uint32_t struct_size;
   /** The number of items that each stream has room for. */
@@ -574,14 +585,31 @@ typedef struct meshlane_decal_output {
   struct meshlane_stream_mut uv;
   /** Four components, for the decal's own texture coordinates. They need the mesh's normals. */
   struct meshlane_stream_mut tangent;
-  /** One component, best `MESHLANE_FORMAT_U32`: the number of the mesh's triangle that the vertex lies in. */
+  /** One component, best `MESHLANE_FORMAT_U32`: the number of a triangle of the mesh that the vertex lies in. */
   struct meshlane_stream_mut triangle;
   /** Three components: the weights of that triangle's corners, so that skin weights and other attributes can follow. */
   struct meshlane_stream_mut barycentric;
+  /** NULL: every three vertices are a triangle. Otherwise triangles share vertices wherever the mesh's do, and this
+   * gets three indices for each, counted from the output's first vertex. */
+  void *indices;
+  /** 2 or 4 bytes. */
+  uint32_t index_size;
+  /** The number of indices that there is room for. */
+  size_t index_capacity;
+  /** Out: the indices written, or those needed on `MESHLANE_ERROR_CAPACITY`, even if `indices` is NULL. */
+  size_t index_count;
+  /** One component, best `MESHLANE_FORMAT_U32`: the instance of a world that the vertex lies on; 0 on a mesh. One
+   * instance's triangles are together. */
+  struct meshlane_stream_mut instance;
+  /** In a world only, and with `weights`: the joints that move the vertex, as `meshlane_carry_skin` gives them. */
+  struct meshlane_stream_mut joints;
+  /** As many components as `joints`. They add up to 1, or are zeros on an instance that has no skin. */
+  struct meshlane_stream_mut weights;
 } meshlane_decal_output;
 
 /** Writes the part of a mesh inside a projector's box, in world space, with texture coordinates from the box.
- * A triangle with a coordinate that is not finite is dropped. For options, see `meshlane_decal_batch`. */
+ * Triangles that face away from the projector are left out, and so is one with a coordinate that is not finite. For
+ * options, see `meshlane_decal_batch`. */
 MESHLANE_API
 meshlane_status meshlane_decal(struct meshlane_context *context,
                                const struct meshlane_mesh *mesh,
@@ -625,8 +653,11 @@ meshlane_status meshlane_carry_attribute(struct meshlane_context *context,
 
 /** Writes each point's joints and weights, heaviest first, so that a decal can have a deformer of its own.
  *
- * The influences of a triangle's corners, from `skin`, are merged by joint. Where there are more than the outputs have
- * components, the heaviest are kept and scaled to the sum that all had. */
+ * The influences of a triangle's corners, from `skin`, are taken in proportion and merged by joint. Where there are
+ * more than the outputs have components, the heaviest are kept. The weights add up to 1, or are zeros for a miss.
+ *
+ * A vertex of the mesh then moves exactly as the mesh does. A point within a triangle strays from it as far as the
+ * triangle's corners turn apart, so cut a character's decal with `whole_triangles`. */
 MESHLANE_API
 meshlane_status meshlane_carry_skin(struct meshlane_context *context,
                                     const struct meshlane_mesh *mesh,

@@ -1,81 +1,21 @@
-//! Decal clipping and its options.
+//! Decals in each layout: mirrors, tangents, batches and bad projectors.
 
-use meshlane::builder::Cuboid;
 use meshlane::glam::{DMat4, DQuat, DVec3, Vec3};
 use meshlane::kernel::{self, DecalOptions, Projector};
 use meshlane::units::{degrees, meters};
 use meshlane::{Context, ErrorKind};
-use proptest::prelude::*;
 
 use super::layouts::{LaidMesh, Layout};
 use super::meshes::{TestMesh, area};
 use super::run::*;
-use super::same_bits::tangle;
 
 fn plane() -> TestMesh {
     mesh_of(&[[-2.0, -2.0, 0.0], [2.0, -2.0, 0.0], [2.0, 2.0, 0.0], [-2.0, 2.0, 0.0]], &[0, 1, 2, 0, 2, 3])
 }
 
-fn cuboid(size: [f32; 3]) -> TestMesh {
-    let mut mesh = test_mesh_of(&Cuboid::new().build().unwrap());
-    mesh.vertices.iter_mut().for_each(|vertex| (0..3).for_each(|axis| vertex[axis] *= size[axis]));
-    mesh
-}
-
 #[track_caller]
 fn assert_area(decal: &Decal, expected: f64) {
     assert!((area(&decal.position) - expected).abs() < 1e-6, "{}", area(&decal.position));
-}
-
-/// The plain reference: each triangle as a polygon, cut by each face of the box in turn.
-fn clipped_area(mesh: &TestMesh, center: DVec3, turn: DQuat, half: f64) -> f64 {
-    let in_box: Vec<_> =
-        mesh.corner_positions().iter().map(|&at| turn.inverse() * (Vec3::from(at).as_dvec3() - center)).collect();
-    let polygon_area = |triangle: &[DVec3]| {
-        let mut polygon = triangle.to_vec();
-        for outward in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let uncut = std::mem::take(&mut polygon);
-            for (&from, &to) in uncut.iter().zip(uncut.iter().cycle().skip(1)) {
-                let [start, end] = [from, to].map(|point| point.dot(outward) - half);
-                polygon.extend((start <= 0.0).then_some(from));
-                polygon.extend((start * end < 0.0).then(|| from.lerp(to, start / (start - end))));
-            }
-        }
-        polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(from, to)| from.cross(*to)).sum::<DVec3>().length()
-            / 2.0
-    };
-    in_box.chunks(3).map(polygon_area).sum()
-}
-
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn the_area_matches_the_reference(seed: u64, at in [-1.0..1.0f64, -1.0..1.0, -0.3..0.3], side in 0.1..2.0f32, is_surface: bool) {
-        let mesh = if is_surface { TestMesh::ring(1500) } else { tangle(seed, 60, 80, 0) };
-        let turn = DQuat::from_scaled_axis(DVec3::from(at) * 2.0);
-        let decal = decal(&mesh, cube_projector(at, side).orientation(turn), DecalOptions::default());
-        let expected = clipped_area(&mesh, at.into(), turn, f64::from(side) / 2.0);
-        prop_assert!((area(&decal.position) - expected).abs() < 1e-5 * (1.0 + expected));
-        prop_assert!(decal.uv.as_flattened().iter().all(|value| (-1e-6..=1.0 + 1e-6).contains(value)));
-        prop_assert!(decal.triangle.is_sorted());
-        let corners = mesh.corner_positions();
-        let blend = |([triangle], weights): (&[f32; 1], &[f32; 3])| {
-            (0..3).map(|side| Vec3::from(corners[*triangle as usize * 3 + side]) * weights[side]).sum::<Vec3>().into()
-        };
-        assert_close(&decal.position, &decal.triangle.iter().zip(&decal.barycentric).map(blend).collect::<Vec<_>>(), 1e-5);
-    }
-}
-
-#[test]
-fn a_facing_limit_drops_back_and_steep_faces() {
-    let limited = DecalOptions::default().max_angle(degrees(80.0));
-    for (mesh, at, whole) in [(cuboid([4.0, 4.0, 0.2]), [0.0, 0.0, 0.1], 2.0), (cuboid([2.0; 3]), [1.0, 0.0, 1.0], 1.0)]
-    {
-        assert_area(&decal(&mesh, cube_projector(at, 1.0), DecalOptions::default()), whole);
-        assert_area(&decal(&mesh, cube_projector(at, 1.0), limited), whole / 2.0);
-        assert_area(&decal(&mesh, cube_projector(at, 1.0), limited.max_angle(degrees(90.0))), whole / 2.0);
-    }
 }
 
 #[test]

@@ -5,8 +5,8 @@ use crate::ffi::context::meshlane_context;
 use crate::ffi::kernel::{meshlane_decal_options, meshlane_projector};
 use crate::ffi::status::meshlane_status;
 
-/// Makes the part of a geometry inside a projector's box, without an index, with uv from the box. It has normals when
-/// the geometry has and something is inside.
+/// Makes the part of a geometry that lies inside a projector's box and faces it, without an index, with uv from the box.
+/// It has normals when the geometry has and something is inside.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_decal(
     context: *mut meshlane_context,
@@ -36,7 +36,8 @@ pub unsafe extern "C" fn meshlane_geometry_detailed_decal(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::deriving(context, "meshlane_geometry_detailed_decal", geometry, result, |context, from| {
-            from.detailed_decal(context, &meshlane_projector::read(projector)?, &meshlane_decal_options::read(options)?)
+            let options = meshlane_decal_options::read(options)?.detailed(true);
+            from.decal(context, &meshlane_projector::read(projector)?, &options)
         })
     }
 }

@@ -51,8 +51,11 @@ pub unsafe extern "C" fn meshlane_carry_attribute(
 
 /// Writes each point's joints and weights, heaviest first, so that a decal can have a deformer of its own.
 ///
-/// The influences of a triangle's corners, from `skin`, are merged by joint. Where there are more than the outputs have
-/// components, the heaviest are kept and scaled to the sum that all had.
+/// The influences of a triangle's corners, from `skin`, are taken in proportion and merged by joint. Where there are
+/// more than the outputs have components, the heaviest are kept. The weights add up to 1, or are zeros for a miss.
+///
+/// A vertex of the mesh then moves exactly as the mesh does. A point within a triangle strays from it as far as the
+/// triangle's corners turn apart, so cut a character's decal with `whole_triangles`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_carry_skin(
     context: *mut meshlane_context,

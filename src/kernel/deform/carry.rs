@@ -1,13 +1,16 @@
 //! Carrying a mesh's attributes and skin to points on its surface, such as a decal's vertices.
 
+use std::ops::Range;
+
 use super::DeformerOptions;
-use super::influences::MAX_INFLUENCES;
+use super::influences::{Influences, MAX_INFLUENCES};
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::error::{ensure, error};
 use crate::kernel::access::{Sink, Source, check_input, check_output};
+use crate::kernel::decal::skin::{NO_JOINT, SkinSink, TriangleSkin};
 use crate::kernel::{Mesh, UNUSED};
-use crate::simd::{Baseline, Scalar, Vector};
+use crate::simd::{Baseline, Vector};
 
 /// Points on a mesh, as a decal or a batch of rays gives them.
 #[derive(Clone, Copy, Debug)]
@@ -42,9 +45,21 @@ impl<'a> SurfacePoints<'a> {
         Ok(None)
     }
 
+    /// The points, in runs that lie in one triangle.
+    #[inline(always)]
+    fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let start = Some(end).filter(|&start| start < self.len())?;
+            let triangle = self.triangle.bits(start, 0);
+            end = (start + 1..self.len()).find(|&point| self.triangle.bits(point, 0) != triangle).unwrap_or(self.len());
+            Some(start..end)
+        })
+    }
+
     fn check(&self, mesh: &Mesh<'_>) -> Result<Source<'a, 3>> {
         mesh.positions()?;
-        (0..self.len()).try_for_each(|point| self.corners(mesh, point).map(drop))?;
+        self.runs().try_for_each(|points| self.corners(mesh, points.start).map(drop))?;
         Source::new(self.barycentric, "barycentric", self.len())
     }
 
@@ -126,53 +141,105 @@ impl<'a> SurfacePoints<'a> {
 
     /// Writes each point's joints and weights, heaviest first, so that a decal can have a deformer of its own.
     ///
-    /// The influences of a triangle's corners, from `skin`, are merged by joint. Where there are more than the outputs
-    /// have components, the heaviest are kept and scaled to the sum that all had.
+    /// The influences of a triangle's corners, from `skin`, are taken in proportion and merged by joint. Where there are
+    /// more than the outputs have components, the heaviest are kept. The weights add up to 1, or are zeros for a miss.
     pub fn carry_skin(
         &self,
         mesh: &Mesh<'_>,
         skin: &DeformerOptions<'_>,
-        mut joints: StreamMut<'_>,
-        mut weights: StreamMut<'_>,
+        joints: StreamMut<'_>,
+        weights: StreamMut<'_>,
     ) -> Result<()> {
-        let (corner_weights, room) = (self.check(mesh)?, joints.components());
+        let shares = self.check(mesh)?;
         let influences = skin.influences()?.ok_or_else(|| error!(Missing, "the skin has no joints"))?;
         influences.check_shape(mesh.vertex_count())?;
-        check_output(&joints, "joints", self.len(), 1)?;
-        check_output(&weights, "weights", self.len(), room)?;
-        // Which NaN comes out of two differs between processors, and would change the order too.
-        let one_nan = |weight: f32| Scalar(weight).with_one_nan().0;
-        let merged = |point: usize| -> Result<[(f64, f32); 3 * MAX_INFLUENCES]> {
-            let (mut merged, mut count) = ([(0.0, 0.0); 3 * MAX_INFLUENCES], 0);
-            for (vertex, share) in self.corners(mesh, point)?.into_iter().flatten().zip(corner_weights.item(point)) {
-                for (joint, weight) in influences.of(vertex).filter(|(_, weight)| weight * share != 0.0) {
-                    let at = merged[..count].iter().position(|known| known.0 == joint).unwrap_or(count);
-                    (merged[at], count) = ((joint, one_nan(merged[at].1 + weight * share)), count.max(at + 1));
-                }
-            }
-            merged[..count].sort_unstable_by(|a, b| b.1.abs().total_cmp(&a.1.abs()).then(a.0.total_cmp(&b.0)));
-            Ok(merged)
+        let mut sink = SkinSink::new(joints, weights, self.len())?;
+        let surely_fits = |[joints, _]: &[Stream<'_>; 2]| match joints.format() {
+            Format::U8 => sink.takes_joints_below(1 << 8),
+            Format::U16 => sink.takes_joints_below(1 << 16),
+            _ => false,
         };
-        let format = joints.format();
-        for point in 0..self.len() {
-            for (joint, _) in merged(point)?.into_iter().take(room) {
-                ensure!(
-                    format.decode(format.encode(joint)) == joint,
-                    Argument,
-                    "joint {joint} does not fit in {format:?}"
-                );
-            }
+        if !(surely_fits(&influences.first) && influences.more.iter().all(surely_fits)) {
+            self.for_each_skin(mesh, &influences, &mut |_, skin| sink.check(skin))?;
         }
-        for point in 0..self.len() {
-            let merged = merged(point)?;
-            let [all, kept] =
-                [merged.len(), room].map(|count| merged.iter().take(count).map(|influence| influence.1).sum::<f32>());
-            for at in 0..room {
-                let (joint, weight) = merged.get(at).copied().unwrap_or_default();
-                joints.set_f64(point, at, joint);
-                weights.set(point, at, one_nan(if kept != 0.0 { weight * (all / kept) } else { weight }));
+        self.for_each_skin(mesh, &influences, &mut |points, skin| {
+            points.for_each(|point| sink.set(point, skin, shares.item(point)));
+            Ok(())
+        })
+    }
+
+    fn for_each_skin(
+        &self,
+        mesh: &Mesh<'_>,
+        influences: &Influences<'_>,
+        visit: &mut dyn FnMut(Range<usize>, &TriangleSkin) -> Result<()>,
+    ) -> Result<()> {
+        let mut skin = TriangleSkin::new();
+        for points in self.runs() {
+            skin.clear();
+            for (side, &vertex) in self.corners(mesh, points.start)?.iter().flatten().enumerate() {
+                add_corner(&mut skin, side, influences, vertex)?;
             }
+            visit(points, &skin)?;
         }
         Ok(())
     }
+}
+
+/// Only the proportions of a vertex's weights count, and with no weight it follows its first joint.
+#[inline(always)]
+fn add_corner(skin: &mut TriangleSkin, side: usize, influences: &Influences<'_>, vertex: usize) -> Result<()> {
+    match read_plain(influences, vertex) {
+        Some((joints, weights)) => add_in_proportion(skin, side, &joints, &weights),
+        None => {
+            let mut joints = [0; MAX_INFLUENCES];
+            let mut weights = [0.0; MAX_INFLUENCES];
+            for (at, (joint, weight)) in influences.of(vertex).enumerate() {
+                let is_valid = (0.0..NO_JOINT.into()).contains(&joint);
+                let last = NO_JOINT - 1;
+                ensure!(
+                    is_valid || weight == 0.0,
+                    IndexRange,
+                    "joint {at} of vertex {vertex} is {joint}; it must be from 0 to {last}"
+                );
+                joints[at] = if is_valid { joint as u32 } else { 0 };
+                weights[at] = weight;
+            }
+            add_in_proportion(skin, side, &joints, &weights);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn add_in_proportion<const N: usize>(skin: &mut TriangleSkin, side: usize, joints: &[u32; N], weights: &[f32; N]) {
+    let sum = weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() as f32;
+    if !sum.is_normal() {
+        return skin.add(side, joints[0], 1.0);
+    }
+    for (&joint, weight) in joints.iter().zip(weights.map(|weight| weight / sum)) {
+        if weight != 0.0 {
+            skin.add(side, joint, weight);
+        }
+    }
+}
+
+/// A vertex's influences, if they are in the usual form: four small joints side by side, and four weights.
+#[inline(always)]
+fn read_plain(influences: &Influences<'_>, vertex: usize) -> Option<([u32; 4], [f32; 4])> {
+    let [joints, weights] = &influences.first;
+    if influences.more.is_some() || joints.components() != 4 || !joints.layout().is_adjacent() || vertex >= joints.len()
+    {
+        return None;
+    }
+    let item = joints.layout().address(vertex, 0);
+    // SAFETY: the item exists, and has four components side by side.
+    let joints = unsafe {
+        match joints.format() {
+            Format::U8 => item.cast::<[u8; 4]>().read_unaligned().map(u32::from),
+            Format::U16 => item.cast::<[u16; 4]>().read_unaligned().map(u32::from),
+            _ => return None,
+        }
+    };
+    Some((joints, Source::<4>::first_of(*weights).item(vertex)))
 }

@@ -1,0 +1,216 @@
+//! One thread's output, which decal after decal is added to.
+
+use super::clip::Clipper;
+use super::frame::Frame;
+use super::options::{Counts, DecalOptions};
+use super::output::Decals;
+use super::place::{Surface, WIDTH};
+use super::point::{Part, Point, Vertex};
+use super::share::share;
+use crate::Result;
+use crate::buffer::{IndexSlice, MAX_ITEMS, vertex_span};
+use crate::context::{List, Scratch};
+use crate::error::ensure;
+use crate::kernel::Mesh;
+use crate::simd::{Aligned, Lanes, Tier, each, with_eight_lanes};
+
+/// The indices of this many triangles are read and checked together.
+const CHUNK: usize = 64;
+
+pub(super) struct Cutter<'a> {
+    tier: Tier,
+    whole_triangles: bool,
+    room: Option<Counts>,
+    /// What was counted and thrown away. Once there is any, the lists hold only the work in hand.
+    dropped: Option<Counts>,
+    /// The triangles for the next cut, in order. The cut overwrites them.
+    pub triangles: List<'a, u32>,
+    points: List<'a, Point>,
+    vertices: List<'a, Vertex>,
+    indices: Option<List<'a, u32>>,
+}
+
+impl<'a> Cutter<'a> {
+    /// The scratch arrays that one takes.
+    pub(super) fn arrays(options: &DecalOptions<'_>) -> usize {
+        3 + usize::from(options.indexed)
+    }
+
+    #[inline(always)]
+    pub(super) fn new(tier: Tier, scratch: &mut Scratch<'a>, options: &DecalOptions<'_>) -> Result<Self> {
+        Ok(Self {
+            tier,
+            whole_triangles: options.whole_triangles,
+            room: options.room,
+            dropped: None,
+            triangles: scratch.list()?,
+            points: scratch.list()?,
+            vertices: scratch.list()?,
+            indices: if options.indexed { Some(scratch.list()?) } else { None },
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn counts(&self) -> Counts {
+        let held = Counts { vertices: self.vertices.len(), indices: self.indices.as_ref().map_or(0, List::len) };
+        held.plus(self.dropped.unwrap_or_default())
+    }
+
+    /// Adds the decal on `self.triangles`. A failure adds nothing. `corners_of` gives a triangle's vertices as far as
+    /// sharing goes.
+    pub(super) fn cut(
+        &mut self,
+        frame: &Frame,
+        mesh: &Mesh<'_>,
+        surface: &Surface<'_>,
+        corners_of: &dyn Fn(u32) -> [u32; 3],
+    ) -> Result<Part> {
+        let before = self.counts();
+        let first_vertex = self.vertices.len();
+        let mut outcome = with_eight_lanes!(self.tier, L => self.clip::<L>(frame, mesh, surface));
+        if let (Ok(()), Some(indices)) = (&outcome, &mut self.indices) {
+            let points = self.points.as_mut_slice();
+            outcome = share(points, &mut self.vertices, first_vertex, corners_of, &mut self.triangles, indices);
+        }
+        if outcome.is_err() {
+            self.go_back_to(before);
+        }
+        self.drop_excess();
+        outcome.map(|()| Part {
+            gradients: frame.gradients,
+            end: self.counts().vertices as u64,
+            instance: 0,
+            is_at_rest: 0,
+        })
+    }
+
+    #[inline(always)]
+    fn clip<L: Lanes>(&mut self, frame: &Frame, mesh: &Mesh<'_>, surface: &Surface<'_>) -> Result<()> {
+        let Aligned(corners) = &mut Aligned([[0; CHUNK]; 3]);
+        for first in (0..self.triangles.len()).step_by(CHUNK) {
+            let triangles = &self.triangles.as_mut_slice()[first..];
+            let triangles = &triangles[..triangles.len().min(CHUNK)];
+            read_corners(mesh, triangles, corners)?;
+            let mut clipper =
+                Clipper { frame, surface, whole_triangles: self.whole_triangles, points: &mut self.points };
+            for (vector, triangles) in triangles.chunks(L::LANES).enumerate() {
+                let corners = each(|side| &corners[side][vector * L::LANES..][..L::LANES]);
+                clipper.clip::<L>(triangles, corners, &mut self.vertices)?;
+            }
+            // Shared vertices cannot be counted before the whole decal is there.
+            if self.indices.is_none() {
+                self.drop_excess();
+            }
+            self.check_limit(0, 0)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_limit(&self, more_points: usize, more_vertices: usize) -> Result<()> {
+        let most = (self.points.len() + more_points).max(self.vertices.len() + more_vertices);
+        ensure!(most <= MAX_ITEMS, Limit, "the decals need more than {MAX_ITEMS} vertices, which is the limit");
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn drop_excess(&mut self) {
+        if self.counts().exceeds(self.room) {
+            self.keep_only(self.counts());
+        }
+    }
+
+    fn keep_only(&mut self, counts: Counts) {
+        self.dropped = Some(counts);
+        self.points.clear();
+        self.vertices.clear();
+        self.indices.iter_mut().for_each(List::clear);
+    }
+
+    #[cold]
+    fn go_back_to(&mut self, counts: Counts) {
+        if self.dropped.is_some() {
+            return self.keep_only(counts);
+        }
+        self.vertices.truncate(counts.vertices);
+        self.indices.iter_mut().for_each(|indices| indices.truncate(counts.indices));
+        let used = self.vertices.as_mut_slice().iter().map(|vertex| vertex.point.max(vertex.corners + 2) + 1).max();
+        self.points.truncate(used.unwrap_or(0) as usize);
+    }
+
+    /// Gives the last `count` vertices other numbers for their triangles.
+    pub(super) fn renumber(&mut self, count: usize, number_of: impl Fn(u32) -> u32) {
+        for vertex in self.vertices.as_mut_slice().iter_mut().rev().take(count) {
+            vertex.triangle = number_of(vertex.triangle);
+        }
+    }
+
+    /// Only the caller's thread may allocate, so a job's lists fail rather than grow.
+    pub(super) fn set_frozen(&mut self, is_frozen: bool) {
+        self.triangles.set_frozen(is_frozen);
+        self.points.set_frozen(is_frozen);
+        self.vertices.set_frozen(is_frozen);
+        self.indices.iter_mut().for_each(|indices| indices.set_frozen(is_frozen));
+    }
+
+    /// Adds another's output after this one's.
+    pub(super) fn append(&mut self, other: Self) -> Result<()> {
+        let both = self.counts().plus(other.counts());
+        if both.exceeds(self.room) {
+            self.keep_only(both);
+            return Ok(());
+        }
+        self.check_limit(other.points.len(), other.vertices.len())?;
+        let first_point = self.points.len() as u32;
+        let first_vertex = self.vertices.len() as u32;
+        extend(&mut self.points, other.points.into_slice(), |point| point)?;
+        extend(&mut self.vertices, other.vertices.into_slice(), |vertex| Vertex {
+            point: first_point + vertex.point,
+            corners: first_point + vertex.corners,
+            ..vertex
+        })?;
+        match (&mut self.indices, other.indices) {
+            (Some(indices), Some(more)) => extend(indices, more.into_slice(), |index| first_vertex + index),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn finish(self, parts: &'a [Part], has_normals: bool) -> Decals<'a> {
+        Decals {
+            counts: self.counts(),
+            points: self.points.into_slice(),
+            vertices: self.vertices.into_slice(),
+            indices: self.indices.map(List::into_slice),
+            parts,
+            has_normals,
+            skins: None,
+            tier: self.tier,
+        }
+    }
+}
+
+fn extend<T: Copy>(list: &mut List<'_, T>, items: &[T], changed: impl Fn(T) -> T) -> Result<()> {
+    for (place, &item) in list.spare(items.len())?.iter_mut().zip(items) {
+        place.write(changed(item));
+    }
+    // SAFETY: that many were written.
+    unsafe { list.assume_pushed(items.len()) };
+    Ok(())
+}
+
+/// Writes the first corners of some triangles, the second and the third, and checks them. What follows them in
+/// `corners` is zero or was checked before, so spare lanes can be read too.
+#[inline(always)]
+fn read_corners(mesh: &Mesh<'_>, triangles: &[u32], corners: &mut [[u32; CHUNK]; 3]) -> Result<()> {
+    const { assert!(CHUNK.is_multiple_of(WIDTH)) };
+    for (at, &triangle) in (0..CHUNK).zip(triangles) {
+        let vertices: [u32; 3] = match mesh.indices {
+            Some(IndexSlice::U32(indices)) => indices.as_chunks().0[triangle as usize],
+            _ => each(|side| mesh.vertex_at(triangle as usize * 3 + side) as u32),
+        };
+        (0..3).for_each(|side| corners[side][at] = vertices[side]);
+    }
+    let greatest = vertex_span(corners.as_flattened()).1;
+    if (greatest as usize) < mesh.vertex_count() { Ok(()) } else { Err(mesh.index_error()) }
+}

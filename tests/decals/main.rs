@@ -1,0 +1,8 @@
+//! Decals: what they cover, the forms of their output, and how they follow a skin.
+
+mod facing;
+mod fixtures;
+mod output;
+mod skin;
+mod surface;
+mod tree;
