@@ -1,0 +1,22 @@
+//! What a tree keeps so that it can answer for any pose, with nothing skinned or refitted beforehand.
+//!
+//! The method is that of Kavan and Žára, "Fast collision detection for skeletally deformable models" (2005). A skinned
+//! vertex lies in the convex hull of its joints' images of it. So each child of a node keeps a box for each joint,
+//! around the vertices that the joint moves, and those boxes, moved by their joints, bound the posed child. A query poses
+//! only the nodes that it visits, and skins only the leaves that it reaches.
+
+mod hulls;
+mod leaves;
+mod normals;
+mod points;
+mod posture;
+mod skin;
+mod weld;
+mod words;
+
+pub(super) use leaves::{LEAF_FLOATS, Shape};
+pub(super) use normals::Normals;
+pub(super) use points::Points;
+pub(super) use posture::{Posture, StoredPose};
+pub(super) use skin::Skin;
+pub(super) use weld::Targets;
