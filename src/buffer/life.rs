@@ -31,6 +31,11 @@ impl Drop for Life {
 }
 
 impl Watch {
+    /// No other life has it while this watch exists.
+    pub fn id(&self) -> usize {
+        self.0.as_ptr().addr()
+    }
+
     pub fn is_alive(&self) -> bool {
         self.0.strong_count() > 0
     }

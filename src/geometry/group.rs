@@ -19,6 +19,12 @@ pub struct Group {
 }
 
 impl Geometry {
+    /// Makes room for groups, so that adding them cannot abort.
+    #[cfg(feature = "models")]
+    pub(crate) fn reserve_groups(&mut self, more: usize) -> crate::Result<()> {
+        crate::buffer::arrays::reserve(&mut self.groups, more)
+    }
+
     /// The groups, in the order added.
     pub fn groups(&self) -> &[Group] {
         &self.groups
