@@ -196,7 +196,8 @@ fn source_gives_the_right_colours_across_a_seam() {
     for mesh in [laid.mesh(), Mesh::new(laid.position.stream())] {
         let fewest = kernel::cook(&mut Context::new(), &mesh, &CookOptions::default()).unwrap().vertex_count();
         let seam = vertex_count(mesh.with_attributes(&attributes), CookOptions::default()).unwrap() - fewest;
-        assert!((1..=20).contains(&seam), "the seam adds {seam} vertices");
+        // The seam is two loops of 15 vertices, and a crease may double each.
+        assert!((28..=60).contains(&seam), "the seam adds {seam} vertices");
         assert_eq!(vertex_count(mesh, CookOptions::default().source(true)).unwrap(), len);
         assert_eq!(vertex_count(mesh, CookOptions::default()).unwrap_err().kind(), ErrorKind::Argument);
     }
