@@ -111,6 +111,15 @@ impl<'a, T> Shared<'a, T> {
     }
 }
 
+/// What is not `Sync` only because it writes the items of an array through a shared reference or a copy of itself.
+///
+/// # Safety
+/// Threads that write different items through it must not race: it has no cell, count or borrow of its own to change.
+pub(crate) unsafe trait SharedWrites {}
+
+// SAFETY: a pointer has no state, and the items that it writes may go to another thread.
+unsafe impl<T: Send> SharedWrites for *mut T {}
+
 /// A value that jobs share although it can write through a shared reference, such as an output stream.
 pub(crate) struct Disjoint<T>(T);
 

@@ -226,7 +226,8 @@ impl<'a> Scratch<'a> {
     }
 
     /// An empty list, for values whose number is not known ahead.
-    pub(crate) fn list<T: Copy>(&mut self) -> Result<List<'a, T>> {
+    pub(crate) fn list<T>(&mut self) -> Result<List<'a, T>> {
+        const { assert!(!std::mem::needs_drop::<T>(), "a list never drops its values") };
         Ok(List { block: self.next_block()?, len: 0, is_frozen: false, values: PhantomData })
     }
 
@@ -258,7 +259,7 @@ pub(crate) struct List<'a, T> {
     values: PhantomData<T>,
 }
 
-impl<'a, T: Copy> List<'a, T> {
+impl<'a, T> List<'a, T> {
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.len

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::block::{decode, encode};
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut, vertex_span};
+use crate::context::SharedWrites;
 use crate::error::ensure;
 use crate::simd::{LARGE_BYTES, Lanes, MAX_LANES, Quad, Vector, each, prefetch, read_alone};
 
@@ -340,6 +341,9 @@ fn convert_item<const N: usize>(stream: Stream<'_>, item: usize) -> [f32; N] {
 /// Like a slice of cells, it can be copied but stays on its thread. Jobs share one through a `Disjoint`.
 #[derive(Clone, Copy)]
 pub(super) struct Sink<'a, const N: usize>(Items<N>, PhantomData<&'a [Cell<u8>]>);
+
+// SAFETY: it is only the address and the layout of plain numbers.
+unsafe impl<const N: usize> SharedWrites for Sink<'_, N> {}
 
 impl<'a, const N: usize> Sink<'a, N> {
     /// The first `len` items of a stream that must have that many.

@@ -89,6 +89,14 @@ impl TestMesh {
         }
     }
 
+    /// mikktspace.c leaves the edges of its last vertex unsorted, and can miss neighbours there. A lone triangle has none.
+    pub fn with_a_lone_last_triangle(&self) -> Self {
+        let mut copy = self.clone();
+        copy.indices.extend((0..3).map(|side| self.vertices.len() as u32 + side));
+        copy.vertices.extend([[99.0, 99.0], [98.0, 99.0], [99.0, 98.0]].map(|[x, y]| [x, y, 9.0, 0.0, 0.0, 1.0, x, y]));
+        copy
+    }
+
     /// `N` components of each vertex, from the one numbered `first`.
     pub fn items<const N: usize>(&self, first: usize) -> Vec<[f32; N]> {
         self.vertices.iter().map(|vertex| std::array::from_fn(|component| vertex[first + component])).collect()

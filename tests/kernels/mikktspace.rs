@@ -13,13 +13,6 @@ fn assert_exact(mesh: &TestMesh) {
     assert_close(&mikktspace_tangents(mesh, raw_tangents()), &reference::mikktspace_tangents(mesh), 1e-4);
 }
 
-/// mikktspace.c leaves the edges of its last vertex unsorted, and can miss neighbours there. A lone triangle has none.
-fn with_a_lone_last_triangle(mut mesh: TestMesh) -> TestMesh {
-    mesh.indices.extend((0..3).map(|side| mesh.vertices.len() as u32 + side));
-    mesh.vertices.extend(mesh_of(&[[99.0; 3], [98.0, 99.0, 99.0], [99.0, 98.0, 99.0]], &[]).vertices);
-    mesh
-}
-
 #[test]
 fn every_corner_of_a_manifold_mesh_agrees() {
     for mesh in [
@@ -51,7 +44,7 @@ fn triangles_with_no_area_in_the_texture_or_in_space_agree() {
         let (source, part) = (mesh.vertices[a], if random.below(3) == 0 { 0..3 } else { 6..8 });
         mesh.vertices[b][part.clone()].copy_from_slice(&source[part]);
     }
-    assert_exact(&with_a_lone_last_triangle(mesh));
+    assert_exact(&mesh.with_a_lone_last_triangle());
 }
 
 #[test]
@@ -62,7 +55,7 @@ fn a_scan_with_doubled_faces_and_fins_agrees() {
         mesh.indices.extend([[a, b, c], [a, c, b], [b, a, c + 2], [a, b, c + 2]][random.below(4)]);
     }
     for mesh in [mesh.shuffled(), mesh] {
-        assert_exact(&with_a_lone_last_triangle(mesh));
+        assert_exact(&mesh.with_a_lone_last_triangle());
     }
 }
 
@@ -91,5 +84,5 @@ pub fn rough_sheet(seed: u64) -> TestMesh {
 
 #[test]
 fn every_kind_of_fan_agrees() {
-    (0..6).for_each(|seed| assert_exact(&with_a_lone_last_triangle(rough_sheet(seed))));
+    (0..6).for_each(|seed| assert_exact(&rough_sheet(seed).with_a_lone_last_triangle()));
 }

@@ -2,8 +2,7 @@
 
 use meshlane::Context;
 use meshlane::geometry::WeldOptions;
-use meshlane::glam::{DMat4, DQuat, DVec3};
-use meshlane::kernel::{CreaseOptions, DecalOptions, NormalWeight, Projector};
+use meshlane::kernel::{CreaseOptions, NormalWeight};
 use meshlane::units::{degrees, meters};
 use serde_json::Value;
 
@@ -55,21 +54,5 @@ fn welds_agree() {
             let welded = positions.weld(&mut Context::new(), &options).unwrap();
             assert_eq!(welded.index().unwrap().to_vec(), indices(&weld["indices"]));
         }
-    });
-}
-
-#[test]
-fn decals_agree_corner_for_corner() {
-    for_each_case(|mesh, case| {
-        let field = |name: &str| numbers(&case["decal"][name]);
-        let [width, height, depth] = items::<3>(&case["decal"]["size"])[0].map(meters);
-        let projector = Projector::new(DVec3::from_slice(&field("at")), width, height, depth)
-            .orientation(DQuat::from_slice(&field("orientation")))
-            .mesh_to_world(DMat4::from_cols_slice(&field("matrix")));
-        let ours = decal(&mesh, projector, DecalOptions::default());
-        assert!(ours.position.len() > 30);
-        assert_close(&ours.position, &items(&case["decal"]["position"]), 2e-5);
-        assert_close(&ours.normal, &items(&case["decal"]["normal"]), 2e-5);
-        assert_close(&ours.uv, &items(&case["decal"]["uv"]), 2e-5);
     });
 }

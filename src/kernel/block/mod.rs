@@ -13,6 +13,7 @@ use std::ops::Range;
 pub(super) use convert::{decode, encode};
 
 use crate::buffer::{Format, Layout, Stream, StreamMut};
+use crate::context::SharedWrites;
 use crate::simd::{Aligned, LARGE_BYTES, Lanes, Tier, Xyz, prefetch, with_eight_lanes};
 
 pub(super) const BLOCK: usize = 64;
@@ -208,6 +209,9 @@ fn read_runs<L: Lanes>(words: &Words, items: Range<usize>, planes: &mut [Plane])
 /// Streams to write, with a plane for each component. Jobs share one through a `Disjoint`.
 #[derive(Clone, Copy)]
 pub(super) struct Writer<'a>(Words, PhantomData<&'a [Cell<u8>]>);
+
+// SAFETY: it is only the addresses and the layouts of plain numbers.
+unsafe impl SharedWrites for Writer<'_> {}
 
 impl<'a> Writer<'a> {
     pub(super) fn new(len: usize) -> Self {

@@ -1,17 +1,25 @@
 //! `cook` and MikkTSpace against meshoptimizer's calls for the same work.
 
+#[path = "../kernels/check.rs"]
+mod check;
+#[allow(dead_code)]
+#[path = "../kernels/oracle.rs"]
+mod oracle;
+
+use std::collections::HashSet;
 use std::ptr::null;
 
 use meshlane::buffer::{Field, Format, Stream, StreamMut};
-use meshlane::glam::Vec3;
 use meshlane::kernel::{self, CookOptions, CookOutput, Mesh};
 use meshlane::{Context, Result, Tier};
 use meshopt::ffi;
 
 use crate::meshes::TestMesh;
 use crate::turns::in_turns;
+use oracle::Rival;
 
 const COMPATIBLE: u32 = 1;
+const CREASE_DEGREES: f32 = 60.0;
 
 /// The position, the texture coordinates, the normal and the tangent.
 type Cooked = [f32; 12];
@@ -47,21 +55,51 @@ fn print_tier(context: &mut Context, meshes: &[(String, TestMesh)]) -> Result<()
     Ok(())
 }
 
-/// meshoptimizer weighs faces and treats non-manifold edges differently, but most corners point the same way.
-fn assert_alike(pairs: impl ExactSizeIterator<Item = [Vec3; 2]>) {
-    let (len, alike) = (pairs.len(), pairs.filter(|[ours, theirs]| ours.dot(*theirs) > 0.98).count());
-    assert!(alike * 10 > len * 7, "only {alike} of {len} corners are alike");
+/// Each rival's seconds. A test only wants their results.
+fn timed<const N: usize>(rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
+    if cfg!(test) { rivals.map(|rival| meshlane_race::best_seconds(1, rival)) } else { in_turns(rivals) }
+}
+
+/// A rival's vertices, its index, and how many of the vertices it wrote.
+type Output = (Vec<Cooked>, Vec<u32>, usize);
+
+/// Checks every corner against the oracles, and that no vertex is there twice.
+fn check_cooked(mesh: &TestMesh, (vertices, index, count): &Output, rival: Rival) {
+    let vertices = &vertices[..*count];
+    let corners = || index.iter().map(|&vertex| &vertices[vertex as usize]);
+    let loose = mesh.unwelded();
+    let given = loose.vertices.iter().map(|at| [at[0], at[1], at[2], at[6], at[7]]);
+    assert!(read::<5>(corners(), 0).into_iter().eq(given), "a position or a texture coordinate has changed");
+    let normals = read(corners(), 5);
+    let tangents = read(corners(), 8);
+    oracle::creased_normals(mesh, CREASE_DEGREES, rival).check("cooked normals", &normals);
+    let mut shaded = loose;
+    shaded.vertices.iter_mut().zip(&normals).for_each(|(vertex, normal)| vertex[3..6].copy_from_slice(normal));
+    oracle::mikktspace_tangents(&shaded, rival).check("cooked tangents", &tangents);
+    if rival == Rival::Meshlane {
+        oracle::assert_usable(&tangents, &normals);
+    }
+    let distinct: HashSet<_> = vertices.iter().map(|vertex| vertex.map(f32::to_bits)).collect();
+    assert_eq!(distinct.len(), *count, "some vertices are equal");
+}
+
+/// `N` floats of each item, from the one numbered `first`.
+fn read<'a, const N: usize>(items: impl Iterator<Item = &'a (impl AsRef<[f32]> + 'a)>, first: usize) -> Vec<[f32; N]> {
+    let items = items.map(|item| std::array::from_fn(|at| item.as_ref()[first + at])).collect();
+    #[cfg(test)]
+    let items = check::perhaps_spoiled(items);
+    items
 }
 
 /// From loose positions and texture coordinates to an interleaved buffer and an index.
 fn cook(context: &mut Context, mesh: &TestMesh) -> Result<([f64; 2], [usize; 2])> {
     let loose: Vec<_> = mesh.unwelded().vertices.iter().map(|at| [at[0], at[1], at[2], at[6], at[7]]).collect();
-    let (len, angle) = (loose.len(), 60f32.to_radians());
+    let (len, angle) = (loose.len(), CREASE_DEGREES.to_radians());
     let input = Mesh::new(Stream::interleaved(&loose, field(0, 3))?).with_uv(Stream::interleaved(&loose, field(3, 2))?);
-    let [mut ours, mut theirs] = [(); 2].map(|()| (vec![Cooked::default(); len], vec![0u32; len], 0));
+    let [mut ours, mut theirs] = [(); 2].map(|()| (vec![[f32::NAN; 12]; len], vec![u32::MAX; len], 0));
     let (mut welded, mut index, mut corners) = (loose.clone(), vec![0; len], vec![[0.0f32; 8]; len]);
     let (mut normals, mut tangents) = (vec![[0.0f32; 3]; len], vec![[0.0f32; 4]; len]);
-    let seconds = in_turns([
+    let seconds = timed([
         &mut || {
             let cooked = kernel::cook(context, &input, &CookOptions::default()).unwrap();
             let (mut output, fields) = (CookOutput::default(), [field(0, 3), field(3, 2), field(5, 3), field(8, 4)]);
@@ -110,11 +148,8 @@ fn cook(context: &mut Context, mesh: &TestMesh) -> Result<([f64; 2], [usize; 2])
             }
         },
     ]);
-    let corner = |at: usize| [&ours, &theirs].map(|(vertices, index, _)| vertices[index[at] as usize]);
-    assert!((0..len).all(|at| corner(at).iter().all(|vertex| vertex[..5] == loose[at])));
-    for first in [5, 8] {
-        assert_alike((0..len).map(|at| corner(at).map(|vertex| Vec3::from_slice(&vertex[first..]))));
-    }
+    check_cooked(mesh, &ours, Rival::Meshlane);
+    check_cooked(mesh, &theirs, Rival::Meshoptimizer);
     Ok((seconds, [ours.2, theirs.2]))
 }
 
@@ -123,8 +158,8 @@ fn tangents(context: &mut Context, mesh: &TestMesh) -> Result<[f64; 2]> {
         [field(0, 3), field(3, 3), field(6, 2)].map(|field| Stream::interleaved(&mesh.vertices, field));
     let input = Mesh::new(position?).with_normal(normal?).with_uv(uv?).with_indices(&mesh.indices[..]);
     let (len, count, first) = (mesh.indices.len(), mesh.vertices.len(), mesh.vertices.as_ptr().cast::<f32>());
-    let [mut ours, mut theirs] = [(); 2].map(|()| vec![[0.0f32; 4]; len]);
-    let seconds = in_turns([
+    let [mut ours, mut theirs] = [(); 2].map(|()| vec![[f32::NAN; 4]; len]);
+    let seconds = timed([
         &mut || {
             let output = StreamMut::packed(ours.as_flattened_mut(), 4).unwrap();
             kernel::mikktspace_tangents(context, &input, &Default::default(), output).unwrap();
@@ -147,8 +182,20 @@ fn tangents(context: &mut Context, mesh: &TestMesh) -> Result<[f64; 2]> {
             );
         },
     ]);
-    assert_alike(
-        ours.iter().zip(&theirs).map(|(ours, theirs)| [ours, theirs].map(|tangent| Vec3::from_slice(tangent))),
-    );
+    oracle::mikktspace_tangents(mesh, Rival::Meshlane).check("our MikkTSpace", &read(ours.iter(), 0));
+    oracle::mikktspace_tangents(mesh, Rival::Meshoptimizer)
+        .check("meshoptimizer's MikkTSpace", &read(theirs.iter(), 0));
     Ok(seconds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_contest_rejects_one_wrong_number_from_either_rival() {
+        let mesh = TestMesh::ring(100);
+        check::assert_can_fail("cook", || _ = cook(&mut Context::new(), &mesh).unwrap());
+        check::assert_can_fail("MikkTSpace", || _ = tangents(&mut Context::new(), &mesh).unwrap());
+    }
 }

@@ -53,9 +53,18 @@ impl<const N: usize> Buffer<N> {
     /// As [`items`](Self::items), and poisons them, so that the next run must write them again.
     pub fn take<const M: usize>(&self, first: usize) -> Vec<[f32; M]> {
         let items = self.items(first);
-        // SAFETY: `items` has checked that the components exist.
-        (0..self.len * M).for_each(|at| unsafe { *self.address(at / M, first + at % M) = POISON });
+        self.poison(first..first + M);
+        #[cfg(test)]
+        let items = crate::check::perhaps_spoiled(items);
         items
+    }
+
+    pub fn poison(&self, components: std::ops::Range<usize>) {
+        assert!(components.end <= N);
+        for item in 0..self.len {
+            // SAFETY: the item and the components exist.
+            components.clone().for_each(|component| unsafe { *self.address(item, component) = POISON });
+        }
     }
 
     pub fn address(&self, item: usize, component: usize) -> *mut f32 {

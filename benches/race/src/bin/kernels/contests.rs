@@ -7,11 +7,13 @@ use meshlane::glam::{Mat4, Quat, Vec3};
 use meshopt::ffi::{meshopt_generateNormals, meshopt_generateTangents, meshopt_generateVertexRemap};
 
 use crate::buffer::{Buffer, Layout, sized};
+use crate::check::assert_each;
 use crate::host::{Host, call};
-use crate::meshes::{TestMesh, share_within};
-use crate::peers::{Plain, PlainMesh};
+use crate::meshes::gap;
+use crate::oracle::{self, Rival};
+use crate::peers::PlainMesh;
 use crate::reference;
-use crate::score::{Score, assert_agree};
+use crate::score::Score;
 use crate::subjects::Subject;
 
 pub const CREASE_DEGREES: f32 = 60.0;
@@ -52,60 +54,94 @@ pub fn all() -> impl Iterator<Item = &'static Contest> {
 }
 
 const CONTESTS: &[Contest] = &contests! {
-    "bounds", "plain C", |host, subject, layout| bounds(host, &subject.mesh, layout);
-    "transform", "plain C", |host, subject, layout| transform(host, &subject.mesh, layout);
-    "normals", "plain C", |host, subject, layout| normals(host, &subject.mesh, layout);
-    "tangents", "plain C", |host, subject, layout| tangents(host, &subject.mesh, layout);
+    "bounds", "plain C", bounds;
+    "transform", "plain C", transform;
+    "normals", "plain C", normals;
+    "tangents", "plain C", tangents;
     "exact weld", "meshoptimizer", |host, subject, layout| weld(host, subject, layout, 0.0);
     "grid weld", "meshoptimizer", |host, subject, layout| weld(host, subject, layout, GRID_TOLERANCE);
     "MikkTSpace", "meshoptimizer", mikktspace;
     "creased normals", "meshoptimizer", creased;
 };
 
-fn normals(host: &Host, source: &TestMesh, layout: Layout) -> Score {
+const RIVALS: [Rival; 2] = [Rival::Meshlane, Rival::Meshoptimizer];
+
+fn normals(host: &Host, subject: &Subject, layout: Layout) -> Score {
+    let source = &subject.mesh;
     let buffers = [(); 2].map(|()| Buffer::new(layout, &source.vertices));
-    let (mesh, output, plain) = (buffers[0].mesh(source), buffers[0].output(3, 3), PlainMesh::new(&buffers[1], source));
-    let ours = || call!(host, meshlane_vertex_normals(&mesh, null(), &output));
-    // SAFETY: the mesh's buffers are live.
-    let (theirs, expected) = (|c: &Plain| unsafe { (c.normals)(&plain) }, reference::vertex_normals(source));
-    Score::against_plain_c(ours, theirs, || buffers.iter().for_each(|it| assert_agree(&it.items(3), &expected, 1e-4)))
-}
-
-fn tangents(host: &Host, source: &TestMesh, layout: Layout) -> Score {
-    let (vertices, len) = (Buffer::new(layout, &source.vertices), source.vertices.len());
-    let (outputs, sums) = ([(); 2].map(|()| Buffer::<4>::zeroed(layout, len)), Buffer::<6>::zeroed(layout, len));
-    let (mesh, output, plain) = (vertices.mesh(source), outputs[0].output(0, 4), PlainMesh::new(&vertices, source));
-    let ours = || call!(host, meshlane_vertex_tangents(&mesh, null(), &output));
-    // SAFETY: the buffers are live, and have an item for each vertex.
-    let theirs = |c: &Plain| unsafe { (c.tangents)(&plain, sums.start, outputs[1].start) };
-    // The handedness of an unused vertex is a convention.
-    let used = |items: &[[f32; 4]]| source.indices.iter().map(|&index| items[index as usize]).collect::<Vec<_>>();
-    let expected = used(&reference::vertex_tangents(source));
-    Score::against_plain_c(ours, theirs, || {
-        outputs.iter().for_each(|it| assert_agree(&used(&it.items(0)), &expected, 1e-3))
-    })
-}
-
-fn bounds(host: &Host, source: &TestMesh, layout: Layout) -> Score {
-    let (vertices, boxes) = (Buffer::new(layout, &source.vertices), Buffer::<6>::zeroed(Layout::Interleaved, 2));
-    let (position, plain) = (vertices.input(0, 3), PlainMesh::new(&vertices, source));
+    // The vertices come with right normals.
+    buffers.iter().for_each(|buffer| buffer.poison(3..6));
+    let mesh = buffers[0].mesh(source);
+    let output = buffers[0].output(3, 3);
+    let plain = PlainMesh::new(&buffers[1], source);
+    let expected = subject.normals.get_or_init(|| oracle::vertex_normals(source));
     Score::against_plain_c(
-        || call!(host, meshlane_bounding_box(&position, vertices.len, boxes.start, boxes.address(0, 3))),
-        // SAFETY: the buffers are live.
-        |c| unsafe { (c.bounds)(&plain, boxes.address(1, 0)) },
-        || assert_eq!(boxes.items::<6>(0)[0], boxes.items(0)[1]),
+        || call!(host, meshlane_vertex_normals(&mesh, null(), &output)),
+        // SAFETY: the mesh's buffers are live.
+        |c| unsafe { (c.normals)(&plain) },
+        || buffers.iter().for_each(|buffer| expected.check("normals", &buffer.take(3))),
     )
 }
 
-fn transform(host: &Host, source: &TestMesh, layout: Layout) -> Score {
-    let [vertices, ours, theirs] = [(); 3].map(|()| Buffer::new(layout, &source.vertices));
-    let matrix = Mat4::from_rotation_translation(Quat::from_scaled_axis(Vec3::ONE), Vec3::X).to_cols_array();
-    let (input, output, plain) = (vertices.input(0, 3), ours.output(0, 3), PlainMesh::new(&vertices, source));
+fn tangents(host: &Host, subject: &Subject, layout: Layout) -> Score {
+    let source = &subject.mesh;
+    let vertices = Buffer::new(layout, &source.vertices);
+    let [ours, theirs] = [(); 2].map(|()| Buffer::<4>::poisoned(layout, vertices.len));
+    let sums = Buffer::<6>::poisoned(layout, vertices.len);
+    let mesh = vertices.mesh(source);
+    let output = ours.output(0, 4);
+    let plain = PlainMesh::new(&vertices, source);
+    let expected = subject.tangents.get_or_init(|| oracle::vertex_tangents(source));
     Score::against_plain_c(
-        || call!(host, meshlane_transform_points(matrix.as_ptr(), &input, vertices.len, &output)),
+        || call!(host, meshlane_vertex_tangents(&mesh, null(), &output)),
+        // SAFETY: the buffers are live, and have an item for each vertex.
+        |c| unsafe { (c.tangents)(&plain, sums.start, theirs.start) },
+        || {
+            let ours = ours.take(0);
+            oracle::assert_usable(&ours, &source.items(3));
+            expected.check("our tangents", &ours);
+            expected.check("plain C's tangents", &theirs.take(0));
+        },
+    )
+}
+
+fn bounds(host: &Host, subject: &Subject, layout: Layout) -> Score {
+    let vertices = Buffer::new(layout, &subject.mesh.vertices);
+    let boxes = [(); 2].map(|()| Buffer::<3>::poisoned(Layout::Interleaved, 2));
+    let position = vertices.input(0, 3);
+    let plain = PlainMesh::new(&vertices, &subject.mesh);
+    let positions = || subject.mesh.vertices.iter().map(|vertex| Vec3::from_slice(vertex));
+    let expected = [Vec3::min, Vec3::max].map(|pick| positions().reduce(pick).unwrap_or_default().to_array());
+    Score::against_plain_c(
+        || call!(host, meshlane_bounding_box(&position, vertices.len, boxes[0].start, boxes[0].address(1, 0))),
+        // SAFETY: the buffers are live.
+        |c| unsafe { (c.bounds)(&plain, boxes[1].start) },
+        || boxes.iter().for_each(|corners| assert_eq!(corners.take(0), expected)),
+    )
+}
+
+fn transform(host: &Host, subject: &Subject, layout: Layout) -> Score {
+    let vertices = Buffer::new(layout, &subject.mesh.vertices);
+    let outputs = [(); 2].map(|()| Buffer::<8>::poisoned(layout, vertices.len));
+    let matrix = Mat4::from_rotation_translation(Quat::from_scaled_axis(Vec3::ONE), Vec3::X);
+    let columns = matrix.to_cols_array();
+    let input = vertices.input(0, 3);
+    let output = outputs[0].output(0, 3);
+    let plain = PlainMesh::new(&vertices, &subject.mesh);
+    let points: Vec<_> = subject.mesh.vertices.iter().map(|vertex| Vec3::from_slice(vertex)).collect();
+    let moved = |point: &Vec3| matrix.as_dmat4().transform_point3(point.as_dvec3()).as_vec3().to_array();
+    let expected: Vec<_> = points.iter().map(moved).collect();
+    let check = |items: Vec<[f32; 3]>| {
+        // Rounding grows with the distance from the origin.
+        assert_each("points", &items, &expected, 1e-6, |at| {
+            gap(&items[at], &expected[at]) < 1e-6 * points[at].length()
+        });
+    };
+    Score::against_plain_c(
+        || call!(host, meshlane_transform_points(columns.as_ptr(), &input, vertices.len, &output)),
         // SAFETY: the buffers are live, and of one size.
-        |c| unsafe { (c.transform)(&plain, matrix.as_ptr(), theirs.start) },
-        || assert_agree::<3>(&ours.items(0), &theirs.items(0), 1e-4),
+        |c| unsafe { (c.transform)(&plain, columns.as_ptr(), outputs[1].start) },
+        || outputs.iter().for_each(|output| check(output.take(0))),
     )
 }
 
@@ -114,27 +150,21 @@ fn weld(host: &Host, subject: &Subject, layout: Layout, tolerance: f64) -> Score
     let (vertices, interleaved, len) =
         (Buffer::new(layout, &loose), Buffer::new(Layout::Interleaved, &loose), loose.len());
     let (streams, options) = (vertices.streams(), meshlane_weld_options { tolerance, ..sized() });
-    let [our_remap, their_remap] = [(); 2].map(|()| Buffer::<1>::zeroed(layout, len));
-    let numbers = |remap: &Buffer<1>| remap.items(0).into_iter().map(|[number]| number.to_bits()).collect::<Vec<_>>();
+    let [our_remap, their_remap] = [(); 2].map(|()| Buffer::<1>::poisoned(layout, len));
+    let numbers = |remap: &Buffer<1>| remap.take(0).into_iter().map(|[number]| number.to_bits()).collect::<Vec<_>>();
     Score::against(
         || call!(host, meshlane_weld(streams.as_ptr(), 3, len, &options, our_remap.start.cast(), &mut 0)),
         // SAFETY: both buffers have `len` items.
         || unsafe {
             meshopt_generateVertexRemap(their_remap.start.cast(), null(), len, interleaved.start.cast(), len, 32);
         },
-        || match tolerance {
-            0.0 => assert!(numbers(&our_remap) == numbers(&their_remap)),
-            _ => assert!(numbers(&our_remap) == *subject.grid.get_or_init(|| reference::weld(&loose, tolerance))),
+        || {
+            let exact = subject.exact.get_or_init(|| reference::weld(&loose, 0.0));
+            let grid = || subject.grid.get_or_init(|| reference::weld(&loose, tolerance));
+            assert!(numbers(&our_remap) == *if tolerance == 0.0 { exact } else { grid() }, "our weld is wrong");
+            assert!(numbers(&their_remap) == *exact, "meshoptimizer's weld is wrong");
         },
     )
-}
-
-/// Most of meshoptimizer's corners point the same way. It weighs faces and treats non-manifold edges differently.
-fn assert_alike(theirs: &[[f32; 3]], ours: &[[f32; 3]]) {
-    let alike = theirs.iter().zip(ours).filter(|&(&theirs, &ours)| Vec3::from(theirs).dot(ours.into()) > 0.98).count();
-    // On a tiny mesh, faces turn so far that their weights show.
-    let tenths = if ours.len() < 1000 { 5 } else { 8 };
-    assert!(alike * 10 > ours.len() * tenths, "only {alike} of meshoptimizer's {} corners are like ours", ours.len());
 }
 
 fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
@@ -142,7 +172,7 @@ fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
     let (source, corners) = (&subject.mesh, subject.mesh.indices.len());
     let (vertices, interleaved) =
         (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
-    let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<4>::zeroed(layout, corners));
+    let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<4>::poisoned(layout, corners));
     let (mesh, [position, normal, uv]) = (vertices.mesh(source), [0, 3, 6].map(|first| interleaved.address(0, first)));
     Score::against(
         || call!(host, meshlane_mikktspace_tangents(&mesh, null(), &ours.output(0, 4))),
@@ -163,11 +193,12 @@ fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
             )
         },
         || {
-            let expected = subject.mikktspace.get_or_init(|| reference::mikktspace_tangents(source));
-            // mikktspace.c can miss the neighbours of its last vertex, which shows in the share of a tiny mesh.
-            let differing = (1.0 - share_within(&ours.items(0), expected, 1e-3)) * corners as f64;
-            assert!(differing < 8.0 + corners as f64 * 2e-3, "{differing} corners differ from mikktspace.c's");
-            assert_alike(&theirs.items(0), &ours.items(0));
+            let expected =
+                subject.mikktspace.get_or_init(|| RIVALS.map(|rival| oracle::mikktspace_tangents(source, rival)));
+            let ours = ours.take(0);
+            oracle::assert_usable(&ours, &source.unwelded().items(3));
+            expected[0].check("our MikkTSpace", &ours);
+            expected[1].check("meshoptimizer's MikkTSpace", &theirs.take(0));
         },
     )
 }
@@ -176,7 +207,7 @@ fn creased(host: &Host, subject: &Subject, layout: Layout) -> Score {
     let (source, corners, angle) = (&subject.mesh, subject.mesh.indices.len(), CREASE_DEGREES.to_radians());
     let (vertices, interleaved) =
         (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
-    let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<3>::zeroed(layout, corners));
+    let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<3>::poisoned(layout, corners));
     let mesh = vertices.mesh(source);
     Score::against(
         || call!(host, meshlane_creased_normals(&mesh, angle, null(), &ours.output(0, 3))),
@@ -194,9 +225,35 @@ fn creased(host: &Host, subject: &Subject, layout: Layout) -> Score {
             )
         },
         || {
-            let expected = subject.creased.get_or_init(|| reference::creased_normals(source, CREASE_DEGREES.into()));
-            assert_agree(&ours.items(0), expected, 1e-3);
-            assert_alike(&theirs.items(0), &ours.items(0));
+            let by_rule = |rival| oracle::creased_normals(source, CREASE_DEGREES, rival);
+            let expected = subject.creased.get_or_init(|| RIVALS.map(by_rule));
+            expected[0].check("our creased normals", &ours.take(0));
+            expected[1].check("meshoptimizer's creased normals", &theirs.take(0));
         },
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::assert_can_fail;
+    use crate::meshes::TestMesh;
+    use crate::subjects::Kind;
+
+    #[test]
+    fn each_contest_rejects_one_wrong_number_from_either_rival() {
+        let subject = Subject::new("ring", Kind::Hundred, TestMesh::ring(100));
+        for contest in CONTESTS {
+            assert_can_fail(contest.kernel, || _ = (contest.run)(&Host::new(1), &subject, Layout::Interleaved));
+        }
+    }
+
+    #[test]
+    fn the_oracles_excuse_next_to_nothing_on_an_ordinary_mesh() {
+        let mesh = TestMesh::ring(1000);
+        assert_eq!(oracle::vertex_normals(&mesh).loose_share(), 0.0);
+        assert_eq!(oracle::vertex_tangents(&mesh).loose_share(), 0.0);
+        assert_eq!(oracle::creased_normals(&mesh, CREASE_DEGREES, Rival::Meshlane).loose_share(), 0.0);
+        assert_eq!(oracle::mikktspace_tangents(&mesh, Rival::Meshlane).loose_share(), 0.0);
+    }
 }

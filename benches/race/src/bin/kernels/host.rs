@@ -10,6 +10,8 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use crate::buffer::sized;
 
+type RunJobs = unsafe extern "C" fn(*mut c_void, meshlane_job, *mut c_void, u32);
+
 pub struct Host(pub *mut meshlane_context);
 
 unsafe extern "C" fn run_jobs(_: *mut c_void, job: meshlane_job, data: *mut c_void, job_count: u32) {
@@ -26,6 +28,14 @@ impl Host {
     }
 
     pub fn on_tier(tier: meshlane::Tier, threads: usize) -> Self {
+        Self::create(tier, run_jobs, threads)
+    }
+
+    pub fn with_jobs(run_jobs: RunJobs, workers: usize) -> Self {
+        Self::create(meshlane::Tier::detect(), run_jobs, workers)
+    }
+
+    fn create(tier: meshlane::Tier, run_jobs: RunJobs, threads: usize) -> Self {
         let (mut context, mut options) = (std::ptr::null_mut(), sized::<meshlane_context_options>());
         options.max_tier = MESHLANE_TIER_SCALAR + tier as u32;
         if threads > 1 {

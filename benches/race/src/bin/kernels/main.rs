@@ -15,15 +15,18 @@ mod frames;
 mod host;
 #[path = "../../../../../tests/kernels/meshes.rs"]
 mod meshes;
+mod oracle;
 mod others;
 mod peers;
 mod rays;
+#[allow(dead_code)]
 #[path = "../../../../../tests/kernels/reference.rs"]
 mod reference;
 mod scaling;
 mod score;
 mod subjects;
 mod table;
+mod threads;
 mod timing;
 
 use meshes::TestMesh;
@@ -41,7 +44,7 @@ fn chosen(option: &str, name: &str) -> bool {
     options(option).is_empty() || options(option).iter().any(|word| name.contains(word))
 }
 
-/// The files, the largest of them again with about a million triangles, and rings of four sizes.
+/// The files, the largest of them again with about a million triangles, and rings of five sizes.
 fn subjects() -> Result<Vec<Subject>> {
     let mut meshes = Vec::new();
     for path in options("--mesh") {
@@ -62,6 +65,7 @@ fn subjects() -> Result<Vec<Subject>> {
     }
     let rings = [
         ("10k", Kind::Ring, 10_000),
+        ("100k", Kind::Ring, 100_000),
         ("1M", Kind::Ring, 1_000_000),
         ("1,000", Kind::Thousand, 1000),
         ("100", Kind::Hundred, 100),
@@ -105,7 +109,7 @@ fn race() -> Result<()> {
         frames::print_costs(&subjects);
     }
     if chosen("--part", "threads") {
-        scaling::print_threads(largest);
+        threads::print(largest);
     }
     if chosen("--part", "rays") {
         rays::print(&subjects, &tiers)?;

@@ -11,7 +11,8 @@ use meshlane_race::{best_seconds, run_node};
 
 use crate::contests::GRID_TOLERANCE;
 use crate::decals::projector_over;
-use crate::meshes::{TestMesh, gap, share_within};
+use crate::meshes::TestMesh;
+use crate::oracle::{self, Rival};
 use crate::reference;
 use crate::timing::in_turns;
 
@@ -99,6 +100,7 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
         println!("| {kernel} | {peer} | {ours:.2} | {theirs:.0} | {:.0}x |", theirs / ours);
     };
     for (kernel, theirs) in three.as_object().unwrap() {
+        values.fill(f32::NAN);
         let len = run(kernel, &mut values)?;
         let (ours, expected) = (digest(&values[..len]), theirs["digest"].as_f64().unwrap());
         assert!(
@@ -108,11 +110,9 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
         let [ours] = in_turns([&mut || _ = run(kernel, &mut values)]);
         print_row(kernel, "three.js", [ours, theirs["seconds"].as_f64().unwrap()]);
     }
+    values.fill(f32::NAN);
     let [ours] = in_turns([&mut || _ = run("MikkTSpace", &mut values)]);
     print_row("MikkTSpace", "mikktspace.c", [ours, best_seconds(3, || reference::mikktspace_tangents(source))]);
-    let (ours, expected) = (&values.as_chunks::<4>().0[..loose.len()], reference::mikktspace_tangents(source));
-    let worst = ours.iter().zip(&expected).map(|(ours, expected)| gap(ours, expected)).fold(0.0, f32::max);
-    let share = share_within(ours, &expected, 1e-4) * 100.0;
-    println!("\n{share:.4}% of the corners are within 1e-4 of mikktspace.c's; the greatest difference is {worst:.1e}.");
+    oracle::mikktspace_tangents(source, Rival::Meshlane).check("MikkTSpace", &values.as_chunks().0[..loose.len()]);
     Ok(())
 }

@@ -1,6 +1,5 @@
-//! meshlane against itself: more threads, and more triangles.
+//! meshlane against itself: the work that is timed on more threads, and on more triangles.
 
-use std::hint::black_box;
 use std::ptr::null;
 
 use meshlane::ffi::*;
@@ -13,7 +12,7 @@ use crate::meshes::TestMesh;
 use crate::timing::in_turns;
 
 /// A kernel with its input, which writes to the buffer.
-type Work<'a> = Box<dyn Fn(&Host, &Buffer<8>) + 'a>;
+pub type Work<'a> = Box<dyn Fn(&Host, &Buffer<8>) + 'a>;
 
 fn weld(vertices: &[[f32; 8]], tolerance: f64) -> Work<'static> {
     let (vertices, options) =
@@ -23,10 +22,38 @@ fn weld(vertices: &[[f32; 8]], tolerance: f64) -> Work<'static> {
     })
 }
 
-const KERNELS: [&str; 9] = [
+/// From loose positions and texture coordinates to an index, followed by vertices of twelve floats.
+fn cook(source: &TestMesh) -> Work<'static> {
+    let loose = Buffer::new(Layout::Interleaved, &source.unwelded().vertices);
+    Box::new(move |host, to| {
+        let mesh =
+            meshlane_mesh { vertex_count: loose.len, position: loose.input(0, 3), uv: loose.input(6, 2), ..sized() };
+        let field = |first: usize, components: usize| {
+            let mut stream = meshlane_stream_mut { stride: 48, ..to.output(0, components) };
+            stream.component[..components]
+                .iter_mut()
+                .for_each(|at| *at = at.wrapping_byte_add(4 * (loose.len + first)));
+            stream
+        };
+        let mut output = meshlane_cook_output {
+            vertex_capacity: (8 * to.len - loose.len) / 12,
+            indices: to.start.cast(),
+            index_size: 4,
+            position: field(0, 3),
+            normal: field(3, 3),
+            uv: field(6, 2),
+            tangent: field(8, 4),
+            ..sized()
+        };
+        call!(host, meshlane_cook(&mesh, null(), &mut output))
+    })
+}
+
+pub const KERNELS: [&str; 10] = [
     "exact weld",
     "MikkTSpace",
     "creased normals",
+    "cook",
     "grid weld",
     "exact weld, a lattice of distinct points",
     "exact weld, all vertices equal",
@@ -35,7 +62,7 @@ const KERNELS: [&str; 9] = [
     "decal",
 ];
 
-fn work<'a>(kernel: usize, source: &'a TestMesh) -> Work<'a> {
+pub fn work<'a>(kernel: usize, source: &'a TestMesh) -> Work<'a> {
     let (vertices, corners) = (Buffer::new(Layout::Interleaved, &source.vertices), source.indices.len());
     let packed =
         |to: &Buffer<8>, components| meshlane_stream_mut { stride: components * 4, ..to.output(0, components) };
@@ -51,13 +78,14 @@ fn work<'a>(kernel: usize, source: &'a TestMesh) -> Work<'a> {
                 meshlane_creased_normals(&vertices.mesh(source), CREASE_DEGREES.to_radians(), null(), &packed(to, 3))
             )
         }),
-        3 => weld(&source.unwelded().vertices, GRID_TOLERANCE),
-        4 => weld(&(0..corners).map(lattice).collect::<Vec<_>>(), 0.0),
-        5 => weld(&vec![source.vertices[0]; corners], 0.0),
-        6 => Box::new(move |host, to| {
+        3 => cook(source),
+        4 => weld(&source.unwelded().vertices, GRID_TOLERANCE),
+        5 => weld(&(0..corners).map(lattice).collect::<Vec<_>>(), 0.0),
+        6 => weld(&vec![source.vertices[0]; corners], 0.0),
+        7 => Box::new(move |host, to| {
             call!(host, meshlane_vertex_normals(&vertices.mesh(source), null(), &packed(to, 3)))
         }),
-        7 => Box::new(move |host, to| {
+        8 => Box::new(move |host, to| {
             call!(host, meshlane_vertex_tangents(&vertices.mesh(source), null(), &packed(to, 4)))
         }),
         _ => {
@@ -69,36 +97,12 @@ fn work<'a>(kernel: usize, source: &'a TestMesh) -> Work<'a> {
     }
 }
 
-fn room_for(mesh: &TestMesh) -> Buffer<8> {
-    Buffer::zeroed(Layout::Interleaved, mesh.indices.len().div_ceil(2).max(mesh.vertices.len()))
+pub fn room_for(mesh: &TestMesh) -> Buffer<8> {
+    Buffer::poisoned(Layout::Interleaved, mesh.indices.len().max(mesh.vertices.len()))
 }
 
-fn nanoseconds(seconds: f64, mesh: &TestMesh) -> f64 {
+pub fn nanoseconds(seconds: f64, mesh: &TestMesh) -> f64 {
     seconds * 3e9 / mesh.indices.len() as f64
-}
-
-#[inline(never)]
-fn spin(steps: usize) -> usize {
-    black_box((0..steps).fold(1, |mixed: usize, step| (mixed ^ step).wrapping_mul(mixed | 1)))
-}
-
-pub fn print_threads(mesh: &TestMesh) {
-    let threads = rayon::current_num_threads();
-    println!("\nNanoseconds a triangle, through the job hook:\n\n| Kernel | 1 thread | {threads} threads | Ratio |");
-    println!("| --- |{}", " ---: |".repeat(3));
-    for (kernel, name) in KERNELS.iter().enumerate().take(3) {
-        let (work, rivals) = (work(kernel, mesh), [1, threads].map(|threads| (Host::new(threads), room_for(mesh))));
-        let run = |rival: usize| work(&rivals[rival].0, &rivals[rival].1);
-        let bits = |rival: usize| (run(rival), rivals[rival].1.items::<8>(0).into_iter().flatten().map(f32::to_bits)).1;
-        assert!(bits(0).eq(bits(1)), "threads change the result of {name}");
-        let [one, all] = in_turns([&mut || run(0), &mut || run(1)]).map(|seconds| nanoseconds(seconds, mesh));
-        println!("| {name} | {one:.2} | {all:.2} | {:.2}x |", one / all);
-    }
-    let [one, all] = crate::frames::crowd(threads).map(|seconds| seconds * 1e9 / 2e6);
-    println!("| 200 characters of 10,000 triangles | {one:.2} | {all:.2} | {:.2}x |", one / all);
-    let spin = |share: usize| spin(mesh.indices.len() * 5 / share);
-    let [one, all] = in_turns([&mut || _ = spin(1), &mut || _ = rayon::broadcast(|_| spin(threads))]);
-    println!("| the machine's limit: a loop that shares nothing | | | {:.2}x |", one / all);
 }
 
 pub fn print_sizes() {

@@ -6,10 +6,12 @@ use std::collections::HashMap;
 use meshlane::glam::Vec3;
 
 use crate::meshes::TestMesh;
+use crate::oracle::Expected;
 
 /// The columns of the table of means.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
+    #[default]
     Real,
     Ring,
     Thousand,
@@ -19,20 +21,24 @@ pub enum Kind {
 pub const JOINTS: usize = 64;
 
 /// A mesh, with what is slow to work out kept from one contest to the next.
+#[derive(Default)]
 pub struct Subject {
     pub name: String,
     pub kind: Kind,
     pub mesh: TestMesh,
-    pub mikktspace: OnceCell<Vec<[f32; 4]>>,
-    pub creased: OnceCell<Vec<[f32; 3]>>,
+    pub normals: OnceCell<Expected<3>>,
+    pub tangents: OnceCell<Expected<4>>,
+    /// Ours, and meshoptimizer's.
+    pub mikktspace: OnceCell<[Expected<4>; 2]>,
+    pub creased: OnceCell<[Expected<3>; 2]>,
+    pub exact: OnceCell<Vec<u32>>,
     pub grid: OnceCell<Vec<u32>>,
     influences: OnceCell<Vec<[(u8, u8); 4]>>,
 }
 
 impl Subject {
     pub fn new(name: &str, kind: Kind, mesh: TestMesh) -> Self {
-        let (name, mikktspace, creased) = (name.into(), OnceCell::new(), OnceCell::new());
-        Self { name, kind, mesh, mikktspace, creased, grid: OnceCell::new(), influences: OnceCell::new() }
+        Self { name: name.into(), kind, mesh, ..Self::default() }
     }
 
     /// Each vertex's four nearest joints, with weights in 255ths of which none is zero.
