@@ -155,7 +155,7 @@ pub unsafe extern "C" fn meshlane_model_find_clip(
 
 /// The pose of one character: it samples a model's clips into joint matrices, morph weights and part transforms. Keep
 /// one for each character on screen. It shares the model's keyframes, may outlive the model, and belongs to no context.
-pub struct meshlane_animator(Animator);
+pub struct meshlane_animator(pub(in crate::ffi) Animator);
 
 /// How one placed part stands at one moment: apply the morph weights, then the joint matrices, then `matrix`.
 ///
