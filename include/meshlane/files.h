@@ -422,32 +422,91 @@ meshlane_status meshlane_animator_get_pose(struct meshlane_context *context,
                                            size_t placement,
                                            struct meshlane_part_pose *pose);
 
-/* ---- Making a whole model ready for the GPU ---- */
+/* ---- Preparing a whole model ---- */
+/** A mesh keeps its own normals. If it is cooked and has none, it gets creased ones, or flat ones if it came from glTF. */
+#define MESHLANE_RECIPE_NORMALS_KEEP 0
+/** Faces join wherever their positions are equal, and each side of a sheet has its own. */
+#define MESHLANE_RECIPE_NORMALS_SEAMLESS 1
+/** Faces join by index, so a texture seam shows: the normals of three.js. */
+#define MESHLANE_RECIPE_NORMALS_SMOOTH 2
+/** Each face has its own. */
+#define MESHLANE_RECIPE_NORMALS_FLAT 3
+/** Faces join by position, except across sharp edges. */
+#define MESHLANE_RECIPE_NORMALS_CREASED 4
+/** A mesh keeps its own tangents while it keeps its normals. If it is cooked, missing and broken ones are made. */
+#define MESHLANE_RECIPE_TANGENTS_KEEP 0
+/** They are made again, as normal-map bakers make them. */
+#define MESHLANE_RECIPE_TANGENTS_MIKKTSPACE 1
+/** They are made again, as three.js makes them. */
+#define MESHLANE_RECIPE_TANGENTS_THREE 2
+/** glTF holds its images, and so stands alone. */
+#define MESHLANE_TEXTURES_EMBED 0
+/** They go in files beside it, which the models of one folder share. */
+#define MESHLANE_TEXTURES_BESIDE 1
+/** It refers to the files that the input did, and holds those that were inside. */
+#define MESHLANE_TEXTURES_KEEP 2
 
-/** What a cooked model gets beyond the defaults. */
+/** How far a recipe moved the surface, in metres: 0 for a step that was not asked for. Set `struct_size`. */
+typedef struct meshlane_cook_report {
+  uint32_t struct_size;
+  /** The largest distance that was measured between the simplified surface and the original, at rest. */
+  float simplify_error;
+  /** The same for each level of detail against the full mesh, finest first. */
+  float lod_errors[16];
+  /** The farthest that quantizing moved a vertex. */
+  float quantization_error;
+} meshlane_cook_report;
+
+/** A recipe: the steps that prepare a model. Every field is 0 or NULL by default. */
 typedef struct meshlane_model_cook_options {
   /** `sizeof` this struct, in bytes. */
   uint32_t struct_size;
-  /** In radians. Above 0: make normals even where the file has them, with a sharp edge where faces turn by this much.
-   * By default a part keeps its own, or else gets ones that are creased at 60 degrees. */
+  /** In radians. Above 0: make normals even where the file has them, with a sharp edge where faces turn by this much. */
   float crease_angle;
-  /** Not 0: no part has tangents. By default those with texture coordinates do. */
+  /** Not 0: no part has tangents. */
   uint32_t no_tangents;
-  /** Above 0: replace each part with one of at most this share of its triangles, up to 1. 0 by default. */
+  /** Above 0: leave at most this share of the model's triangles, up to 1. Meshes that met still meet, and none gets a hole. */
   float simplify;
-  /** For each level of detail to add, its largest share of the triangles. glTF holds them as MSFT_lod. NULL by default. */
+  /** For each level of detail to add, its largest share of the triangles. glTF holds them as MSFT_lod. */
   const float *lods;
-  /** The number of `lods`, up to 16. 0 by default. */
+  /** The number of `lods`, up to 16. */
   size_t lod_count;
-  /** Not 0: round the positions, and have glTF hold the vertices by KHR_mesh_quantization. 0 by default. */
+  /** Not 0: round the positions, and have glTF hold vertices and keyframes by KHR_mesh_quantization. */
   uint32_t quantize;
-  /** Not 0: have glTF hold its data by EXT_meshopt_compression. 0 by default. */
+  /** Not 0: have glTF hold its data by EXT_meshopt_compression. */
   uint32_t compress;
+  /** Above 0: simplify for as long as the surface stays within so many metres, or until `simplify` is reached. */
+  float simplify_error;
+  /** Not 0: join the parts that share a material and never move apart. Parts and placements are numbered again. */
+  uint32_t merge;
+  /** Not 0: drop the attributes that no material reads. */
+  uint32_t drop_unused;
+  /** A `MESHLANE_TEXTURES_` value. */
+  uint32_t textures;
+  /** A `MESHLANE_RECIPE_NORMALS_` value. */
+  uint32_t normals;
+  /** A `MESHLANE_WEIGHT_` value, for the normals that are made. */
+  uint32_t normal_weight;
+  /** Above 0: make creased normals whose corners meet in cells of so many metres, in place of at equal positions. */
+  float crease_cell;
+  /** A `MESHLANE_RECIPE_TANGENTS_` value. */
+  uint32_t tangents;
+  /** Not NULL: weld first, as `meshlane_geometry_weld` does. */
+  const struct meshlane_geometry_weld_options *weld;
+  /** Not NULL: drop every attribute but the positions and these, which have commas between them. */
+  const char *keep;
+  /** Not 0: move the middle of the whole scene's box to the origin. */
+  uint32_t center;
+  /** Not 0: run only the steps that are named, as `meshlane process` does. Merging, simplifying, levels of detail,
+   * quantizing and compressing need the cook, and bring it back. */
+  uint32_t no_cook;
+  /** Not NULL: gets the errors. */
+  struct meshlane_cook_report *report;
 } meshlane_model_cook_options;
 
-/** Makes every part ready to draw, as `meshlane cook` does: normals weighted by angle where it has none, MikkTSpace
- * tangents where it has texture coordinates, no triangles without area, and the fewest vertices, in the order that
- * suits the GPU's caches. The model's warnings then count what was dropped or repaired. */
+/** Runs a recipe. By default it makes every part ready to draw, as `meshlane cook` does: the normals and MikkTSpace
+ * tangents that it lacks, no triangles without area, and the fewest vertices, in the order that suits the GPU's caches.
+ * The warnings then count what was dropped or repaired. */
 MESHLANE_API
 meshlane_status meshlane_model_cook(struct meshlane_context *context,
                                     struct meshlane_model *model,

@@ -62,6 +62,17 @@ impl Geometry {
         let mut numbers = repeated(0, self.vertex_count())?;
         kernel::weld(context, &streams, &options, &mut numbers).map(|count| Some((numbers, count)))
     }
+
+    /// A number that vertices share if they differ at most in their positions, normals and tangents.
+    #[cfg(feature = "optimize")]
+    pub(crate) fn numbered_apart_from_shape(&self, context: &mut Context) -> Result<Option<Vec<u32>>> {
+        let compared = |name: &str, _: &Attribute, owner| {
+            let is_shape =
+                [super::NORMAL, super::TANGENT].contains(&name) || (name, owner) == (super::POSITION, Owner::Base);
+            (!is_shape).then_some(0.0)
+        };
+        Ok(self.numbered_alike(context, WeldRule::Grid, &compared, None)?.map(|numbers| numbers.0))
+    }
 }
 
 /// One number for each vertex that stands for all its sparse attributes, at a cost that follows what those hold.

@@ -90,6 +90,14 @@ impl Geometry {
         self.attributes.remove(name)
     }
 
+    /// Gives an attribute, if there is one, a name that no other has.
+    #[cfg(feature = "models")]
+    pub(crate) fn rename_attribute(&mut self, from: &str, to: &str) {
+        if let (Some(place), Some(attribute)) = (self.attributes.place_of(from), self.attributes.remove(from)) {
+            self.attributes.restore(place, to, attribute);
+        }
+    }
+
     /// Removes the attributes that `keep` refuses, from the morph targets too. Positions always stay.
     pub fn retain_attributes(&mut self, keep: impl Fn(&str) -> bool) {
         let in_targets = self.morph_targets.iter_mut().map(|target| &mut target.attributes);

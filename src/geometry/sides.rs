@@ -33,7 +33,7 @@ impl Side {
 /// Visits each edge between distinct points, with all the sides along it. `points` has each vertex's.
 ///
 /// Sides are sorted by counting, which follows the mesh's own locality where a hash table would scatter it.
-pub(super) fn for_each_edge(
+pub(crate) fn for_each_edge(
     triangles: &[[u32; 3]],
     points: &[u32],
     mut visit: impl FnMut(&[Side]) -> Result<()>,

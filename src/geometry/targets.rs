@@ -107,7 +107,7 @@ impl Geometry {
     }
 
     /// Each vertex at which a target changes `name`, and by how much.
-    fn target_offsets(&self, target: usize, name: &str) -> Result<Vec<(u32, Vec3)>> {
+    pub(crate) fn target_offsets(&self, target: usize, name: &str) -> Result<Vec<(u32, Vec3)>> {
         let mut offsets = Vec::new();
         match self.morph_targets[target].attributes.get(name) {
             None => {}

@@ -54,6 +54,19 @@ impl WeldOptions {
         Self { exact_deformation, ..self }
     }
 
+    pub(crate) fn check(&self) -> Result<()> {
+        for (name, size) in [("tolerance", self.tolerance), ("distance", self.distance.map(|size| size.value().into()))]
+        {
+            let size = size.unwrap_or(0.0);
+            ensure!(
+                size.is_finite() && size >= 0.0,
+                Argument,
+                "the {name} is {size}; it must be finite and not negative"
+            );
+        }
+        Ok(())
+    }
+
     /// Whether it was given a size, below which triangles collapse.
     #[cfg(feature = "models")]
     pub(crate) fn can_collapse(&self) -> bool {
@@ -80,6 +93,7 @@ impl Geometry {
     ///
     /// Vertices are numbered by first use, unused ones go, and groups stay. An instanced geometry is refused.
     pub fn weld(&self, context: &mut Context, options: &WeldOptions) -> Result<Self> {
+        options.check()?;
         self.validate()?;
         ensure!(!self.is_instanced(), Unsupported, "an instanced geometry cannot be welded");
         let len = self.stream_len();

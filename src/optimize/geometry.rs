@@ -1,12 +1,15 @@
 //! The same operations on a geometry, whose attributes, groups and morph targets come along.
 
-use super::hints::Roles;
+use glam::Vec3;
+
+use super::hints::{Roles, direction};
 use super::order::order_runs;
+use super::problem::{Goal, Problem};
 use super::runs::{Copies, Runs};
-use super::simplify::simplify_runs;
 use super::{OrderOptions, Simplified, SimplifyOptions, collected};
-use crate::buffer::{AttributeView, Indices};
-use crate::geometry::{COLOR, Geometry, Group, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
+use crate::buffer::arrays::{repeated, try_collected};
+use crate::buffer::{Indices, Stream};
+use crate::geometry::{COLOR, Geometry, Group, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, UV, WeldOptions};
 use crate::{Context, Result};
 
 /// A triangle list over a geometry's vertices.
@@ -15,7 +18,6 @@ pub(crate) struct Level {
     /// One for each of the geometry's, though it may be empty.
     pub groups: Vec<Group>,
     /// Each slot of the geometry's list where a group starts or ends, or the list does, and that slot in this one.
-    #[cfg_attr(not(feature = "models"), allow(dead_code))]
     pub cuts: Vec<[usize; 2]>,
 }
 
@@ -35,51 +37,66 @@ impl Geometry {
     /// Each vertex that is left is one of the original's, with all its attributes and morph targets. Groups still
     /// meet where they met, and seams stay, so the result may be above the ratio. Lines and points are refused.
     pub fn simplify(&self, context: &mut Context, options: &SimplifyOptions<'_>) -> Result<Simplified<Self>> {
+        let goal = options.goal(self.triangle_count())?;
         // Copies of a vertex would be taken for a seam.
-        let exact = crate::geometry::WeldOptions::default().tolerance(0.0).exact_deformation(true);
+        let exact = WeldOptions::default().tolerance(0.0);
         let welded = (!self.is_instanced()).then(|| self.weld(context, &exact)).transpose()?;
         let source = welded.as_ref().unwrap_or(self);
-        let Simplified { result, error, forced } = source.level(context, options, &OrderOptions::default())?;
-        Ok(Simplified { result: source.compacted(result)?, error, forced })
+        let Simplified { result, error, forced } = source.level(&source.problem(context, &[])?, &goal)?;
+        Ok(Simplified { result: source.compacted(source.in_order(result, &OrderOptions::default())?)?, error, forced })
     }
 
-    /// A simplified and ordered index over the vertices as they are.
-    pub(crate) fn level(
-        &self,
-        context: &mut Context,
-        options: &SimplifyOptions<'_>,
-        order: &OrderOptions,
-    ) -> Result<Simplified<Level>> {
-        let (runs, mut groups) = self.runs()?;
+    /// Its triangles as the simplifier takes them. The `locked` vertices will stay.
+    pub(crate) fn problem(&self, context: &mut Context, locked: &[bool]) -> Result<Problem> {
+        let runs = self.runs()?.0;
         let per_vertex = self.attributes().iter().filter(|(_, attribute)| !attribute.is_instanced());
-        let views: Vec<_> = per_vertex.map(|(name, attribute)| (name, attribute.view())).collect();
+        let views = try_collected(per_vertex.map(|(name, attribute)| Ok((name, attribute.try_view()?))))?;
         let stream = |name: &str| views.iter().find(|entry| entry.0 == name).map(|entry| entry.1.stream());
         let sets = std::iter::once(String::new()).chain((1..).map(|set: u32| set.to_string()));
         let skin = sets.map_while(|set| {
-            let (joints, weights) = (stream(&format!("{SKIN_INDEX}{set}"))?, stream(&format!("{SKIN_WEIGHT}{set}"))?);
+            let joints = stream(&format!("{SKIN_INDEX}{set}"))?;
+            let weights = stream(&format!("{SKIN_WEIGHT}{set}"))?;
             (joints.components() == weights.components()).then_some([joints, weights])
         });
-        let targets = self.morph_targets().iter().filter_map(|target| target.attributes.get(POSITION));
-        let targets: Vec<_> = targets.map(|positions| positions.view()).collect();
-        let seams = views.iter().filter(|entry| ![POSITION, NORMAL, TANGENT].contains(&entry.0)).map(|entry| &entry.1);
+        let mut offsets = repeated(Vec3::ZERO, if self.morph_targets().is_empty() { 0 } else { self.vertex_count() })?;
+        for target in 0..self.morph_targets().len() {
+            let signs = direction(target as u32).signum();
+            for (vertex, offset) in self.target_offsets(target, POSITION)? {
+                offsets[vertex as usize] += offset * signs;
+            }
+        }
+        let classes = self.numbered_apart_from_shape(context)?;
         let roles = Roles {
             normal: stream(NORMAL),
             uv: stream(UV),
             color: stream(COLOR),
             skin: skin.collect(),
-            targets: (targets.iter().map(AttributeView::stream).collect(), self.morph_relative()),
-            seams: seams.chain(&targets).map(AttributeView::stream).collect(),
+            offsets: &offsets,
+            locked,
+            seams: try_collected(classes.iter().map(|classes| Stream::packed(classes, 1)))?,
         };
-        let (old_ends, position) = (collected(runs.ends.iter().copied())?, self.required(POSITION)?.view());
-        let Simplified { mut result, error, forced } =
-            simplify_runs(context, runs, position.stream(), &roles, options)?;
-        order_runs(&mut result, self.vertex_count(), order)?;
-        let moved = |slot: usize| old_ends.binary_search(&slot).map_or(0, |run| result.ends[run]);
+        Problem::new(context, runs, self.required(POSITION)?.try_view()?.stream(), &roles)
+    }
+
+    /// A simplified index over the vertices as they are, from its own [`problem`](Self::problem).
+    pub(crate) fn level(&self, problem: &Problem, goal: &Goal) -> Result<Simplified<Level>> {
+        let (old, mut groups) = self.runs()?;
+        let solution = problem.solve(goal)?;
+        let Runs { corners: index, ends } = solution.runs;
+        let moved = |slot: usize| old.ends.binary_search(&slot).map_or(0, |run| ends[run]);
         for group in &mut groups {
-            (group.start, group.count) = (moved(group.start), moved(group.start + group.count) - moved(group.start));
+            group.count = moved(group.start + group.count) - moved(group.start);
+            group.start = moved(group.start);
         }
-        let cuts = collected(old_ends.into_iter().zip(result.ends).map(<[usize; 2]>::from))?;
-        Ok(Simplified { result: Level { index: result.corners, groups, cuts }, error, forced })
+        let cuts = collected(old.ends.into_iter().zip(ends).map(<[usize; 2]>::from))?;
+        Ok(Simplified { result: Level { index, groups, cuts }, error: solution.error, forced: solution.is_forced })
+    }
+
+    /// The same level, with its triangles in order between its cuts.
+    pub(crate) fn in_order(&self, level: Level, options: &OrderOptions) -> Result<Level> {
+        let mut runs = Runs { corners: level.index, ends: collected(level.cuts.iter().map(|cut| cut[1]))? };
+        order_runs(&mut runs, self.vertex_count(), options)?;
+        Ok(Level { index: runs.corners, ..level })
     }
 
     /// The triangles as a list that is cut wherever a group starts or ends, and the groups in that list.
@@ -103,7 +120,7 @@ impl Geometry {
     }
 
     /// A geometry of these triangles, with only the vertices that they use, in order of first use.
-    fn compacted(&self, Level { mut index, groups, .. }: Level) -> Result<Self> {
+    pub(crate) fn compacted(&self, Level { mut index, groups, .. }: Level) -> Result<Self> {
         let mut copies = Copies::new(self.vertex_count())?;
         copies.add_run(&mut index)?;
         let mut compact = self.gather(&copies.sources)?;

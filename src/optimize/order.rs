@@ -3,8 +3,9 @@
 use optimesh::{vcacheoptimizer, vfetchoptimizer};
 
 use super::runs::{Copies, Runs, valences};
-use super::{check_room, zeros};
+use super::zeros;
 use crate::Result;
+use crate::buffer::arrays::check_room;
 use crate::error::ensure;
 use crate::kernel::Mesh;
 
@@ -59,7 +60,7 @@ fn ordered(corners: &[u32], vertex_count: usize, options: &OrderOptions) -> Resu
     const CACHE_SIZE: u32 = 16;
     let steps: u64 = valences(corners.iter().copied(), vertex_count)?.iter().map(|&at| u64::from(at).pow(2)).sum();
     let mut ordered = zeros(corners.len())?;
-    check_room(corners.len() * 9 + vertex_count * 16)?;
+    check_room(corners.len() * 9 + vertex_count * 16, 1)?;
     if steps > 64 * corners.len() as u64 {
         // The scoring methods take time in the square of a fan's size. This one is linear.
         vcacheoptimizer::optimize_vertex_cache_fifo(&mut ordered, corners, vertex_count, CACHE_SIZE);

@@ -2,27 +2,17 @@
 
 use glam::Vec3;
 
-use crate::buffer::arrays::{collected, reserve};
-use crate::buffer::{Attribute, Format, Indices};
+use crate::buffer::arrays::{collected, repeated, reserve, try_collected};
+use crate::buffer::{Attribute, AttributeView, Format, Indices, Stream};
+use crate::geometry::alike::numbered;
+use crate::geometry::sides::for_each_edge;
 use crate::geometry::{Geometry, NORMAL, POSITION};
-use crate::kernel::{self, NormalOptions, NormalWeight};
-use crate::math::BoundingBox;
+use crate::kernel::{self, NormalOptions};
 use crate::model::influences;
 use crate::{Context, Result};
 
-/// The box around the positions that are finite.
-pub(super) fn finite_bounds(geometry: &Geometry) -> Result<BoundingBox> {
-    let (bounds, view) = (geometry.bounding_box()?, geometry.required(POSITION)?.view());
-    if bounds.min.is_finite() && bounds.max.is_finite() {
-        return Ok(bounds);
-    }
-    let finite = (0..geometry.vertex_count()).map(|vertex| view.stream().vec3(vertex)).filter(|at| at.is_finite());
-    let (min, max) = finite.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
-    Ok(BoundingBox { min, max })
-}
-
-/// Removes the triangles of a list that have no area in any pose, and returns how many there were.
-pub(super) fn drop_triangles_without_area(geometry: &mut Geometry) -> Result<usize> {
+/// Removes the triangles of a list that have no area in any pose and close no gap, and returns how many there were.
+pub(super) fn drop_triangles_without_area(context: &mut Context, geometry: &mut Geometry) -> Result<usize> {
     let (len, mut groups) = (geometry.triangle_count() * 3, collected(geometry.groups().iter().copied())?);
     let mut cuts = Vec::new();
     reserve(&mut cuts, 2 * groups.len())?;
@@ -36,7 +26,7 @@ pub(super) fn drop_triangles_without_area(geometry: &mut Geometry) -> Result<usi
         Some(index) => collected(index.as_slice().iter().take(len))?,
         None => collected(0..len as u32)?,
     };
-    retain_triangles_with_area(geometry, &mut index, &mut cuts)?;
+    retain_triangles_with_area(context, geometry, &mut index, &mut cuts)?;
     let dropped = (len - index.len()) / 3;
     if index.len() == geometry.stream_len() {
         return Ok(0);
@@ -54,30 +44,43 @@ pub(super) fn drop_triangles_without_area(geometry: &mut Geometry) -> Result<usi
 
 /// Does the same to a list over the geometry's vertices. The second of each of `cuts` is a slot of it, and follows.
 pub(super) fn retain_triangles_with_area(
+    context: &mut Context,
     geometry: &Geometry,
     index: &mut Vec<u32>,
     cuts: &mut [[usize; 2]],
 ) -> Result<()> {
-    let view = geometry.required(POSITION)?.view();
-    let targets = geometry.morph_targets().iter().filter_map(|target| target.attributes.get(POSITION));
-    let movers: Vec<_> = targets.chain(influences::sets(geometry).flatten()).map(Attribute::view).collect();
+    let view = geometry.required(POSITION)?.try_view()?;
     let positions = view.stream();
-    let moves_apart = |[a, b, c]: [usize; 3]| {
-        let differs = |values: crate::buffer::Stream<'_>| {
-            let [a, b, c] = [a, b, c].map(|vertex| values.item::<4>(vertex));
-            a != b || b != c
+    let triangles = index.as_chunks::<3>().0;
+    if triangles.iter().all(|&triangle| (f64::MIN_POSITIVE..f64::INFINITY).contains(&squared_area(positions, triangle)))
+    {
+        return Ok(());
+    }
+    let (points, _) = numbered(context, &[positions])?;
+    let mut shared_sides = repeated(0_u8, triangles.len())?;
+    for_each_edge(triangles, &points, |sides| {
+        sides.iter().for_each(|side| shared_sides[side.triangle()] += u8::from(sides.len() > 1));
+        Ok(())
+    })?;
+    let movements = movements(context, geometry)?;
+    let are_distinct = |[a, b, c]: [u32; 3]| a != b && b != c && c != a;
+    let stays = |triangle: [u32; 3], shared_sides: u8| {
+        let squared = squared_area(positions, triangle);
+        // A sliver of three points on a line mends the crack where a vertex lies on its neighbour's edge.
+        let closes_a_gap = shared_sides > 1 && are_distinct(triangle.map(|vertex| points[vertex as usize]));
+        let opens = || {
+            let [a, b, c] = triangle.map(|vertex| (points[vertex as usize], movements[vertex as usize]));
+            a != b && b != c && c != a && (a.1 != b.1 || b.1 != c.1)
         };
-        a != b && b != c && c != a && movers.iter().any(|view| differs(view.stream()))
+        squared.is_finite() && (squared > 0.0 || closes_a_gap || !movements.is_empty() && opens())
     };
-    let (mut kept, mut cuts) = (0, cuts.iter_mut().peekable());
-    for slot in (0..index.len()).step_by(3) {
+    let mut kept = 0;
+    let mut cuts = cuts.iter_mut().peekable();
+    for (slot, shared_sides) in (0..).step_by(3).zip(shared_sides) {
         while let Some(cut) = cuts.next_if(|cut| cut[1] <= slot) {
             cut[1] = kept;
         }
-        let vertices = [0, 1, 2].map(|side| index[slot + side] as usize);
-        let [a, b, c] = vertices.map(|vertex| positions.vec3(vertex).as_dvec3());
-        let squared = (b - a).cross(c - a).length_squared();
-        if squared.is_finite() && (squared > 0.0 || moves_apart(vertices)) {
+        if stays([0, 1, 2].map(|side| index[slot + side]), shared_sides) {
             index.copy_within(slot..slot + 3, kept);
             kept += 3;
         }
@@ -85,6 +88,41 @@ pub(super) fn retain_triangles_with_area(
     cuts.for_each(|cut| cut[1] = kept);
     index.truncate(kept);
     Ok(())
+}
+
+/// Four times the square of a triangle's area.
+fn squared_area(positions: Stream<'_>, triangle: [u32; 3]) -> f64 {
+    let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize).as_dvec3());
+    (b - a).cross(c - a).length_squared()
+}
+
+/// A number for each vertex, which those share that move alike in every pose. Empty if nothing moves.
+fn movements(context: &mut Context, geometry: &Geometry) -> Result<Vec<u32>> {
+    let mut signatures =
+        repeated(0_u32, if geometry.morph_targets().is_empty() { 0 } else { geometry.vertex_count() })?;
+    for target in 0..geometry.morph_targets().len() {
+        for (vertex, offset) in geometry.target_offsets(target, POSITION)? {
+            let mut hasher = crc32fast::Hasher::new_with_initial(signatures[vertex as usize] ^ target as u32);
+            hasher.update(bytemuck::bytes_of(&offset.to_array().map(f32::to_le_bytes)));
+            signatures[vertex as usize] = hasher.finalize();
+        }
+    }
+    let views = try_collected(influences::sets(geometry).flatten().map(Attribute::try_view))?;
+    let mut streams: Vec<_> = views.iter().map(AttributeView::stream).collect();
+    if !signatures.is_empty() {
+        streams.push(Stream::packed(&signatures, 1)?);
+    }
+    if streams.is_empty() { Ok(Vec::new()) } else { Ok(numbered(context, &streams)?.0) }
+}
+
+/// The triangles that had an area, and have two corners at one position after a weld.
+pub(super) fn collapsed_triangles(before: &Geometry, after: &Geometry) -> Result<usize> {
+    let (old, new) = (before.required(POSITION)?.try_view()?, after.required(POSITION)?.try_view()?);
+    let has_collapsed = |&(was, is): &([u32; 3], [u32; 3])| {
+        let [a, b, c] = is.map(|vertex| new.stream().vec3(vertex as usize));
+        (a == b || b == c || c == a) && squared_area(old.stream(), was) > 0.0
+    };
+    Ok(before.triangles().zip(after.triangles()).filter(has_collapsed).count())
 }
 
 /// Gives every normal unit length, and the surface's direction where it has none. Returns how many needed it.
@@ -103,7 +141,7 @@ pub(super) fn repair_normals(context: &mut Context, geometry: &mut Geometry) -> 
         geometry.remove_attribute(NORMAL);
         return Ok(count);
     }
-    let options = NormalOptions::default().join_by_position(true).weight(NormalWeight::Angle);
+    let options = NormalOptions::default().join_by_position(true);
     let mut repaired = Attribute::zeroed(len, 3, Format::F32)?;
     repaired.edit(|mut output| {
         geometry.with_mesh(|mesh| kernel::vertex_normals(context, mesh, &options, output.reborrow()))?;
@@ -116,14 +154,4 @@ pub(super) fn repair_normals(context: &mut Context, geometry: &mut Geometry) -> 
     drop(view);
     geometry.set_attribute(NORMAL, repaired);
     Ok(count)
-}
-
-/// Rounds positions of f32 to multiples of a power of two.
-pub(super) fn round_positions(geometry: &mut Geometry, step: f32) -> Result<()> {
-    let positions = geometry.attribute_mut(POSITION).filter(|positions| positions.format() == Format::F32);
-    for plane in positions.map(Attribute::planes_mut::<f32, 3>).transpose()?.into_iter().flatten() {
-        let step = f64::from(step);
-        plane.iter_mut().for_each(|value| *value = ((f64::from(*value) / step).round() * step) as f32);
-    }
-    Ok(())
 }

@@ -1,0 +1,215 @@
+//! Sharing a model's triangles out among its parts, so that each is left with the same error.
+//!
+//! Halving each part again and again shows what its triangles are worth. The error at which the counts add up to the
+//! budget then gives each part its share.
+
+use super::contacts::{Anchors, anchors};
+use super::deviation::Deviation;
+use crate::buffer::arrays::{collected, push, try_collected};
+use crate::geometry::Geometry;
+use crate::model::Model;
+use crate::optimize::{Goal, Level, Problem, Simplified, share_of};
+use crate::units::{Length, meters};
+use crate::warning::{WarningKind, Warnings};
+use crate::{Context, Result};
+
+/// A part keeps as many triangles as a box has.
+const LEAST_TRIANGLES: usize = 12;
+
+/// How often shares are dealt again when parts stop short of theirs, and an error is tried again when it is too large.
+const ROUNDS: usize = 5;
+
+/// A part that has triangles.
+struct Piece {
+    part: usize,
+    problem: Problem,
+    deviation: Deviation,
+    triangles: usize,
+    anchors: Anchors,
+    /// Triangles left and the error in metres, from all and none on.
+    halvings: Vec<(usize, f64)>,
+}
+
+impl Piece {
+    /// The triangles that it needs for an error in metres.
+    fn needs(&self, error: f64) -> usize {
+        let next = self.halvings.partition_point(|halving| halving.1 <= error).max(1);
+        let (more, finer) = self.halvings[next - 1];
+        let Some(&(fewer, coarser)) = self.halvings.get(next) else { return more };
+        let along = (error - finer) / (coarser - finer);
+        ((more as f64 * libm::pow(fewer.max(1) as f64 / more as f64, along)).ceil() as usize).min(more)
+    }
+
+    /// `limit` is in metres, and is the simplifier's own estimate.
+    fn reduced(
+        &self,
+        geometry: &Geometry,
+        triangles: usize,
+        limit: f64,
+        moves_seams: bool,
+    ) -> Result<Simplified<Level>> {
+        let max_error = (limit / (self.anchors.scale * f64::from(self.problem.size))).min(f32::MAX.into()) as f32;
+        let triangles = triangles.max(LEAST_TRIANGLES);
+        geometry.level(&self.problem, &Goal { triangles, max_error, lock_border: false, moves_seams, breaks_up: false })
+    }
+
+    fn error_of(&self, context: &mut Context, geometry: &Geometry, level: &Level) -> Result<f64> {
+        if level.index.len() == 3 * self.triangles {
+            return Ok(0.0);
+        }
+        Ok(f64::from(self.deviation.of(context, geometry, &level.index)?) * self.anchors.scale)
+    }
+}
+
+pub(super) struct Budget {
+    pieces: Vec<Piece>,
+}
+
+impl Budget {
+    pub fn new(context: &mut Context, model: &Model) -> Result<Self> {
+        let mut pieces = Vec::new();
+        for (part, anchors) in anchors(context, model)?.into_iter().enumerate() {
+            let geometry = &model.parts[part].geometry;
+            let triangles = geometry.triangle_count();
+            if triangles > 0 {
+                let problem = geometry.problem(context, &anchors.locked)?;
+                let deviation = Deviation::default();
+                push(&mut pieces, Piece { part, problem, deviation, triangles, anchors, halvings: Vec::new() })?;
+            }
+        }
+        Ok(Self { pieces })
+    }
+
+    /// For each part that has triangles, fewer of them; and the largest distance that a surface moved.
+    pub fn spend(
+        &mut self,
+        context: &mut Context,
+        model: &Model,
+        ratio: Option<f32>,
+        limit: Option<Length>,
+        warnings: &mut Warnings,
+    ) -> Result<(Vec<Option<Level>>, Length)> {
+        let geometry = |piece: &Piece| &*model.parts[piece.part].geometry;
+        let shares = match ratio {
+            Some(ratio) => collected(self.at_ratio(model, ratio)?.into_iter().map(Some))?,
+            None => collected(self.pieces.iter().map(|_| None))?,
+        };
+        let mut levels = collected(model.parts.iter().map(|_| None))?;
+        let (mut largest, mut left) = (0.0_f64, 0);
+        for (piece, share) in self.pieces.iter().zip(shares) {
+            let (level, error) = match (share, limit) {
+                (Some(share), None) => {
+                    piece.error_of(context, geometry(piece), &share.result).map(|error| (share, error))?
+                }
+                (share, limit) => {
+                    let least = share.map_or(0, |share| share.result.index.len() / 3);
+                    within(context, piece, geometry(piece), least, limit.map_or(0.0, Length::value).into())?
+                }
+            };
+            let what = "meshes whose texture seams had to move to reach the ratio";
+            warnings.count(WarningKind::Approximated, usize::from(level.forced), what);
+            largest = largest.max(error);
+            left += level.result.index.len() / 3;
+            levels[piece.part] = Some(level.result);
+        }
+        if let (Some(ratio), None) = (ratio, limit) {
+            let excess = left.saturating_sub(share_of(self.pieces.iter().map(|piece| piece.triangles).sum(), ratio));
+            let what = format!("triangles over the ratio of {ratio}, kept so that no hole or crack opens");
+            warnings.count(WarningKind::TargetMissed, excess, &what);
+        }
+        Ok((levels, meters(largest as f32)))
+    }
+
+    /// The most triangles at a ratio, counting each part `weight` times. Where those that must stay would leave little
+    /// for the rest, the ratio holds for the rest alone.
+    fn allowance(&self, ratio: f32, weight: impl Fn(&Piece) -> usize) -> usize {
+        let all = self.pieces.iter().map(|piece| weight(piece) * piece.triangles).sum();
+        let fixed = |piece: &Piece| piece.anchors.fixed_triangles.max(LEAST_TRIANGLES).min(piece.triangles);
+        let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * fixed(piece)).sum();
+        let (asked, of_the_rest) = (share_of(all, ratio), share_of(all - fixed, ratio));
+        if asked >= fixed + of_the_rest / 4 { asked } else { fixed + of_the_rest }
+    }
+
+    fn at_ratio(&mut self, model: &Model, ratio: f32) -> Result<Vec<Simplified<Level>>> {
+        // The ratio holds for the triangles that are stored, and for those that are drawn.
+        let weights: [fn(&Piece) -> usize; 2] = [|_| 1, |piece| piece.anchors.placements];
+        let allowances = weights.map(|weight| self.allowance(ratio, weight));
+        let reduced =
+            |piece: &Piece, triangles, limit| piece.reduced(&model.parts[piece.part].geometry, triangles, limit, true);
+        if let [only] = &self.pieces[..] {
+            return Ok(vec![reduced(only, allowances[0], f64::INFINITY)?]);
+        }
+        for piece in self.pieces.iter_mut().filter(|piece| piece.halvings.is_empty()) {
+            // Even a flat mesh's error rises a little, so that it is not reduced further than it has to be.
+            let rise = 1e-7 * f64::from(piece.problem.size);
+            let halvings = piece.problem.halvings(LEAST_TRIANGLES)?.into_iter().zip(0..);
+            let in_meters = |((count, error), nth): ((usize, f32), i32)| {
+                (count, (f64::from(error) + rise * f64::from(nth)) * piece.anchors.scale)
+            };
+            piece.halvings = halvings.map(in_meters).collect();
+        }
+        let fit = |counts: &dyn Fn(usize) -> usize| {
+            let total = |weight: fn(&Piece) -> usize| {
+                self.pieces.iter().enumerate().map(|(at, piece)| weight(piece) * counts(at)).sum::<usize>()
+            };
+            total(weights[0]) <= allowances[0] && total(weights[1]) <= allowances[1]
+        };
+        let coarsest =
+            self.pieces.iter().filter_map(|piece| piece.halvings.last()).fold(0.0, |most, last| last.1.max(most));
+        // What each has kept over its share, because the error grew faster than its halvings showed.
+        let mut excess = collected(self.pieces.iter().map(|_| 0))?;
+        let mut levels = Vec::new();
+        for round in 0..ROUNDS {
+            let error = least_that(coarsest, |error| fit(&|at| self.pieces[at].needs(error) + excess[at]));
+            let limit = if round + 1 == ROUNDS { f64::INFINITY } else { error * f64::from(4 << round) };
+            levels = try_collected(self.pieces.iter().map(|piece| reduced(piece, piece.needs(error), limit)))?;
+            if fit(&|at| levels[at].result.index.len() / 3) || error >= coarsest && round > 0 {
+                break;
+            }
+            for ((piece, level), excess) in self.pieces.iter().zip(&levels).zip(&mut excess) {
+                *excess = (level.result.index.len() / 3).saturating_sub(piece.needs(error)).max(*excess);
+            }
+        }
+        Ok(levels)
+    }
+}
+
+/// The least error up to `most` at which the triangles fit, or else `most`.
+fn least_that(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
+    let (mut low, mut high) = (0.0, most);
+    for _ in 0..48 {
+        let middle = f64::midpoint(low, high);
+        *(if fits(middle) { &mut high } else { &mut low }) = middle;
+    }
+    high
+}
+
+/// The fewest triangles, down to `least`, whose measured error is at most `limit` metres; and that error.
+fn within(
+    context: &mut Context,
+    piece: &Piece,
+    geometry: &Geometry,
+    least: usize,
+    limit: f64,
+) -> Result<(Simplified<Level>, f64)> {
+    let mut best = (piece.reduced(geometry, piece.triangles, 0.0, false)?, 0.0);
+    // The simplifier's estimate is a mean that counts shading too, so it can be above or below the distance.
+    let (mut estimate, mut passed, mut failed) = (limit, 0.0, f64::INFINITY);
+    for _ in 0..ROUNDS {
+        let level = piece.reduced(geometry, least, estimate, false)?;
+        let error = piece.error_of(context, geometry, &level.result)?;
+        let count = level.result.index.len() / 3;
+        *(if error <= limit { &mut passed } else { &mut failed }) = estimate;
+        if error <= limit && 3 * count < best.0.result.index.len() {
+            best = (level, error);
+        }
+        if error <= limit && (error >= 0.7 * limit || count <= least.max(LEAST_TRIANGLES)) {
+            break;
+        }
+        estimate *= (0.85 * limit / error).clamp(0.1, 3.0);
+        if !(passed..failed).contains(&estimate) {
+            estimate = f64::midpoint(passed, failed);
+        }
+    }
+    Ok(best)
+}

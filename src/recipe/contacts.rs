@@ -1,0 +1,187 @@
+//! The vertices that simplifying must leave alone: where meshes meet, and shells that have no triangle to spare.
+
+use glam::{DMat4, DVec3, Vec3};
+
+use crate::buffer::Stream;
+use crate::buffer::arrays::{collected, extend, push, repeated, try_collected};
+use crate::geometry::alike::{firsts, numbered};
+use crate::geometry::sides::{distinct_edges, shells};
+use crate::geometry::{Geometry, POSITION};
+use crate::kernel::{Bvh, Mesh};
+use crate::math::BoundingSphere;
+use crate::model::Model;
+use crate::{Context, Result};
+
+/// A shell of so few triangles is a card or a box, which cannot lose one without a hole or a dent.
+const SMALL_SHELL: u32 = 12;
+/// Meshes meet within this share of the model's size.
+const REACH: f64 = 2e-5;
+/// With more open edges or vertices than this in the whole scene, every open edge stays, and nothing is searched.
+const MOST_SEARCHED: usize = 1 << 23;
+/// The owner of an edge that several placements have.
+const SHARED: u32 = u32::MAX;
+
+/// How a part stands in its model.
+pub(super) struct Anchors {
+    /// For each vertex, whether it must stay.
+    pub locked: Vec<bool>,
+    /// Those of its small shells.
+    pub fixed_triangles: usize,
+    pub placements: usize,
+    /// The most that a placement stretches it.
+    pub scale: f64,
+}
+
+/// A part's distinct positions.
+struct Outline {
+    point_of: Vec<u32>,
+    positions: Vec<Vec3>,
+    open_edges: Vec<[u32; 2]>,
+    is_locked: Vec<bool>,
+    fixed_triangles: usize,
+}
+
+impl Outline {
+    fn of(context: &mut Context, geometry: &Geometry, needs_edges: bool) -> Result<Self> {
+        let view = geometry.required(POSITION)?.try_view()?;
+        let (point_of, count) = numbered(context, &[view.stream()])?;
+        let positions = collected(firsts(&point_of, count)?.iter().map(|&vertex| view.stream().vec3(vertex as usize)))?;
+        let triangles =
+            collected(geometry.triangles().map(|triangle| triangle.map(|vertex| point_of[vertex as usize])))?;
+        let shell_of = shells(triangles.iter().copied(), count)?;
+        let mut sizes = repeated(0, count)?;
+        triangles.iter().for_each(|triangle| sizes[shell_of[triangle[0] as usize] as usize] += 1);
+        let open_edges = match needs_edges {
+            true => distinct_edges(&triangles, &collected(0..count as u32)?, |sides| sides.len() == 1)?,
+            false => Vec::new(),
+        };
+        Ok(Self {
+            point_of,
+            positions,
+            open_edges,
+            is_locked: collected(shell_of.iter().map(|&shell| sizes[shell as usize] <= SMALL_SHELL))?,
+            fixed_triangles: sizes.iter().filter(|&&size| size <= SMALL_SHELL).map(|&size| size as usize).sum(),
+        })
+    }
+}
+
+/// One for each part.
+pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchors>> {
+    let worlds = model.world_matrices();
+    let mut placed = Vec::new();
+    let mut anchors = collected(model.parts.iter().map(|_| Anchors {
+        locked: Vec::new(),
+        fixed_triangles: 0,
+        placements: 0,
+        scale: 0.0,
+    }))?;
+    for (node, &world) in model.nodes.iter().zip(&worlds) {
+        for &part in node.parts.iter().filter(|&&part| model.parts[part].geometry.triangle_count() > 0) {
+            let skeleton = node.skeleton_of(&model.parts[part]).map(|skeleton| &model.skeletons[skeleton]);
+            let joint = skeleton.and_then(|skeleton| skeleton.matrices(&worlds).next()).map(|joint| joint.as_dmat4());
+            let matrix = joint.unwrap_or(world);
+            let stretch = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.length());
+            anchors[part].scale = stretch.into_iter().fold(anchors[part].scale, f64::max);
+            anchors[part].placements += 1;
+            // Skinned meshes meet as they were bound.
+            push(&mut placed, (part, if joint.is_some() { DMat4::IDENTITY } else { world }))?;
+        }
+    }
+    let outlines = model.parts.iter().map(|part| Outline::of(context, &part.geometry, placed.len() > 1));
+    let mut outlines = try_collected(outlines)?;
+    lock_contacts(context, &mut outlines, &placed)?;
+    for (anchors, outline) in anchors.iter_mut().zip(outlines) {
+        anchors.locked = collected(outline.point_of.iter().map(|&point| outline.is_locked[point as usize]))?;
+        anchors.fixed_triangles = outline.fixed_triangles;
+        if !anchors.scale.is_normal() {
+            anchors.scale = 1.0;
+        }
+    }
+    Ok(anchors)
+}
+
+/// Locks each vertex that lies on an open edge of another placement, and that edge's ends.
+fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usize, DMat4)]) -> Result<()> {
+    let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.0])).sum::<usize>();
+    let edge_count = count(|outline| outline.open_edges.len());
+    if edge_count == 0 {
+        return Ok(());
+    } else if edge_count.max(count(|outline| outline.positions.len())) > MOST_SEARCHED {
+        for Outline { open_edges, is_locked, .. } in outlines {
+            open_edges.as_flattened().iter().for_each(|&point| is_locked[point as usize] = true);
+        }
+        return Ok(());
+    }
+    let mut edges = OpenEdges::new(context, outlines, placed)?;
+    let mut found = repeated(0, edges.owners.len())?;
+    for (placement, &(part, world)) in (0..).zip(placed) {
+        let Outline { positions, is_locked, .. } = &mut outlines[part];
+        for (position, is_locked) in positions.iter().zip(is_locked) {
+            let center = (world.transform_point3(position.as_dvec3()) - edges.origin).as_vec3();
+            if !center.is_finite() {
+                continue;
+            }
+            let count = edges.tree.triangles_in_sphere(&BoundingSphere { center, radius: edges.reach }, &mut found)?;
+            for &edge in found[..count].iter().filter(|&&edge| edges.owners[edge as usize] != placement) {
+                edges.is_touched[edge as usize] = true;
+                *is_locked = true;
+            }
+        }
+    }
+    let mut numbers = edges.numbers.iter();
+    for &(part, _) in placed {
+        let Outline { open_edges, is_locked, .. } = &mut outlines[part];
+        for (ends, _) in open_edges.iter().zip(&mut numbers).filter(|entry| edges.is_touched[*entry.1 as usize]) {
+            ends.iter().for_each(|&point| is_locked[point as usize] = true);
+        }
+    }
+    Ok(())
+}
+
+/// The distinct open edges of all the placements, as triangles without area, so that copies at one place cost one search.
+struct OpenEdges {
+    tree: Bvh,
+    origin: DVec3,
+    reach: f32,
+    /// The distinct edge for each edge of each placement.
+    numbers: Vec<u32>,
+    /// For each distinct edge, its placement, and whether another's vertex lies on it.
+    owners: Vec<u32>,
+    is_touched: Vec<bool>,
+}
+
+impl OpenEdges {
+    fn new(context: &mut Context, outlines: &[Outline], placed: &[(usize, DMat4)]) -> Result<Self> {
+        let ends_of = |&(part, world): &(usize, DMat4)| {
+            let Outline { open_edges, positions, .. } = &outlines[part];
+            open_edges
+                .as_flattened()
+                .iter()
+                .map(move |&point| world.transform_point3(positions[point as usize].as_dvec3()))
+        };
+        let finite = placed.iter().flat_map(ends_of).filter(|end| end.is_finite());
+        let (min, max) = finite.fold((DVec3::MAX, DVec3::MIN), |(min, max), end| (min.min(end), max.max(end)));
+        let origin = min.midpoint(max);
+        let mut ends = Vec::new();
+        extend(&mut ends, placed.iter().flat_map(ends_of).map(|end| (end - origin).as_vec3()))?;
+        let (numbers, count) = numbered(context, &[Stream::packed::<f32>(bytemuck::cast_slice(&ends), 6)?])?;
+        let mut owners = repeated(None, count)?;
+        let placements =
+            (0..).zip(placed).flat_map(|(at, placement)| outlines[placement.0].open_edges.iter().map(move |_| at));
+        for (&number, placement) in numbers.iter().zip(placements) {
+            let owner = &mut owners[number as usize];
+            *owner = Some(if owner.is_some_and(|other| other != placement) { SHARED } else { placement });
+        }
+        let corners = collected(firsts(&numbers, count)?.iter().map(|&edge| [2 * edge, 2 * edge + 1, 2 * edge + 1]))?;
+        let mesh =
+            Mesh::new(Stream::packed::<f32>(bytemuck::cast_slice(&ends), 3)?).with_indices(corners.as_flattened());
+        Ok(Self {
+            tree: Bvh::new(context, &mesh)?,
+            origin,
+            reach: ((max - min).max_element() * REACH).clamp(0.0, f32::MAX.into()) as f32,
+            numbers,
+            owners: collected(owners.into_iter().flatten())?,
+            is_touched: repeated(false, count)?,
+        })
+    }
+}
