@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::MAX_HEIGHTMAP_RESOLUTION;
 use crate::Result;
 use crate::error::{ensure, error};
+
+/// The most texels along a heightmap.
+pub const MAX_HEIGHTMAP_RESOLUTION: u32 = 32768;
 
 mod sealed {
     use std::sync::Arc;

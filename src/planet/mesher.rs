@@ -77,10 +77,6 @@ impl Mesher {
         Self { options, index, tier, skirts, grid, rim, column_offsets }
     }
 
-    pub(super) fn vertex_count(&self) -> usize {
-        self.width() * self.width() + self.skirts.len()
-    }
-
     /// The chunk's own vertices along a row.
     fn width(&self) -> usize {
         self.options.resolution as usize + 1
@@ -147,7 +143,7 @@ impl Mesher {
 
     /// The grid without its rim, then each skirt vertex made from its edge vertex, an axis at a time.
     fn with_skirts(&self, grid: &Planes, hang: impl Fn(usize, f32) -> f32) -> Result<Attribute> {
-        let (mut attribute, width) = (Attribute::zeroed(self.vertex_count(), 3, Format::F32)?, self.width());
+        let (mut attribute, width) = (Attribute::zeroed(self.options.vertex_count(), 3, Format::F32)?, self.width());
         for (axis, plane) in attribute.planes_mut::<f32, 3>()?.into_iter().enumerate() {
             let (surface, skirts) = plane.split_at_mut(width * width);
             if self.rim == 0 {
@@ -162,7 +158,7 @@ impl Mesher {
     }
 
     fn texture_coordinates(&self, Patch { column, row, cells }: Patch) -> Result<Attribute> {
-        let (mut attribute, width) = (Attribute::zeroed(self.vertex_count(), 2, Format::F32)?, self.width());
+        let (mut attribute, width) = (Attribute::zeroed(self.options.vertex_count(), 2, Format::F32)?, self.width());
         let [u, v] = attribute.planes_mut::<f32, 2>()?;
         let fraction = |first: i64, step: usize| ((first + step as i64) as f64 / cells as f64) as f32;
         (0..width).for_each(|step| u[step] = fraction(column, step));

@@ -11,13 +11,14 @@ mod mesher;
 mod noise;
 mod options;
 mod quad;
+mod release;
 mod sphere_lanes;
 mod tree;
 mod update;
 
 pub use chunk::{Chunk, ChunkId};
-pub use heightmap::{HeightSample, Heightmap};
+pub use heightmap::{HeightSample, Heightmap, MAX_HEIGHTMAP_RESOLUTION};
 pub use host::{FixedCamera, PlanetHost};
-pub use options::{MAX_HEIGHTMAP_RESOLUTION, MAX_LEVELS, MAX_RESOLUTION, MAX_VISIBLE_CHUNKS, PlanetOptions};
+pub use options::{MAX_LEVELS, MAX_RESOLUTION, MAX_VISIBLE_CHUNKS, PlanetOptions};
 pub use tree::Planet;
 pub use update::UpdateReport;

@@ -13,9 +13,6 @@ pub const MAX_RESOLUTION: u32 = 1024;
 /// The most thresholds, and so the deepest level.
 pub const MAX_LEVELS: usize = 28;
 
-/// The most texels along a heightmap.
-pub const MAX_HEIGHTMAP_RESOLUTION: u32 = 32768;
-
 /// The most chunks that can be visible at once. Together they are also held to
 /// [`MAX_VERTICES`](crate::builder::MAX_VERTICES).
 pub const MAX_VISIBLE_CHUNKS: usize = 1 << 18;
@@ -37,20 +34,23 @@ parameters! {
         /// Whether chunks on the half that faces away from the camera are hidden, from level 2 to the last but one.
         /// False by default.
         culling: bool = false,
-        /// Whether normals follow the terrain, in place of pointing away from the centre. False by default.
-        terrain_normals: bool = false,
+        /// Whether normals follow the terrain, in place of pointing away from the centre. True by default.
+        terrain_normals: bool = true,
         /// Whether positions are measured from each chunk's centre, which keeps them exact on a large planet. False
         /// by default.
         relative_positions: bool = false,
         /// The most chunks that one update builds, nearest first. Coarser ones stand in meanwhile. None by default.
         max_builds_per_update: Option<u32> = None,
-        /// How many updates a chunk can stay hidden before it is released. None by default, which keeps them all.
+        /// How many updates a chunk can stay hidden before it is released. None by default, which is no limit.
         release_after_updates: Option<u32> = None,
+        /// The most bytes of vertices that hidden chunks keep, in case they are shown again. Past it, those that have
+        /// been hidden longest are released. 16 MiB by default.
+        max_hidden_bytes: usize = 16 << 20,
     }
 }
 
 impl PlanetOptions {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         check::positive("radius", self.radius)?;
         check::not_negative("height", self.height)?;
         let resolution = check::at_least("resolution", self.resolution, 1)?;
@@ -73,6 +73,17 @@ impl PlanetOptions {
     /// The thresholds before the first zero, in metres.
     pub(super) fn levels(&self) -> impl Iterator<Item = f64> {
         self.thresholds.iter().map(|threshold| f64::from(threshold.value())).take_while(|&threshold| threshold > 0.0)
+    }
+
+    /// Of each chunk: its grid and its four skirts.
+    pub(super) fn vertex_count(&self) -> usize {
+        let width = self.resolution as usize + 1;
+        width * (width + 4)
+    }
+
+    pub(super) fn most_hidden_chunks(&self) -> usize {
+        // A position, a normal and uv.
+        self.max_hidden_bytes / (self.vertex_count() * size_of::<[f32; 8]>())
     }
 
     /// The radius at which chunks have their centres.

@@ -98,12 +98,10 @@ impl<'a> Stage<'a> {
         Self { host, mesher, update, visible, report: UpdateReport::default(), failure: None }
     }
 
-    pub(super) fn carry_out(mut self, roots: &mut [QuadNode; 6]) -> Result<UpdateReport> {
+    /// What it did, and the error that kept it from building all that it should.
+    pub(super) fn carry_out(mut self, roots: &mut [QuadNode; 6]) -> (UpdateReport, Option<Error>) {
         self.settle_each(roots);
-        if let Some(updates) = self.mesher.options.release_after_updates {
-            roots.iter_mut().for_each(|root| self.release_below(root, updates.into(), true));
-        }
-        self.failure.map_or(Ok(UpdateReport { visible: *self.visible, ..self.report }), Err)
+        (UpdateReport { visible: *self.visible, ..self.report }, self.failure)
     }
 
     fn cap(&self) -> Option<usize> {
@@ -166,24 +164,6 @@ impl<'a> Stage<'a> {
                 (node.last_used, *self.visible) = (self.update, *self.visible - 1);
                 node.chunk.iter().for_each(|chunk| self.host.visibility_changed(chunk, false));
             }
-        }
-    }
-
-    /// Releases the node's descendants that have been hidden for `updates`. `planned` says that the plan reached it.
-    fn release_below(&mut self, node: &mut QuadNode, updates: u64, planned: bool) {
-        let children_planned = planned && node.wanted == Cover::Children;
-        let mut needed = children_planned || node.shown == Cover::Children;
-        for child in node.children_mut() {
-            self.release_below(child, updates, children_planned);
-            let is_stale = child.shown != Cover::Itself && self.update - child.last_used >= updates;
-            if let Some(chunk) = child.chunk.take_if(|_| is_stale) {
-                self.report.released += 1;
-                self.host.chunk_released(&chunk);
-            }
-            needed |= child.chunk.is_some() || child.children.is_some();
-        }
-        if !needed {
-            node.children = None;
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use meshlane::geometry::POSITION;
+use meshlane::geometry::{NORMAL, POSITION};
 use meshlane::glam::Vec3;
 use meshlane::io::{Model, read_image, write_png};
 use meshlane::scene::Image;
@@ -45,6 +45,20 @@ fn the_mesh_is_the_visible_chunks_over_noise_or_images() {
 }
 
 #[test]
+fn normals_follow_the_terrain_unless_told_not_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let greatest_tilt = |words: &str| {
+        written(folder.path(), &format!("--camera 0,0,600{words}"));
+        let geometry = Model::read(folder.path().join("out.glb")).unwrap().to_geometry().unwrap().0;
+        let [positions, normals] = [POSITION, NORMAL].map(|name| geometry.attribute(name).unwrap().to_packed());
+        let tilt = |(position, normal)| Vec3::from_slice(position).angle_between(Vec3::from_slice(normal));
+        positions.chunks(3).zip(normals.chunks(3)).map(tilt).fold(0.0, f32::max)
+    };
+    assert!(greatest_tilt("") > 0.2 && greatest_tilt(" --terrain-normals") > 0.2);
+    assert!(greatest_tilt(" --terrain-normals=false") < 0.01);
+}
+
+#[test]
 fn the_picture_shows_sea_and_land_in_space() {
     let folder = tempfile::tempdir().unwrap();
     let (code, message) = run(folder.path(), "--camera 0,0,1500 --resolution 2 --size 96x64 -o out.PNG");
@@ -65,6 +79,10 @@ fn bad_input_is_named_and_leaves_no_file() {
         ("--camera 0,0,NaN -o out.obj", 2, "not a length"),
         ("--camera 0,0,600 --heightmaps wide.png -o out.obj", 2, "6 values"),
         ("--camera 0,0,600 --resolution 0 -o out.obj", 1, "resolution is 0"),
+        // These are refused before any map is read or made.
+        (&format!("--camera 0,0,600 --resolution 1025 -o out.obj {}", six("absent.png")), 1, "the limit is 1024"),
+        (&format!("--camera 0,0,600 --resolution 1024 -o out.obj {}", six("absent.png")), 1, "visible chunks"),
+        (&format!("--camera 0,0,400 -o out.png {}", six("absent.png")), 1, "inside the planet"),
         ("--camera 0,0,600 --radius -1 -o out.obj", 1, "radius is -1"),
         ("--camera 0,0,600 -o out.txt", 1, "out.txt"),
         ("--camera 0,0,400 --resolution 1 -o out.png", 1, "inside the planet"),

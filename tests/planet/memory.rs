@@ -49,10 +49,10 @@ fn an_update_that_changes_nothing_allocates_nothing() {
 }
 
 #[test]
-fn memory_is_flat_over_a_long_flight_only_with_release() {
-    let growth = |release| {
+fn memory_is_flat_over_a_long_flight_by_age_or_by_budget() {
+    let growth = |options: PlanetOptions| {
         let start = LIVE_BYTES.get();
-        let mut planet = seen_from(DVec3::Y * 520.0, PlanetOptions::new().resolution(1).release_after_updates(release));
+        let mut planet = seen_from(DVec3::Y * 520.0, options.resolution(1));
         let held = Vec::from_iter((0..120).map(|step| {
             let (down, around) = (f64::from(step) * 0.026, f64::from(step) * 0.15);
             let camera = dvec3(down.sin() * around.cos(), down.cos(), down.sin() * around.sin()) * 520.0;
@@ -61,6 +61,22 @@ fn memory_is_flat_over_a_long_flight_only_with_release() {
         }));
         *held.iter().max().unwrap() as f64 / held[5] as f64
     };
-    let (released, kept) = (growth(Some(2)), growth(None));
-    assert!(released < 1.8 && kept > 5.0, "{released} and {kept}");
+    let by_age = growth(PlanetOptions::new().release_after_updates(Some(2)));
+    let by_budget = growth(PlanetOptions::new().max_hidden_bytes(20_000));
+    let kept = growth(PlanetOptions::new().max_hidden_bytes(usize::MAX));
+    assert!(by_age < 1.8 && by_budget < 1.8 && kept > 5.0, "{by_age}, {by_budget} and {kept}");
+}
+
+#[test]
+fn by_default_hidden_chunks_keep_to_16_mib_and_the_oldest_go_first() {
+    let thresholds = [1300.0, 500.0, 200.0].map(meshlane::units::meters).to_vec();
+    let mut planet = seen_from(DVec3::Y * 520.0, PlanetOptions::new().resolution(100).thresholds(thresholds));
+    let hidden = |planet: &Planet| {
+        planet.chunks().filter(|it| it.id.level > 0).count()
+            - planet.visible_chunks().filter(|it| it.id.level > 0).count()
+    };
+    let mut visit = |direction: DVec3| planet.update(&mut FixedCamera(direction * 520.0)).unwrap();
+    let released = [DVec3::NEG_Y, DVec3::X, DVec3::X * 1.2].map(|direction| visit(direction).released);
+    assert!(released.iter().sum::<usize>() > 0 && visit(DVec3::X).built == 0);
+    assert_eq!(hidden(&planet), (16 << 20) / (101 * 105 * 32));
 }

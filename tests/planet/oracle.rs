@@ -28,7 +28,8 @@ fn compare<T: HeightSample>(case: &str, [resolution, width, step, at]: [usize; 4
         });
         Heightmap::new(width as u32, Arc::from_iter(data)).step(step).at(at)
     });
-    let options = split(2).resolution(resolution as u32).radius(meters(200.0)).height(meters(0.125));
+    let options =
+        split(2).terrain_normals(false).resolution(resolution as u32).radius(meters(200.0)).height(meters(0.125));
     // With a cap every level is built, as in geogen.
     let planet = seen_from(DVec3::ZERO, options.heightmaps(heightmaps).max_builds_per_update(Some(999)));
     assert_eq!(GEOGEN[case].as_array().unwrap().len(), 12);

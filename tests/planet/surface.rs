@@ -22,8 +22,8 @@ fn the_index_widens_past_a_resolution_of_253() {
 }
 
 #[test]
-fn terrain_normals_follow_the_faces_and_agree_across_seams() {
-    let options = split(2).resolution(16).heightmaps(Heightmap::noise(65, 1).unwrap()).terrain_normals(true);
+fn by_default_normals_follow_the_faces_and_agree_across_seams() {
+    let options = split(2).resolution(16).heightmaps(Heightmap::noise(65, 1).unwrap());
     let (mut seen, mut off_faces, mut radial_off_faces) = (HashMap::new(), 0.0, 0.0);
     for chunk in seen_from(DVec3::ZERO, options).visible_chunks() {
         let (positions, normals) = (vectors(chunk, POSITION), vectors(chunk, NORMAL));

@@ -52,8 +52,9 @@ pub struct Arguments {
     /// Chooses the noise
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "heightmaps")]
     seed: u32,
-    /// Give the mesh normals that follow the terrain, as a picture has
-    #[arg(long)]
+    /// With false, the mesh's normals point away from the centre and do not follow the terrain
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set, ignore_case = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     terrain_normals: bool,
     /// A picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = stage::size)]
@@ -65,18 +66,22 @@ fn point(text: &str) -> Result<DVec3, String> {
 }
 
 impl Arguments {
-    fn options(&self) -> Result<PlanetOptions> {
+    /// All but the maps, which take long to make or to read.
+    fn options(&self) -> PlanetOptions {
         let mut options = PlanetOptions::new().radius(self.radius).resolution(self.resolution).culling(self.culling);
         options.thresholds = self.thresholds.clone().unwrap_or(options.thresholds);
+        let default_height = if self.heightmaps.is_empty() { self.radius / 5.0 / WHITE } else { options.height };
+        options.height(self.height.map_or(default_height, |height| height / WHITE))
+    }
+
+    fn with_heightmaps(&self, mut options: PlanetOptions) -> Result<PlanetOptions> {
         if self.heightmaps.is_empty() {
             let cells = u64::from(self.resolution) << options.thresholds.len().min(32);
             options.heightmaps = Heightmap::noise(cells.clamp(1, MAX_NOISE_CELLS) as u32 + 1, self.seed)?;
-            options.height = self.radius / 5.0 / WHITE;
         }
         for (heightmap, path) in options.heightmaps.iter_mut().zip(&self.heightmaps) {
             *heightmap = read_heightmap(path)?;
         }
-        options.height = self.height.map_or(options.height, |height| height / WHITE);
         Ok(options)
     }
 }
@@ -87,11 +92,25 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if !is_picture {
         FileFormat::from_path(output)?;
     }
-    let options = arguments.options()?.terrain_normals(terrain_normals || is_picture).relative_positions(is_picture);
+    let options = arguments.options().terrain_normals(terrain_normals || is_picture).relative_positions(is_picture);
+    Planet::count_visible(&options, &mut FixedCamera(camera))?;
+    if is_picture {
+        check_outside(camera.length(), options.radius.value().into())?;
+    }
+    let options = arguments.with_heightmaps(options)?;
     let mut planet = Planet::new(&Context::new(), options, &mut FixedCamera(camera))?;
     let visible = planet.update(&mut FixedCamera(camera))?.visible;
     if is_picture { draw(&planet, camera, size, output) } else { write_mesh(&planet, output) }?;
     eprintln!("{visible} chunks, {} triangles", visible * planet.index().len() / 3);
+    Ok(())
+}
+
+fn check_outside(distance: f64, radius: f64) -> Result<()> {
+    if distance <= radius {
+        let message =
+            format!("the camera is inside the planet: {distance} m from the centre, and the radius is {radius} m");
+        return Err(Error::new(ErrorKind::Argument, message));
+    }
     Ok(())
 }
 
@@ -104,7 +123,7 @@ fn write_mesh(planet: &Planet, output: &Path) -> Result<()> {
         mesh.add_group(start, count, MaterialIndex(side[0].id.side));
         start += count;
     }
-    Model::from(mesh).write(output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    crate::report::warn(&Model::from(mesh).write(output)?);
     Ok(())
 }
 
@@ -112,11 +131,6 @@ fn write_mesh(planet: &Planet, output: &Path) -> Result<()> {
 fn draw(planet: &Planet, eye: DVec3, [width, height]: [u32; 2], output: &Path) -> Result<()> {
     let (options, distance) = (planet.options(), eye.length());
     let radius = f64::from(options.radius.value());
-    if distance <= radius {
-        let message =
-            format!("the camera is inside the planet: {distance} m from the centre, and the radius is {radius} m");
-        return Err(Error::new(ErrorKind::Argument, message));
-    }
     let mut ground = Material::phong(Color::WHITE);
     (ground.vertex_colors, ground.specular) = (true, Color::BLACK);
     let (mut scene, ground) = (Scene::new(), std::sync::Arc::new(ground));

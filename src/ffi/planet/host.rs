@@ -57,7 +57,7 @@ pub struct meshlane_planet_host {
     pub chunk_created: Option<unsafe extern "C" fn(user: *mut c_void, chunk: *const meshlane_chunk) -> *mut c_void>,
     /// `chunk->visible` has changed. What a chunk replaces is hidden first.
     pub visibility_changed: Option<unsafe extern "C" fn(user: *mut c_void, chunk: *const meshlane_chunk)>,
-    /// The planet is letting go of a chunk: one that has long been hidden, or any when the planet is destroyed.
+    /// The planet is letting go of a chunk: a hidden one, by its age or the budget, or any when the planet is destroyed.
     pub chunk_released: Option<unsafe extern "C" fn(user: *mut c_void, chunk: *const meshlane_chunk)>,
 }
 

@@ -51,6 +51,9 @@ impl meshlane_heightmap {
     }
 }
 
+/// For `terrain_normals`: they point away from the centre, whatever the ground does.
+pub const MESHLANE_PLANET_RADIAL_NORMALS: u32 = 0xffff_ffff;
+
 /// A planet's size, terrain and levels of detail. Lengths are in metres.
 #[repr(C)]
 pub struct meshlane_planet_options {
@@ -74,14 +77,17 @@ pub struct meshlane_planet_options {
     pub noise_seed: u32,
     /// Not 0: hide chunks on the half that faces away from the camera.
     pub culling: u32,
-    /// Not 0: normals follow the terrain, in place of pointing away from the centre.
+    /// Normals follow the terrain, unless this is MESHLANE_PLANET_RADIAL_NORMALS.
     pub terrain_normals: u32,
     /// Not 0: positions are measured from each chunk's centre, which keeps them exact on a large planet.
     pub relative_positions: u32,
     /// The most chunks that one update builds, nearest first. 0 is no cap.
     pub max_builds_per_update: u32,
-    /// How many updates a chunk can stay hidden before it is released. 0 keeps them all.
+    /// How many updates a chunk can stay hidden before it is released. 0 is no limit.
     pub release_after_updates: u64,
+    /// The most bytes of vertices that hidden chunks keep, in case they are shown again. Past it, those that have been
+    /// hidden longest are released. 16 MiB by default; SIZE_MAX keeps them all.
+    pub max_hidden_bytes: usize,
 }
 
 impl meshlane_planet_options {
@@ -96,7 +102,7 @@ impl meshlane_planet_options {
                 .radius(length(raw.radius, defaults.radius))
                 .height(length(raw.height, defaults.height))
                 .culling(raw.culling != 0)
-                .terrain_normals(raw.terrain_normals != 0)
+                .terrain_normals(raw.terrain_normals != MESHLANE_PLANET_RADIAL_NORMALS)
                 .relative_positions(raw.relative_positions != 0)
                 .max_builds_per_update(set(raw.max_builds_per_update))
                 .release_after_updates(set(raw.release_after_updates.try_into().unwrap_or(u32::MAX)));
@@ -104,6 +110,11 @@ impl meshlane_planet_options {
                 let thresholds = slice(raw.thresholds, raw.threshold_count, "options.thresholds")?;
                 options.thresholds = thresholds.iter().copied().map(meters).collect();
             }
+            if raw.max_hidden_bytes != 0 {
+                options.max_hidden_bytes = raw.max_hidden_bytes;
+            }
+            // Before the maps, which take long to make.
+            options.check()?;
             if raw.noise_resolution != 0 {
                 options.heightmaps = Heightmap::noise(raw.noise_resolution, raw.noise_seed)?;
             }

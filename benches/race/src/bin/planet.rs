@@ -23,6 +23,9 @@ fn main() {
         let theirs = |key: &str| geogen[key].as_f64().unwrap();
         let options = PlanetOptions::new()
             .resolution(resolution)
+            // As geogen does, it points normals away from the centre and keeps every chunk.
+            .terrain_normals(false)
+            .max_hidden_bytes(usize::MAX)
             .thresholds(vec![meters(1e6); levels])
             .heightmaps(std::array::from_fn(|_| heightmap.clone()));
 
