@@ -55,7 +55,7 @@ fn parts(context: &mut Context) -> Result<[Part; 2]> {
 
     // The face is cut from the body once, and takes the skin of the triangles that it lies on.
     let projector = Projector::new(dvec3(0.0, 1.2, 0.3), meters(0.45), meters(0.45), meters(0.4));
-    let face = body.detailed_decal(context, &projector, &DecalOptions::default())?;
+    let face = body.decal(context, &projector, &DecalOptions::default().detailed(true))?;
     let (mut face_joints, mut face_weights) =
         (vec![0_u8; face.vertex_count() * 4], vec![0.0_f32; face.vertex_count() * 4]);
     let [triangle, barycentric] =

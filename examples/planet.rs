@@ -15,9 +15,6 @@ use meshlane::{Context, Result};
 
 const TINTS: [u32; 6] = [0x6f7fb5, 0x5f95b8, 0x58a8a0, 0x6db47c, 0xa3bd68, 0xd8c27a];
 
-/// Frames that a hidden chunk stays in memory, and on the GPU.
-const KEPT_FRAMES: u32 = 120;
-
 /// A scene with a node for each chunk that the planet holds.
 struct World {
     scene: Scene,
@@ -74,12 +71,8 @@ fn main() -> Result<()> {
     world.scene.add(Light::ambient(Color::WHITE, 0.15));
     world.scene.add(Node::from(Light::directional(Color::WHITE, 1.0)).looking_at(vec3(1.0, 0.8, 0.4), Vec3::ZERO));
 
-    let options = PlanetOptions::new()
-        .heightmaps(Heightmap::noise(513, 1)?)
-        .terrain_normals(true)
-        .culling(true)
-        .max_builds_per_update(Some(64))
-        .release_after_updates(Some(KEPT_FRAMES));
+    let options =
+        PlanetOptions::new().heightmaps(Heightmap::noise(513, 1)?).culling(true).max_builds_per_update(Some(64));
     let mut planet = Planet::new(&Context::new(), options, &mut world)?;
 
     let (mut window, start) = (Window::open("Planet", 1280, 720)?, Instant::now());
@@ -90,10 +83,7 @@ fn main() -> Result<()> {
         let visible = planet.update(&mut world)?.visible;
         window.set_title(&format!("Planet: {visible} chunks shown, {} held", world.nodes.len()));
 
-        let renderer = window.renderer();
-        renderer.age_resources();
-        renderer.render(&world.scene, &camera)?;
-        renderer.collect_resources(KEPT_FRAMES);
+        window.renderer().render(&world.scene, &camera)?;
         window.present()?;
     }
     Ok(())

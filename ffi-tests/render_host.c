@@ -320,6 +320,42 @@ static void records_keep_what_they_saw(int is_marked) {
     meshlane_scene_destroy(scene);
 }
 
+/* As above, where only the first of two instances moves, so that its bytes alone are uploaded. */
+static void records_keep_the_ranges_that_they_saw(void) {
+    static const float offsets[] = {0, 0, 0, 99, 0, 0};
+    const meshlane_stream stream = {{offsets, offsets + 1, offsets + 2}, 3 * sizeof(float)};
+    const meshlane_attribute_options per_instance = {sizeof per_instance, 1};
+    meshlane_renderer *renderer = staging_renderer();
+    meshlane_renderer_stats stats = {sizeof stats};
+    meshlane_stream_mut first;
+    meshlane_geometry *square;
+    meshlane_scene *scene;
+    meshlane_node node;
+    OK(meshlane_scene_create(context, &scene));
+    OK(meshlane_geometry_create_plane(context, 0.6f, 0.6f, NULL, &square));
+    OK(meshlane_geometry_set_attribute(context, square, "offset", &stream, 2, &per_instance));
+    OK(meshlane_scene_add_node(context, scene, 0, NULL, &node));
+    OK(meshlane_scene_set_mesh(context, scene, node, square, NULL));
+
+    DONE(VK(BeginCommandBuffer)(uploads, &begin));
+    OK(meshlane_renderer_begin_frame(context, renderer, uploads));
+    begin_pass(0);
+    for (int at = 0; at < 4; at++) {
+        OK(meshlane_geometry_edit_attribute_range(context, square, "offset", 0, 1, &first));
+        *(float *)first.component[0] = -1.395f + 0.93f * at;
+        OK(meshlane_renderer_record(context, renderer, scene, &camera, commands, &target));
+    }
+    OK(meshlane_renderer_end_frame(context, renderer, 1));
+    DONE(VK(EndCommandBuffer)(uploads));
+    end_pass(1);
+    for (int at = 0; at < 4; at++) CHECK(shows(2 + 4 * at, 8, 0, 0, 0));
+    OK(meshlane_renderer_get_stats(context, renderer, &stats));
+    CHECK(stats.uploaded_bytes == 12);
+    meshlane_geometry_destroy(square);
+    meshlane_renderer_destroy(renderer);
+    meshlane_scene_destroy(scene);
+}
+
 static void uploads_that_never_ran_are_made_again(void) {
     static const float blue[] = {0, 0, 1};
     meshlane_renderer *renderer = staging_renderer();
@@ -406,6 +442,7 @@ int main(void) {
     draw_and_fail();
     records_keep_what_they_saw(0);
     records_keep_what_they_saw(1);
+    records_keep_the_ranges_that_they_saw();
     uploads_that_never_ran_are_made_again();
     an_unsuitable_device_or_target_is_refused();
 

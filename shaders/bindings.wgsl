@@ -22,10 +22,12 @@ struct View {
 }
 
 @group(1) @binding(0) var<uniform> view: View;
-// The materials, morph weights, lights and objects of a pass.
+// The materials, poses, lights and objects of a pass.
 @group(1) @binding(1) var<storage> table: array<vec4u>;
-@group(1) @binding(2) var shadow_map: texture_depth_2d;
-@group(1) @binding(3) var shadow_sampler: sampler_comparison;
+// Three rows of each joint's matrix, which a pass shares with its shadow map.
+@group(1) @binding(2) var<storage> palettes: array<vec4f>;
+@group(1) @binding(3) var shadow_map: texture_depth_2d;
+@group(1) @binding(4) var shadow_sampler: sampler_comparison;
 
 // The object of an instanced draw.
 var<immediate> instanced_object: u32;

@@ -8,9 +8,10 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Expression, Literal};
 
 /// WGSL has no includes, so these are read as one text.
-const FILES: [&str; 8] = ["variant", "bindings", "environment", "lighting", "pull", "vertex", "fragment", "screen"];
+const FILES: [&str; 9] =
+    ["variant", "bindings", "environment", "lighting", "pull", "pose", "vertex", "fragment", "screen"];
 
-/// The first of the three literals in `field` of variant.wgsl.
+/// The first of the four literals in `field` of variant.wgsl.
 const VARIANT_PLACEHOLDER: u32 = 0x5bec_c050;
 
 pub fn compile(out_dir: &Path) {
@@ -31,7 +32,7 @@ pub fn compile(out_dir: &Path) {
     for entry in &module.entry_points {
         let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
         let mut words = spv::write_vec(&module, &info, &options, Some(&only)).expect("valid WGSL becomes SPIR-V");
-        (0..3).for_each(|id| specialize(&mut words, id));
+        (0..4).for_each(|id| specialize(&mut words, id));
         let (name, upper) = (&entry.name, entry.name.to_uppercase());
         writeln!(rust, "pub static {upper}: Stage = Stage {{ entry: c{name:?}, words: &{words:?} }};").unwrap();
     }

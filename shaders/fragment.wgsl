@@ -121,6 +121,7 @@ fn surface_of(in: Varyings, wound_front: bool) -> Surface {
 
     if (has(ALPHA_CUTOFF) && surface.albedo.a < row(in.material + ROW_EMISSIVE).w)
         || (has(QUADS_ROUND) && dot(in.disc, in.disc) > 1.0)
+        || (has(ANCHORED) && any(abs(in.uv.xy - 0.5) > vec2f(0.5001)))
         || (has(DISCARD_FRONT) && is_front)
         || (has(DISCARD_BACK) && !is_front) {
         discard;

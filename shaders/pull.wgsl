@@ -10,10 +10,14 @@ const SLOT_COLOR = 4u;
 const SLOT_TANGENT = 5u;
 const SLOT_MATRIX = 6u;
 const SLOT_OFFSET = 7u;
-const SLOT_INDEX = 8u;
-const SLOT_MORPH = 9u;
-const SLOT_STREAMS = 10u;
-const SLOT_COUNT = 11u;
+const SLOT_JOINTS = 8u;
+const SLOT_WEIGHTS = 9u;
+const SLOT_MORE_JOINTS = 10u;
+const SLOT_MORE_WEIGHTS = 11u;
+const SLOT_INDEX = 12u;
+const SLOT_MORPH = 13u;
+const SLOT_STREAMS = 14u;
+const SLOT_COUNT = 15u;
 
 // Component c of item i is at byte `offset + c * spacing + i * stride`.
 struct Stream {
@@ -31,10 +35,14 @@ struct Stream {
 @group(2) @binding(5) var<storage> tangents: array<u32>;
 @group(2) @binding(6) var<storage> matrices: array<u32>;
 @group(2) @binding(7) var<storage> offsets: array<u32>;
-@group(2) @binding(8) var<storage> indices: array<u32>;
-@group(2) @binding(9) var<storage> morphs: array<u32>;
+@group(2) @binding(8) var<storage> joints: array<u32>;
+@group(2) @binding(9) var<storage> weights: array<u32>;
+@group(2) @binding(10) var<storage> more_joints: array<u32>;
+@group(2) @binding(11) var<storage> more_weights: array<u32>;
+@group(2) @binding(12) var<storage> indices: array<u32>;
+@group(2) @binding(13) var<storage> morphs: array<u32>;
 // A geometry has one for each slot before SLOT_MORPH, from `first_stream` on.
-@group(2) @binding(10) var<storage> streams: array<Stream>;
+@group(2) @binding(14) var<storage> streams: array<Stream>;
 
 var<private> first_stream: u32;
 
@@ -49,6 +57,10 @@ fn word_at(slot: u32, at: u32) -> u32 {
         case SLOT_TANGENT: { return tangents[at]; }
         case SLOT_MATRIX: { return matrices[at]; }
         case SLOT_OFFSET: { return offsets[at]; }
+        case SLOT_JOINTS: { return joints[at]; }
+        case SLOT_WEIGHTS: { return weights[at]; }
+        case SLOT_MORE_JOINTS: { return more_joints[at]; }
+        case SLOT_MORE_WEIGHTS: { return more_weights[at]; }
         default: { return morphs[at]; }
     }
 }
@@ -89,7 +101,7 @@ fn pull(slot: u32, item: u32, first: u32, count: u32) -> vec4f {
     var value = vec4f(0.0, 0.0, 0.0, 1.0);
     if field(ADJACENT_SHIFT + slot, 1u) == 0u {
         value.x = component(slot, stream, format, item, first);
-        value.y = component(slot, stream, format, item, first + 1u);
+        if count > 1u { value.y = component(slot, stream, format, item, first + 1u); }
         if count > 2u { value.z = component(slot, stream, format, item, first + 2u); }
         if count > 3u { value.w = component(slot, stream, format, item, first + 3u); }
         return value;
@@ -125,24 +137,4 @@ fn pull_index(entry: u32) -> u32 {
     let stream = stream_of(SLOT_INDEX);
     let byte = stream.offset + entry * stream.stride;
     return (indices[byte >> 2u] >> ((byte & 3u) * 8u)) & select(0xffffffffu, 0xffffu, stream.stride == 2u);
-}
-
-// `targets` is a row of the table and a count. Each target with a weight has three rows: the streams of its positions
-// (`part` 0) and normals (1), with the format in place of the divisor, and then its weight.
-fn morphed(base: vec3f, targets: vec2u, vertex: u32, part: u32) -> vec3f {
-    let origin = select(base, vec3f(0.0), has(MORPH_RELATIVE));
-    var sum = base;
-    for (var i = 0u; i < targets.y; i++) {
-        let at = targets.x + 3u * i;
-        let described = table[at + part];
-        let stream = Stream(described.x, described.y, described.z, 0u);
-        let format = select(0u, described.w, has(MORPH_ANY_FORMAT));
-        let value = vec3f(
-            component(SLOT_MORPH, stream, format, vertex, 0u),
-            component(SLOT_MORPH, stream, format, vertex, 1u),
-            component(SLOT_MORPH, stream, format, vertex, 2u),
-        );
-        sum += (value - origin) * row(at + 2u).x;
-    }
-    return sum;
 }

@@ -1,4 +1,4 @@
-// What tells one pipeline's shaders from another's: 96 bits that are specialization constants, so the driver drops the
+// What tells one pipeline's shaders from another's: 128 bits that are specialization constants, so the driver drops the
 // code that a variant does not use. compile.rs writes each flag out as a Rust mask, and each u32 constant as it is.
 
 struct Flag {
@@ -28,6 +28,10 @@ const QUADS_ROUND = Flag(18u);
 const POINT_ATTENUATION = Flag(19u);
 const DISCARD_FRONT = Flag(20u); // where instances are mirrored, the rasterizer cannot tell the sides apart
 const DISCARD_BACK = Flag(21u);
+const SKINNED = Flag(30u);
+const MIRRORS = Flag(31u); // some joint or anchor may be a mirror image
+const ANCHORED = Flag(38u); // a ring of decals, each of whose vertices names what it lies on
+const MORPH_SPARSE = Flag(39u); // some target lists the vertices that it moves
 
 // The material.
 const NORMAL_MAP = Flag(22u);
@@ -48,8 +52,9 @@ const ENVIRONMENT = Flag(42u);
 const SHADOW = Flag(43u);
 
 // Each attribute, by slot.
-const ADJACENT_SHIFT = 56u; // a bit each: an item is a run of whole words
+const ADJACENT_SHIFT = 48u; // a bit each: an item is a run of whole words
 const FORMAT_SHIFT = 64u; // four bits each: a discriminant of `Format`
+const INFLUENCES_SHIFT = 112u; // four bits for each set of joints and weights: its components
 
 // Zero is left for pixels of the G-buffer where nothing was drawn.
 const SHADING_PHONG = 1u;
@@ -61,8 +66,9 @@ const SHADING_TANGENTS = 6u;
 const SHADING_UV = 7u;
 
 fn field(shift: u32, mask: u32) -> u32 {
-    // compile.rs turns these three literals into the specialization constants.
-    let word = select(select(0x5becc050u, 0x5becc051u, shift >= 32u), 0x5becc052u, shift >= 64u);
+    // compile.rs turns these four literals into the specialization constants.
+    let is_odd = (shift & 32u) != 0u;
+    let word = select(select(0x5becc050u, 0x5becc051u, is_odd), select(0x5becc052u, 0x5becc053u, is_odd), shift >= 64u);
     return (word >> (shift & 31u)) & mask;
 }
 

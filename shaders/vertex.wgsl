@@ -20,15 +20,115 @@ fn tamed(m: mat3x3f) -> mat3x3f {
     return m * (1.0 / max(max(largest(m[0]), largest(m[1])), max(largest(m[2]), 1e-36)));
 }
 
+fn linear_part(rows: mat3x4f) -> mat3x3f {
+    return transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
+}
+
+fn is_mirror(m: mat3x3f) -> u32 {
+    return u32(determinant(tamed(m)) < 0.0);
+}
+
+// A vertex on its way to the world.
+struct Placing {
+    position: vec3f,
+    normal: vec3f,
+    tangent: vec4f,
+    linear: mat3x3f, // what has yet to turn those two
+    mirrored: u32,
+}
+
+fn at_rest(vertex: u32) -> Placing {
+    var it = Placing(pull3(SLOT_POSITION, vertex), vec3f(), vec4f(), mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1), 0u);
+    if has(HAS_NORMAL) {
+        it.normal = pull3(SLOT_NORMAL, vertex);
+        if has(HAS_TANGENT) {
+            it.tangent = pull(SLOT_TANGENT, vertex, 0u, 3u + u32(has(TANGENT_SIGN)));
+        }
+    }
+    return it;
+}
+
+// As in the deformer, the blended matrix itself turns the normal.
+fn skinned(rest: Placing, palette: vec2u, vertex: u32) -> Placing {
+    let rows = skin_rows(palette, vertex);
+    let turn = linear_part(rows);
+    var it = rest;
+    it.position = vec4f(rest.position, 1.0) * rows;
+    it.normal = unit(turn * rest.normal);
+    it.mirrored = select(0u, is_mirror(turn), has(MIRRORS));
+    let tangent = turn * rest.tangent.xyz;
+    it.tangent = vec4f(tangent - it.normal * dot(it.normal, tangent), rest.tangent.w * (1.0 - 2.0 * f32(it.mirrored)));
+    return it;
+}
+
+// `at` is the first of three rows of a matrix.
+fn in_world(local: Placing, at: u32) -> Placing {
+    let rows = mat3x4f(row(at), row(at + 1u), row(at + 2u));
+    var it = local;
+    it.position = vec4f(local.position, 1.0) * rows;
+    it.linear = linear_part(rows);
+    if has(HAS_MATRIX) {
+        it.linear = it.linear * local.linear;
+    }
+    return it;
+}
+
+// The row `pose` has the palette, and then the morph targets.
+fn mesh_placing(vertex: u32, instance: u32, object: u32, pose: u32) -> Placing {
+    var it = at_rest(vertex);
+    if has(MORPH_POSITION) {
+        it.position = morphed(it.position, table[pose].zw, vertex, 0u);
+        if has(HAS_NORMAL) && has(MORPH_NORMAL) {
+            it.normal = morphed(it.normal, table[pose].zw, vertex, 1u);
+        }
+    }
+    if has(SKINNED) {
+        it = skinned(it, table[pose].xy, vertex);
+    }
+    if has(HAS_MATRIX) {
+        let item = instance / stream_of(SLOT_MATRIX).divisor;
+        let own = mat3x3f(
+            pull(SLOT_MATRIX, item, 0u, 3u).xyz,
+            pull(SLOT_MATRIX, item, 4u, 3u).xyz,
+            pull(SLOT_MATRIX, item, 8u, 3u).xyz,
+        );
+        it.position = own * it.position + pull(SLOT_MATRIX, item, 12u, 3u).xyz;
+        it.linear = own;
+        it.mirrored ^= is_mirror(own);
+    }
+    if has(HAS_OFFSET) {
+        it.position += pull3(SLOT_OFFSET, item_of(SLOT_OFFSET, vertex, instance));
+    }
+    return in_world(it, object);
+}
+
+// The third component of a decal's uv numbers its anchor. That has three rows of a matrix, and one of its palette, the
+// first row of its morph offsets (or 0) and the vertex that those start at.
+fn decal_placing(vertex: u32, anchors: u32, ring_len: u32) -> Placing {
+    let anchor = anchors + 4u * u32(pull3(SLOT_UV, vertex).z);
+    let pose = table[anchor + 3u];
+    var it = at_rest(vertex);
+    if pose.z != 0u {
+        let at = pose.z + 2u * ((vertex + ring_len - pose.w) % ring_len);
+        it.position += row(at).xyz;
+        it.normal += row(at + 1u).xyz;
+    }
+    if has(SKINNED) && pose.y != 0u {
+        it = skinned(it, pose.xy, vertex);
+    }
+    it = in_world(it, anchor);
+    it.mirrored ^= is_mirror(it.linear);
+    return it;
+}
+
 @vertex
 fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) counter: u32) -> Varyings {
     var out: Varyings;
     let instance = select(0u, counter, has(INSTANCED));
     out.instance = instance;
     out.object = select(counter, instanced_object, has(INSTANCED));
-    // An object is three rows of its matrix, then its material, its streams and its morph targets.
+    // An object is three rows of its matrix, then its material, its streams, its pose or anchors, and a ring's length.
     let at = view.first_object + 4u * out.object;
-    let model_rows = mat3x4f(row(at), row(at + 1u), row(at + 2u));
     let links = table[at + 3u];
     out.material = links.x;
     first_stream = links.y;
@@ -40,40 +140,24 @@ fn mesh_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) coun
             vertex = pull_index(vertex);
         }
     }
-
-    var local = pull3(SLOT_POSITION, vertex);
-    if has(MORPH_POSITION) {
-        local = morphed(local, links.zw, vertex, 0u);
+    var placed: Placing;
+    if has(ANCHORED) {
+        // The draw starts at the oldest decal and wraps around, so that newer ones lie on top.
+        vertex = number % links.w;
+        placed = decal_placing(vertex, links.z, links.w);
+    } else {
+        placed = mesh_placing(vertex, instance, at, links.z);
     }
-    var linear = transpose(mat3x3f(model_rows[0].xyz, model_rows[1].xyz, model_rows[2].xyz));
-    if has(HAS_MATRIX) {
-        let item = instance / stream_of(SLOT_MATRIX).divisor;
-        let own = mat3x3f(
-            pull(SLOT_MATRIX, item, 0u, 3u).xyz,
-            pull(SLOT_MATRIX, item, 4u, 3u).xyz,
-            pull(SLOT_MATRIX, item, 8u, 3u).xyz,
-        );
-        local = own * local + pull(SLOT_MATRIX, item, 12u, 3u).xyz;
-        linear = linear * own;
-        out.mirrored = u32(determinant(tamed(own)) < 0.0);
-    }
-    if has(HAS_OFFSET) {
-        local += pull3(SLOT_OFFSET, item_of(SLOT_OFFSET, vertex, instance));
-    }
-    out.position = vec4f(local, 1.0) * model_rows;
+    out.position = placed.position;
+    out.mirrored = placed.mirrored;
 
     if has(HAS_NORMAL) {
-        var normal = pull3(SLOT_NORMAL, vertex);
-        if has(MORPH_NORMAL) {
-            normal = morphed(normal, links.zw, vertex, 1u);
-        }
-        let m = tamed(linear);
+        let m = tamed(placed.linear);
         let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
         let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
-        out.normal = unit(cofactors * normal) * handedness;
+        out.normal = unit(cofactors * placed.normal) * handedness;
         if has(HAS_TANGENT) {
-            let tangent = pull(SLOT_TANGENT, vertex, 0u, 3u + u32(has(TANGENT_SIGN)));
-            out.tangent = vec4f(unit(m * tangent.xyz), tangent.w * handedness);
+            out.tangent = vec4f(unit(m * placed.tangent.xyz), placed.tangent.w * handedness);
         }
     }
     if has(HAS_COLOR) {

@@ -81,14 +81,17 @@ typedef struct meshlane_planet_options {
   uint32_t noise_seed;
   /** Not 0: hide chunks on the half that faces away from the camera. */
   uint32_t culling;
-  /** Not 0: normals follow the terrain, in place of pointing away from the centre. */
+  /** Normals follow the terrain, unless this is MESHLANE_PLANET_RADIAL_NORMALS. */
   uint32_t terrain_normals;
   /** Not 0: positions are measured from each chunk's centre, which keeps them exact on a large planet. */
   uint32_t relative_positions;
   /** The most chunks that one update builds, nearest first. 0 is no cap. */
   uint32_t max_builds_per_update;
-  /** How many updates a chunk can stay hidden before it is released. 0 keeps them all. */
+  /** How many updates a chunk can stay hidden before it is released. 0 is no limit. */
   uint64_t release_after_updates;
+  /** The most bytes of vertices that hidden chunks keep, in case they are shown again. Past it, those that have been
+   * hidden longest are released. 16 MiB by default; SIZE_MAX keeps them all. */
+  size_t max_hidden_bytes;
 } meshlane_planet_options;
 
 /** A chunk that has been built. The planet owns it and all that it points to, until `chunk_released` returns. */
@@ -136,7 +139,7 @@ typedef struct meshlane_planet_host {
   void *(*chunk_created)(void *user, const struct meshlane_chunk *chunk);
   /** `chunk->visible` has changed. What a chunk replaces is hidden first. */
   void (*visibility_changed)(void *user, const struct meshlane_chunk *chunk);
-  /** The planet is letting go of a chunk: one that has long been hidden, or any when the planet is destroyed. */
+  /** The planet is letting go of a chunk: a hidden one, by its age or the budget, or any when the planet is destroyed. */
   void (*chunk_released)(void *user, const struct meshlane_chunk *chunk);
 } meshlane_planet_host;
 
@@ -167,6 +170,10 @@ meshlane_status meshlane_planet_get_visible_chunks(struct meshlane_context *cont
                                                    const struct meshlane_chunk **chunks,
                                                    size_t capacity,
                                                    size_t *count);
+
+/* ---- What a planet is made from ---- */
+/** For `terrain_normals`: they point away from the centre, whatever the ground does. */
+#define MESHLANE_PLANET_RADIAL_NORMALS 4294967295
 
 #ifdef __cplusplus
 }

@@ -19,6 +19,7 @@
 #define MESHLANE_RENDER_H
 
 #include "base.h"
+#include "files.h"
 #include "geometry.h"
 
 #ifdef MESHLANE_HAS_RENDER
@@ -58,6 +59,39 @@ typedef struct meshlane_camera {
   /** Orthographic: the bottom edge. */
   float bottom;
 } meshlane_camera;
+
+/* ---- Rings of decals ---- */
+
+/** A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it. */
+typedef struct meshlane_scene meshlane_scene;
+
+/** Names a node of one scene until the node is removed, also in the text of errors. 0 is no node. */
+typedef uint64_t meshlane_node;
+
+/** How a surface looks. It never changes, and any number of meshes and scenes can share it. */
+typedef struct meshlane_material meshlane_material;
+
+/** Adds a node below `parent`, or at the top for 0, with a ring of decals that has room for this many triangles, up to
+ * 2^20. When it is full, the oldest decals give way to the new. A ring is one draw, and adding a decal uploads only
+ * that decal. Newer decals cover older ones. They cast no shadow, and picks, rays and bounds pass over them.
+ *
+ * The material is blended by its alpha, before other transparent things, and gets a decal's polygon offset unless it
+ * has one. Nothing is drawn where uv is outside 0 to 1. */
+MESHLANE_API
+meshlane_status meshlane_scene_add_decal_ring(struct meshlane_context *context,
+                                              struct meshlane_scene *scene,
+                                              meshlane_node parent,
+                                              const struct meshlane_material *material,
+                                              size_t triangle_count,
+                                              meshlane_node *ring);
+
+/** Adds to a ring a copy of a decal that was cut already, as by `meshlane_geometry_decal`, in the space of the ring's
+ * node. It needs uv. A decal with more triangles than the ring has room for gives MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
+meshlane_status meshlane_scene_push_decal(struct meshlane_context *context,
+                                          struct meshlane_scene *scene,
+                                          meshlane_node ring,
+                                          const struct meshlane_geometry *decal);
 
 /* ---- Drawing on an engine's own device. Vulkan's handles are `void *`, so that the header needs none of Vulkan's ---- */
 
@@ -141,6 +175,8 @@ typedef struct meshlane_renderer_options {
 } meshlane_renderer_options;
 
 /** A Vulkan device with a screen in GPU memory, and its own cache of the buffers and textures that it has drawn.
+ * What is destroyed leaves the cache once the GPU is done with it.
+ *
  * One thread at a time uses it. After any error but MESHLANE_ERROR_DEVICE it still works. */
 typedef struct meshlane_renderer meshlane_renderer;
 
@@ -173,9 +209,6 @@ MESHLANE_API
 meshlane_status meshlane_renderer_end_frame(struct meshlane_context *context,
                                             struct meshlane_renderer *renderer,
                                             uint32_t submitted);
-
-/** A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it. */
-typedef struct meshlane_scene meshlane_scene;
 
 /** Records a scene's draws into a `VkCommandBuffer` that is inside the pass that `target` describes. The renderer must
  * come from `meshlane_renderer_create_on_device`. The draws show the scene as it is now, whatever changes before they
@@ -227,9 +260,6 @@ typedef struct meshlane_light {
   uint32_t casts_shadow;
 } meshlane_light;
 
-/** Names a node of one scene until the node is removed. 0 is no node. */
-typedef uint64_t meshlane_node;
-
 /** Puts a copy of a light on a node, in place of any that it has. NULL takes that away. */
 MESHLANE_API
 meshlane_status meshlane_scene_set_light(struct meshlane_context *context,
@@ -268,7 +298,7 @@ meshlane_status meshlane_renderer_map_vertices(struct meshlane_context *context,
                                                struct meshlane_mapped_vertices *vertices);
 
 /** From now on, this renderer draws the node's mesh with the vertices that were written, in place of its geometry's and
- * without its morph targets. `meshlane_scene_set_mesh` undoes that. No other renderer can draw the mesh meanwhile.
+ * without its pose. `meshlane_scene_set_mesh` undoes that. No other renderer can draw the mesh meanwhile.
  *
  * `min` and `max` are three floats each, a box around the positions. With NULL for both, the mesh is never culled. */
 MESHLANE_API
@@ -300,9 +330,6 @@ meshlane_status meshlane_renderer_unmap_vertices(struct meshlane_context *contex
 #define MESHLANE_SPRITE_SCREEN 1
 /** `sprite_size` is half the size, in metres. */
 #define MESHLANE_SPRITE_WORLD 2
-
-/** How a surface looks. It never changes, and any number of meshes and scenes can share it. */
-typedef struct meshlane_material meshlane_material;
 
 /** An image and the way to read it, with uv (0, 0) at its bottom left. It never changes, and belongs to no renderer. */
 typedef struct meshlane_texture meshlane_texture;
@@ -402,8 +429,7 @@ typedef struct meshlane_scene_mesh_options {
   uint32_t pick_id;
   /** 1 draws it even when its bounds are out of view. */
   uint32_t never_culled;
-  /** 1 lets light through it. Set it for a wide floor: the shadow map spans all that casts, so it is then sharper.
-   * It has 64 bits so that it does not lie in what older programs leave as padding. */
+  /** 1 lets light through it. Set it for a wide floor: the shadow map spans all that casts, so it is then sharper. */
   uint64_t no_shadow;
 } meshlane_scene_mesh_options;
 
@@ -425,6 +451,64 @@ meshlane_status meshlane_scene_set_morph_weights(struct meshlane_context *contex
                                                  meshlane_node node,
                                                  const float *weights,
                                                  size_t count);
+
+/** Skins a node's mesh, after its morph targets and before the node's matrix. `matrices` has 16 floats for each joint,
+ * column-major, from the rest pose to this one, and is copied. With a `count` of 0 the mesh is at rest again.
+ *
+ * The geometry needs "skinIndex" and "skinWeight", and may have "skinIndex1" and "skinWeight1", with up to eight
+ * influences in all. The shader skins it by the deformer's rules, so a frame uploads only the matrices, and opaque
+ * meshes of one geometry are one draw. Shadows, picks, bounds and decals follow the pose. */
+MESHLANE_API
+meshlane_status meshlane_scene_set_joint_matrices(struct meshlane_context *context,
+                                                  struct meshlane_scene *scene,
+                                                  meshlane_node node,
+                                                  const float *matrices,
+                                                  size_t count);
+
+/* ---- Models in a scene, and pictures in files ---- */
+
+#ifdef MESHLANE_HAS_MODELS
+#ifdef MESHLANE_HAS_MODELS
+/** Adds a copy of a model, with its nodes, materials and textures, below a new node that goes to `*node`. `parent` and
+ * `matrix` are that node's, as in `meshlane_scene_add_node`. Each mesh can be picked, with `*node` as its `pick_id`
+ * (the low 32 bits). The model can be destroyed afterwards.
+ *
+ * The copies of a model share their geometries and textures, so a crowd is one draw for each part. A texture that
+ * cannot be decoded is left out. */
+MESHLANE_API
+meshlane_status meshlane_scene_add_model(struct meshlane_context *context,
+                                         struct meshlane_scene *scene,
+                                         meshlane_node parent,
+                                         const float *matrix,
+                                         struct meshlane_model *model,
+                                         meshlane_node *node);
+#endif
+#endif
+
+#ifdef MESHLANE_HAS_MODELS
+#ifdef MESHLANE_HAS_MODELS
+/** Gives a copy of a model the pose that an animator of that model has now. `node` is from `meshlane_scene_add_model`.
+ * Only matrices and morph weights are copied: the shader does the rest. */
+MESHLANE_API
+meshlane_status meshlane_scene_set_model_pose(struct meshlane_context *context,
+                                              struct meshlane_scene *scene,
+                                              meshlane_node node,
+                                              const struct meshlane_animator *animator);
+#endif
+#endif
+
+#ifdef MESHLANE_HAS_MODELS
+#ifdef MESHLANE_HAS_MODELS
+/** Writes `width * height * 4` bytes as a PNG file: RGBA, top row first, as `meshlane_renderer_read_screen` gives them.
+ * The path is UTF-8. After a failure, a file that was there is as it was. */
+MESHLANE_API
+meshlane_status meshlane_write_png(struct meshlane_context *context,
+                                   const char *path,
+                                   const uint8_t *pixels,
+                                   uint32_t width,
+                                   uint32_t height);
+#endif
+#endif
 
 /* ---- Passes, the named outputs that they draw to, and full-screen shaders ---- */
 
@@ -557,7 +641,7 @@ typedef struct meshlane_renderer_stats {
   uint64_t draws;
   /** Meshes that were out of view. */
   uint64_t culled;
-  /** Of attributes, indices and images. */
+  /** Of attributes, indices, images and joint matrices. */
   uint64_t uploaded_bytes;
   /** Those of them that went through a staging buffer. */
   uint64_t staged_bytes;
@@ -633,12 +717,14 @@ meshlane_status meshlane_renderer_pick(struct meshlane_context *context,
                                        uint32_t y,
                                        struct meshlane_pick *pick);
 
-/** Waits until the GPU has finished every frame that the renderer submitted. */
+/** Waits until the GPU has finished every frame that the renderer submitted, and frees the copies of what has been
+ * destroyed. */
 MESHLANE_API
 meshlane_status meshlane_renderer_wait(struct meshlane_context *context,
                                        struct meshlane_renderer *renderer);
 
-/** Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero. */
+/** Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
+ * This and `meshlane_renderer_collect_resources` are for data that you keep but no longer draw. */
 MESHLANE_API
 meshlane_status meshlane_renderer_age_resources(struct meshlane_context *context,
                                                 struct meshlane_renderer *renderer);
@@ -717,6 +803,14 @@ meshlane_status meshlane_scene_set_visible(struct meshlane_context *context,
                                            struct meshlane_scene *scene,
                                            meshlane_node node,
                                            uint32_t visible);
+
+/** Gives a box in world space around the visible meshes, with their instances and poses: three floats for each corner.
+ * Where a mesh is turned or posed, it may be larger than the least such box. With no mesh, `min` is above `max`. */
+MESHLANE_API
+meshlane_status meshlane_scene_get_bounds(struct meshlane_context *context,
+                                          struct meshlane_scene *scene,
+                                          float *min,
+                                          float *max);
 
 /* ---- Textures ---- */
 /** Outside 0 to 1, the nearest edge. */

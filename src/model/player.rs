@@ -1,75 +1,61 @@
-//! Playing a model's clips in a scene.
+//! Putting a model into a scene, and playing its clips there.
 
-use std::sync::Arc;
-
-use super::Animator;
-use super::playing::deformer_of;
-use crate::geometry::{Geometry, NORMAL, TANGENT};
-use crate::kernel::{Deformer, Pose};
-use crate::model::Model;
-use crate::model::scene::SceneIds;
-use crate::scene::Scene;
+use super::scene::SceneIds;
+use super::{Animator, Model};
+use crate::Result;
+use crate::scene::{NodeId, Scene};
 use crate::units::Duration;
 use crate::warning::Warning;
-use crate::{Context, Result};
 
-/// Keeps a scene that was made from a model in the pose of one of the model's clips.
+/// Keeps one copy of a model in a scene in a pose. It sets only matrices and morph weights: a renderer does the rest.
 #[derive(Debug)]
 pub struct Player {
     animator: Animator,
-    ids: SceneIds,
-    /// Each part at rest, and its deformer once a skeleton has moved it.
-    parts: Vec<(Arc<Geometry>, Option<Deformer>)>,
-    context: Context,
+    pub(crate) ids: SceneIds,
 }
 
 impl Model {
+    /// Its node tree, ready to draw, and a warning for each image that could not be decoded.
+    ///
+    /// The scene shares the model's geometries. A skinned mesh has the joint matrices that the file was saved with.
+    pub fn to_scene(&self) -> Result<(Scene, Vec<Warning>)> {
+        self.to_animated_scene().map(|(scene, _, warnings)| (scene, warnings))
+    }
+
     /// As [`to_scene`](Self::to_scene), with a player that animates the scene.
     pub fn to_animated_scene(&self) -> Result<(Scene, Player, Vec<Warning>)> {
-        let (scene, ids, warnings) = self.build_scene()?;
-        let parts = self.parts.iter().map(|part| (part.geometry.clone(), None)).collect();
-        Ok((
-            scene,
-            Player { animator: Animator::new(self)?, ids, parts, context: Context::new().single_threaded() },
-            warnings,
-        ))
+        let mut scene = Scene::new();
+        let animator = Animator::new(self)?;
+        let (ids, warnings) = self.build_scene(&mut scene, None, &animator, &mut Default::default())?;
+        Ok((scene, Player { animator, ids }, warnings))
+    }
+
+    /// Adds a copy of its node tree below `parent`, which places it. It gives that copy's player, and a warning for
+    /// each image that could not be decoded. After an error, remove `parent` to be rid of what was added.
+    ///
+    /// The copies in a scene share their geometries and images, so a crowd is one draw for each part.
+    pub fn add_to(&self, scene: &mut Scene, parent: NodeId) -> Result<(Player, Vec<Warning>)> {
+        scene.node(parent)?;
+        let animator = Animator::new(self)?;
+        let mut decoded = std::mem::take(&mut scene.decoded);
+        decoded.forget_unused();
+        let built = self.build_scene(scene, Some(parent), &animator, &mut decoded);
+        scene.decoded = decoded;
+        built.map(|(ids, warnings)| (Player { animator, ids }, warnings))
     }
 }
 
 impl Player {
-    /// Poses the scene as [`Animator::sample`] does. A [`Deformer`] morphs and skins each skinned mesh, which from then on
-    /// has no morph targets of its own. Other meshes get their matrices and morph weights.
+    /// Poses the scene as [`Animator::sample`] does.
     ///
-    /// The scene must be the one that came with the player. Nodes that were removed from it are skipped.
+    /// The scene must be the one that the player was made with. Nodes that were removed from it are skipped.
     pub fn show(&mut self, scene: &mut Scene, clip: usize, time: Duration) -> Result<()> {
         self.animator.sample(clip, time)?;
-        for (node, matrix) in self.animator.moved_nodes() {
-            if let Ok(node) = scene.node_mut(self.ids.nodes[node]) {
-                node.matrix = matrix.as_mat4();
-            }
-        }
-        for (pose, &id) in self.animator.poses().zip(&self.ids.meshes) {
-            let Some(mesh) = scene.node_mut(id).ok().and_then(|node| node.mesh.as_mut()) else { continue };
-            if pose.skeleton.is_none() {
-                let mut weights = pose.morph_weights.iter().enumerate();
-                weights.try_for_each(|(target, &weight)| mesh.set_morph_weight(target, weight))?;
-                continue;
-            }
-            let deformer = match &mut self.parts[pose.part] {
-                (_, Some(deformer)) => deformer,
-                (rest, none) => none.insert(deformer_of(&mut self.context, rest)?),
-            };
-            let geometry = Geometry::unshare(&mut mesh.geometry)?;
-            if !geometry.morph_targets().is_empty() {
-                geometry.take_morph_targets();
-            }
-            // glTF ignores tangents that come without normals.
-            if geometry.has_attribute(TANGENT) && !geometry.has_attribute(NORMAL) {
-                geometry.remove_attribute(TANGENT);
-            }
-            let frame = Pose::default().matrices(pose.joint_matrices).morph_weights(pose.morph_weights);
-            geometry.deform(&mut self.context, deformer, &frame)?;
-        }
-        Ok(())
+        self.show_pose(scene, &self.animator)
+    }
+
+    /// As [`show`](Self::show), for the pose that any animator of the same model has, such as a blend of clips.
+    pub fn show_pose(&self, scene: &mut Scene, animator: &Animator) -> Result<()> {
+        self.ids.pose(scene, animator)
     }
 }

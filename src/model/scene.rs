@@ -3,27 +3,59 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::arrays::Budget;
 use super::data::ModelNode;
-use super::flatten::{Placement, array_bytes};
 use super::material::{Map, Picture, SurfaceMaterial};
 use super::picture::decoding_budget;
-use super::pose::skinned;
-use super::{Model, Part};
-use crate::Result;
+use super::{Animator, FileFormat, Model, Part, PartPose};
+use crate::error::ensure;
 use crate::geometry::MaterialIndex;
-use crate::scene::{self, Material, Materials, Mesh, NodeId, Scene, Texture, UvSet};
+use crate::scene::{self, Color, DecodedImages, Material, Materials, Mesh, NodeId, Scene, Shading, Texture, UvSet};
 use crate::warning::{Warning, WarningKind, Warnings};
+use crate::{Context, Result};
 
 /// Where a scene has a model's nodes, and the mesh of each of its placements.
 #[derive(Debug, Default)]
 pub(crate) struct SceneIds {
-    pub nodes: Vec<NodeId>,
+    nodes: Vec<NodeId>,
     pub meshes: Vec<NodeId>,
 }
 
+impl SceneIds {
+    /// Gives the nodes an animator's matrices, and the meshes its poses. What was removed is skipped.
+    pub fn pose(&self, scene: &mut Scene, animator: &Animator) -> Result<()> {
+        let [found, needed] = [animator.poses().len(), self.meshes.len()];
+        let has_nodes = animator.moved_nodes().last().is_none_or(|(node, _)| node < self.nodes.len());
+        ensure!(found == needed && has_nodes, Mismatch, "the animator is of another model, with {found} placed parts");
+        for (node, matrix) in animator.moved_nodes() {
+            if let Ok(node) = scene.node_mut(self.nodes[node]) {
+                node.matrix = matrix.as_mat4();
+            }
+        }
+        for (pose, &id) in animator.poses().zip(&self.meshes) {
+            let Some(mesh) = scene.node_mut(id).ok().and_then(|node| node.mesh.as_mut()) else { continue };
+            pose_mesh(mesh, &pose).map_err(|error| scene.blame(id, error))?;
+        }
+        Ok(())
+    }
+}
+
+fn pose_mesh(mesh: &mut Mesh, pose: &PartPose<'_>) -> Result<()> {
+    pose.morph_weights.iter().enumerate().try_for_each(|(target, &weight)| mesh.set_morph_weight(target, weight))?;
+    mesh.set_joint_matrices(pose.joint_matrices)
+}
+
+/// Where the bytes that a picture is decoded from lie, which no other picture's do while it exists.
+fn source_address(picture: &Picture) -> Option<usize> {
+    match picture {
+        Picture::Encoded { bytes, .. } => Some(bytes.as_ptr().addr()),
+        Picture::Packed(channels) => Some(Arc::as_ptr(channels).addr()),
+        Picture::Decoded(_) => None,
+    }
+}
+
 impl Model {
-    /// The visible nodes of a scene, with their meshes and materials. It shares the scene's geometries and images.
+    /// The visible nodes of a scene, with their meshes and materials. It shares the scene's geometries and images,
+    /// except that a skinned mesh is copied in its pose.
     pub fn from_scene(scene: &Scene) -> Self {
         let mut model = Self::default();
         let (mut nodes, mut parts) = (HashMap::new(), HashMap::new());
@@ -34,6 +66,7 @@ impl Model {
                 (!placed.visible, "hidden nodes"),
                 (node.light.is_some(), "lights"),
                 (node.camera.is_some(), "cameras"),
+                (node.decals.is_some(), "rings of decals"),
             ] {
                 if held && !model.source_only.iter().any(|named| named == what) {
                     model.source_only.push(what.into());
@@ -48,18 +81,28 @@ impl Model {
                     Some(*entry.or_insert_with(|| model.add_surface(material, &mut pictures)))
                 });
                 let used: Vec<_> = used.collect();
-                *parts.entry((Arc::as_ptr(&mesh.geometry), used.clone())).or_insert_with(|| {
-                    model.parts.push(Part { surfaces: used, ..Part::new(&node.name, mesh.geometry.clone()) });
+                let geometry = match mesh.joint_matrices() {
+                    [] => mesh.geometry.clone(),
+                    _ => mesh.posed(&mut Context::new().single_threaded()).unwrap_or_else(|error| {
+                        model
+                            .warnings
+                            .add(WarningKind::Dropped, format!("{}; it is at rest", scene.blame(placed.id, error)));
+                        mesh.geometry.clone()
+                    }),
+                };
+                *parts.entry((Arc::as_ptr(&geometry), used.clone())).or_insert_with(|| {
+                    model.parts.push(Part { surfaces: used, ..Part::new(&node.name, geometry) });
                     model.parts.len() - 1
                 })
             });
+            let unskinned = node.mesh.as_ref().filter(|mesh| mesh.joint_matrices().is_empty());
             nodes.insert(placed.id, model.nodes.len());
             model.nodes.push(ModelNode {
                 name: node.name.clone(),
                 parent: scene.parent(placed.id).map(|parent| nodes[&parent]),
                 matrix: node.matrix.as_dmat4(),
                 parts: part.into_iter().collect(),
-                morph_weights: node.mesh.as_ref().map_or_else(Vec::new, |mesh| mesh.morph_weights().to_vec()),
+                morph_weights: unskinned.map_or_else(Vec::new, |mesh| mesh.morph_weights().to_vec()),
                 ..ModelNode::default()
             });
         }
@@ -87,42 +130,46 @@ impl Model {
         self.surfaces.len() - 1
     }
 
-    /// Its node tree, ready to draw, and a warning for each image that could not be decoded.
-    ///
-    /// The scene shares the model's geometries, except that a skinned one is copied in the pose of its joints.
-    pub fn to_scene(&self) -> Result<(Scene, Vec<Warning>)> {
-        self.build_scene().map(|(scene, _, warnings)| (scene, warnings))
-    }
-
-    pub(crate) fn build_scene(&self) -> Result<(Scene, SceneIds, Vec<Warning>)> {
+    /// Adds its nodes below `root`, or at the top, in an animator's pose. Images that are among `decoded` are shared.
+    pub(super) fn build_scene(
+        &self,
+        scene: &mut Scene,
+        root: Option<NodeId>,
+        animator: &Animator,
+        decoded: &mut DecodedImages,
+    ) -> Result<(SceneIds, Vec<Warning>)> {
         let mut warnings = Warnings::default();
-        let materials = self.materials(&mut warnings);
+        let materials = self.materials(decoded, &mut warnings);
         let plain = Arc::new(SurfaceMaterial::plain("").material);
         let material = |surface: Option<usize>| surface.map_or(&plain, |surface| &materials[surface]).clone();
+        let add = |scene: &mut Scene, parent: Option<NodeId>, node| match parent {
+            Some(parent) => scene.add_child(parent, node),
+            None => Ok(scene.add(node)),
+        };
 
-        let mut posed_copies = Budget::new(self.parts.iter().map(|part| array_bytes(&part.geometry) as u64).sum(), 8);
-        let (mut scene, mut ids, mut placements) = (Scene::new(), SceneIds::default(), self.placements());
+        let mut ids = SceneIds::default();
+        let mut poses = animator.poses();
+        let mut is_shown = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            let own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
-            let id = match node.parent {
-                Some(parent) => scene.add_child(ids.nodes[parent], own)?,
-                None => scene.add(own),
-            };
+            let shows = !node.is_hidden && node.parent.is_none_or(|parent| is_shown[parent]);
+            is_shown.push(shows);
+            let mut own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
+            own.visible = !node.is_hidden;
+            let id = add(scene, node.parent.map(|parent| ids.nodes[parent]).or(root), own)?;
             ids.nodes.push(id);
-            for Placement { part, joints, .. } in placements.by_ref().take(node.parts.len()) {
-                let posed = joints.map(|joints| skinned(&part.geometry, &joints).map(Arc::new)).transpose()?;
-                posed_copies.spend(posed.as_deref().map_or(0, array_bytes), 1)?;
+            for pose in poses.by_ref().take(node.parts.len()) {
+                let part = &self.parts[pose.part];
                 let used = match part.surfaces.len() {
                     0 | 1 => Materials::Single(material(part.surface(MaterialIndex(0)))),
                     _ => Materials::List(part.surfaces.iter().copied().map(material).collect()),
                 };
-                let mut mesh = Mesh::new(posed.clone().unwrap_or_else(|| part.geometry.clone()), used);
-                for (target, &weight) in node.morph_weights.iter().enumerate().take(mesh.geometry.morph_targets().len())
-                {
-                    mesh.set_morph_weight(target, weight)?;
-                }
-                ids.meshes.push(if posed.is_some() {
-                    scene.add(scene::Node::from(mesh).named(&part.name))
+                let mut mesh = Mesh::new(part.geometry.clone(), used);
+                pose_mesh(&mut mesh, &pose).map_err(|error| scene.blame(id, error))?;
+                ids.meshes.push(if pose.skeleton.is_some() {
+                    // Its joints place it, whatever its own node's matrix.
+                    let mut apart = scene::Node::from(mesh).named(&part.name);
+                    apart.visible = shows;
+                    add(scene, root, apart)?
                 } else if node.parts.len() == 1 {
                     scene.node_mut(id)?.mesh = Some(mesh);
                     id
@@ -131,10 +178,10 @@ impl Model {
                 });
             }
         }
-        Ok((scene, ids, warnings.into_vec()))
+        Ok((ids, warnings.into_vec()))
     }
 
-    fn materials(&self, warnings: &mut Warnings) -> Vec<Arc<Material>> {
+    fn materials(&self, decoded: &mut DecodedImages, warnings: &mut Warnings) -> Vec<Arc<Material>> {
         let mut budget = decoding_budget(&self.pictures);
         let mut images = HashMap::new();
         let mut texture = |map: Option<Map>| {
@@ -151,7 +198,12 @@ impl Model {
                 let failed = |error| {
                     warnings.add(WarningKind::Undrawn, format!("the texture {:?} is not used: {error}", picture.name()))
                 };
-                picture.decode(&mut budget).map_err(failed).ok()
+                let address = source_address(picture);
+                address.and_then(|address| decoded.get(address)).or_else(|| {
+                    let image = picture.decode(&mut budget).map_err(failed).ok()?;
+                    address.inspect(|&address| decoded.insert(address, Arc::new(picture.clone()), &image));
+                    Some(image)
+                })
             });
             Some(Texture { sampler, uv_set, transform, ..Texture::new(image.clone()?) })
         };
@@ -162,6 +214,11 @@ impl Model {
             material.emissive_map = texture(surface.emissive_map);
             material.metallic_roughness_map = texture(surface.metallic_roughness_map);
             material.occlusion_map = texture(surface.occlusion_map);
+            if material.shading == Shading::Unlit && matches!(self.format, Some(FileFormat::Gltf | FileFormat::Glb)) {
+                // There, unlit means the base colour alone.
+                material.emissive = Color::BLACK;
+                material.emissive_map = None;
+            }
             Arc::new(material)
         });
         materials.collect()

@@ -7,33 +7,37 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::aged::Map;
+use super::buffers::BufferKey;
 use super::gpu::shaders::*;
-use super::gpu::{Descriptor, Frames, Purpose, Set, Slice, Variant};
-use super::mapped::{MappedVertices, check_fits};
-use super::resources::{BufferKey, Resources};
+use super::gpu::{Descriptor, Frames, Purpose, Row, Set, Slice, Variant};
+use super::mapped::MappedVertices;
+use super::morphs::{Morphs, stream};
+use super::resources::Resources;
 use crate::Result;
-use crate::buffer::{AttributeView, Format, IndexSlice, Indices, MAX_ITEMS};
+use crate::buffer::{Format, IndexSlice, Indices, MAX_ITEMS};
 use crate::error::ensure;
 use crate::geometry::{COLOR, Geometry, INSTANCE_MATRIX, NORMAL, OFFSET, POSITION, TANGENT, UV, UV1};
+use crate::scene::{SKIN_SETS, check_instancing, skin_sets};
 
-/// `Stream` of pull.wgsl, and a row of a pass's table.
-pub(super) type Row = [u32; 4];
-
-/// Each attribute's slot, name, least number of components, and the variant bit that reads it.
-const ATTRIBUTES: [(u32, &str, usize, Variant); 8] = [
-    (SLOT_POSITION, POSITION, 3, 0),
-    (SLOT_NORMAL, NORMAL, 3, HAS_NORMAL),
-    (SLOT_UV, UV, 2, HAS_UV),
-    (SLOT_UV1, UV1, 2, HAS_UV1),
-    (SLOT_COLOR, COLOR, 3, HAS_COLOR),
-    (SLOT_TANGENT, TANGENT, 3, HAS_TANGENT),
-    (SLOT_MATRIX, INSTANCE_MATRIX, 16, HAS_MATRIX),
-    (SLOT_OFFSET, OFFSET, 3, HAS_OFFSET),
+/// Each attribute's name, least number of components, and the variant bit that reads it, in the order of their slots.
+const ATTRIBUTES: [(&str, usize, Variant); SLOT_INDEX as usize] = [
+    (POSITION, 3, 0),
+    (NORMAL, 3, HAS_NORMAL),
+    (UV, 2, HAS_UV),
+    (UV1, 2, HAS_UV1),
+    (COLOR, 3, HAS_COLOR),
+    (TANGENT, 3, HAS_TANGENT),
+    (INSTANCE_MATRIX, 16, HAS_MATRIX),
+    (OFFSET, 3, HAS_OFFSET),
+    (SKIN_SETS[0][0], 1, SKINNED),
+    (SKIN_SETS[0][1], 1, SKINNED),
+    (SKIN_SETS[1][0], 1, SKINNED),
+    (SKIN_SETS[1][1], 1, SKINNED),
 ];
 
 /// The bits of a variant that decide what a geometry uploads.
 const READS: Variant =
-    HAS_NORMAL | HAS_UV | HAS_UV1 | HAS_COLOR | HAS_TANGENT | HAS_MATRIX | HAS_OFFSET | MORPH_POSITION;
+    HAS_NORMAL | HAS_UV | HAS_UV1 | HAS_COLOR | HAS_TANGENT | HAS_MATRIX | HAS_OFFSET | MORPH_POSITION | SKINNED;
 
 /// What a geometry offers a material.
 #[derive(Clone, Copy)]
@@ -46,12 +50,14 @@ pub(super) struct Contents {
 impl Contents {
     /// Refuses a geometry that cannot be drawn.
     pub fn of(geometry: &Geometry) -> Result<Self> {
+        check_instancing(geometry)?;
         geometry.validate()?;
-        let mut attributes = 0;
-        for (_, name, least, bit) in ATTRIBUTES {
+        let mut attributes = if skin_sets(geometry).next().is_some() { SKINNED } else { 0 };
+        attributes |= if geometry.morph_targets().is_empty() { 0 } else { MORPH_POSITION };
+        for &(name, least, bit) in &ATTRIBUTES[..SLOT_JOINTS as usize] {
             let Some(attribute) = geometry.attribute(name) else { continue };
             match (name, attribute.is_instanced()) {
-                (INSTANCE_MATRIX | OFFSET, false) => continue,
+                (OFFSET, false) => continue,
                 (INSTANCE_MATRIX | OFFSET | COLOR, _) => {}
                 _ => drop(geometry.required(name)?),
             }
@@ -89,12 +95,14 @@ impl Layout {
         stream[0] += slice.offset() as u32;
         let [offset, spacing, stride, _] = stream;
         let is_adjacent = spacing as usize == format.size() && (offset | stride) % 4 == 0;
-        let fourth = match slot {
+        let width = match slot {
             SLOT_COLOR if components > 3 => COLOR_ALPHA,
             SLOT_TANGENT if components > 3 => TANGENT_SIGN,
+            SLOT_JOINTS => (components as Variant) << INFLUENCES_SHIFT,
+            SLOT_MORE_JOINTS => (components as Variant) << (INFLUENCES_SHIFT + 4),
             _ => 0,
         };
-        self.formats[slot as usize] = fourth
+        self.formats[slot as usize] = width
             | Variant::from(is_adjacent) << (ADJACENT_SHIFT + slot)
             | (format as Variant) << (FORMAT_SHIFT + 4 * slot);
         stream
@@ -102,7 +110,7 @@ impl Layout {
 
     /// `variant` with the formats of what it reads.
     pub fn specialize(&self, variant: Variant) -> Variant {
-        let bits = ATTRIBUTES.map(|it| it.3).into_iter().chain([MORPH_POSITION]);
+        let bits = ATTRIBUTES.map(|it| it.2).into_iter().chain([MORPH_POSITION]);
         bits.zip(self.formats).filter(|&(bit, _)| variant & bit == bit).fold(variant, |all, (_, format)| all | format)
     }
 
@@ -152,6 +160,8 @@ impl IndexRange {
 /// A geometry on the GPU.
 pub(super) struct Binding {
     reads: u32,
+    /// False once the geometry has changed. It is then kept for its buffers, most of which the next binding takes over.
+    pub is_current: bool,
     pub first_stream: u32,
     pub layout_number: u64,
     pub index: Option<IndexRange>,
@@ -163,34 +173,25 @@ pub(super) struct Binding {
 struct Held {
     layout: Layout,
     streams: [Row; SLOT_MORPH as usize],
-    /// The streams of each morph target's positions and normals.
-    morphs: Vec<[Row; 2]>,
+    morphs: Morphs,
     slices: Vec<Arc<Slice>>,
-}
-
-fn stream(view: &AttributeView<'_>, start: usize, last: u32) -> Row {
-    let (offset, spacing) = (start + view.byte_offset(0), view.byte_offset(1) - view.byte_offset(0));
-    [offset as u32, spacing as u32, view.byte_stride() as u32, last]
+    /// By their slots.
+    edges: Map<Range<usize>, Arc<Slice>>,
 }
 
 impl Binding {
     /// Whether it has all that a variant reads.
     #[inline]
     pub fn serves(&self, variant: Variant) -> bool {
-        variant & READS & !Variant::from(self.reads) == 0
+        self.is_current && variant & READS & !Variant::from(self.reads) == 0
     }
 
     pub fn layout(&self) -> &Layout {
         &self.held.layout
     }
 
-    /// Adds the rows of the morph targets that have a weight, and returns the first row and the number of targets.
-    pub fn push_morphs(&self, weights: &[f32], table: &mut Vec<Row>) -> [u32; 2] {
-        let first = table.len();
-        for (&[position, normal], weight) in self.held.morphs.iter().zip(weights).filter(|it| *it.1 != 0.0) {
-            table.extend([position, normal, [weight.to_bits(), 0, 0, 0]]);
-        }
-        [first as u32, (table.len() - first) as u32 / 3]
+    pub fn morphs(&self) -> &Morphs {
+        &self.held.morphs
     }
 }
 
@@ -203,26 +204,38 @@ pub(super) struct Uploader<'a> {
 
 impl Uploader<'_> {
     /// Uploads, where needed, just the attributes that a variant or the earlier binding reads.
-    pub fn bind(&mut self, geometry: &Geometry, variant: Variant, earlier: Option<&Binding>) -> Result<Binding> {
-        let reads = variant & READS | earlier.map_or(0, |earlier| earlier.reads.into());
-        let (mut held, mut is_dynamic) = (Box::<Held>::default(), false);
-        for (slot, name, _, bit) in ATTRIBUTES {
+    pub fn bind(
+        &mut self,
+        geometry: &Geometry,
+        contents: Contents,
+        variant: Variant,
+        earlier: Option<&Binding>,
+    ) -> Result<Binding> {
+        let reads = (variant & READS | earlier.map_or(0, |earlier| earlier.reads.into())) & contents.attributes();
+        let mut held = Box::<Held>::default();
+        let mut is_dynamic = false;
+        let slots = SLOT_JOINTS + 2 * skin_sets(geometry).count() as u32;
+        for (slot, (name, _, bit)) in (0..slots).zip(ATTRIBUTES) {
             let Some(attribute) = geometry.attribute(name).filter(|_| reads & bit == bit) else { continue };
-            let (view, key) = (attribute.view(), BufferKey::Storage(attribute.id()));
-            check_fits(&self.frames.device, view.bytes().len(), format_args!("attribute {name:?}"))?;
-            let bytes = || Ok(view.bytes().into());
-            let slice = self.resources.buffer(self.frames, key, view.version(), attribute.is_dynamic(), bytes)?;
+            let view = attribute.view();
+            self.frames.device.check_fits(view.bytes().len(), format_args!("attribute {name:?}"))?;
+            let slice = self.resources.buffers.attribute(self.frames, attribute, &view)?;
             let stream = stream(&view, 0, attribute.divisor());
             held.streams[slot as usize] =
                 held.layout.describe(slot, &slice, stream, attribute.format(), attribute.components());
             held.slices.push(slice);
             is_dynamic |= attribute.is_dynamic();
         }
-        let index = geometry.index().map(|index| self.bind_index(index, &mut held)).transpose()?;
+        let index = geometry.index().map(|index| self.bind_index(geometry, index, &mut held)).transpose()?;
         if reads & MORPH_POSITION != 0 {
-            self.bind_morphs(geometry, &mut held)?;
+            let (morphs, slice) = Morphs::upload(self.frames, &mut self.resources.buffers, geometry)?;
+            held.layout.formats[ATTRIBUTES.len()] = morphs.formats;
+            held.layout.place(SLOT_MORPH, &slice);
+            held.morphs = morphs;
+            held.slices.push(slice);
         }
-        let streams = self.resources.upload(self.frames, bytemuck::bytes_of(&held.streams), is_dynamic)?;
+        held.edges = earlier.map(|earlier| earlier.held.edges.clone()).unwrap_or_default();
+        let streams = self.resources.buffers.upload(self.frames, bytemuck::bytes_of(&held.streams), is_dynamic)?;
         Ok(self.finish(reads as u32, index, held, streams))
     }
 
@@ -230,54 +243,19 @@ impl Uploader<'_> {
         let first_stream = (streams.offset() / size_of::<Row>()) as u32;
         held.layout.place(SLOT_STREAMS, &streams);
         held.slices.push(Arc::new(streams));
-        Binding { reads, first_stream, layout_number: self.layouts.of(&held.layout), index, held }
+        Binding { reads, is_current: true, first_stream, layout_number: self.layouts.of(&held.layout), index, held }
     }
 
-    fn bind_index(&mut self, index: &Indices, held: &mut Held) -> Result<IndexRange> {
+    fn bind_index(&mut self, geometry: &Geometry, index: &Indices, held: &mut Held) -> Result<IndexRange> {
+        self.frames.device.check_indexable(geometry.vertex_count())?;
         let (key, values) = (BufferKey::Storage(index.id()), index.as_slice());
-        let slice = self.resources.buffer(self.frames, key, 0, false, || Ok(values.bytes().into()))?;
+        let slice = self.resources.buffers.whole(self.frames, key, 0, false, || Ok(values.bytes().into()))?;
         let size = if matches!(values, IndexSlice::U16(_)) { 2 } else { 4 };
         held.layout.place(SLOT_INDEX, &slice);
         held.streams[SLOT_INDEX as usize] = [slice.offset() as u32, 0, size as u32, 0];
         let range = IndexRange::of(&slice, size);
         held.slices.push(slice);
         Ok(range)
-    }
-
-    /// There is no limit to the targets, so their storages share one slice.
-    fn bind_morphs(&mut self, geometry: &Geometry, held: &mut Held) -> Result<()> {
-        let (mut starts, mut ids, mut views, mut size) = (Map::default(), Vec::new(), Vec::new(), 0);
-        for target in geometry.morph_targets() {
-            held.morphs.push([POSITION, NORMAL].map(|name| {
-                let Some(attribute) = target.attributes.get(name) else { return [0; 4] };
-                let start = *starts.entry(attribute.id()).or_insert_with(|| {
-                    let start = size;
-                    size += attribute.view().bytes().len().next_multiple_of(4);
-                    ids.push(attribute.id());
-                    views.push(attribute.view());
-                    start
-                });
-                stream(&attribute.view(), start, attribute.format() as u32)
-            }));
-        }
-        check_fits(&self.frames.device, size, "the set of morph targets")?;
-        // Versions only rise, so their sum changes whenever one does.
-        let version = views.iter().map(AttributeView::version).sum();
-        let slice = self.resources.buffer(self.frames, BufferKey::Morphs(ids), version, false, || {
-            let mut joined = Vec::with_capacity(size);
-            for view in &views {
-                joined.extend_from_slice(view.bytes());
-                joined.resize(joined.len().next_multiple_of(4), 0);
-            }
-            Ok(joined.into())
-        })?;
-        for [offset, _, _, format] in held.morphs.as_flattened_mut() {
-            *offset += slice.offset() as u32;
-            held.layout.formats[ATTRIBUTES.len()] |= if *format == Format::F32 as u32 { 0 } else { MORPH_ANY_FORMAT };
-        }
-        held.layout.place(SLOT_MORPH, &slice);
-        held.slices.push(slice);
-        Ok(())
     }
 
     /// A binding for the open frame, with mapped vertices in place of the geometry's own.
@@ -293,11 +271,23 @@ impl Uploader<'_> {
     }
 
     /// An index of each edge of at least one triangle, once, and its length.
-    pub fn edges(&mut self, geometry: &Geometry, slots: Range<usize>) -> Result<(IndexRange, usize)> {
-        let (index, primitive) = (geometry.index().map(Indices::id), geometry.primitive());
-        let key = BufferKey::Edges { index, primitive, slots: slots.clone() };
-        let edges = || Ok(Cow::Owned(bytemuck::cast_slice(&geometry.edges_within(slots)?).to_vec()));
-        let slice = self.resources.buffer(self.frames, key, 0, false, edges)?;
-        Ok((IndexRange::of(&slice, 4), slice.range().range as usize / size_of::<[u32; 2]>() * 2))
+    pub fn edges(
+        &mut self,
+        binding: &mut Binding,
+        geometry: &Geometry,
+        slots: Range<usize>,
+    ) -> Result<(IndexRange, usize)> {
+        self.frames.device.check_indexable(geometry.vertex_count())?;
+        let index = geometry.index().map(Indices::id);
+        let key = BufferKey::Edges { index, primitive: geometry.primitive(), slots: slots.clone() };
+        let edges = || Ok(Cow::Owned(bytemuck::cast_slice(&geometry.edges_within(slots.clone())?).to_vec()));
+        let slice = self.resources.buffers.whole(self.frames, key, 0, false, edges)?;
+        let found = (IndexRange::of(&slice, 4), slice.range().range as usize / size_of::<[u32; 2]>() * 2);
+        // There is one for the whole and one for each group, so any more are of groups that have moved.
+        if binding.held.edges.len() > geometry.groups().len() + 1 {
+            binding.held.edges.clear();
+        }
+        binding.held.edges.insert(slots, slice);
+        Ok(found)
     }
 }

@@ -18,20 +18,30 @@ pub(super) struct Raster {
 }
 
 /// `VkDrawIndexedIndirectCommand`. Without an index, `VkDrawIndirectCommand` is its first four fields.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Draw {
     count: u32,
     instances: u32,
     first: u32,
-    /// The object goes where the command has its first instance, and the other is zero.
+    /// The object goes where the command has its first instance, and the other is zero. A new draw has 1 there.
     object: [u32; 2],
 }
 
 impl Draw {
-    pub fn new(slots: Range<usize>, is_indexed: bool, instances: u32, object: u32) -> Self {
-        let object = if is_indexed { [0, object] } else { [object, 0] };
+    pub fn new(slots: Range<usize>, is_indexed: bool, instances: u32) -> Self {
+        let object = [!is_indexed, is_indexed].map(u32::from);
         Self { count: slots.len() as u32, instances, first: slots.start as u32, object }
+    }
+
+    /// A new draw, of this object.
+    pub fn of_object(self, object: usize) -> Self {
+        Self { object: self.object.map(|is_here| is_here * object as u32), ..self }
+    }
+
+    /// A new draw, with each of these objects as an instance.
+    pub fn of_crowd(self, objects: Range<usize>) -> Self {
+        Self { instances: objects.len() as u32, ..self.of_object(objects.start) }
     }
 }
 
@@ -64,7 +74,7 @@ impl DrawList {
     /// Starts the list with one triangle over the whole target.
     pub fn cover_first(&mut self, pipeline: vk::Pipeline, textures: vk::DescriptorSet, depth_write: bool) {
         let (raster, draws) = (Raster { depth_write, ..Raster::default() }, self.draws.len()..self.draws.len() + 1);
-        self.draws.push(Draw::new(0..3, false, 1, 0));
+        self.draws.push(Draw::new(0..3, false, 1).of_object(0));
         self.batches.insert(0, Batch { pipeline, textures, raster, draws, ..Batch::default() });
     }
 

@@ -3,13 +3,13 @@
 use ash::vk;
 
 use super::draw::DrawList;
-use super::gather::Selection;
 use super::gpu::{ImageShape, MAX_OUTPUTS, PipelineState};
 use super::options::check_samples;
 use super::output::Readable;
 use super::painter::{Painter, Program};
 use super::pass::{Destination, G_BUFFER, G_DEPTH, Subject, Technique, Work};
 use super::prepare::Job;
+use super::selection::Selection;
 use super::shader::MAX_TEXTURES;
 use super::target::{Canvas, DEPTH, Target, check_size};
 use super::textures::{resolve, texture_set};
@@ -147,7 +147,7 @@ impl Painter {
     /// Makes or resizes the images that a pass draws to.
     fn target(&mut self, screen: &mut Screen, textures: &mut TextureMap, destination: &Destination) -> Result<Target> {
         let (device, Destination { outputs, depth, .. }) = (&self.frames.device, destination);
-        let (count, most) = (outputs.len(), MAX_OUTPUTS.min(device.limits.max_color_attachments as usize));
+        let (count, most) = (outputs.len(), MAX_OUTPUTS.min(device.most_outputs()));
         ensure!(count <= most, Limit, "the pass has {count} outputs; the limit is {most}");
         let names = destination.names();
         let repeated = names.iter().enumerate().find(|&(at, name)| names[..at].contains(name));

@@ -1,11 +1,12 @@
-//! What the renderer knows of each geometry, kept until the geometry changes.
+//! What the renderer knows of each geometry, kept until the geometry changes or is destroyed.
 
 use super::aged::Map;
 use super::binding::{Binding, Contents};
-use crate::buffer::{Attribute, Format};
+use super::gpu::shaders::{HAS_MATRIX, HAS_OFFSET};
+use crate::buffer::{Attribute, Format, Watch};
 use crate::geometry::{Geometry, INSTANCE_MATRIX, OFFSET, POSITION, Stamp};
 use crate::math::BoundingBox;
-use crate::scene::{Extent, Mesh, MorphBoxes, NodeId};
+use crate::scene::{Extent, Mesh, NodeId, PoseBoxes};
 use crate::{Context, Result};
 
 /// All that an extent depends on: the positions, matrices and offsets, the instance count and the annotated box.
@@ -22,11 +23,12 @@ pub(super) struct Known {
     unseen: u32,
     pub undrawn: u32,
     extent_sources: Box<ExtentSources>,
-    morph_boxes: Option<Box<MorphBoxes>>,
+    pose_boxes: Option<Box<PoseBoxes>>,
+    life: Watch,
 }
 
 impl Known {
-    fn new(geometry: &Geometry, earlier: Option<&Self>) -> Result<Self> {
+    fn new(geometry: &Geometry, earlier: Option<&mut Self>) -> Result<Self> {
         // First, so that a write from another thread meanwhile is noticed in the next frame.
         let inner_versions = geometry.inner_versions().collect();
         let (contents, annotated) = (Contents::of(geometry)?, geometry.annotated_bounds());
@@ -35,24 +37,44 @@ impl Known {
         let attributes = [position, per_instance(INSTANCE_MATRIX), per_instance(OFFSET)];
         let source = |it: &Attribute| (it.id(), it.version(), it.offset(), it.divisor(), it.format());
         let extent_sources = Box::new((attributes.map(|it| it.map(source)), contents.instances, annotated));
-        let extent = match earlier.filter(|it| it.extent_sources == extent_sources).and_then(|it| it.extent) {
+        let extent = match earlier.as_ref().filter(|it| it.extent_sources == extent_sources).and_then(|it| it.extent) {
             _ if attributes[1..].iter().flatten().any(|attribute| attribute.is_dynamic()) => None,
             Some(extent) => Some(extent),
             None => Some(Extent::of(&Context::new(), geometry)?),
         };
-        let (stamp, (binding, morph_boxes, unseen, undrawn)) = (geometry.stamp(), Default::default());
-        Ok(Self { stamp, inner_versions, contents, extent, binding, unseen, undrawn, extent_sources, morph_boxes })
+        let mut binding = earlier.and_then(|earlier| earlier.binding.take());
+        binding.iter_mut().for_each(|binding| binding.is_current = false);
+        Ok(Self {
+            stamp: geometry.stamp(),
+            inner_versions,
+            contents,
+            extent,
+            binding,
+            unseen: 0,
+            undrawn: 0,
+            extent_sources,
+            pose_boxes: None,
+            life: geometry.life.watch(),
+        })
     }
 
-    /// A box around a mesh of this geometry, with its instances and morph targets.
-    pub fn bounds(&mut self, mesh: &Mesh) -> Result<BoundingBox> {
+    /// A box around a posed mesh of this geometry, unless its instances move in every frame. It refuses a pose that
+    /// does not fit the skin.
+    pub fn posed_bounds(&mut self, context: &Context, mesh: &Mesh) -> Result<Option<BoundingBox>> {
+        let one = self.pose_boxes.get_or_insert_default().around(context, mesh)?;
+        Ok(match self.extent {
+            None => None,
+            Some(extent) if mesh.geometry.annotated_bounds().is_some() => Some(extent.bounds),
+            Some(_) if self.contents.attributes() & (HAS_MATRIX | HAS_OFFSET) == 0 => Some(one),
+            Some(_) => Some(Extent::of_instances(&mesh.geometry, &one)?.bounds),
+        })
+    }
+
+    /// A box around any mesh of this geometry, whatever it takes to measure.
+    pub fn measure(&mut self, context: &Context, mesh: &Mesh) -> Result<BoundingBox> {
         let geometry = &mesh.geometry;
-        if !mesh.is_morphed() {
-            return self.extent.map_or_else(|| Extent::of(&Context::new(), geometry), Ok).map(|it| it.bounds);
-        }
-        let measure = || MorphBoxes::of(&Context::new(), geometry, geometry.morph_targets().len()).map(Box::new);
-        let boxes = self.morph_boxes.take().map_or_else(measure, Ok)?;
-        self.morph_boxes.insert(boxes).around(mesh)
+        let own = || self.pose_boxes.get_or_insert_default().around(context, mesh);
+        Ok(Extent::of_instances(geometry, &geometry.annotated_bounds().map_or_else(own, Ok)?)?.bounds)
     }
 }
 
@@ -60,8 +82,8 @@ impl Known {
 pub(super) struct Geometries {
     /// In the order first seen, which is the order in which an unchanged scene reads them.
     known: Vec<Known>,
-    /// By id.
-    places: Map<u64, u32>,
+    /// By the id of their life.
+    places: Map<usize, u32>,
     /// The place that each node's geometry had last time, which saves the lookup.
     hints: Vec<u32>,
 }
@@ -84,12 +106,12 @@ impl Geometries {
     }
 
     fn look_up(&mut self, node: NodeId, geometry: &Geometry, is_current: &dyn Fn(&Known) -> bool) -> Result<u32> {
-        let id = geometry.stamp().id();
+        let id = geometry.life.watch().id();
         let place = match self.places.get(&id) {
             Some(&place) => {
                 let known = &mut self.known[place as usize];
                 if !is_current(known) {
-                    *known = Known::new(geometry, Some(known))?;
+                    *known = Known::new(geometry, Some(&mut *known))?;
                 }
                 place
             }
@@ -110,13 +132,23 @@ impl Geometries {
     }
 
     pub fn collect(&mut self, cycles: u32) {
-        let count = self.known.len();
-        self.known.retain_mut(|known| {
+        for known in &mut self.known {
             known.binding.take_if(|_| known.undrawn >= cycles);
-            known.unseen < cycles
-        });
-        if self.known.len() < count {
-            self.places = self.known.iter().map(|known| known.stamp.id()).zip(0..).collect();
+        }
+        self.retain(|known| known.unseen < cycles);
+    }
+
+    pub fn forget_destroyed(&mut self) {
+        self.retain(|known| known.life.is_alive());
+    }
+
+    /// The last takes the place of each that goes, so that the others' hints stay right.
+    fn retain(&mut self, keep: impl Fn(&Known) -> bool) {
+        for place in (0..self.known.len()).rev() {
+            if !keep(&self.known[place]) {
+                self.places.remove(&self.known.swap_remove(place).life.id());
+                self.places.extend(self.known.get(place).map(|moved| (moved.life.id(), place as u32)));
+            }
         }
     }
 }

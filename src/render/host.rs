@@ -129,7 +129,7 @@ impl Renderer {
             let (physical, raw) = (host.physical, ash::Device::load(instance.fp_v1_0(), host.device));
             let opened =
                 Opened { physical, raw, queue_family: family, queue: host.queue, features, skipped: Vec::new() };
-            Device::adopt(Arc::new(Instance::borrowed(instance)), opened, options)?
+            Device::adopt(Arc::new(Instance::borrowed(instance)), opened, &options.for_device())?
         };
         Self::on(device, size, options)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use super::aged::Map;
-use super::gpu::{Device, Frames, Purpose, Slice};
+use super::gpu::{Frames, Purpose, Slice};
 use crate::Result;
 use crate::buffer::StreamMut;
 use crate::error::{ensure, error};
@@ -52,7 +52,7 @@ impl MappedVertices {
         let [has_normals, has_tangents] = [NORMAL, TANGENT].map(|name| geometry.attribute(name).is_some());
         let vertex_count = geometry.vertex_count();
         let len = parts(vertex_count, has_normals, has_tangents).into_iter().flatten().fold(0, |_, it| it.0.end);
-        check_fits(&frames.device, len, "a pose of the geometry")?;
+        frames.device.check_fits(len, "a pose of the geometry")?;
         Ok(Self { slice: frames.slice(Purpose::Mapped, len)?, vertex_count, has_normals, has_tangents })
     }
 
@@ -128,10 +128,4 @@ impl Poses {
     pub fn sweep(&mut self) {
         self.0.retain(|_, pose| pose.token.strong_count() > 0);
     }
-}
-
-pub(super) fn check_fits(device: &Device, bytes: usize, what: impl std::fmt::Display) -> Result<()> {
-    let most = device.limits.max_storage_buffer_range;
-    ensure!(bytes <= most as usize, Limit, "{what} takes {bytes} bytes; the device's limit is {most}");
-    Ok(())
 }

@@ -6,9 +6,9 @@ use ash::vk;
 use glam::{Vec2, Vec3, Vec4, vec4};
 
 use super::aged::Map;
-use super::binding::{Contents, Row};
+use super::binding::Contents;
 use super::gpu::shaders::*;
-use super::gpu::{Frames, Variant};
+use super::gpu::{Frames, Row, Variant};
 use super::output::Readable;
 use super::resources::Resources;
 use super::textures::{Sampled, resolve, texture_set};
@@ -177,7 +177,7 @@ pub(super) fn draws_quads(mesh: &Mesh, material: &Material) -> bool {
 }
 
 impl Look {
-    /// The variant that draws a mesh with this material, but for formats and morph targets, and what it draws.
+    /// The variant that draws a mesh with this material, but for formats and poses, and what it draws.
     #[inline]
     pub fn variant(
         &self,
@@ -200,8 +200,9 @@ impl Look {
         let shading = match material.shading {
             Shading::Phong if faces_somewhere => SHADING_PHONG,
             Shading::MetallicRoughness if faces_somewhere => SHADING_METALLIC_ROUGHNESS,
-            Shading::Phong | Shading::MetallicRoughness | Shading::Basic => SHADING_BASIC,
-            Shading::Unlit => SHADING_UNLIT,
+            Shading::Basic => SHADING_BASIC,
+            // As in glTF, lines and points that face nowhere take no light.
+            Shading::Phong | Shading::MetallicRoughness | Shading::Unlit => SHADING_UNLIT,
             Shading::Normals => SHADING_NORMALS,
             Shading::Tangents => SHADING_TANGENTS,
             Shading::Uv => SHADING_UV,

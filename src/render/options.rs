@@ -1,12 +1,8 @@
 //! How a renderer is set up.
 
-use std::sync::Arc;
-
+use super::gpu::{DeviceOptions, ValidationCallback};
 use crate::Result;
 use crate::error::ensure;
-
-/// Gets each warning and error of Vulkan's validation layer, on any thread.
-pub type ValidationCallback = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// How a renderer is set up.
 #[derive(Clone)]
@@ -44,6 +40,57 @@ impl Default for RendererOptions {
 }
 
 impl RendererOptions {
+    /// Sets [`samples`](field@Self::samples).
+    #[must_use]
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Sets [`frames_in_flight`](field@Self::frames_in_flight).
+    #[must_use]
+    pub fn frames_in_flight(self, frames_in_flight: u32) -> Self {
+        Self { frames_in_flight, ..self }
+    }
+
+    /// Sets [`device_name`](field@Self::device_name).
+    #[must_use]
+    pub fn device_name(self, device_name: impl Into<String>) -> Self {
+        Self { device_name: Some(device_name.into()), ..self }
+    }
+
+    /// Sets [`memory_limit`](field@Self::memory_limit).
+    #[must_use]
+    pub fn memory_limit(self, memory_limit: u64) -> Self {
+        Self { memory_limit: Some(memory_limit), ..self }
+    }
+
+    /// Sets [`force_staging`](field@Self::force_staging).
+    #[must_use]
+    pub fn force_staging(self, force_staging: bool) -> Self {
+        Self { force_staging, ..self }
+    }
+
+    /// Sets [`validation`](field@Self::validation).
+    #[must_use]
+    pub fn validation(self, validation: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { validation: Some(std::sync::Arc::new(validation)), ..self }
+    }
+
+    /// Sets [`pipeline_cache`](field@Self::pipeline_cache).
+    #[must_use]
+    pub fn pipeline_cache(self, pipeline_cache: Vec<u8>) -> Self {
+        Self { pipeline_cache, ..self }
+    }
+
+    pub(crate) fn for_device(&self) -> DeviceOptions<'_> {
+        DeviceOptions {
+            name: self.device_name.as_deref(),
+            memory_limit: self.memory_limit,
+            force_staging: self.force_staging,
+            pipeline_cache: &self.pipeline_cache,
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let frames = self.frames_in_flight;
         ensure!((1..=16).contains(&frames), Argument, "frames_in_flight is {frames}; it must be 1 to 16");

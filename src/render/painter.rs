@@ -11,10 +11,12 @@ use super::gather::Gathered;
 use super::geometries::Geometries;
 use super::gpu::{Device, Frames, Pipeline, PipelineState, Stage, shaders};
 use super::mapped::Poses;
+use super::palettes::Palettes;
 use super::resources::Resources;
 use super::shader::Shader;
 use super::shadow::ShadowMaps;
 use crate::Result;
+use crate::buffer::Life;
 
 /// What the last frame cost, and what the renderer holds now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub struct Stats {
     pub draws: u64,
     /// Meshes that were out of view, summed over the passes.
     pub culled: u64,
-    /// Bytes of attributes, indices and images that were sent to the GPU.
+    /// Bytes of attributes, indices, images and joint matrices that were sent to the GPU.
     pub uploaded_bytes: u64,
     /// Those of them that went through a staging buffer.
     pub staged_bytes: u64,
@@ -70,6 +72,7 @@ pub(crate) struct Painter {
     pub(super) geometries: Geometries,
     pub(super) layouts: LayoutNumbers,
     pub(super) poses: Poses,
+    pub(super) palettes: Palettes,
     pub(super) shadow_maps: ShadowMaps,
     pub(super) gathered: Gathered,
     pub(super) casters: Gathered,
@@ -78,18 +81,22 @@ pub(crate) struct Painter {
     /// Multisampled attachments are thrown away after they are resolved, until some pass draws over an earlier one.
     pub(super) stores_samples: bool,
     pub(super) stats: Stats,
+    /// [`Life::ended`] when the caches were last searched.
+    lives_ended: u64,
 }
 
 impl Painter {
     pub(super) fn new(device: Arc<Device>, frames_in_flight: u32) -> Self {
         let frames = Frames::new(device, frames_in_flight);
-        frames.device.reclaim_from(&frames.arena);
+        let arena = Arc::downgrade(&frames.arena);
+        frames.device.heap.on_shortage(move || arena.upgrade().iter().for_each(|arena| arena.trim()));
         Self {
             frames,
             resources: Default::default(),
             geometries: Default::default(),
             layouts: Default::default(),
             poses: Default::default(),
+            palettes: Default::default(),
             shadow_maps: Default::default(),
             gathered: Default::default(),
             casters: Default::default(),
@@ -97,6 +104,7 @@ impl Painter {
             custom: Default::default(),
             stores_samples: false,
             stats: Default::default(),
+            lives_ended: 0,
         }
     }
 
@@ -107,11 +115,12 @@ impl Painter {
             self.geometries = Geometries::default();
             self.resources.forget_uploads();
         }
-        self.poses.sweep();
         self.stats = Stats::default();
         let outcome = record(self);
-        self.resources.finish_uploads(&self.frames);
-        let traffic = std::mem::take(&mut self.resources.traffic);
+        self.resources.buffers.finish_uploads(&self.frames);
+        // Afterwards, so that a geometry can take over what it shares with one that it replaces.
+        self.forget_destroyed();
+        let traffic = std::mem::take(&mut self.resources.buffers.traffic);
         (self.stats.uploaded_bytes, self.stats.staged_bytes) = (traffic.uploaded, traffic.staged);
         self.stats.record_time = start.elapsed();
         outcome
@@ -124,20 +133,30 @@ impl Painter {
         self.frames.submit(&[], &[]).and(outcome)
     }
 
+    /// Lets go of the copies of whatever has been destroyed. Frames in flight keep what they use.
+    pub(super) fn forget_destroyed(&mut self) {
+        self.poses.sweep();
+        let ended = Life::ended();
+        if std::mem::replace(&mut self.lives_ended, ended) != ended {
+            self.geometries.forget_destroyed();
+            self.resources.images.forget_destroyed();
+            self.custom.forget_destroyed();
+        }
+    }
+
     pub(super) fn age(&mut self) {
         self.geometries.age();
-        self.resources.age();
+        self.resources.images.age();
         self.shadow_maps.age();
         self.custom.age();
     }
 
     pub(super) fn collect(&mut self, cycles: u32) {
-        // The geometries first, since they hold buffers.
         self.geometries.collect(cycles);
-        self.resources.collect(cycles);
+        self.resources.images.collect(cycles);
         self.shadow_maps.collect(cycles);
-        self.custom.collect(cycles, |_| false);
-        self.poses.sweep();
+        self.custom.collect(cycles);
+        self.forget_destroyed();
         self.frames.sweep();
         if cycles == 0 {
             self.frames.arena.trim();
@@ -156,7 +175,7 @@ impl Painter {
         let key = (shader.id(), state);
         let known = self.custom.fetch(&key).cloned();
         let pipeline = known.map_or_else(|| Pipeline::new(&self.frames.device, shader.stages(), &state), Ok)?;
-        self.custom.insert(key, pipeline.clone());
+        self.custom.insert(key, pipeline.clone(), shader.watch());
         self.frames.keep(pipeline.clone());
         Ok(pipeline.raw)
     }

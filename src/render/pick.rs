@@ -3,11 +3,11 @@
 use ash::vk;
 use glam::{Mat4, vec3};
 
-use super::gather::Selection;
 use super::gpu::ImageShape;
 use super::output::Readable;
 use super::painter::Program;
 use super::prepare::Job;
+use super::selection::Selection;
 use super::{Renderer, TextureMap, View};
 use crate::Result;
 use crate::error::ensure;
@@ -27,7 +27,9 @@ pub struct Pick {
 
 impl Renderer {
     /// The mesh with a `pick_id` that shows at the middle of a pixel of the screen, where (0, 0) is the top left.
-    /// Meshes without one hide nothing. It draws that one pixel, leaves the screen as it is, and waits for the GPU.
+    /// It sees poses and sides as they are drawn, and meshes without an id hide nothing.
+    ///
+    /// It draws that one pixel, leaves the screen as it is, and waits for the GPU.
     pub fn pick(&mut self, scene: &Scene, camera: &Camera, pixel: [u32; 2]) -> Result<Option<Pick>> {
         let ([x, y], size @ [width, height]) = (pixel, self.size());
         ensure!(x < width && y < height, IndexRange, "pixel ({x}, {y}) is outside the screen of {width} x {height}");
@@ -47,7 +49,7 @@ impl Renderer {
             image.download(&mut painter.frames, size_of::<[u32; 2]>())
         })?;
         let [object, instance]: [u32; 2] = bytemuck::pod_read_unaligned(&self.finish_reading(&buffer)?);
-        let Some(&node) = self.painter.gathered.nodes.get(object as usize) else { return Ok(None) };
+        let Some(&node) = self.painter.gathered.sorter.nodes.get(object as usize) else { return Ok(None) };
         Ok(scene.node(node)?.mesh.as_ref().and_then(|mesh| mesh.pick_id).map(|id| Pick { id, node, instance }))
     }
 }

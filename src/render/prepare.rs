@@ -5,20 +5,20 @@ use std::sync::Arc;
 use ash::vk;
 use glam::Mat4;
 
-use super::binding::{Row, Uploader};
+use super::binding::Uploader;
 use super::draw::{Batch, DrawList};
-use super::gather::{Gathered, Gatherer, Selection};
+use super::gather::{Gathered, Gatherer};
 use super::gpu::shaders::*;
-use super::gpu::{Attachments, Descriptor, GpuImage, PipelineState, Purpose, Set, Usage, Variant};
-use super::mapped::check_fits;
+use super::gpu::{Attachments, Descriptor, GpuImage, PipelineState, Purpose, Row, Set, Usage, Variant};
 use super::materials::{Looks, bit};
 use super::output::Readable;
 use super::painter::{Painter, Program};
+use super::selection::Selection;
 use super::shadow;
 use super::target::Target;
 use super::view::{View, ViewBlock};
-use crate::Result;
 use crate::scene::ToneMapping;
+use crate::{Context, Result};
 
 /// How a pass draws a scene.
 #[derive(Clone, Copy)]
@@ -49,6 +49,7 @@ impl Painter {
     pub(super) fn prepare(&mut self, job: &Job<'_>) -> Result<(DrawList, Variant)> {
         let mut gathered = std::mem::take(&mut self.gathered);
         let mut view = ViewBlock::new(&job.view.camera, job.size, job.adjust)?;
+        self.palettes.clear();
         self.gather(job, &mut view, &mut gathered)?;
         self.stats.culled += gathered.culled;
         let is_lit = matches!(job.program, Program::Forward(_));
@@ -67,9 +68,19 @@ impl Painter {
         let uploader =
             Uploader { frames: &mut self.frames, resources: &mut self.resources, layouts: &mut self.layouts };
         let looks = Looks::new(job.readable, job.program != Program::Pick);
-        let (selection, geometry_sets) = (job.selection, Default::default());
-        let gatherer = Gatherer { uploader, looks, selection, view, gathered, geometry_sets };
-        gatherer.walk(job.view.scene, &mut self.geometries, &self.poses)
+        let gatherer = Gatherer {
+            scene: job.view.scene,
+            context: &Context::new(),
+            uploader,
+            looks,
+            selection: job.selection,
+            view,
+            gathered,
+            palettes: &mut self.palettes,
+            last_palette: Default::default(),
+            geometry_sets: Default::default(),
+        };
+        gatherer.walk(&mut self.geometries, &self.poses)
     }
 
     /// Draws the shadow map, if a light and some mesh cast a shadow, and tells `view` how to read it.
@@ -124,9 +135,9 @@ impl Painter {
         let indirect = is_indirect.then(|| frames.copy_of(Purpose::Scratch, bytemuck::cast_slice(&draws)));
         let indirect = indirect.transpose()?.map(|slice| slice.range());
 
-        let parts: [&[Row]; 3] = [&gathered.table, view.lights(), gathered.objects.as_flattened()];
+        let parts: [&[Row]; 3] = [&gathered.table, view.lights(), gathered.sorter.objects.as_flattened()];
         let size = parts.iter().map(|part| size_of_val(*part)).sum();
-        check_fits(&frames.device, size, "the table of the scene's objects, materials and lights")?;
+        frames.device.check_fits(size, "the table of the scene's objects, materials and lights")?;
         let mut table = frames.slice(Purpose::Scratch, size)?;
         parts.iter().fold(0, |start, part| {
             table.bytes_mut()[start..][..size_of_val(*part)].copy_from_slice(bytemuck::cast_slice(part));
@@ -138,7 +149,9 @@ impl Painter {
         shadow_map.prepare(frames, Usage::Sampled);
         let image = vk::DescriptorImageInfo::default().image_view(shadow_map.view());
         let image = Descriptor::Image(image.image_layout(Usage::Sampled.layout()));
-        let descriptors = [Descriptor::Buffer(uniforms.range()), Descriptor::Buffer(table.range()), image];
+        let palettes = self.palettes.upload(frames, &mut self.resources.buffers.traffic)?.unwrap_or(table.range());
+        let [uniforms, table, palettes] = [uniforms.range(), table.range(), palettes].map(Descriptor::Buffer);
+        let descriptors = [uniforms, table, palettes, image];
         Ok(DrawList { view: frames.descriptor_set(Set::View, &descriptors)?, batches, draws, indirect })
     }
 }

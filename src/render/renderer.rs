@@ -17,6 +17,7 @@ use crate::math::BoundingBox;
 use crate::scene::{Camera, Color, Image, Mesh, Scene};
 
 /// A Vulkan device with a screen to draw to, and its own cache of the buffers and textures that it has drawn.
+/// What is destroyed leaves the cache once the GPU is done with it.
 ///
 /// Drawing returns once the frame is submitted; reading pixels waits for it. After any error but a lost device, the
 /// renderer still works.
@@ -36,7 +37,7 @@ impl Renderer {
     pub fn with_options(width: u32, height: u32, options: &RendererOptions) -> Result<Self> {
         options.check()?;
         let instance = Arc::new(Instance::new(options.validation.clone(), &[])?);
-        Self::on(Device::open(instance, options, None)?, [width, height], options)
+        Self::on(Device::open(instance, &options.for_device(), None)?, [width, height], options)
     }
 
     pub(crate) fn on(device: Arc<Device>, size: [u32; 2], options: &RendererOptions) -> Result<Self> {
@@ -89,7 +90,7 @@ impl Renderer {
     }
 
     /// Makes this renderer draw a mesh with these positions, normals and tangents in place of its geometry's, and
-    /// without its morph targets. `bounds` must hold the positions; without it the mesh is never culled.
+    /// without its pose. `bounds` must hold the positions; without it the mesh is never culled.
     pub fn set_vertices(
         &mut self,
         mesh: &mut Mesh,
@@ -172,12 +173,15 @@ impl Renderer {
         Ok(bytes)
     }
 
-    /// Waits until the GPU has finished every frame.
+    /// Waits until the GPU has finished every frame, and frees the copies of what has been destroyed.
     pub fn wait(&mut self) -> Result<()> {
+        self.painter.forget_destroyed();
         self.painter.frames.retire(0)
     }
 
     /// Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
+    ///
+    /// This and [`collect_resources`](Self::collect_resources) are for data that you keep but no longer draw.
     pub fn age_resources(&mut self) {
         self.painter.age();
     }
@@ -193,7 +197,7 @@ impl Renderer {
     pub fn stats(&self) -> Stats {
         let frames = &self.painter.frames;
         Stats {
-            live_bytes: frames.device.live_bytes().saturating_sub(frames.arena.spare_bytes()),
+            live_bytes: frames.device.heap.live_bytes().saturating_sub(frames.arena.spare_bytes()),
             ..self.painter.stats
         }
     }

@@ -15,7 +15,7 @@ use crate::scene::Sampler;
 impl Painter {
     /// Draws a list. The first output starts as `clear` and the others as zero; with `None` they stay as they are.
     pub(super) fn draw(&mut self, target: &Target, clear: Option<vk::ClearColorValue>, list: &DrawList) -> Result<()> {
-        self.resources.finish_uploads(&self.frames);
+        self.resources.buffers.finish_uploads(&self.frames);
         self.stats.draws += list.draws.len() as u64;
         if clear.is_none() {
             target.colors.iter().try_for_each(|color| self.restore_samples(color, Usage::Color))?;

@@ -1,117 +1,29 @@
-//! GPU copies of attributes, indices and images: a cache keyed on the data's id and version.
+//! GPU copies of images, in a cache keyed on their id and version, and their samplers.
 
-use std::borrow::Cow;
 use std::collections::hash_map::Entry;
-use std::ops::Range;
 use std::sync::Arc;
 
-use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use ash::vk;
 
 use super::aged::{Aged, Map};
-use super::gpu::{Check, Descriptor, Device, Frames, GpuImage, ImageShape, Purpose, Slice, Usage};
+use super::buffers::Buffers;
+use super::gpu::{Check, Descriptor, Device, Frames, GpuImage, ImageShape, Usage};
 use crate::Result;
-use crate::geometry::Primitive;
 use crate::scene::{Filter, Image, Sampler, Wrap};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum BufferKey {
-    /// An attribute's storage, or an index.
-    Storage(u64),
-    /// The storages of a geometry's morph targets, end to end.
-    Morphs(Vec<u64>),
-    /// The edges of a range of triangles.
-    Edges { index: Option<u64>, primitive: Primitive, slots: Range<usize> },
-}
-
-/// Bytes sent to the GPU since this was last taken.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Traffic {
-    pub uploaded: u64,
-    pub staged: u64,
-}
-
-const COPYING: (Stage, Access) = (Stage::TRANSFER, Access::TRANSFER_WRITE);
-const READING: (Stage, Access) = (
-    Stage::from_raw(Stage::VERTEX_INPUT.as_raw() | Stage::VERTEX_SHADER.as_raw()),
-    Access::from_raw(Access::INDEX_READ.as_raw() | Access::SHADER_READ.as_raw()),
-);
 
 #[derive(Default)]
 pub(super) struct Resources {
-    /// Each with its version.
-    buffers: Aged<BufferKey, (u64, Arc<Slice>)>,
+    pub buffers: Buffers,
     /// By id and by whether it is read as sRGB; with its version.
-    images: Aged<(u64, bool), (u64, Arc<GpuImage>)>,
+    pub images: Aged<(u64, bool), (u64, Arc<GpuImage>)>,
     samplers: Map<(Sampler, vk::Format), GpuSampler>,
     /// What a binding holds when the variant does not read it.
     white: Option<Arc<GpuImage>>,
-    copies_pending: bool,
-    pub traffic: Traffic,
 }
 
 impl Resources {
-    pub fn age(&mut self) {
-        self.buffers.age();
-        self.images.age();
-    }
-
-    /// A buffer that some geometry's binding holds stays.
-    pub fn collect(&mut self, cycles: u32) {
-        self.buffers.collect(cycles, |(_, slice)| Arc::strong_count(slice) > 1);
-        self.images.collect(cycles, |_| false);
-    }
-
     pub fn forget_uploads(&mut self) {
-        (self.buffers, self.images, self.white, self.copies_pending) = Default::default();
-    }
-
-    /// The GPU's copy of this version of some data. `bytes` is called only to upload.
-    ///
-    /// A new version always gets new memory, so draws that were recorded with the old one stay right.
-    pub fn buffer<'a>(
-        &mut self,
-        frames: &Frames,
-        key: BufferKey,
-        version: u64,
-        is_dynamic: bool,
-        bytes: impl FnOnce() -> Result<Cow<'a, [u8]>>,
-    ) -> Result<Arc<Slice>> {
-        match self.buffers.fetch(&key) {
-            Some((known, slice)) if *known == version => return Ok(slice.clone()),
-            Some(_) => self.buffers.remove(&key),
-            None => {}
-        }
-        let bytes = bytes()?;
-        let slice = Arc::new(self.upload(frames, &bytes, is_dynamic)?);
-        self.traffic.uploaded += bytes.len() as u64;
-        self.traffic.staged += if is_staged(frames, is_dynamic) { bytes.len() as u64 } else { 0 };
-        self.buffers.insert(key, (version, slice.clone()));
-        Ok(slice)
-    }
-
-    /// A copy of `bytes` that shaders can read, which is neither cached nor counted.
-    pub fn upload(&mut self, frames: &Frames, bytes: &[u8], is_dynamic: bool) -> Result<Slice> {
-        if !is_staged(frames, is_dynamic) {
-            return frames.copy_of(Purpose::Mapped, bytes);
-        }
-        let slice = frames.slice(Purpose::Resident, bytes.len())?;
-        let (from, to) = (frames.copy_of(Purpose::Staging, bytes)?.range(), slice.range());
-        // No draw reads these bytes, but earlier ones bind their whole block, and a host's validation layer would object.
-        if !self.copies_pending {
-            frames.memory_barrier((READING.0 | COPYING.0, COPYING.1), COPYING);
-        }
-        let region = [vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.range }];
-        // SAFETY: the frame is recording outside a pass, and both slices are this long and outlast it.
-        unsafe { frames.device.raw.cmd_copy_buffer(frames.commands(), from.buffer, to.buffer, &region) };
-        self.copies_pending = true;
-        Ok(slice)
-    }
-
-    /// Makes the staged buffers readable by the draws that follow.
-    pub fn finish_uploads(&mut self, frames: &Frames) {
-        if std::mem::take(&mut self.copies_pending) {
-            frames.memory_barrier(COPYING, READING);
-        }
+        (self.buffers, self.images, self.white) = Default::default();
     }
 
     /// The GPU's copy of an image, with all its mipmaps.
@@ -129,9 +41,8 @@ impl Resources {
             }
         };
         copy.upload(frames, image.pixels())?;
-        self.traffic.uploaded += image.pixels().len() as u64;
-        self.traffic.staged += image.pixels().len() as u64;
-        self.images.insert(key, (image.version(), copy.clone()));
+        self.buffers.traffic.add(image.pixels().len(), true);
+        self.images.insert(key, (image.version(), copy.clone()), image.life.watch());
         Ok(copy)
     }
 
@@ -162,10 +73,6 @@ impl Resources {
         image.upload(frames, &[u8::MAX; 4])?;
         Ok(self.white.insert(image).clone())
     }
-}
-
-fn is_staged(frames: &Frames, is_dynamic: bool) -> bool {
-    !is_dynamic && !frames.device.writes_directly
 }
 
 struct GpuSampler {

@@ -10,15 +10,14 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Binding, Handle, ImageClass, ImageDimension, Module, Scalar, Type, TypeInner, VectorSize};
 
-use super::gpu::{Stage, shaders};
-use crate::error::{ensure, error};
+use super::gpu::{MAX_PARAMETER_BYTES, Stage, shaders};
+use crate::buffer::{Life, Watch};
+use crate::error::{ensure, error, printable};
 use crate::{Error, Result};
 
 /// The most textures that a user's shader samples.
 pub(super) const MAX_TEXTURES: usize = 8;
 const MAX_BYTES: usize = 16 << 20;
-/// The size of uniform buffer that every device has.
-const MAX_PARAMETER_BYTES: u32 = 16 << 10;
 
 /// The fragment stage of a full-screen pass. A clone is a second handle on it.
 ///
@@ -35,6 +34,7 @@ pub struct Shader(Arc<Checked>);
 #[derive(Debug)]
 struct Checked {
     id: u64,
+    life: Life,
     entry: CString,
     words: Vec<u32>,
     reads_uv: bool,
@@ -52,7 +52,7 @@ pub(super) struct Interface {
 
 fn malformed(cause: &dyn std::error::Error) -> Error {
     let causes: Vec<String> = std::iter::successors(Some(cause), |it| it.source()).map(|it| it.to_string()).collect();
-    error!(Parse, "the shader is not valid: {}", causes.join(": "))
+    error!(Parse, "the shader is not valid: {}", printable(&causes.join(": ")))
 }
 
 impl Shader {
@@ -69,7 +69,7 @@ impl Shader {
         let source = source.trim_start_matches('\u{feff}');
         let explain = |cause: naga::front::wgsl::ParseError| {
             let line = cause.location(source).map_or(1, |location| location.line_number);
-            error!(Parse, "the shader is not valid: line {line}: {}", cause.message())
+            error!(Parse, "the shader is not valid: line {line}: {}", printable(cause.message()))
         };
         Self::new(source.len(), || naga::front::wgsl::parse_str(source).map_err(explain))
     }
@@ -83,6 +83,10 @@ impl Shader {
 
     pub(super) fn id(&self) -> u64 {
         self.0.id
+    }
+
+    pub(super) fn watch(&self) -> Watch {
+        self.0.life.watch()
     }
 
     pub(super) fn interface(&self) -> &Interface {
@@ -116,7 +120,14 @@ fn check(module: &Module) -> Result<Checked> {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     let name = CString::new(entry.name.as_str()).map_err(|cause| malformed(&cause))?;
     let words = write(module, &info, &entry.name)?;
-    Ok(Checked { id: NEXT.fetch_add(1, Ordering::Relaxed), entry: name, words, reads_uv, interface })
+    Ok(Checked {
+        id: NEXT.fetch_add(1, Ordering::Relaxed),
+        life: Life::default(),
+        entry: name,
+        words,
+        reads_uv,
+        interface,
+    })
 }
 
 /// The location of an input or output, or of each of its members, with its size if it is a vector of floats.

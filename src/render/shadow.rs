@@ -5,20 +5,19 @@ use std::sync::Arc;
 use ash::vk;
 use glam::{Mat4, Vec3, vec3};
 
-use super::gpu::{Device, GpuImage, ImageShape};
+use super::gpu::{Device, GpuImage, ImageShape, SHADOW_MAP_SIDE};
 use crate::Result;
 use crate::math::BoundingBox;
 
 /// Every device can draw and compare it, and the depth range is fitted to the casters.
 pub(super) const FORMAT: vk::Format = vk::Format::D16_UNORM;
-const SIDE: u32 = 2048;
 
 /// The projection that fits a box in the light's space into the map, and the size of a texel in metres.
 pub(super) fn fit(bounds: &BoundingBox) -> (Mat4, f32) {
     // The margin keeps the filter's taps inside the map, and gives a flat caster some depth.
     let half = bounds.size() * 0.5 + (bounds.size().max_element() * 0.005).max(1e-20);
     let to_cube = Mat4::from_scale(vec3(1.0, 1.0, 0.5) / half) * Mat4::from_translation(-bounds.center());
-    (Mat4::from_translation(Vec3::Z * 0.5) * to_cube, half.x.max(half.y) * 2.0 / SIDE as f32)
+    (Mat4::from_translation(Vec3::Z * 0.5) * to_cube, half.x.max(half.y) * 2.0 / SHADOW_MAP_SIDE as f32)
 }
 
 #[derive(Default)]
@@ -43,7 +42,7 @@ impl ShadowMaps {
         if let Some(map) = free {
             return Ok(map.clone());
         }
-        let map = new_map(device, SIDE)?;
+        let map = new_map(device, SHADOW_MAP_SIDE)?;
         match is_for_host {
             true => self.lent.push(map.clone()),
             false => self.own = Some(map.clone()),

@@ -6,9 +6,13 @@ use ash::vk;
 
 use super::aged::Map;
 use super::draw::{Draw, Raster};
-use super::gpu::Variant;
-use super::gpu::shaders::BLENDED;
+use super::gpu::shaders::{BLENDED, INSTANCED};
+use super::gpu::{Row, Variant};
 use crate::Result;
+use crate::scene::NodeId;
+
+/// What one mesh's draw reads, as `mesh_vertex` of vertex.wgsl describes it.
+pub(super) type Object = [Row; 4];
 
 /// All that draws must share to be one batch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +36,11 @@ impl State {
     fn is_movable(&self) -> bool {
         self.raster.depth_test && self.raster.depth_write
     }
+
+    /// Whether meshes of one geometry can be the instances of one draw, wherever in the scene they come.
+    pub fn can_crowd(&self) -> bool {
+        self.is_movable() && Variant::from(self.variant) & (BLENDED | INSTANCED) == 0
+    }
 }
 
 pub(super) struct Bucket {
@@ -53,14 +62,27 @@ pub(super) struct Sorter {
     opaque: Vec<(u32, Draw)>,
     /// And with its nearness.
     blended: Vec<(u32, Draw, f32)>,
+    pub objects: Vec<Object>,
+    /// Of each object, if a pick needs them.
+    pub nodes: Vec<NodeId>,
+    notes_nodes: bool,
+    /// The place in `opaque` of the draw that posed meshes share, by its bucket, its streams and what it draws.
+    crowds: Map<(u32, u32, Draw), u32>,
+    /// Each with that place. A crowd's objects must follow each other, so they wait here for the end of the walk.
+    members: Vec<(u32, (Object, NodeId))>,
 }
 
 impl Sorter {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, notes_nodes: bool) {
         self.buckets.clear();
         self.opaque.clear();
         self.blended.clear();
+        self.objects.clear();
+        self.nodes.clear();
+        self.crowds.clear();
+        self.members.clear();
         (self.numbers, self.last_opaque) = Default::default();
+        self.notes_nodes = notes_nodes;
     }
 
     /// `describe` gives a new bucket its variant and its geometry's descriptors.
@@ -69,14 +91,72 @@ impl Sorter {
         &mut self,
         state: &State,
         draw: Draw,
+        object: (Object, NodeId),
         nearness: impl FnOnce() -> f32,
         describe: impl FnOnce() -> Result<(Variant, vk::DescriptorSet)>,
     ) -> Result<()> {
+        let draw = draw.of_object(self.objects.len());
+        self.push_object(object);
         if state.is_blended() {
-            let number = self.number_of(state, describe)?;
-            self.blended.push((number, draw, nearness()));
-            return Ok(());
+            let bucket = self.number_of(state, describe)?;
+            self.blended.push((bucket, draw, nearness()));
+        } else {
+            let bucket = self.opaque_bucket(state, describe)?;
+            self.push_opaque(bucket, draw);
         }
+        Ok(())
+    }
+
+    /// As `push`, for a state that [can crowd](State::can_crowd).
+    pub fn join_crowd(
+        &mut self,
+        state: &State,
+        draw: Draw,
+        object: (Object, NodeId),
+        describe: impl FnOnce() -> Result<(Variant, vk::DescriptorSet)>,
+    ) -> Result<()> {
+        let bucket = self.opaque_bucket(state, describe)?;
+        let [.., [_, streams, ..]] = object.0;
+        let next = self.opaque.len() as u32;
+        let place = *self.crowds.entry((bucket, streams, draw)).or_insert(next);
+        if place == next {
+            self.push_opaque(bucket, draw);
+        }
+        self.members.push((place, object));
+        Ok(())
+    }
+
+    pub fn close_crowds(&mut self) {
+        let mut members = std::mem::take(&mut self.members);
+        members.sort_by_key(|&(place, _)| place);
+        for crowd in members.chunk_by(|a, b| a.0 == b.0) {
+            let (_, draw) = &mut self.opaque[crowd[0].0 as usize];
+            *draw = draw.of_crowd(self.objects.len()..self.objects.len() + crowd.len());
+            crowd.iter().for_each(|&(_, object)| self.push_object(object));
+        }
+        self.members = members;
+    }
+
+    #[inline]
+    fn push_object(&mut self, (object, node): (Object, NodeId)) {
+        self.objects.push(object);
+        if self.notes_nodes {
+            self.nodes.push(node);
+        }
+    }
+
+    #[inline]
+    fn push_opaque(&mut self, bucket: u32, draw: Draw) {
+        self.buckets[bucket as usize].opaque_draws += 1;
+        self.opaque.push((bucket, draw));
+    }
+
+    #[inline]
+    fn opaque_bucket(
+        &mut self,
+        state: &State,
+        describe: impl FnOnce() -> Result<(Variant, vk::DescriptorSet)>,
+    ) -> Result<u32> {
         let number = match self.last_opaque.map(|last| (last, &self.buckets[last as usize].state)) {
             Some((last, last_state)) if last_state == state => last,
             last => {
@@ -88,9 +168,7 @@ impl Sorter {
             }
         };
         self.last_opaque = Some(number);
-        self.buckets[number as usize].opaque_draws += 1;
-        self.opaque.push((number, draw));
-        Ok(())
+        Ok(number)
     }
 
     fn number_of(

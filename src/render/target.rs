@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::gpu::{Attachments, Device, GpuImage, ImageShape};
+use super::gpu::{Attachments, Device, GpuImage, ImageShape, largest_target};
 use crate::Result;
 use crate::error::ensure;
 
@@ -28,8 +28,7 @@ pub(super) struct Attachment {
 
 pub(super) fn check_size(device: &Device, [width, height]: [u32; 2]) -> Result<()> {
     ensure!(width > 0 && height > 0, Argument, "the size is {width} x {height}; it needs at least one pixel");
-    let limits = &device.limits;
-    let most = limits.max_framebuffer_width.min(limits.max_framebuffer_height).min(limits.max_image_dimension2_d);
+    let most = largest_target(&device.limits);
     ensure!(width.max(height) <= most, Limit, "the size is {width} x {height}; the device's limit is {most} a side");
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, vec2};
 
-use super::binding::Row;
+use super::gpu::Row;
 use crate::Result;
 use crate::error::ensure;
 use crate::math::Frustum;
@@ -82,6 +82,12 @@ impl ViewBlock {
             depth_unit: if is_reversed { reversed_unit } else { vec2(reversed_unit.x, -reversed_unit.element_sum()) },
             lighting: Lighting::default(),
         })
+    }
+
+    /// A world matrix, measured from the eye.
+    #[inline]
+    pub fn relative(&self, world: Mat4) -> Mat4 {
+        Mat4 { w_axis: world.w_axis - self.eye.extend(0.0), ..world }
     }
 
     pub fn without_lights(&self) -> Self {

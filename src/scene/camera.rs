@@ -2,7 +2,6 @@
 
 use glam::{Mat4, Vec2, Vec3, vec3, vec4};
 
-use super::node::looking_at;
 use crate::Result;
 use crate::error::ensure;
 use crate::math::Ray;
@@ -128,4 +127,11 @@ impl Camera {
         let ray = Ray::new(near, along).transformed(&self.matrix);
         Ok(Ray::new(ray.origin, ray.direction.normalize_or_zero()))
     }
+}
+
+pub(super) fn looking_at(eye: Vec3, target: Vec3) -> Mat4 {
+    // In f64, so that the squared length of a very short or very long offset is not 0 or infinite.
+    let back = (eye - target).as_dvec3().try_normalize().map_or(Vec3::Z, |back| back.as_vec3());
+    let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
+    Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
 }

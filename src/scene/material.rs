@@ -9,7 +9,7 @@ use crate::math::Side;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shading {
-    /// Diffuse light and a Blinn highlight. Triangles without normals are flat; lines and points without them, basic.
+    /// Diffuse light and a Blinn highlight. Triangles without normals are flat; lines and points without them, unlit.
     #[default]
     Phong,
     /// Every light that reaches it counts in full, whichever way it faces.

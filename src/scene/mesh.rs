@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Mat4;
+
 use super::Material;
+use super::skin::{no_skin, skin_sets};
 use crate::Result;
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
@@ -62,7 +65,7 @@ impl<M: Into<Arc<Material>>> From<Vec<M>> for Materials {
     }
 }
 
-/// A geometry, which other meshes can share, with this mesh's materials and morph weights.
+/// A geometry, which other meshes can share, with this mesh's materials and pose.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mesh {
@@ -80,6 +83,7 @@ pub struct Mesh {
     /// floor: the shadow map spans all that casts, so it is then sharper.
     pub casts_shadow: bool,
     morph_weights: Vec<f32>,
+    joint_matrices: Vec<Mat4>,
     /// Names the vertices in a renderer's memory that are drawn in place of the geometry's.
     #[cfg(feature = "render")]
     pub(crate) mapped: Option<Arc<()>>,
@@ -96,6 +100,7 @@ impl Mesh {
             pick_id: None,
             casts_shadow: true,
             morph_weights: Vec::new(),
+            joint_matrices: Vec::new(),
             #[cfg(feature = "render")]
             mapped: None,
         }
@@ -135,6 +140,39 @@ impl Mesh {
     /// Whether any morph target has a weight.
     pub fn is_morphed(&self) -> bool {
         self.morph_weights().iter().any(|&weight| weight != 0.0)
+    }
+
+    /// The matrices that skin it. There are none while it is at rest.
+    pub fn joint_matrices(&self) -> &[Mat4] {
+        &self.joint_matrices
+    }
+
+    /// Skins it, after its morph targets and before its node's matrix. Each joint's matrix goes from the rest pose to
+    /// this one. With none it is at rest again.
+    ///
+    /// The geometry needs `skinIndex` and `skinWeight`, and may have `skinIndex1` and `skinWeight1`, with up to eight
+    /// influences in all. It stays as it is: a renderer skins in its shader, and [`posed`](Self::posed) gives a copy.
+    pub fn set_joint_matrices(&mut self, matrices: &[Mat4]) -> Result<()> {
+        self.set_joint_columns(bytemuck::cast_slice(matrices))
+    }
+
+    /// For matrices that may not be aligned as glam's are.
+    pub(crate) fn set_joint_columns(&mut self, matrices: &[[f32; 16]]) -> Result<()> {
+        if !matrices.is_empty() && skin_sets(&self.geometry).next().is_none() {
+            return Err(no_skin());
+        }
+        let matrices = matrices.iter().map(Mat4::from_cols_array);
+        let bad = matrices.clone().position(|matrix| !matrix.is_finite());
+        ensure!(bad.is_none(), Argument, "the matrix of joint {} is not finite", bad.unwrap_or(0));
+        self.joint_matrices.clear();
+        self.joint_matrices.extend(matrices);
+        Ok(())
+    }
+
+    /// Whether morph weights or joint matrices move its vertices.
+    #[inline]
+    pub(crate) fn is_posed(&self) -> bool {
+        !self.joint_matrices.is_empty() || self.is_morphed()
     }
 
     /// Each range of indices that is drawn, or of vertices where there is no index, with its material.

@@ -5,22 +5,37 @@
 mod bounds;
 mod camera;
 mod color;
+mod decals;
+#[cfg(feature = "models")]
+mod decoded;
+mod extent;
+mod id;
 mod light;
 mod material;
 mod mesh;
 mod node;
+mod posed;
 mod raycast;
 mod siblings;
+mod skin;
 mod texture;
 mod tree;
 
-#[cfg(feature = "render")]
-pub(crate) use bounds::{Extent, MorphBoxes};
 pub use camera::{Camera, Projection};
 pub use color::Color;
+#[cfg(feature = "render")]
+pub(crate) use decals::Anchor;
+pub use decals::DecalRing;
+#[cfg(feature = "models")]
+pub(crate) use decoded::DecodedImages;
+#[cfg(feature = "render")]
+pub(crate) use extent::{Extent, PoseBoxes, check_instancing};
+pub use id::NodeId;
 pub use light::{Falloff, Light, LightKind, ToneMapping};
 pub use material::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 pub use mesh::{Materials, Mesh};
 pub use node::Node;
+#[cfg(feature = "render")]
+pub(crate) use skin::{SKIN_SETS, skin_sets};
 pub use texture::{Filter, Image, Sampler, Texture, TextureSource, UvSet, UvTransform, Wrap};
-pub use tree::{NodeId, Placed, Scene};
+pub use tree::{Placed, Scene};

@@ -2,10 +2,11 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::{Light, Mesh, Projection};
-use crate::Error;
+use super::camera::looking_at;
+use super::{DecalRing, Light, Mesh, Projection};
 
-/// A transform, with what it carries. It is made from a [`Mesh`] or a [`Light`], or named and empty, to group others.
+/// A transform, with what it carries. It is made from a [`Mesh`], a [`Light`] or a [`DecalRing`], or named and empty,
+/// to group others.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Node {
@@ -21,11 +22,21 @@ pub struct Node {
     pub light: Option<Light>,
     /// What looks from here.
     pub camera: Option<Projection>,
+    /// Decals that are drawn while this node is visible.
+    pub decals: Option<DecalRing>,
 }
 
 impl Default for Node {
     fn default() -> Self {
-        Self { name: String::new(), matrix: Mat4::IDENTITY, visible: true, mesh: None, light: None, camera: None }
+        Self {
+            name: String::new(),
+            matrix: Mat4::IDENTITY,
+            visible: true,
+            mesh: None,
+            light: None,
+            camera: None,
+            decals: None,
+        }
     }
 }
 
@@ -67,11 +78,6 @@ impl Node {
     pub fn looking_at(self, eye: Vec3, target: Vec3) -> Self {
         self.with_matrix(looking_at(eye, target))
     }
-
-    /// An error about what it carries, with its name in front.
-    pub(crate) fn blame(&self, error: Error) -> Error {
-        if self.name.is_empty() { error } else { error.within(format_args!("node {:?}", self.name)) }
-    }
 }
 
 impl From<Mesh> for Node {
@@ -86,9 +92,8 @@ impl From<Light> for Node {
     }
 }
 
-pub(super) fn looking_at(eye: Vec3, target: Vec3) -> Mat4 {
-    // In f64, so that the squared length of a very short or very long offset is not 0 or infinite.
-    let back = (eye - target).as_dvec3().try_normalize().map_or(Vec3::Z, |back| back.as_vec3());
-    let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
-    Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
+impl From<DecalRing> for Node {
+    fn from(decals: DecalRing) -> Self {
+        Self { decals: Some(decals), ..Self::default() }
+    }
 }

@@ -2,15 +2,21 @@
 
 use glam::Mat4;
 
+use super::extent::check_instancing;
 use super::{Materials, Mesh, NodeId, Scene};
 use crate::error::ensure;
 use crate::geometry::{Instances, RaycastHit, RaycastTarget, Raycaster};
 use crate::{Context, Result};
 
 impl Mesh {
-    /// The nearest hit on the mesh as it is drawn, with its morph weights, its instances and its materials' sides.
+    /// The nearest hit on the mesh as it is drawn, with its pose, its instances and its materials' sides.
     pub fn raycast(&self, context: &mut Context, caster: &Raycaster, world: Mat4) -> Result<Option<RaycastHit>> {
-        let target = RaycastTarget::new(&self.geometry).matrix(world).morph_weights(self.morph_weights());
+        check_instancing(&self.geometry)?;
+        let skinned = (!self.joint_matrices().is_empty()).then(|| self.posed(context)).transpose()?;
+        let target = match &skinned {
+            Some(posed) => RaycastTarget::new(posed).matrix(world),
+            None => RaycastTarget::new(&self.geometry).matrix(world).morph_weights(self.morph_weights()),
+        };
         let sides: Vec<_> = self.materials.as_slice().iter().map(|material| material.side).collect();
         match self.materials {
             Materials::Single(_) => caster.first_hit(context, &target.side(sides[0])),
@@ -32,7 +38,7 @@ impl Scene {
     pub fn raycast(&self, context: &mut Context, caster: &Raycaster) -> Result<Option<(NodeId, RaycastHit)>> {
         let mut nearest: Option<(NodeId, RaycastHit)> = None;
         for (placed, mesh) in self.meshes().filter(|(placed, _)| placed.visible) {
-            let hit = mesh.raycast(context, caster, placed.world).map_err(|error| placed.node.blame(error))?;
+            let hit = mesh.raycast(context, caster, placed.world).map_err(|error| self.blame(placed.id, error))?;
             if let Some(hit) = hit.filter(|hit| nearest.is_none_or(|(_, best)| hit.distance < best.distance)) {
                 nearest = Some((placed.id, hit));
             }

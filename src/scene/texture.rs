@@ -22,6 +22,8 @@ pub struct Image {
     pixels: Vec<u8>,
     id: u64,
     version: u64,
+    #[cfg(feature = "render")]
+    pub(crate) life: crate::buffer::Life,
 }
 
 fn fresh_id() -> u64 {
@@ -35,7 +37,20 @@ impl Image {
         ensure!(width > 0 && height > 0, Argument, "the image is {width} x {height}; it needs at least one pixel");
         let (found, needed) = (pixels.len() as u128, u128::from(width) * u128::from(height) * 4);
         ensure!(found == needed, Mismatch, "a {width} x {height} RGBA image takes {needed} bytes, not {found}");
-        Ok(Self { name: String::new(), width, height, pixels, id: fresh_id(), version: 0 })
+        Ok(Self::of_checked(width, height, pixels))
+    }
+
+    fn of_checked(width: u32, height: u32, pixels: Vec<u8>) -> Self {
+        Self {
+            name: String::new(),
+            width,
+            height,
+            pixels,
+            id: fresh_id(),
+            version: 0,
+            #[cfg(feature = "render")]
+            life: Default::default(),
+        }
     }
 
     /// An image whose pixel at column `x` and row `y` is `pixel(x, y)`.
@@ -84,7 +99,8 @@ impl Image {
 
 impl Clone for Image {
     fn clone(&self) -> Self {
-        Self { name: self.name.clone(), pixels: self.pixels.clone(), id: fresh_id(), ..*self }
+        let copy = Self::of_checked(self.width, self.height, self.pixels.clone());
+        Self { name: self.name.clone(), version: self.version, ..copy }
     }
 }
 

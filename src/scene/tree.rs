@@ -3,38 +3,9 @@
 use glam::Mat4;
 
 use super::siblings::Siblings;
-use super::{Camera, Color, Mesh, Node, ToneMapping};
-use crate::Result;
+use super::{Camera, Color, DecalRing, Mesh, Node, NodeId, ToneMapping};
 use crate::error::{ensure, error};
-
-/// Names a node of one scene, and of its clones. After the node is removed, it names nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId {
-    slot: u32,
-    generation: u32,
-}
-
-impl NodeId {
-    /// Names no node in any scene.
-    pub(super) const GAP: Self = Self { slot: u32::MAX, generation: 0 };
-}
-
-/// As C holds it, where 0 is no node.
-#[cfg(feature = "render")]
-impl NodeId {
-    pub(crate) fn to_bits(self) -> u64 {
-        (u64::from(self.generation) << 32) | u64::from(self.slot.wrapping_add(1))
-    }
-
-    /// A small number that no other node of the scene has while this one exists.
-    pub(crate) fn slot(self) -> usize {
-        self.slot as usize
-    }
-
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        Self { slot: (bits as u32).wrapping_sub(1), generation: (bits >> 32) as u32 }
-    }
-}
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -75,6 +46,8 @@ pub struct Scene {
     slots: Vec<Slot>,
     free: Vec<u32>,
     roots: Siblings,
+    #[cfg(feature = "models")]
+    pub(crate) decoded: super::decoded::DecodedImages,
 }
 
 impl Scene {
@@ -113,6 +86,8 @@ impl Scene {
         while let Some(below) = pending.pop() {
             pending.extend(self.vacate(below).children.iter());
         }
+        #[cfg(feature = "models")]
+        self.decoded.forget_unused();
         Ok(node)
     }
 
@@ -142,7 +117,7 @@ impl Scene {
         if let Some(parent) = parent {
             self.entry(parent)?;
             let cycles = self.ancestry(parent).any(|above| above == id);
-            ensure!(!cycles, Argument, "node {:?} cannot be its own ancestor", self.node(id)?.name);
+            ensure!(!cycles, Argument, "{} cannot be its own ancestor", self.label(id));
         }
         self.unlink(id)?;
         let place = self.siblings(parent).push(id);
@@ -195,8 +170,36 @@ impl Scene {
 
     /// A node's mesh, for writing.
     pub fn mesh_mut(&mut self, id: NodeId) -> Result<&mut Mesh> {
-        let Node { name, mesh, .. } = self.node_mut(id)?;
-        mesh.as_mut().ok_or_else(|| error!(Missing, "node {name:?} has no mesh"))
+        ensure!(self.node(id)?.mesh.is_some(), Missing, "{} has no mesh", self.label(id));
+        Ok(self.node_mut(id)?.mesh.as_mut().expect("it was just seen"))
+    }
+
+    /// A node's ring of decals, for writing.
+    pub fn decals_mut(&mut self, id: NodeId) -> Result<&mut DecalRing> {
+        ensure!(self.node(id)?.decals.is_some(), Missing, "{} has no ring of decals", self.label(id));
+        Ok(self.node_mut(id)?.decals.as_mut().expect("it was just seen"))
+    }
+
+    /// How messages name a node: by its name or that of the nearest above it, and by its number, as names repeat.
+    #[cold]
+    fn label(&self, id: NodeId) -> String {
+        let mut names = self.ancestry(id).filter_map(|above| Some((above, &self.node(above).ok()?.name)));
+        match names.find(|(_, name)| !name.is_empty()) {
+            Some((named, name)) if named == id => format!("node {name:?} ({id})"),
+            Some((_, name)) => format!("node {id}, below {name:?}"),
+            None => format!("node {id}"),
+        }
+    }
+
+    /// An error about what a node carries, with the node in front.
+    pub(crate) fn blame(&self, id: NodeId, error: Error) -> Error {
+        error.within(self.label(id))
+    }
+
+    /// Whether the node exists, and it and all above it are visible.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_shown(&self, id: NodeId) -> bool {
+        self.ancestry(id).all(|above| self.node(above).is_ok_and(|node| node.visible))
     }
 
     /// Every node, for writing, in no stated order.
@@ -234,7 +237,7 @@ impl Scene {
     /// The camera that a node carries, where the node now is.
     pub fn camera(&self, id: NodeId) -> Result<Camera> {
         let node = self.node(id)?;
-        let projection = node.camera.ok_or_else(|| error!(Missing, "node {:?} has no camera", node.name))?;
+        let projection = node.camera.ok_or_else(|| error!(Missing, "{} has no camera", self.label(id)))?;
         Ok(Camera::new(projection, self.world_matrix(id)?))
     }
 
@@ -264,6 +267,6 @@ impl Scene {
     }
 }
 
-fn absent() -> crate::Error {
+fn absent() -> Error {
     error!(IndexRange, "the scene has no node with that id; it was removed, or belongs to another scene")
 }

@@ -44,18 +44,42 @@ impl ApplicationHandler for Mail {
     }
 }
 
+/// Only macOS keeps windows to the main thread. Asking winit there would panic, and use up its one event loop.
+#[cfg(target_os = "macos")]
+fn may_open_windows() -> bool {
+    unsafe extern "C" {
+        safe fn pthread_main_np() -> std::ffi::c_int;
+    }
+    pthread_main_np() != 0
+}
+
+#[cfg(not(target_os = "macos"))]
+fn may_open_windows() -> bool {
+    true
+}
+
 fn connect() -> Result<EventLoop<()>> {
+    ensure!(
+        may_open_windows(),
+        Unsupported,
+        "this is not the main thread, and on this system only that can open a window"
+    );
     // winit panics where a library that it loads is missing.
     let built = catch_unwind(|| {
         let mut builder = EventLoop::builder();
-        #[cfg(target_os = "linux")]
+        #[cfg(windows)]
+        winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+        #[cfg(all(unix, not(target_vendor = "apple"), not(target_os = "android")))]
         winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
         builder.build()
     });
     let cause = match built {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         Ok(Err(EventLoopError::RecreationAttempt)) => {
-            return Err(error!(Unsupported, "every window must be opened by the thread that opened the first"));
+            return Err(error!(
+                Unsupported,
+                "every window must be opened by the thread that opened the first, such as the main thread"
+            ));
         }
         // Its text starts with a place in winit's source.
         Ok(Err(cause)) => cause.to_string().split_once(": ").map_or(cause.to_string(), |(_, text)| text.to_owned()),

@@ -49,7 +49,7 @@ impl NativeSurface {
             // SAFETY: the device and its queue family are the instance's.
             unsafe { self.functions.get_physical_device_surface_support(physical, family, self.raw) == Ok(true) }
         };
-        Device::open(self.instance.clone(), options, Some(&can_present))
+        Device::open(self.instance.clone(), &options.for_device(), Some(&can_present))
     }
 }
 

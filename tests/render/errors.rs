@@ -11,13 +11,17 @@ fn bad_meshes_are_refused_by_name() {
         let scene = scene_of([Node::from(Mesh::new(geometry, material)).named("culprit")]);
         let outcome = renderer.render(&scene, &flat_camera());
         assert_fails(outcome.clone(), kind, words);
-        assert_fails(outcome, kind, "node \"culprit\": ");
+        assert_fails(outcome, kind, "node \"culprit\" (1): ");
     };
     refuses(Geometry::new(), matte(), ErrorKind::Missing, "position");
     refuses(changed(square(1.0), |it| it.set_index(vec![0u16, 1, 4])), matte(), ErrorKind::IndexRange, "4");
     refuses(with(square(1.0), UV, floats(&[[0.0; 2]])), matte(), ErrorKind::Mismatch, "\"uv\" has 1 items");
     refuses(square(1.0).into_instanced(), matte(), ErrorKind::Missing, "instance count");
     refuses(with(square(1.0), OFFSET, per_instance(&[[0.0; 2]], 1)), matte(), ErrorKind::Mismatch, "2 components");
+    let identities = floats(&[Mat4::IDENTITY.to_cols_array(); 2]);
+    refuses(with(square(1.0), INSTANCE_MATRIX, identities), matte(), ErrorKind::Argument, "has no divisor");
+    let offsets = floats(&[[0.0; 3]; 4]);
+    refuses(with(square(1.0), OFFSET, offsets).into_instanced(), matte(), ErrorKind::Argument, "has no divisor");
     for name in [POSITION, NORMAL, UV, TANGENT] {
         refuses(with(square(1.0), name, per_instance(&[[0.0; 3]; 4], 1)), matte(), ErrorKind::Unsupported, name);
     }
@@ -70,4 +74,14 @@ fn bad_sizes_cameras_and_devices_are_refused() {
     let open = |change: fn(&mut RendererOptions)| Renderer::with_options(4, 4, &changed(Default::default(), change));
     assert_fails(open(|it| it.samples = 3), ErrorKind::Argument, "samples is 3");
     assert_fails(open(|it| it.device_name = Some("abacus".into())), ErrorKind::Device, "its name lacks \"abacus\"");
+}
+
+#[test]
+fn a_node_without_a_name_is_named_by_its_number_and_what_it_is_below() {
+    let mut scene = scene_of([Node::default()]);
+    let parent = scene.add(Node::new("hall\x1b[2J"));
+    let culprit = scene.add_child(parent, Mesh::new(Geometry::new(), matte())).unwrap();
+    let words = format!("node {culprit}, below \"hall\\u{{1b}}[2J\": ");
+    assert_fails(Validated::new().render(&scene, &flat_camera()), ErrorKind::Missing, &words);
+    assert_fails(scene.bounds(&Context::new()), ErrorKind::Missing, &words);
 }

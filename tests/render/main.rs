@@ -2,16 +2,19 @@
 
 mod batching;
 mod commands;
+mod decals;
 mod errors;
 mod examples;
 mod instancing;
 mod lights;
 mod mapped;
 mod materials;
+mod models;
 mod passes;
 mod physical;
 mod picking;
 mod primitives;
 mod resources;
+mod skinning;
 mod support;
 mod viewer;

@@ -129,7 +129,7 @@ fn meshes_that_share_a_geometry_wear_their_own_morph_weights() {
 }
 
 #[test]
-fn culling_goes_by_the_annotated_box_and_spares_morphed_meshes() {
+fn culling_goes_by_the_annotated_box_and_follows_morph_weights() {
     let renderer = &mut Validated::new();
     let mut outcome = |mesh: Mesh, x: f32| {
         let image = renderer.picture_of(Node::from(mesh).at(Vec3::X * x));
@@ -149,4 +149,19 @@ fn culling_goes_by_the_annotated_box_and_spares_morphed_meshes() {
     assert_eq!(outcome(morphed.clone(), 9.0), (0, 1, 0));
     morphed.set_morph_weight(0, 1.0).unwrap();
     assert_eq!(outcome(morphed, 9.0), (1, 0, 32 * 32));
+}
+
+#[test]
+fn lines_and_points_without_normals_have_their_own_colour_in_any_light() {
+    let renderer = &mut Validated::new();
+    let brown = [160, 90, 30, 255];
+    for material in [Material::phong(color(brown)), Material::metallic_roughness(color(brown), 1.0, 0.5)] {
+        for (primitive, pixels) in [(Primitive::Lines, 32), (Primitive::Points, 2)] {
+            let geometry = drawing(primitive, &[[-0.49, 0.01, 0.0], [0.51, 0.01, 0.0]]);
+            let mut scene = scene_of([Mesh::new(geometry, material.clone())]);
+            assert_eq!(count(&renderer.picture(&scene), brown), pixels);
+            scene.add(Light::directional(Color::WHITE, 9.0));
+            assert_eq!(count(&renderer.picture(&scene), brown), pixels);
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use meshlane::buffer::InterleavedBuffer;
+
 use crate::support::*;
 
 fn uploaded(renderer: &mut Validated, scene: &Scene) -> u64 {
@@ -75,19 +77,77 @@ fn collecting_drops_what_was_idle_for_that_many_cycles() {
     assert_quarters(&renderer.read_screen().unwrap(), [RED, GREEN, BLUE, WHITE]);
 }
 
+/// Every kind of thing that a renderer keeps a copy of, made anew.
+fn short_lived_scene() -> Scene {
+    let mut mesh = crate::skinning::banner(1);
+    mesh.geometry_mut().add_morph_target(MorphTarget::new(floats(&[[0.0; 3]; 4]))).unwrap();
+    mesh.set_morph_weight(0, 0.1).and(mesh.set_joint_matrices(&[Mat4::IDENTITY; 2])).unwrap();
+    mesh.materials = changed(paint(WHITE).with_texture(quarters()), |it| it.wireframe = true).into();
+    scene_of([mesh])
+}
+
+fn live_after(renderer: &mut Renderer, frames: usize) -> u64 {
+    (0..frames).for_each(|_| renderer.render(&short_lived_scene(), &flat_camera()).unwrap());
+    renderer.wait().unwrap();
+    renderer.stats().live_bytes
+}
+
 #[test]
-fn memory_is_flat_over_rebuilds_with_frames_in_flight() {
+fn what_is_destroyed_is_freed_with_frames_in_flight() {
     let renderer = &mut Validated::with(|options| (options.frames_in_flight, options.force_staging) = (3, true));
-    let mut live_after = |rebuilds, collects: bool| {
-        for _ in 0..rebuilds {
-            renderer.age_resources();
-            renderer.render(&textured_square(), &flat_camera()).unwrap();
-            renderer.collect_resources(if collects { 2 } else { u32::MAX });
+    renderer.render(&Scene::new(), &flat_camera()).unwrap();
+    let settled = live_after(renderer, 1);
+    assert_eq!(live_after(renderer, 50), settled);
+    let kept = short_lived_scene();
+    let whole = uploaded(renderer, &kept);
+    assert!(live_after(renderer, 5) > settled);
+    assert_eq!(uploaded(renderer, &kept), 2 * 48, "of {whole}, only the joint matrices go again");
+    drop(kept);
+    assert_eq!(live_after(renderer, 0), settled);
+}
+
+#[test]
+fn memory_is_flat_over_ten_thousand_frames_of_churn() {
+    // The limit also counts the room that is free within blocks, so it finds fragmentation.
+    let options = RendererOptions::default().samples(1).force_staging(true).memory_limit(1 << 20);
+    let renderer = &mut Renderer::with_options(1, 1, &options).unwrap();
+    let settled = live_after(renderer, 10);
+    assert_eq!(live_after(renderer, 10_000), settled);
+}
+
+#[test]
+fn changing_a_range_uploads_that_range() {
+    let corners = |x: f32| [[x, -1.0, 0.0], [x + 0.5, -1.0, 0.0], [x, 1.0, 0.0]];
+    for (is_staged, is_interleaved) in [(false, false), (true, false), (true, true)] {
+        let renderer = &mut Validated::with(|options| options.force_staging = is_staged);
+        let position = match is_interleaved {
+            true => Attribute::interleaved(&InterleavedBuffer::new(&[0.0_f32; 900], 3).unwrap(), 3, 0).unwrap(),
+            false => floats(&[[0.0; 3]; 300]),
+        };
+        let mut scene = Scene::new();
+        let id = scene.add(Mesh::new(with(Geometry::new(), POSITION, position), paint(RED)));
+        let write = |scene: &mut Scene, first: usize, x| {
+            let position = scene.mesh_mut(id).unwrap().geometry_mut().attribute_mut(POSITION).unwrap();
+            position
+                .edit_range(first..first + 3, |mut items| items.copy_from(floats(&corners(x)).view().stream()))
+                .unwrap();
+        };
+        assert!(uploaded(renderer, &scene) >= 3600);
+        // No frame is waited for, and ranges that touch those of earlier frames do not grow.
+        for (first, x) in [(30, -1.0), (33, -0.5)] {
+            write(&mut scene, first, x);
+            assert_eq!(uploaded(renderer, &scene), 36);
         }
-        renderer.wait().unwrap();
-        renderer.stats().live_bytes
-    };
-    let settled = live_after(3, true);
-    assert_eq!(live_after(50, true), settled);
-    assert!(live_after(3, false) > settled);
+        // Changes add up while the mesh is not drawn, and bytes that are written twice go once.
+        scene.node_mut(id).unwrap().visible = false;
+        for (first, x) in [(297, 9.0), (0, 0.0), (297, 0.5)] {
+            write(&mut scene, first, x);
+            assert_eq!(uploaded(renderer, &scene), 0);
+        }
+        scene.node_mut(id).unwrap().visible = true;
+        assert_eq!(uploaded(renderer, &scene), 72);
+        let image = renderer.read_screen().unwrap();
+        assert_eq!(count(&image, RED), 64 * 64 / 2);
+        assert_eq!(differing(&image, &Validated::new().picture(&scene)), 0);
+    }
 }

@@ -22,7 +22,7 @@ fn each_point(scene: &Scene, from_world: &Mat4, mut visit: impl FnMut(Vec3)) -> 
             let BoundingBox { min, max } = alone.bounds(&Context::new())?;
             let corner = |bits: u32| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
             (0..8).for_each(|bits| visit(matrix.transform_point3(corner(bits))));
-        } else if let Some(position) = stage::morphed(mesh)?.attribute(POSITION) {
+        } else if let Some(position) = mesh.posed(&mut Context::new())?.attribute(POSITION) {
             let (view, index) = (position.view(), mesh.geometry.index());
             let mut is_drawn = vec![index.is_none(); position.len()];
             for vertex in index.iter().flat_map(|index| index.as_slice().iter()) {

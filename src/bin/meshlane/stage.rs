@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use meshlane::buffer::Attribute;
-use meshlane::geometry::{Geometry, POSITION};
+use meshlane::geometry::Geometry;
 use meshlane::glam::{Vec3, vec3};
 use meshlane::io::{FileFormat, Model, Player};
 use meshlane::math::{BoundingBox, Side};
@@ -32,7 +31,7 @@ pub fn check_png(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::Unsupported, format!("{}: a picture's name must end in .png", path.display())))
+    Err(Error::new(ErrorKind::Unsupported, "a picture's name must end in .png").within(path.display()))
 }
 
 /// A model's scene, with a background, and what animates it.
@@ -55,19 +54,9 @@ pub fn bounds(scene: &Scene) -> Result<BoundingBox> {
     if bounds.is_empty() { Err(Error::new(ErrorKind::Missing, "there is nothing to draw")) } else { Ok(bounds) }
 }
 
-/// A mesh's geometry, with its vertices where its morph weights put them.
+/// A mesh's geometry, with its vertices where its pose puts them.
 pub fn morphed(mesh: &Mesh) -> Result<Arc<Geometry>> {
-    let Some(position) = mesh.geometry.attribute(POSITION).filter(|_| mesh.is_morphed()) else {
-        return Ok(mesh.geometry.clone());
-    };
-    let (base, mut morphed) = (position.to_packed(), Geometry::clone(&mesh.geometry));
-    let (mut sum, from_base) = (base.clone(), f32::from(!morphed.morph_relative()));
-    for (target, weight) in morphed.take_morph_targets().iter().zip(mesh.morph_weights()) {
-        let values = target.attributes.get(POSITION).map(Attribute::to_packed).unwrap_or_default();
-        sum.iter_mut().zip(values).zip(&base).for_each(|((sum, to), base)| *sum += (to - base * from_base) * weight);
-    }
-    morphed.set_attribute(POSITION, Attribute::from_packed(&sum, 3)?);
-    Ok(morphed.into())
+    mesh.posed(&mut Context::new())
 }
 
 pub fn warn_of_skipped_devices(renderer: &Renderer) {
@@ -79,7 +68,8 @@ pub fn warn_of_skipped_devices(renderer: &Renderer) {
 /// Adds lights under one node, which is meant to take the camera's matrix. Physically based materials get the studio,
 /// a light that casts a shadow, and tone mapping. A scene without them gets key, fill and rim lights.
 pub fn add_lights(scene: &mut Scene, camera: &Camera) -> Result<NodeId> {
-    let mut materials = scene.meshes().flat_map(|(_, mesh)| mesh.materials.as_slice());
+    let mut materials =
+        scene.meshes().filter(|(placed, _)| placed.visible).flat_map(|(_, mesh)| mesh.materials.as_slice());
     let is_physical = materials.any(|material| material.shading == Shading::MetallicRoughness);
     drop(materials);
     if is_physical {

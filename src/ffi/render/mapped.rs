@@ -58,7 +58,7 @@ pub unsafe extern "C" fn meshlane_renderer_map_vertices(
 }
 
 /// From now on, this renderer draws the node's mesh with the vertices that were written, in place of its geometry's and
-/// without its morph targets. `meshlane_scene_set_mesh` undoes that. No other renderer can draw the mesh meanwhile.
+/// without its pose. `meshlane_scene_set_mesh` undoes that. No other renderer can draw the mesh meanwhile.
 ///
 /// `min` and `max` are three floats each, a box around the positions. With NULL for both, the mesh is never culled.
 #[unsafe(no_mangle)]

@@ -31,7 +31,6 @@ pub struct meshlane_scene_mesh_options {
     /// 1 draws it even when its bounds are out of view.
     pub never_culled: u32,
     /// 1 lets light through it. Set it for a wide floor: the shadow map spans all that casts, so it is then sharper.
-    /// It has 64 bits so that it does not lie in what older programs leave as padding.
     pub no_shadow: u64,
 }
 
@@ -108,6 +107,29 @@ pub unsafe extern "C" fn meshlane_scene_set_morph_weights(
                 check_finite(weights, "weights")?;
                 (0..targets).try_for_each(|at| mesh.set_morph_weight(at, *weights.get(at).unwrap_or(&0.0)))
             })
+        })
+    }
+}
+
+/// Skins a node's mesh, after its morph targets and before the node's matrix. `matrices` has 16 floats for each joint,
+/// column-major, from the rest pose to this one, and is copied. With a `count` of 0 the mesh is at rest again.
+///
+/// The geometry needs "skinIndex" and "skinWeight", and may have "skinIndex1" and "skinWeight1", with up to eight
+/// influences in all. The shader skins it by the deformer's rules, so a frame uploads only the matrices, and opaque
+/// meshes of one geometry are one draw. Shadows, picks, bounds and decals follow the pose.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_set_joint_matrices(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    node: meshlane_node,
+    matrices: *const f32,
+    count: usize,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_set_joint_matrices", scene, |scene| {
+            let matrices = slice(matrices.cast::<[f32; 16]>(), count, "matrices")?;
+            scene.lend_mesh(NodeId::from_bits(node), |mesh| mesh.set_joint_columns(matrices))
         })
     }
 }

@@ -18,12 +18,15 @@
 //! ```
 
 mod camera;
+mod decals;
 mod hook;
 mod host;
 mod light;
 mod mapped;
 mod material;
 mod mesh;
+#[cfg(feature = "models")]
+mod model;
 mod pass;
 mod renderer;
 mod scene;

@@ -14,6 +14,8 @@ use crate::ffi::status::meshlane_status;
 use crate::render::{MappedVertices, Renderer, RendererOptions, TextureMap};
 
 /// A Vulkan device with a screen in GPU memory, and its own cache of the buffers and textures that it has drawn.
+/// What is destroyed leaves the cache once the GPU is done with it.
+///
 /// One thread at a time uses it. After any error but MESHLANE_ERROR_DEVICE it still works.
 pub struct meshlane_renderer {
     // First, so that dropping waits for the GPU before anything else goes.
@@ -129,7 +131,7 @@ pub struct meshlane_renderer_stats {
     pub draws: u64,
     /// Meshes that were out of view.
     pub culled: u64,
-    /// Of attributes, indices and images.
+    /// Of attributes, indices, images and joint matrices.
     pub uploaded_bytes: u64,
     /// Those of them that went through a staging buffer.
     pub staged_bytes: u64,
@@ -297,7 +299,8 @@ pub unsafe extern "C" fn meshlane_renderer_pick(
     }
 }
 
-/// Waits until the GPU has finished every frame that the renderer submitted.
+/// Waits until the GPU has finished every frame that the renderer submitted, and frees the copies of what has been
+/// destroyed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_renderer_wait(
     context: *mut meshlane_context,
@@ -308,6 +311,7 @@ pub unsafe extern "C" fn meshlane_renderer_wait(
 }
 
 /// Counts one more idle cycle for every cached buffer and texture. Drawing one sets its count back to zero.
+/// This and `meshlane_renderer_collect_resources` are for data that you keep but no longer draw.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_renderer_age_resources(
     context: *mut meshlane_context,

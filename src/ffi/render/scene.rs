@@ -6,15 +6,15 @@ use std::sync::Arc;
 use glam::Mat4;
 
 use super::{choice, hook, matrix_or, optional};
-use crate::Result;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::geometry::meshlane_geometry;
-use crate::ffi::pointer::{borrow_mut, create, destroy};
+use crate::ffi::pointer::{borrow_mut, create, destroy, write_box};
 use crate::ffi::status::meshlane_status;
 use crate::geometry::Geometry;
 use crate::scene::{Color, Mesh, Node, NodeId, Scene, ToneMapping};
+use crate::{Context, Result};
 
-/// Names a node of one scene until the node is removed. 0 is no node.
+/// Names a node of one scene until the node is removed, also in the text of errors. 0 is no node.
 pub type meshlane_node = u64;
 
 /// A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it.
@@ -25,23 +25,27 @@ pub struct meshlane_scene {
     /// In the order of the nodes in memory, since every frame visits them all.
     pub(super) geometries: BTreeMap<NodeId, meshlane_geometry>,
     pub(super) vacant: Arc<Geometry>,
+    /// By the node that each copy of a model is below. Their meshes hold their own geometries.
+    #[cfg(feature = "models")]
+    pub(super) models: BTreeMap<NodeId, crate::model::scene::SceneIds>,
 }
 
 impl meshlane_scene {
     /// Lends the tree with each geometry as it is now.
-    pub(super) fn lend<T>(&mut self, borrower: impl FnOnce(&Scene) -> Result<T>) -> Result<T> {
+    pub(super) fn lend<T>(&mut self, borrower: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
         self.fill(|handle| handle.read())?;
-        let (outcome, vacant) = (borrower(&self.tree), self.vacant.clone());
+        let (outcome, vacant) = (borrower(&mut self.tree), self.vacant.clone());
         self.fill(|_| vacant.clone()).and(outcome)
     }
 
     /// Lends one node's mesh with its geometry as it is now.
     pub(super) fn lend_mesh<T>(&mut self, id: NodeId, borrower: impl FnOnce(&mut Mesh) -> Result<T>) -> Result<T> {
         let mesh = self.tree.mesh_mut(id)?;
-        mesh.geometry = self.geometries[&id].read();
+        let handle = self.geometries.get(&id);
+        handle.inspect(|handle| mesh.geometry = handle.read());
         let outcome = borrower(mesh);
-        mesh.geometry = self.vacant.clone();
-        outcome
+        handle.inspect(|_| mesh.geometry = self.vacant.clone());
+        outcome.map_err(|error| self.tree.blame(id, error))
     }
 
     fn fill(&mut self, geometry: impl Fn(&meshlane_geometry) -> Arc<Geometry>) -> Result<()> {
@@ -49,6 +53,14 @@ impl meshlane_scene {
             self.tree.mesh_mut(node)?.geometry = geometry(handle);
         }
         Ok(())
+    }
+
+    /// Adds a node below `parent`, or at the top for 0.
+    pub(super) fn add(&mut self, parent: meshlane_node, node: Node) -> Result<NodeId> {
+        match parent_from(parent) {
+            Some(parent) => self.tree.add_child(parent, node),
+            None => Ok(self.tree.add(node)),
+        }
     }
 
     /// The frame of a call on a scene.
@@ -142,11 +154,7 @@ pub unsafe extern "C" fn meshlane_scene_add_node(
         meshlane_scene::changing(context, "meshlane_scene_add_node", scene, |scene| {
             let (node, new) = (borrow_mut(node, "node")?, Node::default());
             let new = new.with_matrix(matrix_or(matrix, "matrix", Mat4::IDENTITY)?);
-            let added = match parent_from(parent) {
-                Some(parent) => scene.tree.add_child(parent, new)?,
-                None => scene.tree.add(new),
-            };
-            *node = added.to_bits();
+            *node = scene.add(parent, new)?.to_bits();
             Ok(())
         })
     }
@@ -165,6 +173,8 @@ pub unsafe extern "C" fn meshlane_scene_remove_node(
             let mut pending = vec![NodeId::from_bits(node)];
             while let Some(below) = pending.pop() {
                 scene.geometries.remove(&below);
+                #[cfg(feature = "models")]
+                scene.models.remove(&below);
                 pending.extend(scene.tree.children(below));
             }
             scene.tree.remove(NodeId::from_bits(node)).map(drop)
@@ -217,6 +227,23 @@ pub unsafe extern "C" fn meshlane_scene_set_visible(
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_set_visible", scene, |scene| {
             scene.tree.node_mut(NodeId::from_bits(node)).map(|node| node.visible = visible != 0)
+        })
+    }
+}
+
+/// Gives a box in world space around the visible meshes, with their instances and poses: three floats for each corner.
+/// Where a mesh is turned or posed, it may be larger than the least such box. With no mesh, `min` is above `max`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_scene_get_bounds(
+    context: *mut meshlane_context,
+    scene: *mut meshlane_scene,
+    min: *mut f32,
+    max: *mut f32,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        meshlane_scene::changing(context, "meshlane_scene_get_bounds", scene, |scene| {
+            write_box(scene.lend(|tree| tree.bounds(&Context::new()))?, min, max)
         })
     }
 }

@@ -4,7 +4,8 @@ use std::ffi::c_char;
 
 use super::{check_finite, choice, or_default};
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::buffer::arrays::with_capacity;
+use crate::error::ensure;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::pointer::{create, destroy, read_options, slice, text};
 use crate::ffi::status::meshlane_status;
@@ -60,6 +61,17 @@ impl meshlane_texture_options {
     }
 }
 
+/// # Safety
+/// `pixels` must be NULL, or have four bytes for each pixel.
+pub(super) unsafe fn image_from(pixels: *const u8, width: u32, height: u32) -> Result<Image> {
+    let size = (width as usize).saturating_mul(height as usize).saturating_mul(4);
+    // SAFETY: vouched for by the caller.
+    let pixels = unsafe { slice(pixels, size, "pixels") }?;
+    let mut copy = with_capacity(size).map_err(|error| error.within("pixels"))?;
+    copy.extend_from_slice(pixels);
+    Image::new(width, height, copy)
+}
+
 /// Makes a texture from a copy of `width * height * 4` bytes: RGBA, top row first, alpha not premultiplied.
 /// A material reads them as sRGB, except as a normal, metallic-roughness or occlusion map.
 #[unsafe(no_mangle)]
@@ -75,11 +87,7 @@ pub unsafe extern "C" fn meshlane_texture_create(
     unsafe {
         guard(context, "meshlane_texture_create", |_| {
             create(texture, "texture", || {
-                let (size, mut copy) = ((width as usize).saturating_mul(height as usize).saturating_mul(4), Vec::new());
-                let pixels = slice(pixels, size, "pixels")?;
-                copy.try_reserve_exact(size).map_err(|_| error!(OutOfMemory, "there is no memory for {size} bytes"))?;
-                copy.extend_from_slice(pixels);
-                read_options(options)?.texture(Texture::new(Image::new(width, height, copy)?))
+                read_options(options)?.texture(Texture::new(image_from(pixels, width, height)?))
             })
         })
     }

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use offset_allocator::{Allocation, Allocator};
 
+use super::limits::{BINDING_ALIGNMENT, LARGEST_BLOCK};
 use super::{Buffer, Device, Place, lock};
 use crate::Result;
 
 const SMALLEST_BLOCK: usize = 64 << 10;
-const LARGEST_BLOCK: usize = 8 << 20;
 /// How many frames an empty block waits to be used again.
 const IDLE_FRAMES: u64 = 16;
 
@@ -37,8 +37,7 @@ impl Purpose {
     }
 
     fn alignment(self) -> usize {
-        // Scratch is bound at its offset, and no device asks more of that.
-        if self == Self::Scratch { 256 } else { 64 }
+        if self == Self::Scratch { BINDING_ALIGNMENT } else { 64 }
     }
 }
 
@@ -115,7 +114,7 @@ impl Arena {
             (blocks.frame, suitable.map(|block| block.buffer.size).sum::<usize>())
         };
         // Blocks double, so that a small scene stays small. Under a memory limit, little of it goes to their slack.
-        let largest = usize::try_from(device.memory_limit() / 32).map_or(LARGEST_BLOCK, |it| it.min(LARGEST_BLOCK));
+        let largest = usize::try_from(device.heap.limit / 32).map_or(LARGEST_BLOCK, |it| it.min(LARGEST_BLOCK));
         let size = held.max(len.saturating_mul(4)).min(largest).max(SMALLEST_BLOCK).next_power_of_two();
         let shared = (len <= size / 4).then(|| Block::new(device, purpose, size, true).ok()).flatten();
         // Scratch that grows a little each frame still fits the block that it had.

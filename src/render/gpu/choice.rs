@@ -1,11 +1,11 @@
-//! What the renderer needs of a device, and choosing the best that has it.
+//! Choosing the best device that has what the renderer needs.
 
 use ash::vk;
 
 use super::instance::no_driver;
-use super::layouts::STORAGE_BUFFERS;
+use super::limits::check_capable;
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{error, printable};
 
 /// Says whether a queue family of a device can show a window.
 pub(crate) type CanPresent<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
@@ -26,25 +26,7 @@ pub(super) struct Choice {
 }
 
 pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
-    properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// `whose` starts the message.
-pub(crate) fn check_version(whose: &str, version: u32) -> Result<()> {
-    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
-    ensure!((major, minor) >= (1, 3), Device, "{whose} has Vulkan {major}.{minor}, and 1.3 is needed");
-    Ok(())
-}
-
-pub(super) fn check_capable(properties: &vk::PhysicalDeviceProperties) -> Result<()> {
-    check_version("it", properties.api_version)?;
-    let buffers = properties.limits.max_per_stage_descriptor_storage_buffers;
-    ensure!(
-        buffers >= STORAGE_BUFFERS,
-        Device,
-        "it has {buffers} storage buffers per shader stage, and {STORAGE_BUFFERS} are needed"
-    );
-    Ok(())
+    printable(&properties.device_name_as_c_str().unwrap_or_default().to_string_lossy()).into_owned()
 }
 
 pub(super) fn candidates(instance: &ash::Instance, can_present: Option<CanPresent<'_>>) -> Result<Vec<Candidate>> {
@@ -59,7 +41,7 @@ pub(super) fn candidates(instance: &ash::Instance, can_present: Option<CanPresen
             let families = instance.get_physical_device_queue_family_properties(physical);
             (instance.get_physical_device_properties(physical), families)
         };
-        let family = check_capable(&properties).and_then(|()| {
+        let family = check_capable(instance, physical).and_then(|()| {
             let mut drawing = (0..).zip(&families).filter(|(_, it)| it.queue_flags.contains(vk::QueueFlags::GRAPHICS));
             let found = drawing.find(|&(family, _)| can_present.is_none_or(|can| can(physical, family)));
             let place = if can_present.is_some() { " to this window" } else { "" };

@@ -5,12 +5,20 @@ use std::sync::{Arc, Mutex};
 use ash::khr::{portability_subset, swapchain};
 use ash::vk;
 
-use super::choice::{CanPresent, Choice, candidates, check_capable, choose, name_of};
+use super::choice::{CanPresent, Choice, candidates, choose, name_of};
 use super::layouts::Layouts;
+use super::limits::{check_capable, largest_buffer};
 use super::memory::Heap;
 use super::{Check, Instance, pipeline_cache};
 use crate::Result;
-use crate::render::RendererOptions;
+use crate::error::ensure;
+
+pub(crate) struct DeviceOptions<'a> {
+    pub name: Option<&'a str>,
+    pub memory_limit: Option<u64>,
+    pub force_staging: bool,
+    pub pipeline_cache: &'a [u8],
+}
 
 pub(crate) struct Device {
     pub raw: ash::Device,
@@ -22,6 +30,8 @@ pub(crate) struct Device {
     /// Why each device that would have been preferred is unsuitable.
     pub skipped: Vec<String>,
     pub limits: vk::PhysicalDeviceLimits,
+    pub(super) largest_buffer: u64,
+    largest_index: u32,
     /// The GPU reads host memory at full speed, so static data needs no staging.
     pub writes_directly: bool,
     /// One indirect command can make many draws, each with its own first instance.
@@ -29,7 +39,7 @@ pub(crate) struct Device {
     pub has_timestamps: bool,
     pub layouts: Layouts,
     pub pipeline_cache: vk::PipelineCache,
-    pub(super) heap: Heap,
+    pub heap: Heap,
     pub instance: Arc<Instance>,
 }
 
@@ -48,11 +58,11 @@ impl Device {
     /// Opens the best device; with `can_present`, one that has swapchains.
     pub fn open(
         instance: Arc<Instance>,
-        options: &RendererOptions,
+        options: &DeviceOptions<'_>,
         can_present: Option<CanPresent<'_>>,
     ) -> Result<Arc<Self>> {
         const DOING: &str = "opening the device";
-        let wanted = options.device_name.clone().or_else(|| std::env::var("MESHLANE_DEVICE").ok());
+        let wanted = options.name.map(String::from).or_else(|| std::env::var("MESHLANE_DEVICE").ok());
         let Choice { physical, family, skipped } =
             choose(candidates(&instance.raw, can_present)?, &wanted.unwrap_or_default())?;
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
@@ -87,7 +97,7 @@ impl Device {
     ///
     /// # Safety
     /// The handles must belong together, and the device must have dynamic rendering enabled.
-    pub unsafe fn adopt(instance: Arc<Instance>, opened: Opened, options: &RendererOptions) -> Result<Arc<Self>> {
+    pub unsafe fn adopt(instance: Arc<Instance>, opened: Opened, options: &DeviceOptions<'_>) -> Result<Arc<Self>> {
         let Opened { physical, raw, queue_family, queue, features, skipped } = opened;
         // SAFETY: vouched for by the caller.
         let (properties, families) = unsafe {
@@ -99,28 +109,62 @@ impl Device {
             name: name_of(&properties),
             skipped,
             limits: properties.limits,
+            largest_buffer: 0,
+            largest_index: match features.full_draw_index_uint32 {
+                0 => properties.limits.max_draw_indexed_index_value.min((1 << 24) - 1),
+                _ => properties.limits.max_draw_indexed_index_value,
+            },
             writes_directly: unified.contains(&properties.device_type) && !options.force_staging,
             has_multi_draw: features.multi_draw_indirect != 0 && features.draw_indirect_first_instance != 0,
             has_timestamps: families[queue_family as usize].timestamp_valid_bits > 0,
             layouts: Layouts::default(),
             pipeline_cache: vk::PipelineCache::null(),
-            heap: Heap::new(options),
+            heap: Heap::new(options.memory_limit, options.force_staging),
             raw,
             physical,
             queue: Mutex::new(queue),
             queue_family,
             instance,
         };
-        check_capable(&properties).map_err(|reason| reason.within(&device.name))?;
+        check_capable(&device.instance.raw, physical).map_err(|reason| reason.within(&device.name))?;
+        device.largest_buffer = largest_buffer(&device.instance.raw, physical);
         device.heap.open(&device.instance.raw, &device.raw, physical)?;
-        device.layouts.create(&device.raw)?;
-        device.pipeline_cache = pipeline_cache::create(&device.raw, &options.pipeline_cache)?;
+        let filters = vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
+        let is_smooth = device.format_features(vk::Format::D16_UNORM).contains(filters);
+        device.layouts.create(&device.raw, if is_smooth { vk::Filter::LINEAR } else { vk::Filter::NEAREST })?;
+        device.pipeline_cache = pipeline_cache::create(&device.raw, options.pipeline_cache)?;
         Ok(Arc::new(device))
     }
 
     /// Whether it is a host's.
     pub fn is_borrowed(&self) -> bool {
         self.instance.entry.is_none()
+    }
+
+    pub fn stored_pipelines(&self) -> Result<Vec<u8>> {
+        pipeline_cache::stored(&self.raw, self.pipeline_cache)
+    }
+
+    /// Refuses more bytes than a shader can read.
+    pub fn check_fits(&self, bytes: usize, what: impl std::fmt::Display) -> Result<()> {
+        let most = self.limits.max_storage_buffer_range;
+        ensure!(bytes <= most as usize, Limit, "{what} takes {bytes} bytes; the device's limit is {most}");
+        Ok(())
+    }
+
+    /// Refuses more vertices than an index can name.
+    pub fn check_indexable(&self, vertices: usize) -> Result<()> {
+        let most = u64::from(self.largest_index) + 1;
+        ensure!(vertices as u64 <= most, Limit, "the index is of {vertices} vertices; the device's limit is {most}");
+        Ok(())
+    }
+
+    /// The most colour outputs that a pass can have.
+    pub fn most_outputs(&self) -> usize {
+        let it = &self.limits;
+        // The table and the palettes count among the fragment stage's resources.
+        let left = it.max_fragment_combined_output_resources.saturating_sub(2);
+        it.max_color_attachments.min(it.max_fragment_output_attachments).min(left) as usize
     }
 
     /// What optimally tiled images of a format can do.

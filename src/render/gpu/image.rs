@@ -1,4 +1,4 @@
-//! Images, and the barriers between their uses.
+//! Images, and the state that commands have left them in.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use gpu_allocator::vulkan::Allocation;
 
-use super::{Buffer, Check, Device, Frames, Place, Purpose, lock};
+use super::{Check, Device, Place, lock};
 use crate::Result;
 use crate::error::ensure;
 
@@ -32,11 +32,11 @@ impl ImageShape {
         matches!(self.format, vk::Format::D32_SFLOAT | vk::Format::D16_UNORM)
     }
 
-    fn aspect(&self) -> vk::ImageAspectFlags {
+    pub(super) fn aspect(&self) -> vk::ImageAspectFlags {
         if self.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
     }
 
-    fn extent(&self, level: u32) -> vk::Extent3D {
+    pub(super) fn extent(&self, level: u32) -> vk::Extent3D {
         let [width, height] = self.size.map(|side| (side >> level).max(1));
         vk::Extent3D { width, height, depth: 1 }
     }
@@ -64,7 +64,7 @@ impl Usage {
         self.scope().2
     }
 
-    fn scope(self) -> (vk::PipelineStageFlags, vk::AccessFlags, vk::ImageLayout) {
+    pub(super) fn scope(self) -> (vk::PipelineStageFlags, vk::AccessFlags, vk::ImageLayout) {
         use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
         let color = Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE;
         match self {
@@ -95,7 +95,7 @@ pub(crate) fn color_layers(level: u32) -> vk::ImageSubresourceLayers {
 /// As of the last recorded command.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ImageState {
-    usage: Usage,
+    pub usage: Usage,
     /// The last pass that drew to it did not store it.
     is_discarded: bool,
 }
@@ -105,9 +105,9 @@ pub(crate) struct GpuImage {
     pub shape: ImageShape,
     /// The whole image, then each face of a cube.
     views: Vec<vk::ImageView>,
-    state: Mutex<ImageState>,
+    pub(super) state: Mutex<ImageState>,
     allocation: Allocation,
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
 }
 
 impl GpuImage {
@@ -137,7 +137,7 @@ impl GpuImage {
             let allocation = Allocation::default();
             let mut image = Self { raw, shape, views: Vec::new(), state, allocation, device: device.clone() };
             let needs = device.raw.get_image_memory_requirements(raw);
-            image.allocation = device.allocate(needs, Place::Device, false)?;
+            image.allocation = device.heap.allocate(needs, Place::Device, false)?;
             let (memory, offset) = (image.allocation.memory(), image.allocation.offset());
             device.raw.bind_image_memory(raw, memory, offset).check("binding an image's memory")?;
             if shape.is_cube {
@@ -184,81 +184,6 @@ impl GpuImage {
     pub(super) fn restore(&self, state: ImageState) {
         *lock(&self.state) = state;
     }
-
-    /// Orders what follows after the image's last use, and keeps it alive for the frame.
-    pub fn prepare(self: &Arc<Self>, frames: &mut Frames, next: Usage) {
-        frames.keep_image(self.clone(), *lock(&self.state));
-        let last = self.replace_usage(next);
-        if last != next || !matches!(next, Usage::Sampled | Usage::CopyFrom) {
-            self.barrier(frames, 0..self.shape.levels, last, next);
-        }
-    }
-
-    fn replace_usage(&self, next: Usage) -> Usage {
-        std::mem::replace(&mut lock(&self.state).usage, next)
-    }
-
-    fn barrier(&self, frames: &Frames, levels: Range<u32>, last: Usage, next: Usage) {
-        let (before, after) = (last.scope(), next.scope());
-        let range = whole_image(self.shape.aspect()).base_mip_level(levels.start).level_count(levels.len() as u32);
-        let barrier = vk::ImageMemoryBarrier::default().image(self.raw).subresource_range(range);
-        let barrier = barrier.src_access_mask(before.1).dst_access_mask(after.1);
-        frames.image_barrier(before.0, after.0, barrier.old_layout(before.2).new_layout(after.2));
-    }
-
-    fn copy_region(&self, offset: u64) -> [vk::BufferImageCopy; 1] {
-        let layers = color_layers(0).aspect_mask(self.shape.aspect()).layer_count(self.shape.layers());
-        let region = vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers);
-        [region.image_extent(self.shape.extent(0))]
-    }
-
-    /// Replaces the pixels of a flat RGBA8 image, and makes each smaller level from the one before.
-    pub fn upload(self: &Arc<Self>, frames: &mut Frames, pixels: &[u8]) -> Result<()> {
-        let staged = frames.copy_of(Purpose::Staging, pixels)?.range();
-        self.prepare(frames, Usage::CopyTo);
-        let (device, commands) = (&self.device.raw, frames.commands());
-        let (from, to) = (Usage::CopyFrom.layout(), Usage::CopyTo.layout());
-        // SAFETY: the frame is recording and holds both ends; the barriers put each level in the layout named.
-        unsafe {
-            device.cmd_copy_buffer_to_image(commands, staged.buffer, self.raw, to, &self.copy_region(staged.offset));
-            self.barrier(frames, 0..1, Usage::CopyTo, Usage::CopyFrom);
-            for level in 1..self.shape.levels {
-                let blit = vk::ImageBlit::default()
-                    .src_subresource(color_layers(level - 1))
-                    .src_offsets(self.shape.corners(level - 1))
-                    .dst_subresource(color_layers(level))
-                    .dst_offsets(self.shape.corners(level));
-                device.cmd_blit_image(commands, self.raw, from, self.raw, to, &[blit], vk::Filter::LINEAR);
-                self.barrier(frames, level..level + 1, Usage::CopyTo, Usage::CopyFrom);
-            }
-        }
-        self.replace_usage(Usage::CopyFrom);
-        Ok(())
-    }
-
-    /// Fills a colour image with zeros.
-    pub fn clear(self: &Arc<Self>, frames: &mut Frames) {
-        self.prepare(frames, Usage::CopyTo);
-        let (layout, range) = (Usage::CopyTo.layout(), [whole_image(vk::ImageAspectFlags::COLOR)]);
-        // SAFETY: the frame is recording and holds the image, in that layout.
-        unsafe {
-            self.device.raw.cmd_clear_color_image(frames.commands(), self.raw, layout, &Default::default(), &range)
-        }
-    }
-
-    /// Copies every layer to host memory, which can be read when the frame has finished.
-    pub fn download(self: &Arc<Self>, frames: &mut Frames, texel_size: usize) -> Result<Arc<Buffer>> {
-        let texels = self.shape.size[0] as usize * self.shape.size[1] as usize * self.shape.layers() as usize;
-        let buffer = Arc::new(Buffer::new(&self.device, texels * texel_size, Place::Readback)?);
-        frames.keep(buffer.clone());
-        self.prepare(frames, Usage::CopyFrom);
-        let (layout, region) = (Usage::CopyFrom.layout(), self.copy_region(0));
-        // SAFETY: the frame is recording and holds both ends, and the buffer has room for every texel.
-        unsafe { self.device.raw.cmd_copy_image_to_buffer(frames.commands(), self.raw, layout, buffer.raw, &region) };
-        let written = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
-        frames.memory_barrier(written, (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ));
-        Ok(buffer)
-    }
 }
 
 fn check_supported(device: &Device, info: &vk::ImageCreateInfo<'_>, [width, height]: [u32; 2]) -> Result<()> {
@@ -287,6 +212,6 @@ impl Drop for GpuImage {
             self.views.iter().for_each(|&view| self.device.raw.destroy_image_view(view, None));
             self.device.raw.destroy_image(self.raw, None);
         }
-        self.device.free(std::mem::take(&mut self.allocation));
+        self.device.heap.free(std::mem::take(&mut self.allocation));
     }
 }

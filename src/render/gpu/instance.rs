@@ -10,7 +10,9 @@ use ash::vk;
 
 use super::Check;
 use crate::error::{ensure, error};
-use crate::render::ValidationCallback;
+
+/// Gets each warning and error of Vulkan's validation layer, on any thread.
+pub type ValidationCallback = Arc<dyn Fn(&str) + Send + Sync>;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";

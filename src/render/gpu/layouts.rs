@@ -6,15 +6,12 @@ use super::Check;
 use super::shaders::{SLOT_COUNT, TEXTURE_SLOTS};
 use crate::Result;
 
-/// The storage buffers that the vertex stage reads.
-pub(super) const STORAGE_BUFFERS: u32 = SLOT_COUNT + 1;
-
 /// The descriptor sets, in order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Set {
     /// A uniform buffer, then a texture and a sampler in turn.
     Textures,
-    /// The camera, the table of materials, lights and objects, and the shadow map with its fixed sampler.
+    /// The camera, the table of materials, lights and objects, the palettes, and the shadow map with its fixed sampler.
     View,
     /// A storage buffer for each attribute.
     Geometry,
@@ -35,7 +32,8 @@ impl Set {
             Self::Textures => vk::DescriptorType::SAMPLER,
             Self::View => {
                 use vk::DescriptorType as Type;
-                [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE, Type::SAMPLER][binding as usize]
+                let storage = Type::STORAGE_BUFFER;
+                [Type::UNIFORM_BUFFER, storage, storage, Type::SAMPLED_IMAGE, Type::SAMPLER][binding as usize]
             }
             Self::Geometry => vk::DescriptorType::STORAGE_BUFFER,
         }
@@ -51,13 +49,13 @@ pub(crate) struct Layouts {
 }
 
 impl Layouts {
-    pub(super) fn create(&mut self, device: &ash::Device) -> Result<()> {
+    pub(super) fn create(&mut self, device: &ash::Device, shadow_filter: vk::Filter) -> Result<()> {
         use vk::ShaderStageFlags as Stages;
         let comparing = vk::SamplerCreateInfo::default()
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
+            .mag_filter(shadow_filter)
+            .min_filter(shadow_filter)
             .compare_enable(true)
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         // SAFETY: the device is alive.
@@ -65,7 +63,7 @@ impl Layouts {
         let shadow_sampler = [self.shadow_sampler];
         let sets = [
             (Set::Textures, 1 + 2 * TEXTURE_SLOTS, Stages::FRAGMENT),
-            (Set::View, 3, Stages::VERTEX | Stages::FRAGMENT),
+            (Set::View, 4, Stages::VERTEX | Stages::FRAGMENT),
             (Set::Geometry, SLOT_COUNT, Stages::VERTEX),
         ];
         for (set, count, stages) in sets {

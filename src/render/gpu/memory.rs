@@ -1,17 +1,16 @@
-//! Device memory, counted against a limit, and buffers in it.
+//! Device memory, counted against a limit.
 
-use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Mutex, OnceLock};
 
 use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
-use super::{Arena, Check, Device, lock};
+use super::lock;
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::render::RendererOptions;
 
 /// Which memory something lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,14 +23,14 @@ pub(crate) enum Place {
     Readback,
 }
 
-pub(super) struct Heap {
+pub(crate) struct Heap {
     allocator: Mutex<Option<Allocator>>,
     live: AtomicU64,
-    limit: u64,
-    always_flush: bool,
+    pub(super) limit: u64,
+    pub(super) always_flush: bool,
     staging_types: u32,
-    /// Whose empty blocks are given up when memory runs out.
-    arena: OnceLock<Weak<Arena>>,
+    /// Gives up spare memory when an allocation fails.
+    reclaim: OnceLock<Box<dyn Fn() + Send + Sync + RefUnwindSafe>>,
 }
 
 /// A bit for each memory type that is mapped, coherent and not the device's own.
@@ -43,9 +42,15 @@ pub(super) fn staging_types(memory: &vk::PhysicalDeviceMemoryProperties) -> u32 
 }
 
 impl Heap {
-    pub fn new(options: &RendererOptions) -> Self {
-        let (limit, (allocator, live, arena)) = (options.memory_limit.unwrap_or(u64::MAX), Default::default());
-        Self { allocator, live, limit, always_flush: options.force_staging, staging_types: 0, arena }
+    pub fn new(limit: Option<u64>, always_flush: bool) -> Self {
+        Self {
+            allocator: Mutex::default(),
+            live: AtomicU64::new(0),
+            limit: limit.unwrap_or(u64::MAX),
+            always_flush,
+            staging_types: 0,
+            reclaim: OnceLock::new(),
+        }
     }
 
     pub fn open(&mut self, instance: &ash::Instance, device: &ash::Device, physical: vk::PhysicalDevice) -> Result<()> {
@@ -68,26 +73,20 @@ impl Heap {
     pub fn close(&self) {
         *lock(&self.allocator) = None;
     }
-}
 
-impl Device {
     /// The bytes of every buffer and image that exists.
     pub fn live_bytes(&self) -> u64 {
-        self.heap.live.load(Ordering::Relaxed)
+        self.live.load(Ordering::Relaxed)
     }
 
-    pub fn memory_limit(&self) -> u64 {
-        self.heap.limit
-    }
-
-    /// From now on, an allocation that fails takes this arena's empty blocks and tries again.
-    pub fn reclaim_from(&self, arena: &Arc<Arena>) {
-        self.heap.arena.get_or_init(|| Arc::downgrade(arena));
+    /// From now on, an allocation that fails calls this and tries again.
+    pub fn on_shortage(&self, reclaim: impl Fn() + Send + Sync + RefUnwindSafe + 'static) {
+        self.reclaim.get_or_init(|| Box::new(reclaim));
     }
 
     pub(super) fn allocate(&self, mut needs: vk::MemoryRequirements, place: Place, linear: bool) -> Result<Allocation> {
-        if place == Place::Staging && needs.memory_type_bits & self.heap.staging_types != 0 {
-            needs.memory_type_bits &= self.heap.staging_types;
+        if place == Place::Staging && needs.memory_type_bits & self.staging_types != 0 {
+            needs.memory_type_bits &= self.staging_types;
         }
         let location = match place {
             Place::Device => MemoryLocation::GpuOnly,
@@ -95,7 +94,7 @@ impl Device {
             Place::Readback => MemoryLocation::GpuToCpu,
         };
         self.try_allocate(needs, location, linear).or_else(|_| {
-            self.heap.arena.get().and_then(Weak::upgrade).inspect(|arena| arena.trim());
+            self.reclaim.get().inspect(|reclaim| reclaim());
             self.try_allocate(needs, location, linear)
         })
     }
@@ -106,7 +105,7 @@ impl Device {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
-        let (size, live, limit) = (requirements.size, self.live_bytes(), self.heap.limit);
+        let (size, live, limit) = (requirements.size, self.live_bytes(), self.limit);
         ensure!(
             live.saturating_add(size) <= limit,
             OutOfMemory,
@@ -114,107 +113,22 @@ impl Device {
         );
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let description = AllocationCreateDesc { name: "meshlane", requirements, location, linear, allocation_scheme };
-        let allocated =
-            lock(&self.heap.allocator).as_mut().expect("an open device has an allocator").allocate(&description);
+        let allocated = lock(&self.allocator).as_mut().expect("an open device has an allocator").allocate(&description);
         let allocation = allocated.map_err(|cause| match cause {
             AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => {
                 error!(OutOfMemory, "GPU memory ran out: {size} more bytes are needed, with {live} in use")
             }
             other => error!(Device, "{size} bytes of GPU memory could not be allocated: {other}"),
         })?;
-        self.heap.live.fetch_add(allocation.size(), Ordering::Relaxed);
+        self.live.fetch_add(allocation.size(), Ordering::Relaxed);
         Ok(allocation)
     }
 
     pub(super) fn free(&self, allocation: Allocation) {
-        self.heap.live.fetch_sub(allocation.size(), Ordering::Relaxed);
-        if let Some(allocator) = lock(&self.heap.allocator).as_mut() {
+        self.live.fetch_sub(allocation.size(), Ordering::Relaxed);
+        if let Some(allocator) = lock(&self.allocator).as_mut() {
             // It fails only for an allocation that is not its own.
             let _ = allocator.free(allocation);
         }
-    }
-}
-
-pub(crate) struct Buffer {
-    pub raw: vk::Buffer,
-    /// The size asked for, rounded up to whole words.
-    pub size: usize,
-    allocation: Allocation,
-    device: Arc<Device>,
-}
-
-impl Buffer {
-    pub fn new(device: &Arc<Device>, size: usize, place: Place) -> Result<Self> {
-        use vk::BufferUsageFlags as Use;
-        let size = size.max(1).next_multiple_of(4);
-        let drawn = Use::STORAGE_BUFFER | Use::UNIFORM_BUFFER | Use::INDEX_BUFFER | Use::INDIRECT_BUFFER;
-        let usage = match place {
-            Place::Device => drawn | Use::TRANSFER_DST,
-            Place::Mapped => drawn,
-            Place::Staging => Use::TRANSFER_SRC,
-            Place::Readback => Use::TRANSFER_DST,
-        };
-        let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
-        // SAFETY: the device is alive, and the memory is bound once, as its requirements ask.
-        unsafe {
-            let raw = device.raw.create_buffer(&info, None).check("making a buffer")?;
-            let mut buffer = Self { raw, size, allocation: Allocation::default(), device: device.clone() };
-            // Whole atoms, so that a flush touches no neighbour.
-            let (needs, atom) = (device.raw.get_buffer_memory_requirements(raw), device.limits.non_coherent_atom_size);
-            let needs = needs.size(needs.size.next_multiple_of(atom)).alignment(needs.alignment.max(atom));
-            buffer.allocation = device.allocate(needs, place, true)?;
-            let (memory, offset) = (buffer.allocation.memory(), buffer.allocation.offset());
-            device.raw.bind_buffer_memory(raw, memory, offset).check("binding a buffer's memory")?;
-            Ok(buffer)
-        }
-    }
-
-    pub fn allocated_bytes(&self) -> u64 {
-        self.allocation.size()
-    }
-
-    /// The whole atoms around some bytes, where the memory must be flushed or invalidated.
-    fn incoherent_range(&self, bytes: Range<usize>) -> Option<[vk::MappedMemoryRange<'static>; 1]> {
-        let coherent = self.allocation.memory_properties().contains(vk::MemoryPropertyFlags::HOST_COHERENT);
-        (!coherent || self.device.heap.always_flush).then(|| {
-            let atom = self.device.limits.non_coherent_atom_size;
-            let (start, end) = (bytes.start as u64 / atom * atom, (bytes.end as u64).next_multiple_of(atom));
-            // SAFETY: the memory is only named, not freed.
-            let range = vk::MappedMemoryRange::default().memory(unsafe { self.allocation.memory() });
-            [range.offset(self.allocation.offset() + start).size(end - start)]
-        })
-    }
-
-    /// The first byte of a buffer in host memory.
-    pub fn mapped(&self) -> *mut u8 {
-        self.allocation.mapped_ptr().expect("host memory is mapped").as_ptr().cast()
-    }
-
-    /// Makes bytes that the CPU wrote visible to the GPU.
-    pub fn flush(&self, bytes: Range<usize>) -> Result<()> {
-        let Some(range) = self.incoherent_range(bytes) else { return Ok(()) };
-        // SAFETY: the range is mapped, and made of whole atoms.
-        unsafe { self.device.raw.flush_mapped_memory_ranges(&range) }.check("flushing an upload")
-    }
-
-    /// Reads a buffer in host memory, which the GPU has finished writing.
-    pub fn read(&self) -> Result<&[u8]> {
-        if let Some(range) = self.incoherent_range(0..self.size) {
-            // SAFETY: the range is mapped, and made of whole atoms.
-            unsafe { self.device.raw.invalidate_mapped_memory_ranges(&range) }.check("reading pixels back")?;
-        }
-        Ok(&self.allocation.mapped_slice().expect("host memory is mapped")[..self.size])
-    }
-
-    pub fn whole(&self) -> vk::DescriptorBufferInfo {
-        vk::DescriptorBufferInfo { buffer: self.raw, offset: 0, range: self.size as u64 }
-    }
-}
-
-impl Drop for Buffer {
-    fn drop(&mut self) {
-        // SAFETY: a frame that uses it holds an `Arc` on it.
-        unsafe { self.device.raw.destroy_buffer(self.raw, None) };
-        self.device.free(std::mem::take(&mut self.allocation));
     }
 }

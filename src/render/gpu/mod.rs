@@ -4,6 +4,7 @@
 //! arena does the same for slices. So whoever else holds one may drop it at any time.
 
 mod arena;
+mod buffer;
 mod choice;
 mod device;
 mod frame;
@@ -11,30 +12,37 @@ mod frames;
 mod image;
 mod instance;
 mod layouts;
+mod limits;
 mod memory;
 mod pipeline;
 mod pipeline_cache;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 
 pub(crate) use arena::{Arena, Purpose, Slice};
-pub(crate) use choice::check_version;
-pub(crate) use device::{Device, Opened};
+pub(crate) use buffer::Buffer;
+pub(crate) use device::{Device, DeviceOptions, Opened};
 pub(crate) use frames::Frames;
 pub(crate) use image::{GpuImage, ImageShape, Usage};
 #[cfg(feature = "window")]
 pub(crate) use image::{color_layers, whole_image};
 pub(crate) use instance::Instance;
+pub use instance::ValidationCallback;
 pub(crate) use layouts::{Descriptor, Set};
-pub(crate) use memory::{Buffer, Place};
+pub(crate) use limits::{MAX_PARAMETER_BYTES, SHADOW_MAP_SIDE, check_version, largest_target};
+pub(crate) use memory::Place;
 pub(crate) use pipeline::{Attachments, MAX_OUTPUTS, Pipeline, PipelineState, Stage, Variant};
 
 use crate::Result;
 use crate::error::error;
+
+/// A row of a pass's table, and `Stream` of pull.wgsl.
+pub(crate) type Row = [u32; 4];
 
 /// The built-in shaders and their constants.
 #[allow(dead_code)]

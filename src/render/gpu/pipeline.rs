@@ -90,8 +90,8 @@ impl Pipeline {
             ensure!(can_blend, Unsupported, "the device cannot blend a transparent material into {format:?}");
         }
         let modules = [Module::new(device, vertex)?, Module::new(device, fragment)?];
-        let constants = [0, 1, 2].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
-        let words = [0, 32, 64].map(|shift| (state.variant >> shift) as u32);
+        let constants = [0, 1, 2, 3].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
+        let words = [0, 32, 64, 96].map(|shift| (state.variant >> shift) as u32);
         let specialization = vk::SpecializationInfo::default().map_entries(&constants).data(bytemuck::bytes_of(&words));
         let stage = vk::PipelineShaderStageCreateInfo::default().specialization_info(&specialization);
         let stages = [

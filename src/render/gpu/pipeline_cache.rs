@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use ash::vk;
 
-use super::{Check, Device};
+use super::Check;
 use crate::Result;
 
 fn checksum(bytes: &[u8]) -> [u8; 8] {
@@ -21,12 +21,9 @@ pub(super) fn create(device: &ash::Device, stored: &[u8]) -> Result<vk::Pipeline
     unsafe { device.create_pipeline_cache(&info, None) }.check("making the pipeline cache")
 }
 
-impl Device {
-    pub fn stored_pipelines(&self) -> Result<Vec<u8>> {
-        // SAFETY: the device and its cache are alive.
-        let data = unsafe { self.raw.get_pipeline_cache_data(self.pipeline_cache) };
-        let mut data = data.check("reading the pipeline cache")?;
-        data.extend(checksum(&data));
-        Ok(data)
-    }
+pub(super) fn stored(device: &ash::Device, cache: vk::PipelineCache) -> Result<Vec<u8>> {
+    // SAFETY: the device and its cache are alive.
+    let mut data = unsafe { device.get_pipeline_cache_data(cache) }.check("reading the pipeline cache")?;
+    data.extend(checksum(&data));
+    Ok(data)
 }

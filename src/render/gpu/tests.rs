@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::choice::{Candidate, check_capable, choose};
+use super::choice::{Candidate, choose};
+use super::limits::{check_formats, check_limits};
 use super::memory::staging_types;
 use super::{Buffer, Place};
 use crate::render::{Renderer, RendererOptions};
@@ -31,10 +32,11 @@ fn the_layer_reports_a_missing_barrier() {
 #[test]
 fn a_better_device_that_is_unsuitable_is_named_with_the_reason() {
     use vk::PhysicalDeviceType as Type;
+    let limits = Renderer::new(1, 1).unwrap().painter.frames.device.limits;
     let candidate = |name: &str, kind, api_version, buffers| {
-        let limits = vk::PhysicalDeviceLimits::default().max_per_stage_descriptor_storage_buffers(buffers);
+        let limits = limits.max_per_stage_descriptor_storage_buffers(buffers);
         let properties = vk::PhysicalDeviceProperties { api_version, limits, ..Default::default() };
-        let family = check_capable(&properties).map(|()| buffers);
+        let family = check_limits(&properties).map(|()| buffers);
         Candidate { physical: vk::PhysicalDevice::null(), name: name.into(), kind, family }
     };
     let machine = || {
@@ -47,7 +49,7 @@ fn a_better_device_that_is_unsuitable_is_named_with_the_reason() {
     let choice = choose(machine(), "").unwrap();
     let reasons = [
         "old: it has Vulkan 1.1, and 1.3 is needed",
-        "small: it has 8 storage buffers per shader stage, and 12 are needed",
+        "small: it has 8 storage buffers per shader stage, and 17 are needed",
     ];
     assert_eq!((choice.family, choice.skipped), (32, reasons.map(String::from).to_vec()));
     assert!(choose(machine(), "SOFT").unwrap().skipped.is_empty());
@@ -61,4 +63,24 @@ fn staging_stays_out_of_a_discrete_gpus_own_memory() {
     let types = [Is::DEVICE_LOCAL, Is::DEVICE_LOCAL | mapped, mapped, mapped | Is::HOST_CACHED, Is::HOST_VISIBLE];
     let types = types.map(|flags| vk::MemoryType::default().property_flags(flags));
     assert_eq!(staging_types(&vk::PhysicalDeviceMemoryProperties::default().memory_types(&types)), 0b01100);
+}
+
+#[test]
+fn a_device_that_falls_short_of_any_limit_is_refused_with_the_reason() {
+    let limits = Renderer::new(1, 1).unwrap().painter.frames.device.limits;
+    let check =
+        |limits| check_limits(&vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_3).limits(limits));
+    check(limits).unwrap();
+    for (limits, reason) in [
+        (limits.max_per_stage_descriptor_samplers(8), "8 samplers per shader stage, and 10"),
+        (limits.max_bound_descriptor_sets(2), "2 descriptor sets"),
+        (limits.max_vertex_output_components(32), "32 components of vertex output"),
+        (limits.max_viewport_dimensions([4096, 1024]), "1024 pixels along a target"),
+        (limits.min_storage_buffer_offset_alignment(512), "aligns buffers to 512"),
+    ] {
+        assert!(check(limits).unwrap_err().to_string().contains(reason), "{reason}");
+    }
+    let all = vk::FormatFeatureFlags::from_raw(u32::MAX);
+    let without_depth = |format| if format == vk::Format::D32_SFLOAT { Default::default() } else { all };
+    assert!(check_formats(without_depth).unwrap_err().to_string().contains("D32_SFLOAT images lack"));
 }

@@ -94,32 +94,24 @@ fn objects(renderer: &mut Renderer) -> Result<()> {
 fn rebuilds(renderer: &mut Renderer) -> Result<()> {
     println!("| Live GPU bytes after rebuild | 10 | 100 | 1000 |");
     println!("| --- | ---: | ---: | ---: |");
-    for collects in [true, false] {
-        renderer.collect_resources(0);
-        let mut live = Vec::new();
-        for rebuild in 1..=1000 {
-            renderer.age_resources();
-            let mut scene = Scene::new();
-            scene.add(Node::from(Mesh::new(Sphere::new().build()?, textured()?)).at(cell(5000)));
-            renderer.render(&scene, &camera())?;
-            if collects {
-                renderer.collect_resources(2);
-            }
-            if [10, 100, 1000].contains(&rebuild) {
-                assert!(covered_pixels(renderer)? > 0);
-                live.push(renderer.stats().live_bytes);
-            }
+    renderer.collect_resources(0);
+    let mut live = Vec::new();
+    for rebuild in 1..=1000 {
+        let mut scene = Scene::new();
+        scene.add(Node::from(Mesh::new(Sphere::new().build()?, textured()?)).at(cell(5000)));
+        renderer.render(&scene, &camera())?;
+        if [10, 100, 1000].contains(&rebuild) {
+            assert!(covered_pixels(renderer)? > 0);
+            live.push(renderer.stats().live_bytes);
         }
-        assert_eq!(live[0] == live[2], collects);
-        let label = if collects { "With age and collect" } else { "Without collecting" };
-        println!("| {label} | {} | {} | {} |", live[0], live[1], live[2]);
     }
+    assert_eq!(live[0], live[2]);
+    println!("| A sphere and its texture | {} | {} | {} |", live[0], live[1], live[2]);
     Ok(())
 }
 
 fn main() -> Result<()> {
-    let mut options = RendererOptions::default();
-    options.samples = 1;
+    let options = RendererOptions::default().samples(1);
     let renderer = &mut Renderer::with_options(SIDE, SIDE, &options)?;
     println!("{}", renderer.device_name());
     for table in [instances, objects, rebuilds] {

@@ -28,7 +28,9 @@ pub fn draw(output: &Path, size: [u32; 2], write_png: impl Fn(&Image) -> Result<
     renderer.render(&scene, &camera)?;
     write_png(&renderer.read_screen()?)?;
     let (draws, device) = (renderer.stats().draws, renderer.device_name());
-    print(&format!("Wrote {}: {} vases in {draws} draw calls on {device}", output.display(), field::COUNT))
+    // A terminal would obey control characters.
+    let name = output.display().to_string().replace(char::is_control, "\u{fffd}");
+    print(&format!("Wrote {name}: {} vases in {draws} draw calls on {device}", field::COUNT))
 }
 
 /// Makes a posed mesh that is ready to draw, and a decal on it, from separate triangles.
@@ -49,7 +51,7 @@ fn run_kernels() -> Result<(Geometry, Geometry)> {
     let ((), time) = fastest(|| vase.compute_tangents(context, &TangentOptions::default()))?;
     report("tangents", time, "for the normal map".into())?;
     let projector = Projector::new(dvec3(0.0, 0.5, 0.4), meters(0.4), meters(0.4), meters(0.4));
-    let (mut decal, time) = fastest(|| vase.detailed_decal(context, &projector, &DecalOptions::default()))?;
+    let (mut decal, time) = fastest(|| vase.decal(context, &projector, &DecalOptions::default().detailed(true)))?;
     report("decal", time, format!("{} triangles cut out", decal.triangle_count()))?;
 
     print("Whole jobs, in one call each")?;

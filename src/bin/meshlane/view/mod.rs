@@ -134,11 +134,7 @@ impl Viewer {
     fn draw(&mut self) -> Result<()> {
         let camera = self.orbit.camera();
         self.scene.node_mut(self.lights)?.matrix = camera.matrix;
-        let renderer = self.window.renderer();
-        // Each pose of a skinned mesh is a new geometry.
-        renderer.age_resources();
-        renderer.render(&self.scene, &camera)?;
-        renderer.collect_resources(if self.playback.is_playing() { 2 } else { u32::MAX });
+        self.window.renderer().render(&self.scene, &camera)?;
         self.window.present()
     }
 
