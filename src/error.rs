@@ -41,6 +41,7 @@ pub struct Error {
     kind: ErrorKind,
     // Borrowed text lets exhausted memory be reported without allocating.
     message: Cow<'static, str>,
+    system_cause: Option<std::io::ErrorKind>,
 }
 
 /// A result whose error is meshlane's.
@@ -49,7 +50,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An error of this kind with this text.
     pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), system_cause: None }
     }
 
     // Out of line, so that each check costs its caller one call.
@@ -64,6 +65,17 @@ impl Error {
         self.kind
     }
 
+    /// What the system said, if that is the cause: that a file was not found, for one.
+    pub fn system_cause(&self) -> Option<std::io::ErrorKind> {
+        self.system_cause
+    }
+
+    #[cfg(feature = "models")]
+    pub(crate) fn of_system(cause: &std::io::Error) -> Self {
+        let kind = if cause.kind() == std::io::ErrorKind::OutOfMemory { ErrorKind::OutOfMemory } else { ErrorKind::Io };
+        Self { system_cause: Some(cause.kind()), ..Self::new(kind, cause.to_string()) }
+    }
+
     /// The same error, with `place` (a file, a line, an attribute) in front of its text.
     pub fn within(self, place: impl fmt::Display) -> Self {
         self.prefixed(&place)
@@ -72,7 +84,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     fn prefixed(self, place: &dyn fmt::Display) -> Self {
-        Self::new(self.kind, format!("{}: {}", printable(&place.to_string()), self.message))
+        Self { message: format!("{}: {}", printable(&place.to_string()), self.message).into(), ..self }
     }
 }
 

@@ -481,6 +481,13 @@ meshlane_status meshlane_hull_create(struct meshlane_context *context,
                                      size_t point_count,
                                      struct meshlane_hull **hull);
 
+/** Makes a hull of at most `max_vertices` of another's, as physics engines need: at least 4. It lies inside the other. */
+MESHLANE_API
+meshlane_status meshlane_hull_reduce(struct meshlane_context *context,
+                                     const struct meshlane_hull *hull,
+                                     size_t max_vertices,
+                                     struct meshlane_hull **result);
+
 /** Frees a hull. NULL is ignored. */
 MESHLANE_API void meshlane_hull_destroy(struct meshlane_hull *hull);
 

@@ -40,7 +40,19 @@ impl ConvexHull {
         ensure!(count <= check::MAX_VERTICES, Limit, "there are {count} points; the limit is {}", check::MAX_VERTICES);
         let points = collected((0..count).map(|at| Point { position: points.vec3(at), number: at as u32 }))?;
         let seed = seed::tetrahedron(&points)?;
-        Ok(Self { faces: quickhull::grow(points, &seed)?, tolerance: seed.tolerance() })
+        Ok(Self { faces: quickhull::grow(points, &seed, None)?, tolerance: seed.tolerance() })
+    }
+
+    /// A hull of at most `max_vertices` of this one's, as physics engines need: at least 4. It lies inside this one, and
+    /// each vertex was the farthest outside when it was taken.
+    pub fn reduced(&self, max_vertices: usize) -> Result<Self> {
+        ensure!(max_vertices >= 4, Argument, "max_vertices is {max_vertices}; a hull needs at least 4");
+        let mut points = collected(self.faces.iter().flat_map(|face| face.corners))?;
+        points.sort_unstable_by_key(|point| point.number);
+        points.dedup_by_key(|point| point.number);
+        let limit = Some(max_vertices).filter(|&most| most < points.len());
+        let seed = seed::tetrahedron(&points)?;
+        Ok(Self { faces: quickhull::grow(points, &seed, limit)?, tolerance: self.tolerance })
     }
 
     /// The number of triangles.

@@ -24,6 +24,8 @@ struct Face {
     /// Its place in the order of creation, or `None` once it is inside the hull and its slot is free.
     born: Option<u32>,
     outside: Vec<Point>,
+    /// How far the farthest of those is. Only a hull with a limit keeps it.
+    reach: f64,
 }
 
 #[derive(Default)]
@@ -43,11 +45,15 @@ struct Hull {
     cone: Vec<u32>,
 }
 
-/// The faces of the hull of `points`, oldest first.
-pub(super) fn grow(points: Vec<Point>, seed: &Seed) -> Result<Vec<Plane>> {
+/// The faces of the hull of `points`, oldest first. With a limit on its vertices, it takes the farthest of all points
+/// at each step, and stops there.
+pub(super) fn grow(points: Vec<Point>, seed: &Seed, max_vertices: Option<usize>) -> Result<Vec<Plane>> {
     let mut hull = Hull { extent: seed.extent, ..Hull::default() };
     hull.plant(seed, points)?;
-    while let Some((slot, born)) = hull.waiting.pop_front() {
+    while let Some((slot, born)) = match max_vertices {
+        None => hull.waiting.pop_front(),
+        Some(most) => hull.most_wanting().filter(|_| hull.vertex_count() < most),
+    } {
         if hull.faces[slot as usize].born == born {
             let eye = hull.take_farthest(slot);
             hull.remove_faces_seen(eye, slot)?;
@@ -63,7 +69,7 @@ pub(super) fn grow(points: Vec<Point>, seed: &Seed) -> Result<Vec<Plane>> {
 impl Hull {
     fn add_face(&mut self, corners: [Point; 3]) -> u32 {
         let plane = Plane::through(corners, self.extent);
-        let face = Face { plane, twins: Default::default(), born: Some(self.births), outside: Vec::new() };
+        let face = Face { plane, twins: Default::default(), born: Some(self.births), outside: Vec::new(), reach: 0.0 };
         self.births += 1;
         let slot = self.free_slots.pop().unwrap_or(self.faces.len() as u32);
         match self.faces.get_mut(slot as usize) {
@@ -71,6 +77,21 @@ impl Hull {
             None => self.faces.push(face),
         }
         slot
+    }
+
+    /// By Euler's formula.
+    fn vertex_count(&self) -> usize {
+        (self.faces.len() - self.free_slots.len()) / 2 + 2
+    }
+
+    /// The face that has the farthest point of all outside it.
+    fn most_wanting(&mut self) -> Option<(u32, Option<u32>)> {
+        for (slot, _) in self.waiting.drain(..) {
+            let face = &mut self.faces[slot as usize];
+            face.reach = face.outside.iter().map(|point| face.plane.distance(point.position)).fold(0.0, f64::max);
+        }
+        let waiting = (0..).zip(&self.faces).filter(|entry| !entry.1.outside.is_empty());
+        waiting.max_by(|one, other| one.1.reach.total_cmp(&other.1.reach)).map(|(slot, face)| (slot, face.born))
     }
 
     fn join(&mut self, one: Edge, other: Edge) {

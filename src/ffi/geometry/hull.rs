@@ -59,6 +59,22 @@ pub unsafe extern "C" fn meshlane_hull_create(
     }
 }
 
+/// Makes a hull of at most `max_vertices` of another's, as physics engines need: at least 4. It lies inside the other.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn meshlane_hull_reduce(
+    context: *mut meshlane_context,
+    hull: *const meshlane_hull,
+    max_vertices: usize,
+    result: *mut *mut meshlane_hull,
+) -> meshlane_status {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        guard(context, "meshlane_hull_reduce", |_| {
+            create(result, "result", || borrow(hull, "hull")?.0.reduced(max_vertices).map(meshlane_hull))
+        })
+    }
+}
+
 /// Frees a hull. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_hull_destroy(hull: *mut meshlane_hull) {

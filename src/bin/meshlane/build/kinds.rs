@@ -170,10 +170,22 @@ fn convex(settings: &mut Settings) -> Build {
     if points.is_some() == file.is_some() {
         settings.refuse("give either points or geometry");
     }
+    let max_vertices = settings.optional::<u32>("max_vertices");
     Box::new(move || {
-        let Some(file) = file else { return ConvexHull::new(&points.unwrap_or_default())?.to_geometry() };
-        let (geometry, empty) = (read_geometry(&file)?, || Error::new(ErrorKind::Missing, "the file has no points"));
-        ConvexHull::from_stream(geometry.attribute(POSITION).ok_or_else(empty)?.view().stream())?.to_geometry()
+        let hull = match file {
+            Some(file) => {
+                let geometry = read_geometry(&file)?;
+                let positions = geometry
+                    .attribute(POSITION)
+                    .ok_or_else(|| Error::new(ErrorKind::Missing, "the file has no points"))?;
+                ConvexHull::from_stream(positions.view().stream())?
+            }
+            None => ConvexHull::new(&points.unwrap_or_default())?,
+        };
+        match max_vertices {
+            Some(most) => hull.reduced(most as usize)?.to_geometry(),
+            None => hull.to_geometry(),
+        }
     })
 }
 
