@@ -12,12 +12,6 @@ pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-impl From<std::collections::TryReserveError> for Error {
-    fn from(_: std::collections::TryReserveError) -> Self {
-        crate::buffer::arrays::exhausted()
-    }
-}
-
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         let kind = if cause.kind() == std::io::ErrorKind::OutOfMemory { ErrorKind::OutOfMemory } else { ErrorKind::Io };

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::buffer::arrays::{check_room, exhausted, reserve};
+use crate::buffer::arrays::{check_room, reserve};
 use crate::error::{ensure, error};
+use crate::model::far::shifted_back;
 use crate::{Error, Result};
 
 /// The longest line, or run of continued lines.
@@ -160,15 +161,6 @@ impl<'a> Words<'a> {
         Err(error!(Parse, "{word} is not a number"))
     }
 
-    /// Checks that only numbers are left.
-    #[inline]
-    pub fn skip_numbers(&mut self) -> Result<()> {
-        while !self.at_end() {
-            self.number()?;
-        }
-        Ok(())
-    }
-
     #[inline]
     pub fn vector(&mut self) -> Result<[f32; 3]> {
         Ok([self.number()?, self.number()?, self.number()?])
@@ -194,6 +186,24 @@ pub(super) fn push_float(line: &mut Vec<u8>, value: f32) {
     line.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
 }
 
+/// Appends `shift + value`, with the digits that it takes.
+pub(super) fn push_shifted(line: &mut Vec<u8>, shift: f64, value: f32) {
+    if shift == 0.0 {
+        return push_float(line, value);
+    }
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format(shifted_back(shift, value));
+    line.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+}
+
+/// Appends each coordinate of `shift + position` after a space.
+pub(super) fn push_position(line: &mut Vec<u8>, shift: glam::DVec3, position: [f32; 3]) {
+    for (shift, value) in shift.to_array().into_iter().zip(position) {
+        line.push(b' ');
+        push_shifted(line, shift, value);
+    }
+}
+
 pub(super) fn push_integer(line: &mut Vec<u8>, value: impl itoa::Integer) {
     line.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
@@ -209,8 +219,6 @@ pub(super) fn push_floats(line: &mut Vec<u8>, values: &[f32]) {
 pub(super) fn json_error(cause: serde_json::Error) -> Error {
     match cause.classify() {
         serde_json::error::Category::Io => error!(Io, "{cause}"),
-        // An array's own error comes back as text.
-        _ if cause.to_string().starts_with(&exhausted().to_string()) => exhausted(),
         serde_json::error::Category::Eof => error!(Parse, "the JSON is cut short: {cause}"),
         _ => error!(Parse, "the JSON is malformed: {cause}"),
     }

@@ -87,7 +87,13 @@ impl Writer {
             let is_source = model.origin.dependencies.iter().any(|file| resolved(file) == claims.output);
             ensure!(!is_source || is_in_place, Io, "it is not written, because the model reads it");
             let mut output = Output { bytes, side_files: Some(SideFiles::new(path, is_in_place, &claims)) };
+            if is_in_place {
+                refuse_losses(model.losses_in_reading())?;
+            }
             model.write_to(&mut output, format, &mut warnings)?;
+            if is_in_place && model.writer_knows_losses(format) {
+                refuse_losses(messages_of(warnings.as_slice(), WarningKind::Dropped))?;
+            }
             files = output.side_files.map(SideFiles::into_files).unwrap_or_default();
             Ok(())
         })?;
@@ -98,6 +104,20 @@ impl Writer {
     fn neighbours(&self) -> MutexGuard<'_, Neighbours> {
         self.neighbours.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn messages_of(warnings: &[Warning], kind: WarningKind) -> impl Iterator<Item = &str> {
+    warnings.iter().filter(move |warning| warning.kind() == kind).map(Warning::message)
+}
+
+fn refuse_losses<'a>(losses: impl Iterator<Item = &'a str>) -> Result<()> {
+    let list = Vec::from_iter(losses.take(8)).join("; ");
+    ensure!(
+        list.is_empty(),
+        Unsupported,
+        "it is the input, and writing over it would lose data: {list}. Name another output"
+    );
+    Ok(())
 }
 
 struct OutputClaims<'a> {
@@ -137,7 +157,18 @@ impl Model {
     /// those belong to something else. Writing over the file that the model was read from is refused if that would lose
     /// any of it.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        self.write_as(&path, FileFormat::from_path(&path)?)
+        self.write_as(&path, self.format_for(&path)?)
+    }
+
+    /// The format in which [`write`](Self::write) writes it to a path: the one that the extension names. STL is text
+    /// where it replaces the model's own text, and for a model that is too far from the origin for binary STL's `f32`.
+    pub fn format_for(&self, path: impl AsRef<Path>) -> Result<FileFormat> {
+        let is_own_text =
+            || self.format == Some(FileFormat::TextStl) && self.origin.file == Some(resolved(path.as_ref()));
+        Ok(match FileFormat::from_path(&path)? {
+            FileFormat::Stl if is_own_text() || self.has_rounded_positions() => FileFormat::TextStl,
+            format => format,
+        })
     }
 
     /// As [`write`](Self::write), whatever the extension.
@@ -164,6 +195,19 @@ impl Model {
         Ok((bytes.0, warnings.into_vec()))
     }
 
+    /// What its file has that it does not.
+    fn losses_in_reading(&self) -> impl Iterator<Item = &str> {
+        let source_only = self.source_only.iter().filter(|_| self.gltf.is_none());
+        let named = self.origin.unheld.iter().chain(source_only).map(String::as_str);
+        named.chain(messages_of(self.warnings(), WarningKind::Ignored))
+    }
+
+    /// Whether what the writer drops may be the file's own. The plain formats write all that their readers take, so what
+    /// they drop was added since, as normals are to an STL.
+    fn writer_knows_losses(&self, format: FileFormat) -> bool {
+        self.format != Some(format) || matches!(format, FileFormat::Gltf | FileFormat::Glb)
+    }
+
     fn write_to(&self, output: &mut Output<'_>, format: FileFormat, warnings: &mut Warnings) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         if self.gltf.is_none() || !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
@@ -177,11 +221,11 @@ impl Model {
         }
         match format {
             FileFormat::Obj => obj::write(self, output, warnings),
-            FileFormat::Stl => stl::write_binary(self, output.bytes, warnings),
+            FileFormat::Stl => stl::write_binary(self, output, warnings),
             FileFormat::TextStl => stl::write_text(self, output.bytes, warnings),
             FileFormat::Gltf | FileFormat::Glb => gltf::write(self, format == FileFormat::Glb, output, warnings),
             FileFormat::Json => json::write(self, output.bytes, warnings),
-            FileFormat::Ply => ply::write(self, output.bytes, warnings),
+            FileFormat::Ply => ply::write(self, output, warnings),
             FileFormat::Fbx => Err(error!(Unsupported, "FBX is read only; write another format")),
             FileFormat::Xml3d => Err(error!(Unsupported, "XML3D is read only; write another format")),
         }

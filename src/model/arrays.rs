@@ -5,6 +5,12 @@ pub(crate) use crate::buffer::arrays::{check_room, check_room_at, collected, pus
 use crate::buffer::{Attribute, Format};
 use crate::error::error;
 
+impl From<std::collections::TryReserveError> for crate::Error {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        crate::buffer::arrays::exhausted()
+    }
+}
+
 /// A planar attribute of these items.
 pub(crate) fn planar<const N: usize>(items: impl ExactSizeIterator<Item = [f32; N]>) -> Result<Attribute> {
     let mut attribute = Attribute::zeroed(items.len(), N, Format::F32)?;

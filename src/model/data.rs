@@ -4,17 +4,21 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
+use super::arrays::{collected, push, reserve};
 use super::document::Document;
-use super::far::Unrounded;
+use super::far::{Offset, TOLERANCE};
+use super::format::FileFormat;
+use super::influences;
 use super::material::{Picture, SurfaceMaterial};
 use super::origin::Origin;
-use super::{FileFormat, Part, influences};
+use super::part::Part;
 use crate::Result;
 use crate::animation::{Clip, Skeleton, Transform};
+use crate::buffer::arrays::or_abort;
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::scene::Material;
-use crate::warning::{Warning, Warnings};
+use crate::warning::{Warning, WarningKind, Warnings};
 
 /// The most objects, solids or materials in a file, and the most parts that its nodes place.
 pub(crate) const MAX_PARTS: usize = 250_000;
@@ -41,7 +45,6 @@ pub struct Model {
     pub(crate) gltf: Option<Arc<dyn Document>>,
     /// How far the top nodes have moved since the file was read.
     pub(crate) root_offset: DVec3,
-    pub(crate) unrounded: Option<Unrounded>,
     /// How glTF is to hold it, once it has been cooked with more than the defaults.
     pub(crate) packing: Option<super::packing::Packing>,
     /// The `userData` of a three.js geometry.
@@ -108,10 +111,24 @@ impl Model {
         &self.origin.dependencies
     }
 
-    /// Each place where the scene puts a part: its number, and the matrix from its space to the world.
+    /// Each place where the scene puts a part: its number, and the matrix from its space to the world. Hidden nodes
+    /// place nothing.
     pub fn placed_parts(&self) -> Vec<(usize, DMat4)> {
-        let nodes = self.nodes.iter().zip(self.world_matrices());
-        nodes.flat_map(|(node, world)| node.parts.iter().map(move |&part| (part, world))).collect()
+        or_abort(self.try_placed_parts())
+    }
+
+    pub(crate) fn try_placed_parts(&self) -> Result<Vec<(usize, DMat4)>> {
+        let shown = self.nodes.iter().zip(self.worlds()?).zip(self.shown_nodes()?).filter(|entry| entry.1);
+        collected(shown.flat_map(|((node, world), _)| node.parts.iter().map(move |&part| (part, world))))
+    }
+
+    /// For each node, whether neither it nor any above it is hidden.
+    pub(crate) fn shown_nodes(&self) -> Result<Vec<bool>> {
+        let mut shown = collected(self.nodes.iter().map(|node| !node.is_hidden))?;
+        for (number, node) in self.nodes.iter().enumerate() {
+            shown[number] &= node.parent.is_none_or(|parent| shown[parent]);
+        }
+        Ok(shown)
     }
 
     /// The material of a part, and the files of its colour, normal, emissive, metallic-roughness and occlusion maps.
@@ -129,6 +146,26 @@ impl Model {
         self.nodes.push(ModelNode { name: name.to_owned(), parts: numbers, ..ModelNode::default() });
     }
 
+    /// Adds what a reader made of one object, whose positions lack `offset`.
+    pub(crate) fn add_object(&mut self, name: &str, parts: Vec<Part>, offset: Offset) -> Result<()> {
+        ensure!(self.parts.len() + parts.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} objects or parts");
+        let mut node = ModelNode { name: name.to_owned(), ..ModelNode::default() };
+        node.parts = (self.parts.len()..).take(parts.len()).collect();
+        if offset.point != DVec3::ZERO {
+            node.matrix = DMat4::from_translation(offset.point);
+            self.origin.has_offsets = true;
+            if offset.error > TOLERANCE {
+                let error = offset.error;
+                let message = format!("a part is too wide for f32 to hold its detail: positions moved by {error:.1e}");
+                self.warnings.add(WarningKind::Approximated, message);
+                self.origin.lacks("the last digits of its positions");
+            }
+        }
+        reserve(&mut self.parts, parts.len())?;
+        self.parts.extend(parts);
+        push(&mut self.nodes, node)
+    }
+
     /// Refuses to write more parts or materials than a reader takes.
     pub(crate) fn check_readable(&self) -> Result<()> {
         let placed: usize = self.nodes.iter().map(|node| node.parts.len()).sum();
@@ -143,12 +180,16 @@ impl Model {
     }
 
     /// From each node's space to the world.
-    pub(crate) fn world_matrices(&self) -> Vec<DMat4> {
-        let mut worlds: Vec<DMat4> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            worlds.push(node.parent.map_or(node.matrix, |parent| worlds[parent] * node.matrix));
+    pub(crate) fn worlds(&self) -> Result<Vec<DMat4>> {
+        let mut worlds = collected(self.nodes.iter().map(|node| node.matrix))?;
+        for (number, node) in self.nodes.iter().enumerate() {
+            worlds[number] = node.parent.map_or(node.matrix, |parent| worlds[parent] * node.matrix);
         }
-        worlds
+        Ok(worlds)
+    }
+
+    pub(crate) fn world_matrices(&self) -> Vec<DMat4> {
+        or_abort(self.worlds())
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
+use super::data::Model;
+use super::part::Part;
 use super::summary::enclose;
-use super::{Model, Part};
 use crate::Result;
 use crate::geometry::Geometry;
 use crate::scene::Material;
@@ -20,24 +21,29 @@ impl Model {
 
     /// Moves the scene so that its box is centred on the origin, and returns the offset that was added.
     ///
-    /// Where the file has a node tree, its top nodes move and the vertices stay as they are. Coordinates that were too
-    /// large for `f32` are centred before they are rounded.
+    /// Where the file has a node tree, its top nodes move and the vertices stay as they are.
     pub fn center(&mut self) -> Result<DVec3> {
-        let restored = self.restore_detail()?;
         let mut bounds = None;
         self.for_each_posed(|geometry, world| enclose(&mut bounds, geometry, world))?;
         let offset = bounds.map_or(DVec3::ZERO, |[min, max]| DVec3::ZERO - min.midpoint(max));
+        // A node that only holds a survey's offset is no tree.
+        let common = self.nodes.first().filter(|_| self.origin.has_offsets).map_or(DMat4::IDENTITY, |node| node.matrix);
         let has_tree = match &self.gltf {
             Some(source) => source.has_roots(),
             None => self
                 .nodes
                 .iter()
-                .any(|node| node.matrix != DMat4::IDENTITY || node.transform.is_some() || node.skeleton.is_some()),
+                .any(|node| node.matrix != common || node.transform.is_some() || node.skeleton.is_some()),
         };
-        if !has_tree {
+        if !has_tree && bounds.is_some() {
+            let held = common.w_axis.truncate();
+            let rest = (offset + held).as_vec3();
             self.unshare_parts()?;
-            self.parts.iter_mut().try_for_each(|part| part.geometry_mut().translate(offset.as_vec3()))?;
-            return Ok(restored + offset.as_vec3().as_dvec3());
+            self.parts.iter_mut().try_for_each(|part| part.geometry_mut().translate(rest))?;
+            if std::mem::take(&mut self.origin.has_offsets) {
+                self.nodes.iter_mut().for_each(|node| node.matrix = DMat4::IDENTITY);
+            }
+            return Ok(rest.as_dvec3() - held);
         }
         for root in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
             root.matrix = DMat4::from_translation(offset) * root.matrix;

@@ -12,6 +12,7 @@ pub(crate) mod images;
 pub(crate) mod influences;
 pub(crate) mod lod;
 pub(crate) mod material;
+pub(crate) mod merge;
 pub(crate) mod origin;
 pub(crate) mod packing;
 pub(crate) mod part;

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::arrays::{collected, push};
 use super::lod::Lod;
+use crate::Result;
 use crate::buffer::Indices;
-use crate::geometry::{Geometry, MaterialIndex, UV};
+use crate::geometry::{Geometry, MaterialIndex, Primitive, UV};
 
 /// One geometry of a [`Model`](super::Model), in its own space: an OBJ object, an STL file or a glTF primitive. glTF
 /// primitives that share their vertices are the groups of one part.
@@ -100,7 +102,7 @@ impl Part {
 
 /// The slots of each triangle, segment or point of a list.
 pub(crate) fn corners_per_element(geometry: &Geometry) -> usize {
-    use crate::geometry::Primitive::*;
+    use Primitive::*;
     match geometry.primitive() {
         Triangles | TriangleStrip => 3,
         Lines | LineStrip => 2,
@@ -109,20 +111,46 @@ pub(crate) fn corners_per_element(geometry: &Geometry) -> usize {
 }
 
 /// Runs that cover a list once, in order: its groups, less any overlap, and what lies between them.
-pub(crate) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
+pub(crate) fn try_runs(geometry: &Geometry) -> Result<Vec<MaterialRun>> {
     let size = corners_per_element(geometry);
     let whole = |slot: usize| slot.min(geometry.stream_len()) / size * size;
-    let mut groups: Vec<_> = geometry.groups().iter().enumerate().collect();
-    groups.sort_by_key(|(_, group)| group.start);
-    let (mut runs, mut done) = (Vec::new(), 0);
+    let mut groups = collected(geometry.groups().iter().enumerate())?;
+    groups.sort_unstable_by_key(|&(number, group)| (group.start, number));
+    let mut runs = Vec::new();
+    let mut add = |slots: Range<usize>, group| {
+        if slots.is_empty() { Ok(()) } else { push(&mut runs, MaterialRun { slots, group }) }
+    };
+    let mut done = 0;
     for (number, group) in groups {
         let start = whole(group.start).max(done);
         let end = whole(group.start.saturating_add(group.count)).max(start);
-        runs.push(MaterialRun { slots: done..start, group: None });
-        runs.push(MaterialRun { slots: start..end, group: Some((number, group.material)) });
+        add(done..start, None)?;
+        add(start..end, Some((number, group.material)))?;
         done = end;
     }
-    runs.push(MaterialRun { slots: done..whole(usize::MAX), group: None });
-    runs.retain(|run| !run.slots.is_empty());
-    runs
+    add(done..whole(usize::MAX), None)?;
+    Ok(runs)
+}
+
+pub(crate) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
+    crate::buffer::arrays::or_abort(try_runs(geometry))
+}
+
+/// The same triangles or segments, with a strip written out as a list.
+pub(crate) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
+    let (primitive, index): (_, Vec<u32>) = match geometry.primitive() {
+        Primitive::TriangleStrip => (Primitive::Triangles, collected(geometry.triangles())?.into_flattened()),
+        Primitive::LineStrip => (Primitive::Lines, collected(geometry.segments())?.into_flattened()),
+        _ => return Ok(geometry.clone()),
+    };
+    let (size, mut list) = (corners_per_element(geometry), geometry.try_clone()?);
+    list.set_primitive(primitive);
+    list.set_index(Indices::narrowest(index));
+    list.clear_groups();
+    list.reserve_groups(geometry.groups().len())?;
+    for group in geometry.groups() {
+        let elements = group.count.saturating_sub(size - 1);
+        list.add_group(group.start.saturating_mul(size), elements.saturating_mul(size), group.material);
+    }
+    Ok(list.into())
 }

@@ -2,10 +2,11 @@
 
 use glam::{DMat3, DMat4, DVec3};
 
-use super::Model;
+use super::arrays::{push, repeated};
+use super::data::Model;
 use super::flatten::STREAMED;
+use super::influences::{sets, weight_totals};
 use super::picture::Picture;
-use super::pose::skinned;
 use crate::geometry::{Diagnostics, Geometry, POSITION, Primitive};
 use crate::{Context, Result};
 
@@ -27,6 +28,10 @@ pub struct Summary {
     pub parts: usize,
     /// The most morph targets on any part.
     pub morph_targets: usize,
+    /// The names of the morph targets that any part has.
+    pub morph_target_names: Vec<String>,
+    /// Vertices of skinned parts that have no weight. Each follows its first joint.
+    pub unweighted_vertices: usize,
     /// Materials, each counted once.
     pub materials: usize,
     /// Images, each counted once.
@@ -40,11 +45,13 @@ pub struct Summary {
 }
 
 impl Model {
-    /// Counts and measures the scene. Skinned parts are posed; morph targets and per-instance attributes are ignored.
+    /// Counts and measures the scene. Saved morph weights and skins are applied; hidden nodes and per-instance
+    /// attributes are ignored.
     pub fn summary(&self) -> Result<Summary> {
         let textures = self.pictures.iter().filter(|picture| !matches!(picture, Picture::Packed(_))).count();
         let mut summary = Summary { materials: self.surfaces.len(), textures, ..Summary::default() };
         let (mut ungrouped, mut names) = (0, std::collections::HashSet::new());
+        let mut target_names = std::collections::HashSet::new();
         self.for_each_posed(|geometry, world| {
             summary.parts += 1;
             summary.vertices += geometry.vertex_count();
@@ -56,6 +63,16 @@ impl Model {
             summary.morph_targets = summary.morph_targets.max(geometry.morph_targets().len());
             let own = geometry.attributes().iter().map(|entry| entry.0.to_owned());
             summary.attributes.extend(own.filter(|name| names.insert(name.clone())));
+            for name in geometry.morph_targets().iter().map(|target| &target.name) {
+                target_names.try_reserve(1)?;
+                if !name.is_empty() && target_names.insert(name.clone()) {
+                    push(&mut summary.morph_target_names, name.clone())?;
+                }
+            }
+            if sets(geometry).next().is_some() {
+                summary.unweighted_vertices +=
+                    weight_totals(geometry)?.iter().filter(|&&total| total <= 0.0 || total.is_nan()).count();
+            }
             summary.area += area(geometry, world)?;
             enclose(&mut summary.bounds, geometry, world)
         })?;
@@ -63,10 +80,13 @@ impl Model {
         Ok(summary)
     }
 
-    /// The defects of every part, each counted once and by itself.
+    /// The defects of every part, each counted once and by itself. A part that only hidden nodes place is left out.
     pub fn diagnose(&self, context: &mut Context) -> Result<Diagnostics> {
         let mut all = Diagnostics::default();
-        for part in &self.parts {
+        let mut is_hidden = repeated(false, self.parts.len())?;
+        self.nodes.iter().flat_map(|node| &node.parts).for_each(|&part| is_hidden[part] = true);
+        self.try_placed_parts()?.into_iter().for_each(|(part, _)| is_hidden[part] = false);
+        for (part, _) in self.parts.iter().zip(is_hidden).filter(|entry| !entry.1) {
             all += part.geometry.diagnose(context)?;
         }
         Ok(all)
@@ -76,10 +96,7 @@ impl Model {
     pub(crate) fn for_each_posed(&self, mut visit: impl FnMut(&Geometry, DMat4) -> Result<()>) -> Result<()> {
         self.parts.iter().try_for_each(|part| part.geometry.validate())?;
         self.check_placed_size(STREAMED)?;
-        self.placements().try_for_each(|placed| match placed.joints {
-            Some(joints) => visit(&skinned(&placed.part.geometry, &joints)?, DMat4::IDENTITY),
-            None => visit(&placed.part.geometry, placed.world),
-        })
+        self.placed()?.iter().try_for_each(|placed| visit(&*placed.posed()?, placed.world))
     }
 }
 

@@ -1,10 +1,10 @@
 //! A `BufferGeometry` has no materials, so their names and colours go in its `userData`, one for each material index.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::model::arrays::{check_room_at, push, try_collected};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::SurfaceMaterial;
 use crate::model::{Model, Part};
@@ -15,7 +15,7 @@ pub(super) const KEY: &str = "meshlaneMaterials";
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Described {
+pub(super) struct Described {
     name: String,
     /// Linear, with the opacity last.
     color: [f32; 4],
@@ -23,11 +23,15 @@ struct Described {
     polygon_offset: Option<[f32; 2]>,
 }
 
-pub(super) fn describe(model: &Model, part: &Part, warnings: &mut Warnings) -> Option<Value> {
+pub(super) fn describe<'a>(
+    model: &'a Model,
+    part: &'a Part,
+    warnings: &mut Warnings,
+) -> Option<impl Iterator<Item = Option<Described>> + use<'a>> {
     part.surfaces.iter().flatten().next()?;
     warnings.dropped("the materials' textures and lighting", "three.js JSON");
     let finite = |value: f32| if value.is_finite() { value } else { 0.0 };
-    let described = part.surfaces.iter().map(|&surface| {
+    let described = part.surfaces.iter().map(move |&surface| {
         let material = &model.surfaces[surface?].material;
         let [red, green, blue] = material.color.to_array();
         Some(Described {
@@ -36,22 +40,22 @@ pub(super) fn describe(model: &Model, part: &Part, warnings: &mut Warnings) -> O
             polygon_offset: material.polygon_offset.map(|offset| [offset.factor, offset.units].map(finite)),
         })
     });
-    serde_json::to_value(described.collect::<Vec<_>>()).ok()
+    Some(described)
 }
 
 /// Adds the surfaces, and returns the one for each material index.
-pub(super) fn read(described: Value, model: &mut Model) -> Result<Vec<Option<usize>>> {
-    let list: Option<Vec<Option<Described>>> =
-        serde_json::from_value(described).map_err(|cause| error!(Parse, "userData.{KEY} is malformed: {cause}"))?;
-    let list = list.unwrap_or_default();
+pub(super) fn read(list: Vec<Option<Described>>, model: &mut Model) -> Result<Vec<Option<usize>>> {
     ensure!(list.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
     let surfaces = list.into_iter().map(|described| {
-        let Described { name, color: [red, green, blue, opacity], polygon_offset } = described?;
+        let Some(Described { name, color: [red, green, blue, opacity], polygon_offset }) = described else {
+            return Ok(None);
+        };
+        check_room_at(model.surfaces.len())?;
         let mut surface = SurfaceMaterial::plain(&name);
         (surface.material.color, surface.material.opacity) = ([red, green, blue].into(), opacity.clamp(0.0, 1.0));
         surface.material.polygon_offset = polygon_offset.map(|[factor, units]| PolygonOffset { factor, units });
-        model.surfaces.push(surface);
-        Some(model.surfaces.len() - 1)
+        push(&mut model.surfaces, surface)?;
+        Ok(Some(model.surfaces.len() - 1))
     });
-    Ok(surfaces.collect())
+    try_collected(surfaces)
 }

@@ -5,13 +5,18 @@ use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::model::arrays::push;
+use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::far::FAR;
 
 /// An array of numbers at four bytes each, exact whichever typed array it turns out to be.
 #[derive(Default)]
 pub(super) struct Numbers {
     words: Vec<u32>,
     kind: Kind,
+    /// What rounding took from large numbers. It stops at the last that lost any.
+    remainders: Vec<f32>,
+    /// Whether memory ran out while it was read. An error of serde's could only say so as text.
+    is_exhausted: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -45,6 +50,15 @@ impl Kind {
 }
 
 impl Numbers {
+    /// It must be called before the numbers are used.
+    pub fn whole(self) -> crate::Result<Self> {
+        if self.is_exhausted { Err(crate::buffer::arrays::exhausted()) } else { Ok(self) }
+    }
+
+    pub fn remainders(&self) -> &[f32] {
+        &self.remainders
+    }
+
     pub fn len(&self) -> usize {
         self.words.len()
     }
@@ -64,6 +78,12 @@ impl Numbers {
             let wider = if all_signed { Kind::Signed } else { Kind::Float };
             self.words.iter_mut().for_each(|word| *word = wider.encode(self.kind.decode(*word)));
             self.kind = wider;
+        }
+        if self.kind == Kind::Float && value.abs() >= FAR.into() && f64::from(value as f32) != value {
+            let missing = self.words.len() + 1 - self.remainders.len();
+            reserve(&mut self.remainders, missing)?;
+            self.remainders.resize(self.words.len(), 0.0);
+            self.remainders.push((value - f64::from(value as f32)) as f32);
         }
         push(&mut self.words, self.kind.encode(value))
     }
@@ -85,7 +105,47 @@ impl<'de> Visitor<'de> for Numbers {
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         // JavaScript writes NaN as null.
         while let Some(value) = items.next_element::<Option<f64>>()? {
-            self.push(value.unwrap_or(f64::NAN)).map_err(A::Error::custom)?;
+            if !self.is_exhausted && self.push(value.unwrap_or(f64::NAN)).is_err() {
+                self = Self { is_exhausted: true, ..Self::default() };
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// An array whose length the file decides.
+pub(super) struct List<T>(Option<Vec<T>>);
+
+impl<T> List<T> {
+    pub fn whole(self) -> crate::Result<Vec<T>> {
+        self.0.ok_or_else(crate::buffer::arrays::exhausted)
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Some(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0 = self.0.take().and_then(|mut list| {
+                push(&mut list, item).and_then(|()| check_room_at(list.len())).ok().map(|()| list)
+            });
         }
         Ok(self)
     }

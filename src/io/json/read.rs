@@ -6,14 +6,15 @@ use std::io::{BufReader, Read};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::numbers::{Members, Numbers};
+use super::numbers::{List, Members, Numbers};
 use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES, materials};
 use crate::Result;
 use crate::buffer::{Attribute, Format, Indices, InterleavedBuffer};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, MorphTarget, POSITION};
 use crate::io::text::{decoding, json_error};
-use crate::model::arrays::Budget;
+use crate::model::arrays::{Budget, push};
+use crate::model::far::Remainders;
 use crate::model::{Model, Part};
 
 #[derive(Default, Deserialize)]
@@ -21,10 +22,19 @@ use crate::model::{Model, Part};
 struct Document {
     r#type: String,
     name: String,
-    user_data: Map<String, Value>,
+    user_data: UserData,
     data: Option<Data>,
     is_instanced_buffer_geometry: bool,
     instance_count: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct UserData {
+    #[serde(rename = "meshlaneMaterials")]
+    materials: Option<List<Option<materials::Described>>>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -32,10 +42,10 @@ struct Document {
 struct Data {
     attributes: Members<Described>,
     index: Option<Described>,
-    morph_attributes: Members<Vec<Described>>,
+    morph_attributes: Members<List<Described>>,
     morph_targets_relative: bool,
     #[serde(alias = "drawcalls", alias = "offsets")]
-    groups: Vec<Group>,
+    groups: List<Group>,
     interleaved_buffers: Members<Shared>,
     array_buffers: Members<Numbers>,
 }
@@ -83,6 +93,14 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
         }
         _ => error!(Parse, "this is not a three.js BufferGeometry: it has no \"data\""),
     })?;
+    let mut model = Model::default();
+    if data.attributes.0.iter().any(|(_, described)| described.r#type == "Float64Array") {
+        model.origin.lacks("the last digits of its Float64Array");
+    }
+    let can_move = data.morph_targets_relative || data.morph_attributes.0.is_empty();
+    let positions = data.attributes.0.iter().find(|entry| entry.0 == POSITION && entry.1.item_size == 3 && can_move);
+    let remainders = positions.and_then(|entry| entry.1.array.as_ref()).map_or(&[][..], Numbers::remainders);
+    let remainders = Remainders::of_values(remainders)?;
     let mut budget = Budget::new(len, 8);
     let buffers = shared_buffers(data.interleaved_buffers, data.array_buffers, &mut budget)?;
     let mut attribute = |name: &str, described| {
@@ -99,12 +117,14 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
     if geometry.attributes().iter().len() == 0 {
         geometry.set_attribute(POSITION, Attribute::zeroed(0, 3, Format::F32)?);
     }
+    let positions = geometry.attribute_mut(POSITION).filter(|positions| positions.format() == Format::F32);
+    let offset = positions.map(|positions| remainders.recentre(positions)).transpose()?.unwrap_or_default();
     geometry.set_morph_relative(data.morph_targets_relative);
     let mut targets: Vec<MorphTarget> = Vec::new();
     for (name, list) in data.morph_attributes.0 {
-        for (number, described) in list.into_iter().enumerate() {
+        for (number, described) in list.whole()?.into_iter().enumerate() {
             if number == targets.len() {
-                targets.push(MorphTarget { name: String::new(), attributes: Default::default() });
+                push(&mut targets, MorphTarget { name: String::new(), attributes: Default::default() })?;
             }
             if targets[number].name.is_empty() {
                 targets[number].name.clone_from(&described.name);
@@ -123,25 +143,26 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
         }
         geometry.add_morph_target(target)?;
     }
-    for Group { start, count, material_index } in data.groups {
+    let groups = data.groups.whole()?;
+    geometry.reserve_groups(groups.len())?;
+    for Group { start, count, material_index } in groups {
         geometry.add_group(start, count.unwrap_or(usize::MAX), MaterialIndex(material_index.unwrap_or(0)));
     }
     if let Some(index) = data.index {
-        let values = index.array.and_then(Numbers::into_unsigned);
+        let values = index.array.map(Numbers::whole).transpose()?.and_then(Numbers::into_unsigned);
         let values = values.ok_or_else(|| error!(Parse, "the index needs an \"array\" of whole numbers from 0 up"))?;
         if values.is_empty() {
             geometry = geometry.gather(&[])?;
         }
         geometry.set_index(if index.r#type == "Uint32Array" { values.into() } else { Indices::narrowest(values) });
     }
-    let named = document.user_data.shift_remove(PRIMITIVE_KEY).unwrap_or_default();
+    let named = document.user_data.others.shift_remove(PRIMITIVE_KEY).unwrap_or_default();
     geometry.set_primitive(PRIMITIVES.iter().find(|entry| named == entry.0).map(|entry| entry.1).unwrap_or_default());
     geometry.validate()?;
 
-    let described = document.user_data.shift_remove(materials::KEY).unwrap_or_default();
-    let mut model = Model { user_data: document.user_data, ..Model::default() };
-    let surfaces = materials::read(described, &mut model)?;
-    model.add_root(&document.name, vec![Part { surfaces, ..Part::new(&document.name, geometry) }]);
+    model.user_data = document.user_data.others;
+    let surfaces = materials::read(document.user_data.materials.unwrap_or_default().whole()?, &mut model)?;
+    model.add_object(&document.name, vec![Part { surfaces, ..Part::new(&document.name, geometry) }], offset)?;
     Ok(model)
 }
 
@@ -156,7 +177,8 @@ fn shared_buffers(
     arrays: Members<Numbers>,
     budget: &mut Budget,
 ) -> Result<HashMap<String, (InterleavedBuffer, String)>> {
-    let arrays: HashMap<_, _> = arrays.0.into_iter().map(|(name, words)| (name, words.into_unsigned())).collect();
+    let arrays = arrays.0.into_iter().map(|(name, words)| Ok((name, words.whole()?.into_unsigned())));
+    let arrays = arrays.collect::<Result<HashMap<_, _>>>()?;
     let buffers = described.0.into_iter().map(|(name, shared)| {
         let words = arrays.get(&shared.buffer).and_then(Option::as_deref);
         let words =
@@ -193,7 +215,7 @@ fn attribute(
         budget.spend(buffer.len(), size.saturating_mul(buffer.format().size()))?;
         (Attribute::interleaved(buffer, size, described.offset)?, array_type.as_str())
     } else {
-        let numbers = described.array.ok_or_else(|| error!(Parse, "it has no \"array\""))?;
+        let numbers = described.array.ok_or_else(|| error!(Parse, "it has no \"array\""))?.whole()?;
         let array_type = if described.r#type == "Float64Array" { "Float32Array" } else { &described.r#type };
         budget.spend(size, 64)?;
         (planar(&numbers, size, array_type)?, array_type)

@@ -7,13 +7,21 @@ use serde_json::{Value, json};
 use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES, materials};
 use crate::Result;
 use crate::buffer::{Attribute, Format, IndexSlice};
-use crate::geometry::Geometry;
-use crate::io::text::{push_float, push_integer};
+use crate::geometry::{Geometry, POSITION};
+use crate::io::text::{push_integer, push_shifted};
 use crate::model::Model;
+use crate::model::merge::Shifts;
 use crate::warning::{WarningKind, Warnings};
 
 pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
-    let merged = model.merged(warnings)?;
+    // Positions are written with all their digits, unless they are words in a buffer or other arrays repeat them.
+    let takes_shifts = model.parts.iter().map(|part| &part.geometry).all(|geometry| {
+        let is_plain =
+            |positions: &Attribute| positions.format() == Format::F32 && positions.interleaved_buffer().is_none();
+        geometry.attribute(POSITION).is_some_and(is_plain)
+            && (geometry.morph_relative() || geometry.morph_targets().is_empty())
+    });
+    let (merged, shifts) = model.merged(takes_shifts, warnings)?;
     let geometry = &merged.geometry;
     let mut head = json!({
         "metadata": {"version": 4.7, "type": "BufferGeometry", "generator": "meshlane"},
@@ -24,21 +32,26 @@ pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut
     {
         head["name"] = part.name.as_str().into();
     }
-    if !model.user_data.is_empty() {
-        head["userData"] = model.user_data.clone().into();
-    }
+    let mut user_data = model.user_data.clone();
     if let Some((name, _)) = PRIMITIVES.iter().find(|entry| entry.1 == geometry.primitive()) {
-        head["userData"][PRIMITIVE_KEY] = (*name).into();
+        user_data.insert(PRIMITIVE_KEY.into(), (*name).into());
     }
-    if let Some(described) = materials::describe(model, &merged, warnings) {
-        head["userData"][materials::KEY] = described;
-    }
+    let described = materials::describe(model, &merged, warnings);
     if geometry.is_instanced() {
         head["isInstancedBufferGeometry"] = true.into();
         head["instanceCount"] = geometry.instance_count().into();
     }
-    let mut writer = Writer { output, warnings, shared: Vec::new() };
-    writer.open(&head, "data")?;
+    let mut writer = Writer { output, warnings, shared: Vec::new(), shifts: &shifts };
+    if let Some(described) = described {
+        writer.open(&head, "userData")?;
+        writer.open(&user_data.into(), materials::KEY)?;
+        writer.list(["[", "]},\"data\":"], described, |writer, material| writer.text(&json!(material).to_string()))?;
+    } else {
+        if !user_data.is_empty() {
+            head["userData"] = user_data.into();
+        }
+        writer.open(&head, "data")?;
+    }
     writer.data(geometry)?;
     writer.text("}\n")
 }
@@ -49,6 +62,7 @@ struct Writer<'a> {
     warnings: &'a mut Warnings,
     /// An attribute of each interleaved buffer so far.
     shared: Vec<&'a Attribute>,
+    shifts: &'a Shifts,
 }
 
 fn array_type(format: Format) -> Option<&'static str> {
@@ -63,7 +77,8 @@ impl<'a> Writer<'a> {
     /// Writes an object but for its closing brace, and then one more key.
     fn open(&mut self, object: &Value, key: &str) -> Result<()> {
         let text = object.to_string();
-        self.text(&format!("{},\"{key}\":", &text[..text.len() - 1]))
+        let comma = if text == "{}" { "" } else { "," };
+        self.text(&format!("{}{comma}\"{key}\":", &text[..text.len() - 1]))
     }
 
     fn list<T>(
@@ -96,7 +111,7 @@ impl<'a> Writer<'a> {
     fn data(&mut self, geometry: &'a Geometry) -> Result<()> {
         self.list(["{\"attributes\":{", "}"], geometry.attributes().iter(), |writer, (name, attribute)| {
             writer.text(&format!("{}:", json!(name)))?;
-            writer.attribute(attribute, "")
+            writer.attribute(attribute, "", Some(writer.shifts).filter(|shifts| name == POSITION && !shifts.is_empty()))
         })?;
         if let Some(index) = geometry.index().map(|index| index.as_slice()) {
             let array_type = if matches!(index, IndexSlice::U16(_)) { "Uint16Array" } else { "Uint32Array" };
@@ -128,13 +143,13 @@ impl<'a> Writer<'a> {
         self.list([",\"morphAttributes\":{", "}"], names, |writer, name| {
             writer.text(&format!("{}:", json!(name)))?;
             let named = targets.iter().filter_map(|target| Some((target.attributes.get(name)?, &target.name)));
-            writer.list(["[", "]"], named, |writer, (attribute, name)| writer.attribute(attribute, name))
+            writer.list(["[", "]"], named, |writer, (attribute, name)| writer.attribute(attribute, name, None))
         })?;
         self.text(&format!(",\"morphTargetsRelative\":{}", geometry.morph_relative()))
     }
 
-    fn attribute(&mut self, attribute: &'a Attribute, name: &str) -> Result<()> {
-        let (format, size, view) = (attribute.format(), attribute.components(), attribute.view());
+    fn attribute(&mut self, attribute: &'a Attribute, name: &str, shifts: Option<&Shifts>) -> Result<()> {
+        let (format, size, view) = (attribute.format(), attribute.components(), attribute.try_view()?);
         let mut head = json!({"itemSize": size, "normalized": format.is_normalized()});
         if !name.is_empty() {
             head["name"] = name.into();
@@ -172,7 +187,9 @@ impl<'a> Writer<'a> {
         let (items, mut all_finite) = (view.stream().with_format(plain)?, true);
         self.numbers(attribute.len() * size, |text, at| match items.get_f64(at / size, at % size) {
             value if !format.is_float() => push_integer(text, value as i64),
-            value if value.is_finite() => push_float(text, value as f32),
+            value if value.is_finite() => {
+                push_shifted(text, shifts.map_or(0.0, |shifts| shifts.at(at / size)[at % size]), value as f32);
+            }
             _ => {
                 text.extend_from_slice(b"null");
                 all_finite = false;

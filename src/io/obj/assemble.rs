@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::Read;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::mtl::Library;
 use super::parse::{Contents, Elements, GroupStart, NONE, parse};
 use crate::Result;
-use crate::buffer::{Attribute, Indices};
+use crate::buffer::Indices;
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};
 use crate::io::references::References;
-use crate::model::arrays::{check_room, check_room_at, collected, planar, push, repeated, reserve};
+use crate::model::arrays::{check_room_at, collected, planar, push, repeated, reserve};
+use crate::model::far::{Offset, TOLERANCE};
 use crate::model::{Model, Part};
 use crate::scene::Color;
 use crate::warning::WarningKind;
@@ -20,7 +21,9 @@ use crate::warning::WarningKind;
 pub(in crate::io) fn read(input: impl Read, references: &mut References<'_>) -> Result<Model> {
     let mut contents = parse(input)?;
     let mut model = Model { warnings: std::mem::take(&mut contents.warnings), ..Model::default() };
-    let mut library = Library::read(&contents.libraries, references, &mut model)?;
+    model.origin = std::mem::take(&mut contents.origin);
+    let libraries = std::mem::take(&mut model.origin.libraries);
+    let mut library = Library::read(&libraries, references, &mut model)?;
     linearize(&mut contents.colors, &mut model);
 
     let mut objects = std::mem::take(&mut contents.objects);
@@ -30,15 +33,25 @@ pub(in crate::io) fn read(input: impl Read, references: &mut References<'_>) -> 
     }
     if !used.contains(&true) {
         // Vertices with nothing that names them are a point cloud.
-        objects[0].elements[0].positions = collected(0..used.len() as u32)?;
+        let points = &mut objects[0].elements[0];
+        points.positions = collected(0..used.len() as u32)?;
+        for (places, len) in [(&mut points.uvs, contents.uvs.len()), (&mut points.normals, contents.normals.len())] {
+            if len == used.len() {
+                *places = collected(0..len as u32)?;
+            } else {
+                model.warnings.count(WarningKind::Ignored, len, "ignored normals or texture coordinates of no vertex");
+            }
+        }
         used.fill(true);
     }
     let ends = collected(objects.iter().skip(1).map(|object| object.first_position).chain([used.len()]))?;
-    let (mut local, mut unrounded) = (repeated(NONE, used.len())?, Vec::new());
-    reserve(&mut model.nodes, objects.len())?;
+    let mut local = repeated(NONE, used.len())?;
+    let shared = offset_of(0..used.len() as u32, &contents)?;
     for (object, end) in objects.into_iter().zip(ends) {
         check_room_at(model.nodes.len())?;
-        reserve(&mut model.parts, object.elements.len())?;
+        // One offset keeps the objects' seams closed, but cannot serve sites that lie far apart.
+        let corners = object.elements.iter().flat_map(|elements| elements.positions.iter().copied());
+        let offset = if shared.error > TOLERANCE { offset_of(corners, &contents)? } else { shared };
         // A position that nothing names stays with the object that listed it.
         let mut unused = (object.first_position..end).filter(|&position| !used[position]).map(|at| at as u32);
         let mut parts = Vec::new();
@@ -49,16 +62,24 @@ pub(in crate::io) fn read(input: impl Read, references: &mut References<'_>) -> 
                 fill_normals(&mut elements, &object.smoothing, &sources, &mut contents)?;
             }
             let (runs, len) = (std::mem::take(&mut elements.runs), elements.positions.len());
-            let mut part = Part::new(&object.name, geometry(elements, &sources, &contents, &mut unrounded)?);
+            let mut part = Part::new(&object.name, geometry(elements, &sources, &contents, offset)?);
             part.geometry_mut().set_primitive(primitive);
-            check_room(runs.len(), 256)?;
-            add_groups(&mut part, &runs, len, |name| library.surface(name, &mut model));
+            add_groups(&mut part, &runs, len, |name| library.surface(name, &mut model))?;
             parts.push(part);
         }
-        model.add_root(&object.name, parts);
+        model.add_object(&object.name, parts, offset)?;
     }
-    contents.far.keep(unrounded, &mut model);
+    model.origin.libraries = libraries;
+    model.origin.library_surfaces = model.surfaces.len();
     Ok(model)
+}
+
+fn offset_of(positions: impl Iterator<Item = u32> + Clone, contents: &Contents) -> Result<Offset> {
+    if contents.remainders.is_empty() {
+        Ok(Offset::default())
+    } else {
+        Offset::of(positions.map(|at| contents.exact(at)))
+    }
 }
 
 fn linearize(colors: &mut [Option<[f32; 3]>], model: &mut Model) {
@@ -134,7 +155,7 @@ impl<K: Copy + Eq + Hash> Splitter<K> {
             }
             at = entry.next;
         }
-        self.overflow.try_reserve(1).map_err(|_| crate::buffer::arrays::exhausted())?;
+        self.overflow.try_reserve(1)?;
         let number = *self.overflow.entry((position, key)).or_insert(fresh);
         if number == fresh {
             push(&mut self.entries, Entry { position, key: Some(key), next: NONE })?;
@@ -161,7 +182,7 @@ fn fill_normals(
     let (mut changes, mut group) = (smoothing.iter().peekable(), 0);
     for (triangle, vertices) in corners.as_chunks::<3>().0.iter().enumerate() {
         group = changes.next_if(|change| change.0 == triangle * 3).map_or(group, |change| change.1);
-        let point = |vertex: u32| Vec3::from(contents.shape()[sources[vertex as usize] as usize]).as_dvec3();
+        let point = |vertex: u32| contents.exact(sources[vertex as usize]);
         let [a, b, c] = vertices.map(point);
         let area = (b - a).cross(c - a);
         for (slot, &vertex) in (triangle * 3..).zip(vertices) {
@@ -190,13 +211,7 @@ fn fill_normals(
     Ok(())
 }
 
-/// `unrounded` gains its positions less the first of the file, if they are far from the origin.
-fn geometry(
-    elements: Elements,
-    sources: &[u32],
-    contents: &Contents,
-    unrounded: &mut Vec<Attribute>,
-) -> Result<Geometry> {
+fn geometry(elements: Elements, sources: &[u32], contents: &Contents, offset: Offset) -> Result<Geometry> {
     let Elements { positions: mut index, uvs, normals, .. } = elements;
     let (has_uvs, has_normals) = (!uvs.is_empty(), !normals.is_empty());
     let mut splitter = Splitter::new(if has_uvs || has_normals { sources.len() } else { 0 })?;
@@ -212,10 +227,11 @@ fn geometry(
     let vertices = 0..entries.len().max(sources.len());
 
     let mut geometry = Geometry::new();
-    geometry.set_attribute(POSITION, planar(vertices.clone().map(|vertex| contents.positions[source(vertex)]))?);
-    if let Some(offsets) = contents.far.offsets() {
-        push(unrounded, planar(vertices.clone().map(|vertex| offsets[source(vertex)]))?)?;
-    }
+    let positions = match offset.point == DVec3::ZERO {
+        true => planar(vertices.clone().map(|vertex| contents.positions[source(vertex)]))?,
+        false => planar(vertices.clone().map(|vertex| offset.subtracted_from(contents.exact(source(vertex) as u32))))?,
+    };
+    geometry.set_attribute(POSITION, positions);
     if has_normals {
         let normals = places(1).map(|place| contents.normals.get(place).copied().unwrap_or_default());
         geometry.set_attribute(NORMAL, planar(normals)?);
@@ -234,19 +250,28 @@ fn geometry(
 }
 
 /// A group for each run. Runs share a place in the material list if they have one material, or none and one name.
-fn add_groups(part: &mut Part, runs: &[GroupStart], len: usize, mut material: impl FnMut(&str) -> usize) {
+fn add_groups(
+    part: &mut Part,
+    runs: &[GroupStart],
+    len: usize,
+    mut material: impl FnMut(&str) -> Result<usize>,
+) -> Result<()> {
     if runs.iter().all(|run| run.group.is_empty() && run.material.is_empty()) {
-        return;
+        return Ok(());
     }
+    part.geometry_mut().reserve_groups(runs.len())?;
+    reserve(&mut part.group_names, runs.len())?;
     let mut slots = HashMap::new();
     let ends = runs.iter().skip(1).map(|run| run.start).chain([len]);
     for (run, end) in runs.iter().zip(ends) {
         let key = if run.material.is_empty() { ("", &*run.group) } else { (&*run.material, "") };
-        let slot = *slots.entry(key).or_insert_with(|| {
-            part.surfaces.push((!run.material.is_empty()).then(|| material(&run.material)));
-            part.surfaces.len() as u32 - 1
-        });
-        part.geometry_mut().add_group(run.start, end - run.start, MaterialIndex(slot));
+        slots.try_reserve(1)?;
+        let slot = *slots.entry(key).or_insert(part.surfaces.len());
+        if slot == part.surfaces.len() {
+            push(&mut part.surfaces, (!run.material.is_empty()).then(|| material(&run.material)).transpose()?)?;
+        }
+        part.geometry_mut().add_group(run.start, end - run.start, MaterialIndex(slot as u32));
         part.group_names.push(if run.group.is_empty() { &run.material } else { &run.group }.clone());
     }
+    Ok(())
 }

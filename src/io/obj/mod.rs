@@ -4,11 +4,9 @@ mod assemble;
 mod map;
 mod mtl;
 mod parse;
-mod polygon;
 mod write;
 mod write_mtl;
 
 pub(super) use assemble::read;
 pub(super) use mtl::follow_references;
-pub(super) use polygon::Cutter;
 pub(super) use write::write;

@@ -9,7 +9,7 @@ use crate::io::looks::Looks;
 use crate::io::references::{DataFile, Folders, References, warn_of_unread};
 use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::model::Model;
-use crate::model::arrays::push;
+use crate::model::arrays::{check_room_at, push, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::model::picture::Channel;
@@ -32,6 +32,7 @@ pub(super) struct Library<'r, 'a> {
     looks: HashMap<usize, Looks>,
     /// Whether every library was read, so that an unknown name is news.
     complete: bool,
+    is_full: bool,
 }
 
 /// What a material's statements say that depends on its others, which may come later.
@@ -71,6 +72,7 @@ impl<'r, 'a> Library<'r, 'a> {
             packed: HashMap::new(),
             looks: HashMap::new(),
             complete: true,
+            is_full: false,
         };
         let mut seen = HashSet::new();
         let references: Vec<_> = lines.iter().filter(|&line| seen.insert(line)).take(MAX_LIBRARIES + 1).collect();
@@ -102,7 +104,7 @@ impl<'r, 'a> Library<'r, 'a> {
                 ErrorKind::Io | ErrorKind::Unsupported | ErrorKind::OutOfMemory => {
                     warn_of_unread(&mut model.warnings, format_args!("{}: line {number}", file.name), error)
                 }
-                _ if model.surfaces.len() > MAX_PARTS => Err(error),
+                _ if self.is_full => Err(error),
                 _ => {
                     model.warnings.add(WarningKind::Ignored, at_line(error, number).within(&file.name).to_string());
                     Ok(())
@@ -114,14 +116,24 @@ impl<'r, 'a> Library<'r, 'a> {
     }
 
     /// The surface of this name. One that no library defines is plain, and keeps the name.
-    pub fn surface(&mut self, name: &str, model: &mut Model) -> usize {
-        *self.surfaces.entry(name.to_owned()).or_insert_with(|| {
-            if self.complete {
-                model.warnings.add(WarningKind::Approximated, format!("the material {name:?} is not defined"));
-            }
-            model.surfaces.push(SurfaceMaterial::plain(name));
-            model.surfaces.len() - 1
-        })
+    pub fn surface(&mut self, name: &str, model: &mut Model) -> Result<usize> {
+        if let Some(&known) = self.surfaces.get(name) {
+            return Ok(known);
+        }
+        if self.complete {
+            model.warnings.add(WarningKind::Repaired, format!("the material {name:?} is not defined"));
+        }
+        self.add(SurfaceMaterial::plain(name), model)
+    }
+
+    fn add(&mut self, surface: SurfaceMaterial, model: &mut Model) -> Result<usize> {
+        let number = model.surfaces.len();
+        self.is_full = number == MAX_PARTS;
+        ensure!(!self.is_full, Limit, "there are more than {MAX_PARTS} materials");
+        self.surfaces.try_reserve(1)?;
+        self.surfaces.insert(surface.material.name.clone(), number);
+        push(&mut model.surfaces, surface)?;
+        check_room_at(number).map(|()| number)
     }
 
     fn statement(&mut self, mut words: Words<'_>, folders: &Folders, model: &mut Model) -> Result<()> {
@@ -132,10 +144,8 @@ impl<'r, 'a> Library<'r, 'a> {
         if keyword == b"newmtl" {
             self.finish_material(model);
             let name = words.required_name();
-            model.surfaces.push(SurfaceMaterial { is_from_mtl: true, ..SurfaceMaterial::plain(&name) });
-            ensure!(model.surfaces.len() <= MAX_PARTS, Limit, "there are more than {MAX_PARTS} materials");
-            self.current = Some(Draft { surface: model.surfaces.len() - 1, ..Draft::default() });
-            self.surfaces.insert(name, model.surfaces.len() - 1);
+            let surface = self.add(SurfaceMaterial { is_from_mtl: true, ..SurfaceMaterial::plain(&name) }, model)?;
+            self.current = Some(Draft { surface, ..Draft::default() });
             return Ok(());
         }
         if self.current.is_none() {
@@ -177,7 +187,9 @@ impl<'r, 'a> Library<'r, 'a> {
         let mut picture = Err(error!(Parse, "the map names no image"));
         for (attempt, name) in statement.names().into_iter().enumerate() {
             let found = self.references.picture_from(folders, unquoted(name), model);
-            if attempt == 0 || found.is_ok() {
+            if found.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory) {
+                return found.map(drop);
+            } else if attempt == 0 || found.is_ok() {
                 picture = found;
             }
             if picture.is_ok() {
@@ -189,7 +201,12 @@ impl<'r, 'a> Library<'r, 'a> {
             let unread = Statement { text: format!("{keyword} {text}"), picture: None, is_mapped: true, missing_from };
             keep(&mut model.surfaces[draft.surface], unread)?;
         }
-        let (picture, kind) = (picture?, keyword.to_ascii_lowercase());
+        let picture = picture?;
+        let kind = keyword.to_ascii_lowercase();
+        // For what the material's maps are packed into, when it is finished.
+        reserve(&mut model.pictures, 2)?;
+        self.packed.try_reserve(2)?;
+        self.looks.try_reserve(2)?;
         let is_normal_map = match &*kind {
             "norm" | "map_kn" => true,
             // Blender puts normal maps here, and older programs put heights.
@@ -219,18 +236,16 @@ impl<'r, 'a> Library<'r, 'a> {
     fn finish_material(&mut self, model: &mut Model) {
         let Some(draft) = self.current.take() else { return };
         let mut surface = std::mem::take(&mut model.surfaces[draft.surface]);
+        // Programs write a black Kd beside a map that is meant to stand alone.
+        if surface.color_map.is_some() && surface.material.color == Color::BLACK {
+            surface.material.color = Color::WHITE;
+        }
         if let Some(opacity) = draft.opacity_map {
             self.add_opacity(&mut surface, opacity, model);
         }
         let material = &mut surface.material;
         if surface.emissive_map.is_some() && material.emissive == Color::BLACK {
             material.emissive = Color::WHITE;
-        }
-        if surface.color_map.is_some() && material.color == Color::BLACK {
-            model.warnings.add(
-                WarningKind::Approximated,
-                format!("the material {:?} has a black Kd, which hides its texture", material.name),
-            );
         }
         if let (roughness @ Some(_), metallic) | (roughness, metallic @ Some(_)) =
             (draft.roughness.value(), draft.metallic.value())

@@ -3,17 +3,23 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::polygon::Cutter;
+use glam::DVec3;
+
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::io::polygon::Cutter;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
 use crate::model::arrays::{check_room_at, push, reserve};
 use crate::model::data::MAX_PARTS;
-use crate::model::far::FarPositions;
+use crate::model::far::Remainders;
+use crate::model::origin::Origin;
 use crate::warning::{WarningKind, Warnings};
 
 /// A corner that has no texture coordinate or no normal.
 pub(super) const NONE: u32 = u32::MAX;
+
+/// The first line of our own files.
+pub(super) const SIGNATURE: &[u8] = b"# meshlane";
 
 /// The places, from zero, of a corner's position, texture coordinate and normal.
 type Corner = [u32; 3];
@@ -49,13 +55,13 @@ pub(super) struct Object {
 #[derive(Default)]
 pub(super) struct Contents {
     pub positions: Vec<[f32; 3]>,
-    pub far: FarPositions,
+    pub remainders: Remainders,
     /// In sRGB. It stops at the last position that has one.
     pub colors: Vec<Option<[f32; 3]>>,
     pub uvs: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
     pub objects: Vec<Object>,
-    pub libraries: Vec<String>,
+    pub origin: Origin,
     pub warnings: Warnings,
 }
 
@@ -66,6 +72,7 @@ struct Parser {
     group: Arc<str>,
     material: Arc<str>,
     smoothing: u32,
+    first_smoothing: Option<u32>,
     /// Whether each kind of element has been added to since the group or the material changed.
     in_run: [bool; 3],
     runs: usize,
@@ -86,14 +93,18 @@ struct Repairs {
     short_vectors: usize,
     extra_numbers: usize,
     alphas: usize,
+    /// Third texture coordinates and weights of vertices, which no other format has.
+    further_numbers: usize,
+    polygons: usize,
     /// Corners that name a texture coordinate or a normal counted back from the end of an empty list.
     absent: usize,
 }
 
 impl Contents {
-    /// The positions with as much of their detail as there is, for finding directions.
-    pub fn shape(&self) -> &[[f32; 3]] {
-        self.far.offsets().unwrap_or(&self.positions)
+    /// A position with all the digits that matter.
+    #[inline]
+    pub fn exact(&self, position: u32) -> DVec3 {
+        self.remainders.exact(position as usize, self.positions[position as usize])
     }
 }
 
@@ -107,6 +118,7 @@ pub(super) fn parse(input: impl Read) -> Result<Contents> {
         if continued.is_none() && joined.is_empty() {
             return parser.statement(Words(line));
         }
+        reserve(&mut joined, line.len() + 1)?;
         joined.extend_from_slice(continued.unwrap_or(line));
         joined.push(b' ');
         ensure!(joined.len() <= MAX_LINE_BYTES, Limit, "continued lines pass the limit of {MAX_LINE_BYTES} bytes");
@@ -125,7 +137,7 @@ fn is_numeric(line: &[u8]) -> bool {
 impl Parser {
     fn statement(&mut self, mut words: Words<'_>) -> Result<()> {
         if words.at_end() {
-            return Ok(());
+            return if matches!(words.0, b"" | SIGNATURE) { Ok(()) } else { self.contents.origin.add_comment(words.0) };
         }
         let keyword = words.word();
         self.dispatch(keyword, words)
@@ -148,6 +160,9 @@ impl Parser {
     fn rare_statement(&mut self, keyword: &[u8], mut words: Words<'_>) -> Result<()> {
         // Files that were joined end to end have a byte order mark in the middle.
         let plain = keyword.strip_prefix("\u{feff}".as_bytes()).unwrap_or(keyword).to_ascii_lowercase();
+        if matches!(&plain[..], b"usemtl" | b"mtllib") && str::from_utf8(words.0).is_err() {
+            self.contents.origin.lacks("the encoding of its materials' names");
+        }
         match &plain[..] {
             [] | [b'#', ..] => {}
             _ if plain != keyword => return self.dispatch(&plain, words),
@@ -162,8 +177,11 @@ impl Parser {
             b"s" => {
                 let word = String::from_utf8_lossy(words.word()).to_ascii_lowercase();
                 self.smoothing = word.parse().unwrap_or(u32::from(!["", "off"].contains(&&*word)));
+                if self.smoothing != 0 && *self.first_smoothing.get_or_insert(self.smoothing) != self.smoothing {
+                    self.contents.origin.lacks("its smoothing groups");
+                }
             }
-            b"mtllib" => push(&mut self.contents.libraries, words.required_name())?,
+            b"mtllib" => push(&mut self.contents.origin.libraries, words.required_name())?,
             [b'v' | b'f', rest @ ..] if rest.iter().any(|byte| !byte.is_ascii_alphabetic()) => {
                 // Skipping a vertex would shift every number after it.
                 return Err(error!(Parse, "{} is no statement; is a space missing?", quoted(keyword)));
@@ -187,21 +205,27 @@ impl Parser {
             }
             *value = words.number()?;
         }
-        words.skip_numbers().map(|()| vector)
+        while !words.at_end() {
+            self.repairs.further_numbers += usize::from(words.number()? != 0.0);
+        }
+        Ok(vector)
     }
 
     fn position(&mut self, mut words: Words<'_>) -> Result<()> {
-        let (Contents { positions, colors, far, .. }, start) = (&mut self.contents, words);
-        push(positions, words.vector()?)?;
-        far.add(|| start.exact_vector())?;
+        let Contents { positions, colors, remainders, .. } = &mut self.contents;
+        let start = words;
+        let position = words.vector()?;
+        remainders.add(positions.len(), position, || start.exact_vector())?;
+        push(positions, position)?;
         let (mut more, mut count) = ([0.0; 4], 0);
         while !words.at_end() {
             more[count.min(3)] = words.number()?;
             count += 1;
         }
         match count {
+            0 => {}
             // A fourth number is a weight, which only curves use.
-            0 | 1 => {}
+            1 => self.repairs.further_numbers += usize::from(more[0] != 1.0),
             3 | 4 => {
                 reserve(colors, positions.len() - colors.len())?;
                 colors.resize(positions.len() - 1, None);
@@ -281,20 +305,22 @@ impl Parser {
         }
         self.open_run(size)?;
 
-        let (face, known) = (&self.face, self.contents.shape());
+        let face = &self.face;
+        let contents = &self.contents;
         let elements = &mut self.object.elements[size - 1];
         if count == size || size == 1 {
             return face.iter().try_for_each(|&corner| elements.add(corner));
         } else if size == 2 {
             return face.windows(2).flatten().try_for_each(|&corner| elements.add(corner));
         }
-        let triangles = if face.iter().all(|corner| (corner[0] as usize) < known.len()) {
-            self.cutter.cut(face.iter().map(|corner| known[corner[0] as usize]))?
+        self.repairs.polygons += 1;
+        let triangles = if face.iter().all(|corner| (corner[0] as usize) < contents.positions.len()) {
+            self.cutter.cut(face.iter().map(|corner| contents.exact(corner[0])))?
         } else {
             self.contents
                 .warnings
                 .add(WarningKind::Approximated, "a face comes before its vertices, so it was taken to be convex");
-            self.cutter.fan(count)
+            self.cutter.fan(count)?
         };
         triangles.iter().try_for_each(|&corner| elements.add(face[corner as usize]))
     }
@@ -327,9 +353,15 @@ impl Parser {
             return Err(error!(Parse, "this is not an OBJ file: it has no vertex, and line {line} starts with {word}"));
         }
         if self.contents.objects.is_empty() || self.in_use() {
-            self.contents.objects.push(self.object);
+            push(&mut self.contents.objects, self.object)?;
         }
-        let Repairs { short_elements, zeros, short_vectors, extra_numbers, alphas, mut absent } = self.repairs;
+        let Repairs { short_elements, zeros, short_vectors, extra_numbers, alphas, mut absent, .. } = self.repairs;
+        if self.repairs.polygons > 0 {
+            self.contents.origin.lacks("its faces of more than three corners, which would become triangles");
+        }
+        if self.repairs.further_numbers > 0 {
+            self.contents.origin.lacks("its third texture coordinates or its vertices' weights");
+        }
         for elements in self.contents.objects.iter_mut().flat_map(|object| &mut object.elements) {
             for (places, _) in
                 [(&mut elements.uvs, lens[1]), (&mut elements.normals, lens[2])].into_iter().filter(|list| list.1 == 0)

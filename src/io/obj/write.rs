@@ -3,66 +3,80 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, DVec3, Vec2};
 
+use super::parse::SIGNATURE;
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
 use crate::io::output::Output;
-use crate::io::text::{one_line, push_floats, push_integer};
-use crate::model::Model;
-use crate::model::arrays::Budget;
-use crate::model::flatten::{STREAMED, warn_of_all_but};
+use crate::io::text::{Words, one_line, push_floats, push_integer, push_position};
+use crate::model::arrays::{Budget, check_room_at, collected, push, try_collected};
+use crate::model::flatten::{Placement, STREAMED, warn_of_all_but};
 use crate::model::material::{SurfaceMaterial, rounded_srgb};
-use crate::model::part::{MaterialRun, corners_per_element, runs};
+use crate::model::part::{MaterialRun, as_list, corners_per_element, try_runs};
+use crate::model::{FileFormat, Model};
 use crate::warning::Warnings;
 
 pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mut Warnings) -> Result<()> {
+    let placed = model.start_flattening("OBJ", warnings)?;
+    model.check_readable()?;
+    let is_rewrite = output.is_in_place() && model.format == Some(FileFormat::Obj);
     // OBJ cannot unset a material, so parts without one use a plain one, which comes last.
     let plain = SurfaceMaterial::plain("default");
-    let surfaces: Vec<_> = model.surfaces.iter().chain([&plain]).collect();
-    let names = distinct_names(&surfaces);
-    model.start_flattening("OBJ", warnings)?;
-    model.check_readable()?;
-    let placed: Vec<_> = model.placements().collect();
-    let used = placed.iter().flat_map(|at| runs(&at.part.geometry).into_iter().map(|run| at.part.surface_of(&run)));
-    let uses_plain = used.skip_while(Option::is_none).any(|surface| surface.is_none());
-    let count = model.surfaces.len() + usize::from(uses_plain);
+    let surfaces = collected(model.surfaces.iter().chain(needs_plain(&placed)?.then_some(&plain)))?;
+    // A file that is written over itself keeps its libraries as they are, with all that we do not understand of them.
+    let kept = if is_rewrite { model.origin.library_surfaces } else { 0 };
+    let names = distinct_names(&surfaces, kept)?;
     let Output { bytes: output, side_files } = output;
-    let beside = side_files.as_mut().filter(|_| count > 0);
-    let library =
-        beside.map(|beside| write_library(model, &surfaces[..count], &names, beside, warnings)).transpose()?;
-    writeln!(output, "# meshlane")?;
-    match &library {
-        _ if model.surfaces.is_empty() => {}
-        Some(library) => writeln!(output, "mtllib {library}")?,
-        None => warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL"),
-    }
-    // After ours, so that the real materials take the place of the plain ones once the file is back.
-    for (folder, name) in &model.missing_libraries {
-        if side_files.as_ref().is_some_and(|beside| beside.folder() == *folder) && library.as_ref() != Some(name) {
-            writeln!(output, "mtllib {}", one_line(name))?;
+    output.write_all(SIGNATURE)?;
+    writeln!(output)?;
+    let library = match side_files {
+        _ if surfaces.len() == kept => None,
+        Some(beside) => Some(write_library(model, &surfaces[kept..], &names[kept..], beside, warnings)?),
+        None => {
+            warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL");
+            None
         }
+    };
+    library.iter().try_for_each(|name| writeln!(output, "mtllib {name}"))?;
+    if is_rewrite {
+        model.origin.libraries.iter().try_for_each(|line| writeln!(output, "mtllib {line}"))?;
+        output.write_all(&model.origin.comments)?;
+    } else if let Some(beside) = side_files {
+        // After ours, so that the real materials take the place of the plain ones once the file is back.
+        let missing = model
+            .missing_libraries
+            .iter()
+            .filter(|(folder, name)| beside.folder() == *folder && library.as_ref() != Some(name));
+        missing.into_iter().try_for_each(|(_, name)| writeln!(output, "mtllib {}", one_line(name)))?;
     }
 
+    let is_own = |name: &str| {
+        is_rewrite && !name.contains(char::is_control) && Words(name.as_bytes()).name_before_comment() == name
+    };
+    let one_line = |name: &str| if is_own(name) { name.to_owned() } else { one_line(name) };
+    let is_far = model.is_far(&placed);
     let mut written = [0; 3];
     let mut current = None;
     let mut budget = Budget::new(0, 0).times(STREAMED);
     for (number, placement) in placed.iter().enumerate() {
-        let (part, geometry) = (placement.part, placement.in_world()?);
+        let part = placement.part;
+        let shift = placement.shift(is_far);
+        let geometry = placement.in_world(shift)?;
         match one_line(placement.name()) {
             name if !name.is_empty() => writeln!(output, "o {name}")?,
             _ if placed.len() > 1 => writeln!(output, "o object_{number}")?,
             _ => {}
         }
-        let runs = runs(&geometry);
+        let runs = try_runs(&geometry)?;
         let coordinates = |run: &MaterialRun| {
             let (set, matrix) = baked_coordinates(part.surface_of(run).map_or(&plain, |surface| surfaces[surface]));
             (if set == 0 { UV.to_owned() } else { format!("{UV}{set}") }, matrix)
         };
         let mut lists = Lists { geometry: &geometry, written: &mut written, output };
-        let position = lists.positions(warnings)?;
+        let position = lists.positions(shift, warnings)?;
         let (mut uv_lists, mut kept) = (HashMap::new(), [POSITION, NORMAL, COLOR].map(String::from).to_vec());
         let mut firsts = Vec::new();
         for (name, matrix) in
@@ -72,10 +86,13 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
             if !uv_lists.contains_key(&key) {
                 // Each is a copy of all the part's coordinates.
                 budget.spend(geometry.vertex_count() * usize::from(!uv_lists.is_empty()), 8)?;
+                uv_lists.try_reserve(1)?;
                 uv_lists.insert(key.clone(), lists.uvs(&name, matrix)?);
-                kept.push(name);
+                if !kept.contains(&name) {
+                    kept.push(name);
+                }
             }
-            firsts.push(uv_lists[&key]);
+            push(&mut firsts, uv_lists[&key])?;
         }
         let normal = lists.normals()?;
         warn_of_all_but(&geometry, &kept.iter().map(String::as_str).collect::<Vec<_>>(), "OBJ", warnings);
@@ -102,19 +119,35 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
     Ok(())
 }
 
-fn distinct_names(surfaces: &[&SurfaceMaterial]) -> Vec<String> {
+/// Whether something without a material comes after something with one.
+fn needs_plain(placed: &[Placement<'_>]) -> Result<bool> {
+    let mut has_material = false;
+    for Placement { part, .. } in placed {
+        for run in try_runs(&*as_list(&part.geometry)?)? {
+            if has_material && part.surface_of(&run).is_none() {
+                return Ok(true);
+            }
+            has_material = part.surface_of(&run).is_some();
+        }
+    }
+    Ok(false)
+}
+
+/// The first `kept` have their names in libraries that stay.
+fn distinct_names(surfaces: &[&SurfaceMaterial], kept: usize) -> Result<Vec<String>> {
     let mut taken = HashSet::new();
-    let names = surfaces.iter().enumerate().map(|(number, surface)| {
-        let mut name = one_line(&surface.material.name);
-        if name.is_empty() {
+    taken.try_reserve(surfaces.len())?;
+    try_collected(surfaces.iter().enumerate().map(|(number, surface)| {
+        check_room_at(number)?;
+        let mut name = if number < kept { surface.material.name.clone() } else { one_line(&surface.material.name) };
+        if name.is_empty() && number >= kept {
             name = format!("material_{number}");
         }
-        while !taken.insert(name.clone()) {
+        while !taken.insert(name.clone()) && number >= kept {
             name = format!("{name}_{number}");
         }
-        name
-    });
-    names.collect()
+        Ok(name)
+    }))
 }
 
 /// Writes a geometry's lists. Each method returns the number of the first item, if the geometry has that attribute.
@@ -130,14 +163,14 @@ impl<'a> Lists<'a> {
         self.geometry.attribute(name).filter(|attribute| !attribute.is_instanced())
     }
 
-    fn positions(&mut self, warnings: &mut Warnings) -> Result<Option<usize>> {
+    fn positions(&mut self, shift: DVec3, warnings: &mut Warnings) -> Result<Option<usize>> {
         let colors = self.per_vertex(COLOR).map(Attribute::view);
         let colors = colors.as_ref().map(|colors| colors.stream());
         if colors.is_some_and(|colors| colors.components() > 3) {
             warnings.dropped("the alpha of vertex colours", "OBJ");
         }
         self.list(POSITION, 0, |line, position, item| {
-            push_floats(line, &position);
+            push_position(line, shift, position);
             if let Some(colors) = colors {
                 push_floats(line, &rounded_srgb(colors.item::<3>(item).into()));
             }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::io::output::SideFiles;
 use crate::io::text::{one_line, push_floats};
 use crate::model::Model;
-use crate::model::arrays::{Budget, collected};
+use crate::model::arrays::{Budget, collected, reserve};
 use crate::model::images::{encode_png, image_extension};
 use crate::model::material::{Map, SurfaceMaterial, rounded_srgb};
 use crate::model::picture::{Channel, decoding_budget};
@@ -53,6 +53,10 @@ pub(super) fn write_library(
 impl Library<'_, '_> {
     fn material(&mut self, surface: &SurfaceMaterial, name: &str) -> Result<()> {
         surface.warn_of_renderer_settings("MTL", self.warnings);
+        // Room for all that follows, with the names of its images.
+        let statements = surface.statements.iter().map(|statement| statement.text.len() + 1024);
+        reserve(&mut self.text, name.len() + statements.sum::<usize>() + 8192)?;
+        self.files.try_reserve(surface.statements.len() + 6)?;
         let material = &surface.material;
         writeln!(self.text, "newmtl {name}")?;
         for (keyword, color) in [("Kd", material.color), ("Ks", material.specular), ("Ke", material.emissive)] {

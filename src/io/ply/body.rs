@@ -17,6 +17,8 @@ pub(super) struct Body<'a> {
     line: usize,
     /// How many lines had more numbers than the header gives them.
     pub long_lines: usize,
+    /// Whether an item may start where the last one ended. Otherwise each starts a line, and the rest of one is ignored.
+    ignores_lines: bool,
 }
 
 /// The numbers of one item of an element.
@@ -39,22 +41,29 @@ impl Row {
     }
 }
 
-fn size_of(kind: Type) -> usize {
-    kind.map_or(8, Format::size)
-}
-
 impl<'a> Body<'a> {
-    pub fn new(header: &Header, bytes: &'a [u8]) -> Self {
-        Self { encoding: header.encoding, rest: bytes, words: Words(&[]), line: header.lines, long_lines: 0 }
+    pub fn new(header: &Header, bytes: &'a [u8], ignores_lines: bool) -> Self {
+        Self {
+            encoding: header.encoding,
+            rest: bytes,
+            words: Words(&[]),
+            line: header.lines,
+            long_lines: 0,
+            ignores_lines,
+        }
     }
 
     /// Refuses an element that the rest of the file cannot hold, before any memory is taken for it.
     pub fn check_room(&self, element: &Element) -> Result<()> {
         let sizes = element.properties.iter().map(|property| match self.encoding {
             Encoding::Text => 2,
-            _ => size_of(property.length.unwrap_or(property.kind)),
+            _ => property.length.unwrap_or(property.kind).size(),
         });
-        let (name, count, left) = (&element.name, element.count, self.rest.len());
+        let (name, count, left) = (
+            &element.name,
+            element.count,
+            self.rest.len() + self.words.0.len() + usize::from(!self.words.0.is_empty()),
+        );
         let fits = sizes.sum::<usize>().saturating_mul(count) <= left + usize::from(self.encoding == Encoding::Text);
         ensure!(fits, Parse, "the file is cut short: it promises {count} of {name:?}, but has {left} bytes for them");
         Ok(())
@@ -62,7 +71,7 @@ impl<'a> Body<'a> {
 
     /// The bytes after the last element, unless they are blank.
     pub fn excess(&self) -> usize {
-        if Words(self.rest).at_end() { 0 } else { self.rest.len() }
+        [self.words.0, self.rest].into_iter().filter(|rest| !Words(rest).at_end()).map(<[u8]>::len).sum()
     }
 
     /// Calls `visit` with each item of the next element, and its number.
@@ -78,7 +87,9 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    fn read(&mut self, element: &Element, row: &mut Row) -> Result<()> {
+    /// In text, goes on to a line that has a word left.
+    #[inline]
+    fn find_word(&mut self) -> Result<()> {
         while self.encoding == Encoding::Text && self.words.at_end() {
             ensure!(!self.rest.is_empty(), Parse, "the file is cut short");
             (self.words, self.line) = (Words(next_line(&mut self.rest)), self.line + 1);
@@ -86,6 +97,12 @@ impl<'a> Body<'a> {
                 self.words = Words(&[]);
             }
         }
+        Ok(())
+    }
+
+    fn read(&mut self, element: &Element, row: &mut Row) -> Result<()> {
+        self.find_word()?;
+        let first_line = self.line;
         row.values.clear();
         row.places.clear();
         for property in &element.properties {
@@ -96,13 +113,17 @@ impl<'a> Body<'a> {
             }
             row.places.push(start..row.values.len());
         }
-        self.long_lines += usize::from(!std::mem::replace(&mut self.words, Words(&[])).at_end());
+        if !self.ignores_lines && !std::mem::replace(&mut self.words, Words(&[])).at_end() {
+            self.long_lines += 1;
+            ensure!(self.line == first_line, Parse, "line {first_line} ends where a number should be");
+        }
         Ok(())
     }
 
     #[inline]
     fn number(&mut self, kind: Type) -> Result<f64> {
         if self.encoding == Encoding::Text {
+            self.find_word()?;
             let mut after = self.words;
             return match fast_float2::parse(after.word()) {
                 Ok(value) => {
@@ -113,14 +134,16 @@ impl<'a> Body<'a> {
             };
         }
         Ok(match kind {
-            Some(Format::F32) => f32::from_le_bytes(self.bytes()?).into(),
-            Some(Format::I32) => i32::from_le_bytes(self.bytes()?).into(),
-            Some(Format::U32) => u32::from_le_bytes(self.bytes()?).into(),
-            Some(Format::I16) => i16::from_le_bytes(self.bytes()?).into(),
-            Some(Format::U16) => u16::from_le_bytes(self.bytes()?).into(),
-            Some(Format::I8) => i8::from_le_bytes(self.bytes()?).into(),
-            Some(_) => u8::from_le_bytes(self.bytes()?).into(),
-            None => f64::from_le_bytes(self.bytes()?),
+            Type::Narrow(Format::F32) => f32::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(Format::I32) => i32::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(Format::U32) => u32::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(Format::I16) => i16::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(Format::U16) => u16::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(Format::I8) => i8::from_le_bytes(self.bytes()?).into(),
+            Type::Narrow(_) => u8::from_le_bytes(self.bytes()?).into(),
+            Type::F64 => f64::from_le_bytes(self.bytes()?),
+            Type::I64 => i64::from_le_bytes(self.bytes()?) as f64,
+            Type::U64 => u64::from_le_bytes(self.bytes()?) as f64,
         })
     }
 

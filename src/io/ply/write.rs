@@ -1,13 +1,14 @@
 //! Writing a model's whole scene as binary PLY.
 
-use std::io::Write;
-
-use super::{PROPERTIES, TYPES};
+use super::header::{MAX_PROPERTIES, PROPERTIES, TYPES, Type};
 use crate::Result;
 use crate::buffer::{Attribute, Format};
-use crate::geometry::{COLOR, Geometry, Primitive};
-use crate::model::Model;
-use crate::model::flatten::{as_list, warn_of_all_but};
+use crate::geometry::{COLOR, Geometry, POSITION, Primitive};
+use crate::io::output::Output;
+use crate::model::far::shifted_back;
+use crate::model::flatten::warn_of_all_but;
+use crate::model::part::as_list;
+use crate::model::{FileFormat, Model};
 use crate::scene::Color;
 use crate::warning::Warnings;
 
@@ -31,18 +32,25 @@ fn fields(geometry: &Geometry) -> Vec<Field<'_>> {
     };
     let own = geometry.attributes().iter().filter_map(|(name, attribute)| {
         let is_word = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_graphic());
-        let format = Some(attribute.format()).filter(|&format| TYPES.iter().any(|entry| entry.2 == Some(format)));
+        let format =
+            Some(attribute.format()).filter(|&format| TYPES.iter().any(|entry| entry.2 == Type::Narrow(format)));
         let field = Field { name, attribute, properties: vec![name], format: format.unwrap_or(Format::F32) };
         (is_word && !is_taken(name) && attribute.components() == 1 && !attribute.is_instanced()).then_some(field)
     });
-    known.chain(own.take(200)).collect()
+    let fits = |count: &mut usize, field: &Field<'_>| {
+        *count += field.properties.len();
+        *count <= MAX_PROPERTIES
+    };
+    known.chain(own).scan(0, |count, field| fits(count, &field).then_some(field)).collect()
 }
 
-pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
-    let mut geometry = as_list(&model.merged(warnings)?.geometry)?;
-    if geometry.primitive() == Primitive::Points && geometry.index().is_some() {
-        geometry = geometry.to_non_indexed()?.into();
-    }
+pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mut Warnings) -> Result<()> {
+    let (merged, shifts) = model.merged(true, warnings)?;
+    let geometry = as_list(&merged.geometry)?;
+    // Points have no index in PLY.
+    let points = geometry.index().filter(|_| geometry.primitive() == Primitive::Points).map(|index| index.as_slice());
+    let count = points.map_or(geometry.vertex_count(), |points| points.len());
+    let is_double = |name: &str| name == POSITION && !shifts.is_empty();
     let fields = fields(&geometry);
     warn_of_all_but(&geometry, &fields.iter().map(|field| field.name).collect::<Vec<_>>(), "PLY", warnings);
     if !model.surfaces.is_empty() {
@@ -50,9 +58,16 @@ pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut
     } else if geometry.groups().len() > 1 {
         warnings.dropped("the division into objects and groups", "PLY");
     }
-    writeln!(output, "ply\nformat binary_little_endian 1.0\nelement vertex {}", geometry.vertex_count())?;
+    let is_rewrite = output.is_in_place() && model.format == Some(FileFormat::Ply);
+    let output = &mut *output.bytes;
+    writeln!(output, "ply\nformat binary_little_endian 1.0")?;
+    if is_rewrite {
+        output.write_all(&model.origin.comments)?;
+    }
+    writeln!(output, "element vertex {count}")?;
     for field in &fields {
-        let kind = TYPES.iter().find(|entry| entry.2 == Some(field.format)).map_or("", |entry| entry.0);
+        let kind = if is_double(field.name) { Type::F64 } else { Type::Narrow(field.format) };
+        let kind = TYPES.iter().find(|entry| entry.2 == kind).map_or("", |entry| entry.0);
         field.properties.iter().try_for_each(|name| writeln!(output, "property {kind} {name}"))?;
     }
     match geometry.primitive() {
@@ -66,9 +81,14 @@ pub(in crate::io) fn write(model: &Model, output: &mut dyn Write, warnings: &mut
 
     let (views, mut record): (Vec<_>, _) = (fields.iter().map(|field| field.attribute.view()).collect(), Vec::new());
     let streams: Vec<_> = views.iter().map(|view| view.stream()).collect();
-    for vertex in 0..geometry.vertex_count() {
+    for vertex in (0..count).map(|slot| points.map_or(slot, |points| points.at(slot) as usize)) {
         record.clear();
         for (&Field { name, format, .. }, items) in fields.iter().zip(&streams) {
+            if is_double(name) {
+                let exact = [0, 1, 2].map(|axis| shifted_back(shifts.at(vertex)[axis], items.get(vertex, axis)));
+                record.extend_from_slice(exact.map(f64::to_le_bytes).as_flattened());
+                continue;
+            }
             let srgb = (name == COLOR).then(|| items.item(vertex)).map(|[r, g, b]| Color::linear(r, g, b).to_srgb());
             for component in 0..items.components() {
                 let bits = match srgb {

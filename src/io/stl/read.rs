@@ -2,18 +2,18 @@
 
 use std::io::Read;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{FACET_BYTES, HEADER_BYTES};
 use crate::Result;
 use crate::buffer::{Attribute, Format};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
-use crate::io::obj::Cutter;
+use crate::io::polygon::Cutter;
 use crate::io::text::{Words, decode_text, for_each_line, quoted};
-use crate::model::arrays::{planar, push, repeated};
+use crate::model::arrays::{check_room_at, planar, push, repeated, reserve};
 use crate::model::data::MAX_PARTS;
-use crate::model::far::FarPositions;
+use crate::model::far::{Offset, Remainders};
 use crate::model::{FileFormat, Model, Part};
 use crate::warning::WarningKind;
 
@@ -26,10 +26,9 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
     // Binary headers often start with "solid" too, so the size and the bytes after the header decide.
     let is_text = needed != Some(len) && len > 0 && !decode_text(&head)?.contains('\0');
     let mut model = Model::default();
-    let mut far = FarPositions::default();
-    let part = if is_text {
+    let (part, offset) = if is_text {
         model.format = Some(FileFormat::TextStl);
-        read_text(head.chain(input), &mut far, &mut model)?
+        read_text(head.chain(input), &mut model)?
     } else {
         let (Some(count), Some(needed)) = (count, needed) else {
             return Err(error!(Parse, "the file has {len} bytes, but the header of a binary STL takes {HEADER_BYTES}"));
@@ -39,7 +38,7 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
             ((len - HEADER_BYTES as u64) / FACET_BYTES as u64, (len - HEADER_BYTES as u64) % FACET_BYTES as u64);
         let (count, needed) = if count == 0 && held > 0 && rest == 0 {
             model.warnings.count(
-                WarningKind::Approximated,
+                WarningKind::Repaired,
                 held as usize,
                 "read facets that the header's count of 0 leaves out",
             );
@@ -56,11 +55,10 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
             model.warnings.add(WarningKind::Ignored, format!("ignored {} bytes after the last triangle", len - needed));
         }
         model.format = Some(FileFormat::Stl);
-        read_binary(head[HEADER_BYTES..].chain(input), count as usize, &mut model)?
+        model.origin.comments = head[..HEADER_BYTES - 4].to_vec();
+        (read_binary(head[HEADER_BYTES..].chain(input), count as usize, &mut model)?, Offset::default())
     };
-    model.add_root(&part.name.clone(), vec![part]);
-    let unrounded = far.offsets().map(|offsets| planar(offsets.iter().copied())).transpose()?;
-    far.keep(Vec::from_iter(unrounded), &mut model);
+    model.add_object(&part.name.clone(), vec![part], offset)?;
     Ok(model)
 }
 
@@ -90,13 +88,14 @@ fn read_binary(mut input: impl Read, count: usize, model: &mut Model) -> Result<
 #[derive(Default)]
 struct TextParser {
     positions: Vec<[f32; 3]>,
-    far: FarPositions,
+    remainders: Remainders,
     /// Each solid's name and first vertex.
     solids: Vec<(String, usize)>,
     /// The corners of the facet that is open, rounded and exact.
-    corners: Vec<([f32; 3], Option<DVec3>)>,
+    corners: Vec<([f32; 3], DVec3)>,
     in_facet: bool,
     closed: bool,
+    has_colors: bool,
     cutter: Cutter,
     odd_keywords: usize,
     polygons: usize,
@@ -121,8 +120,10 @@ impl TextParser {
             }
             if is("vertex") {
                 ensure!(self.in_facet, Parse, "a vertex is outside any facet");
-                let exact = if self.far.are_near { None } else { words.exact_vector() };
-                push(&mut self.corners, (words.vector()?, exact))?;
+                let start = words;
+                let rounded = words.vector()?;
+                let exact = self.remainders.matters(rounded).then(|| start.exact_vector()).flatten();
+                push(&mut self.corners, (rounded, exact.unwrap_or(Vec3::from(rounded).as_dvec3())))?;
             } else if is("facet") {
                 self.close_unended_facet()?;
                 (self.in_facet, self.closed) = (true, false);
@@ -140,12 +141,14 @@ impl TextParser {
             } else if is("solid") {
                 self.close_unended_facet()?;
                 ensure!(self.solids.len() < MAX_PARTS, Limit, "there are more than {MAX_PARTS} solids");
+                check_room_at(self.solids.len())?;
                 self.closed = false;
                 return push(&mut self.solids, (words.name(), self.positions.len()));
             } else if ends("solid") {
                 self.closed = true;
                 return self.close_unended_facet();
             } else if is("color") {
+                self.has_colors = true;
                 return Ok(());
             } else if is("outerloop") {
                 self.odd_keywords += 1;
@@ -169,20 +172,20 @@ impl TextParser {
             _ if !std::mem::take(&mut self.in_facet) => return Ok(()),
             0..3 => &[][..],
             3 => &[0, 1, 2],
-            _ => self.cutter.cut(self.corners.iter().map(|corner| corner.0))?,
+            _ => self.cutter.cut(self.corners.iter().map(|corner| corner.1))?,
         };
         self.short_facets += usize::from(triangles.is_empty());
         self.polygons += usize::from(triangles.len() > 3);
         for (rounded, exact) in triangles.iter().map(|&corner| self.corners[corner as usize]) {
+            self.remainders.add(self.positions.len(), rounded, || Some(exact))?;
             push(&mut self.positions, rounded)?;
-            self.far.add(|| exact)?;
         }
         self.corners.clear();
         Ok(())
     }
 }
 
-fn read_text(input: impl Read, far: &mut FarPositions, model: &mut Model) -> Result<Part> {
+fn read_text(input: impl Read, model: &mut Model) -> Result<(Part, Offset)> {
     let mut parser = TextParser::default();
     for_each_line(input, |line, _| parser.line(Words(line)))?;
     ensure!(!parser.in_facet, Parse, "a facet is cut short, before its \"endfacet\"");
@@ -198,24 +201,33 @@ fn read_text(input: impl Read, far: &mut FarPositions, model: &mut Model) -> Res
     );
     model.warnings.count(WarningKind::Ignored, parser.short_facets, "skipped facets with fewer than three vertices");
     model.warnings.count(WarningKind::Ignored, parser.stray_lines, "skipped lines between facets that are not STL");
-    let TextParser { positions, mut solids, closed, .. } = parser;
-    *far = parser.far;
+    if parser.polygons > 0 {
+        model.origin.lacks("its facets of more than three vertices, which would become triangles");
+    }
+    if parser.has_colors {
+        model.source_only.push("the solids' colours".into());
+    }
+    let TextParser { positions, remainders, mut solids, closed, .. } = parser;
     ensure!(closed || !positions.is_empty(), Parse, "the file ends before any facet or \"endsolid\"");
     if !closed {
-        model
-            .warnings
-            .add(WarningKind::Approximated, "the file has no \"endsolid\" line, so it may have been cut short");
+        model.warnings.add(WarningKind::Repaired, "the file has no \"endsolid\" line, so it may have been cut short");
     }
     if solids.first().is_none_or(|first| first.1 > 0) {
+        reserve(&mut solids, 1)?;
         solids.insert(0, (String::new(), 0));
     }
     let mut part = Part::new(if let [(name, _)] = &solids[..] { name } else { "" }, Geometry::new());
+    part.geometry_mut().reserve_groups(solids.len())?;
+    reserve(&mut part.group_names, solids.len())?;
     let ends = solids.iter().skip(1).map(|solid| solid.1).chain([positions.len()]);
     for ((name, start), end) in solids.iter().zip(ends).filter(|((_, start), end)| start < end) {
+        check_room_at(part.group_names.len())?;
         let material = MaterialIndex(part.group_names.len() as u32);
         part.geometry_mut().add_group(*start, end - start, material);
         part.group_names.push(name.as_str().into());
     }
-    part.geometry_mut().set_attribute(POSITION, planar(positions.into_iter())?);
-    Ok(part)
+    let mut positions = planar(positions.into_iter())?;
+    let offset = remainders.recentre(&mut positions)?;
+    part.geometry_mut().set_attribute(POSITION, positions);
+    Ok((part, offset))
 }

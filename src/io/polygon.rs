@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use earcut::Earcut;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use crate::Result;
 use crate::buffer::arrays::{extend, reserve};
@@ -14,7 +14,7 @@ const MAX_CONCAVE_CORNERS: usize = 4096;
 
 /// Keeps its arrays from one face to the next.
 #[derive(Default)]
-pub(in crate::io) struct Cutter {
+pub(super) struct Cutter {
     points: Vec<DVec3>,
     triangles: Vec<u32>,
     earcut: Earcut<f64>,
@@ -22,16 +22,17 @@ pub(in crate::io) struct Cutter {
 
 impl Cutter {
     /// Triangles around the first of `count` corners.
-    pub fn fan(&mut self, count: usize) -> &[u32] {
+    pub fn fan(&mut self, count: usize) -> Result<&[u32]> {
         self.triangles.clear();
+        reserve(&mut self.triangles, 3 * count)?;
         self.triangles.extend((2..count as u32).flat_map(|corner| [0, corner - 1, corner]));
-        &self.triangles
+        Ok(&self.triangles)
     }
 
     /// The `n - 2` triangles that cover a face of four or more corners, as numbers of its corners, wound as it is.
-    pub fn cut(&mut self, corners: impl Iterator<Item = [f32; 3]>) -> Result<&[u32]> {
+    pub fn cut(&mut self, corners: impl Iterator<Item = DVec3>) -> Result<&[u32]> {
         self.points.clear();
-        extend(&mut self.points, corners.map(|corner| Vec3::from(corner).as_dvec3()))?;
+        extend(&mut self.points, corners)?;
         self.triangles.clear();
         reserve(&mut self.triangles, 3 * self.points.len())?;
         let points = &self.points;
@@ -39,7 +40,7 @@ impl Cutter {
         let fan = || (2..points.len()).map(|corner| area([0, corner - 1, corner]));
         let normal: DVec3 = fan().sum();
         let Some(normal) = normal.try_normalize().filter(|_| fan().any(|area| area.dot(normal) <= 0.0)) else {
-            return Ok(self.fan(self.points.len()));
+            return self.fan(self.points.len());
         };
         if points.len() == 4 {
             return Ok(&[0, 1, 3, 1, 2, 3]);
