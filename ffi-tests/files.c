@@ -5,9 +5,11 @@ static const char OBJ[] = "mtllib paint.mtl\no roof\nv 0 0 0\nv 2 0 0\nv 2 3 0\n
                           "g tiles\nusemtl red\nf 1/1 2/1 3/1 4/1\n";
 static const char MTL[] = "newmtl red\nKd 1 0 0\nd 0.5\nmap_Kd tile.tga\n";
 
-static void save(const char *path, const char *text) {
+static const unsigned char TGA[] = {0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 40, 60, 200};
+
+static void save(const char *path, const void *bytes, size_t size) {
     FILE *file = fopen(path, "wb");
-    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
 
 static void check_roof(meshlane_context *context, const meshlane_model *model) {
@@ -31,7 +33,8 @@ static void names_and_materials(meshlane_context *context, const meshlane_model 
     meshlane_model_material material = {.struct_size = sizeof material};
     CHECK_OK(context, meshlane_model_get_material(context, model, 0, 0, &material));
     CHECK(material.color[0] == 1 && material.color[1] == 0 && material.color[3] == 0.5f);
-    CHECK(material.color_map.size == 6 && !memcmp(material.color_map.bytes, "pixels", 6) && !material.normal_map.bytes);
+    CHECK(material.color_map.size == sizeof TGA && !memcmp(material.color_map.bytes, TGA, sizeof TGA));
+    CHECK(!material.normal_map.bytes);
 }
 
 static void every_format(meshlane_context *context, meshlane_model *model) {
@@ -90,12 +93,68 @@ static void placements(meshlane_context *context) {
     meshlane_model_destroy(model);
 }
 
+static void check_first_warning(meshlane_context *context, const char *kind, size_t count, const char *words) {
+    meshlane_warning warning = {.struct_size = sizeof warning};
+    CHECK_OK(context, meshlane_context_get_warning(context, 0, &warning));
+    CHECK(!strcmp(warning.kind, kind) && warning.count == count && strstr(warning.message, words));
+}
+
+static void a_geometry_has_its_warnings(meshlane_context *context) {
+    static const char odd[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2\nf 1\nf 1 2 3\n";
+    meshlane_geometry *geometry;
+    save("odd.obj", odd, strlen(odd));
+    CHECK_OK(context, meshlane_geometry_read(context, "odd.obj", &geometry));
+    CHECK(meshlane_context_warning_count(context) == 1);
+    check_first_warning(context, "ignored", 2, "too few corners");
+    CHECK_OK(context, meshlane_geometry_write(context, geometry, "even.obj"));
+    CHECK(meshlane_context_warning_count(context) == 0);
+    meshlane_geometry_destroy(geometry);
+}
+
+static uint32_t read_from_pack(void *user, const char *path, const void **bytes, size_t *size) {
+    static const char roof[] = "mtllib ../shared/paint.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    ++*(int *)user;
+    *bytes = strstr(path, "roof.obj") ? (const void *)roof : strstr(path, "paint.mtl") ? (const void *)MTL : TGA;
+    *size = *bytes == TGA ? sizeof TGA : strlen(*bytes);
+    return 1;
+}
+
+static void a_host_has_its_own_files(meshlane_context *context) {
+    int calls = 0;
+    meshlane_model *model;
+    meshlane_read_options options = {.struct_size = sizeof options, .read_file = read_from_pack, .user = &calls};
+    CHECK_OK(context, meshlane_model_open(context, "pack/house/roof.obj", &options, &model));
+    check_first_warning(context, "refused_file", 1, "paint.mtl");
+    CHECK(calls == 1);
+    meshlane_model_destroy(model);
+
+    const char *allowed[] = {"pack/shared"};
+    options.allowed_paths = allowed;
+    options.allowed_path_count = 1;
+    CHECK_OK(context, meshlane_model_open(context, "pack/house/roof.obj", &options, &model));
+    meshlane_model_info info = {.struct_size = sizeof info};
+    CHECK_OK(context, meshlane_model_get_info(context, model, &info));
+    CHECK(calls == 4 && info.warning_count == 0 && info.dependency_count == 2);
+    char path[64];
+    CHECK_OK(context, meshlane_model_get_dependency(context, model, 1, path, sizeof path, NULL));
+    CHECK(strstr(path, "shared") && strstr(path, "tile.tga"));
+    meshlane_model_destroy(model);
+}
+
+static void a_rewrite_loses_nothing(meshlane_context *context) {
+    meshlane_model *model;
+    save("quad.obj", OBJ, strlen(OBJ));
+    CHECK_OK(context, meshlane_model_read(context, "quad.obj", &model));
+    CHECK_STATUS(context, meshlane_model_write(context, model, "quad.obj", 0), MESHLANE_ERROR_UNSUPPORTED, "corners");
+    meshlane_model_destroy(model);
+}
+
 int main(void) {
     meshlane_context *context;
     meshlane_model *model;
     CHECK(meshlane_context_create(NULL, &context) == MESHLANE_OK);
-    save("paint.mtl", MTL);
-    save("tile.tga", "pixels");
+    save("paint.mtl", MTL, strlen(MTL));
+    save("tile.tga", TGA, sizeof TGA);
 
     /* Without a folder no file is opened, so the material is missing. */
     char warning[200];
@@ -112,6 +171,9 @@ int main(void) {
     every_format(context, model);
     geometries(context, model);
     placements(context);
+    a_geometry_has_its_warnings(context);
+    a_host_has_its_own_files(context);
+    a_rewrite_loses_nothing(context);
     CHECK_STATUS(context, meshlane_model_write(context, model, "a.fbx", MESHLANE_FILE_BY_EXTENSION),
                  MESHLANE_ERROR_UNSUPPORTED, "FBX is read only");
     CHECK_STATUS(context, meshlane_model_write(context, model, "a.obj", 99), MESHLANE_ERROR_ARGUMENT, "format is 99");

@@ -51,7 +51,8 @@ typedef struct meshlane_model meshlane_model;
 
 /** Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
  *
- * A missing material or texture is only a warning. After a failure `*model` is NULL.
+ * `meshlane_read_options` says where those may be. A missing material or texture is only a warning.
+ * After a failure `*model` is NULL.
  *
  * In a geometry v runs up the image, so glTF's texture coordinates become (u, 1 - v) here, and are turned back when
  * they are written. Tangents that are computed from them have glTF's handedness with `gltf_sign` left at 0. */
@@ -72,7 +73,10 @@ meshlane_status meshlane_model_read_memory(struct meshlane_context *context,
                                            struct meshlane_model **model);
 
 /** Writes a file in a `MESHLANE_FILE_` format. It appears whole or not at all, and an OBJ file gets its MTL file and
- * textures beside it. The model's warnings then name whatever was dropped or repaired. */
+ * textures beside it. The model's warnings then name whatever was dropped or repaired.
+ *
+ * No file that another model uses is replaced. Writing over the model's own file is MESHLANE_ERROR_UNSUPPORTED if that
+ * would lose any of it. */
 MESHLANE_API
 meshlane_status meshlane_model_write(struct meshlane_context *context,
                                      struct meshlane_model *model,
@@ -89,13 +93,15 @@ meshlane_status meshlane_model_write_memory(struct meshlane_context *context,
                                             const void **bytes,
                                             size_t *size);
 
-/** Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings. */
+/** Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`.
+ * `meshlane_context_get_warning` has the warnings of both. */
 MESHLANE_API
 meshlane_status meshlane_geometry_read(struct meshlane_context *context,
                                        const char *path,
                                        struct meshlane_geometry **geometry);
 
-/** Writes one geometry in the format that the path's extension names: `meshlane_model_write`, without its warnings. */
+/** Writes one geometry in the format that the path's extension names: `meshlane_model_write`.
+ * `meshlane_context_get_warning` has its warnings. */
 MESHLANE_API
 meshlane_status meshlane_geometry_write(struct meshlane_context *context,
                                         const struct meshlane_geometry *geometry,
@@ -116,6 +122,8 @@ typedef struct meshlane_model_info {
   size_t skeleton_count;
   /** Its animation clips. */
   size_t clip_count;
+  /** The other files that it was read from. */
+  size_t dependency_count;
 } meshlane_model_info;
 
 /** The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest. */
@@ -158,7 +166,7 @@ meshlane_status meshlane_model_get_info(struct meshlane_context *context,
                                         const struct meshlane_model *model,
                                         struct meshlane_model_info *info);
 
-/** Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed. */
+/** Counts and measures the scene, which takes a pass over every vertex. Saved morph weights and skins are applied. */
 MESHLANE_API
 meshlane_status meshlane_model_get_summary(struct meshlane_context *context,
                                            const struct meshlane_model *model,
@@ -289,6 +297,69 @@ meshlane_status meshlane_model_get_material_name(struct meshlane_context *contex
                                                  char *name,
                                                  size_t capacity,
                                                  size_t *length);
+
+/* ---- Where a model's files may come from, and which ones it read ---- */
+
+/** By default, buffers, material libraries and other documents are read only from the model's folder and those below
+ * it, once links are resolved. An image can be anywhere, but must be one. */
+typedef struct meshlane_read_options {
+  /** `sizeof` this struct, in bytes. */
+  uint32_t struct_size;
+  /** Further folders that the model may read from, in UTF-8. NULL by default. */
+  const char *const *allowed_paths;
+  /** The number of `allowed_paths`. 0 by default. */
+  size_t allowed_path_count;
+  /** The host's own file system, from which every file then comes, the model's too. It returns 0 if there is no such
+   * file. Otherwise it sets `*bytes` and `*size`, which must stay valid until it is next called or the read returns.
+   * A reference reaches it joined to the folder of the file that holds it, with `.` and `..` worked out. It is
+   * called on the reading thread, and must not throw or longjmp. Default: the disk. */
+  uint32_t (*read_file)(void *user, const char *path, const void **bytes, size_t *size);
+  /** Passed to `read_file`. */
+  void *user;
+} meshlane_read_options;
+
+/** As `meshlane_model_read`, with further folders or the host's own file system. `options` may be NULL. */
+MESHLANE_API
+meshlane_status meshlane_model_open(struct meshlane_context *context,
+                                    const char *path,
+                                    const struct meshlane_read_options *options,
+                                    struct meshlane_model **model);
+
+/** Copies the path of one of the other files that a model was read from, with a NUL: a material, an image or a buffer.
+ *
+ * `length` may be NULL. It gets the path's bytes without the NUL, also on MESHLANE_ERROR_CAPACITY. */
+MESHLANE_API
+meshlane_status meshlane_model_get_dependency(struct meshlane_context *context,
+                                              const struct meshlane_model *model,
+                                              size_t number,
+                                              char *path,
+                                              size_t capacity,
+                                              size_t *length);
+
+/* ---- Warnings, with their kinds and counts ---- */
+
+/** Something that was skipped, repaired or lost. Set `struct_size`; the call fills the rest.
+ *
+ * The context owns the texts, until the next call on it that can warn. */
+typedef struct meshlane_warning {
+  /** `sizeof` this struct, in bytes. */
+  uint32_t struct_size;
+  /** How often it came up: at least once. */
+  size_t count;
+  /** A word to branch on, such as "missing_file", "refused_file" or "dropped". Later releases may add more. */
+  const char *kind;
+  /** A line for people to read, with control characters escaped. */
+  const char *message;
+} meshlane_warning;
+
+/** How many warnings the context's last read, write, merge or cook left; 0 for NULL. */
+MESHLANE_API size_t meshlane_context_warning_count(const struct meshlane_context *context);
+
+/** Reports one of the warnings that `meshlane_context_warning_count` counts. */
+MESHLANE_API
+meshlane_status meshlane_context_get_warning(struct meshlane_context *context,
+                                             size_t number,
+                                             struct meshlane_warning *warning);
 
 /* ---- Skeletons, animation clips, and sampling a clip into a pose ---- */
 

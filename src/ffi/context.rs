@@ -66,6 +66,9 @@ pub struct meshlane_context {
     destroyed_in_call: AtomicBool,
     /// How many calls have left it free for their callbacks, and will come back to it.
     waiting_calls: AtomicU32,
+    /// The kind, count and message of each warning that the last call on a file or a model left.
+    #[cfg(feature = "models")]
+    pub(super) warnings: std::sync::Mutex<Vec<(std::ffi::CString, usize, std::ffi::CString)>>,
 }
 
 impl meshlane_context {
@@ -79,6 +82,8 @@ impl meshlane_context {
             in_nested_call: false.into(),
             destroyed_in_call: false.into(),
             waiting_calls: 0.into(),
+            #[cfg(feature = "models")]
+            warnings: Default::default(),
         }
     }
 

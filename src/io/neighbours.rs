@@ -50,7 +50,7 @@ impl Neighbours {
         !self.has_other_reader(file, output)
     }
 
-    pub fn add_reader(&mut self, file: &Path, model: &Path) {
+    fn add_reader(&mut self, file: &Path, model: &Path) {
         self.readers.entry(file_key(file)).or_default().push(file_key(model));
     }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use super::disk::{folder_of, holds, resolved};
+use super::disk::{folder_of, resolved};
 use super::staged::Staged;
 use crate::Result;
 use crate::error::error;
@@ -41,11 +41,9 @@ impl Write for Output<'_> {
 
 /// Who else has a use for the files around an output.
 pub(super) trait Claims {
-    /// Whether the output may create this file, or replace it.
-    fn may_write(&self, file: &Path) -> bool;
-
-    /// Whether the output may refer to a file that already has the right bytes. If so, it then counts as doing so.
-    fn share(&self, file: &Path) -> bool;
+    /// Whether the output may have this file hold these bytes. If so, no other output can give it others. A file that
+    /// `is_shared` is named after its bytes, so whoever names it wants these.
+    fn take(&self, file: &Path, bytes: &[u8], is_shared: bool) -> bool;
 }
 
 /// Files that appear with the output, or not at all. None replaces a file that is not the output's alone.
@@ -92,14 +90,14 @@ impl<'a> SideFiles<'a> {
 
     /// Adds `NAME.EXTENSION`, or else `NAME.2.EXTENSION` onward, and returns the name.
     pub fn add(&mut self, extension: &str, bytes: &[u8]) -> Result<String> {
-        self.add_as(&self.stem.clone(), extension, bytes)
+        self.add_as(&self.stem.clone(), extension, bytes, false)
     }
 
     /// Adds `NAME.0.EXTENSION`, then `NAME.1.EXTENSION` and so on, and returns the name.
     pub fn add_numbered(&mut self, extension: &str, bytes: &[u8]) -> Result<String> {
         for number in (self.next_image..).take(MAX_PARTS) {
             let name = format!("{}.{number}.{extension}", self.stem);
-            if self.try_name(&name, bytes)? {
+            if self.try_name(&name, bytes, false)? {
                 self.next_image = number + 1;
                 return Ok(name);
             }
@@ -111,36 +109,33 @@ impl<'a> SideFiles<'a> {
     /// which model is written first. Calling it again with the same file adds nothing.
     #[allow(dead_code)]
     pub fn add_shared(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> Result<String> {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(bytes);
-        let hash = format!("{:012x}", hasher.finish() >> 16);
+        let hash = format!("{:012x}", hash_of(bytes) >> 16);
         // A model that is cooked again has the hash in its images' names.
         let stem = stem.strip_suffix(&hash).and_then(|stem| stem.strip_suffix('.')).unwrap_or(stem);
         let is_plain = |each: char| each.is_alphanumeric() || "-_".contains(each);
         let plain: String = stem.chars().take(48).map(|each| if is_plain(each) { each } else { '_' }).collect();
         let stem = format!("{}.{hash}", if plain.is_empty() { "image" } else { &plain });
         let name = format!("{stem}.{extension}");
-        if self.taken.contains(&name) { Ok(name) } else { self.add_as(&stem, extension, bytes) }
+        if self.taken.contains(&name) { Ok(name) } else { self.add_as(&stem, extension, bytes, true) }
     }
 
     pub fn into_files(self) -> Vec<Staged> {
         self.files
     }
 
-    fn add_as(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> Result<String> {
+    fn add_as(&mut self, stem: &str, extension: &str, bytes: &[u8], is_shared: bool) -> Result<String> {
         let numbered = (2..MAX_PARTS).map(|number| format!("{stem}.{number}.{extension}"));
         for name in std::iter::once(format!("{stem}.{extension}")).chain(numbered) {
-            if self.try_name(&name, bytes)? {
+            if self.try_name(&name, bytes, is_shared)? {
                 return Ok(name);
             }
         }
         Err(error!(Io, "every name for its .{extension} file is in use"))
     }
 
-    fn try_name(&mut self, name: &str, bytes: &[u8]) -> Result<bool> {
+    fn try_name(&mut self, name: &str, bytes: &[u8], is_shared: bool) -> Result<bool> {
         let paths = || self.folders.iter().map(|folder| folder.join(name));
-        let is_usable = |path: PathBuf| holds(&path, bytes) && self.claims.share(&path) || self.claims.may_write(&path);
-        if self.taken.contains(name) || !paths().all(is_usable) {
+        if self.taken.contains(name) || !paths().all(|path| self.claims.take(&path, bytes, is_shared)) {
             return Ok(false);
         }
         for path in paths() {
@@ -149,6 +144,12 @@ impl<'a> SideFiles<'a> {
         self.taken.try_reserve(1)?;
         Ok(self.taken.insert(name.to_owned()))
     }
+}
+
+pub(super) fn hash_of(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 /// A name that a line of text can hold. It is escaped, not replaced, so that two outputs' names stay apart.

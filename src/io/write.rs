@@ -1,12 +1,13 @@
 //! From a model to the writer of a format, and what a write may replace.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use super::disk::{file_key, resolved};
+use super::disk::{file_key, holds, resolved};
 use super::neighbours::Neighbours;
-use super::output::{Claims, Output, SideFiles};
+use super::output::{Claims, Output, SideFiles, hash_of};
 use super::staged::Staged;
 use super::{gltf, json, obj, ply, stl};
 use crate::Result;
@@ -33,7 +34,14 @@ impl Write for InMemory {
 /// It keeps what it learns of the models around its outputs. Use one for a batch, from any threads, and then drop it.
 #[derive(Default)]
 pub struct Writer {
-    neighbours: Mutex<Neighbours>,
+    folders: Mutex<Folders>,
+}
+
+#[derive(Default)]
+struct Folders {
+    neighbours: Neighbours,
+    /// The hash of the bytes that each side file so far is to have, by the file's key.
+    promised: HashMap<String, u64>,
 }
 
 /// A model's files, complete on disk but without their names. Dropped, it leaves nothing.
@@ -100,10 +108,6 @@ impl Writer {
         files.push(own);
         Ok(PendingWrite { files, warnings: warnings.into_vec() })
     }
-
-    fn neighbours(&self) -> MutexGuard<'_, Neighbours> {
-        self.neighbours.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 fn messages_of(warnings: &[Warning], kind: WarningKind) -> impl Iterator<Item = &str> {
@@ -124,28 +128,30 @@ struct OutputClaims<'a> {
     writer: &'a Writer,
     output: PathBuf,
     /// The keys of the files that the model was read from.
-    sources: std::collections::HashSet<String>,
+    sources: HashSet<String>,
     is_spared: &'a dyn Fn(&Path) -> bool,
 }
 
 impl Claims for OutputClaims<'_> {
-    fn may_write(&self, file: &Path) -> bool {
-        if (self.is_spared)(file) || self.sources.contains(&file_key(file)) || file.is_symlink() {
+    fn take(&self, file: &Path, bytes: &[u8], is_shared: bool) -> bool {
+        let key = file_key(file);
+        let hash = hash_of(bytes);
+        let is_there = holds(file, bytes);
+        let is_off_limits = || self.sources.contains(&key) || file.is_symlink() || !is_shared && (self.is_spared)(file);
+        if !is_there && is_off_limits() {
             return false;
         }
-        let file = resolved(file);
-        match file.exists() {
-            true => self.writer.neighbours().is_owned_alone(&file, &self.output),
-            false => self.writer.neighbours().is_free(&file, &self.output),
+        let Folders { neighbours, promised } = &mut *self.writer.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_ours = match promised.get(&key) {
+            Some(&promised) => promised == hash,
+            None if is_there => true,
+            None if file.exists() => neighbours.is_owned_alone(&resolved(file), &self.output),
+            None => is_shared || neighbours.is_free(&resolved(file), &self.output),
+        };
+        if is_ours {
+            promised.insert(key, hash);
         }
-    }
-
-    fn share(&self, file: &Path) -> bool {
-        let may_share = !(self.is_spared)(file);
-        if may_share {
-            self.writer.neighbours().add_reader(file, &self.output);
-        }
-        may_share
+        is_ours
     }
 }
 

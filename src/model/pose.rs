@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{DMat4, Mat3, Mat4, Vec3};
 
 use super::arrays::{collected, planar, repeated};
 use super::influences::sets;
@@ -120,7 +120,7 @@ fn blends(geometry: &Geometry, matrices: &[Mat4]) -> Result<Vec<Blend>> {
         let influences = streams
             .iter()
             .flat_map(|[joints, weights]| joints.item::<4>(vertex).into_iter().zip(weights.item::<4>(vertex)));
-        let mut sum = Mat4::ZERO;
+        let mut sum = DMat4::ZERO;
         let mut total = 0.0;
         for (joint, weight) in influences.filter(|influence| influence.1 != 0.0) {
             let matrix = matrix_of(joint);
@@ -130,11 +130,11 @@ fn blends(geometry: &Geometry, matrices: &[Mat4]) -> Result<Vec<Blend>> {
                 "vertex {vertex} follows joint {joint}, but there are {}",
                 matrices.len()
             );
-            sum += *matrix.unwrap_or(&Mat4::ZERO) * weight;
-            total += weight;
+            sum += matrix.unwrap_or(&Mat4::ZERO).as_dmat4() * f64::from(weight);
+            total += f64::from(weight);
         }
         let first = || matrix_of(streams.first()?[0].get(vertex, 0)).or(matrices.first());
-        let matrix = if total > 0.0 { sum / total } else { first().copied().unwrap_or_default() };
+        let matrix = if total > 0.0 { (sum / total).as_mat4() } else { first().copied().unwrap_or_default() };
         *blend = Blend { linear: Mat3::from_mat4(matrix), translation: matrix.w_axis.truncate() };
     }
     Ok(blends)

@@ -59,7 +59,7 @@ fn a_rewrite_in_place_spares_the_library_of_a_model_that_is_no_input() {
     folder.save("v2.mtl", "newmtl wall");
     folder.save("house.mtl", "newmtl glass");
     (0..2).for_each(|_| _ = folder.run("process house.obj -o house.obj"));
-    assert_eq!(folder.list(""), ["house.2.mtl", "house.mtl", "house.obj", "v2.mtl"]);
+    assert_eq!(folder.list(""), ["house.mtl", "house.obj", "v2.mtl"]);
     assert_eq!(folder.bytes("house.mtl"), b"newmtl glass");
 }
 
@@ -67,8 +67,13 @@ fn a_rewrite_in_place_spares_the_library_of_a_model_that_is_no_input() {
 fn a_failed_write_leaves_the_old_file() {
     let folder = Folder::with_fixtures();
     folder.save("out/house.obj", "old");
-    folder.save("out/house.mtl/in the way", "");
+    folder.save("house.obj", "v 1,5 0 0");
     folder.exits(1, "process house.obj -o out");
-    assert_eq!(folder.list("out"), ["house.mtl", "house.obj"]);
-    assert_eq!(folder.bytes("out/house.obj"), b"old");
+    assert_eq!((folder.list("out"), folder.bytes("out/house.obj")), (vec!["house.obj".into()], b"old".into()));
+
+    // The model's own file is refused before any beside it is written.
+    let folder = Folder::with_fixtures();
+    folder.save("out/house.obj/in the way", "");
+    folder.exits(1, "process house.obj -o out");
+    assert_eq!(folder.list("out"), ["house.obj"]);
 }

@@ -78,7 +78,7 @@ fn what_is_missing_is_still_named_after_a_rewrite_in_place() {
     let text = |name| String::from_utf8(folder.bytes(name)).unwrap();
     for _ in 0..2 {
         folder.run("process a.obj -o a.obj");
-        assert_eq!(text("a.mtl").matches("map_Kd -s 2 2 1 gone.png\n").count(), 1);
+        assert_eq!(text("a.mtl").matches("map_Kd -s 2 2 1 gone.png").count(), 1);
         assert_eq!(text("a.obj").matches("mtllib shelf.mtl\n").count(), 1);
     }
     folder.run("process a.obj -o elsewhere/");
@@ -237,10 +237,10 @@ fn images_that_gltf_cannot_hold_become_png() {
 }
 
 #[test]
-fn a_black_colour_under_a_texture_is_the_only_warning() {
-    let stderr = with_mtl("Kd 0 0 0\nmap_Kd gray.png").run("process a.obj -o a.glb").stderr;
-    assert_has(&stderr, &["black Kd"]);
-    assert_eq!(stderr.matches("warning").count(), 1, "{stderr}");
+fn a_black_colour_does_not_hide_its_texture() {
+    let folder = with_mtl("Kd 0 0 0\nmap_Kd gray.png");
+    assert!(!folder.run("process a.obj -o a.glb").stderr.contains("warning"));
+    assert_eq!(material(&folder.model("a.glb")).color.to_array(), [1.0; 3]);
 }
 
 #[test]

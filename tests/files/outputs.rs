@@ -51,7 +51,7 @@ fn no_side_file_replaces_one_that_another_input_reads() {
 }
 
 #[test]
-fn a_model_keeps_its_own_side_files_unless_it_is_rewritten() {
+fn a_model_keeps_its_own_side_files() {
     let folder = Folder::new();
     folder.save("a.obj", with_library("b.mtl"));
     folder.save("b.mtl", "newmtl m");
@@ -60,7 +60,7 @@ fn a_model_keeps_its_own_side_files_unless_it_is_rewritten() {
     for _ in 0..2 {
         folder.run("process a.obj b.obj -o .");
     }
-    assert_eq!(folder.list(""), ["a.mtl", "a.obj", "b.2.mtl", "b.mtl", "b.obj"]);
+    assert_eq!(folder.list(""), ["a.obj", "b.2.mtl", "b.mtl", "b.obj"]);
 }
 
 #[test]

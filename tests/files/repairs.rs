@@ -40,7 +40,6 @@ fn a_survey_is_centred_before_it_is_rounded() {
     );
     assert_eq!(corners(first(&folder.model("a.obj")), NORMAL)[..3], [0.0, 0.0, 1.0]);
     for name in ["a.obj", "a.stl"] {
-        assert_has(&folder.run(&format!("process {name} -o b.glb")).stderr, &["f32", "--center"]);
         assert!(!folder.run(&format!("process {name} -o b.glb --weld --center")).stderr.contains("f32"));
         let centred = [-0.05, -0.03, 0.0, 0.05, -0.03, 0.0, -0.05, 0.03, 0.0];
         assert_near(&corners(first(&folder.model("b.glb")), POSITION), &centred);
@@ -54,7 +53,7 @@ fn applying_a_far_translation_is_a_warning() {
     let (folder, mut document) = (Folder::new(), gltf_triangle());
     document["nodes"][0]["translation"] = json!([3e7, 0, 0]);
     folder.save("a.gltf", document.to_string());
-    assert_has(&folder.run("process a.gltf -o b.stl").stderr, &["f32", "--center"]);
+    assert_has(&folder.run("process a.gltf -o b.stl --stl binary").stderr, &["f32", "--center"]);
     assert!(!folder.run("process a.gltf -o b.stl --center").stderr.contains("f32"));
     assert_eq!(folder.info("b.stl")["area"], 0.5);
 }

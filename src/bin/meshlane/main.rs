@@ -1,9 +1,9 @@
 //! The `meshlane` command.
 
-/// As the standard one, which panics when stderr is closed.
+/// As the standard one, which panics when stderr is closed and lets a name steer the terminal.
 macro_rules! eprintln {
     ($($text:tt)*) => {
-        drop(std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*))))
+        drop(std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", $crate::report::harmless(&format!($($text)*)))))
     };
 }
 
@@ -17,6 +17,7 @@ mod info;
 mod interrupt;
 mod planet;
 mod process;
+mod reading;
 mod render;
 mod report;
 mod stage;
@@ -64,7 +65,15 @@ fn run(command: Command) -> meshlane::Result<()> {
 }
 
 fn main() -> ExitCode {
-    match run(Command::parse()) {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        // It would repeat the argument, which a shell's pattern may have made of any file's name.
+        if std::env::args_os().any(|argument| argument.to_string_lossy().contains(char::is_control)) {
+            eprintln!("{}", error.render());
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    });
+    match run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::path::Path;
 
 use super::model::meshlane_model;
+use super::warnings::publish;
 use crate::Result;
 use crate::error::error;
 use crate::ffi::context::{guard, meshlane_context};
@@ -50,7 +51,8 @@ fn file_format(format: u32) -> Result<FileFormat> {
 
 /// Reads a file in the format that its extension names, with the local files that it refers to. `path` is UTF-8.
 ///
-/// A missing material or texture is only a warning. After a failure `*model` is NULL.
+/// `meshlane_read_options` says where those may be. A missing material or texture is only a warning.
+/// After a failure `*model` is NULL.
 ///
 /// In a geometry v runs up the image, so glTF's texture coordinates become (u, 1 - v) here, and are turned back when
 /// they are written. Tangents that are computed from them have glTF's handedness with `gltf_sign` left at 0.
@@ -61,11 +63,7 @@ pub unsafe extern "C" fn meshlane_model_read(
     model: *mut *mut meshlane_model,
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
-    unsafe {
-        guard(context, "meshlane_model_read", |_| {
-            create(model, "model", || Model::read(text(path, "path")?).map(meshlane_model::new))
-        })
-    }
+    unsafe { meshlane_model::making(context, "meshlane_model_read", model, || Model::read(text(path, "path")?)) }
 }
 
 /// As `meshlane_model_read`, from `size` bytes in a `MESHLANE_FILE_` format. It keeps no pointer to them.
@@ -82,18 +80,18 @@ pub unsafe extern "C" fn meshlane_model_read_memory(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_model_read_memory", |_| {
-            create(model, "model", || {
-                let folder = (!folder.is_null()).then(|| text(folder, "folder").map(Path::new)).transpose()?;
-                Model::from_bytes(slice(bytes.cast(), size, "bytes")?, file_format(format)?, folder)
-                    .map(meshlane_model::new)
-            })
+        meshlane_model::making(context, "meshlane_model_read_memory", model, || {
+            let folder = (!folder.is_null()).then(|| text(folder, "folder").map(Path::new)).transpose()?;
+            Model::from_bytes(slice(bytes.cast(), size, "bytes")?, file_format(format)?, folder)
         })
     }
 }
 
 /// Writes a file in a `MESHLANE_FILE_` format. It appears whole or not at all, and an OBJ file gets its MTL file and
 /// textures beside it. The model's warnings then name whatever was dropped or repaired.
+///
+/// No file that another model uses is replaced. Writing over the model's own file is MESHLANE_ERROR_UNSUPPORTED if that
+/// would lose any of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_write(
     context: *mut meshlane_context,
@@ -105,10 +103,11 @@ pub unsafe extern "C" fn meshlane_model_write(
     unsafe {
         meshlane_model::changing(context, "meshlane_model_write", model, |handle| {
             let path = text(path, "path")?;
-            handle.warnings = match format {
+            let warnings = match format {
                 MESHLANE_FILE_BY_EXTENSION => handle.model.write(path)?,
                 _ => handle.model.write_as(path, file_format(format)?)?,
             };
+            handle.warn(context, warnings);
             Ok(())
         })
     }
@@ -129,14 +128,17 @@ pub unsafe extern "C" fn meshlane_model_write_memory(
     unsafe {
         meshlane_model::changing(context, "meshlane_model_write_memory", model, |handle| {
             let (bytes, size) = (borrow_mut(bytes, "bytes")?, borrow_mut(size, "size")?);
-            (handle.written, handle.warnings) = handle.model.to_bytes(file_format(format)?)?;
+            let (written, warnings) = handle.model.to_bytes(file_format(format)?)?;
+            handle.written = written;
+            handle.warn(context, warnings);
             (*bytes, *size) = (handle.written.as_ptr().cast(), handle.written.len());
             Ok(())
         })
     }
 }
 
-/// Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`, without their warnings.
+/// Reads a file's whole scene as one geometry: `meshlane_model_read` and `meshlane_model_to_geometry`.
+/// `meshlane_context_get_warning` has the warnings of both.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_read(
     context: *mut meshlane_context,
@@ -147,13 +149,18 @@ pub unsafe extern "C" fn meshlane_geometry_read(
     unsafe {
         guard(context, "meshlane_geometry_read", |_| {
             create(geometry, "geometry", || {
-                Ok(meshlane_geometry::new(Model::read(text(path, "path")?)?.to_geometry()?.0))
+                publish(context, []);
+                let model = Model::read(text(path, "path")?)?;
+                let (merged, warnings) = model.to_geometry()?;
+                publish(context, model.warnings().iter().chain(&warnings));
+                Ok(meshlane_geometry::new(merged))
             })
         })
     }
 }
 
-/// Writes one geometry in the format that the path's extension names: `meshlane_model_write`, without its warnings.
+/// Writes one geometry in the format that the path's extension names: `meshlane_model_write`.
+/// `meshlane_context_get_warning` has its warnings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_geometry_write(
     context: *mut meshlane_context,
@@ -163,7 +170,9 @@ pub unsafe extern "C" fn meshlane_geometry_write(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_geometry_write", |_| {
-            Model::from(borrow(geometry, "geometry")?.read()).write(text(path, "path")?).map(drop)
+            Model::from(borrow(geometry, "geometry")?.read())
+                .write(text(path, "path")?)
+                .map(|warnings| publish(context, &warnings))
         })
     }
 }

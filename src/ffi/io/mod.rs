@@ -15,10 +15,12 @@
 mod files;
 mod model;
 mod parts;
+mod sources;
+mod warnings;
 
 mod animation;
 
 mod cook;
 
 #[allow(unused_imports)]
-pub(in crate::ffi) use {animation::meshlane_animator, model::meshlane_model};
+pub(in crate::ffi) use {animation::meshlane_animator, model::meshlane_model, warnings::publish};

@@ -4,12 +4,13 @@ use std::ffi::c_char;
 
 use glam::{DMat4, DVec3};
 
+use super::warnings::publish;
 use crate::Result;
 use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::geometry::{copy_name, meshlane_geometry, numbered};
 use crate::ffi::pointer::{borrow, borrow_mut, create, destroy, text, write_sized};
 use crate::ffi::status::meshlane_status;
-use crate::io::Model;
+use crate::io::{Model, Part};
 
 /// What a file holds: geometries, called parts, with the nodes that place them and the materials that they use. One
 /// that was read from glTF keeps the document, so that writing it as glTF loses nothing.
@@ -18,7 +19,7 @@ use crate::io::Model;
 pub struct meshlane_model {
     pub(in crate::ffi) model: Model,
     /// Of the last read, write or merge.
-    pub(super) warnings: Vec<crate::Warning>,
+    pub(in crate::ffi) warnings: Vec<crate::Warning>,
     pub(super) written: Vec<u8>,
     placements: std::sync::OnceLock<Vec<(usize, DMat4)>>,
 }
@@ -28,8 +29,17 @@ impl meshlane_model {
         Self { warnings: model.warnings().to_vec(), model, written: Vec::new(), placements: Default::default() }
     }
 
-    pub(super) fn placements(&self) -> &[(usize, DMat4)] {
-        self.placements.get_or_init(|| self.model.placed_parts())
+    pub(super) fn placements(&self) -> Result<&[(usize, DMat4)]> {
+        if let Some(known) = self.placements.get() {
+            return Ok(known);
+        }
+        let placed = self.model.try_placed_parts()?;
+        Ok(self.placements.get_or_init(|| placed))
+    }
+
+    /// For after its nodes have changed.
+    pub(super) fn forget_placements(&mut self) {
+        self.placements.take();
     }
 
     /// The frame of a call that reads a model.
@@ -44,6 +54,29 @@ impl meshlane_model {
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
         unsafe { guard(context, call, |_| read(borrow(model, "model")?)) }
+    }
+
+    /// The frame of a call that makes one from a file.
+    pub(super) unsafe fn making(
+        context: *mut meshlane_context,
+        call: &str,
+        model: *mut *mut Self,
+        read: impl FnOnce() -> Result<Model>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            guard(context, call, |_| {
+                publish(context, []);
+                create(model, "model", || read().inspect(|model| publish(context, model.warnings())).map(Self::new))
+            })
+        }
+    }
+
+    /// Gives the model and the context the warnings of a call.
+    pub(super) unsafe fn warn(&mut self, context: *mut meshlane_context, warnings: Vec<crate::Warning>) {
+        // SAFETY: the caller vouches for the context.
+        unsafe { publish(context, &warnings) };
+        self.warnings = warnings;
     }
 
     /// The frame of a call that changes a model or its warnings.
@@ -72,6 +105,8 @@ pub struct meshlane_model_info {
     pub skeleton_count: usize,
     /// Its animation clips.
     pub clip_count: usize,
+    /// The other files that it was read from.
+    pub dependency_count: usize,
 }
 
 /// The whole scene in world space. A part counts once for each placement. Set `struct_size`; the call fills the rest.
@@ -129,8 +164,12 @@ pub unsafe extern "C" fn meshlane_model_add(
     unsafe {
         meshlane_model::changing(context, "meshlane_model_add", model, |handle| {
             let name = if name.is_null() { "" } else { text(name, "name")? };
-            handle.model.add(name, borrow(geometry, "geometry")?.snapshot()?, None);
-            handle.placements.take();
+            handle.model.add_object(
+                name,
+                vec![Part::new(name, borrow(geometry, "geometry")?.snapshot()?)],
+                Default::default(),
+            )?;
+            handle.forget_placements();
             Ok(())
         })
     }
@@ -149,17 +188,18 @@ pub unsafe extern "C" fn meshlane_model_get_info(
             let filled = meshlane_model_info {
                 struct_size: 0,
                 part_count: handle.model.parts().len(),
-                placement_count: handle.placements().len(),
+                placement_count: handle.placements()?.len(),
                 warning_count: handle.warnings.len(),
                 skeleton_count: handle.model.skeletons().len(),
                 clip_count: handle.model.clips().len(),
+                dependency_count: handle.model.dependencies().len(),
             };
             write_sized(info, &filled, "info")
         })
     }
 }
 
-/// Counts and measures the scene, which takes a pass over every vertex. Skinned parts are posed.
+/// Counts and measures the scene, which takes a pass over every vertex. Saved morph weights and skins are applied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_get_summary(
     context: *mut meshlane_context,
@@ -216,7 +256,7 @@ pub unsafe extern "C" fn meshlane_model_center(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_model::changing(context, "meshlane_model_center", model, |handle| {
-            handle.placements.take();
+            handle.forget_placements();
             handle.model.center().map(drop)
         })
     }
@@ -235,8 +275,8 @@ pub unsafe extern "C" fn meshlane_model_to_geometry(
         guard(context, "meshlane_model_to_geometry", |_| {
             create(geometry, "geometry", || {
                 let handle = borrow_mut(model, "model")?;
-                let merged;
-                (merged, handle.warnings) = handle.model.to_geometry()?;
+                let (merged, warnings) = handle.model.to_geometry()?;
+                handle.warn(context, warnings);
                 Ok(meshlane_geometry::new(merged))
             })
         })

@@ -144,7 +144,7 @@ pub unsafe extern "C" fn meshlane_model_get_placement(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_model::reading(context, "meshlane_model_get_placement", model, |handle| {
-            let &(part, world) = numbered(handle.placements().iter(), number, "placement")?;
+            let &(part, world) = numbered(handle.placements()?.iter(), number, "placement")?;
             write_sized(
                 placement,
                 &meshlane_placement { struct_size: 0, part, matrix: world.to_cols_array() },

@@ -153,7 +153,8 @@ impl Files {
         let before = W::COMPARES.then(|| (counts(&model), stored_bytes(input)));
         work.apply(&mut model, output, &mut context, log).map_err(|error| error.within(input.display()))?;
         drop(context);
-        let format = match (FileFormat::from_path(output)?, self.stl, model.format()) {
+        let format = match (model.format_for(output)?, self.stl, model.format()) {
+            (FileFormat::TextStl, Some(StlForm::Binary), _) => FileFormat::Stl,
             (FileFormat::Stl, Some(StlForm::Text), _) | (FileFormat::Stl, None, Some(FileFormat::TextStl)) => {
                 FileFormat::TextStl
             }
