@@ -2,16 +2,63 @@
 
 use glam::Vec3;
 
-/// The volume of a ray and the edge across from each corner, and a zero.
-#[cold]
-#[inline(never)]
-pub(super) fn edge_volumes(origin: Vec3, direction: Vec3, [a, b, c]: [Vec3; 3]) -> [f64; 4] {
-    let [u, v, w] = [[b, c], [c, a], [a, b]].map(|[from, to]| edge_volume(origin, direction, from, to));
-    [u, v, w, 0.0]
+use crate::simd::Doubles;
+
+/// Zero if `difference` is `a - b` with no rounding. Whichever of those is the larger, one of these checks is exact.
+#[inline(always)]
+fn inexactness<D: Doubles>(difference: D, a: D, b: D) -> D {
+    squared(difference + b - a) + squared(a - difference - b)
 }
 
-/// The determinant of `from - origin`, `to - origin` and `direction`, to rounding; zero only if it is zero.
-fn edge_volume(origin: Vec3, direction: Vec3, from: Vec3, to: Vec3) -> f64 {
+#[inline(always)]
+pub(super) fn squared<D: Doubles>(value: D) -> D {
+    value * value
+}
+
+/// The leading `53 - SPARED` bits, as Veltkamp finds them.
+#[inline(always)]
+fn head<const SPARED: u32, D: Doubles>(value: D) -> D {
+    let scaled = value * D::splat(((1u64 << SPARED) + 1) as f64);
+    scaled - (scaled - value)
+}
+
+/// The determinant of `from - origin`, `to - origin` and `direction`, to rounding; zero only if it is zero. Each has an
+/// axis in a lane, and holds f32 values.
+///
+/// An edge and a direction seldom need all of an f64, and then the determinant is a sum of twelve exact products. Those
+/// are added as in Rump, Ogita and Oishi, "Accurate Floating-Point Summation" (2008).
+#[inline(always)]
+pub(super) fn edge_volume<D: Doubles>(origin: D, direction: D, from: D, to: D) -> f64 {
+    let edge = to - from;
+    let products = [edge * direction.rotated(), edge.rotated() * direction];
+    let moment = products[0] - products[1];
+    let mut lost = inexactness(edge, to, from) + squared(edge - head::<24, D>(edge));
+    lost = lost + inexactness(moment, products[0], products[1]);
+    let moment = moment.rotated();
+    let [high, low] = [head::<27, D>(moment), moment - head::<27, D>(moment)];
+    let behind = D::splat(0.0) - origin;
+    let terms = [high * from, high * behind, low * from, low * behind];
+    // A power of two that is at least 32 times any term.
+    let squares = (squared(terms[0]) + squared(terms[1])).sum_of_three();
+    let coarse = D::splat(f64::from_bits(((squares.to_bits() >> 53) + 518) << 52));
+    let fine = coarse * D::splat(1.0 / (1u64 << 48) as f64);
+    let mut sums = [D::splat(0.0); 2];
+    for term in terms {
+        let first = (coarse + term) - coarse;
+        let rest = term - first;
+        let second = (fine + rest) - fine;
+        sums = [sums[0] + first, sums[1] + second];
+        lost = lost + squared(rest - second);
+    }
+    if D::splat(0.0).less_bits(lost) & 7 == 0 {
+        return sums[0].sum_of_three() + sums[1].sum_of_three();
+    }
+    any_edge_volume([origin.narrowed(), direction.narrowed(), from.narrowed(), to.narrowed()])
+}
+
+#[cold]
+#[inline(never)]
+fn any_edge_volume([origin, direction, from, to]: [[f32; 4]; 4]) -> f64 {
     let mut sum = Expansion { parts: [0.0; 36], len: 0 };
     for [a, b] in [[from, to], [to, origin], [origin, from]] {
         for [i, j, k] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
@@ -22,12 +69,12 @@ fn edge_volume(origin: Vec3, direction: Vec3, from: Vec3, to: Vec3) -> f64 {
     sum.parts[..sum.len].iter().sum()
 }
 
-/// The determinant of a triangle's corners as seen from `origin`. Only its sign is exact.
+/// The determinant of a triangle's corners, given axis by axis, as seen from `origin`. Only its sign is exact.
 #[cold]
 #[inline(never)]
-pub(super) fn corner_volume(origin: Vec3, corners: [Vec3; 3]) -> f64 {
-    let [a, b, c, origin] =
-        [corners[0], corners[1], corners[2], origin].map(|Vec3 { x, y, z }| robust::Coord3D { x, y, z });
+pub(super) fn corner_volume(origin: Vec3, [x, y, z]: [[f32; 4]; 3]) -> f64 {
+    let [a, b, c] = [0, 1, 2].map(|corner| robust::Coord3D { x: x[corner], y: y[corner], z: z[corner] });
+    let origin = robust::Coord3D { x: origin.x, y: origin.y, z: origin.z };
     robust::orient3d(a, b, c, origin)
 }
 

@@ -5,20 +5,25 @@
 
 use std::ops::Range;
 
+use super::bands::{are_coherent, cast_in_packets};
 use super::handle::Bvh;
-use super::probe::{Probe, RayOptions};
+use super::options::RayOptions;
+use super::probe::Probe;
 use super::streams::{HitWriter, RayHits, RayReader, Rays};
 use super::tree::{Tree, leaf_len};
 use super::walk::{END, Waiting};
-use crate::context::Disjoint;
+use crate::context::{Disjoint, SharedWrites};
 use crate::math::Ray;
-use crate::simd::{Lanes, prefetch, with_lanes};
+use crate::simd::{Lanes, Tier, prefetch, with_eight_lanes, with_lanes};
 use crate::{Context, Result};
 
 const UNDER_WAY: usize = 16;
 
 /// Most steps are at nodes, so taking more of them in a turn keeps the other kinds' loops long.
 const NODE_TURNS: usize = 2;
+
+/// Where packets do not pay, they are tried again after this many rays, and then after twice as many each time.
+const STRETCH: usize = 509;
 
 /// The fewest rays in a job.
 const GRAIN: usize = 512;
@@ -28,6 +33,9 @@ struct Batch<'a> {
     rays: RayReader<'a>,
     hits: HitWriter<'a>,
 }
+
+// SAFETY: it only reads the tree and the rays, and the writer has no state.
+unsafe impl SharedWrites for Batch<'_> {}
 
 impl Bvh {
     /// Casts each ray as [`raycast_with`](Self::raycast_with) does, on the context's threads from 1,024 rays.
@@ -46,7 +54,7 @@ impl Bvh {
         let batch = Batch { tree, rays, hits: HitWriter::new(hits, len, tree.triangle_count(), 1)? };
         // SAFETY: each job writes its own rays' hits.
         let (batch, tier) = (unsafe { Disjoint::new(batch) }, workspace.tier);
-        workspace.jobs.run_ranges(len, GRAIN, &|rays| with_lanes!(tier, L => batch.cast::<L>(rays)));
+        workspace.jobs.run_ranges(len, GRAIN, &|rays| batch.cast(tier, rays));
         Ok(())
     }
 }
@@ -72,10 +80,28 @@ fn members(mut bits: u32) -> impl Iterator<Item = usize> {
 }
 
 impl Batch<'_> {
+    fn cast(&self, tier: Tier, mut left: Range<usize>) {
+        // Which triangle an any-hit ray finds would depend on its neighbours.
+        let may_share = !self.rays.options.any_hit && self.rays.options.meets(1);
+        let mut stretch = STRETCH;
+        while !left.is_empty() {
+            if may_share && are_coherent(&self.rays, &left) {
+                let (tree, range) = (self.tree.view(), left.clone());
+                left.start = with_eight_lanes!(tier, L => cast_in_packets::<L>(tree, &self.rays, &self.hits, range));
+            }
+            let apart = left.start..left.start + stretch.min(left.len());
+            left.start = apart.end;
+            stretch = stretch.saturating_mul(2);
+            if !apart.is_empty() {
+                with_lanes!(tier, L => self.cast_apart::<L>(apart));
+            }
+        }
+    }
+
     #[inline(always)]
-    fn cast<L: Lanes>(&self, mut rays: Range<usize>) {
+    fn cast_apart<L: Lanes>(&self, mut rays: Range<usize>) {
         let (tree, idle) =
-            (self.tree, Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.rays.options));
+            (self.tree.view(), Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.rays.options));
         let mut walkers = [const { std::mem::MaybeUninit::<Walker>::uninit() }; UNDER_WAY];
         for walker in &mut walkers {
             walker.write(Walker { probe: idle, ray: usize::MAX, candidates: 0, waiting: Waiting::new() });
@@ -149,7 +175,7 @@ impl Batch<'_> {
                     walker.probe = Probe::new::<L::Quad>(ray, &options);
                     walker.ray = number;
                     walker.waiting.clear();
-                    walker.waiting.push(0, 0);
+                    walker.waiting.push(0, self.tree.ray_root);
                     return true;
                 }
                 _ => self.hits.miss::<L>(number),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use glam::Vec3;
+
 use super::tree::{Tree, WIDTH, WideNode, leaf_len};
 use crate::buffer::IndexSlice;
 use crate::context::{Disjoint, Shared, Workspace};
@@ -11,26 +13,70 @@ use crate::simd::{Baseline, Lanes, Quad, Vector, each, with_eight_lanes};
 /// The fewest leaves in a job.
 const GRAIN: usize = 1 << 11;
 
-/// The indices must have been checked.
-pub(super) fn fit(workspace: &Workspace<'_>, mesh: &Mesh<'_>, records: &[[f32; 4]], tree: &mut Tree) {
+/// Where a fit reads the triangles.
+pub(super) trait Corners: Sync {
+    /// The corners of the triangle in a slot of the tree's order. Their fourth components mean nothing.
+    fn of<Q: Quad>(&self, slot: usize, triangle: u32) -> [Q; 3];
+}
+
+struct Indexed<'a, F> {
+    records: &'a [[f32; 4]],
+    vertices_of: F,
+}
+
+impl<F: Fn(usize) -> [u32; 3] + Sync> Corners for Indexed<'_, F> {
+    #[inline(always)]
+    fn of<Q: Quad>(&self, _: usize, triangle: u32) -> [Q; 3] {
+        let [a, b, c] = (self.vertices_of)(triangle as usize);
+        [Q::load(&self.records[a as usize]), Q::load(&self.records[b as usize]), Q::load(&self.records[c as usize])]
+    }
+}
+
+/// `records` has the mesh's positions. The indices must have been checked.
+pub(super) fn fit_to_mesh(workspace: &Workspace<'_>, tree: &mut Tree, mesh: &Mesh<'_>, records: &[[f32; 4]]) {
+    if let Some(IndexSlice::U32(indices)) = mesh.indices {
+        let triangles = indices.as_chunks().0;
+        fit(workspace, tree, &Indexed { records, vertices_of: |triangle: usize| triangles[triangle] });
+    } else {
+        let vertices_of = |triangle: usize| each(|side| mesh.vertex_at(triangle * 3 + side) as u32);
+        fit(workspace, tree, &Indexed { records, vertices_of });
+    }
+}
+
+pub(super) fn fit(workspace: &Workspace<'_>, tree: &mut Tree, source: &impl Corners) {
     let tier = workspace.tier;
-    // SAFETY: each job writes its own leaves' boxes.
-    let nodes = unsafe { Disjoint::new(tree.nodes.as_mut_ptr()) };
     let leaves = Leaves {
-        records,
         order: &tree.order,
         places: &tree.leaf_places,
-        nodes,
+        // SAFETY: each job writes its own leaves' boxes.
+        nodes: unsafe { Disjoint::new(tree.nodes.as_mut_ptr()) },
         corners: Shared::new(&mut tree.corners),
     };
-    workspace.jobs.run_ranges(leaves.places.len(), GRAIN, &|range| {
-        with_eight_lanes!(tier, L => match mesh.indices {
-            Some(IndexSlice::U32(indices)) => leaves.fit::<L>(range, |triangle| indices.as_chunks().0[triangle]),
-            _ => leaves.fit::<L>(range, |triangle| each(|side| mesh.vertex_at(triangle * 3 + side) as u32)),
-        });
-    });
-    for number in (1..tree.nodes.len()).rev() {
-        let (planes, place) = (&tree.nodes[number].planes, tree.node_places[number] as usize);
+    let fit_leaves = |range| with_eight_lanes!(tier, L => leaves.fit::<L>(range, source));
+    workspace.jobs.run_ranges(leaves.places.len(), GRAIN, &fit_leaves);
+    fit_slices(tree);
+    fit_nodes(tree);
+}
+
+/// Shrinks the boxes of the leaves that hold slices.
+fn fit_slices(tree: &mut Tree) {
+    let mut first = 0;
+    for number in tree.whole_leaf_count..tree.leaf_places.len() {
+        let leaf = tree.numbered_leaf(number);
+        let slices = &tree.slices[first..first + leaf.triangles.len()];
+        let boxes = slices.iter().enumerate().map(|(lane, slice)| slice.bounds(leaf.triangle(lane)));
+        let bounds = boxes.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[a, b], [min, max]| [a.min(min), b.max(max)]);
+        first += slices.len();
+        let place = tree.leaf_places[number] as usize;
+        // SAFETY: the parent exists.
+        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, bounds.map(|end| end.extend(0.0).into())) };
+    }
+}
+
+fn fit_nodes(tree: &mut Tree) {
+    for number in (1..tree.nodes.len()).rev().filter(|&number| number != tree.ray_root as usize) {
+        let planes = &tree.nodes[number].planes;
+        let place = tree.node_places[number] as usize;
         let folded = |end: usize, join: fn(Baseline, Baseline) -> Baseline| {
             let half =
                 |axis: usize| join(Baseline::load(&planes[axis % 3][end]), Baseline::load(&planes[axis % 3][end][4..]));
@@ -54,7 +100,6 @@ unsafe fn set_box(node: *mut WideNode, lane: usize, [min, max]: [[f32; 4]; 2]) {
 }
 
 struct Leaves<'a> {
-    records: &'a [[f32; 4]],
     order: &'a [u32],
     places: &'a [u32],
     nodes: Disjoint<*mut WideNode>,
@@ -73,7 +118,7 @@ impl Leaves<'_> {
     }
 
     #[inline(always)]
-    fn fit<L: Lanes>(&self, leaves: Range<usize>, vertices_of: impl Fn(usize) -> [u32; 3]) {
+    fn fit<L: Lanes>(&self, leaves: Range<usize>, source: &impl Corners) {
         let Some(last) = leaves.clone().next_back() else { return };
         let start = self.span(leaves.start).start;
         // SAFETY: leaves lie in order, so these are this job's.
@@ -85,9 +130,8 @@ impl Leaves<'_> {
             let triangles = &self.order[span.clone()];
             // A short leaf repeats its last triangle, which costs less than a loop of unforeseeable length.
             for lane in 0..WIDTH {
-                let vertices = vertices_of(triangles[lane.min(triangles.len() - 1)] as usize);
-                for (side, vertex) in vertices.into_iter().enumerate() {
-                    let item = L::Quad::load(&self.records[vertex as usize]);
+                let last = lane.min(triangles.len() - 1);
+                for (side, item) in source.of::<L::Quad>(span.start + last, triangles[last]).into_iter().enumerate() {
                     (items[side][lane], min, max) = (item, item.min(min), item.max(max));
                 }
             }

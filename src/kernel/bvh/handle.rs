@@ -1,6 +1,6 @@
 //! The tree as its owner sees it.
 
-use super::fit::fit;
+use super::fit::fit_to_mesh;
 use super::shared::{Held, Owner, Watcher};
 use super::tree::{Tree, WIDTH};
 use crate::error::ensure;
@@ -18,7 +18,7 @@ pub struct Bvh(Owner);
 impl Bvh {
     /// Builds the tree, in memory from the context's allocator. Queries that take no context run on this one's tier.
     pub fn new(context: &mut Context, mesh: &Mesh<'_>) -> Result<Self> {
-        let tree = Tree::new_whole(context, mesh)?;
+        let tree = Tree::new(context, mesh)?;
         Self::of(context, tree)
     }
 
@@ -30,11 +30,21 @@ impl Bvh {
     /// triangles that were neighbours have parted. A world that holds the tree must then be committed again.
     pub fn refit(&mut self, context: &mut Context, mesh: &Mesh<'_>) -> Result<()> {
         let positions = mesh.positions()?;
+        let is_skinned = self.tree().skin.is_some();
+        ensure!(!is_skinned, Argument, "a skinned BVH cannot be refitted; give its instance a pose, or build it again");
         self.check_counts(mesh)?;
         mesh.check_indices(context.tier())?;
+        if self.tree().normals.is_some() && mesh.normal.is_some() {
+            mesh.normals()?;
+        }
         let mut workspace = context.workspace();
         let records = staged_positions(&mut workspace, positions)?;
-        self.0.change(|tree| fit(&workspace, mesh, records, tree));
+        self.0.change(|tree| {
+            fit_to_mesh(&workspace, tree, mesh, records);
+            if let Some(normals) = &mut tree.normals {
+                normals.refit(mesh);
+            }
+        });
         Ok(())
     }
 
@@ -67,21 +77,14 @@ impl Bvh {
         Ok(())
     }
 
-    pub(in crate::kernel) fn check_fits(&self, mesh: &Mesh<'_>) -> Result<()> {
-        self.check_sample(mesh, 16)
-    }
-
     /// Refuses a mesh that has other counts, or has moved one of about `count` triangles from all over the tree.
     /// In a tree of up to four times as many, all are compared.
     pub(in crate::kernel) fn check_sample(&self, mesh: &Mesh<'_>, count: usize) -> Result<()> {
         self.check_counts(mesh)?;
         let (tree, positions) = (self.tree(), mesh.positions()?);
         let is_small = tree.triangle_count() <= count * 4;
-        let step = if is_small { 1 } else { tree.leaf_places.len().div_ceil(count) };
-        for &place in tree.leaf_places.iter().step_by(step) {
-            let (node, lane) = (&tree.nodes[place as usize / WIDTH], place as usize % WIDTH);
-            // SAFETY: the tree named it.
-            let leaf = unsafe { tree.leaf(node.children[lane], node.tags[lane]) };
+        let step = if is_small { 1 } else { tree.whole_leaf_count.div_ceil(count) };
+        for leaf in (0..tree.whole_leaf_count).step_by(step).map(|number| tree.numbered_leaf(number)) {
             for (lane, &triangle) in leaf.triangles.iter().enumerate().take(if is_small { WIDTH } else { 1 }) {
                 let given = mesh.triangle(triangle as usize)?.map(|vertex| positions.item(vertex));
                 let kept = leaf.triangle(lane).map(|corner| corner.to_array());

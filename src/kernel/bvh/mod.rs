@@ -4,15 +4,21 @@
 //! and only ever rule things out. What is left is decided one triangle at a time, so a result does not depend on the
 //! tree or the tier.
 
+mod bands;
 mod batch;
 mod build;
 mod cast;
 mod fit;
 mod handle;
 mod nearest;
+mod options;
 mod overlap;
+mod packet;
 mod probe;
+mod saved;
 mod shared;
+mod slices;
+mod split;
 mod streams;
 mod tree;
 mod walk;
@@ -20,9 +26,12 @@ mod walk;
 pub use cast::RayHit;
 pub use handle::Bvh;
 pub use nearest::ClosestPoint;
-pub use probe::RayOptions;
-pub(super) use probe::{Hit, Probe};
+pub(super) use options::Hit;
+pub use options::RayOptions;
+pub(super) use overlap::Volume;
+pub(super) use probe::Probe;
 pub(super) use shared::{Held, Reading, Watcher};
+pub(super) use split::{Item, split};
 pub(super) use streams::{HitWriter, RayReader};
 pub use streams::{RayHits, Rays};
 pub(super) use tree::{Leaf, MAX_DEPTH, Tree, WIDTH, WideNode, leaf_len, set_lanes};

@@ -4,10 +4,9 @@ use glam::{DAffine3, DVec3, Mat4, Vec3};
 
 use super::handle::Bvh;
 use super::nearest::{boxes_within, closest_on_triangle, least_distances, rounded_up};
-use super::tree::{Leaf, Tree, WIDTH, WideNode, leaf_len, set_lanes};
+use super::tree::{Leaf, Tree, WideNode, leaf_len, set_lanes};
 use super::walk::{END, Waiting};
 use crate::Result;
-use crate::context::List;
 use crate::error::ensure;
 use crate::kernel::transform::check_affine;
 use crate::kernel::unit_box::UnitBox;
@@ -85,26 +84,6 @@ impl Tree {
         with_eight_lanes!(tier, L => self.visit_near::<<L as Lanes>::Pair>(volume, visit));
     }
 
-    /// Lists in order the triangles that are not wholly outside one face of the box.
-    pub fn triangles_near(&self, tier: Tier, unit_box: &UnitBox, triangles: &mut List<'_, u32>) -> Result<()> {
-        let mut outcome = Ok(());
-        self.visit_on(tier, unit_box, &mut |leaf, bits| {
-            let found = match triangles.spare(WIDTH) {
-                Ok(found) => found,
-                Err(error) => return outcome = Err(error),
-            };
-            let mut count = 0;
-            for lane in 0..WIDTH {
-                found[count % WIDTH].write(leaf.triangles[lane.min(leaf.triangles.len() - 1)]);
-                count += (bits >> lane & 1) as usize;
-            }
-            // SAFETY: that many were written.
-            unsafe { triangles.assume_pushed(count) };
-        });
-        triangles.as_mut_slice().sort_unstable();
-        outcome
-    }
-
     fn list(&self, volume: &impl Volume, overlaps: &dyn Fn([Vec3; 3]) -> bool, output: &mut [u32]) -> usize {
         let find = |found: &mut [u32]| {
             let mut count = 0;
@@ -131,16 +110,6 @@ impl Tree {
 }
 
 impl Bvh {
-    /// As [`Tree::triangles_near`].
-    pub(in crate::kernel) fn triangles_near(
-        &self,
-        tier: Tier,
-        unit_box: &UnitBox,
-        triangles: &mut List<'_, u32>,
-    ) -> Result<()> {
-        self.tree().triangles_near(tier, unit_box, triangles)
-    }
-
     /// Counts the triangles that touch a solid sphere. If `triangles` has room for all, writes their numbers in order.
     pub fn triangles_in_sphere(&self, sphere: &BoundingSphere, triangles: &mut [u32]) -> Result<usize> {
         let BoundingSphere { center, radius } = *sphere;

@@ -1,112 +1,82 @@
 //! One ray's tests of boxes and triangles.
 //!
-//! Boxes are tested as in Ize, "Robust BVH Ray Traversal" (2013). Triangles are ruled out in the sheared space of Woop,
-//! Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013), with a bound on its rounding.
+//! Boxes are tested as in Ize, "Robust BVH Ray Traversal" (2013). Triangles are ruled out by the volumes of Möller and
+//! Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997), with a bound on their rounding.
 
 use glam::Vec3;
 
+use super::options::{Hit, RayOptions};
 use super::tree::{Leaf, WideNode, set_lanes};
-use super::walk::Waiting;
-use crate::Result;
-use crate::error::ensure;
+use super::walk::{Waiting, keys};
 use crate::kernel::UNUSED;
 use crate::math::{Ray, Side};
-use crate::simd::{Lanes, Pair, Quad, each};
-
-/// Which hits count. By default, the nearest face of either side at any distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RayOptions {
-    pub(in crate::kernel) side: Side,
-    pub(in crate::kernel) layers: u32,
-    pub(in crate::kernel) min_distance: f32,
-    pub(in crate::kernel) max_distance: f32,
-    pub(in crate::kernel) any_hit: bool,
-}
-
-impl Default for RayOptions {
-    fn default() -> Self {
-        Self { side: Side::Both, layers: 0, min_distance: 0.0, max_distance: f32::INFINITY, any_hit: false }
-    }
-}
-
-impl RayOptions {
-    /// The faces that count.
-    pub fn side(self, side: Side) -> Self {
-        Self { side, ..self }
-    }
-
-    /// Meets only the instances of a world that share a bit with it; 0 is every layer. A tree alone is on the first.
-    pub fn layers(self, layers: u32) -> Self {
-        Self { layers, ..self }
-    }
-
-    /// Ignores nearer hits, so that a ray can leave a surface. It counts in lengths of the ray's direction.
-    pub fn min_distance(self, min_distance: f32) -> Self {
-        Self { min_distance, ..self }
-    }
-
-    /// Ignores further hits. It counts in lengths of the ray's direction.
-    pub fn max_distance(self, max_distance: f32) -> Self {
-        Self { max_distance, ..self }
-    }
-
-    /// Takes the first triangle that is found and not the nearest, as for a shadow or a line of sight.
-    pub fn any_hit(self, any_hit: bool) -> Self {
-        Self { any_hit, ..self }
-    }
-
-    /// Whether an instance on these layers can be met.
-    #[inline(always)]
-    pub(in crate::kernel) fn meets(&self, layers: u32) -> bool {
-        self.layers == 0 || self.layers & layers != 0
-    }
-
-    pub(in crate::kernel) fn check(&self) -> Result<()> {
-        let Self { min_distance, max_distance, .. } = *self;
-        ensure!(min_distance >= 0.0, Argument, "min_distance is {min_distance}; it must not be negative");
-        ensure!(max_distance >= 0.0, Argument, "max_distance is {max_distance}; it must not be negative");
-        Ok(())
-    }
-}
+use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each};
 
 /// Several times the relative error of a few f32 operations.
 const SLACK: f32 = 1e-6;
 
+/// More than the error of a volume, as a share of the product of its three vectors' sizes.
+pub(super) const VOLUME_ERROR: f32 = 1.3e-6;
+
+/// Added to a size, this covers a coordinate that was flushed to zero.
+pub(super) const LEAST_SIZE: f32 = 1e-30;
+
+/// Added to an error, this covers products that underflow.
+pub(super) const LEAST_ERROR: f32 = 1e-36;
+
+/// How far boxes count if hits count to `distance`.
 #[inline(always)]
-pub(super) fn is_valid(ray: &Ray) -> bool {
-    ray.origin.is_finite() & ray.direction.is_finite() & (ray.direction != Vec3::ZERO)
+pub(super) fn widened<V: Vector>(distance: V) -> V {
+    distance * V::splat(1.0 + SLACK) + V::splat(f32::MIN_POSITIVE)
 }
 
-/// Where a ray meets a triangle of a tree.
-#[derive(Clone, Copy)]
-pub(in crate::kernel) struct Hit {
-    pub triangle: u32,
-    pub distance: f32,
-    pub barycentric: Vec3,
-    /// Whether the ray sees the corners wind counter-clockwise.
-    pub front: bool,
-    pub corners: [Vec3; 3],
+/// From where boxes count if hits count from `distance`.
+#[inline(always)]
+pub(super) fn shortened<V: Vector>(distance: V) -> V {
+    (distance * V::splat(1.0 - SLACK)) & V::splat(1e-30).less(distance)
 }
 
-impl Hit {
-    pub const NONE: Self =
-        Self { triangle: UNUSED, distance: 0.0, barycentric: Vec3::ZERO, front: false, corners: [Vec3::ZERO; 3] };
+/// A direction's reciprocal, a little too small for where a box begins and too large for where it ends.
+#[inline(always)]
+pub(super) fn box_scales<V: Vector>(direction: V) -> [V; 2] {
+    let inverse = V::splat(1.0) / direction.abs();
+    let sign = direction & V::splat(-0.0);
+    // A reciprocal that overflows must not put a box out of reach.
+    let limit = direction.equal(V::zero()).select(V::splat(f32::INFINITY), V::splat(f32::MAX));
+    // Flushed to zero, it would give NaN for an unused child's box, and so let the ray in.
+    let normal = inverse.max(V::splat(f32::MIN_POSITIVE));
+    [(inverse.min(limit) * V::splat(1.0 - SLACK)) | sign, (normal * V::splat(1.0 + SLACK)) | sign]
+}
 
-    /// It is taken from the corners, so it is on the surface however far the ray has come.
-    #[inline(always)]
-    pub fn position(&self) -> Vec3 {
-        let [a, b, c] = self.corners.map(|corner| corner.as_dvec3());
-        (a + (b - a) * f64::from(self.barycentric.y) + (c - a) * f64::from(self.barycentric.z)).as_vec3()
+#[inline(always)]
+pub(super) fn largest<V: Vector>(vector: Xyz<V>) -> V {
+    vector.x.abs().max(vector.y.abs()).max(vector.z.abs())
+}
+
+#[inline(always)]
+pub(super) fn rough_dot<V: Vector>(a: Xyz<V>, b: Xyz<V>) -> V {
+    a.z.rough_mul_add(b.z, a.y.rough_mul_add(b.y, a.x * b.x))
+}
+
+#[inline(always)]
+pub(super) fn rough_cross<V: Vector>(a: Xyz<V>, b: Xyz<V>) -> Xyz<V> {
+    Xyz {
+        x: a.y.rough_mul_add(b.z, (a.z * b.y).negated()),
+        y: a.z.rough_mul_add(b.x, (a.x * b.z).negated()),
+        z: a.x.rough_mul_add(b.y, (a.y * b.x).negated()),
     }
+}
 
-    /// The face's unit normal, toward the ray's origin.
-    #[inline(always)]
-    pub fn normal(&self) -> Vec3 {
-        let [a, b, c] = self.corners.map(|corner| corner.as_dvec3());
-        let normal = (b - a).cross(c - a);
-        let scale = if self.front { 1.0 } else { -1.0 } / normal.length().max(f64::MIN_POSITIVE);
-        // Adding zero leaves no negative zero.
-        (normal * scale).as_vec3() + 0.0
+/// A mask of the triangles that a ray certainly does not meet on `side`, from its least and greatest volume with
+/// their edges. A front face's are all negative.
+#[inline(always)]
+pub(super) fn ruled_out<V: Vector>(side: Side, [least, greatest]: [V; 2], margin: V) -> V {
+    let not_back = least.less(margin.negated());
+    let not_front = margin.less(greatest);
+    match side {
+        Side::Both => not_back & not_front,
+        Side::Front => not_front,
+        Side::Back => not_back,
     }
 }
 
@@ -114,58 +84,61 @@ impl Hit {
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Probe {
     ray: Ray,
-    /// The direction's reciprocal, a little too small for where a box begins and too large for where it ends.
     near_scale: [f32; 4],
     far_scale: [f32; 4],
     /// Which of each axis's planes it meets first, as the bytes from the start of a node.
     near_planes: [u8; 3],
-    /// The longest axis is last.
-    axes: [u8; 3],
-    /// The origin along those axes, and the shear that makes the ray run along the last.
-    origin: [f32; 3],
-    shear: [f32; 2],
-    /// The sign of a front face's area in the sheared space, or a back face's if only those count.
-    facing: f32,
+    /// The direction over its largest component, which is `length`.
+    heading: [f32; 4],
+    length: f32,
+    /// `VOLUME_ERROR` times the heading's size.
+    error: f32,
     side: Side,
-    min_distance: f32,
+    pub(super) min_distance: f32,
     /// The nearest hit so far; before that, `UNUSED` at the greatest distance.
     pub nearest: Hit,
     /// The distances between which boxes count.
     start: f32,
-    reach: f32,
+    pub(super) reach: f32,
 }
 
-#[inline(always)]
-fn widened(distance: f32) -> f32 {
-    distance * (1.0 + SLACK) + f32::MIN_POSITIVE
+/// What f32 can tell of a ray and a leaf's triangles.
+pub(super) struct Estimate<V> {
+    /// From the ray's origin to the first corner.
+    corner: Xyz<V>,
+    normal: Xyz<V>,
+    /// The sum of the volumes of the ray and each edge, then the least and the greatest, and a bound on their error.
+    total: V,
+    volumes: [V; 2],
+    margin: V,
+    /// The size of the edges; that plus twice the size of `corner`.
+    edge: V,
+    span: V,
 }
 
 impl Probe {
     #[inline(always)]
     pub fn new<Q: Quad>(ray: Ray, options: &RayOptions) -> Self {
-        let direction = Q::new(ray.direction.extend(1.0).into());
-        let (inverse, sign) = (Q::splat(1.0) / direction.abs(), direction & Q::splat(-0.0));
-        // A reciprocal that overflows must not put a box out of reach.
-        let finite = direction.equal(Q::zero()).select(inverse, inverse.min(Q::splat(f32::MAX)));
-        let [x, y, z, _] = direction.abs().to_array();
-        let longest = usize::from((x <= y) | (x <= z)) * (1 + usize::from(y <= z));
-        let (axes, negative) = ([[1, 2, 0], [2, 0, 1], [0, 1, 2]][longest], sign.to_array());
-        let (from, along) = (ray.origin.to_array(), ray.direction.to_array());
+        let Vec3 { x, y, z } = ray.direction;
+        let direction = Q::new([x, y, z, z]);
+        let [near_scale, far_scale] = box_scales(direction);
+        let size = direction.abs();
+        let length = size.max(size.shuffled([1, 2, 0, 0])).max(size.shuffled([2, 0, 1, 1]));
+        let heading = direction / length;
+        let shares = heading.abs().to_array();
         Self {
             ray,
-            near_scale: ((finite * Q::splat(1.0 - SLACK)) | sign).to_array(),
-            // Flushed to zero, it would give NaN for an unused child's box, and so let the ray in.
-            far_scale: ((inverse.max(Q::splat(f32::MIN_POSITIVE)) * Q::splat(1.0 + SLACK)) | sign).to_array(),
-            near_planes: each(|axis| (axis as u32 * 64 + (negative[axis].to_bits() >> 31) * 32) as u8),
-            axes: each(|at| axes[at] as u8),
-            origin: each(|at| from[axes[at]]),
-            shear: each(|at| along[axes[at]] / along[longest]),
-            facing: (if options.side == Side::Back { 1.0 } else { -1.0 }) * 1f32.copysign(along[longest]),
+            near_scale: near_scale.to_array(),
+            far_scale: far_scale.to_array(),
+            near_planes: each(|axis| (axis as u32 * 64 + (ray.direction[axis].to_bits() >> 31) * 32) as u8),
+            heading: heading.to_array(),
+            length: length.to_array()[0],
+            error: (shares[0] + shares[1] + shares[2]) * VOLUME_ERROR,
             side: options.side,
             min_distance: options.min_distance,
             nearest: Hit { distance: options.max_distance, ..Hit::NONE },
-            start: if options.min_distance > 1e-30 { options.min_distance * (1.0 - SLACK) } else { 0.0 },
-            reach: widened(options.max_distance),
+            start: shortened(Q::splat(options.min_distance)).to_array()[0],
+            reach: widened(Q::splat(options.max_distance)).to_array()[0],
         }
     }
 
@@ -177,6 +150,13 @@ impl Probe {
     /// The key of each of a node's children, and a mask of those that the ray may meet.
     #[inline(always)]
     pub fn children<V: Pair>(&self, node: &WideNode) -> (V, V) {
+        let (enter, met) = self.entries(node);
+        (keys(node, enter), met)
+    }
+
+    /// The same, with distances in place of keys.
+    #[inline(always)]
+    pub(super) fn entries<V: Pair>(&self, node: &WideNode) -> (V, V) {
         let (mut enter, mut leave) = (V::splat(self.start), V::splat(self.reach));
         for (axis, origin) in self.ray.origin.to_array().into_iter().enumerate() {
             let (planes, near) = (node.planes.as_ptr().cast::<u8>(), usize::from(self.near_planes[axis]));
@@ -186,54 +166,86 @@ impl Probe {
             enter = ((near - V::splat(origin)) * V::splat(self.near_scale[axis])).max(enter);
             leave = ((far - V::splat(origin)) * V::splat(self.far_scale[axis])).min(leave);
         }
-        (Waiting::keys(node, enter), enter.at_most(leave))
+        (enter, enter.at_most(leave))
+    }
+
+    #[inline(always)]
+    pub(super) fn estimate<V: Pair>(&self, leaf: &Leaf<'_>) -> Estimate<V> {
+        let heading = Xyz::<V>::splat(each(|axis| self.heading[axis]));
+        let first = leaf.corner::<V>(0);
+        let corner = first - Xyz::splat(self.ray.origin.into());
+        let edges = [leaf.corner(1) - first, leaf.corner(2) - first];
+        let moment = rough_cross(heading, corner);
+        let normal = rough_cross(edges[0], edges[1]);
+        let total = rough_dot(heading, normal);
+        let u = rough_dot(edges[0], moment);
+        let v = rough_dot(edges[1], moment).negated();
+        let w = total - u - v;
+        let edge = largest(edges[0]).max(largest(edges[1])) + V::splat(LEAST_SIZE);
+        let span = largest(corner).rough_mul_add(V::splat(2.0), edge);
+        // In this order it overflows before a volume can, and a margin of infinity rules nothing out.
+        let margin = (span * V::splat(8.0) * edge).rough_mul_add(V::splat(self.error / 8.0), V::splat(LEAST_ERROR));
+        Estimate { corner, normal, total, volumes: [u.min(v).min(w), u.max(v).max(w)], margin, edge, span }
     }
 
     /// A bit for each of a leaf's triangles that the ray may meet.
     #[inline(always)]
     pub fn candidates<V: Pair>(&self, leaf: &Leaf<'_>) -> u32 {
-        let (mut xs, mut ys, mut across, mut along) = ([V::zero(); 3], [V::zero(); 3], V::zero(), V::zero());
-        for corner in 0..3 {
-            let [x, y, z] = each(
-                #[inline(always)]
-                |at| leaf.lanes::<V>(corner, self.axes[at].into()) - V::splat(self.origin[at]),
-            );
-            (xs[corner], ys[corner]) =
-                (z.rough_mul_add(V::splat(-self.shear[0]), x), z.rough_mul_add(V::splat(-self.shear[1]), y));
-            let (side, depth) = (xs[corner].abs().max(ys[corner].abs()), z.abs());
-            (across, along) = if corner == 0 { (side, depth) } else { (side.max(across), depth.max(along)) };
+        self.candidates_by(leaf, &self.estimate::<V>(leaf))
+    }
+
+    #[inline(always)]
+    pub(super) fn candidates_by<V: Pair>(&self, leaf: &Leaf<'_>, estimate: &Estimate<V>) -> u32 {
+        leaf.left_by(ruled_out(self.side, estimate.volumes, estimate.margin))
+    }
+
+    /// Bounds on the distance at which the ray's line meets each candidate; NaN unless it certainly does.
+    #[inline(always)]
+    pub(super) fn distances<V: Pair>(&self, estimate: &Estimate<V>) -> [V; 2] {
+        let &Estimate { corner, normal, total, volumes: [least, greatest], margin, edge, span } = estimate;
+        let longest = if (1e-15..1e15).contains(&self.length) { 1e12 } else { 0.0 };
+        let is_certain = margin.less(least.max(greatest.negated())) & span.less(V::splat(longest));
+        let inverse = V::splat(1.0) / total;
+        let distance = rough_dot(corner, normal) * inverse;
+        let total_error = (edge * edge).rough_mul_add(V::splat(self.error), V::splat(LEAST_ERROR));
+        // The total's error is under a third of it, and the other dot product's is under `1.5 * span * total_error`.
+        let spread =
+            span.rough_mul_add(V::splat(1.5), distance.abs()).rough_mul_add(total_error, V::splat(LEAST_ERROR));
+        let error = (spread * inverse.abs()).rough_mul_add(V::splat(1.6), V::splat(1e-20));
+        let unit = is_certain.select(V::splat(1.0 / self.length), V::splat(f32::NAN));
+        [(distance - error) * unit, (distance + error) * unit]
+    }
+
+    /// Decides one triangle exactly, and says whether it is the nearest so far.
+    #[inline(always)]
+    pub(super) fn try_triangle<L: Lanes>(&mut self, leaf: &Leaf<'_>, lane: usize) -> bool {
+        let corners = leaf.triangle(lane);
+        let Some((hit, front)) = self.ray.crossing::<L::Doubles>(corners, self.side) else { return false };
+        let triangle = leaf.triangles[lane];
+        let is_nearest = is_nearer((hit.distance, triangle), &self.nearest) & (hit.distance >= self.min_distance);
+        if is_nearest {
+            self.nearest = Hit { triangle, distance: hit.distance, barycentric: hit.barycentric, front, corners };
+            self.reach = widened(L::Quad::splat(hit.distance)).min(L::Quad::splat(self.reach)).to_array()[0];
         }
-        // Each sheared coordinate is off by less than this, and so each area by less than the margin.
-        let error = (across + along) * V::splat(SLACK / 2.0);
-        let margin = ((across + error) * V::splat(5.0)).rough_mul_add(error, V::splat(4.0 * f32::MIN_POSITIVE));
-        let [u, v, w] = each(
-            #[inline(always)]
-            |edge| {
-                let (from, to) = ((edge + 1) % 3, (edge + 2) % 3);
-                (xs[from] * ys[to] - ys[from] * xs[to]) * V::splat(self.facing)
-            },
-        );
-        let turned_away = u.min(v).min(w).less(margin.negated());
-        leaf.left_by(if self.side == Side::Both { turned_away & margin.less(u.max(v).max(w)) } else { turned_away })
+        is_nearest
     }
 
     /// Decides a leaf's candidates, and drops the waiting children that a hit makes needless.
     #[inline(always)]
     pub fn decide<L: Lanes>(&mut self, leaf: Leaf<'_>, candidates: u32, any_hit: bool, waiting: &mut Waiting) {
         for lane in set_lanes(candidates) {
-            let corners = leaf.triangle(lane);
-            let Some((hit, front)) = self.ray.crossing::<L::Doubles>(corners, self.side) else { continue };
-            let triangle = leaf.triangles[lane];
-            if hit.distance >= self.min_distance
-                && (hit.distance, triangle) < (self.nearest.distance, self.nearest.triangle)
-            {
-                self.nearest = Hit { triangle, distance: hit.distance, barycentric: hit.barycentric, front, corners };
+            if self.try_triangle::<L>(&leaf, lane) {
                 if any_hit {
                     return waiting.clear();
                 }
-                self.reach = widened(hit.distance);
                 waiting.keep_within(self.reach);
             }
         }
     }
+}
+
+/// Of equally near hits, the lower triangle's is the nearer.
+#[inline(always)]
+pub(super) fn is_nearer((distance, triangle): (f32, u32), than: &Hit) -> bool {
+    (distance < than.distance) | ((distance == than.distance) & (triangle < than.triangle))
 }

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::probe::{Hit, RayOptions, is_valid};
+use super::options::{Hit, RayOptions, is_valid};
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut};
+use crate::context::SharedWrites;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
 use crate::kernel::access::{Sink, Source, check_input, check_output};
@@ -147,7 +148,6 @@ impl Numbers {
     }
 }
 
-/// Jobs may share it if each writes its own rays.
 pub(in crate::kernel) struct HitWriter<'a> {
     triangle: Option<Numbers>,
     instance: Option<Numbers>,
@@ -156,6 +156,9 @@ pub(in crate::kernel) struct HitWriter<'a> {
     position: Option<Sink<'a, 3>>,
     normal: Option<Sink<'a, 3>>,
 }
+
+// SAFETY: it holds only the addresses and layouts of outputs.
+unsafe impl SharedWrites for HitWriter<'_> {}
 
 impl<'a> HitWriter<'a> {
     pub fn new(hits: RayHits<'a>, len: usize, triangle_count: usize, instance_count: usize) -> Result<Self> {
@@ -203,6 +206,22 @@ impl<'a> HitWriter<'a> {
         }
         if let Some(to) = &self.normal {
             to.set_item::<L>(ray, L::Quad::new(normal.extend(0.0).into()));
+        }
+    }
+
+    /// Writes misses for `len` rays, which must be a multiple of the lanes.
+    #[inline(always)]
+    pub(super) fn miss_run<L: Lanes>(&self, first: usize, len: usize) {
+        for to in [&self.triangle, &self.instance].into_iter().flatten() {
+            (first..first + len).for_each(|ray| to.set(ray, UNUSED));
+        }
+        for part in 0..len / L::LANES {
+            if let Some(to) = &self.distance {
+                to.set_lanes(first + part * L::LANES, [L::zero()]);
+            }
+            for to in [&self.barycentric, &self.position, &self.normal].into_iter().flatten() {
+                to.set_lanes(first + part * L::LANES, [L::zero(); 3]);
+            }
         }
     }
 

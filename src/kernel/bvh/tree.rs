@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::context::Array;
+use super::slices::Slice;
+use crate::Result;
+use crate::context::{Allocator, Array};
+use crate::kernel::skinned::{Normals, Shape, Skin};
 use crate::math::BoundingBox;
 use crate::simd::{LARGE_BYTES, Tier, Vector, Xyz, each, prefetch};
 
@@ -25,6 +28,19 @@ pub(in crate::kernel) struct WideNode {
 }
 
 impl WideNode {
+    pub const EMPTY: Self = Self {
+        planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3],
+        children: [0; WIDTH],
+        tags: [0, 1, 2, 3, 4, 5, 6, 7],
+    };
+
+    /// `len` is the triangles of a leaf, and zero for a node.
+    #[inline(always)]
+    pub fn set_child(&mut self, lane: usize, child: u32, len: usize) {
+        self.children[lane] = child;
+        self.tags[lane] = (len << 3 | lane) as u32;
+    }
+
     #[inline(always)]
     pub fn boxes<V: Vector>(&self) -> [Xyz<V>; 2] {
         let [x, y, z] = &self.planes;
@@ -41,8 +57,19 @@ pub(in crate::kernel) fn leaf_len(tag: u32) -> usize {
     (tag >> 3 & 15) as usize
 }
 
+/// Under node 0, each triangle is in one leaf. A mesh of long slivers has a second root after that, over slices of the
+/// triangles, for the queries that do not mind meeting a triangle twice.
 #[derive(Debug)]
 pub(in crate::kernel) struct Tree {
+    pub skin: Option<Skin>,
+    pub normals: Option<Normals>,
+    pub(super) triangle_count: usize,
+    /// Where rays and closest points start.
+    pub(super) ray_root: u32,
+    /// The leaves under node 0.
+    pub(super) whole_leaf_count: usize,
+    /// For each triangle of the other leaves, the slice that their boxes hold.
+    pub(super) slices: Array<Slice>,
     pub(super) vertex_count: usize,
     pub(super) tier: Tier,
     /// The root is first, and parents come before their children.
@@ -57,9 +84,54 @@ pub(in crate::kernel) struct Tree {
 }
 
 impl Tree {
+    /// Room for a tree whose leaves have `slots` triangles in all.
+    pub(super) fn zeroed(allocator: Allocator, tier: Tier, nodes: usize, leaves: usize, slots: usize) -> Result<Self> {
+        Ok(Self {
+            skin: None,
+            normals: None,
+            triangle_count: 0,
+            ray_root: 0,
+            whole_leaf_count: 0,
+            slices: Array::empty(),
+            vertex_count: 0,
+            tier,
+            nodes: Array::zeroed(allocator, nodes)?,
+            order: Array::zeroed(allocator, slots)?,
+            corners: Array::zeroed(allocator, slots.saturating_mul(9).saturating_add(WIDTH))?,
+            node_places: Array::zeroed(allocator, nodes)?,
+            leaf_places: Array::zeroed(allocator, leaves)?,
+        })
+    }
+
+    #[inline(always)]
+    pub fn ray_root(&self) -> u32 {
+        self.ray_root
+    }
+
+    /// The tree must have no slices.
+    pub fn with_shape<R>(&self, use_shape: impl FnOnce(&Shape<'_>) -> R) -> R {
+        assert!(self.slices.is_empty());
+        let child = |node: usize, lane: usize| (self.nodes[node].children[lane], leaf_len(self.nodes[node].tags[lane]));
+        use_shape(&Shape { node_count: self.nodes.len(), order: self.order(), child: &child })
+    }
+
+    /// The leaves under node 0, in order.
+    #[inline(always)]
+    pub(super) fn whole_leaves(&self) -> impl Iterator<Item = Leaf<'_>> {
+        (0..self.whole_leaf_count).map(|number| self.numbered_leaf(number))
+    }
+
+    #[inline(always)]
+    pub(super) fn numbered_leaf(&self, number: usize) -> Leaf<'_> {
+        let place = self.leaf_places[number] as usize;
+        let node = &self.nodes[place / WIDTH];
+        // SAFETY: the tree named it.
+        unsafe { self.leaf(node.children[place % WIDTH], node.tags[place % WIDTH]) }
+    }
+
     #[inline(always)]
     pub fn triangle_count(&self) -> usize {
-        self.order.len()
+        self.triangle_count
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -75,7 +147,7 @@ impl Tree {
     /// The mesh's number for each triangle, leaf after leaf.
     #[inline(always)]
     pub fn order(&self) -> &[u32] {
-        &self.order
+        &self.order[..self.triangle_count]
     }
 
     /// A box around the triangles that can be hit. It is not finite if another triangle has an infinite coordinate.
@@ -85,6 +157,43 @@ impl Tree {
         boxes.fold(BoundingBox::EMPTY, |all, child| all.union(&child))
     }
 
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        View { ray_root: self.ray_root, nodes: &self.nodes, order: &self.order, corners: &self.corners }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, tag: u32, child: u32) {
+        self.view().prefetch(tag, child);
+    }
+
+    /// # Safety
+    /// As for [`View::node`].
+    #[inline(always)]
+    pub unsafe fn node(&self, number: u32) -> &WideNode {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.view().node(number) }
+    }
+
+    /// # Safety
+    /// As for [`View::leaf`].
+    #[inline(always)]
+    pub unsafe fn leaf(&self, first: u32, tag: u32) -> Leaf<'_> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.view().leaf(first, tag) }
+    }
+}
+
+/// A tree's arrays, which a walk keeps in registers.
+#[derive(Clone, Copy)]
+pub(in crate::kernel) struct View<'a> {
+    pub ray_root: u32,
+    nodes: &'a [WideNode],
+    order: &'a [u32],
+    corners: &'a [f32],
+}
+
+impl<'a> View<'a> {
     /// Asks for a child's memory, if the tree is too large to be in cache.
     #[inline(always)]
     pub fn prefetch(&self, tag: u32, child: u32) {
@@ -102,7 +211,7 @@ impl Tree {
     /// # Safety
     /// The number must be the root's, or one that this tree gave for a node.
     #[inline(always)]
-    pub unsafe fn node(&self, number: u32) -> &WideNode {
+    pub unsafe fn node(&self, number: u32) -> &'a WideNode {
         // SAFETY: the caller vouches for it.
         unsafe { self.nodes.get_unchecked(number as usize) }
     }
@@ -110,7 +219,7 @@ impl Tree {
     /// # Safety
     /// Both numbers must be what this tree gave for a leaf.
     #[inline(always)]
-    pub unsafe fn leaf(&self, first: u32, tag: u32) -> Leaf<'_> {
+    pub unsafe fn leaf(&self, first: u32, tag: u32) -> Leaf<'a> {
         let (first, len) = (first as usize, leaf_len(tag));
         // SAFETY: the caller vouches for the leaf, and the last one is padded.
         unsafe {

@@ -1,9 +1,10 @@
 //! The children that a query has yet to visit, nearest on top.
 
+use std::borrow::BorrowMut;
 use std::mem::MaybeUninit;
 
 use super::tree::{MAX_DEPTH, WIDTH, WideNode};
-use crate::simd::Pair;
+use crate::simd::{Pair, Quad, Vector};
 
 /// A key is a child's distance, rounded down to leave these bits for its tag.
 const TAG_BITS: u32 = 0x7f;
@@ -14,16 +15,48 @@ pub(in crate::kernel) const END: u32 = 15 << 3;
 /// What each level leaves waiting, the end, and a whole vector to write over.
 const ROOM: usize = (WIDTH - 1) * MAX_DEPTH + 2 + WIDTH;
 
-pub(in crate::kernel) struct Waiting {
-    len: usize,
+pub(in crate::kernel) struct Room {
     keys: [MaybeUninit<u32>; ROOM],
     children: [MaybeUninit<u32>; ROOM],
+}
+
+impl Room {
+    #[inline(always)]
+    pub fn new() -> Self {
+        // SAFETY: it needs no value. Written out, the compiler may fill it from a constant.
+        unsafe { MaybeUninit::<Self>::uninit().assume_init() }
+    }
+}
+
+/// With a borrowed room, the length stays in a register.
+pub(in crate::kernel) struct Waiting<R = Room> {
+    len: usize,
+    room: R,
+}
+
+/// Each child's key. The distances must not be negative.
+#[inline(always)]
+pub(super) fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
+    distances & V::splat_bits(!0 >> 1 & !TAG_BITS) | V::load(&node.tags)
 }
 
 impl Waiting {
     #[inline(always)]
     pub fn new() -> Self {
-        let mut waiting = Self { len: 0, keys: [MaybeUninit::uninit(); ROOM], children: [MaybeUninit::uninit(); ROOM] };
+        Self::within(Room::new())
+    }
+
+    /// Each child's key. The distances must not be negative.
+    #[inline(always)]
+    pub fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
+        keys(node, distances)
+    }
+}
+
+impl<R: BorrowMut<Room>> Waiting<R> {
+    #[inline(always)]
+    pub fn within(room: R) -> Self {
+        let mut waiting = Self { len: 0, room };
         waiting.clear();
         waiting
     }
@@ -36,40 +69,55 @@ impl Waiting {
 
     #[inline(always)]
     pub fn push(&mut self, key: u32, child: u32) {
-        (self.keys[self.len], self.children[self.len]) = (MaybeUninit::new(key), MaybeUninit::new(child));
-        self.len += 1;
-    }
-
-    /// Each child's key. The distances must not be negative.
-    #[inline(always)]
-    pub fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
-        distances & V::splat_bits(!0 >> 1 & !TAG_BITS) | V::load(&node.tags)
+        let (room, at) = (self.room.borrow_mut(), self.len);
+        room.keys[at].write(key);
+        room.children[at].write(child);
+        self.len = at + 1;
     }
 
     /// Adds the children that a mask chooses.
     #[inline(always)]
     pub fn push_sorted<V: Pair>(&mut self, node: &WideNode, keys: V, chosen: V) {
-        let (bits, mut sorted, mut children) = (chosen.bitmask(), [0; WIDTH], [0; WIDTH]);
-        (keys & chosen).store_sorted(V::load(&node.children), bits, &mut sorted, &mut children);
-        debug_assert!(self.len <= ROOM - WIDTH);
+        self.push_values(keys, V::load(&node.children), chosen);
+    }
+
+    /// The same, with other numbers in place of the children's.
+    #[inline(always)]
+    pub fn push_values<V: Pair>(&mut self, keys: V, values: V, chosen: V) {
+        let (room, at) = (self.room.borrow_mut(), self.len);
+        let bits = chosen.bitmask();
+        let [mut sorted, mut children] = [[0; WIDTH]; 2];
+        (keys & chosen).store_sorted(values, bits, &mut sorted, &mut children);
+        debug_assert!(at <= ROOM - WIDTH);
         // SAFETY: both arrays have room for a tree of the greatest depth.
         unsafe {
-            self.keys.as_mut_ptr().add(self.len).cast::<[u32; WIDTH]>().write(sorted);
-            self.children.as_mut_ptr().add(self.len).cast::<[u32; WIDTH]>().write(children);
+            room.keys.as_mut_ptr().add(at).cast::<[u32; WIDTH]>().write(sorted);
+            room.children.as_mut_ptr().add(at).cast::<[u32; WIDTH]>().write(children);
         }
-        self.len += bits.count_ones() as usize;
+        self.len = at + bits.count_ones() as usize;
+    }
+
+    /// Adds the children that a mask chooses, of which there must be one, and takes the nearest without waiting for the
+    /// sort.
+    #[inline(always)]
+    pub fn push_all_but_nearest<V: Pair>(&mut self, node: &WideNode, distances: V, chosen: V) -> (u32, u32) {
+        // These keys are ordinary floats, which compare as their bits do.
+        let keys = keys(node, distances.max(V::splat(f32::MIN_POSITIVE)).min(V::splat(1e38)));
+        let [low, high] = chosen.select(keys, V::splat(f32::MAX)).halves();
+        let four = low.min(high);
+        let two = four.min(four.shuffled([2, 3, 0, 1]));
+        let nearest = two.min(two.shuffled([1, 0, 3, 2])).to_array()[0].to_bits();
+        self.push_sorted(node, keys, chosen);
+        self.len -= 1;
+        (nearest, node.children[nearest as usize % WIDTH])
     }
 
     /// The nearest child's key and number.
     #[inline(always)]
     pub fn top(&self) -> (u32, u32) {
+        let (room, at) = (self.room.borrow(), self.len - 1);
         // SAFETY: the end is never taken, and all below the length were pushed.
-        unsafe {
-            (
-                self.keys.get_unchecked(self.len - 1).assume_init(),
-                self.children.get_unchecked(self.len - 1).assume_init(),
-            )
-        }
+        unsafe { (room.keys.get_unchecked(at).assume_init(), room.children.get_unchecked(at).assume_init()) }
     }
 
     /// # Safety
@@ -87,14 +135,31 @@ impl Waiting {
         top
     }
 
+    /// Takes the nearest child within `reach`, after those that are not.
+    ///
+    /// # Safety
+    /// After it has given [`END`], this must not be used again.
+    #[inline(always)]
+    pub unsafe fn pop_within(&mut self, reach: f32) -> (u32, u32) {
+        loop {
+            let top = self.top();
+            self.len -= 1;
+            if top.0 <= reach.to_bits() | TAG_BITS {
+                return top;
+            }
+        }
+    }
+
     /// Drops the children that are further than `reach`.
     #[inline(always)]
     pub fn keep_within(&mut self, reach: f32) {
-        let (limit, mut kept) = (reach.to_bits() | TAG_BITS, 1);
+        let room = self.room.borrow_mut();
+        let limit = reach.to_bits() | TAG_BITS;
+        let mut kept = 1;
         for at in 1..self.len.min(ROOM) {
-            (self.keys[kept.min(at)], self.children[kept.min(at)]) = (self.keys[at], self.children[at]);
+            (room.keys[kept.min(at)], room.children[kept.min(at)]) = (room.keys[at], room.children[at]);
             // SAFETY: all below the length were pushed.
-            kept += usize::from(unsafe { self.keys[at].assume_init() } <= limit);
+            kept += usize::from(unsafe { room.keys[at].assume_init() } <= limit);
         }
         self.len = kept;
     }
