@@ -36,6 +36,27 @@ meshlane_status meshlane_bvh_refit(struct meshlane_context *context,
                                    struct meshlane_bvh *bvh,
                                    const struct meshlane_mesh *mesh);
 
+/** Writes a tree, static or skinned, with the same bytes on every platform. They need no alignment.
+ *
+ * `*size` is how many were written, or how many are needed on `MESHLANE_ERROR_CAPACITY`. To ask for that, pass NULL
+ * and a `capacity` of 0. It allocates nothing. */
+MESHLANE_API
+meshlane_status meshlane_bvh_save(struct meshlane_context *context,
+                                  const struct meshlane_bvh *bvh,
+                                  void *bytes,
+                                  size_t capacity,
+                                  size_t *size);
+
+/** Reads a tree that this or an earlier release saved, into memory from the context's allocator. It keeps no pointer.
+ *
+ * Bytes that are cut short or damaged are `MESHLANE_ERROR_PARSE`, and those of a later version of the format
+ * `MESHLANE_ERROR_UNSUPPORTED`. No bytes make this call or a later query unsafe. */
+MESHLANE_API
+meshlane_status meshlane_bvh_load(struct meshlane_context *context,
+                                  const void *bytes,
+                                  size_t size,
+                                  struct meshlane_bvh **bvh);
+
 /* ---- Ray casts ---- */
 /** Both sides for a ray, and the front for a material. */
 #define MESHLANE_SIDE_DEFAULT 0

@@ -16,7 +16,9 @@
 
 const char *embree_version(void) { return RTC_VERSION_STRING; }
 
-RTCScene embree_build(const mesh *m, int for_refits) {
+typedef enum { DEFAULT, REFIT, HIGH } quality;
+
+RTCScene embree_build(const mesh *m, quality quality) {
     static RTCDevice device;
     if (!device) device = rtcNewDevice("threads=1");
     RTCScene scene = rtcNewScene(device);
@@ -25,7 +27,10 @@ RTCScene embree_build(const mesh *m, int for_refits) {
                                m->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, m->indices, 0, 12,
                                m->index_count / 3);
-    if (for_refits) {
+    if (quality == HIGH) {
+        rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
+        rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_HIGH);
+    } else if (quality == REFIT) {
         /* Embree refits only in a dynamic scene of low quality. */
         rtcSetSceneFlags(scene, RTC_SCENE_FLAG_DYNAMIC);
         rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);

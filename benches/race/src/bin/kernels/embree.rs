@@ -9,9 +9,19 @@ use crate::peers::PlainMesh;
 
 pub type Scene = *mut c_void;
 
+/// How a scene is built.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub enum Quality {
+    Default,
+    Refit,
+    /// It splits triangles' boxes.
+    High,
+}
+
 pub struct Embree {
     pub version: String,
-    pub build: unsafe extern "C" fn(&PlainMesh, i32) -> Scene,
+    pub build: unsafe extern "C" fn(&PlainMesh, Quality) -> Scene,
     pub refit: unsafe extern "C" fn(Scene),
     pub destroy: unsafe extern "C" fn(Scene),
     pub cast: unsafe extern "C" fn(Scene, *const f32, usize, i32, *mut f32),
