@@ -14,8 +14,7 @@ const MAX_LINKS: usize = 40;
 
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
-        let kind = if cause.kind() == std::io::ErrorKind::OutOfMemory { ErrorKind::OutOfMemory } else { ErrorKind::Io };
-        Self::new(kind, cause.to_string())
+        Self::of_system(&cause)
     }
 }
 

@@ -19,6 +19,18 @@ impl Model {
         self.add_root(name, vec![Part { surfaces: vec![surface], ..Part::new(name, geometry) }]);
     }
 
+    /// As [`add`](Self::add), with the part's origin at a point of the world. Give survey coordinates less that point.
+    pub fn add_at(
+        &mut self,
+        name: &str,
+        geometry: impl Into<Arc<Geometry>>,
+        material: Option<&Material>,
+        origin: DVec3,
+    ) {
+        self.add(name, geometry, material);
+        self.nodes.last_mut().into_iter().for_each(|node| node.matrix = DMat4::from_translation(origin));
+    }
+
     /// Moves the scene so that its box is centred on the origin, and returns the offset that was added.
     ///
     /// Where the file has a node tree, its top nodes move and the vertices stay as they are.

@@ -54,6 +54,8 @@ pub(crate) struct SurfaceMaterial {
     /// Whether `statements` has all its maps, with their options.
     pub is_from_mtl: bool,
     pub statements: Vec<Statement>,
+    /// Whether it has changed since its file was read, so that what a writer kept of that file no longer holds.
+    pub is_edited: bool,
 }
 
 impl SurfaceMaterial {

@@ -4,6 +4,7 @@ pub(crate) mod arrays;
 pub(crate) mod data;
 mod decal;
 pub(crate) mod document;
+mod dressing;
 mod edit;
 pub(crate) mod far;
 pub(crate) mod flatten;

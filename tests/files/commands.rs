@@ -70,7 +70,7 @@ fn welds_and_normals_give_the_vertices_that_a_cube_needs() {
 fn a_weld_by_distance_crosses_cell_boundaries() {
     let folder = Folder::new();
     folder.save("pair.obj", "v 0.000249 0 0\nv 0.000251 0 0");
-    for (steps, vertices) in [("--weld", 2), ("--weld-distance 0.1mm", 1), ("--weld --weld-distance=1e-4", 1)] {
+    for (steps, vertices) in [("--weld=0.0001", 2), ("--weld-distance 0.1mm", 1), ("--weld --weld-distance=1e-4", 1)] {
         folder.run(&format!("process pair.obj -o out.json {steps}"));
         assert_eq!(folder.info("out.json")["vertices"], vertices, "{steps}");
     }
@@ -136,9 +136,9 @@ fn a_decal_has_the_area_of_its_box_on_the_faces_that_it_may_use() {
     let folder = with_cube();
     let cases = [
         ("--at 0,0,1 --size 50cm,1,1m", 0.5),
-        ("--at 1,0,1 --size 1,1,1", 1.0),
+        ("--at 1,0,1 --size 1,1,1 --max-angle 180deg", 1.0),
         ("--at 1,0,1 --size 1,1,1 --max-angle 80deg", 0.5),
-        ("--at -1,0,0 --size 1,1,5 --rotate 0,-90deg,0", 2.0),
+        ("--at -1,0,0 --size 1,1,5 --rotate 0,-90deg,0 --max-angle 180deg", 2.0),
         ("--at -1,0,0 --size 1,1,5 --rotate -0,-90deg,0 --max-angle 1rad", 1.0),
         ("--at 9,9,9 --size 1,1,1", 0.0),
     ];

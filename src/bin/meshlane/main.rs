@@ -7,6 +7,7 @@ macro_rules! eprintln {
     };
 }
 
+mod batch;
 mod build;
 mod cook;
 mod decal;
@@ -21,6 +22,7 @@ mod reading;
 mod render;
 mod report;
 mod stage;
+mod steps;
 mod values;
 #[cfg(feature = "window")]
 mod view;

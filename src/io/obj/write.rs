@@ -27,7 +27,9 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
     let plain = SurfaceMaterial::plain("default");
     let surfaces = collected(model.surfaces.iter().chain(needs_plain(&placed)?.then_some(&plain)))?;
     // A file that is written over itself keeps its libraries as they are, with all that we do not understand of them.
-    let kept = if is_rewrite { model.origin.library_surfaces } else { 0 };
+    let own = &model.surfaces[..model.origin.library_surfaces.min(model.surfaces.len())];
+    let keeps_libraries = is_rewrite && !own.iter().any(|surface| surface.is_edited);
+    let kept = if keeps_libraries { own.len() } else { 0 };
     let names = distinct_names(&surfaces, kept)?;
     let Output { bytes: output, side_files } = output;
     output.write_all(SIGNATURE)?;
@@ -42,8 +44,10 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
     };
     library.iter().try_for_each(|name| writeln!(output, "mtllib {name}"))?;
     if is_rewrite {
-        model.origin.libraries.iter().try_for_each(|line| writeln!(output, "mtllib {line}"))?;
         output.write_all(&model.origin.comments)?;
+    }
+    if keeps_libraries {
+        model.origin.libraries.iter().try_for_each(|line| writeln!(output, "mtllib {line}"))?;
     } else if let Some(beside) = side_files {
         // After ours, so that the real materials take the place of the plain ones once the file is back.
         let missing = model

@@ -1,12 +1,16 @@
-//! Which files `process` reads, and where in the output folder each one goes.
+//! Which files a batch reads, and where in the output folder each one goes.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use meshlane::io::{FileFormat, referenced_files};
-use meshlane::{Error, ErrorKind, Result};
+use globset::{Glob, GlobMatcher};
+use meshlane::io::{FileFormat, is_model_file, referenced_files};
+use meshlane::{Error, ErrorKind};
 use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::report;
 
 pub struct Job {
     pub input: PathBuf,
@@ -17,24 +21,31 @@ pub struct Job {
 pub struct Plan {
     pub jobs: Vec<Job>,
     /// The folders that could not be listed, or that hold no model.
-    pub failures: Vec<Error>,
+    pub failures: Vec<(PathBuf, Error)>,
     pub warnings: Vec<String>,
+}
+
+/// Whether a pattern matches a file's name, its path below the folder that was given, or its whole path.
+fn is_excluded(patterns: &[GlobMatcher], path: &Path, root: &Path) -> bool {
+    let below = |root: &Path| path.strip_prefix(root).unwrap_or(path);
+    let spellings = [Path::new(path.file_name().unwrap_or_default()), below(root), below(Path::new("."))];
+    patterns.iter().any(|pattern| spellings.iter().any(|spelling| pattern.is_match(spelling)))
 }
 
 impl Plan {
     /// The same arguments over the same files always give the same names.
-    pub fn new(inputs: &[PathBuf], folder: &Path, format: Option<FileFormat>) -> Self {
+    pub fn new(inputs: &[PathBuf], folder: &Path, format: Option<FileFormat>, excluded: &[Glob]) -> Self {
         let mut plan = Self::default();
+        let excluded: Vec<_> = excluded.iter().map(Glob::compile_matcher).collect();
         for input in inputs {
-            let before = (plan.jobs.len(), plan.failures.len());
             if input.is_dir() {
-                plan.add_folder(input, folder, &resolved(folder));
-            } else {
+                plan.add_folder(input, folder, &excluded);
+            } else if !input
+                .ancestors()
+                .any(|path| path.file_name().is_some() && is_excluded(&excluded, path, Path::new("")))
+            {
                 plan.jobs
                     .push(Job { input: input.clone(), output: folder.join(input.file_name().unwrap_or_default()) });
-            }
-            if before == (plan.jobs.len(), plan.failures.len()) {
-                plan.failures.push(Error::new(ErrorKind::Missing, "the folder holds no model").within(input.display()));
             }
         }
         let mut seen = HashSet::new();
@@ -44,22 +55,42 @@ impl Plan {
     }
 
     /// Adds the models in and below `source`. Hidden entries, links to folders and the output folder are skipped.
-    fn add_folder(&mut self, source: &Path, target: &Path, output_root: &Path) {
-        let mut entries = match std::fs::read_dir(source).and_then(Iterator::collect::<std::io::Result<Vec<_>>>) {
-            Ok(entries) => entries,
-            Err(cause) => return self.failures.push(Error::from(cause).within(source.display())),
+    fn add_folder(&mut self, source: &Path, target: &Path, excluded: &[GlobMatcher]) {
+        let before = self.jobs.len() + self.failures.len();
+        let output_root = resolved(target);
+        let mut has_excluded = false;
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_output = entry.file_type().is_dir() && resolved(entry.path()) == output_root;
+            let is_excluded = is_excluded(excluded, entry.path(), source);
+            has_excluded |= is_excluded;
+            !(is_hidden || is_output || is_excluded)
         };
-        entries.sort_by_key(std::fs::DirEntry::file_name);
-        for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-            let (input, output) = (entry.path(), target.join(entry.file_name()));
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                if resolved(&input) != output_root {
-                    self.add_folder(&input, &output, output_root);
+        for entry in WalkDir::new(source).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+            match entry.map(walkdir::DirEntry::into_path) {
+                Ok(input) if FileFormat::from_path(&input).is_err() || input.is_dir() => {}
+                Ok(input) if is_model_file(&input) => {
+                    let output = target.join(input.strip_prefix(source).unwrap_or(&input));
+                    self.jobs.push(Job { input, output });
                 }
-            } else if FileFormat::from_path(&input).is_ok() {
-                self.jobs.push(Job { input, output });
+                Ok(stray) => {
+                    self.warnings.push(format!("{}: skipped, since it is no model", report::name(stray.display())))
+                }
+                Err(cause) => {
+                    let path = cause.path().unwrap_or(source).to_owned();
+                    let cause = cause.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
+                    self.fail(path, cause.into());
+                }
             }
         }
+        if before == self.jobs.len() + self.failures.len() && !has_excluded {
+            self.fail(source.to_owned(), Error::new(ErrorKind::Missing, "the folder holds no model"));
+        }
+    }
+
+    fn fail(&mut self, path: PathBuf, error: Error) {
+        let error = error.within(path.display());
+        self.failures.push((path, error));
     }
 
     /// Gives each output its extension, and a name that is no other job's output or input.
@@ -80,13 +111,13 @@ impl Plan {
             let mut names =
                 marks.map(|mark| wanted.with_extension([mark, extension.clone()].join(&OsString::from("."))));
             *output = names.find(|name| taken.insert(key(name))).unwrap_or_default();
-            let [input, output, wanted] = [&*input, &*output, &wanted].map(|path| path.display());
+            let [input, output, wanted] = [&*input, &*output, &wanted].map(|path| report::name(path.display()));
             self.warnings.push(format!("{input} goes to {output}, because another file has the name {wanted}"));
         }
     }
 }
 
-/// The files that no output may replace, and no file beside an output.
+/// What a batch knows beyond what a write finds out by itself: the files of its other inputs, however far away.
 pub struct Spared {
     /// For each file that an input refers to, those inputs.
     readers: HashMap<String, Vec<PathBuf>>,
@@ -97,11 +128,12 @@ impl Spared {
     /// Looks before anything is written, so that names do not depend on the order in which the jobs run.
     pub fn new(jobs: &[Job]) -> Self {
         let has = |path: &Path, format| FileFormat::from_path(path) == Ok(format);
-        // Only OBJ has files beside it, and only XML3D refers to other models.
+        // Only OBJ replaces files beside it, and only XML3D refers to other models.
         let has_side_files =
             |job: &Job| has(&job.output, FileFormat::Obj) && place(&job.output).parent().is_some_and(Path::exists);
-        let any_side_files = jobs.iter().any(has_side_files);
-        let at_risk = jobs.par_iter().filter(|job| any_side_files || has(&job.input, FileFormat::Xml3d));
+        let any_side_files = jobs.len() > 1 && jobs.iter().any(has_side_files);
+        let at_risk =
+            jobs.par_iter().filter(|job| any_side_files || jobs.len() > 1 && has(&job.input, FileFormat::Xml3d));
         let mut readers = HashMap::<_, Vec<_>>::new();
         for (job, files) in at_risk.map(|job| (job, referenced_files(&job.input))).collect::<Vec<_>>() {
             files.iter().for_each(|file| readers.entry(key(file)).or_default().push(job.input.clone()));
@@ -109,11 +141,9 @@ impl Spared {
         Self { readers, outputs: jobs.iter().map(|job| key(&job.output)).collect() }
     }
 
-    /// An input that would lose this file if `job` replaced it. A model may be rewritten in place, with its own files.
-    pub fn reader_of(&self, file: &Path, job: &Job) -> Option<&PathBuf> {
-        let is_own = job.is_in_place();
-        let is_rewritten = is_own && key(file) == key(&job.output);
-        self.readers.get(&key(file))?.iter().find(|&reader| !is_rewritten && (!is_own || *reader != job.input))
+    /// Another input that would lose this file if `job` replaced it.
+    pub fn other_reader(&self, file: &Path, job: &Job) -> Option<&PathBuf> {
+        self.readers.get(&key(file))?.iter().find(|&reader| *reader != job.input)
     }
 
     /// Whether a file beside a job's output needs another name.
@@ -123,20 +153,18 @@ impl Spared {
         let is_anothers = file.extension().is_some_and(|extension| extension == "mtl")
             && owner != key(&job.output)
             && self.outputs.contains(&owner);
-        // Among the sources, a file that no input reads may belong to a model that is no input.
-        let is_a_neighbours = job.is_in_place() && file.is_file() && !self.readers.contains_key(&key(file));
-        is_anothers || is_a_neighbours || self.reader_of(file, job).is_some()
+        is_anothers || self.other_reader(file, job).is_some()
     }
 }
 
 impl Job {
-    fn is_in_place(&self) -> bool {
+    pub fn is_in_place(&self) -> bool {
         resolved(&self.input) == resolved(&self.output)
     }
 }
 
 /// Equal for two names of one file. Letter case is ignored, since some file systems ignore it.
-fn key(path: &Path) -> String {
+pub fn key(path: &Path) -> String {
     resolved(path).to_string_lossy().to_lowercase()
 }
 
@@ -151,10 +179,4 @@ fn place(path: &Path) -> PathBuf {
         (Some(parent), Some(name)) => resolved(&Path::new(".").join(parent)).join(name),
         _ => path.to_owned(),
     }
-}
-
-/// Makes the folder that a file goes in.
-pub fn make_folder_of(file: &Path) -> Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    std::fs::create_dir_all(folder).map_err(|cause| Error::from(cause).within(folder.display()))
 }
