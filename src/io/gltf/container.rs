@@ -1,21 +1,20 @@
 //! The two forms of the file, and the buffers that a document names.
 
-use std::io::Write;
-use std::ops::Range;
-use std::path::Path;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{Read, Write};
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use serde_json::Value;
 
-use super::document::Sealed;
-use super::fields::Fields;
+use super::json::Member;
+use super::schema::Root;
 use crate::Result;
-use crate::buffer::arrays::with_capacity;
+use crate::buffer::arrays::{check_room, collected, exhausted, with_capacity};
 use crate::error::{ensure, error};
-use crate::io::disk::resolve_reference;
-use crate::io::text::{decode_text, json_tree};
+use crate::io::disk::read_all;
+use crate::io::text::{check_json_size, decode_text, json_error, json_value_count};
 
 const MAGIC: &[u8] = b"glTF";
 const JSON_CHUNK: &[u8] = b"JSON";
@@ -28,27 +27,58 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// A part of a file's bytes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Buffer {
-    whole: Arc<Vec<u8>>,
+pub(super) struct Bytes {
+    whole: Option<Arc<Vec<u8>>>,
     range: Range<usize>,
 }
 
-impl Buffer {
-    pub fn bytes(&self) -> &[u8] {
-        &self.whole[self.range.clone()]
+impl Bytes {
+    /// The part of these that starts at `start`, if they have it.
+    pub fn part(&self, start: usize, len: usize) -> Option<Self> {
+        self.get(start..)?.get(..len)?;
+        let start = self.range.start + start;
+        Some(Self { whole: self.whole.clone(), range: start..start + len })
+    }
+
+    /// A copy that does not keep the rest of the file.
+    pub fn detached(&self) -> Result<Self> {
+        collected(self.iter().copied()).map(Self::from)
     }
 }
 
-impl From<Vec<u8>> for Buffer {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self { range: 0..bytes.len(), whole: bytes.into() }
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.whole.as_ref().map_or(&[], |whole| &whole[self.range.clone()])
     }
+}
+
+impl From<Arc<Vec<u8>>> for Bytes {
+    fn from(bytes: Arc<Vec<u8>>) -> Self {
+        Self { range: 0..bytes.len(), whole: Some(bytes) }
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Arc::new(bytes).into()
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Root> {
+    let text = decode_text(bytes)?;
+    check_json_size(json_value_count(text.as_bytes()), text.len())?;
+    // serde copies strings without asking, and data URIs can be nearly all of the text.
+    check_room(text.len(), 1)?;
+    let root: Root = serde_json::from_str(text.trim_end_matches('\0')).map_err(json_error)?;
+    root.walk(&mut |_| ()).map(|()| root)
 }
 
 /// The document, and the binary chunk if there is one. The first bytes say which form it is, whatever its name.
-pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Value, Option<Buffer>)> {
+pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Root, Option<Bytes>)> {
     if !bytes.starts_with(MAGIC) {
-        return Ok((json_tree(&decode_text(&bytes)?)?, None));
+        return Ok((parse(&bytes)?, None));
     }
     let len = bytes.len();
     let word = |at: usize| {
@@ -65,10 +95,23 @@ pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Value, Option<Buffer>)> {
     };
     let (kind, text) = chunk(12)?;
     ensure!(kind == JSON_CHUNK, Parse, "the first chunk is not JSON");
-    let document = json_tree(decode_text(&bytes[text.clone()])?.trim_end_matches('\0'))?;
+    let root = parse(&bytes[text.clone()])?;
     let binary = (text.end + 8 <= promised).then(|| chunk(text.end)).transpose()?;
     let range = binary.filter(|chunk| chunk.0 == BINARY_CHUNK).map(|chunk| chunk.1);
-    Ok((document, range.map(|range| Buffer { whole: bytes.into(), range })))
+    let binary = range.map(|range| Bytes { whole: Some(bytes.into()), range });
+    // The text has been parsed, so it is let go if it is much of the file.
+    let binary = binary.map(|binary| if text.len() > binary.len() / 2 { binary.detached() } else { Ok(binary) });
+    Ok((root, binary.transpose()?))
+}
+
+/// The document alone. A binary chunk is not read.
+pub(super) fn document(mut input: impl Read, len: u64) -> Result<Root> {
+    const HEADERS: u64 = 20;
+    let start = read_all(&mut input, len.min(HEADERS))?;
+    match start.get(12..16).and_then(<[u8]>::first_chunk).filter(|_| start.starts_with(MAGIC)) {
+        Some(&text_len) => parse(&read_all(input, len.min(u32::from_le_bytes(text_len).into()))?),
+        None => parse(&read_all(start.chain(input), len)?),
+    }
 }
 
 /// The bytes in a `data:` URI; `None` for any other kind.
@@ -88,47 +131,73 @@ pub(super) fn embedded(uri: &str) -> Option<Result<Vec<u8>>> {
     ))
 }
 
-/// The file that a URI names. Programs do not all escape theirs, so one with a `%` is also tried as it is.
-pub(super) fn locate(uri: &str, folder: Option<&Path>) -> Result<std::path::PathBuf> {
-    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    resolve_reference(folder, &decoded).or_else(|error| resolve_reference(folder, uri).map_err(|_| error))
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Binary,
+    Text,
+    IndentedText,
 }
 
-/// Writes a document whose one buffer is `len` bytes, a multiple of four, that `fill` gives.
+/// A `Vec` would abort when memory ran out.
+struct Growing(Vec<u8>);
+
+impl Write for Growing {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A document that our reader would refuse is an error.
+fn text_of(root: Root, form: Form) -> Result<Vec<u8>> {
+    let mut text = Growing(Vec::new());
+    let written = match form {
+        Form::IndentedText => serde_json::to_writer_pretty(&mut text, &root),
+        _ => serde_json::to_writer(&mut text, &root),
+    };
+    written.map_err(|_| exhausted())?;
+    check_json_size(json_value_count(&text.0), text.0.len()).map(|()| text.0)
+}
+
+/// Writes a document whose first buffer is `len` bytes, a multiple of four, that `fill` gives.
 pub(super) fn write(
-    mut document: Value,
-    sealed: &Sealed,
-    binary: bool,
+    mut root: Root,
+    form: Form,
     len: usize,
     output: &mut dyn Write,
     fill: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    if binary {
-        let members = sealed.checked_len(&document, false)?;
-        let text_len = (members + 1).next_multiple_of(4);
-        let end = &b"}   "[..text_len - members];
+    if form == Form::Binary {
+        let text = text_of(root, form)?;
+        let text_len = text.len().next_multiple_of(4);
         let total = 20 + text_len as u64 + if len > 0 { 8 + len as u64 } else { 0 };
         ensure!(total <= u32::MAX.into(), Limit, "the model takes {total} bytes, and a .glb holds 4 GiB; use .gltf");
-        let [version, total, text_len, len_word] = [2, total as u32, text_len as u32, len as u32].map(u32::to_le_bytes);
-        output.write_all(&[MAGIC, &version, &total, &text_len, JSON_CHUNK].concat())?;
-        sealed.write_members(&document, false, output)?;
-        output.write_all(end)?;
+        let [version, total, text_word, len_word] =
+            [2, total as u32, text_len as u32, len as u32].map(u32::to_le_bytes);
+        for bytes in [MAGIC, &version, &total, &text_word, JSON_CHUNK, &text, &b"   "[..text_len - text.len()]] {
+            output.write_all(bytes)?;
+        }
         if len > 0 {
             output.write_all(&[&len_word, BINARY_CHUNK].concat())?;
         }
         return fill(output);
     }
-    // The buffers go last, so that the data can be streamed into the text.
-    const START: &str = "data:application/octet-stream;base64,";
-    sealed.checked_len(&document, true)?;
-    let buffers = document.remove("buffers");
-    sealed.write_members(&document, true, output)?;
-    let Some(mut buffers) = buffers else { return Ok(output.write_all(b"\n}\n")?) };
-    buffers[0]["uri"] = START.into();
-    let text = format!(",\n\"buffers\": {buffers:#}").replace('\n', "\n  ") + "\n}\n";
-    let (before, after) = text.split_at(text.rfind(START).unwrap_or_default() + START.len());
-    output.write_all(before.as_bytes())?;
-    let mut encoder = base64::write::EncoderWriter::new(output, &BASE64);
-    fill(&mut encoder)?;
-    Ok(encoder.finish()?.write_all(after.as_bytes())?)
+    // The data is streamed into the text, in place of a mark that no name in the document can be made to match.
+    let mark = format!("{:x}", RandomState::new().hash_one(len) | 1 << 63);
+    if let Some(buffer) = root.buffers.first_mut() {
+        buffer.uri = Some(format!("data:application/octet-stream;base64,{mark}").into());
+    }
+    let text = text_of(root, form)?;
+    let place = memchr::memmem::rfind(&text, mark.as_bytes());
+    output.write_all(&text[..place.unwrap_or(text.len())])?;
+    if let Some(place) = place {
+        let mut encoder = base64::write::EncoderWriter::new(&mut *output, &BASE64);
+        fill(&mut encoder)?;
+        encoder.finish()?.write_all(&text[place + mark.len()..])?;
+    }
+    Ok(output.write_all(b"\n")?)
 }

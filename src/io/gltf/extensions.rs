@@ -1,95 +1,97 @@
-//! Extensions that depend on a primitive's vertices or on a material's number.
+//! The extensions that we know, and what the others may depend on.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::fields::{Fields, as_size};
-use super::pack::visit_path;
-use crate::warning::{WarningKind, Warnings};
+use super::json::{Id, Member};
+use super::schema::Root;
+use crate::Result;
+use crate::buffer::arrays::exhausted;
 
-/// What a primitive has lost since it was read.
-#[derive(Clone, Copy)]
-pub(super) struct Losses {
-    pub vertex_order: bool,
-    pub attributes: bool,
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+pub(super) const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+pub(super) const LIGHTS: &str = "KHR_lights_punctual";
+pub(super) const LOD: &str = "MSFT_lod";
+pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
+pub(super) const MESHOPTS: [&str; 2] = [MESHOPT, "KHR_meshopt_compression"];
+pub(super) const POINTER: &str = "KHR_animation_pointer";
+pub(super) const QUANTIZATION: &str = "KHR_mesh_quantization";
+pub(super) const TRANSFORM: &str = "KHR_texture_transform";
+pub(super) const UNLIT: &str = "KHR_materials_unlit";
+pub(super) const VARIANTS: &str = "KHR_materials_variants";
+pub(super) const VISIBILITY: &str = "KHR_node_visibility";
+pub(super) const WEBP: &str = "EXT_texture_webp";
+
+/// Whether an extension leaves the geometry readable, and names no accessor or buffer view where we do not look.
+pub(super) fn is_understood(extension: &str) -> bool {
+    let families = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_xmp", "KHR_node_", "MSFT_texture_dds"];
+    [LIGHTS, QUANTIZATION, POINTER, INSTANCING, LOD].contains(&extension)
+        || families.iter().any(|start| extension.starts_with(start))
 }
 
-/// Whether an object has, at any depth, a member whose name has one of these words.
-fn mentions(value: &Value, words: &[&str]) -> bool {
-    let is_named = |key: &str| words.iter().any(|word| key.to_lowercase().contains(word));
-    match value {
-        Value::Array(values) => values.iter().any(|value| mentions(value, words)),
-        _ => value.members().any(|(key, value)| key != "extras" && (is_named(key) || mentions(value, words))),
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The entries that other extensions and extras may refer to. Vendors add extensions freely, so their references are
+/// told by the names of their members.
+#[derive(Default)]
+pub(super) struct Named {
+    pub accessors: HashSet<Id>,
+    pub views: HashSet<Id>,
+    pub nodes: HashSet<Id>,
+    /// Every whole number in an extension that we do not understand. An entry at such a place must keep it.
+    pub numbers: HashSet<Id>,
+    is_exhausted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Understood,
+    Extras,
+    Foreign,
+}
+
+impl Named {
+    pub fn by(root: &Root) -> Result<Self> {
+        let mut named = Self::default();
+        root.walk(&mut |rest| rest.members().for_each(|(key, value)| named.member(key, value, "", Place::Extras)))?;
+        if named.is_exhausted { Err(exhausted()) } else { Ok(named) }
     }
-}
 
-/// Removes the extensions of a mesh or a primitive that would now name the wrong data, and adds them to `dropped`.
-///
-/// Vendors add extensions freely, so they are told by the members that they have.
-pub(super) fn drop_stale(owner: &mut Value, losses: Losses, dropped: &mut HashSet<String>, warnings: &mut Warnings) {
-    let Some(extensions) = owner.get_mut("extensions").and_then(Value::as_object_mut) else { return };
-    let before = extensions.len();
-    extensions.retain(|name, described| {
-        // A feature with no attribute and no texture is the number of the vertex.
-        let counts_vertices = described.list("featureIds").iter().any(|id| !mentions(id, &["attribute", "texture"]));
-        let names_vertices = counts_vertices
-            || name.ends_with("_ngon_encoding")
-            || mentions(described, &["indices", "accessor", "vertex", "vertices", "visibility", "silhouette"]);
-        let is_stale = losses.vertex_order && names_vertices
-            || losses.attributes && mentions(described, &["attribute", "texcoord", "texture"]);
-        // A compressed copy has a step of its own.
-        let is_kept = !is_stale || name.ends_with("_compression");
-        if !is_kept {
-            warnings.add(
-                WarningKind::Dropped,
-                format!("dropped the extension {name:?} from a mesh, since the vertices that it names changed"),
-            );
-            dropped.insert(name.clone());
+    fn member(&mut self, key: &str, value: &Value, owner: &str, place: Place) {
+        match value {
+            Value::Object(extensions) if key == "extensions" && place != Place::Foreign => {
+                for (name, value) in extensions {
+                    self.member("", value, "", if is_understood(name) { Place::Understood } else { Place::Foreign });
+                }
+            }
+            Value::Object(members) => members.iter().for_each(|(inner, value)| self.member(inner, value, key, place)),
+            Value::Array(values) => values.iter().for_each(|value| self.member(key, value, owner, place)),
+            _ if place == Place::Understood => {}
+            _ => Id::of(value).into_iter().for_each(|id| self.number(key, id, owner, place)),
         }
-        is_kept
-    });
-    if before > 0 && extensions.is_empty() {
-        owner.remove("extensions");
     }
-}
 
-/// Stops declaring those of these extensions that nothing has any more.
-pub(super) fn undeclare(document: &mut Value, dropped: &HashSet<String>) {
-    for name in dropped {
-        if !mentions(document, &[&name.to_lowercase()])
-            && let Some(used) = document.get_mut("extensionsUsed").and_then(Value::as_array_mut)
-        {
-            used.retain(|used| used != name);
-        }
-    }
-}
-
-/// Visits the number of each material that a primitive can use.
-pub(super) fn visit_materials(primitive: &mut Value, mut visit: impl FnMut(usize) -> usize) {
-    for path in [&["material"][..], &["extensions", "KHR_materials_variants", "mappings", "*", "material"]] {
-        visit_path(primitive, path, &mut |number| {
-            as_size(number).into_iter().for_each(|old| *number = visit(old).into())
-        });
-    }
-}
-
-/// Makes the animations of one material move its copy too, in whatever the copy still has.
-pub(super) fn animate_copy(document: &mut Value, original: usize, copy: usize) {
-    let (start, material) = (format!("/materials/{original}/"), document["materials"][copy].clone());
-    for animation in document.list_mut("animations") {
-        let copies = animation.list("channels").iter().filter_map(|channel| {
-            let property =
-                channel["target"]["extensions"]["KHR_animation_pointer"].text("pointer").strip_prefix(&start)?;
-            let owner = property.rsplit_once('/').map_or(String::new(), |(owner, _)| format!("/{owner}"));
-            material.pointer(&owner)?;
-            let mut channel = channel.clone();
-            channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"] =
-                format!("/materials/{copy}/{property}").into();
-            Some(channel)
-        });
-        for channel in copies.collect::<Vec<_>>() {
-            animation.append("channels", channel);
+    fn number(&mut self, key: &str, id: Id, owner: &str, place: Place) {
+        let key = key.to_ascii_lowercase();
+        let ends_with = |word: &str| key.trim_end_matches('s').ends_with(word);
+        let is_foreign = place == Place::Foreign;
+        let is_view = ends_with("bufferview");
+        let is_accessor = ends_with("accessor") || is_foreign && (key == "indices" || owner == "attributes");
+        let sets = [
+            (is_view, &mut self.views),
+            (is_accessor, &mut self.accessors),
+            (is_foreign && (key.contains("node") || key.contains("bone") || key.contains("joint")), &mut self.nodes),
+            (is_foreign || is_view || is_accessor, &mut self.numbers),
+        ];
+        for (_, set) in sets.into_iter().filter(|entry| entry.0) {
+            match set.try_reserve(1) {
+                Ok(()) => drop(set.insert(id)),
+                Err(_) => self.is_exhausted = true,
+            }
         }
     }
 }

@@ -1,14 +1,15 @@
 //! glTF's names for attributes and formats, and its upside-down texture coordinates.
 
-use std::collections::HashMap;
-
+use super::json::Id;
+use super::numbers::given;
 use crate::Result;
-use crate::buffer::arrays::{collected, exhausted};
+use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, Format};
+use crate::error::error;
 use crate::geometry::{COLOR, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
 
 /// Each component type, with its format when plain and when normalized.
-pub(super) const COMPONENT_TYPES: [(usize, Format, Format); 6] = [
+const COMPONENT_TYPES: [(u32, Format, Format); 6] = [
     (5126, Format::F32, Format::F32),
     (5120, Format::I8, Format::Snorm8),
     (5121, Format::U8, Format::Unorm8),
@@ -17,12 +18,20 @@ pub(super) const COMPONENT_TYPES: [(usize, Format, Format); 6] = [
     (5125, Format::U32, Format::U32),
 ];
 
-pub(super) const ITEM_TYPES: [(&str, usize); 7] =
-    [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
-
 const SINGLE: [(&str, &str); 3] = [("POSITION", POSITION), ("NORMAL", NORMAL), ("TANGENT", TANGENT)];
 const NUMBERED: [(&str, &str); 4] =
     [("TEXCOORD", UV), ("COLOR", COLOR), ("JOINTS", SKIN_INDEX), ("WEIGHTS", SKIN_WEIGHT)];
+
+pub(super) fn format_of(component_type: Option<Id>, is_normalized: bool) -> Result<Format> {
+    let code = given(component_type, "componentType")?.0;
+    let entry = COMPONENT_TYPES.iter().find(|entry| entry.0 == code);
+    let (_, plain, normalized) = entry.ok_or_else(|| error!(Parse, "{code} is no component type"))?;
+    Ok(*if is_normalized { normalized } else { plain })
+}
+
+pub(super) fn component_type(format: Format) -> Option<Id> {
+    COMPONENT_TYPES.iter().find(|entry| entry.1 == format || entry.2 == format).map(|entry| Id(entry.0))
+}
 
 /// `("TEXCOORD", 1)` for `TEXCOORD_1`; any other name is its own kind.
 pub(super) fn kind_and_set(semantic: &str) -> (&str, u8) {
@@ -64,7 +73,11 @@ pub(super) fn floats(len: usize, components: usize, mut value: impl FnMut(usize,
 
 /// Turns v over, from either convention to the other. Offsets only change sign.
 pub(super) fn flipped(uvs: &Attribute, are_offsets: bool) -> Result<Attribute> {
-    let (view, top) = (uvs.view(), if are_offsets { 0.0 } else { 1.0 });
+    if let Some((items, values)) = uvs.as_sparse().filter(|_| are_offsets) {
+        return Attribute::sparse(uvs.len(), collected(items.iter().copied())?, flipped(values, true)?);
+    }
+    let top = if are_offsets { 0.0 } else { 1.0 };
+    let view = uvs.try_view()?;
     let items = view.stream();
     floats(uvs.len(), uvs.components(), |item, component| match component {
         1 => top - items.get(item, 1),
@@ -72,23 +85,8 @@ pub(super) fn flipped(uvs: &Attribute, are_offsets: bool) -> Result<Attribute> {
     })
 }
 
-/// The `stored` values that were flipped into each of `uvs`, if all of them were.
-///
-/// Flipping rounds, and makes floats of integers; this undoes both for vertices that were only moved or repeated.
-pub(super) fn unflipped(uvs: &Attribute, stored: &Attribute, are_offsets: bool) -> Result<Option<Attribute>> {
-    let as_read = flipped(stored, are_offsets)?;
-    let (as_read, now) = (as_read.view(), uvs.view());
-    let key = |uv: [f32; 2]| uv.map(f32::to_bits);
-    let mut places = HashMap::new();
-    places.try_reserve(stored.len()).map_err(|_| exhausted())?;
-    places.extend((0..stored.len()).rev().map(|at| (key(as_read.stream().item(at)), at as u32)));
-    let found = collected((0..uvs.len()).map_while(|item| places.get(&key(now.stream().item(item))).copied()))?;
-    let found = (found.len() == uvs.len()).then_some(found);
-    found.map(|items| stored.gather(&items)).transpose()
-}
-
-pub(super) fn kind_of(mode: usize) -> Option<Primitive> {
-    match mode {
+pub(super) fn kind_of(mode: Id) -> Option<Primitive> {
+    match mode.0 {
         0 => Some(Primitive::Points),
         1..=3 => Some(Primitive::Lines),
         4..=6 => Some(Primitive::Triangles),

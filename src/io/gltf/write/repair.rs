@@ -4,18 +4,18 @@ use std::borrow::Cow;
 
 use glam::{DVec3, Vec3};
 
-use super::semantics::{floats, kind_and_set};
 use crate::Result;
-use crate::buffer::arrays::{collected, extend, repeated};
+use crate::buffer::arrays::{collected, repeated};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, NORMAL, POSITION};
+use crate::io::gltf::semantics::{floats, kind_and_set};
 use crate::warning::{WarningKind, Warnings};
 
 /// What Khronos's validator allows of a unit vector, which has room for 8-bit components.
 const UNIT_TOLERANCE: f64 = 0.0067;
 
 /// Attributes under glTF's names.
-pub(super) type Semantics<'a> = Vec<(String, Cow<'a, Attribute>)>;
+pub(super) type Prepared<'a> = Vec<(String, Cow<'a, Attribute>)>;
 
 pub(super) struct Rules<'a> {
     pub geometry: &'a Geometry,
@@ -151,12 +151,8 @@ fn replace_values(attribute: &mut Cow<'_, Attribute>, fit: impl Fn(f32) -> f32) 
 }
 
 /// Sets must be numbered from zero with no gap, and joints must come with weights.
-pub(super) fn complete_sets(
-    attributes: &mut Semantics<'_>,
-    vertex_count: usize,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    let has = |attributes: &Semantics<'_>, kind: &str, set: u8| {
+pub(super) fn complete_sets(attributes: &mut Prepared<'_>, vertex_count: usize, warnings: &mut Warnings) -> Result<()> {
+    let has = |attributes: &Prepared<'_>, kind: &str, set: u8| {
         attributes.iter().any(|entry| kind_and_set(&entry.0) == (kind, set))
     };
     let sets = attributes.iter().map(|entry| kind_and_set(&entry.0));
@@ -181,69 +177,4 @@ pub(super) fn complete_sets(
     });
     attributes.retain(|entry| !stray.contains(&entry.0));
     Ok(())
-}
-
-/// A vertex's weights must be positive, add up to one, and name each joint once.
-pub(super) fn repair_weights(attributes: &mut Semantics<'_>, warnings: &mut Warnings) -> Result<()> {
-    let place = |kind, set| attributes.iter().position(|entry| kind_and_set(&entry.0) == (kind, set));
-    let sets: Vec<_> = (0..u8::MAX).map_while(|set| place("JOINTS", set).zip(place("WEIGHTS", set))).collect();
-    let Some(&(_, first)) = sets.first() else { return Ok(()) };
-    // The steps in a whole, for integer weights.
-    let steps = match attributes[first].1.format() {
-        Format::Unorm8 => Some(255.0),
-        Format::Unorm16 => Some(65535.0),
-        _ => None,
-    };
-    let mut repairs = Vec::new();
-    let views: Vec<_> =
-        sets.iter().map(|&(joints, weights)| [joints, weights].map(|at| attributes[at].1.view())).collect();
-    let mut influences = Vec::new();
-    for vertex in 0..attributes[first].1.len() {
-        influences.clear();
-        for [joints, weights] in &views {
-            influences
-                .extend((0..4).map(|at| (joints.stream().bits(vertex, at), weights.stream().get_f64(vertex, at))));
-        }
-        if normalize(&mut influences, steps) {
-            extend(&mut repairs, influences.iter().enumerate().map(|(at, influence)| (vertex, at, influence.1)))?;
-        }
-    }
-    drop(views);
-    if repairs.is_empty() {
-        return Ok(());
-    }
-    warnings.add(WarningKind::Repaired, "glTF needs joint weights that add up to 1, so some were repaired");
-    for (set, &(_, weights)) in sets.iter().enumerate() {
-        let mut copy = attributes[weights].1.to_planar()?;
-        let own = repairs.iter().filter(|repair| repair.1 / 4 == set);
-        copy.write(|mut items| own.for_each(|&(vertex, at, weight)| items.set_f64(vertex, at % 4, weight)));
-        attributes[weights].1 = Cow::Owned(copy);
-    }
-    Ok(())
-}
-
-/// Returns whether the weights had to change.
-fn normalize(influences: &mut [(u32, f64)], steps: Option<f64>) -> bool {
-    let mut changed = false;
-    for at in 0..influences.len() {
-        let (joint, weight) = influences[at];
-        let earlier = influences[..at].iter().position(|other| other.0 == joint && other.1 > 0.0);
-        if weight < 0.0 || weight > 0.0 && earlier.is_some() {
-            earlier.into_iter().for_each(|earlier| influences[earlier].1 += weight.max(0.0));
-            (influences[at].1, changed) = (0.0, true);
-        }
-    }
-    let sum: f64 = influences.iter().map(|influence| influence.1).sum();
-    let used = influences.iter().filter(|influence| influence.1 > 0.0).count() as f64;
-    if !changed && (sum - 1.0).abs() <= steps.map_or(1.5e-7 * used, |steps| 0.5 / steps) {
-        return false;
-    }
-    for (_, weight) in influences.iter_mut().filter(|_| sum > 0.0) {
-        *weight = steps.map_or(*weight / sum, |steps| (*weight / sum * steps).round() / steps);
-    }
-    let rest = 1.0 - influences.iter().map(|influence| influence.1).sum::<f64>();
-    if let Some(heaviest) = influences.iter_mut().rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
-        heaviest.1 += rest;
-    }
-    true
 }

@@ -1,0 +1,201 @@
+//! Vertices in fewer bits. Positions are not rounded here: the model's are, and this finds their steps again.
+
+use std::borrow::Cow;
+
+use glam::Vec3;
+use optimesh::vertexfilter;
+
+use super::items::{Filter, Items};
+use crate::Result;
+use crate::buffer::arrays::{collected, repeated};
+use crate::buffer::{Attribute, Format, Stream};
+use crate::io::gltf::references::Role;
+use crate::model::packing::Packing;
+use crate::scene::Color;
+
+/// What the exponential filter holds of a number, without its sign.
+const MANTISSA_LIMIT: f64 = (1 << 23) as f64;
+/// The exponents of steps that the filter is used with.
+const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=27;
+
+/// `kind` is the attribute's semantic without its number.
+pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Packing) -> Result<Items<'a>> {
+    let view = values.try_view()?;
+    let items = view.stream();
+    let is_float = items.format() == Format::F32;
+    let smaller = match kind {
+        _ if !packing.quantize => None,
+        "NORMAL" | "TANGENT" if packing.compress => Some(octahedral(items)?),
+        "NORMAL" | "TANGENT" => Some(directions(items)?),
+        "POSITION" if packing.compress && is_float => on_grid(items, Role::Vertices)?,
+        "TEXCOORD" if packing.compress && is_float => fixed_point(items, uv_exponent(items), Role::Vertices)?,
+        "TEXCOORD" if is_float && all(items).all(|value| (0.0..=1.0).contains(&value)) => {
+            Some(converted(items, Format::Unorm16, Role::Vertices)?)
+        }
+        "COLOR" => colors(items, packing.compress)?,
+        _ => None,
+    };
+    drop(view);
+    smaller.map_or_else(|| Items::attribute(values, Role::Vertices), Ok)
+}
+
+/// The same for a morph target's. The values of a sparse accessor have no padding, so they stay floats.
+pub(super) fn offsets<'a>(kind: &str, values: Cow<'a, Attribute>, role: Role, packing: Packing) -> Result<Items<'a>> {
+    let view = values.try_view()?;
+    let items = view.stream();
+    let smaller = match kind {
+        _ if !packing.quantize || items.format() != Format::F32 => None,
+        "NORMAL" | "TANGENT" if role == Role::Vertices && all(items).all(|value| value.abs() <= 1.0) => {
+            Some(converted(items, Format::Snorm8, role)?)
+        }
+        _ if !packing.compress => None,
+        "NORMAL" | "TANGENT" => fixed_point(items, -7, role)?,
+        "POSITION" => on_grid(items, role)?,
+        _ => None,
+    };
+    drop(view);
+    smaller.map_or_else(|| Items::attribute(values, role), Ok)
+}
+
+fn all(items: Stream<'_>) -> impl Iterator<Item = f32> {
+    (0..items.len()).flat_map(move |item| (0..items.components()).map(move |component| items.get(item, component)))
+}
+
+pub(super) fn converted(items: Stream<'_>, format: Format, role: Role) -> Result<Items<'static>> {
+    Items::from_fn(items.len(), role, items.components(), format, |at| {
+        items.item(at).map(|value: f32| format.encode(value.into()))
+    })
+}
+
+/// What glTF allows of a length leaves room for the rounding of only an exact unit vector.
+fn directions(items: Stream<'_>) -> Result<Items<'static>> {
+    Items::from_fn(items.len(), Role::Vertices, items.components(), Format::Snorm8, |at| {
+        let unit = items.vec3(at).as_dvec3().normalize().extend(items.item::<4>(at)[3].into());
+        unit.to_array().map(|value| Format::Snorm8.encode(value))
+    })
+}
+
+fn octahedral(items: Stream<'_>) -> Result<Items<'static>> {
+    let mut bytes = repeated(0_u8, items.len() * 4)?;
+    for (at, encoded) in bytes.chunks_exact_mut(4).enumerate() {
+        vertexfilter::encode_filter_oct8(bytemuck::cast_slice_mut(encoded), 8, &items.item::<4>(at));
+    }
+    Ok(Items::packed(bytes, Role::Vertices, items.components(), Format::Snorm8).filtered(Filter::Octahedral))
+}
+
+/// Colours are linear, so dark ones need more than 8 bits to stay within a level of sRGB.
+fn colors(items: Stream<'_>, compress: bool) -> Result<Option<Items<'static>>> {
+    // From here up, half a step of 8 bits is less than half a level.
+    const BRIGHT: f32 = 0.25;
+    const MOST_ERROR: f32 = 0.75 / 255.0;
+    let suffice = |steps: f32| {
+        let level = |value: f32| Color::linear(value, 0.0, 0.0).to_srgb()[0];
+        let is_near = |value: f32| {
+            let rounded = (value * steps).round() / steps;
+            value >= BRIGHT || (rounded - value).abs() < 1e-4 || (level(rounded) - level(value)).abs() <= MOST_ERROR
+        };
+        (0..items.len()).all(|at| items.vec3(at).to_array().into_iter().all(is_near))
+    };
+    if suffice(255.0) {
+        converted(items, Format::Unorm8, Role::Vertices).map(Some)
+    } else if compress {
+        let bits = (9..12).find(|bits| suffice((1 << bits) as f32)).unwrap_or(12);
+        fixed_point(items, -bits, Role::Vertices)
+    } else {
+        converted(items, Format::Unorm16, Role::Vertices).map(Some)
+    }
+}
+
+/// Steps of 2^-12, or of less if they span less than the image. That suits tiled coordinates, and needs no change to
+/// the materials.
+fn uv_exponent(items: Stream<'_>) -> i32 {
+    let [low, high] = all(items).fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+    libm::ceilf(libm::log2f((high - low).clamp(1e-3, 1.0))) as i32 - 12
+}
+
+/// A value as the exponential filter holds it, if it fits.
+fn word(value: f32, exponent: i32) -> Option<u32> {
+    let steps = f64::from(value) * f64::from_bits(((1023 - exponent) as u64) << 52);
+    (steps.abs() + 0.5 < MANTISSA_LIMIT)
+        .then(|| ((steps + 0.5_f64.copysign(steps)) as i32 & 0xff_ffff | exponent << 24) as u32)
+}
+
+/// Each item in steps of two to its own power, which the filter turns back into floats. `None` if one is too large.
+fn exponential(
+    items: Stream<'_>,
+    role: Role,
+    mut exponent_of: impl FnMut(usize) -> i32,
+) -> Result<Option<Items<'static>>> {
+    let mut fits = true;
+    let encoded = Items::from_fn(items.len(), role, items.components(), Format::F32, |at| {
+        let exponent = exponent_of(at);
+        items.item(at).map(|value| {
+            let word = word(value, exponent);
+            fits &= word.is_some();
+            word.unwrap_or_default()
+        })
+    })?;
+    Ok(fits.then(|| encoded.filtered(Filter::Exponential)))
+}
+
+pub(super) fn fixed_point(items: Stream<'_>, exponent: i32, role: Role) -> Result<Option<Items<'static>>> {
+    exponential(items, role, |_| exponent.clamp(*EXPONENTS.start(), *EXPONENTS.end()))
+}
+
+/// The exponent of the largest power of two that all three are multiples of.
+pub(super) fn grid_exponent(position: Vec3) -> i32 {
+    let lowest_bit = |value: f32| match value.to_bits() << 1 {
+        0 => *EXPONENTS.end(),
+        bits => (bits >> 24) as i32 - 150 + (value.to_bits() | 1 << 23).trailing_zeros() as i32,
+    };
+    position.to_array().map(lowest_bit).into_iter().fold(*EXPONENTS.end(), i32::min)
+}
+
+/// Loses nothing. Most vertices share one exponent, since the codec stores differences; finer ones have their own.
+fn on_grid(items: Stream<'_>, role: Role) -> Result<Option<Items<'static>>> {
+    let own = collected((0..items.len()).map(|at| grid_exponent(items.vec3(at)) as i16))?;
+    if own.iter().any(|&exponent| i32::from(exponent) < *EXPONENTS.start()) {
+        return Ok(None);
+    }
+    let shared = cheapest_exponent(&own);
+    let mut last = shared;
+    exponential(items, role, |at| {
+        let own = i32::from(own[at]);
+        // Within a finer piece, one vertex in eight lies on the next grid by chance.
+        let stays = own < shared || own < last + 3 && last < shared - 2;
+        last = if stays { last.min(own) } else { shared };
+        if items.item::<3>(at).iter().any(|&value| word(value, last).is_none()) {
+            last = own;
+        }
+        last
+    })
+}
+
+fn cheapest_exponent(own: &[i16]) -> i32 {
+    /// About what it costs to leave the shared exponent and to come back, in bits.
+    const DETOUR: usize = 200;
+    let level = |exponent: i16| (i32::from(exponent) - EXPONENTS.start()) as usize;
+    let mut counts = [0_usize; 128];
+    let mut detours = [0_isize; 129];
+    let mut before = 127;
+    for now in own.iter().map(|&exponent| level(exponent)) {
+        counts[now] += 1;
+        if now < before {
+            detours[now + 1] += 1;
+            detours[before + 1] -= 1;
+        }
+        before = now;
+    }
+    // Zeros cost nothing on any grid.
+    let mut coarser: usize = counts[..127].iter().sum();
+    let mut saved = 0;
+    let mut open = 0;
+    let costs = (0..128).map(|level| {
+        open += detours[level];
+        let cost = open * DETOUR as isize - saved;
+        coarser = coarser.saturating_sub(counts[level]);
+        saved += 3 * coarser as isize;
+        (cost, std::cmp::Reverse(level))
+    });
+    costs.min().map_or(0, |cheapest| cheapest.1.0 as i32) + EXPONENTS.start()
+}
