@@ -17,14 +17,10 @@ pub(crate) trait Document: Any + Debug + Send + Sync + RefUnwindSafe + UnwindSaf
     fn release_geometry(&mut self) -> Result<()>;
 
     /// For each node that was read, what the document has that depends on it.
-    fn ties(&self) -> Result<Vec<Ties>> {
-        Ok(Vec::new())
-    }
+    fn ties(&self) -> Result<Vec<Ties>>;
 
     /// What the document's materials for a part read.
-    fn needs(&self, _part: &Part) -> Needs {
-        Needs::default()
-    }
+    fn needs(&self, part: &Part) -> Needs;
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,8 +6,6 @@ pub(crate) mod reach;
 mod rounding;
 mod seams;
 
-use glam::Vec3;
-
 /// How a document holds its data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Packing {
@@ -27,11 +25,4 @@ pub enum Textures {
     Beside,
     /// Where the input had them: it refers to the same files, and holds those that were inside.
     Keep,
-}
-
-/// What the positions of a mesh of this size are multiples of.
-pub(crate) fn position_step(size: Vec3, packing: Packing) -> f32 {
-    let most_steps = if packing.compress { 23_170.0 } else { 65_533.0 };
-    let least = (f64::from(size.max_element().min(f32::MAX)) / most_steps).max(1e-30);
-    libm::exp2(libm::ceil(libm::log2(least))) as f32
 }

@@ -55,7 +55,7 @@ impl Dropped {
     /// Stops declaring those that nothing has any more.
     pub fn undeclare(mut self, root: &mut Root) -> Result<()> {
         if !self.0.is_empty() {
-            root.walk(&mut |rest| rest.extensions().for_each(|(name, _)| drop(self.0.remove(name))))?;
+            root.walk(&mut |rest| self.0.retain(|name| rest.extension(name).is_none()))?;
             root.extensions_used.items().retain(|name| !self.0.contains(&**name));
         }
         Ok(())
