@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{self, DeserializeOwned, MapAccess, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Number, Value};
 
@@ -123,6 +123,14 @@ impl<'de, T: Object> Visitor<'de> for Members<T> {
             self.0.read(&key, &mut map).map_err(|cause| within(&key.escape_debug(), cause))?;
         }
         Ok(self.0)
+    }
+
+    /// Languages with one type for both write an empty object as an empty array.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<T, A::Error> {
+        match entries.next_element::<Value>()? {
+            None => Ok(self.0),
+            Some(_) => Err(de::Error::invalid_type(Unexpected::Seq, &self)),
+        }
     }
 }
 

@@ -69,11 +69,10 @@ impl Meshes {
         let keeps_indices = self.add_index(decoder, primitives, &mut geometry)?;
         geometry.validate()?;
         let reduced = keep_heaviest(&mut geometry)?;
-        model.warnings.count(
-            WarningKind::Ignored,
-            reduced,
-            "vertices that follow more than 8 joints, so each keeps its 8 heaviest",
-        );
+        if reduced > 0 {
+            let message = format!("{reduced} vertices of meshes[{}] follow more than 8 joints", number.0);
+            model.warnings.add(WarningKind::Ignored, message + ", so each keeps its 8 heaviest");
+        }
         let topology = keeps_indices.then(|| Topology::of(&geometry)).transpose()?;
         let picked = self.picks.take().map(|_| stamps(&geometry));
 
