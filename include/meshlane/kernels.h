@@ -377,8 +377,7 @@ meshlane_status meshlane_blend_morphs(struct meshlane_context *context,
                                       const struct meshlane_stream_mut *output);
 /** The weighted sum of the joints' matrices. */
 #define MESHLANE_SKINNING_LINEAR 0
-/** Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first,
- * and only the proportions of the weights count. */
+/** Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first. */
 #define MESHLANE_SKINNING_DUAL_QUATERNION 1
 
 /** A mesh in its rest pose, and how it follows a skeleton. */
@@ -394,7 +393,7 @@ typedef struct meshlane_skin_input {
   struct meshlane_stream tangent;
   /** One to eight joint numbers for each vertex. One with a weight of 0 may be any number. */
   struct meshlane_stream joints;
-  /** A weight for each joint number, used as given. */
+  /** A weight for each joint number. Only the proportions of a vertex's weights count. */
   struct meshlane_stream weights;
   /** 16 numbers for each joint, column-major: from the rest pose to this one. */
   const float *matrices;
@@ -419,10 +418,15 @@ typedef struct meshlane_skin_output {
   struct meshlane_stream_mut tangent;
   /** NULL, or six floats for the box around the posed positions: the least x, y and z, then the greatest. */
   float *bounds;
+  /** Not 0: the streams are mapped GPU memory, which a deformer then writes in order. The results are the same. */
+  uint32_t mapped;
 } meshlane_skin_output;
 
-/** Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
- * as a vertex shader does, and made unit length. */
+/** Moves each vertex by the weighted sum of its joints' matrices. A vertex with no weight follows its first joint, or
+ * joint 0 if there is no such matrix. Joint numbers that are floats round to the nearest.
+ *
+ * Normals and tangents are turned by the same matrix, as a vertex shader does, and made unit length. Tangents are made
+ * square to the normals, and their w changes sign under a joint that mirrors. */
 MESHLANE_API
 meshlane_status meshlane_skin(struct meshlane_context *context,
                               const struct meshlane_skin_input *input,
@@ -432,19 +436,20 @@ meshlane_status meshlane_skin(struct meshlane_context *context,
 
 /** All of a mesh that does not change between frames. Many threads can run one at once, each with its own context. */
 typedef struct meshlane_deformer meshlane_deformer;
-/** Normals and tangents are the posed surface's own. */
-#define MESHLANE_DEFORMER_NORMALS_RECOMPUTED 0
+/** The rest mesh's normals and tangents turn as the surface around them does, so they survive any deformation and the rest
+ * pose gives them back. Those that the rest mesh lacks are recomputed. */
+#define MESHLANE_DEFORMER_NORMALS_AUTHORED 0
 /** The rest mesh's are morphed and turned by the joints, as a vertex shader does. */
 #define MESHLANE_DEFORMER_NORMALS_SKINNED 1
-/** The rest mesh's turn as the surface around them does, so edited normals survive any deformation. */
-#define MESHLANE_DEFORMER_NORMALS_AUTHORED 2
+/** They are the posed surface's own, even at rest. */
+#define MESHLANE_DEFORMER_NORMALS_RECOMPUTED 2
 
 /** A mesh's skin and morph targets. By default it has neither. */
 typedef struct meshlane_deformer_options {
   uint32_t struct_size;
   /** One to eight joint numbers for each vertex; absent for a mesh with no skin. */
   struct meshlane_stream joints;
-  /** A weight for each joint number, used as given. */
+  /** A weight for each joint number, which counts as in `meshlane_skin`. */
   struct meshlane_stream weights;
   /** Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent. */
   struct meshlane_stream more_joints;
@@ -452,7 +457,7 @@ typedef struct meshlane_deformer_options {
   struct meshlane_stream more_weights;
   /** A `MESHLANE_SKINNING_` value. Default: linear. */
   uint32_t skinning;
-  /** A `MESHLANE_DEFORMER_NORMALS_` value. Default: recomputed. The others need the rest mesh's normals. */
+  /** A `MESHLANE_DEFORMER_NORMALS_` value. Default: authored. Skinned ones need the rest mesh's normals. */
   uint32_t normals;
   /** Tangents at rest; absent for those of `meshlane_vertex_tangents`. Recomputed ones take only their handedness. */
   struct meshlane_stream tangent;
@@ -511,7 +516,8 @@ typedef struct meshlane_deform_job {
  * A NULL `pose` is the rest pose.
  *
  * Recomputed normals and tangents agree with `meshlane_vertex_normals` and `meshlane_vertex_tangents` to rounding. A
- * tangent's w stays what it is at rest. Outputs are never read, so they can be mapped GPU memory, and
+ * tangent is of unit length and square to its normal, and its w changes only under a joint that mirrors.
+ * Outputs are never read, so they can be mapped GPU memory, and
  * `output->position` may be `pose->position`. From 16,384 vertices it uses the job hook. */
 MESHLANE_API
 meshlane_status meshlane_deformer_run(struct meshlane_context *context,

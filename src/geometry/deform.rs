@@ -21,7 +21,7 @@ impl Geometry {
         edit(position, |position| {
             edit(normal, |normal| {
                 edit(tangent, |tangent| {
-                    deformer.run(context, pose, DeformOutput { position, normal, tangent, bounds: None })
+                    deformer.run(context, pose, DeformOutput { position, normal, tangent, ..DeformOutput::default() })
                 })
             })
         })

@@ -8,6 +8,8 @@ pub(crate) trait Quads: Lanes {
     fn columns(matrices: [Self; 4]) -> [Self; 4];
     /// Each quad filled with one of its own components. `ORDER` is 0x55 times that component's number.
     fn spread<const ORDER: i32>(self) -> Self;
+    /// The quads in turn.
+    fn from_quads(quad: impl FnMut(usize) -> Self::Quad) -> Self;
     /// Transposes the first quads of the four vectors, the second quads, and so on.
     fn transposed_quads(rows: [Self; 4]) -> [Self; 4];
 }
@@ -36,6 +38,10 @@ impl Quads for Baseline {
         self.shuffled([ORDER as usize % 4; 4])
     }
     #[inline(always)]
+    fn from_quads(mut quad: impl FnMut(usize) -> Self) -> Self {
+        quad(0)
+    }
+    #[inline(always)]
     fn transposed_quads(rows: [Self; 4]) -> [Self; 4] {
         Self::from_items(
             #[inline(always)]
@@ -51,7 +57,7 @@ mod wide {
 
     use super::Quads;
     use crate::simd::avx2::{detected, transpose_quads};
-    use crate::simd::{Avx2, Avx512, Pair};
+    use crate::simd::{Avx2, Avx512, Baseline, Pair};
 
     impl Quads for Avx2 {
         #[inline(always)]
@@ -69,6 +75,10 @@ mod wide {
         #[inline(always)]
         fn spread<const ORDER: i32>(self) -> Self {
             self.own::<ORDER>()
+        }
+        #[inline(always)]
+        fn from_quads(mut quad: impl FnMut(usize) -> Baseline) -> Self {
+            Pair::new(quad(0), quad(1))
         }
         #[inline(always)]
         fn transposed_quads(rows: [Self; 4]) -> [Self; 4] {
@@ -102,6 +112,14 @@ mod wide {
         #[inline(always)]
         fn spread<const ORDER: i32>(self) -> Self {
             detected!(transmute::<__m512, Self>(_mm512_permute_ps::<ORDER>(transmute::<Self, __m512>(self))))
+        }
+        #[inline(always)]
+        fn from_quads(mut quad: impl FnMut(usize) -> Baseline) -> Self {
+            let halves: [Avx2; 2] = [Pair::new(quad(0), quad(1)), Pair::new(quad(2), quad(3))];
+            detected!({
+                let [low, high] = transmute::<[Avx2; 2], [__m256; 2]>(halves);
+                transmute::<__m512, Self>(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high))
+            })
         }
         #[inline(always)]
         fn transposed_quads(rows: [Self; 4]) -> [Self; 4] {

@@ -89,7 +89,7 @@ fn every_influence_is_used_or_refused() -> meshlane::Result<()> {
     let skin = |(joints, weights)| Skin::new(joints, weights, &matrices);
     assert_eq!(skinned_point(skin(pair(0, 8)), [0.0; 3])?.x, 2.0);
     assert_eq!(skinned_point(skin(pair(0, 5)).more_influences(pair(5, 8).0, pair(5, 8).1), [0.0; 3])?.x, 2.0);
-    assert_eq!(skinned_point(skin(pair(4, 5)), [0.0; 3])?.x, 0.375);
+    assert_eq!(skinned_point(skin(pair(4, 5)), [0.0; 3])?.x, 3.0);
     let bytes = Stream::packed(&[51u8; 5], 5)?.with_format(Format::Unorm8)?;
     assert!((skinned_point(skin((pair(0, 5).0, bytes)), [0.0; 3])?.x - 1.4).abs() < 1e-6);
     assert_eq!(skinned_point(skin(pair(0, 9)), [0.0; 3]).unwrap_err().kind(), ErrorKind::Limit);

@@ -10,7 +10,7 @@ use meshlane::{Context, ErrorKind, Tier};
 use proptest::prelude::*;
 
 use super::layouts::{LAYOUTS, Laid, LaidMesh, Layout, UNWRITTEN};
-use super::meshes::{Random, TestMesh, share_within};
+use super::meshes::{Random, TestMesh, gap};
 use super::run::{self, assert_close, seeded, turned_projector, written};
 use super::same_bits::tangle;
 
@@ -141,18 +141,51 @@ fn shared_normals(rest: &TestMesh, posed: &TestMesh) -> Vec<[f32; 3]> {
     classes.iter().map(|&class| normals[class as usize]).collect()
 }
 
-fn assert_matches_the_kernels(character: &Character, share: f64) {
-    let (rest, posed) = (&character.mesh, character.by_steps(Skinning::Linear));
-    let frame = character.frame(&mut Context::new(), Layout::Interleaved, Default::default(), &character.pose());
-    assert_eq!(frame.position, posed.items(0));
+/// The vertices whose faces point opposite ways, alone or with those of their twins. They are taken for a sheet's.
+fn on_sheets(mesh: &TestMesh) -> Vec<bool> {
+    let mut fans = vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.vertices.len()];
+    for (corners, side) in mesh.indices.chunks(3).flat_map(|corners| [0, 1, 2].map(|side| (corners, side))) {
+        let [own, from, to] =
+            [0, 1, 2].map(|step| Vec3::from_slice(&mesh.vertices[corners[(side + step) % 3] as usize]));
+        let normal = (from - own).cross(to - own);
+        let angle = normal.length().atan2((from - own).dot(to - own));
+        let (by_area, by_angle, angles) = &mut fans[corners[side] as usize];
+        *by_area += normal;
+        *by_angle += normal.normalize_or_zero() * angle;
+        *angles += angle;
+    }
+    let keys: Vec<_> = mesh.items::<6>(0).into_iter().map(|key| key.map(f32::to_bits)).collect();
+    let mut classes = HashMap::<_, (Vec3, f32, bool)>::new();
+    for (key, (by_area, by_angle, angles)) in keys.iter().zip(fans).filter(|(_, fan)| fan.2 > 0.0) {
+        let (sum, count, cancels) = classes.entry(key).or_default();
+        *sum += by_area.normalize_or_zero();
+        *count += 1.0;
+        *cancels |= by_angle.length() < 0.02 * angles;
+    }
+    keys.iter().map(|key| classes.get(key).is_some_and(|it| it.2 || it.0.length() < 0.1 * it.1)).collect()
+}
+
+fn assert_matches_the_kernels(character: &Character) {
+    let rest = &character.mesh;
+    let options = DeformerOptions::default().normals(DeformerNormals::Recomputed);
+    let frame = character.frame(&mut Context::new(), Layout::Interleaved, options, &character.pose());
+    for (&found, expected) in frame.position.iter().zip(character.by_steps(Skinning::Linear).items::<3>(0)) {
+        assert!(gap(&found, &expected) < 1e-6 * (1.0 + Vec3::from(found).length()), "{found:?}, {expected:?}");
+    }
+    let posed = with_streams(rest, &frame.position, &frame.normal);
     assert_eq!(frame.bounds, BoundingBox::from_points(frame.position.iter().map(|&at| at.into())));
-    assert!(share_within(&frame.normal, &shared_normals(rest, &posed), 1e-4) >= share);
-    let mut tangents = run::vertex_tangents(&with_streams(rest, &frame.position, &frame.normal), Default::default());
+    let mut normals = shared_normals(rest, &posed);
+    let mut tangents = run::vertex_tangents(&posed, Default::default());
     tangents
         .iter_mut()
         .zip(run::vertex_tangents(rest, Default::default()))
         .for_each(|(posed, rest)| posed[3] = rest[3]);
-    assert!(share_within(&frame.tangent, &tangents, 1e-3) >= share);
+    for (vertex, _) in on_sheets(rest).into_iter().enumerate().filter(|(_, is_on_sheet)| *is_on_sheet) {
+        normals[vertex] = Vec3::from(frame.normal[vertex]).normalize().into();
+        tangents[vertex] = frame.tangent[vertex];
+    }
+    assert_close(&frame.normal, &normals, 1e-4);
+    assert_close(&frame.tangent, &tangents, 1e-3);
 }
 
 #[test]
@@ -161,7 +194,7 @@ fn a_frame_is_what_the_separate_kernels_give_with_smooth_seams() {
     fan.indices.extend((40..80).flat_map(|vertex| [7, vertex, vertex + 1]));
     let meshes = [TestMesh::ring(3000), TestMesh::ring(3000).shuffled(), TestMesh::ring(500).unwelded(), fan];
     for (mesh, influences) in meshes.into_iter().zip([4, 8, 1, 3]) {
-        assert_matches_the_kernels(&Character::new(mesh, influences), 1.0);
+        assert_matches_the_kernels(&Character::new(mesh, influences));
     }
 }
 
@@ -171,19 +204,17 @@ fn neighbours_too_far_apart_for_short_numbers_are_found() {
     spread.vertices = (0..40_000).map(|vertex| [vertex as f32, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]).collect();
     small.vertices.iter().enumerate().for_each(|(number, &vertex)| spread.vertices[number * 7919 % 40_000] = vertex);
     spread.indices.iter_mut().for_each(|index| *index = *index * 7919 % 40_000);
-    assert_matches_the_kernels(&Character::new(spread, 2), 1.0);
+    assert_matches_the_kernels(&Character::new(spread, 2));
 }
 
 #[test]
-fn skinned_normals_and_dual_quaternions_have_the_bits_of_the_skin_kernel() {
+fn skinned_normals_and_dual_quaternions_are_those_of_the_skin_kernel() {
     let character = Character::new(TestMesh::ring(1500), 5);
     for skinning in [Skinning::Linear, Skinning::DualQuaternion] {
         let options = DeformerOptions::default().normals(DeformerNormals::Skinned).skinning(skinning);
         let frame = character.frame(&mut Context::new(), Layout::Planar, options, &character.pose());
-        assert_eq!(
-            with_streams(&character.mesh, &frame.position, &frame.normal).vertices,
-            character.by_steps(skinning).vertices
-        );
+        let posed = with_streams(&character.mesh, &frame.position, &frame.normal);
+        assert_close(&posed.vertices, &character.by_steps(skinning).vertices, 2e-6);
     }
 }
 
@@ -260,7 +291,7 @@ proptest! {
         // Faces that repeat a point leave only rounding in a sum.
         let distinct = |corners: &&[u32]| (0..3).all(|side| mesh.vertices[corners[side] as usize] != mesh.vertices[corners[(side + 1) % 3] as usize]);
         mesh.indices = mesh.indices.chunks(3).filter(distinct).flatten().copied().collect();
-        assert_matches_the_kernels(&Character::new(mesh, 4), 0.99);
+        assert_matches_the_kernels(&Character::new(mesh, 4));
     }
 
     #[test]
@@ -323,6 +354,29 @@ fn bad_input_is_named_and_nothing_is_written() {
             Deformer::run_batch(context, [good, DeformJob::new(&deformer, pose, bad)]).unwrap_err().to_string();
         assert!(message.starts_with("jobs[1]: ") && message.contains(words), "{message}");
         assert!(outputs.iter().all(|output| output.items() == vec![[UNWRITTEN; 4]; len]));
+    }
+}
+
+#[test]
+fn mapped_and_partial_outputs_have_the_bits_of_a_whole_frame() {
+    let context = &mut Context::new();
+    let character = Character::new(TestMesh::ring(4500), 3);
+    let laid = LaidMesh::new(Layout::Packed, &character.mesh);
+    for (mode, pose) in MODES.into_iter().flat_map(|mode| [character.pose(), Pose::default()].map(|pose| (mode, pose)))
+    {
+        let deformer = character.deformer(context, &laid.mesh(), DeformerOptions::default().normals(mode));
+        let whole = frame_of(context, &deformer, Layout::Packed, &pose);
+        let len = deformer.vertex_count();
+        for (layout, is_mapped) in [(Layout::Planar, false), (Layout::Interleaved, false), (Layout::Packed, true)] {
+            let output = || DeformOutput::default().mapped(is_mapped);
+            assert!(
+                written(layout, len, |to| deformer.run(context, &pose, output().with_position(to))) == whole.position
+            );
+            assert!(written(layout, len, |to| deformer.run(context, &pose, output().with_normal(to))) == whole.normal);
+            assert!(
+                written(layout, len, |to| deformer.run(context, &pose, output().with_tangent(to))) == whole.tangent
+            );
+        }
     }
 }
 

@@ -61,8 +61,7 @@ pub unsafe extern "C" fn meshlane_blend_morphs(
 
 /// The weighted sum of the joints' matrices.
 pub const MESHLANE_SKINNING_LINEAR: u32 = 0;
-/// Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first,
-/// and only the proportions of the weights count.
+/// Dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied first.
 pub const MESHLANE_SKINNING_DUAL_QUATERNION: u32 = 1;
 
 pub(super) fn skinning_from(skinning: u32) -> Result<Skinning> {
@@ -96,7 +95,7 @@ pub struct meshlane_skin_input {
     pub tangent: meshlane_stream,
     /// One to eight joint numbers for each vertex. One with a weight of 0 may be any number.
     pub joints: meshlane_stream,
-    /// A weight for each joint number, used as given.
+    /// A weight for each joint number. Only the proportions of a vertex's weights count.
     pub weights: meshlane_stream,
     /// 16 numbers for each joint, column-major: from the rest pose to this one.
     pub matrices: *const f32,
@@ -122,6 +121,8 @@ pub struct meshlane_skin_output {
     pub tangent: meshlane_stream_mut,
     /// NULL, or six floats for the box around the posed positions: the least x, y and z, then the greatest.
     pub bounds: *mut f32,
+    /// Not 0: the streams are mapped GPU memory, which a deformer then writes in order. The results are the same.
+    pub mapped: u32,
 }
 
 impl meshlane_skin_output {
@@ -131,8 +132,11 @@ impl meshlane_skin_output {
     }
 }
 
-/// Moves each vertex by the weighted sum of its joints' matrices. Normals and tangents are turned by the same matrix,
-/// as a vertex shader does, and made unit length.
+/// Moves each vertex by the weighted sum of its joints' matrices. A vertex with no weight follows its first joint, or
+/// joint 0 if there is no such matrix. Joint numbers that are floats round to the nearest.
+///
+/// Normals and tangents are turned by the same matrix, as a vertex shader does, and made unit length. Tangents are made
+/// square to the normals, and their w changes sign under a joint that mirrors.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_skin(
     context: *mut meshlane_context,

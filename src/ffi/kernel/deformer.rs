@@ -17,12 +17,13 @@ pub struct meshlane_deformer {
     allocator: Allocator,
 }
 
-/// Normals and tangents are the posed surface's own.
-pub const MESHLANE_DEFORMER_NORMALS_RECOMPUTED: u32 = 0;
+/// The rest mesh's normals and tangents turn as the surface around them does, so they survive any deformation and the rest
+/// pose gives them back. Those that the rest mesh lacks are recomputed.
+pub const MESHLANE_DEFORMER_NORMALS_AUTHORED: u32 = 0;
 /// The rest mesh's are morphed and turned by the joints, as a vertex shader does.
 pub const MESHLANE_DEFORMER_NORMALS_SKINNED: u32 = 1;
-/// The rest mesh's turn as the surface around them does, so edited normals survive any deformation.
-pub const MESHLANE_DEFORMER_NORMALS_AUTHORED: u32 = 2;
+/// They are the posed surface's own, even at rest.
+pub const MESHLANE_DEFORMER_NORMALS_RECOMPUTED: u32 = 2;
 
 /// A mesh's skin and morph targets. By default it has neither.
 #[repr(C)]
@@ -30,7 +31,7 @@ pub struct meshlane_deformer_options {
     pub struct_size: u32,
     /// One to eight joint numbers for each vertex; absent for a mesh with no skin.
     pub joints: meshlane_stream,
-    /// A weight for each joint number, used as given.
+    /// A weight for each joint number, which counts as in `meshlane_skin`.
     pub weights: meshlane_stream,
     /// Further influences in streams of their own, as glTF stores them: up to eight in all. May be absent.
     pub more_joints: meshlane_stream,
@@ -38,7 +39,7 @@ pub struct meshlane_deformer_options {
     pub more_weights: meshlane_stream,
     /// A `MESHLANE_SKINNING_` value. Default: linear.
     pub skinning: u32,
-    /// A `MESHLANE_DEFORMER_NORMALS_` value. Default: recomputed. The others need the rest mesh's normals.
+    /// A `MESHLANE_DEFORMER_NORMALS_` value. Default: authored. Skinned ones need the rest mesh's normals.
     pub normals: u32,
     /// Tangents at rest; absent for those of `meshlane_vertex_tangents`. Recomputed ones take only their handedness.
     pub tangent: meshlane_stream,
@@ -88,7 +89,7 @@ impl meshlane_deformer_options {
             let len = rest.vertex_count();
             let (options, mut positions) = self.motion(len)?;
             let mut options = options
-                .normals(choice(&[Recomputed, Skinned, Authored], self.normals, "normals", "DEFORMER_NORMALS")?)
+                .normals(choice(&[Authored, Skinned, Recomputed], self.normals, "normals", "DEFORMER_NORMALS")?)
                 .tangent_options(meshlane_tangent_options::read(self.tangent_options)?);
             options = self.tangent.optional("tangent", len)?.map_or(options, |tangent| options.tangent(tangent));
             let normal_count = if self.morph_normals.is_null() { 0 } else { self.morph_count };
@@ -200,6 +201,7 @@ impl meshlane_deform_job {
                 normal: output.normal.optional("output.normal", len)?,
                 tangent: output.tangent.optional("output.tangent", len)?,
                 bounds: output.bounds()?,
+                is_mapped: output.mapped != 0,
             };
             Ok((deformer, pose, output))
         }
@@ -210,7 +212,8 @@ impl meshlane_deform_job {
 /// A NULL `pose` is the rest pose.
 ///
 /// Recomputed normals and tangents agree with `meshlane_vertex_normals` and `meshlane_vertex_tangents` to rounding. A
-/// tangent's w stays what it is at rest. Outputs are never read, so they can be mapped GPU memory, and
+/// tangent is of unit length and square to its normal, and its w changes only under a joint that mirrors.
+/// Outputs are never read, so they can be mapped GPU memory, and
 /// `output->position` may be `pose->position`. From 16,384 vertices it uses the job hook.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_deformer_run(

@@ -1,23 +1,15 @@
-//! Skinning a block of vertices.
+//! Skinning a block of vertices, by the fast way if all are ordinary and otherwise with a vertex in each lane.
 
 use std::ops::Range;
 
-use super::Skinning;
-use super::influences::{Converted, Rows, Table};
-use super::linear::{Blend, Moved, Places, Vectors, find_places, write_all};
-use super::palette::{Entry, columns_of_duals};
+use super::directions::{Directions, finish, handedness, mirror_bits, turned};
+use super::influences::{Converted, Skinning, Table};
+use super::linear::{Blend, Moved, Places, Vectors, find_places, is_ordinary, write_all};
+use super::palette::{Entry, add_dual_entry, columns_of_duals};
 use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
-use crate::buffer::Format;
-use crate::kernel::access::Direct;
+use super::vertex::{VertexSkin, blended};
 use crate::kernel::block::{BLOCK, load_xyz, store_xyz, vectors};
 use crate::simd::{Lanes, MAX_LANES, Quad, Scalar, Tier, Vector, Xyz, each, with_lanes, with_quads};
-
-/// What is turned besides positions.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Directions {
-    pub normal: bool,
-    pub tangent: bool,
-}
 
 /// A blender's working memory.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -27,150 +19,143 @@ pub(super) struct BlendRoom {
     blended: [Entry; MAX_LANES],
     moved: Moved,
     places: Places,
-    /// The weights of a block that is not whole vectors.
-    weights: Places,
 }
 
-/// One job's means of skinning.
+/// A call's means of skinning. Its table has been checked against its palette.
 pub(super) struct Blender<'a> {
     tier: Tier,
-    table: &'a Table<'a>,
+    table: Table<'a>,
     palette: &'a [Entry],
     skinning: Skinning,
     directions: Directions,
-    room: &'a mut BlendRoom,
+    /// Whether there are tangents, and a joint that changes their handedness.
+    mirrors: bool,
 }
 
 impl<'a> Blender<'a> {
     /// # Safety
-    /// The table must have been checked against a palette of this size, which is not empty.
+    /// The table must have been checked against a palette of this size.
     #[inline(always)]
     pub(super) unsafe fn new(
         tier: Tier,
-        table: &'a Table<'a>,
+        table: Table<'a>,
         palette: &'a [Entry],
         skinning: Skinning,
         directions: Directions,
-        room: &'a mut BlendRoom,
+        mirrors: bool,
     ) -> Self {
-        Self { tier, table, palette, skinning, directions, room }
+        Self { tier, table, palette, skinning, directions, mirrors }
     }
 
-    /// Moves a block's vertices in place.
-    #[inline(never)]
-    pub(super) fn skin(&mut self, block: Range<usize>, vertices: &mut Vertices) {
-        let (len, planes) = (block.len(), &mut vertices.values.0);
-        if self.directions.tangent {
-            planes[TANGENT][3].iter_mut().for_each(|sign| *sign = Scalar(*sign).with_one_nan().0);
-        }
-        if self.skinning == Skinning::DualQuaternion {
-            let rows = self.table.block(self.tier, block, &mut self.room.converted);
-            return with_lanes!(self.tier, L => self.skin_by_duals::<L>(rows, len, vertices));
-        }
-        let first = planes.as_mut_ptr();
-        let place = |planes: Range<usize>| Direct::Planar(each(|axis| first.wrapping_add(planes.start + axis).cast()));
-        let directions =
-            [self.directions.normal.then(|| place(NORMAL)), self.directions.tangent.then(|| place(TANGENT))];
-        let vectors = Vectors { position: place(POSITION), directions };
-        // SAFETY: the planes hold whole vectors.
-        unsafe { self.skin_linearly(block, &[vectors; 2], 0, len.next_multiple_of(self.tier.lanes())) }
+    /// Whether [`skin_ordinary`](Self::skin_ordinary) can take a block of `len` vertices.
+    pub(super) fn has_fast_way(&self, len: usize) -> bool {
+        self.skinning == Skinning::Linear && !self.mirrors && self.tier != Tier::Scalar && len >= self.tier.lanes()
     }
 
-    /// Moves a block's vertices, which are `len` items from `first` in the vectors. A greater `len` adds padding.
+    /// The influences of a block, which hold as long as the room is left alone.
+    #[inline(always)]
+    fn blend(&self, block: Range<usize>, converted: &mut Converted, places: &mut Places) -> Blend<'a> {
+        assert!(block.len() <= BLOCK);
+        let count = self.table.count;
+        let [joints, weights] = self.table.block(self.tier, block.clone(), converted);
+        // SAFETY: the rows are those of these vertices.
+        with_quads!(self.tier, L => unsafe { find_places(joints, count, block.len(), places) });
+        let places = places.as_flattened().as_ptr();
+        Blend { palette: self.palette, count, places, weights: weights.first, weight_stride: weights.stride }
+    }
+
+    /// Moves a block's vertices, which are the items from `first` in the vectors. Returns false, having written anything,
+    /// if one has no weight, odd weights or no finite place.
     ///
     /// # Safety
-    /// The vectors must have those items, which are a vector at least.
+    /// The vectors must have those items, and the block must have a [fast way](Self::has_fast_way).
     #[inline(never)]
-    pub(super) unsafe fn skin_linearly(
-        &mut self,
+    pub(super) unsafe fn skin_ordinary(
+        &self,
         block: Range<usize>,
         vectors: &[Vectors; 2],
         first: usize,
-        len: usize,
-    ) {
-        let (BlendRoom { converted, moved, places, weights: padded, .. }, count) = (&mut *self.room, self.table.count);
-        let [joints, mut weights] = self.table.block(self.tier, block.clone(), converted);
-        assert!(block.len() <= len && len <= BLOCK);
-        if block.len() < len {
-            let padded = &mut padded.as_flattened_mut()[..len * count];
-            for (vertex, row) in padded.chunks_exact_mut(count).take(block.len()).enumerate() {
-                // SAFETY: the vertex has that many weights.
-                unsafe {
-                    row.as_mut_ptr().cast::<u8>().copy_from(weights.first.add(vertex * weights.stride), count * 4)
-                };
-            }
-            padded[block.len() * count..].fill(0);
-            places.as_flattened_mut()[block.len() * count..len * count].fill(0);
-            weights = Rows { first: padded.as_ptr().cast(), stride: count * 4, ..weights };
-        }
-        // SAFETY: the rows are those of these vertices, their joints exist, and the caller vouches for the vectors.
+        BlendRoom { converted, moved, places, .. }: &mut BlendRoom,
+    ) -> bool {
+        let len = block.len();
+        let blend = self.blend(block, converted, places);
+        // SAFETY: the block's joints exist, and the caller vouches for the vectors.
         unsafe {
-            with_quads!(self.tier, L => find_places(joints, count, block.len(), places));
-            let (palette, places) = (self.palette, places.as_flattened().as_ptr());
-            let blend = Blend { palette, count, places, weights: weights.first, weight_stride: weights.stride };
-            match (self.tier, count) {
-                (Tier::Scalar, _) => return blend.move_each(vectors, first, len),
-                (tier, 4) => {
-                    with_quads!(tier, L => Blend { count: 4, ..blend }.move_all::<L>(vectors, first, len, moved))
-                }
-                (tier, _) => with_quads!(tier, L => blend.move_all::<L>(vectors, first, len, moved)),
-            }
-            with_quads!(self.tier, L => write_all::<L>(moved, &vectors[1], first, len));
+            with_quads!(self.tier, L => blend.move_all::<L>(vectors, first, len, moved));
+            with_quads!(self.tier, L => write_all::<L>(moved, vectors[1], first, len))
         }
+    }
+
+    /// Moves any block's vertices in place. Ordinary ones get the same bits as by the fast way.
+    #[inline(never)]
+    pub(super) fn skin_any(&self, block: Range<usize>, vertices: &mut Vertices, room: &mut BlendRoom) {
+        let blend = self.blend(block.clone(), &mut room.converted, &mut room.places);
+        with_lanes!(self.tier, L => self.skin_in_lanes::<L>(block, blend, vertices, &mut room.blended));
     }
 
     #[inline(always)]
-    fn skin_by_duals<L: Lanes>(&mut self, rows: [Rows; 2], len: usize, vertices: &mut Vertices) {
-        let (planes, blended) = (&mut vertices.values.0, &mut self.room.blended);
-        for at in vectors::<L>(len) {
-            let rows = rows.map(|rows| Rows { first: rows.first.wrapping_add(at * rows.stride), ..rows });
-            // SAFETY: the rows are those of these vertices.
-            unsafe { blend_duals::<L>(self.palette, rows, self.table.count, &mut blended[..(len - at).min(L::LANES)]) };
-            let [x, y, z, translation] = columns_of_duals(L::from_matrices(blended));
-            let moved = combine([x, y, z], load_xyz(&planes[POSITION], at)) + translation;
-            store_xyz(moved.with_one_nan(), &mut planes[POSITION], at);
+    fn skin_in_lanes<L: Lanes>(
+        &self,
+        block: Range<usize>,
+        blend: Blend<'_>,
+        vertices: &mut Vertices,
+        entries: &mut [Entry; MAX_LANES],
+    ) {
+        let planes = &mut vertices.values.0;
+        for at in vectors::<L>(block.len()) {
+            for (vertex, entry) in (at..block.len()).zip(&mut entries[..L::LANES]) {
+                // SAFETY: the vertex is one of the block's.
+                let ordinary = unsafe { self.blend_ordinary::<L::Quad>(&blend, vertex) };
+                *entry = ordinary.unwrap_or_else(|| self.blend_odd(block.start + vertex));
+            }
+            let sums = L::from_matrices(entries);
+            let (columns, share) = match self.skinning {
+                Skinning::Linear => (each(|column| Xyz::of(sums[column])), L::splat(1.0) / sums[3][3]),
+                Skinning::DualQuaternion => (columns_of_duals(sums), L::splat(1.0)),
+            };
+            let position = (turned(columns, load_xyz(&planes[POSITION], at)) + columns[3]) * share;
+            store_xyz(position.with_one_nan(), &mut planes[POSITION], at);
             if self.directions.normal {
-                store_xyz(combine([x, y, z], load_xyz(&planes[NORMAL], at)).normalized(), &mut planes[NORMAL], at);
+                store_xyz(turned(columns, load_xyz(&planes[NORMAL], at)), &mut planes[NORMAL], at);
             }
             if self.directions.tangent {
-                store_xyz(combine([x, y, z], load_xyz(&planes[TANGENT], at)).normalized(), &mut planes[TANGENT], at);
+                store_xyz(turned(columns, load_xyz(&planes[TANGENT], at)), &mut planes[TANGENT], at);
+                let signs = &mut planes[TANGENT][3][at..];
+                let flips = if self.mirrors { mirror_bits(columns) } else { L::zero() };
+                (handedness(L::load(signs)) ^ flips).store(signs);
             }
         }
+        finish::<L>(self.directions, planes, block.len());
     }
-}
 
-/// # Safety
-/// There must be a row for each of `blended`, of `count` influences.
-#[inline(always)]
-unsafe fn blend_duals<L: Lanes>(palette: &[Entry], [joints, weights]: [Rows; 2], count: usize, blended: &mut [Entry]) {
-    for (vertex, blended) in blended.iter_mut().enumerate() {
-        let mut sums = [L::Quad::zero(); 4];
-        for at in 0..count {
-            // SAFETY: the caller vouches for the row.
-            let (joint, weight) = unsafe {
-                let row = joints.first.add(vertex * joints.stride);
-                let joint = match joints.format {
-                    Format::U8 => row.add(at).read().into(),
-                    Format::U16 => row.cast::<u16>().add(at).read_unaligned().into(),
-                    _ => row.cast::<u32>().add(at).read_unaligned(),
-                };
-                (joint, weights.first.add(vertex * weights.stride).cast::<f32>().add(at).read_unaligned())
-            };
-            let entry = &palette[joint as usize];
-            // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way.
-            let [x, y, z, w] = (sums[0] * L::Quad::load(entry)).to_array();
-            let signed = if (x + y) + (z + w) < 0.0 { -weight } else { weight };
-            for (part, sum) in sums.iter_mut().enumerate() {
-                *sum = *sum + L::Quad::load(&entry[part * 4..]) * Vector::splat(if part < 2 { signed } else { weight });
+    /// A vertex's entries, blended as they are listed, if that is finite and its weights are ordinary.
+    ///
+    /// # Safety
+    /// The blend must have the vertex.
+    #[inline(always)]
+    unsafe fn blend_ordinary<Q: Quad>(&self, blend: &Blend<'_>, vertex: usize) -> Option<Entry> {
+        // A sum that starts at -0 has the very bits of its first term.
+        let mut sums = [Q::splat(-0.0); 4];
+        for at in 0..blend.count {
+            // SAFETY: the caller vouches for it.
+            let (entry, weight) = unsafe { blend.influence(vertex, at) };
+            match self.skinning {
+                Skinning::Linear => {
+                    for (part, sum) in sums.iter_mut().enumerate() {
+                        *sum = *sum + Q::load(&entry[part * 4..]) * Q::splat(weight);
+                    }
+                }
+                Skinning::DualQuaternion => add_dual_entry(&mut sums, entry, weight),
             }
         }
-        for (part, sum) in sums.iter().enumerate() {
-            sum.store(&mut blended[part * 4..]);
-        }
+        let nothing = (sums[0] * Q::zero() + sums[1] * Q::zero()) + (sums[2] * Q::zero() + sums[3] * Q::zero());
+        let total = sums[3].to_array()[if self.skinning == Skinning::Linear { 3 } else { 2 }];
+        let is_ordinary = nothing.equal(Q::zero()).all() && is_ordinary(Scalar(total)).all();
+        is_ordinary.then(|| bytemuck::cast(each::<_, 4>(|part| sums[part].to_array())))
     }
-}
 
-#[inline(always)]
-fn combine<L: Lanes>(columns: [Xyz<L>; 3], amounts: Xyz<L>) -> Xyz<L> {
-    columns[0] * amounts.x + columns[1] * amounts.y + columns[2] * amounts.z
+    #[cold]
+    fn blend_odd(&self, vertex: usize) -> Entry {
+        blended(self.palette, self.skinning, VertexSkin::of(&self.table.influences, vertex).iter())
+    }
 }

@@ -11,6 +11,9 @@ use crate::simd::{Lanes, Tier, Vector, with_eight_lanes, with_lanes};
 
 pub(crate) const MAX_INFLUENCES: usize = 8;
 
+/// Adding this and truncating rounds a joint number that is not negative to the nearest.
+const BELOW_HALF: f32 = 0.5f32.next_down();
+
 /// How a vertex's joints are blended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,7 +22,7 @@ pub enum Skinning {
     #[default]
     Linear,
     /// As dual quaternions, so that a twisted limb keeps its volume. Scale and shear are blended linearly and applied
-    /// first, and only the proportions of the weights count.
+    /// first.
     DualQuaternion,
 }
 
@@ -77,18 +80,14 @@ impl<'a> Influences<'a> {
                 }
             }
         }
-        Ok(self.trusted_table(matrix_count.min(greatest.saturating_add(1)), all_exist))
-    }
-
-    /// With `all_exist`, every joint must be below `joint_count`, even those with no weight.
-    pub(super) fn trusted_table(&self, joint_count: usize, all_exist: bool) -> Table<'a> {
+        let joint_count = matrix_count.min(greatest.saturating_add(1));
         let [joints, weights] =
             self.first.each_ref().map(|stream| self.more.is_none() && stream.layout().is_adjacent());
         let in_place = [
             joints && all_exist && matches!(self.first[0].format(), Format::U8 | Format::U16 | Format::U32),
             weights && self.first[1].format() == Format::F32,
         ];
-        Table { influences: *self, count: self.count(), joint_count, in_place }
+        Ok(Table { influences: *self, count: self.count(), joint_count, in_place })
     }
 }
 
@@ -113,7 +112,7 @@ fn greatest_joint(tier: Tier, joints: &Stream<'_>) -> u32 {
 #[inline(never)]
 fn greatest_converted(joints: &Stream<'_>) -> u32 {
     let values = (0..joints.len()).flat_map(|vertex| (0..joints.components()).map(move |at| joints.get(vertex, at)));
-    values.map(|joint| if joint >= 0.0 { joint as u32 } else { u32::MAX }).max().unwrap_or(0)
+    values.map(|joint| if joint > -0.5 { (joint + BELOW_HALF) as u32 } else { u32::MAX }).max().unwrap_or(0)
 }
 
 /// # Safety
@@ -158,7 +157,7 @@ pub(super) struct Rows {
 /// Checked influences. Unsigned joints and f32 weights are read in place, and others are converted a block at a time.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    influences: Influences<'a>,
+    pub influences: Influences<'a>,
     pub count: usize,
     /// How many matrices it uses.
     pub joint_count: usize,
@@ -243,8 +242,9 @@ impl Table<'_> {
             // f32 counts no further.
             let end = self.joint_count.min(1 << 24) as f32;
             with_eight_lanes!(tier, L => for joint in &mut rows[..width * BLOCK] {
+                let nearest = *joint + BELOW_HALF;
                 // SAFETY: the number is in range.
-                let number: i32 = unsafe { (if 0.0 <= *joint && *joint < end { *joint } else { 0.0 }).to_int_unchecked() };
+                let number: i32 = unsafe { (if 0.0 <= nearest && nearest < end { nearest } else { 0.0 }).to_int_unchecked() };
                 *joint = f32::from_bits(number as u32);
             });
         }

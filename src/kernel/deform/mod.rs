@@ -3,6 +3,7 @@
 mod blend;
 mod carry;
 mod deformer;
+mod directions;
 pub(crate) mod influences;
 mod linear;
 mod morph;

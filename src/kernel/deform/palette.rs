@@ -2,22 +2,54 @@
 
 use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
 
+use super::directions::mirror_bits;
 use super::influences::Skinning;
-use crate::simd::{Tier, Vector, Xyz, with_quads};
+use crate::simd::{Lanes, Quad, Scalar, Tier, Vector, Xyz, each, with_eight_lanes, with_quads};
 
 pub(crate) type Entry = [f32; 16];
 
-/// Fills an entry for each matrix. A linear one is the matrix with no -0.
+const UPPER_ROWS: [u32; 16] = [!0, !0, !0, 0, !0, !0, !0, 0, !0, !0, !0, 0, !0, !0, !0, 0];
+const CORNER: Entry = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0];
+
+/// Fills an entry for each matrix. A linear one is the matrix with a bottom row of 0, 0, 0, 1, which sums the weights.
 pub(crate) fn prepare(tier: Tier, matrices: &[Entry], skinning: Skinning, entries: &mut [Entry]) {
     let pairs = entries.iter_mut().zip(matrices);
     match skinning {
         Skinning::Linear => with_quads!(tier, L => for (entry, matrix) in pairs {
             for at in (0..16).step_by(L::LANES) {
-                (L::load(&matrix[at..]) + L::zero()).store(&mut entry[at..]);
+                (L::load(&matrix[at..]) & L::load(&UPPER_ROWS[at..]) | L::load(&CORNER[at..])).store(&mut entry[at..]);
             }
         }),
         Skinning::DualQuaternion => pairs.for_each(|(entry, matrix)| *entry = dual(matrix)),
     }
+}
+
+/// Whether any of the matrices mirrors.
+pub(super) fn any_mirrors(tier: Tier, matrices: &[Entry]) -> bool {
+    with_eight_lanes!(tier, L => if matrices.len() < L::LANES {
+        mirrors_in_lanes::<Scalar>(matrices)
+    } else {
+        mirrors_in_lanes::<L>(matrices)
+    })
+}
+
+#[inline(always)]
+fn mirrors_in_lanes<L: Lanes>(matrices: &[Entry]) -> bool {
+    let mut found = L::zero();
+    for first in (0..matrices.len()).step_by(L::LANES) {
+        let some = &matrices[first.min(matrices.len() - L::LANES)..][..L::LANES];
+        let columns = each(
+            #[inline(always)]
+            |column| {
+                Xyz::of(L::from_items(
+                    #[inline(always)]
+                    |lane| L::Quad::load(&some[lane][column * 4..]),
+                ))
+            },
+        );
+        found = found | mirror_bits(columns);
+    }
+    !found.equal_bits(L::zero()).all()
 }
 
 /// The rotation, the dual part, the symmetric stretch (xx, yy, zz, xy, xz, yz), and a 1 that sums the weights.
@@ -74,14 +106,23 @@ pub(crate) fn add_dual<V: Vector>(sums: &mut [[V; 4]; 4], entry: &Entry, weight:
     }
 }
 
+/// As [`add_dual`], for one vertex whose sum is four quads.
+#[inline(always)]
+pub(super) fn add_dual_entry<Q: Quad>(sums: &mut [Q; 4], entry: &Entry, weight: f32) {
+    let [x, y, z, w] = (sums[0] * Q::load(entry)).to_array();
+    let signed = if (x + y) + (z + w) < 0.0 { -weight } else { weight };
+    for (part, sum) in sums.iter_mut().enumerate() {
+        *sum = *sum + Q::load(&entry[part * 4..]) * Q::splat(if part < 2 { signed } else { weight });
+    }
+}
+
 /// The columns of the matrices that blended dual entries stand for.
 #[inline(always)]
 pub(crate) fn columns_of_duals<L: Vector>([real, dual, stretch, rest]: [[L; 4]; 4]) -> [Xyz<L>; 4] {
     let (axis, w) = (Xyz::of(real), real[3]);
     let squared = axis.dot(axis) + w * w;
-    // With no weight, a vertex goes to the origin, as in a linear blend.
-    let weighted = L::zero().less(squared);
-    let (double, share) = ((L::splat(2.0) / squared) & weighted, (L::splat(1.0) / rest[2]) & weighted);
+    let double = L::splat(2.0) / squared;
+    let share = L::splat(1.0) / rest[2];
     let translation = (Xyz::of(dual) * w - axis * dual[3] + axis.cross(Xyz::of(dual))) * double;
     let ([xx, yy, zz, xy], [xz, yz, ..]) = (stretch, rest);
     let mut columns = [Xyz::of([xx, xy, xz]), Xyz::of([xy, yy, yz]), Xyz::of([xz, yz, zz]), translation];

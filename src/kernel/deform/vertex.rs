@@ -6,7 +6,7 @@
 
 use super::MorphMode;
 use super::influences::{Influences, MAX_INFLUENCES, Skinning, missing_joint};
-use super::palette::{Entry, add_dual, columns_of_duals};
+use super::palette::{Entry, add_dual_entry, columns_of_duals};
 use crate::Result;
 use crate::error::ensure;
 use crate::simd::{Baseline, Quad, Scalar, Vector, Xyz, each};
@@ -125,7 +125,25 @@ impl VertexSkin {
     }
 }
 
-/// Where a morphed position goes. `influences` are those of a [`VertexSkin`], and the palette is not empty.
+/// The weighted sum of a vertex's entries. `influences` are those of a [`VertexSkin`], and the palette is not empty.
+#[inline(always)]
+pub(super) fn blended(palette: &[Entry], skinning: Skinning, influences: impl Iterator<Item = (u32, f32)>) -> Entry {
+    let mut sums = [Baseline::zero(); 4];
+    for (joint, weight) in influences {
+        let entry = entry_of(palette, joint);
+        match skinning {
+            Skinning::Linear => {
+                for (part, sum) in sums.iter_mut().enumerate() {
+                    *sum = *sum + Baseline::load(&entry[part * 4..]) * Baseline::splat(weight);
+                }
+            }
+            Skinning::DualQuaternion => add_dual_entry(&mut sums, entry, weight),
+        }
+    }
+    bytemuck::cast(each::<_, 4>(|part| sums[part].to_array()))
+}
+
+/// Where a morphed position goes, with the arguments of [`blended`].
 #[inline(always)]
 pub(crate) fn skinned_position(
     palette: &[Entry],
@@ -133,20 +151,12 @@ pub(crate) fn skinned_position(
     influences: impl Iterator<Item = (u32, f32)>,
     position: [f32; 3],
 ) -> [f32; 3] {
+    let sum = blended(palette, skinning, influences);
     if skinning == Skinning::DualQuaternion {
-        let mut sums = [[Scalar(0.0); 4]; 4];
-        for (joint, weight) in influences {
-            add_dual(&mut sums, entry_of(palette, joint), Scalar(weight));
-        }
-        return moved(columns_of_duals(sums), Xyz::splat(position)).with_one_nan().to_array().map(|axis| axis.0);
+        let columns = columns_of_duals(each(|part| each(|at| Scalar(sum[part * 4 + at]))));
+        return moved(columns, Xyz::splat(position)).with_one_nan().to_array().map(|axis| axis.0);
     }
-    let mut columns = [Baseline::zero(); 4];
-    for (joint, weight) in influences {
-        let entry = entry_of(palette, joint);
-        for (at, column) in columns.iter_mut().enumerate() {
-            *column = *column + Baseline::load(&entry[at * 4..]) * Baseline::splat(weight);
-        }
-    }
+    let columns: [Baseline; 4] = each(|column| Baseline::load(&sum[column * 4..]));
     let [x, y, z] = each(|axis| columns[axis] * Baseline::splat(position[axis]));
     let [x, y, z, _] = (x + y + z + (columns[3] + Baseline::zero())).with_one_nan().to_array();
     [x, y, z]

@@ -1,115 +1,86 @@
-//! One checked call of a deformer, and its steps.
+//! One checked call of a deformer, and how it is shared among jobs.
 
-use std::marker::PhantomData;
+use std::cell::Cell;
 use std::ops::Range;
-use std::ptr::NonNull;
 
-use super::authored::follow_surface;
-use super::points::{move_records, write_records};
-use super::rings::{GROUP, Rings};
-use super::sums::{Posed, finish_normals, finish_tangents, store_records, to_planes};
-use super::targets::CHUNK;
-use super::{DeformOutput, Deformer, DeformerNormals, Pose, Record};
+use super::outputs::Outputs;
+use super::rings::Rings;
+use super::skin::Skinner;
+use super::sums::Posed;
+use super::targets::{CHUNK, Chunk};
+use super::worker::{Plan, Worker};
+use super::{DeformOutput, Deformer, Pose, Record};
 use crate::Result;
-use crate::context::{Disjoint, Jobs, Shared, Workspace};
-use crate::error::{ensure, error};
-use crate::kernel::access::{Direct, Source, check_output};
-use crate::kernel::block::{BLOCK, Writer, load_xyz, store_xyz};
-use crate::kernel::deform::blend::{Blender, Directions};
-use crate::kernel::deform::influences::Table;
-use crate::kernel::deform::linear::Blend;
+use crate::context::{Disjoint, Jobs, Shared, SharedWrites, Workspace};
+use crate::error::ensure;
+use crate::kernel::access::Source;
+use crate::kernel::deform::directions::Directions;
+use crate::kernel::deform::influences::Skinning;
 use crate::kernel::deform::palette::{self, Entry};
-use crate::kernel::deform::posed::{AHEAD, NO_EXTENT, NORMAL, POSITION, SharedBounds, TANGENT, Vertices, enclose};
-use crate::kernel::deform::skin::Room;
+use crate::kernel::deform::posed::{SharedBounds, Vertices};
 use crate::math::BoundingBox;
-use crate::simd::{Lanes, Tier, Vector, with_eight_lanes};
+use crate::simd::Tier;
 
 /// The fewest vertices in a job.
 pub(super) const GRAIN: usize = 1 << 13;
 
-const ROOM_ENTRIES: usize = size_of::<Room>() / size_of::<Entry>();
+const BLOCK_ENTRIES: usize = size_of::<Vertices>() / size_of::<Entry>();
 
-pub(super) type Chunk = [Record; CHUNK];
-
-#[derive(Clone, Copy)]
+/// It holds the exclusive borrow of its outputs.
 pub(super) struct Frame<'a> {
     deformer: &'a Deformer,
     position: Option<Source<'a, 3>>,
-    /// The influences, and the matrices that they use.
-    skin: Option<(Table<'a>, &'a [Entry])>,
+    /// Those that the skin reads, unless it is left out.
+    matrices: Option<&'a [Entry]>,
     /// Empty if all are zero.
     morph_weights: &'a [f32],
-    writer: Writer<'a>,
-    /// The positions' output, if it is the only one and takes f32 as they lie.
-    only_output: Option<Direct<3>>,
-    directions: Directions,
-    bounds: Option<NonNull<BoundingBox>>,
-    borrow: PhantomData<&'a mut BoundingBox>,
+    outputs: Outputs<'a>,
+    bounds: Option<&'a Cell<BoundingBox>>,
 }
 
+// SAFETY: all that it writes through a shared reference are its outputs' items, and its box after its jobs have ended.
+unsafe impl SharedWrites for &[Frame<'_>] {}
+
 impl<'a> Frame<'a> {
-    pub(super) fn new(deformer: &'a Deformer, pose: &Pose<'a>, output: DeformOutput<'a>) -> Result<Self> {
+    pub(super) fn new(deformer: &'a Deformer, pose: &Pose<'a>, mut output: DeformOutput<'a>) -> Result<Self> {
         let len = deformer.vertex_count;
         let position = pose.position.map(|position| Source::new(position, "pose.position", len)).transpose()?;
-        let skin = match (pose.matrices, &deformer.skin) {
-            (None, _) => None,
-            (Some(matrices), Some(skin)) => Some((skin.table()?, &matrices[..skin.matrices_used(matrices.len())?])),
-            (Some([]), None) => None,
-            (Some(_), None) => {
-                return Err(error!(Argument, "the pose has matrices, but the deformer was made with no joints"));
-            }
-        };
+        let matrices = pose.checked_matrices(deformer.skin.as_ref().map(|skin| &skin.used))?;
         let morph_weights = pose.checked_morph_weights(deformer.morph_positions.count)?;
-        let directions = Directions { normal: output.normal.is_some(), tangent: output.tangent.is_some() };
-        let possible = deformer.has_tangents || !directions.tangent || len == 0;
+        let possible = deformer.has_tangents || output.tangent.is_none() || len == 0;
         ensure!(possible, Missing, "output.tangent is asked for, but the rest mesh had no uv stream");
-        let (mut writer, position_layout) = (Writer::new(len), output.position.as_ref().map(|it| *it.layout()));
-        for (stream, name, planes) in [
-            (output.position, "output.position", POSITION),
-            (output.normal, "output.normal", NORMAL),
-            (output.tangent, "output.tangent", TANGENT),
-        ] {
-            let Some(stream) = stream else { continue };
-            check_output(&stream, name, len, planes.len())?;
-            writer.add(stream, planes);
-        }
-        let bounds = output.bounds.map(NonNull::from);
-        let is_alone = !directions.normal && !directions.tangent && bounds.is_none();
-        let only_output = position_layout.filter(|_| is_alone).map(|layout| Direct::of(&layout));
-        let only_output = only_output.filter(|place| !matches!(place, Direct::Other));
-        Ok(Self {
-            deformer,
-            position,
-            skin,
-            morph_weights,
-            writer,
-            only_output,
-            directions,
-            bounds,
-            borrow: PhantomData,
-        })
+        let bounds = output.bounds.take().map(Cell::from_mut);
+        Ok(Self { deformer, position, matrices, morph_weights, outputs: Outputs::new(output, len)?, bounds })
     }
 
     pub(super) fn vertex_count(&self) -> usize {
         self.deformer.vertex_count
     }
 
-    /// The rings, if this frame reads them.
-    fn rings(&self) -> Option<&'a Rings> {
-        self.deformer.rings.as_ref().filter(|_| self.directions.normal || self.directions.tangent)
+    /// A tangent is made square to its normal, even if that is not written.
+    fn directions(&self) -> Directions {
+        let tangent = self.outputs.directions.tangent;
+        Directions { normal: self.outputs.directions.normal || tangent, tangent }
     }
 
+    /// The rings, if this frame reads them.
+    fn rings(&self) -> Option<&'a Rings> {
+        self.deformer.rings.as_ref().filter(|_| self.directions().normal)
+    }
+
+    /// Linear blending reads the matrices where they are.
     fn palette_room(&self) -> usize {
-        self.skin.as_ref().map_or(0, |(_, matrices)| matrices.len())
+        let is_dual = self.deformer.skin.as_ref().is_some_and(|skin| skin.skinning == Skinning::DualQuaternion);
+        self.matrices.filter(|_| is_dual).map_or(0, <[_]>::len)
     }
 
     /// The entries of scratch that it takes to run in this many jobs.
     pub(super) fn room(&self, parts: usize) -> usize {
         let records = match self.rings() {
             Some(rings) => self.vertex_count().next_multiple_of(CHUNK) + rings.shared_count(),
-            None => parts * 2 * CHUNK,
+            None => parts * 3 * CHUNK,
         };
-        self.palette_room() + parts * ROOM_ENTRIES + records.div_ceil(4)
+        self.palette_room() + parts * BLOCK_ENTRIES + records.div_ceil(4)
     }
 
     pub(super) fn run(&self, mut workspace: Workspace<'_>) -> Result<()> {
@@ -118,258 +89,95 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
+    fn skinner<'s>(&'s self, tier: Tier, room: &'s mut [Entry]) -> Option<Skinner<'s>> {
+        let (groups, matrices) = self.deformer.skin.as_ref().zip(self.matrices)?;
+        let mut palette = matrices;
+        if groups.skinning == Skinning::DualQuaternion {
+            palette::prepare(tier, matrices, groups.skinning, room);
+            palette = room;
+        }
+        let has_sides = self.rings().is_some() || self.directions().tangent;
+        let directions = if self.rings().is_some() { Directions::default() } else { self.directions() };
+        Some(Skinner { groups, palette, directions, mirrors: has_sides && palette::any_mirrors(tier, matrices) })
+    }
+
     pub(super) fn run_in(&self, tier: Tier, jobs: Jobs, room: &mut [Entry]) {
-        let (palette, records) = room.split_at_mut(self.palette_room());
-        if let (Some((_, matrices)), Some(skin)) = (&self.skin, &self.deformer.skin) {
-            palette::prepare(tier, matrices, skin.skinning, palette);
-        }
-        let (parts, chunks) = (jobs.parts(self.vertex_count(), GRAIN), self.vertex_count().div_ceil(CHUNK));
-        let (rooms, records) = records.split_at_mut(parts * ROOM_ENTRIES);
-        let rooms = Shared::new(bytemuck::cast_slice_mut::<_, Room>(rooms));
-        let (records, bounds) = (bytemuck::cast_slice_mut::<_, Record>(records), SharedBounds::new());
-        // SAFETY: each job writes its own vertices.
-        let frame = unsafe { Disjoint::new(self) };
-        let work = |part: usize, steps: &mut dyn FnMut(&mut Worker<'_>)| {
-            // SAFETY: each job has its own room.
-            Worker::with(*frame, tier, palette, &mut unsafe { rooms.part(part..part + 1) }[0], &bounds, steps);
+        let parts = jobs.parts(self.vertex_count(), GRAIN);
+        let (palette, room) = room.split_at_mut(self.palette_room());
+        let (blocks, records) = room.split_at_mut(parts * BLOCK_ENTRIES);
+        let records = bytemuck::cast_slice_mut::<_, Record>(records);
+        let bounds = self.bounds.map(|_| SharedBounds::new());
+        let plan = Plan {
+            tier,
+            deformer: self.deformer,
+            position: self.position,
+            morph_weights: self.morph_weights,
+            skinner: self.skinner(tier, palette),
+            directions: self.directions(),
+            outputs: &self.outputs,
+            bounds: bounds.as_ref(),
         };
-        let chunks_of = |part: usize| chunks * part / parts..chunks * (part + 1) / parts;
-        if let Some(rings) = self.rings() {
-            let (records, shared) = records.split_at_mut(chunks * CHUNK);
-            let shared = &mut shared[..rings.shared_count()];
-            if parts == 1 {
-                work(0, &mut |worker| worker.pose_and_shade(rings, records, shared));
-            } else {
-                let posed = Shared::new(records.as_chunks_mut::<CHUNK>().0);
-                jobs.run(parts, &|part| {
-                    // SAFETY: each job has its own chunks.
-                    let posed = unsafe { posed.part(chunks_of(part)) };
-                    work(part, &mut |worker| {
-                        chunks_of(part).zip(&mut *posed).for_each(|(chunk, to)| worker.pose(chunk, to))
-                    });
-                });
-                jobs.run_slices(shared, GRAIN / 2, &|first, sums| rings.sum_shared(tier, records, first, sums));
-                let surface = Posed { records, shared };
-                jobs.run(parts, &|part| {
-                    work(part, &mut |worker| {
-                        worker.blocks(chunks_of(part)).for_each(|block| worker.shade(rings, block, surface))
-                    });
-                });
-            }
-        } else {
-            let rooms = Shared::new(records.as_chunks_mut::<CHUNK>().0.as_chunks_mut::<2>().0);
-            jobs.run(parts, &|part| {
-                // SAFETY: each job has its own room.
-                let room = unsafe { &mut rooms.part(part..part + 1)[0] };
-                work(part, &mut |worker| chunks_of(part).for_each(|chunk| worker.pose_and_write(chunk, room)));
-            });
+        // SAFETY: each job writes its own vertices.
+        let plan = unsafe { Disjoint::new(&plan) };
+        let crew = Crew { plan, jobs, parts, blocks: Shared::new(bytemuck::cast_slice_mut(blocks)) };
+        match self.rings() {
+            Some(rings) => crew.pose_and_shade(rings, records),
+            None => crew.pose_and_write(records),
         }
-        if let Some(output) = self.bounds {
-            // SAFETY: the frame borrows the box.
-            unsafe { output.write(bounds.into_box()) };
-        }
+        self.bounds.into_iter().zip(bounds).for_each(|(output, bounds)| output.set(bounds.into_box()));
     }
 }
 
-/// One job's share of a frame.
-struct Worker<'a> {
-    frame: &'a Frame<'a>,
-    tier: Tier,
-    blender: Option<Blender<'a>>,
-    /// In place of the blender, where only positions follow the joints.
-    points: Option<Blend<'a, u16>>,
-    vertices: &'a mut Vertices,
-    extent: [[f32; 8]; 6],
+/// The jobs of one frame.
+struct Crew<'a> {
+    plan: Disjoint<&'a Plan<'a>>,
+    jobs: Jobs,
+    parts: usize,
+    blocks: Shared<'a, Vertices>,
 }
 
-impl Worker<'_> {
-    #[inline(never)]
-    fn with(
-        frame: &Frame<'_>,
-        tier: Tier,
-        palette: &[Entry],
-        Room { vertices, blend }: &mut Room,
-        bounds: &SharedBounds,
-        steps: &mut dyn FnMut(&mut Worker<'_>),
-    ) {
-        let mut worker = Worker { frame, tier, blender: None, points: None, vertices, extent: NO_EXTENT };
-        if let (Some((table, _)), Some(skin)) = (&frame.skin, &frame.deformer.skin) {
-            let turned = if frame.rings().is_some() { Directions::default() } else { frame.directions };
-            worker.points = skin.blend(palette).filter(|_| frame.rings().is_some() && tier != Tier::Scalar);
-            if worker.points.is_none() {
-                // SAFETY: the frame has a matrix for the greatest joint.
-                worker.blender = Some(unsafe { Blender::new(tier, table, palette, skin.skinning, turned, blend) });
-            }
-        }
-        steps(&mut worker);
-        if frame.bounds.is_some() {
-            bounds.add(&worker.extent);
-        }
+impl Crew<'_> {
+    fn chunk_count(&self) -> usize {
+        self.plan.deformer.vertex_count.div_ceil(CHUNK)
     }
 
-    fn blocks(&self, chunks: Range<usize>) -> Range<usize> {
-        chunks.start * (CHUNK / BLOCK)..(chunks.end * (CHUNK / BLOCK)).min(self.frame.vertex_count().div_ceil(BLOCK))
-    }
-
-    fn items(&self, block: usize) -> Range<usize> {
-        block * BLOCK..self.frame.vertex_count().min((block + 1) * BLOCK)
-    }
-
-    /// Poses each chunk just before its first use, so that its records are still in cache.
-    fn pose_and_shade(&mut self, rings: &Rings, records: &mut [Record], shared: &mut [Record]) {
-        let (mut posed, mut summed) = (0, 0);
-        for (block, needs) in rings.blocks.iter().enumerate() {
-            while posed * CHUNK < needs.records_needed as usize {
-                self.pose(posed, &mut records.as_chunks_mut().0[posed]);
-                posed += 1;
-            }
-            if summed < needs.shared_needed as usize {
-                rings.sum_shared(self.tier, records, summed, &mut shared[summed..needs.shared_needed as usize]);
-                summed = needs.shared_needed as usize;
-            }
-            self.shade(rings, block, Posed { records, shared });
-        }
-    }
-
-    /// Writes a chunk's morphed positions to `room`, or returns the rest mesh's own if nothing changes them.
-    #[inline(never)]
-    fn morph<'f>(frame: &'f Frame<'_>, tier: Tier, chunk: usize, room: &mut Chunk) -> Option<&'f [Record]> {
-        let all = &frame.deformer.positions;
-        let (first, rest) = (chunk * CHUNK, &all[chunk * CHUNK..all.len().min((chunk + 1) * CHUNK)]);
-        if frame.position.is_none() && frame.morph_weights.is_empty() {
-            return Some(rest);
-        }
-        with_eight_lanes!(tier, L => {
-            match frame.position {
-                Some(position) => read_records::<L>(position, first, &mut room[..rest.len()]),
-                None => room[..rest.len()].copy_from_slice(rest),
-            }
-            frame.deformer.morph_positions.apply::<L>(chunk, frame.morph_weights, room);
+    /// Gives each job its number, a worker and its chunks.
+    fn run(&self, work: &(dyn Fn(usize, &mut Worker<'_>, Range<usize>) + Sync)) {
+        self.jobs.run(self.parts, &|part| {
+            // SAFETY: each job has its own block.
+            let mut worker = Worker::new(&self.plan, &mut unsafe { self.blocks.part(part..part + 1) }[0]);
+            let [start, end] = [part, part + 1].map(|part| self.chunk_count() * part / self.parts);
+            work(part, &mut worker, start..end);
+            worker.report_bounds();
         });
-        None
     }
 
-    #[inline(never)]
-    fn pose(&mut self, chunk: usize, posed: &mut Chunk) {
-        let rest = Self::morph(self.frame, self.tier, chunk, posed);
-        if let Some(points) = &self.points {
-            let len = (self.frame.vertex_count() - chunk * CHUNK).min(CHUNK).next_multiple_of(GROUP);
-            // SAFETY: the influences are padded to whole blocks, and the frame has a matrix for the greatest joint.
-            return unsafe { move_records(self.tier, points.after(chunk * CHUNK), rest, &mut posed[..len]) };
-        }
-        if self.blender.is_none() {
-            return rest.into_iter().for_each(|rest| posed[..rest.len()].copy_from_slice(rest));
-        }
-        for (at, block) in self.blocks(chunk..chunk + 1).enumerate() {
-            let items = self.items(block);
-            load(self.tier, &rest.unwrap_or(&posed[..])[at * BLOCK..], POSITION, self.vertices);
-            self.blender.iter_mut().for_each(|blender| blender.skin(items.clone(), self.vertices));
-            let (planes, records) = (&self.vertices.values.0[POSITION], &mut posed[at * BLOCK..][..BLOCK]);
-            with_eight_lanes!(self.tier, L => for at in (0..BLOCK).step_by(L::LANES) {
-                store_records(load_xyz::<L>(planes, at), &mut records[at..]);
-            });
-        }
-    }
-
-    #[inline(never)]
-    fn shade(&mut self, rings: &Rings, block: usize, surface: Posed<'_>) {
-        let (deformer, tangents) = (self.frame.deformer, self.frame.directions.tangent);
-        let authored = deformer.mode == DeformerNormals::Authored;
-        rings.sum_block(self.tier, block, surface, tangents && !authored, self.vertices);
-        let (len, planes) = (self.items(block).len(), &mut self.vertices.values.0);
-        with_eight_lanes!(self.tier, L => {
-            if authored {
-                follow_surface::<L>(deformer, block, surface.records, tangents, planes);
-            }
-            finish_normals::<L>(planes, len);
-            if tangents {
-                finish_tangents::<L>(planes, len, deformer.never_zero);
-            }
+    fn pose_and_write(&self, records: &mut [Record]) {
+        let rooms = Shared::<[Chunk; 3]>::new(records.as_chunks_mut().0.as_chunks_mut().0);
+        self.run(&|part, worker, chunks| {
+            // SAFETY: each job has its own room.
+            let room = unsafe { &mut rooms.part(part..part + 1)[0] };
+            chunks.for_each(|chunk| worker.pose_and_write(chunk, room));
         });
-        self.write(block);
     }
 
-    /// The whole frame of a chunk, where no vertex needs its neighbours.
-    #[inline(never)]
-    fn pose_and_write(&mut self, chunk: usize, [position_room, normal_room]: &mut [Chunk; 2]) {
-        let (Frame { deformer, directions, morph_weights, .. }, tier) = (self.frame, self.tier);
-        let positions = Self::morph(self.frame, tier, chunk, position_room).unwrap_or(position_room);
-        if let (Some(output), None) = (self.frame.only_output, &self.blender) {
-            let records = &positions[..CHUNK.min(self.frame.vertex_count() - chunk * CHUNK)];
-            // SAFETY: the output has an item for each vertex.
-            return unsafe { write_records(tier, records, output, chunk * CHUNK) };
+    fn pose_and_shade(&self, rings: &Rings, records: &mut [Record]) {
+        let (records, shared) = records.split_at_mut(self.chunk_count() * CHUNK);
+        let shared = &mut shared[..rings.shared_count()];
+        if self.parts == 1 {
+            // SAFETY: there is no other job.
+            let mut worker = Worker::new(&self.plan, &mut unsafe { self.blocks.part(0..1) }[0]);
+            worker.pose_and_shade(rings, records, shared);
+            return worker.report_bounds();
         }
-        let mut normals = deformer.normals.get(chunk * CHUNK..).unwrap_or(&[]);
-        if directions.normal && deformer.morph_normals.count > 0 && !morph_weights.is_empty() {
-            normal_room.iter_mut().zip(normals).for_each(|(to, rest)| *to = *rest);
-            with_eight_lanes!(tier, L => deformer.morph_normals.apply::<L>(chunk, morph_weights, normal_room));
-            normals = normal_room;
-        }
-        for (at, block) in self.blocks(chunk..chunk + 1).enumerate() {
-            let items = self.items(block);
-            load(tier, &positions[at * BLOCK..], POSITION, self.vertices);
-            if directions.normal {
-                load(tier, &normals[at * BLOCK..], NORMAL, self.vertices);
-            }
-            if directions.tangent {
-                load(tier, &deformer.tangents[items.start..], TANGENT, self.vertices);
-            }
-            match &mut self.blender {
-                Some(blender) => blender.skin(items, self.vertices),
-                None => with_eight_lanes!(tier, L => normalize::<L>(*directions, self.vertices)),
-            }
-            self.write(block);
-        }
-    }
-
-    #[inline(never)]
-    fn write(&mut self, block: usize) {
-        let has_any_nan = self.blender.is_none();
-        let (items, frame, planes) = (self.items(block), self.frame, &mut self.vertices.values.0);
-        with_eight_lanes!(self.tier, L => {
-            if frame.directions.tangent {
-                for (sign, &stored) in planes[TANGENT][3].iter_mut().zip(&frame.deformer.signs[items.start..][..BLOCK]) {
-                    *sign = stored.into();
-                }
-            }
-            if has_any_nan {
-                for at in (0..BLOCK).step_by(L::LANES) {
-                    store_xyz(load_xyz::<L>(&planes[POSITION], at).with_one_nan(), &mut planes[POSITION], at);
-                }
-            }
+        let posed = Shared::<Chunk>::new(records.as_chunks_mut().0);
+        self.run(&|_, worker, chunks| {
+            // SAFETY: each job has its own chunks.
+            chunks.clone().zip(unsafe { posed.part(chunks) }).for_each(|(chunk, to)| worker.pose(chunk, to));
         });
-        frame.writer.prefetch(items.start + AHEAD..items.end + AHEAD);
-        frame.writer.write(self.tier, items.clone(), self.vertices);
-        if frame.bounds.is_some() {
-            enclose(self.tier, &mut self.extent, self.vertices, items.len());
-        }
-    }
-}
-
-#[inline(never)]
-fn load(tier: Tier, records: &[Record], planes: Range<usize>, vertices: &mut Vertices) {
-    let (records, planes) = (&records.as_chunks().0[0], &mut vertices.values.0[planes][..3]);
-    with_eight_lanes!(tier, L => to_planes::<L>(records, planes));
-}
-
-#[inline(always)]
-fn read_records<L: Lanes>(source: Source<'_, 3>, first: usize, records: &mut [Record]) {
-    for (vector, records) in records.chunks_exact_mut(L::LANES).enumerate() {
-        source.each_item::<L>(
-            first + vector * L::LANES,
-            #[inline(always)]
-            |lane, item| item.store(&mut records[lane]),
-        );
-    }
-}
-
-#[inline(always)]
-fn normalize<L: Lanes>(directions: Directions, vertices: &mut Vertices) {
-    for (_, planes) in [(directions.normal, NORMAL), (directions.tangent, TANGENT)].into_iter().filter(|asked| asked.0)
-    {
-        let planes = &mut vertices.values.0[planes];
-        for at in (0..BLOCK).step_by(L::LANES) {
-            store_xyz(load_xyz::<L>(planes, at).normalized(), planes, at);
-        }
+        let tier = self.plan.tier;
+        self.jobs.run_slices(shared, GRAIN / 2, &|first, sums| rings.sum_shared(tier, records, first, sums));
+        let surface = Posed { records, shared };
+        self.run(&|_, worker, chunks| worker.blocks(chunks).for_each(|block| worker.shade(rings, block, surface)));
     }
 }

@@ -1,17 +1,21 @@
 //! A mesh's whole frame in one pass: morphs, skin, normals and tangents.
 //!
-//! Vertices are posed into 16-byte records. Each then gathers the ring of its neighbours' records, so nothing is
+//! Vertices that follow the same joints are skinned together, into 16-byte records. Each then gathers the ring of its neighbours' records, so nothing is
 //! scattered and every output is written once.
 
 mod authored;
 mod batch;
+mod fans;
 mod frame;
+mod groups;
 mod options;
-mod points;
+mod outputs;
+mod ring_builder;
 mod rings;
 mod skin;
 mod sums;
 mod targets;
+mod worker;
 
 pub use batch::DeformJob;
 pub use options::{DeformOutput, DeformerNormals, DeformerOptions, Pose};
@@ -19,15 +23,18 @@ pub use options::{DeformOutput, DeformerNormals, DeformerOptions, Pose};
 use crate::buffer::{Field, Format, Stream, StreamMut};
 use crate::context::{Array, Workspace};
 use crate::error::ensure;
-use crate::kernel::access::{Source, check_input};
+use crate::kernel::access::Source;
 use crate::kernel::block::BLOCK;
+use crate::kernel::deform::directions::unit_tangent;
 use crate::kernel::weld::{Expect, Rounding, number_equal_keys};
 use crate::kernel::{Mesh, UNUSED, vertex_normals, vertex_tangents};
-use crate::simd::{Baseline, Quad};
+use crate::simd::{Baseline, Quad, Scalar, Xyz};
 use crate::{Context, Result};
+use authored::Authored;
+use fans::Fans;
 use frame::Frame;
+use groups::Groups;
 use rings::Rings;
-use skin::StoredSkin;
 use targets::Targets;
 
 /// A vector, and a fourth number that makes it one load.
@@ -56,20 +63,17 @@ type Record = [f32; 4];
 #[derive(Debug)]
 pub struct Deformer {
     vertex_count: usize,
-    mode: DeformerNormals,
     has_tangents: bool,
-    never_zero: bool,
     // Arrays of vertices are padded to whole blocks.
     positions: Array<Record>,
-    /// At rest, if they are skinned; along each vertex's own axes, if they are authored; otherwise empty.
+    /// At rest, if they are skinned; otherwise empty.
     normals: Array<Record>,
     tangents: Array<Record>,
-    /// Each tangent's w.
+    /// Each recomputed or authored tangent's w.
     signs: Array<i8>,
-    /// For authored normals, the edge that each vertex's axes follow.
-    edges: Array<[u32; 2]>,
+    authored: Authored,
     rings: Option<Rings>,
-    skin: Option<StoredSkin>,
+    skin: Option<Groups>,
     morph_positions: Targets,
     morph_normals: Targets,
 }
@@ -95,72 +99,70 @@ impl Deformer {
         options: &DeformerOptions<'_>,
         [morph_positions, morph_normals]: [&mut dyn ExactSizeIterator<Item = Result<Stream<'a>>>; 2],
     ) -> Result<Self> {
-        let (len, mode, allocator) = (rest.vertex_count(), options.normals, context.allocator());
+        let len = rest.vertex_count();
+        let allocator = context.allocator();
         let positions = records_of(context, rest.positions()?)?;
         rest.check_indices(context.tier())?;
-        let keeps_normals = mode != DeformerNormals::Recomputed;
-        let normals = (rest.normal.is_some() || keeps_normals).then(|| rest.normals()).transpose()?;
+        check_options(options, morph_positions.len(), morph_normals.len())?;
+        let is_skinned = options.normals == DeformerNormals::Skinned;
+        let is_authored = options.normals == DeformerNormals::Authored;
+        let normals = match rest.normal.is_some() || is_skinned {
+            true => records_of(context, rest.normals()?)?,
+            false => Array::empty(),
+        };
         let uvs = rest.uv.map(|_| rest.uvs()).transpose()?;
-        let (counts, skinned) = ([morph_positions.len(), morph_normals.len()], mode == DeformerNormals::Skinned);
-        let matched = counts[1] == 0 || counts[0] == counts[1];
-        ensure!(matched, Mismatch, "there are {} morph_positions but {} morph_normals", counts[0], counts[1]);
-        ensure!(counts[1] == 0 || skinned, Argument, "morph_normals are given, but only skinned normals use them");
-        ensure!(
-            !options.tangent_options.keep_unused,
-            Argument,
-            "keep_unused is set, but a deformer writes every vertex"
-        );
-
-        let tangents = rest_tangents(context, rest, options)?;
-        let mut signs = Array::zeroed(allocator, tangents.as_deref().map_or(0, <[_]>::len))?;
-        for (sign, tangent) in signs.iter_mut().zip(tangents.as_deref().unwrap_or(&[])) {
-            *sign = i8::from(tangent[3] > 0.0) - i8::from(tangent[3] < 0.0);
-        }
-        let kept_normals = normals.filter(|_| keeps_normals).map(|normals| records_of(context, normals)).transpose()?;
-        let kept_normals = kept_normals.unwrap_or(Array::empty());
+        let tangents = rest_tangents(context, rest, options, &normals)?;
+        let mut signs = Array::zeroed(allocator, tangents.len())?;
+        signs.iter_mut().zip(&*tangents).for_each(|(sign, tangent)| *sign = tangent[3] as i8);
+        let keeps_tangents = is_skinned || is_authored && options.tangent.is_some();
+        let mode = options.morph_mode;
         let mut deformer = Self {
             vertex_count: len,
-            mode,
-            has_tangents: tangents.is_some() && (keeps_normals || uvs.is_some()),
-            never_zero: options.tangent_options.never_zero,
-            skin: StoredSkin::new(allocator, options, len)?,
-            morph_positions: Targets::new(
-                context,
-                "morph_positions",
-                morph_positions,
-                options.morph_mode,
-                &positions,
-                len,
-            )?,
-            morph_normals: Targets::new(
-                context,
-                "morph_normals",
-                morph_normals,
-                options.morph_mode,
-                &kept_normals,
-                len,
-            )?,
+            has_tangents: uvs.is_some() || keeps_tangents && !tangents.is_empty(),
+            morph_positions: Targets::new(context, "morph_positions", morph_positions, mode, &positions, len)?,
+            morph_normals: Targets::new(context, "morph_normals", morph_normals, mode, &normals, len)?,
             positions,
-            normals: kept_normals,
-            tangents: tangents.filter(|_| keeps_normals).unwrap_or(Array::empty()),
+            normals,
+            tangents: if keeps_tangents { tangents } else { Array::empty() },
             signs,
-            edges: Array::empty(),
+            authored: Authored::none(),
             rings: None,
+            skin: None,
         };
-        if !skinned {
-            let mut workspace = context.workspace();
-            let classes = number_classes(&mut workspace, rest)?;
-            if keeps_normals {
-                deformer.edges =
-                    authored::choose_edges(workspace.step(), allocator, rest, &deformer.positions, classes)?;
-            }
-            let uvs = uvs.filter(|_| !keeps_normals);
-            deformer.rings = Some(Rings::new(workspace.step(), allocator, rest, uvs, classes, &deformer.edges)?);
-            if keeps_normals {
-                authored::make_local(workspace, &mut deformer)?;
-            }
+        let turned = [&deformer.normals, &deformer.tangents].map(|records| if is_skinned { &records[..] } else { &[] });
+        let at_rest = [&deformer.positions[..], turned[0], turned[1]];
+        deformer.skin = Groups::new(context.workspace(), allocator, options, len, at_rest)?;
+        if !is_skinned {
+            deformer.learn_surface(context, rest, uvs.filter(|_| !keeps_tangents), is_authored)?;
         }
         Ok(deformer)
+    }
+
+    /// Prepares to make normals and tangents from the posed surface.
+    fn learn_surface(
+        &mut self,
+        context: &mut Context,
+        rest: &Mesh<'_>,
+        uvs: Option<Source<'_, 2>>,
+        is_authored: bool,
+    ) -> Result<()> {
+        let allocator = context.allocator();
+        let mut workspace = context.workspace();
+        let classes = number_classes(&mut workspace, rest)?;
+        let mut fans = Fans::new(&mut workspace, rest, uvs)?;
+        fans.part_sheets(workspace.step(), &self.positions, &self.normals, classes)?;
+        let [normals, tangents] =
+            [&mut self.normals, &mut self.tangents].map(|it| std::mem::replace(it, Array::empty()));
+        let follows = is_authored && !(normals.is_empty() && tangents.is_empty());
+        if follows {
+            self.authored = Authored::with_edges(workspace.step(), allocator, &fans, &self.positions, classes)?;
+        }
+        let rings = Rings::new(workspace.step(), allocator, &mut fans, classes, self.authored.neighbours())?;
+        if follows {
+            self.authored.learn(workspace, allocator, &rings, [&self.positions, &normals, &tangents])?;
+        }
+        self.rings = Some(rings);
+        Ok(())
     }
 
     /// The number of vertices that it poses.
@@ -170,16 +172,17 @@ impl Deformer {
 
     /// The bytes of memory that it holds.
     pub fn bytes(&self) -> usize {
-        let directions = self.normals.bytes() + self.tangents.bytes() + self.signs.bytes() + self.edges.bytes();
-        let moves =
-            self.skin.as_ref().map_or(0, StoredSkin::bytes) + self.morph_positions.bytes() + self.morph_normals.bytes();
+        let directions = self.normals.bytes() + self.tangents.bytes() + self.signs.bytes() + self.authored.bytes();
+        let targets = self.morph_positions.bytes() + self.morph_normals.bytes();
+        let moves = self.skin.as_ref().map_or(0, Groups::bytes) + targets;
         self.positions.bytes() + directions + moves + self.rings.as_ref().map_or(0, Rings::bytes)
     }
 
     /// Morphs and skins the mesh, and writes what `output` asks for, in the rest mesh's vertex order.
     ///
-    /// Recomputed normals and tangents agree with [`vertex_normals`] and [`vertex_tangents`] to rounding. A tangent's w
-    /// stays what it is at rest. Outputs are never read, so they can be mapped GPU memory.
+    /// Recomputed normals and tangents agree with [`vertex_normals`] and [`vertex_tangents`] to rounding. A tangent is
+    /// of unit length and square to its normal, and its w changes only under a joint that mirrors.
+    /// Outputs are never read, so they can be mapped GPU memory.
     pub fn run(&self, context: &mut Context, pose: &Pose<'_>, output: DeformOutput<'_>) -> Result<()> {
         Frame::new(self, pose, output)?.run(context.workspace())
     }
@@ -193,33 +196,51 @@ fn records_of<const N: usize>(context: &Context, source: Source<'_, N>) -> Resul
     Ok(records)
 }
 
-/// The given tangents, or else those of the texture coordinates.
+fn check_options(options: &DeformerOptions<'_>, morph_positions: usize, morph_normals: usize) -> Result<()> {
+    let matched = morph_normals == 0 || morph_positions == morph_normals;
+    ensure!(matched, Mismatch, "there are {morph_positions} morph_positions but {morph_normals} morph_normals");
+    let are_used = morph_normals == 0 || options.normals == DeformerNormals::Skinned;
+    ensure!(are_used, Argument, "morph_normals are given, but only skinned normals use them");
+    ensure!(!options.tangent_options.keep_unused, Argument, "keep_unused is set, but a deformer writes every vertex");
+    Ok(())
+}
+
+/// The given tangents, or else those of the texture coordinates, or none. Each is unit, and square to any normal.
 fn rest_tangents(
     context: &mut Context,
     rest: &Mesh<'_>,
     options: &DeformerOptions<'_>,
-) -> Result<Option<Array<Record>>> {
+    normals: &[Record],
+) -> Result<Array<Record>> {
+    let mut tangents = match options.tangent {
+        Some(tangent) => records_of(context, Source::<4>::new(tangent, "tangent", rest.vertex_count())?)?,
+        None if rest.uv.is_some() => computed_tangents(context, rest, options)?,
+        None => Array::empty(),
+    };
+    for (vertex, tangent) in tangents.iter_mut().enumerate() {
+        let [x, y, z, _] = normals.get(vertex).copied().unwrap_or_default();
+        let normal = Xyz::<Scalar>::splat([x, y, z]).direction();
+        let unit = unit_tangent(Xyz::of(tangent.map(Scalar)), normal);
+        *tangent = unit.with_w(Scalar(1f32.copysign(tangent[3]))).map(|component| component.0);
+    }
+    Ok(tangents)
+}
+
+fn computed_tangents(context: &mut Context, rest: &Mesh<'_>, options: &DeformerOptions<'_>) -> Result<Array<Record>> {
     let len = rest.vertex_count();
-    if let Some(tangent) = options.tangent {
-        check_input(&tangent, "tangent", len, 4)?;
-        return records_of(context, Source::<4>::first_of(tangent)).map(Some);
-    }
-    if rest.uv.is_none() && len > 0 {
-        return Ok(None);
-    }
-    let (mut mesh, mut normals) =
-        (*rest, Array::<Record>::zeroed(context.allocator(), if rest.normal.is_some() { 0 } else { len })?);
+    let mut mesh = *rest;
+    let mut normals = Array::<Record>::zeroed(context.allocator(), if rest.normal.is_some() { 0 } else { len })?;
     if rest.normal.is_none() {
         vertex_normals(context, rest, &Default::default(), StreamMut::packed(normals.as_flattened_mut(), 4)?)?;
         mesh = rest.with_normal(Stream::interleaved(&normals, Field::new(0, 3, Format::F32))?);
     }
     let mut tangents = Array::<Record>::zeroed(context.allocator(), len.next_multiple_of(BLOCK))?;
     vertex_tangents(context, &mesh, &options.tangent_options, StreamMut::packed(tangents.as_flattened_mut(), 4)?)?;
-    Ok(Some(tangents))
+    Ok(tangents)
 }
 
 /// For each vertex, the first one that has the same position and normal.
-fn number_classes<'a>(workspace: &mut Workspace<'a>, rest: &Mesh<'_>) -> Result<&'a [u32]> {
+fn number_classes<'a>(workspace: &mut Workspace<'a>, rest: &Mesh<'_>) -> Result<&'a mut [u32]> {
     let classes = workspace.scratch.take::<u32>(rest.vertex_count())?;
     let mut step = workspace.step();
     if rest.normal.is_none() {

@@ -15,13 +15,14 @@ use crate::math::BoundingBox;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeformerNormals {
-    /// They are the posed surface's own.
+    /// The rest mesh's turn as the surface around them does, so they survive any deformation and the rest pose gives them
+    /// back. Those that the rest mesh lacks are recomputed.
     #[default]
-    Recomputed,
+    Authored,
     /// The rest mesh's are morphed and turned by the joints, as a vertex shader does.
     Skinned,
-    /// The rest mesh's turn as the surface around them does, so edited normals survive any deformation.
-    Authored,
+    /// They are the posed surface's own, even at rest.
+    Recomputed,
 }
 
 /// Options of [`Deformer::new`](super::Deformer::new). By default there is no skin and there are no morph targets.
@@ -39,7 +40,7 @@ pub struct DeformerOptions<'a> {
 }
 
 impl<'a> DeformerOptions<'a> {
-    /// One to eight joint numbers for each vertex, and as many weights. A joint with a weight of zero may be any number.
+    /// One to eight joint numbers for each vertex, and as many weights, which count as in [`skin`](crate::kernel::skin).
     pub fn skin(self, joints: Stream<'a>, weights: Stream<'a>) -> Self {
         Self { influences: Some([joints, weights]), ..self }
     }
@@ -54,7 +55,7 @@ impl<'a> DeformerOptions<'a> {
         Self { skinning, ..self }
     }
 
-    /// Where normals and tangents come from. Any choice but the default needs the rest mesh's normals.
+    /// Where normals and tangents come from. Skinned ones need the rest mesh's normals.
     pub fn normals(self, normals: DeformerNormals) -> Self {
         Self { normals, ..self }
     }
@@ -139,6 +140,7 @@ pub struct DeformOutput<'a> {
     pub(crate) normal: Option<StreamMut<'a>>,
     pub(crate) tangent: Option<StreamMut<'a>>,
     pub(crate) bounds: Option<&'a mut BoundingBox>,
+    pub(crate) is_mapped: bool,
 }
 
 impl<'a> DeformOutput<'a> {
@@ -160,5 +162,10 @@ impl<'a> DeformOutput<'a> {
     /// The box around the posed positions.
     pub fn with_bounds(self, bounds: &'a mut BoundingBox) -> Self {
         Self { bounds: Some(bounds), ..self }
+    }
+
+    /// Whether the streams are mapped GPU memory, which is fastest written in order. The results are the same.
+    pub fn mapped(self, is_mapped: bool) -> Self {
+        Self { is_mapped, ..self }
     }
 }

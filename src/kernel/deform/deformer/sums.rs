@@ -3,9 +3,8 @@
 use super::Record;
 use super::rings::{BlockRings, GROUP, Rings};
 use crate::kernel::UNUSED;
-use crate::kernel::block::{BLOCK, Plane, load_xyz, store_xyz, vectors};
+use crate::kernel::block::{BLOCK, Plane, store_xyz};
 use crate::kernel::deform::posed::{NORMAL, POSITION, TANGENT, Vertices};
-use crate::kernel::tangent_options::any_tangent;
 use crate::simd::{Lanes, Quad, Tier, Vector, Xyz, prefetch, with_eight_lanes};
 
 /// Posed records, and the shared normals of their seams.
@@ -15,31 +14,29 @@ pub(super) struct Posed<'a> {
     pub shared: &'a [Record],
 }
 
-/// Copies records into three planes.
+/// Copies a block of records into three planes or four.
 #[inline(always)]
-pub(super) fn to_planes<L: Lanes>(records: &[Record; BLOCK], planes: &mut [Plane]) {
+pub(super) fn to_planes<L: Lanes>(records: &[Record], planes: &mut [Plane]) {
+    let records = &records[..BLOCK];
     for at in (0..BLOCK).step_by(L::LANES) {
-        store_xyz(load_records::<L>(&records[at..]), planes, at);
+        for (plane, lanes) in planes.iter_mut().zip(load_components::<L>(&records[at..])) {
+            lanes.store(&mut plane[at..]);
+        }
     }
 }
 
 #[inline(always)]
-pub(super) fn load_records<L: Lanes>(records: &[Record]) -> Xyz<L> {
+pub(super) fn load_components<L: Lanes>(records: &[Record]) -> [L; 4] {
     let records = &records[..L::LANES];
-    Xyz::of(L::from_items(
+    L::from_items(
         #[inline(always)]
         |lane| L::Quad::load(&records[lane]),
-    ))
+    )
 }
 
 #[inline(always)]
-pub(super) fn store_records<L: Lanes>(vectors: Xyz<L>, records: &mut [Record]) {
-    let records = &mut records[..L::LANES];
-    L::to_items(
-        vectors.with_w(L::zero()),
-        #[inline(always)]
-        |lane, record| record.store(&mut records[lane]),
-    );
+pub(super) fn load_records<L: Lanes>(records: &[Record]) -> Xyz<L> {
+    Xyz::of(load_components(records))
 }
 
 impl Rings {
@@ -170,30 +167,5 @@ impl Rings {
             }
             (entries, weights) = (entries.wrapping_add(rows * GROUP), weights.wrapping_add(rows * GROUP));
         }
-    }
-}
-
-/// Makes a block's normals unit length.
-#[inline(always)]
-pub(super) fn finish_normals<L: Lanes>(planes: &mut [Plane; 10], len: usize) {
-    for at in vectors::<L>(len) {
-        store_xyz(load_xyz::<L>(&planes[NORMAL], at).direction(), &mut planes[NORMAL], at);
-    }
-}
-
-/// Makes a block's tangents square to its unit normals, and unit length.
-#[inline(always)]
-pub(super) fn finish_tangents<L: Lanes>(planes: &mut [Plane; 10], len: usize, never_zero: bool) {
-    for at in vectors::<L>(len) {
-        let normal = load_xyz::<L>(&planes[NORMAL], at);
-        let mut tangent = load_xyz(&planes[TANGENT], at).flattened(normal).direction();
-        if never_zero {
-            // A sum along the normal leaves only rounding behind, which points anywhere.
-            let poor = tangent.is_zero() | L::splat(1e-2).less(tangent.dot(normal).abs());
-            if poor.bitmask() != 0 {
-                tangent = tangent.replaced(poor, any_tangent(normal));
-            }
-        }
-        store_xyz(tangent, &mut planes[TANGENT], at);
     }
 }

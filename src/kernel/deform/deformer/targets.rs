@@ -6,11 +6,14 @@ use crate::context::Array;
 use crate::error::ensure;
 use crate::kernel::MorphMode;
 use crate::kernel::access::{Source, check_input};
-use crate::simd::{Baseline, Lanes, Quad, Vector};
+use crate::kernel::deform::vertex::morph_offset;
+use crate::simd::{Lanes, Quad, Vector};
 use crate::{Context, Result};
 
 /// Vertices are morphed this many at a time, so that their records stay in the nearest cache from target to target.
-pub(super) const CHUNK: usize = 512;
+pub(super) const CHUNK: usize = 2048;
+
+pub(super) type Chunk = [Record; CHUNK];
 
 #[derive(Debug)]
 pub(super) struct Targets {
@@ -40,11 +43,9 @@ impl Targets {
             check_input(&target, "it", len, 3).map_err(|error| error.within(format_args!("{name}[{number}]")))?;
             let target = Source::<3>::first_of(target);
             for (vertex, base) in base[..len].iter().enumerate() {
-                let origin = if mode == MorphMode::Absolute { Baseline::load(base) } else { Baseline::zero() };
-                let offset = target.quad::<Baseline>(vertex) - origin;
-                if !offset.equal(Baseline::zero()).all() {
+                if let Some([x, y, z]) = morph_offset(target.item(vertex), [base[0], base[1], base[2]], mode) {
                     let place = 1f32.to_bits() | (vertex % CHUNK * size_of::<Record>()) as u32;
-                    found.push(offset.with_w(f32::from_bits(place)).to_array())?;
+                    found.push([x, y, z, f32::from_bits(place)])?;
                 }
                 ends[1 + number * chunks + vertex / CHUNK] = found.len() as u32;
             }
@@ -62,9 +63,19 @@ impl Targets {
         self.ends.bytes() + self.moves.bytes()
     }
 
+    /// Whether a target that has a weight moves a vertex of the chunk.
+    pub(super) fn move_any(&self, chunk: usize, weights: &[f32]) -> bool {
+        let starts = (chunk..).step_by(self.chunks);
+        weights
+            .iter()
+            .take(self.count)
+            .zip(starts)
+            .any(|(&weight, at)| weight != 0.0 && self.ends[at] < self.ends[at + 1])
+    }
+
     /// Adds each target to a chunk's records, in order.
     #[inline(always)]
-    pub(super) fn apply<L: Lanes>(&self, chunk: usize, weights: &[f32], records: &mut [Record; CHUNK]) {
+    pub(super) fn apply<L: Lanes>(&self, chunk: usize, weights: &[f32], records: &mut Chunk) {
         let (records, moves) = (records.as_mut_ptr().cast::<u8>(), &*self.moves);
         for (target, &weight) in weights.iter().enumerate().take(self.count).filter(|(_, weight)| **weight != 0.0) {
             let (at, weight) = (target * self.chunks + chunk, L::Quad::splat(weight).with_w(0.0));

@@ -1,0 +1,3 @@
+//! Skinning's defaults, and poses that blend.
+
+mod skinning;
