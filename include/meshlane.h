@@ -9,7 +9,7 @@
 #include "meshlane/kernels.h"
 /* Rays and queries: a tree over a mesh, watertight ray casts, closest points and overlaps. */
 #include "meshlane/rays.h"
-/* Rays and decals across a level and its characters. */
+/* Worlds: rays and decals across a level and its animated characters, in one call. */
 #include "meshlane/world.h"
 /* Geometries, which own their attributes, index, groups and morph targets, with builders and operations for them. */
 #include "meshlane/geometry.h"

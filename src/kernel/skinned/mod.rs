@@ -11,12 +11,14 @@ mod normals;
 mod points;
 mod posture;
 mod skin;
+mod stored_pose;
 mod weld;
 mod words;
 
 pub(super) use leaves::{LEAF_FLOATS, Shape};
 pub(super) use normals::Normals;
 pub(super) use points::Points;
-pub(super) use posture::{Posture, StoredPose};
+pub(super) use posture::Posture;
 pub(super) use skin::Skin;
+pub(super) use stored_pose::StoredPose;
 pub(super) use weld::Targets;

@@ -108,10 +108,15 @@ impl Points {
         self.influences > 0
     }
 
+    /// More than any joint that [`skin_of`](Self::skin_of) gives.
+    pub fn joint_count(&self) -> u32 {
+        self.joints.named as u32
+    }
+
     pub fn skin_of(&self, point: u32) -> VertexSkin {
         let mut skin = VertexSkin::default();
         for (at, (joint, weight)) in self.record(point).influences().enumerate() {
-            skin.joints[at] = joint;
+            skin.joints[at] = if joint < self.joint_count() { joint } else { 0 };
             skin.weights[at] = weight;
             skin.count += 1;
         }
