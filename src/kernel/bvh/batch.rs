@@ -175,7 +175,7 @@ impl Batch<'_> {
                     walker.probe = Probe::new::<L::Quad>(ray, &options);
                     walker.ray = number;
                     walker.waiting.clear();
-                    walker.waiting.push(0, self.tree.ray_root);
+                    walker.waiting.push(0, self.tree.ray_root());
                     return true;
                 }
                 _ => self.hits.miss::<L>(number),

@@ -5,18 +5,18 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::fit::fit_to_mesh;
-use super::slices::{Slice, Slicing};
+use super::slices::{Slice, Slicing, slice_bounds};
 use super::split::{Item, split};
 use super::tree::{MAX_DEPTH, Tree, WIDTH, WideNode};
 use crate::context::{Allocator, Array, List, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::flat::staged_positions;
 use crate::kernel::skinned::Normals;
-use crate::simd::{Baseline, Quad, Tier, Vector, each};
+use crate::simd::{Baseline, Lanes, Quad, Tier, Vector, Xyz, each};
 use crate::{Context, Result};
 
 /// Slices are considered where a ray through a triangle's neighbourhood crosses more leaves than this, on average.
-const CROWDED: f32 = 48.0;
+const CROWDED: f32 = 32.0;
 
 /// With more, the slices' nodes could not be numbered.
 const MOST_TO_SLICE: usize = 1 << 26;
@@ -58,6 +58,23 @@ fn is_finite(sum: Baseline) -> Baseline {
     (sum * Baseline::zero()).equal(Baseline::zero())
 }
 
+/// Adds the boxes of a triangle's slices, each numbered by its place in the list.
+fn add_slices(corners: [Vec3; 3], count: u8, parts: &mut List<'_, Item>) -> Result<()> {
+    let corners = each(|corner| Xyz::splat(corners[corner].into()));
+    for first in (0..count).step_by(4) {
+        let numbers = Baseline::splat(first.into()) + Baseline::new([0.0, 1.0, 2.0, 3.0]);
+        let (bounds, are_finite) = slice_bounds(corners, numbers, Baseline::splat(count.into()));
+        let mut boxes = [[Baseline::zero(); 2]; 4];
+        for (end, corner) in bounds.into_iter().enumerate() {
+            Baseline::to_items(corner.masked(are_finite).with_w(Baseline::zero()), |lane, at| boxes[lane][end] = at);
+        }
+        for &[min, max] in boxes.iter().take((count - first).into()) {
+            parts.push(item([min, max], is_finite(min + max), parts.len()))?;
+        }
+    }
+    Ok(())
+}
+
 /// A tree with its shape, but no boxes and no corners.
 fn sort(
     Workspace { tier, mut scratch, .. }: Workspace<'_>,
@@ -69,12 +86,16 @@ fn sort(
     let triangle_count = mesh.triangle_count();
     let corners = |triangle: usize| each::<_, 3>(|side| records[mesh.vertex_at(triangle * 3 + side)]);
     let wholes = scratch.take::<Item>(triangle_count)?;
+    let mut bounds = [Baseline::splat(f32::NEG_INFINITY); 2];
     for (triangle, whole) in wholes.iter_mut().enumerate() {
         let [a, b, c] = corners(triangle).map(Baseline::new);
         *whole = item([a.min(b).min(c), a.max(b).max(c)], is_finite(a + b + c), triangle);
+        bounds = each(|end| Baseline::load(&whole[end * 4..]).max(bounds[end]));
     }
+    let [x, y, z, _] = (bounds[0] + bounds[1]).to_array();
+    let area = x * y + (x + y) * z;
     let mut shape = Shape { tier, nodes: scratch.list()?, node_places: scratch.list()?, leaf_places: scratch.list()? };
-    let crowding = shape.add_node(wholes, 0, 0, MAX_DEPTH, 0.0)?.crowding;
+    let crowding = shape.add_node(wholes, 0, 0, MAX_DEPTH, area)?.crowding;
     let (whole_node_count, whole_leaf_count) = (shape.nodes.len(), shape.leaf_places.len());
 
     let mut slices = scratch.list::<(u32, Slice)>()?;
@@ -85,13 +106,11 @@ fn sort(
         && let Some(slicing) = Slicing::plan(triangles.clone())
     {
         for (corners, triangle) in triangles.zip(0..) {
-            for slice in slicing.slices(corners) {
-                let [min, max] = slice.bounds(corners).map(|corner| Baseline::new(corner.extend(0.0).into()));
-                parts.push(item([min, max], is_finite(min + max), slices.len()))?;
-                slices.push((triangle, slice))?;
-            }
+            let count = slicing.count(corners);
+            add_slices(corners, count, &mut parts)?;
+            (0..count).try_for_each(|number| slices.push((triangle, Slice { number, count })))?;
         }
-        shape.add_node(parts.as_mut_slice(), triangle_count, 0, MAX_DEPTH, 0.0)?;
+        shape.add_node(parts.as_mut_slice(), triangle_count, 0, MAX_DEPTH, area)?;
     }
 
     let (slices, parts) = (slices.into_slice(), parts.into_slice());
@@ -100,7 +119,7 @@ fn sort(
     tree.vertex_count = mesh.vertex_count();
     tree.triangle_count = triangle_count;
     tree.whole_leaf_count = whole_leaf_count;
-    tree.ray_root = if parts.is_empty() { 0 } else { whole_node_count as u32 };
+    tree.whole_node_count = whole_node_count;
     tree.nodes.copy_from_slice(shape.nodes.into_slice());
     tree.node_places.copy_from_slice(shape.node_places.into_slice());
     tree.leaf_places.copy_from_slice(shape.leaf_places.into_slice());
@@ -169,9 +188,9 @@ impl Shape<'_> {
                 subtree.crowding += inner.crowding;
             }
         }
-        // The root's own area is not known.
-        let area = if area > 0.0 { area } else { children[..count].iter().map(|child| child.area).sum() };
-        subtree.crowding = subtree.crowding.max(items.len() as f32 * (subtree.leaf_area / area));
+        // A box with no area is crossed by no ray.
+        let crossed = if area > 0.0 { subtree.leaf_area / area } else { 0.0 };
+        subtree.crowding = subtree.crowding.max(items.len() as f32 * crossed);
         Ok(subtree)
     }
 

@@ -40,7 +40,7 @@ impl Tree {
         let (mut pending, mut bound) = (None, options.max_distance);
         probe.walk::<L::Pair>(
             self.view(),
-            self.ray_root,
+            self.ray_root(),
             #[inline(always)]
             |probe, leaf| {
                 let estimate = probe.estimate::<L::Pair>(&leaf);

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-
+use super::slices::{Slice, slice_bounds};
 use super::tree::{Tree, WIDTH, WideNode, leaf_len};
 use crate::buffer::IndexSlice;
 use crate::context::{Disjoint, Shared, Workspace};
 use crate::kernel::Mesh;
-use crate::simd::{Baseline, Lanes, Quad, Vector, each, with_eight_lanes};
+use crate::simd::{Baseline, Lanes, Pair, Quad, Vector, Xyz, each, with_eight_lanes};
 
 /// The fewest leaves in a job.
 const GRAIN: usize = 1 << 11;
@@ -47,46 +46,60 @@ pub(super) fn fit(workspace: &Workspace<'_>, tree: &mut Tree, source: &impl Corn
     let tier = workspace.tier;
     let leaves = Leaves {
         order: &tree.order,
-        places: &tree.leaf_places,
+        places: &tree.leaf_places[..tree.leaf_count()],
         // SAFETY: each job writes its own leaves' boxes.
         nodes: unsafe { Disjoint::new(tree.nodes.as_mut_ptr()) },
         corners: Shared::new(&mut tree.corners),
     };
     let fit_leaves = |range| with_eight_lanes!(tier, L => leaves.fit::<L>(range, source));
     workspace.jobs.run_ranges(leaves.places.len(), GRAIN, &fit_leaves);
-    fit_slices(tree);
+    with_eight_lanes!(tier, L => fit_slices::<<L as Lanes>::Pair>(tree));
     fit_nodes(tree);
 }
 
 /// Shrinks the boxes of the leaves that hold slices.
-fn fit_slices(tree: &mut Tree) {
+#[inline(always)]
+fn fit_slices<V: Pair>(tree: &mut Tree) {
     let mut first = 0;
-    for number in tree.whole_leaf_count..tree.leaf_places.len() {
+    for number in tree.whole_leaf_count..tree.leaf_count() {
         let leaf = tree.numbered_leaf(number);
         let slices = &tree.slices[first..first + leaf.triangles.len()];
-        let boxes = slices.iter().enumerate().map(|(lane, slice)| slice.bounds(leaf.triangle(lane)));
-        let bounds = boxes.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[a, b], [min, max]| [a.min(min), b.max(max)]);
         first += slices.len();
+        let slices: [_; WIDTH] = each(|lane| slices.get(lane).copied().unwrap_or(Slice { number: 0, count: 0 }));
+        let numbers = V::load(&each::<f32, WIDTH>(|lane| slices[lane].number.into()));
+        let counts = V::load(&each::<f32, WIDTH>(|lane| slices[lane].count.into()));
+        let ([min, max], is_finite) = slice_bounds([leaf.corner(0), leaf.corner(1), leaf.corner(2)], numbers, counts);
+        let is_left_out = (is_finite & V::zero().less(counts)) ^ V::splat_bits(!0);
+        let min = min.replaced(is_left_out, Xyz::splat([f32::INFINITY; 3]));
+        let max = max.replaced(is_left_out, Xyz::splat([f32::NEG_INFINITY; 3]));
+        let mut planes = [[[0.0; WIDTH]; 2]; 3];
+        for (axis, [low, high]) in planes.iter_mut().enumerate() {
+            min.to_array()[axis].store(low);
+            max.to_array()[axis].store(high);
+        }
         let place = tree.leaf_places[number] as usize;
         // SAFETY: the parent exists.
-        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, bounds.map(|end| end.extend(0.0).into())) };
+        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, joined(&planes)) };
     }
 }
 
 fn fit_nodes(tree: &mut Tree) {
-    for number in (1..tree.nodes.len()).rev().filter(|&number| number != tree.ray_root as usize) {
-        let planes = &tree.nodes[number].planes;
+    for number in (1..tree.whole_node_count).chain(tree.whole_node_count + 1..tree.node_count()).rev() {
+        let bounds = joined(&tree.nodes[number].planes);
         let place = tree.node_places[number] as usize;
-        let folded = |end: usize, join: fn(Baseline, Baseline) -> Baseline| {
-            let half =
-                |axis: usize| join(Baseline::load(&planes[axis % 3][end]), Baseline::load(&planes[axis % 3][end][4..]));
-            let [a, b, c, d] = Baseline::from_items(half);
-            join(join(a, b), join(c, d)).to_array()
-        };
-        let corners = [folded(0, Baseline::min), folded(1, Baseline::max)];
         // SAFETY: the parent exists.
-        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, corners) };
+        unsafe { set_box(&raw mut tree.nodes[place / WIDTH], place % WIDTH, bounds) };
     }
+}
+
+/// The least and the greatest corner of eight boxes.
+#[inline(always)]
+fn joined(planes: &[[[f32; WIDTH]; 2]; 3]) -> [[f32; 4]; 2] {
+    let halves = |axis: usize, end: usize| each::<_, 2>(|half| Baseline::load(&planes[axis % 3][end][half * 4..]));
+    let [a, b, c, d] = Baseline::from_items(|axis| halves(axis, 0)[0].min(halves(axis, 0)[1]));
+    let min = a.min(b).min(c.min(d));
+    let [a, b, c, d] = Baseline::from_items(|axis| halves(axis, 1)[0].max(halves(axis, 1)[1]));
+    [min.to_array(), a.max(b).max(c.max(d)).to_array()]
 }
 
 /// # Safety
@@ -123,7 +136,8 @@ impl Leaves<'_> {
         let start = self.span(leaves.start).start;
         // SAFETY: leaves lie in order, so these are this job's.
         let corners = unsafe { self.corners.part(start * 9..self.span(last).end * 9) };
-        let (mut items, mut spare) = ([[L::Quad::zero(); WIDTH]; 3], [0.0; 10 * WIDTH]);
+        let mut items = [[L::Quad::zero(); WIDTH]; 3];
+        let mut spare = [0.0; 10 * WIDTH];
         for leaf in leaves {
             let (span, place) = (self.span(leaf), self.places[leaf] as usize);
             let (mut min, mut max) = (L::Quad::splat(f32::INFINITY), L::Quad::splat(f32::NEG_INFINITY));

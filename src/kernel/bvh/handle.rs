@@ -1,8 +1,11 @@
 //! The tree as its owner sees it.
 
+use glam::Vec3;
+
 use super::fit::fit_to_mesh;
 use super::shared::{Held, Owner, Watcher};
 use super::tree::{Tree, WIDTH};
+use crate::context::Array;
 use crate::error::ensure;
 use crate::kernel::Mesh;
 use crate::kernel::flat::staged_positions;
@@ -27,7 +30,8 @@ impl Bvh {
     }
 
     /// Fits the tree to the same triangles in new positions. Queries stay exact, and slow down only as far as
-    /// triangles that were neighbours have parted. A world that holds the tree must then be committed again.
+    /// triangles that were neighbours have parted, or as long slivers lose the slices that [`new`](Self::new) gave
+    /// them. A world that holds the tree must then be committed again.
     pub fn refit(&mut self, context: &mut Context, mesh: &Mesh<'_>) -> Result<()> {
         let positions = mesh.positions()?;
         let is_skinned = self.tree().skin.is_some();
@@ -40,6 +44,8 @@ impl Bvh {
         let mut workspace = context.workspace();
         let records = staged_positions(&mut workspace, positions)?;
         self.0.change(|tree| {
+            // Fitting them too would take twenty times as long.
+            tree.slices = Array::empty();
             fit_to_mesh(&workspace, tree, mesh, records);
             if let Some(normals) = &mut tree.normals {
                 normals.refit(mesh);
@@ -86,11 +92,14 @@ impl Bvh {
         let step = if is_small { 1 } else { tree.whole_leaf_count.div_ceil(count) };
         for leaf in (0..tree.whole_leaf_count).step_by(step).map(|number| tree.numbered_leaf(number)) {
             for (lane, &triangle) in leaf.triangles.iter().enumerate().take(if is_small { WIDTH } else { 1 }) {
-                let given = mesh.triangle(triangle as usize)?.map(|vertex| positions.item(vertex));
-                let kept = leaf.triangle(lane).map(|corner| corner.to_array());
-                let mut pairs = given.as_flattened().iter().zip(kept.as_flattened());
+                let vertices = mesh.triangle(triangle as usize)?;
+                let kept = leaf.triangle(lane);
+                let is_kept = |side: usize| {
+                    let given = Vec3::from(positions.item(vertices[side]));
+                    given == kept[side] || (given.is_nan() && kept[side].is_nan())
+                };
                 ensure!(
-                    pairs.all(|(given, kept)| given == kept || (given.is_nan() && kept.is_nan())),
+                    is_kept(0) && is_kept(1) && is_kept(2),
                     Mismatch,
                     "triangle {triangle} is not where the BVH has it; refit the BVH after the mesh changes"
                 );

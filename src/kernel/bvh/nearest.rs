@@ -102,7 +102,7 @@ impl Tree {
     fn closest<L: Lanes>(&self, point: Vec3, max_distance: f64) -> Option<ClosestPoint> {
         let (mut best, mut found) = ((max_distance * max_distance, UNUSED), None);
         let (mut reach, mut squared_reach) = (rounded_up(max_distance), rounded_up(best.0));
-        let (mut waiting, mut key, mut child, mut bounds) = (Waiting::new(), 0, self.ray_root, [0.0f32; WIDTH]);
+        let (mut waiting, mut key, mut child, mut bounds) = (Waiting::new(), 0, self.ray_root(), [0.0f32; WIDTH]);
         while key != END {
             if leaf_len(key) == 0 {
                 let node = &self.nodes[child as usize];

@@ -41,7 +41,7 @@ impl Tree {
     fn section_sizes(&self) -> [usize; SECTIONS] {
         [
             self.triangle_count * size_of::<SavedTriangle>(),
-            self.nodes.len() * WIDTH,
+            self.node_count() * WIDTH,
             self.slices.len() * size_of::<SavedSlice>(),
             self.normals.as_ref().map_or(0, Normals::saved_len),
             self.skin.as_ref().map_or(0, Skin::saved_len),
@@ -189,9 +189,10 @@ impl Saved<'_> {
         let mut reader = ShapeReader { saved: self.nodes, tree, nodes: 0, leaves: 0, slots: 0 };
         reader.read_node(0, MAX_DEPTH)?;
         check(reader.slots == self.triangles.len(), "its leaves do not hold each triangle")?;
+        reader.tree.whole_node_count = reader.nodes;
         reader.tree.whole_leaf_count = reader.leaves;
         if !self.slices.is_empty() {
-            reader.tree.ray_root = reader.read_node(0, MAX_DEPTH)?;
+            reader.read_node(0, MAX_DEPTH)?;
         }
         check(reader.slots == reader.tree.order.len(), "its leaves do not hold each slice")?;
         check(reader.nodes == self.nodes.len(), "a node has no parent")

@@ -1,10 +1,12 @@
 //! Slices of long, slanting triangles, whose own boxes are nearly empty.
 //!
 //! Triangles are cut before the tree is built, as in Ernst and Greiner, "Early Split Clipping for Bounding Volume
-//! Hierarchies" (2007). A slice is only a number and a count, so its box follows the triangle through a refit.
+//! Hierarchies" (2007). A slice is only a number and a count, so a saved one needs no box that a loader must trust.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+
+use crate::simd::{Vector, Xyz};
 
 /// The most slices of one triangle.
 pub(super) const MAX_SLICES: u8 = 32;
@@ -20,41 +22,53 @@ pub(super) struct Slice {
     pub count: u8,
 }
 
-impl Slice {
-    /// A box that holds the slice in spite of rounding. It is empty for a triangle that is not finite.
-    #[inline(always)]
-    pub(super) fn bounds(self, [mut low, mut middle, mut high]: [Vec3; 3]) -> [Vec3; 2] {
-        let [min, max] = [low.min(middle).min(high), low.max(middle).max(high)];
-        if !(low.is_finite() && middle.is_finite() && high.is_finite()) {
-            return [Vec3::INFINITY, Vec3::NEG_INFINITY];
+/// For each lane, a box that holds a triangle's slice in spite of rounding, and a mask of the triangles that are finite.
+#[inline(always)]
+pub(super) fn slice_bounds<V: Vector>(corners: [Xyz<V>; 3], number: V, count: V) -> ([Xyz<V>; 2], V) {
+    let [a, b, c] = corners;
+    let min = least(least(a, b), c);
+    let max = greatest(greatest(a, b), c);
+    let size = max - min;
+    let is_y = size.x.less(size.y);
+    let is_z = size.x.max(size.y).less(size.z);
+    let length = along(size, is_y, is_z);
+    let [low, high] = [along(min, is_y, is_z), along(max, is_y, is_z)];
+    let next = number + V::splat(1.0);
+    let start = (low + length * (number / count)).min(high);
+    let end = next.less(count).select((low + length * (next / count)).min(high), high);
+
+    // The slice's corners are the ends of the edges' parts between the two planes.
+    let mut bounds = [Xyz::splat([f32::INFINITY; 3]), Xyz::splat([f32::NEG_INFINITY; 3])];
+    for [from, to] in [[a, b], [b, c], [c, a]] {
+        let [first, last] = [along(from, is_y, is_z), along(to, is_y, is_z)];
+        let is_inside = first.min(last).at_most(end) & start.at_most(first.max(last));
+        for plane in [start, end] {
+            let point = from + (to - from) * ((plane - first) / (last - first)).max(V::zero()).min(V::splat(1.0));
+            bounds[0] = bounds[0].replaced(is_inside, least(point, bounds[0]));
+            bounds[1] = bounds[1].replaced(is_inside, greatest(point, bounds[1]));
         }
-        let size = max - min;
-        if self.count == 1 || !(1e-25..1e35).contains(&size.max_element()) {
-            return [min, max];
-        }
-        let axis = size.max_position();
-        let order = |a: &mut Vec3, b: &mut Vec3| (*a, *b) = if b[axis] < a[axis] { (*b, *a) } else { (*a, *b) };
-        order(&mut low, &mut middle);
-        order(&mut middle, &mut high);
-        order(&mut low, &mut middle);
-        let plane = |number: u8| match number < self.count {
-            true => (min[axis] + size[axis] * (f32::from(number) / f32::from(self.count))).min(max[axis]),
-            false => max[axis],
-        };
-        let [start, end] = [plane(self.number), plane(self.number + 1)];
-        // Where the slab's two planes cut the edges; a plane that misses an edge gives its nearer end.
-        let cut = |from: Vec3, to: Vec3, plane: f32| {
-            let run = to[axis] - from[axis];
-            from + (to - from) * if run > 0.0 { ((plane - from[axis]) / run).clamp(0.0, 1.0) } else { 0.0 }
-        };
-        let on_short_edges =
-            |plane| if plane < middle[axis] { cut(low, middle, plane) } else { cut(middle, high, plane) };
-        let points = [cut(low, high, start), cut(low, high, end), on_short_edges(start), on_short_edges(end)];
-        let first = if (start..=end).contains(&middle[axis]) { middle } else { points[0] };
-        let [least, greatest] = points.iter().fold([first; 2], |[min, max], &at| [min.min(at), max.max(at)]);
-        let rounding = min.abs().max(max.abs()) * 1e-6 + 4.0 * f32::MIN_POSITIVE;
-        [(least - rounding).max(min), (greatest + rounding).min(max)]
     }
+    let magnitude = greatest(max, min * V::splat(-1.0));
+    let rounding = magnitude * V::splat(1e-6) + Xyz::splat([4.0 * f32::MIN_POSITIVE; 3]);
+    let is_cut = V::splat(1e-25).less(length) & length.less(V::splat(1e35));
+    let zeros = a * V::zero() + b * V::zero() + c * V::zero();
+    let cut = [greatest(bounds[0] - rounding, min), least(bounds[1] + rounding, max)];
+    ([min.replaced(is_cut, cut[0]), max.replaced(is_cut, cut[1])], zeros.is_zero())
+}
+
+#[inline(always)]
+fn along<V: Vector>(point: Xyz<V>, is_y: V, is_z: V) -> V {
+    is_z.select(point.z, is_y.select(point.y, point.x))
+}
+
+#[inline(always)]
+fn least<V: Vector>(a: Xyz<V>, b: Xyz<V>) -> Xyz<V> {
+    Xyz { x: a.x.min(b.x), y: a.y.min(b.y), z: a.z.min(b.z) }
+}
+
+#[inline(always)]
+fn greatest<V: Vector>(a: Xyz<V>, b: Xyz<V>) -> Xyz<V> {
+    Xyz { x: a.x.max(b.x), y: a.y.max(b.y), z: a.z.max(b.z) }
 }
 
 /// Half the area of a triangle's box, and how much of that is empty whichever way one looks along an axis.
@@ -88,8 +102,7 @@ impl Slicing {
         ((waste.sqrt() * self.scale * 0.999) as u8).min(MAX_SLICES - 1) + 1
     }
 
-    pub(super) fn slices(&self, corners: [Vec3; 3]) -> impl Iterator<Item = Slice> + use<> {
-        let count = self.count_for(area_and_waste(corners)[1]);
-        (0..count).map(move |number| Slice { number, count })
+    pub(super) fn count(&self, corners: [Vec3; 3]) -> u8 {
+        self.count_for(area_and_waste(corners)[1])
     }
 }

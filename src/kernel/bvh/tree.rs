@@ -64,9 +64,8 @@ pub(in crate::kernel) struct Tree {
     pub skin: Option<Skin>,
     pub normals: Option<Normals>,
     pub(super) triangle_count: usize,
-    /// Where rays and closest points start.
-    pub(super) ray_root: u32,
-    /// The leaves under node 0.
+    /// The nodes and the leaves under node 0, which come first. The rest are in use only while there are slices.
+    pub(super) whole_node_count: usize,
     pub(super) whole_leaf_count: usize,
     /// For each triangle of the other leaves, the slice that their boxes hold.
     pub(super) slices: Array<Slice>,
@@ -90,7 +89,7 @@ impl Tree {
             skin: None,
             normals: None,
             triangle_count: 0,
-            ray_root: 0,
+            whole_node_count: 0,
             whole_leaf_count: 0,
             slices: Array::empty(),
             vertex_count: 0,
@@ -103,16 +102,25 @@ impl Tree {
         })
     }
 
+    /// Where rays and closest points start.
     #[inline(always)]
     pub fn ray_root(&self) -> u32 {
-        self.ray_root
+        if self.slices.is_empty() { 0 } else { self.whole_node_count as u32 }
+    }
+
+    pub(super) fn node_count(&self) -> usize {
+        if self.slices.is_empty() { self.whole_node_count } else { self.nodes.len() }
+    }
+
+    pub(super) fn leaf_count(&self) -> usize {
+        if self.slices.is_empty() { self.whole_leaf_count } else { self.leaf_places.len() }
     }
 
     /// The tree must have no slices.
     pub fn with_shape<R>(&self, use_shape: impl FnOnce(&Shape<'_>) -> R) -> R {
         assert!(self.slices.is_empty());
         let child = |node: usize, lane: usize| (self.nodes[node].children[lane], leaf_len(self.nodes[node].tags[lane]));
-        use_shape(&Shape { node_count: self.nodes.len(), order: self.order(), child: &child })
+        use_shape(&Shape { node_count: self.node_count(), order: self.order(), child: &child })
     }
 
     /// The leaves under node 0, in order.
@@ -141,7 +149,7 @@ impl Tree {
     /// The root is first, and parents come before their children.
     #[inline(always)]
     pub fn nodes(&self) -> &[WideNode] {
-        &self.nodes
+        &self.nodes[..self.node_count()]
     }
 
     /// The mesh's number for each triangle, leaf after leaf.
@@ -159,7 +167,7 @@ impl Tree {
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        View { ray_root: self.ray_root, nodes: &self.nodes, order: &self.order, corners: &self.corners }
+        View { ray_root: self.ray_root(), nodes: &self.nodes, order: &self.order, corners: &self.corners }
     }
 
     #[inline(always)]
