@@ -63,7 +63,27 @@ int main(void) {
     CHECK_OK(context, meshlane_bvh_triangles_in_box(context, bvh, min, max, NULL, triangles, 12, &count));
     CHECK(count == 2 && triangles[0] == 2 && triangles[1] == 3 && allocations == 0);
 
+    /* From inside, a ray meets back faces. */
+    meshlane_bvh_ray outward = {sizeof outward, {0.5f, 0, 0}, {0, 0, 1}, .side = MESHLANE_SIDE_FRONT};
+    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &outward, &hit));
+    CHECK(!hit.found && hit.normal[2] == 0);
+    outward.side = MESHLANE_SIDE_DEFAULT;
+
+    size_t size;
+    char bytes[1024];
+    CHECK_STATUS(context, meshlane_bvh_save(context, bvh, NULL, 0, &size), MESHLANE_ERROR_CAPACITY, "capacity is 0");
+    CHECK_OK(context, meshlane_bvh_save(context, bvh, bytes + 1, size, &count));
+    CHECK(count == size && size < sizeof bytes && allocations == 0);
     meshlane_bvh_destroy(bvh);
+    CHECK_STATUS(context, meshlane_bvh_load(context, bytes + 1, size - 1, &bvh), MESHLANE_ERROR_PARSE, "cut short");
+    CHECK(!bvh);
+    CHECK_OK(context, meshlane_bvh_load(context, bytes + 1, size, &bvh));
+    bytes[1 + 8] = 2;
+    CHECK_OK(context, meshlane_bvh_raycast(context, bvh, &outward, &hit));
+    CHECK(hit.found && hit.distance == 1 && hit.position[0] == 0.5f && hit.normal[2] == -1);
+    meshlane_bvh_destroy(bvh);
+    CHECK_STATUS(context, meshlane_bvh_load(context, bytes + 1, size, &bvh), MESHLANE_ERROR_UNSUPPORTED, "version 2");
+
     meshlane_context_destroy(context);
     return 0;
 }

@@ -16,7 +16,43 @@ static meshlane_status cast_many(call *c, const meshlane_bvh *bvh) {
     meshlane_ray_hits hits = {sizeof hits};
     hits.triangle = *output_as(c, (layout){MESHLANE_FORMAT_U32}, count, 1);
     hits.distance = *output(c, count, 1), hits.barycentric = *output(c, count, 3);
+    hits.position = *output(c, count, 3), hits.normal = *output(c, count, 3);
     return meshlane_bvh_raycast_batch(c->context, bvh, &rays, &hits);
+}
+
+/* Rays from one point, which walk in packets. */
+static meshlane_status cast_a_picture(call *c, const meshlane_bvh *bvh) {
+    enum { WIDTH = 36, PIXELS = WIDTH * 30 };
+    float *r = malloc(PIXELS * 6 * sizeof *r);
+    CHECK(r);
+    for (int at = 0; at < PIXELS; at++) {
+        const float direction[] = {(at % WIDTH - 18) / 64.0f, (at / WIDTH - 15) / 64.0f, -1};
+        memcpy(r + 6 * at, c->work->ray.origin, sizeof direction);
+        memcpy(r + 6 * at + 3, direction, sizeof direction);
+    }
+    const meshlane_rays rays = {sizeof rays, PIXELS, {{r, r + 1, r + 2}, 24}, {{r + 3, r + 4, r + 5}, 24}};
+    meshlane_ray_hits hits = {sizeof hits};
+    hits.distance = *output(c, PIXELS, 1), hits.normal = *output(c, PIXELS, 3);
+    const meshlane_status status = meshlane_bvh_raycast_batch(c->context, bvh, &rays, &hits);
+    free(r);
+    return status;
+}
+
+static meshlane_status cast_at_a_loaded_copy(call *c, const meshlane_bvh *bvh) {
+    size_t size = 0;
+    meshlane_status status = meshlane_bvh_save(c->context, bvh, NULL, 0, &size);
+    if (status != MESHLANE_ERROR_CAPACITY) return status;
+    unsigned char *bytes = malloc(size);
+    meshlane_bvh *copy = NULL;
+    CHECK(bytes);
+    status = meshlane_bvh_save(c->context, bvh, bytes, size, &size);
+    if (!status) status = meshlane_bvh_load(c->context, bytes, size, &copy);
+    if (!status) status = cast_a_picture(c, copy);
+    /* Its checksum stands for its bytes. */
+    for (int at = 12; !status && at < 16; at++) c->hash = mix(c->hash + bytes[at]);
+    meshlane_bvh_destroy(copy);
+    free(bytes);
+    return status;
 }
 
 static meshlane_status ask_near_a_point(call *c, const meshlane_bvh *bvh) {
@@ -57,7 +93,9 @@ static meshlane_status stamp_many(call *c, const meshlane_bvh *bvh) {
 }
 
 static meshlane_status rays_in_a_batch(call *c) { return with_a_tree(c, cast_many); }
+static meshlane_status a_saved_tree(call *c) { return with_a_tree(c, cast_at_a_loaded_copy); }
 static meshlane_status queries_near_a_point(call *c) { return with_a_tree(c, ask_near_a_point); }
 static meshlane_status decals_in_jobs(call *c) { return with_a_tree(c, stamp_many); }
 
-#define QUERY_KERNELS KERNEL(rays_in_a_batch), KERNEL(queries_near_a_point), KERNEL(decals_in_jobs)
+#define QUERY_KERNELS \
+    KERNEL(rays_in_a_batch), KERNEL(a_saved_tree), KERNEL(queries_near_a_point), KERNEL(decals_in_jobs)

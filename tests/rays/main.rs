@@ -1,0 +1,8 @@
+//! The tree's defaults, packets, slices and saved form.
+
+mod defaults;
+mod edges;
+mod packets;
+mod saved;
+mod slivers;
+mod support;
