@@ -120,20 +120,22 @@ impl Batch<'_> {
         let frame = Aim::new(projector, options)
             .and_then(|aim| aim.frame(&projector.mesh_to_world, surface.normals.is_some()))
             .map_err(|error| named(error, number, projectors.len()))?;
-        let unit_box = frame.unit_box();
         let triangles = &mut share.cutter.triangles;
         triangles.clear();
-        match options.bvh {
-            Some(bvh) => {
-                with_eight_lanes!(tier, L => search::triangles_near::<L>(bvh, mesh, surface.positions, &unit_box, triangles))
-            }
+        let in_tree = match options.bvh {
+            Some(bvh) => with_eight_lanes!(tier, L => search::triangles_near::<L>(bvh, mesh, &frame, triangles))?,
             None => {
-                with_lanes!(tier, L => cull::triangles_near::<L>(mesh, surface.positions, &unit_box, share.cull_room, triangles))
+                let unit_box = frame.unit_box();
+                with_lanes!(tier, L => cull::triangles_near::<L>(mesh, &surface.positions, &unit_box, share.cull_room, triangles))?;
+                0
             }
-        }?;
-        share
-            .cutter
-            .cut(&frame, mesh, surface, &|triangle| each(|side| mesh.vertex_at(triangle as usize * 3 + side) as u32))
+        };
+        let corners_of = |triangle: u32| each(|side| mesh.vertex_at(triangle as usize * 3 + side) as u32);
+        let (part, in_mesh) = share.cutter.cut(&frame, mesh, surface, &corners_of)?;
+        if let Some(bvh) = options.bvh.filter(|_| in_mesh != in_tree) {
+            search::check_near(bvh, mesh, &frame)?;
+        }
+        Ok(part)
     }
 
     #[inline(always)]

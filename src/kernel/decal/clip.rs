@@ -3,230 +3,255 @@
 //! An edge is always cut from its inner end, and by the faces in one order, so two neighbours get the same bits along
 //! it. Most triangles are inside or cross one face, and those take no loop.
 
-use std::mem::MaybeUninit;
-
 use bytemuck::Zeroable;
 
 use super::far::{self, MAX_CORNERS};
 use super::frame::Frame;
-use super::place::{FAR, Placed, Surface};
+use super::place::{CHUNK, Chunk, FAR, Surface};
 use super::point::{DEPTH, FACES, Face, Point, UV, Vertex};
 use crate::Result;
 use crate::context::List;
 use crate::simd::{Lanes, Vector, each};
 
-/// How one face cuts a triangle.
-struct Cut {
-    /// The inner and the outer corner of each edge that crosses.
-    edges: [[u8; 2]; 2],
-    /// Corners are 0 to 2, and the crossings 3 and 4. Where two corners are outside, the fourth is not used.
-    polygon: [u8; 4],
-    len: u8,
-}
+/// How one face cuts a triangle, by the set of corners that are outside, less one: the inner and the outer corner of
+/// the edge that leaves the box, and of the edge that comes back.
+const CUTS: [[[u8; 2]; 2]; 6] =
+    [[[2, 0], [1, 0]], [[0, 1], [2, 1]], [[2, 0], [2, 1]], [[1, 2], [0, 2]], [[1, 2], [1, 0]], [[0, 1], [0, 2]]];
 
-/// By the set of corners that are outside, less one.
-const CUTS: [Cut; 6] = [
-    Cut { edges: [[2, 0], [1, 0]], polygon: [1, 2, 3, 4], len: 4 },
-    Cut { edges: [[0, 1], [2, 1]], polygon: [2, 0, 3, 4], len: 4 },
-    Cut { edges: [[2, 0], [2, 1]], polygon: [2, 3, 4, 4], len: 3 },
-    Cut { edges: [[1, 2], [0, 2]], polygon: [0, 1, 3, 4], len: 4 },
-    Cut { edges: [[1, 2], [1, 0]], polygon: [1, 3, 4, 4], len: 3 },
-    Cut { edges: [[0, 1], [0, 2]], polygon: [0, 3, 4, 4], len: 3 },
-];
-
-/// For each axis, the bits of a point's coordinate along it.
-const AXIS_MASKS: [[u32; 12]; 3] = {
-    let mut masks = [[0; 12]; 3];
-    masks[0][UV] = !0;
-    masks[1][UV + 1] = !0;
-    masks[2][DEPTH] = !0;
+/// For each face, the bits of a point's coordinate that it limits.
+const FACE_MASKS: [[u32; 12]; FACES] = {
+    let mut masks = [[0; 12]; FACES];
+    let mut face = 0;
+    while face < FACES {
+        masks[face][UV + face % 3] = !0;
+        face += 1;
+    }
     masks
 };
 
+/// Each face adds two crossings to a convex polygon. Rounding can make one that is not quite, so there are spares.
+const MAX_NEW_POINTS: usize = MAX_CORNERS + 3 * FACES;
+
+/// Triangles share one check for room this many at a time.
+const RUN: usize = 16;
+
 /// The points of a convex polygon, in order.
-#[derive(Clone, Copy, Default)]
 struct Polygon {
     points: [u32; MAX_CORNERS],
     len: usize,
 }
 
-impl Polygon {
-    #[inline(always)]
-    fn counting_from(first: u32, len: usize) -> Self {
-        Self { points: each(|at| first + at as u32), len }
-    }
-
-    /// Only rounding could bring more corners than there is room for.
-    #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, point: u32) {
-        self.points[self.len % MAX_CORNERS] = point;
-        self.len = (self.len + usize::from(is_wanted)).min(MAX_CORNERS - 1);
-    }
+/// The ends of the lists of points and of vertices, while they have room for a run of triangles.
+struct Output {
+    points: *mut Point,
+    point_count: usize,
+    next_vertex: *mut Vertex,
+    /// Where a triangle's second and third corners go.
+    order: [usize; 2],
 }
 
-/// The loose vertices of a vector of triangles.
-struct Fans<'a> {
-    vertices: &'a mut [MaybeUninit<Vertex>],
-    len: usize,
-    reverses: bool,
-}
+impl Output {
+    /// # Safety
+    /// The point must have been written.
+    #[inline(always)]
+    unsafe fn point<'a>(&self, number: u32) -> &'a Point {
+        // SAFETY: the caller vouches for it.
+        unsafe { &*self.points.add(number as usize) }
+    }
 
-impl Fans<'_> {
     /// Writes a triangle, and keeps it if it is wanted.
+    ///
+    /// # Safety
+    /// There must be room for it.
     #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, source: Vertex, [a, b, c]: [u32; 3]) {
-        let points = if self.reverses { [a, c, b] } else { [a, b, c] };
-        for (vertex, point) in self.vertices[self.len..][..3].iter_mut().zip(points) {
-            vertex.write(Vertex { point, ..source });
+    unsafe fn add_triangle(&mut self, is_wanted: bool, source: Vertex, points: [u32; 3]) {
+        // SAFETY: the caller vouches for the room.
+        unsafe {
+            for (at, point) in [0, self.order[0], self.order[1]].into_iter().zip(points) {
+                self.next_vertex.add(at).write(Vertex { point, ..source });
+            }
+            self.next_vertex = self.next_vertex.add(3 * usize::from(is_wanted));
         }
-        self.len += 3 * usize::from(is_wanted);
     }
-}
 
-pub(super) struct Clipper<'a, 's> {
-    pub frame: &'a Frame,
-    pub surface: &'a Surface<'a>,
-    pub whole_triangles: bool,
-    pub points: &'a mut List<'s, Point>,
-}
-
-impl Clipper<'_, '_> {
-    /// Adds the pieces of up to a vector of triangles. `corners` has a whole vector of vertices for each side.
+    /// Adds the point where an edge crosses a face. It lies exactly on that, and outside no face that both ends are
+    /// inside.
+    ///
+    /// # Safety
+    /// There must be room for it.
     #[inline(always)]
-    pub(super) fn clip<L: Lanes>(
-        &mut self,
-        triangles: &[u32],
-        corners: [&[u32]; 3],
-        vertices: &mut List<'_, Vertex>,
-    ) -> Result<()> {
-        let placed = Placed::<L>::new(self.frame, self.surface, corners);
-        let mut kept = placed.kept & ((1 << triangles.len()) - 1);
-        if kept == 0 {
-            return Ok(());
+    unsafe fn add_crossing<L: Lanes>(&mut self, inner: &Point, outer: &Point, face: Face) -> u32 {
+        #[inline(always)]
+        fn between<V: Vector>(inner: &Point, outer: &Point, first: usize, share: f32, face: Face) -> V {
+            let [inner, outer] = [V::load(&inner.0[first..]), V::load(&outer.0[first..])];
+            let blend = (inner + (outer - inner) * V::splat(share)).max(inner.min(outer)).min(inner.max(outer));
+            V::load(&FACE_MASKS[face.number][first..]).select(V::splat(face.limit), blend)
         }
-        let outside = placed.outside();
-        let first_point = self.points.len();
-        placed.write_points(self.frame, self.surface, corners, self.points.spare(3 * L::LANES)?);
-        // SAFETY: that many were written.
-        unsafe { self.points.assume_pushed(3 * L::LANES) };
-        let room = vertices.spare(L::LANES * 3 * MAX_CORNERS)?;
-        let mut fans = Fans { vertices: room, len: 0, reverses: self.frame.reverses };
-        while kept != 0 {
-            let lane = kept.trailing_zeros() as usize % L::LANES;
-            kept &= kept - 1;
-            let first = (first_point + 3 * lane) as u32;
-            let source = Vertex { point: first, corners: first, triangle: triangles[lane] };
-            let bits: [u32; 3] = each(|side| outside[side][lane]);
-            let faces = bits[0] | bits[1] | bits[2];
-            if faces == 0 {
-                fans.push_if(true, source, [first, first + 1, first + 2]);
-            } else if faces & (faces - 1 | FAR) != 0 || !self.cut_by_one_face::<L>(source, bits, &mut fans)? {
-                let polygon = match faces & FAR {
-                    0 => self.cut::<L>(Polygon::counting_from(first, 3), faces)?,
-                    _ => {
-                        let trimmed = self.trim(first, each(|side| corners[side][lane]))?;
-                        self.cut::<L>(trimmed, FAR - 1)?
+        let share = (face.limit - face.coordinate_of(inner)) / (face.coordinate_of(outer) - face.coordinate_of(inner));
+        // SAFETY: the caller vouches for the room.
+        unsafe {
+            let point = self.points.add(self.point_count).cast::<f32>();
+            between::<L::Pair>(inner, outer, 0, share, face).write(point.cast());
+            between::<L::Quad>(inner, outer, DEPTH, share, face).write(point.add(DEPTH).cast());
+        }
+        self.point_count += 1;
+        self.point_count as u32 - 1
+    }
+
+    /// Adds a triangle's one or two pieces. Returns false, and does nothing, if a corner lies on the face.
+    ///
+    /// # Safety
+    /// The triangle's points must have been written, and there must be room.
+    #[inline(always)]
+    unsafe fn cut_by_one_face<L: Lanes>(&mut self, source: Vertex, outside: [u32; 3]) -> bool {
+        let face = Face::first_of(outside[0] | outside[1] | outside[2]);
+        let cut = &CUTS[((outside[0] + 2 * outside[1] + 4 * outside[2]) >> face.number) as usize - 1];
+        let first = source.corners;
+        // SAFETY: the caller vouches for the points and the room.
+        unsafe {
+            let [[a, b], [c, d]] = each(|edge| each(|end| self.point(first + u32::from(cut[edge][end]))));
+            if face.coordinate_of(a) == face.limit || face.coordinate_of(c) == face.limit {
+                return false;
+            }
+            let inner = first + u32::from(cut[0][0]);
+            let other_inner = first + u32::from(cut[1][0]);
+            let crossings = [self.add_crossing::<L>(a, b, face), self.add_crossing::<L>(c, d, face)];
+            self.add_triangle(true, source, [inner, crossings[0], crossings[1]]);
+            self.add_triangle(inner != other_inner, source, [inner, crossings[1], other_inner]);
+        }
+        true
+    }
+
+    /// Cuts a polygon by each face whose bit is set, and gives the one of the two that holds the result.
+    ///
+    /// # Safety
+    /// The first polygon's points must have been written, and there must be room for three more for each face.
+    #[inline(always)]
+    unsafe fn cut<'a, L: Lanes>(&mut self, polygons: &'a mut [Polygon; 2], mut faces: u32) -> &'a Polygon {
+        let [mut polygon, mut kept] = polygons.each_mut();
+        let last_point = self.point_count + 3 * FACES;
+        while faces != 0 && polygon.len >= 3 {
+            let face = Face::first_of(faces);
+            faces &= faces - 1;
+            let mut len = 0;
+            // SAFETY: the caller vouches for the points and the room.
+            unsafe {
+                let mut from = self.point(polygon.points[(polygon.len - 1) % MAX_CORNERS]);
+                let mut start = face.height(from);
+                for &number in &polygon.points[..polygon.len] {
+                    let to = self.point(number);
+                    let end = face.height(to);
+                    if (if start < 0.0 { end > 0.0 } else { end < 0.0 && start > 0.0 }) && self.point_count < last_point
+                    {
+                        let [inner, outer] = if start < 0.0 { [from, to] } else { [to, from] };
+                        kept.points[len % MAX_CORNERS] = self.add_crossing::<L>(inner, outer, face);
+                        len += 1;
                     }
-                };
-                if self.whole_triangles {
-                    fans.push_if(polygon.len >= 3, source, [first, first + 1, first + 2]);
-                    continue;
-                }
-                for last in 2..polygon.len {
-                    fans.push_if(true, source, [polygon.points[0], polygon.points[last - 1], polygon.points[last]]);
+                    kept.points[len % MAX_CORNERS] = number;
+                    len += usize::from(end <= 0.0);
+                    from = to;
+                    start = end;
                 }
             }
+            kept.len = len.min(MAX_CORNERS);
+            std::mem::swap(&mut polygon, &mut kept);
         }
-        let written = fans.len;
-        // SAFETY: that many were written.
-        unsafe { vertices.assume_pushed(written) };
+        polygon
+    }
+}
+
+pub(super) struct Clipper<'a> {
+    pub frame: &'a Frame,
+    pub surface: &'a Surface<'a>,
+    pub chunk: &'a Chunk,
+    /// The first of the chunk's points.
+    pub first_point: usize,
+    pub whole_triangles: bool,
+}
+
+impl Clipper<'_> {
+    /// Adds the pieces of the chunk's triangles, which have these numbers.
+    #[inline(always)]
+    pub(super) fn clip<L: Lanes>(
+        &self,
+        triangles: &[u32],
+        points: &mut List<'_, Point>,
+        vertices: &mut List<'_, Vertex>,
+    ) -> Result<()> {
+        assert!(self.first_point + 3 * triangles.len() <= points.len());
+        let mut polygons = [const { Polygon { points: [0; MAX_CORNERS], len: 0 } }; 2];
+        for first in (0..triangles.len()).step_by(RUN) {
+            let point_count = points.len();
+            let first_vertex = vertices.spare(RUN * 3 * MAX_CORNERS)?.as_mut_ptr().cast::<Vertex>();
+            let room = points.spare(RUN * MAX_NEW_POINTS)?.as_mut_ptr().cast::<Point>();
+            let mut output = Output {
+                points: room.wrapping_sub(point_count),
+                point_count,
+                next_vertex: first_vertex,
+                order: if self.frame.reverses { [2, 1] } else { [1, 2] },
+            };
+            let mut kept = self.chunk.kept & ((1 << RUN) - 1) << first;
+            while kept != 0 {
+                let at = kept.trailing_zeros() as usize % CHUNK;
+                kept &= kept - 1;
+                // SAFETY: the chunk's points were written, and each triangle of the run has room.
+                unsafe { self.clip_one::<L>(at, triangles[at], &mut polygons, &mut output) };
+            }
+            // SAFETY: that many were written.
+            unsafe {
+                points.assume_pushed(output.point_count - point_count);
+                vertices.assume_pushed(output.next_vertex.offset_from_unsigned(first_vertex));
+            }
+        }
         Ok(())
     }
 
-    /// Returns false, and does nothing, if a corner lies on the face.
+    /// # Safety
+    /// The triangle's points must have been written, and the output have room for one more triangle's pieces.
     #[inline(always)]
-    fn cut_by_one_face<L: Lanes>(&mut self, source: Vertex, bits: [u32; 3], fans: &mut Fans<'_>) -> Result<bool> {
-        let face = Face((bits[0] | bits[1] | bits[2]).trailing_zeros() as usize);
-        let cut = &CUTS[((bits[0] | bits[1] << 1 | bits[2] << 2) >> face.0) as usize - 1];
-        let first = source.corners;
-        let corners = &self.points.as_mut_slice()[first as usize..][..3];
-        let [[a, b], [c, d]]: [[&Point; 2]; 2] = each(|edge| each(|end| &corners[usize::from(cut.edges[edge][end])]));
-        if face.height(a).max(face.height(c)) == 0.0 {
-            return Ok(false);
-        }
-        if self.whole_triangles {
-            fans.push_if(true, source, [first, first + 1, first + 2]);
-            return Ok(true);
-        }
-        let crossings = [crossing::<L>(a, b, face), crossing::<L>(c, d, face)];
-        let added = self.points.len() as u32;
-        for (place, crossing) in self.points.spare(2)?.iter_mut().zip(crossings) {
-            place.write(crossing);
-        }
-        // SAFETY: that many were written.
-        unsafe { self.points.assume_pushed(2) };
-        let named = [first, first + 1, first + 2, added, added + 1];
-        let [a, b, c, d] = each(|at| named[usize::from(cut.polygon[at])]);
-        fans.push_if(true, source, [a, b, c]);
-        fans.push_if(cut.len == 4, source, [a, c, d]);
-        Ok(true)
-    }
-
-    /// Cuts a polygon by each face whose bit is set.
-    #[inline(always)]
-    fn cut<L: Lanes>(&mut self, mut polygon: Polygon, mut faces: u32) -> Result<Polygon> {
-        while faces != 0 && polygon.len >= 3 {
-            let face = Face(faces.trailing_zeros() as usize % FACES);
-            faces &= faces - 1;
-            let mut kept = Polygon::default();
-            let mut from = polygon.points[polygon.len - 1];
-            let mut start = face.height(&self.points.as_mut_slice()[from as usize]);
-            for &to in &polygon.points[..polygon.len] {
-                let points = self.points.as_mut_slice();
-                let end = face.height(&points[to as usize]);
-                if start.min(end) < 0.0 && start.max(end) > 0.0 {
-                    let [inner, outer] = if start < 0.0 { [from, to] } else { [to, from] };
-                    let crossing = crossing::<L>(&points[inner as usize], &points[outer as usize], face);
-                    kept.push_if(true, self.points.len() as u32);
-                    self.points.push(crossing)?;
-                }
-                kept.push_if(end <= 0.0, to);
-                from = to;
-                start = end;
+    unsafe fn clip_one<L: Lanes>(&self, at: usize, triangle: u32, polygons: &mut [Polygon; 2], output: &mut Output) {
+        let first = (self.first_point + 3 * at) as u32;
+        let corners = [first, first + 1, first + 2];
+        let source = Vertex { point: first, corners: first, triangle };
+        let outside: [u32; 3] = each(|side| self.chunk.outside[side][at]);
+        let mut faces = outside[0] | outside[1] | outside[2];
+        // SAFETY: the caller vouches for the points and the room.
+        unsafe {
+            if faces == 0 {
+                return output.add_triangle(true, source, corners);
             }
-            polygon = kept;
+            if faces & ((faces - 1) | FAR) == 0 && !self.whole_triangles && output.cut_by_one_face::<L>(source, outside)
+            {
+                return;
+            }
+            polygons[0].points[..3].copy_from_slice(&corners);
+            polygons[0].len = 3;
+            if faces & FAR != 0 {
+                let len =
+                    self.trim(at, each(|side| output.point(corners[side])), output.points.add(output.point_count));
+                polygons[0] = Polygon { points: each(|corner| (output.point_count + corner) as u32), len };
+                output.point_count += len;
+                faces = FAR - 1;
+            }
+            let polygon = output.cut::<L>(polygons, faces);
+            if self.whole_triangles {
+                return output.add_triangle(polygon.len >= 3, source, corners);
+            }
+            for last in 2..polygon.len {
+                output.add_triangle(true, source, [polygon.points[0], polygon.points[last - 1], polygon.points[last]]);
+            }
         }
-        Ok(polygon)
     }
 
+    /// # Safety
+    /// `to` must have room for [`MAX_CORNERS`] points.
     #[inline(never)]
-    fn trim(&mut self, first: u32, vertices: [u32; 3]) -> Result<Polygon> {
-        let positions = vertices.map(|vertex| self.surface.positions.item(vertex as usize));
-        let corners = each(|side| self.points.as_mut_slice()[first as usize + side]);
+    unsafe fn trim(&self, at: usize, corners: [&Point; 3], to: *mut Point) -> usize {
+        let positions = each(|side| self.surface.positions.item(self.chunk.vertices[side][at] as usize));
         let mut trimmed = [Point::zeroed(); MAX_CORNERS];
-        let len = far::trim(self.frame, positions, &corners, &mut trimmed);
-        let polygon = Polygon::counting_from(self.points.len() as u32, len);
-        trimmed[..len].iter().try_for_each(|&point| self.points.push(point))?;
-        Ok(polygon)
+        let len = far::trim(self.frame, positions, corners, &mut trimmed);
+        // SAFETY: the caller vouches for the room.
+        unsafe { to.copy_from_nonoverlapping(trimmed[..len].as_ptr(), len) };
+        len
     }
-}
-
-/// Where an edge crosses a face. The point lies exactly on it, and outside no face that both ends are inside.
-#[inline(always)]
-fn crossing<L: Lanes>(inner: &Point, outer: &Point, face: Face) -> Point {
-    #[inline(always)]
-    fn between<V: Vector>([inner, outer]: [&[f32]; 2], share: f32, axis: &[u32], limit: f32) -> V {
-        let [inner, outer] = [V::load(inner), V::load(outer)];
-        let blend = (inner + (outer - inner) * V::splat(share)).max(inner.min(outer)).min(inner.max(outer));
-        V::load(axis).select(V::splat(limit), blend)
-    }
-    let coordinate = face.coordinate();
-    let limit = [0.0, 1.0][usize::from(face.is_upper())];
-    let share = (limit - inner.0[coordinate]) / (outer.0[coordinate] - inner.0[coordinate]);
-    let axis = &AXIS_MASKS[coordinate - UV];
-    let mut point = Point::zeroed();
-    between::<L::Pair>([&inner.0, &outer.0], share, axis, limit).store(&mut point.0);
-    between::<L::Quad>([&inner.0[DEPTH..], &outer.0[DEPTH..]], share, &axis[DEPTH..], limit)
-        .store(&mut point.0[DEPTH..]);
-    point
 }

@@ -4,18 +4,15 @@ use super::clip::Clipper;
 use super::frame::Frame;
 use super::options::{Counts, DecalOptions};
 use super::output::Decals;
-use super::place::{Surface, WIDTH};
+use super::place::{CHUNK, Chunk, Fingerprint, Surface};
 use super::point::{Part, Point, Vertex};
 use super::share::share;
 use crate::Result;
-use crate::buffer::{IndexSlice, MAX_ITEMS, vertex_span};
+use crate::buffer::MAX_ITEMS;
 use crate::context::{List, Scratch};
 use crate::error::ensure;
 use crate::kernel::Mesh;
-use crate::simd::{Aligned, Lanes, Tier, each, with_eight_lanes};
-
-/// The indices of this many triangles are read and checked together.
-const CHUNK: usize = 64;
+use crate::simd::{Aligned, Lanes, Tier, with_eight_lanes};
 
 pub(super) struct Cutter<'a> {
     tier: Tier,
@@ -56,54 +53,66 @@ impl<'a> Cutter<'a> {
         held.plus(self.dropped.unwrap_or_default())
     }
 
-    /// Adds the decal on `self.triangles`. A failure adds nothing. `corners_of` gives a triangle's vertices as far as
-    /// sharing goes.
+    /// Adds the decal on `self.triangles`, and gives their fingerprint too. A failure adds nothing. `corners_of` gives a
+    /// triangle's vertices as far as sharing goes.
+    #[inline]
     pub(super) fn cut(
         &mut self,
         frame: &Frame,
         mesh: &Mesh<'_>,
         surface: &Surface<'_>,
         corners_of: &dyn Fn(u32) -> [u32; 3],
-    ) -> Result<Part> {
+    ) -> Result<(Part, u32)> {
         let before = self.counts();
         let first_vertex = self.vertices.len();
-        let mut outcome = with_eight_lanes!(self.tier, L => self.clip::<L>(frame, mesh, surface));
-        if let (Ok(()), Some(indices)) = (&outcome, &mut self.indices) {
-            let points = self.points.as_mut_slice();
-            outcome = share(points, &mut self.vertices, first_vertex, corners_of, &mut self.triangles, indices);
-        }
-        if outcome.is_err() {
-            self.go_back_to(before);
-        }
+        let outcome = self.clip(frame, mesh, surface).and_then(|fingerprint| {
+            if let Some(indices) = &mut self.indices {
+                share(
+                    self.points.as_mut_slice(),
+                    &mut self.vertices,
+                    first_vertex,
+                    corners_of,
+                    &mut self.triangles,
+                    indices,
+                )?;
+            }
+            Ok(fingerprint)
+        });
+        let fingerprint = outcome.inspect_err(|_| self.go_back_to(before))?;
         self.drop_excess();
-        outcome.map(|()| Part {
-            gradients: frame.gradients,
-            end: self.counts().vertices as u64,
-            instance: 0,
-            is_at_rest: 0,
-        })
+        Ok((
+            Part { gradients: frame.gradients, end: self.counts().vertices as u64, instance: 0, is_at_rest: 0 },
+            fingerprint,
+        ))
+    }
+
+    #[inline(never)]
+    fn clip(&mut self, frame: &Frame, mesh: &Mesh<'_>, surface: &Surface<'_>) -> Result<u32> {
+        with_eight_lanes!(self.tier, L => self.clip_in_lanes::<L>(frame, mesh, surface))
     }
 
     #[inline(always)]
-    fn clip<L: Lanes>(&mut self, frame: &Frame, mesh: &Mesh<'_>, surface: &Surface<'_>) -> Result<()> {
-        let Aligned(corners) = &mut Aligned([[0; CHUNK]; 3]);
+    fn clip_in_lanes<L: Lanes>(&mut self, frame: &Frame, mesh: &Mesh<'_>, surface: &Surface<'_>) -> Result<u32> {
+        let Aligned(chunk) = &mut Aligned(Chunk::new());
+        let mut fingerprint = Fingerprint::<L>::new();
         for first in (0..self.triangles.len()).step_by(CHUNK) {
             let triangles = &self.triangles.as_mut_slice()[first..];
             let triangles = &triangles[..triangles.len().min(CHUNK)];
-            read_corners(mesh, triangles, corners)?;
-            let mut clipper =
-                Clipper { frame, surface, whole_triangles: self.whole_triangles, points: &mut self.points };
-            for (vector, triangles) in triangles.chunks(L::LANES).enumerate() {
-                let corners = each(|side| &corners[side][vector * L::LANES..][..L::LANES]);
-                clipper.clip::<L>(triangles, corners, &mut self.vertices)?;
-            }
+            chunk.read(mesh, surface, triangles)?;
+            let first_point = self.points.len();
+            let room = self.points.spare(3 * CHUNK)?;
+            let placed = chunk.place::<L>(frame, surface, room, &mut fingerprint);
+            // SAFETY: that many were written.
+            unsafe { self.points.assume_pushed(placed) };
+            let clipper = Clipper { frame, surface, chunk, first_point, whole_triangles: self.whole_triangles };
+            clipper.clip::<L>(triangles, &mut self.points, &mut self.vertices)?;
             // Shared vertices cannot be counted before the whole decal is there.
             if self.indices.is_none() {
                 self.drop_excess();
             }
             self.check_limit(0, 0)?;
         }
-        Ok(())
+        Ok(fingerprint.bits())
     }
 
     #[inline(always)]
@@ -197,20 +206,4 @@ fn extend<T: Copy>(list: &mut List<'_, T>, items: &[T], changed: impl Fn(T) -> T
     // SAFETY: that many were written.
     unsafe { list.assume_pushed(items.len()) };
     Ok(())
-}
-
-/// Writes the first corners of some triangles, the second and the third, and checks them. What follows them in
-/// `corners` is zero or was checked before, so spare lanes can be read too.
-#[inline(always)]
-fn read_corners(mesh: &Mesh<'_>, triangles: &[u32], corners: &mut [[u32; CHUNK]; 3]) -> Result<()> {
-    const { assert!(CHUNK.is_multiple_of(WIDTH)) };
-    for (at, &triangle) in (0..CHUNK).zip(triangles) {
-        let vertices: [u32; 3] = match mesh.indices {
-            Some(IndexSlice::U32(indices)) => indices.as_chunks().0[triangle as usize],
-            _ => each(|side| mesh.vertex_at(triangle as usize * 3 + side) as u32),
-        };
-        (0..3).for_each(|side| corners[side][at] = vertices[side]);
-    }
-    let greatest = vertex_span(corners.as_flattened()).1;
-    if (greatest as usize) < mesh.vertex_count() { Ok(()) } else { Err(mesh.index_error()) }
 }

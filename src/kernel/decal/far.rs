@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::frame::Frame;
 use super::place::NEAR;
-use super::point::{FACES, Face, POSITION, Point, UV};
+use super::point::{Face, POSITION, Point, UV};
 
 /// A convex polygon has at most 15 corners after the band's faces and the box's.
 pub(super) const MAX_CORNERS: usize = 16;
@@ -26,7 +26,7 @@ struct Exact {
 pub(super) fn trim(
     frame: &Frame,
     positions: [[f32; 3]; 3],
-    corners: &[Point; 3],
+    corners: [&Point; 3],
     trimmed: &mut [Point; MAX_CORNERS],
 ) -> usize {
     let mut polygons = [[Exact { values: [0.0; 12], side: None }; 10]; 2];
@@ -44,7 +44,7 @@ pub(super) fn trim(
         }
     }
     let mut len = 3;
-    for face in (0..FACES).map(Face) {
+    for face in Face::ALL {
         if polygon[..len].iter().any(|corner| height(face, corner) > 0.0) {
             len = cut(&polygon[..len], face, next);
             std::mem::swap(&mut polygon, &mut next);
@@ -52,7 +52,7 @@ pub(super) fn trim(
     }
     for (point, exact) in trimmed.iter_mut().zip(&polygon[..len]) {
         *point = match exact.side {
-            Some(side) => corners[usize::from(side)],
+            Some(side) => *corners[usize::from(side)],
             None => Point(exact.values.map(|value| if value.is_nan() { f32::NAN } else { value as f32 })),
         };
     }
@@ -60,7 +60,7 @@ pub(super) fn trim(
 }
 
 fn height(face: Face, corner: &Exact) -> f64 {
-    corner.values[face.coordinate()] * if face.is_upper() { 1.0 } else { -1.0 } - BAND
+    corner.values[face.coordinate] * f64::from(face.outward) - BAND
 }
 
 fn cut(polygon: &[Exact], face: Face, kept: &mut [Exact]) -> usize {
@@ -89,6 +89,6 @@ fn cut(polygon: &[Exact], face: Face, kept: &mut [Exact]) -> usize {
 fn crossing(inside: &Exact, outside: &Exact, face: Face) -> Exact {
     let share = height(face, inside) / (height(face, inside) - height(face, outside));
     let mut values = std::array::from_fn(|at| inside.values[at] + (outside.values[at] - inside.values[at]) * share);
-    values[face.coordinate()] = if face.is_upper() { BAND } else { -BAND };
+    values[face.coordinate] = BAND * f64::from(face.outward);
     Exact { values, side: None }
 }

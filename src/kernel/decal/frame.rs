@@ -31,6 +31,13 @@ impl Linear {
     pub(super) fn times<V: Vector>(&self, vector: Xyz<V>) -> Xyz<V> {
         Xyz::splat(self.0[0]) * vector.x + Xyz::splat(self.0[1]) * vector.y + Xyz::splat(self.0[2]) * vector.z
     }
+
+    /// One component of the product, plus an offset, for a test that allows for rounding.
+    #[inline(always)]
+    pub(super) fn roughly_along<V: Vector>(&self, axis: usize, vector: Xyz<V>, offset: f32) -> V {
+        let sum = vector.z.rough_mul_add(V::splat(self.0[2][axis]), V::splat(offset));
+        vector.x.rough_mul_add(V::splat(self.0[0][axis]), vector.y.rough_mul_add(V::splat(self.0[1][axis]), sum))
+    }
 }
 
 /// Which triangles face the projector enough.
@@ -61,6 +68,8 @@ pub(crate) struct Frame {
     /// From an offset from `origin` to u, v and depth, which span the box from 0 to 1.
     pub(super) to_unit: Linear,
     pub(super) unit_origin: [f32; 3],
+    /// More than such a coordinate is off by, for each box size between the vertex and the box.
+    pub(super) rounding: f32,
     pub(super) facing: Option<Facing>,
     pub(super) to_world: Option<ToWorld>,
     /// Whether the output's winding is the reverse of the mesh's.
@@ -110,6 +119,7 @@ impl Aim {
             to_unit: Linear::new(DMat3::from_cols(x_axis * scale, y_axis * scale, z_axis * scale)),
             unit_origin: (to_box.transform_point3(origin.into()) * scale + 0.5).as_vec3().into(),
             facing: self.least_cosine.map(|least_cosine| Facing { to_box: Linear::new(to_box.matrix3), least_cosine }),
+            rounding: (4.0 * SLACK * self.size.max_element() * scale.max_element()) as f32,
             to_world: None,
             reverses: false,
             gradients: [0, 1].map(|axis| to_box.matrix3.row(axis).into()),
@@ -124,10 +134,12 @@ impl Aim {
         // The positions are subtracted first, so that a distant world loses no digits.
         let shift = self.position - world.translation;
         // Under a matrix that nearly flattens, the centre may lie far from all of the mesh.
-        let is_stout = largest(&world.matrix3) * largest(&cofactors) < 1e5 * determinant.abs();
+        let condition = largest(&world.matrix3) * largest(&cofactors) / determinant.abs();
+        let is_stout = condition < 1e5;
         let centre = if is_stout { cofactors.transpose() * shift / determinant } else { DVec3::ZERO };
         let mut frame =
             self.frame_from(DAffine3::from_mat3_translation(unturn * world.matrix3, unturn * -shift), centre);
+        frame.rounding *= if is_stout { 3.0 * condition as f32 } else { f32::INFINITY };
         if let Some(facing) = &mut frame.facing {
             let scale = largest(&cofactors).max(f64::MIN_POSITIVE) * if determinant < 0.0 { -1.0 } else { 1.0 };
             facing.to_box = Linear::new(unturn * (cofactors / scale));

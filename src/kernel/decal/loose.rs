@@ -103,7 +103,7 @@ impl<'a> LooseDecal<'a> {
         (0..triangles.len() as u32).try_for_each(|triangle| self.cutter.triangles.push(triangle))?;
         let before = self.cutter.counts().vertices;
         let corners_of = |triangle: u32| triangles[triangle as usize].map(|corner| corner.vertex);
-        let part = self.cutter.cut(frame, &Mesh::new(surface.positions.stream()), &surface, &corners_of)?;
+        let (part, _) = self.cutter.cut(frame, &Mesh::new(surface.positions.stream()), &surface, &corners_of)?;
         self.cutter.renumber(part.end as usize - before, |triangle| triangles[triangle as usize][0].triangle);
         self.parts.push(Part { instance, is_at_rest: is_at_rest.into(), ..part })
     }

@@ -4,11 +4,14 @@ use std::mem::MaybeUninit;
 
 use super::frame::{Facing, Frame};
 use super::point::{FACES, Point};
-use crate::kernel::access::Source;
-use crate::simd::{Lanes, Vector, Xyz, each};
+use crate::Result;
+use crate::buffer::{IndexSlice, vertex_span};
+use crate::kernel::Mesh;
+use crate::kernel::access::{Direct, Source};
+use crate::simd::{Lanes, MAX_LANES, Quad, Vector, Xyz, each, read_alone};
 
-/// The most lanes that the clipper runs on.
-pub(super) const WIDTH: usize = 8;
+/// Triangles go through each step this many at a time.
+pub(super) const CHUNK: usize = 64;
 
 /// A corner within this many box sizes of the centre is placed well enough in f32.
 pub(super) const NEAR: f32 = 8.0;
@@ -25,88 +28,184 @@ pub(super) struct Surface<'a> {
     pub rest: Option<Source<'a, 3>>,
 }
 
-/// A vector of triangles in the box's space.
-pub(super) struct Placed<L> {
-    positions: [Xyz<L>; 3],
-    in_box: [Xyz<L>; 3],
-    outside: [L; 3],
-    /// A bit for each triangle that faces the projector and may reach into the box.
-    pub kept: u32,
+/// A hash of some triangles' coordinates, in any order.
+pub(super) struct Fingerprint<V>(V);
+
+impl<V: Vector> Fingerprint<V> {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self(V::zero())
+    }
+
+    /// Adds the triangles whose bits are set.
+    #[inline(always)]
+    pub(super) fn add(&mut self, corners: [Xyz<V>; 3], chosen: u32) {
+        const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+        let mut sum = V::zero();
+        for corner in corners {
+            for coordinate in corner.to_array() {
+                sum = sum.rough_mul_add(V::splat(-0.873_251_6), coordinate);
+            }
+        }
+        let lane_bits = V::load(&LANE_BITS);
+        self.0 = self.0 ^ sum & (V::splat_bits(chosen) & lane_bits).equal_bits(lane_bits);
+    }
+
+    #[inline(always)]
+    pub(super) fn bits(&self) -> u32 {
+        let mut lanes = [0; MAX_LANES];
+        self.0.store(&mut lanes);
+        lanes[..V::LANES].iter().fold(0, |all, lane| all ^ lane)
+    }
 }
 
-impl<L: Lanes> Placed<L> {
-    /// `vertices` has the first corners, the second and the third.
+/// Some triangles on their way to be cut.
+#[repr(C)]
+pub(super) struct Chunk {
+    /// Each side's vertices. All exist, those past the last triangle too.
+    pub vertices: [[u32; CHUNK]; 3],
+    /// For each side, a bit for each face that the corner is outside, and [`FAR`].
+    pub outside: [[u32; CHUNK]; 3],
+    len: usize,
+    /// A bit for each triangle that faces the projector and may reach into the box.
+    pub kept: u64,
+}
+
+impl Chunk {
     #[inline(always)]
-    pub(super) fn new(frame: &Frame, surface: &Surface<'_>, vertices: [&[u32]; 3]) -> Self {
-        let mut positions = [Xyz::splat([0.0; 3]); 3];
-        for (position, vertices) in positions.iter_mut().zip(vertices) {
-            *position = Xyz::of(surface.positions.gather::<L>(vertices));
-        }
-        let in_box: [Xyz<L>; 3] = each(
-            #[inline(always)]
-            |side| frame.to_unit.times(positions[side] - Xyz::splat(frame.origin)) + Xyz::splat(frame.unit_origin),
-        );
-        let outside: [L; 3] = each(
-            #[inline(always)]
-            |side| outside_bits(in_box[side]),
-        );
-        let [a, b, c] = outside;
-        let all_near = ((a | b | c) & L::splat_bits(FAR)).equal_bits(L::zero());
-        let mut kept = (a & b & c & all_near).equal_bits(L::zero());
-        if let Some(facing) = &frame.facing {
-            kept = kept & faces_projector(facing, positions);
-        }
-        Self { positions, in_box, outside, kept: kept.bitmask() }
+    pub(super) fn new() -> Self {
+        Self { vertices: [[0; CHUNK]; 3], outside: [[0; CHUNK]; 3], len: 0, kept: 0 }
     }
 
-    /// For each corner and lane, a bit for each face that it is outside, and [`FAR`].
+    /// Reads and checks the indices of up to [`CHUNK`] triangles.
     #[inline(always)]
-    pub(super) fn outside(&self) -> [[u32; WIDTH]; 3] {
-        let mut bits = [[0; WIDTH]; 3];
-        for (bits, lanes) in bits.iter_mut().zip(self.outside) {
-            lanes.store(bits);
+    pub(super) fn read(&mut self, mesh: &Mesh<'_>, surface: &Surface<'_>, triangles: &[u32]) -> Result<()> {
+        let mut read_all = |vertices_of: &dyn Fn(usize) -> [u32; 3]| {
+            for (at, &triangle) in (0..CHUNK).zip(triangles) {
+                let vertices = vertices_of(triangle as usize);
+                (0..3).for_each(|side| self.vertices[side][at] = vertices[side]);
+            }
+        };
+        match mesh.indices {
+            Some(IndexSlice::U32(indices)) => read_all(&|triangle| indices.as_chunks().0[triangle]),
+            Some(IndexSlice::U16(indices)) => read_all(&|triangle| indices.as_chunks::<3>().0[triangle].map(u32::from)),
+            None => read_all(&|triangle| each(|side| (triangle * 3 + side) as u32)),
         }
-        bits
+        let shortest = [surface.normals, surface.rest]
+            .iter()
+            .flatten()
+            .fold(surface.positions.len(), |len, other| len.min(other.len()));
+        let are_valid = (vertex_span(self.vertices.as_flattened()).1 as usize) < shortest;
+        self.len = if are_valid { triangles.len() } else { 0 };
+        if are_valid { Ok(()) } else { Err(mesh.index_error()) }
     }
 
-    /// Writes three points for each lane.
+    /// Writes three points for each triangle, and returns how many points it wrote. `surface` is that of `read`.
     #[inline(always)]
-    pub(super) fn write_points(
-        &self,
+    pub(super) fn place<L: Lanes>(
+        &mut self,
         frame: &Frame,
         surface: &Surface<'_>,
-        vertices: [&[u32]; 3],
         points: &mut [MaybeUninit<Point>],
-    ) {
-        let points = &mut points[..3 * L::LANES];
-        for side in 0..3 {
-            let mut position = match &surface.rest {
-                Some(rest) => Xyz::of(rest.gather::<L>(vertices[side])).with_one_nan(),
-                None => self.positions[side],
-            };
-            let mut normal = match &surface.normals {
-                Some(normals) => Xyz::of(normals.gather::<L>(vertices[side])),
-                None => Xyz::splat([0.0; 3]),
-            };
-            if let Some(to_world) = &frame.to_world {
-                let offset = to_world.linear.times(position - Xyz::splat(frame.origin));
-                position = (offset + Xyz::splat(to_world.origin[1]) + Xyz::splat(to_world.origin[0])).with_one_nan();
-                normal = to_world.normals.times(normal);
+        fingerprint: &mut Fingerprint<L>,
+    ) -> usize {
+        self.kept = 0;
+        for first in (0..self.len.min(CHUNK)).step_by(L::LANES) {
+            let present = (1 << (self.len - first).min(L::LANES)) - 1;
+            let points = &mut points[3 * first..][..3 * L::LANES];
+            let mut positions = [Xyz::splat([0.0; 3]); 3];
+            let mut common = L::splat_bits(!0);
+            let mut any = L::zero();
+            for side in 0..3 {
+                let vertices = &self.vertices[side][first..][..L::LANES];
+                // SAFETY: `read` checked the vertices, and each lane has three points.
+                let (position, outside) =
+                    unsafe { place_corners::<L>(frame, surface, vertices, side, points.as_mut_ptr().cast()) };
+                outside.store(&mut self.outside[side][first..]);
+                positions[side] = position;
+                common = common & outside;
+                any = any | outside;
             }
-            let normal = normal.normalized();
-            let in_box = self.in_box[side].with_one_nan();
-            let [first, second, third] = Xyz::<L>::splat(each(|corner| f32::from(corner == side))).to_array();
-            let quads =
-                [position.with_w(normal.x), [normal.y, normal.z, in_box.x, in_box.y], [in_box.z, first, second, third]];
-            let start = points[side..].as_mut_ptr();
-            for quad in 0..3 {
-                L::to_items(
-                    quads[quad],
-                    // SAFETY: each lane has three points of three quads.
-                    #[inline(always)]
-                    |lane, item| unsafe { item.write(start.add(3 * lane).cast::<u8>().add(16 * quad)) },
-                );
+            fingerprint.add(positions, present);
+            let all_near = (any & L::splat_bits(FAR)).equal_bits(L::zero());
+            let mut kept = (common & all_near).equal_bits(L::zero());
+            if let Some(facing) = &frame.facing {
+                kept = kept & faces_projector(facing, positions);
             }
+            self.kept |= u64::from(kept.bitmask() & present) << first;
+        }
+        3 * self.len.next_multiple_of(L::LANES)
+    }
+}
+
+/// Writes one side's point for each lane, and gives the positions that the box cuts and their [`Chunk::outside`].
+///
+/// # Safety
+/// The vertices must exist, and `points` have room for three for each lane.
+#[inline(always)]
+unsafe fn place_corners<L: Lanes>(
+    frame: &Frame,
+    surface: &Surface<'_>,
+    vertices: &[u32],
+    side: usize,
+    points: *mut Point,
+) -> (Xyz<L>, L) {
+    // SAFETY: the caller vouches for the vertices.
+    let (cut_at, mut normal) = unsafe {
+        let normal = match &surface.normals {
+            Some(normals) => gather::<L>(normals, vertices),
+            None => Xyz::splat([0.0, 0.0, 1.0]),
+        };
+        (gather::<L>(&surface.positions, vertices), normal)
+    };
+    let offset = cut_at - Xyz::splat(frame.origin);
+    let in_box = frame.to_unit.times(offset) + Xyz::splat(frame.unit_origin);
+    let mut position = cut_at;
+    if let Some(to_world) = &frame.to_world {
+        position = to_world.linear.times(offset) + Xyz::splat(to_world.origin[1]) + Xyz::splat(to_world.origin[0]);
+        position = position.with_one_nan();
+        normal = to_world.normals.times(normal);
+    } else if let Some(rest) = &surface.rest {
+        // SAFETY: as above.
+        position = unsafe { gather::<L>(rest, vertices) };
+    }
+    let is_unit = (normal.dot(normal) - L::splat(1.0)).abs().less(L::splat(1e-6));
+    if !is_unit.all() {
+        normal = normal.normalized().replaced(is_unit, normal);
+    }
+    let [first, second, third] = Xyz::<L>::splat([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]][side]).to_array();
+    let [u, v, depth] = in_box.with_one_nan().to_array();
+    let quads = [position.with_w(normal.x), [normal.y, normal.z, u, v], [depth, first, second, third]];
+    for (quad, components) in quads.into_iter().enumerate() {
+        L::to_items(
+            components,
+            // SAFETY: the caller vouches for the points, which are three quads each.
+            #[inline(always)]
+            |lane, item| unsafe { item.write(points.add(3 * lane + side).cast::<u8>().add(16 * quad)) },
+        );
+    }
+    (cut_at, outside_bits(in_box))
+}
+
+/// # Safety
+/// The vertices must exist.
+#[inline(always)]
+unsafe fn gather<L: Lanes>(source: &Source<'_, 3>, vertices: &[u32]) -> Xyz<L> {
+    // SAFETY: the caller vouches for the items.
+    unsafe {
+        match source.direct() {
+            Direct::Adjacent(first, stride) => Xyz::of(L::from_items(
+                #[inline(always)]
+                |lane| L::read_item::<3>(first.add(vertices[lane] as usize * stride)),
+            )),
+            Direct::Planar(planes) => Xyz::of(L::from_items(
+                #[inline(always)]
+                |lane| {
+                    let [x, y, z] = each(|axis| read_alone(planes[axis].add(vertices[lane] as usize).cast()));
+                    Quad::new([x, y, z, 0.0])
+                },
+            )),
+            Direct::Other => Xyz::of(source.gather::<L>(vertices)),
         }
     }
 }

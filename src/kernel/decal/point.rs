@@ -31,29 +31,45 @@ pub(super) struct Vertex {
     pub triangle: u32,
 }
 
-/// One of the box's faces: u, v and depth at 0, then the same at 1.
-#[derive(Clone, Copy)]
-pub(super) struct Face(pub usize);
-
 pub(super) const FACES: usize = 6;
 
+/// One of the box's faces.
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    /// Those where u, v and depth are 0 come first, then those where they are 1.
+    pub number: usize,
+    /// The place in a point of the coordinate that it limits.
+    pub coordinate: usize,
+    pub limit: f32,
+    /// The sign of that coordinate's way out.
+    pub outward: f32,
+}
+
 impl Face {
-    /// The place in a point of the coordinate that the face limits.
+    pub(super) const ALL: [Self; FACES] =
+        [Self::new(0), Self::new(1), Self::new(2), Self::new(3), Self::new(4), Self::new(5)];
+
+    const fn new(number: usize) -> Self {
+        let limit = (number / 3) as f32;
+        Self { number, coordinate: UV + number % 3, limit, outward: 2.0 * limit - 1.0 }
+    }
+
+    /// The first of those whose bits are set.
     #[inline(always)]
-    pub(super) fn coordinate(self) -> usize {
-        UV + if self.is_upper() { self.0 - 3 } else { self.0 }.min(2)
+    pub(super) fn first_of(bits: u32) -> Self {
+        let number = (bits | 1 << (FACES - 1)).trailing_zeros() as usize;
+        Self { number, ..Self::ALL[number] }
     }
 
     #[inline(always)]
-    pub(super) fn is_upper(self) -> bool {
-        self.0 >= 3
+    pub(super) fn coordinate_of(self, point: &Point) -> f32 {
+        point.0[self.coordinate.min(DEPTH)]
     }
 
     /// How far outside the face a point is.
     #[inline(always)]
     pub(super) fn height(self, point: &Point) -> f32 {
-        let side = usize::from(self.is_upper());
-        (point.0[self.coordinate()] - [0.0, 1.0][side]) * [-1.0, 1.0][side]
+        (self.coordinate_of(point) - self.limit) * self.outward
     }
 }
 
