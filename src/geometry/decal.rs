@@ -40,16 +40,6 @@ impl Geometry {
         }
         Ok(decal)
     }
-
-    /// [`decal`](Self::decal) with [`DecalOptions::detailed`].
-    pub fn detailed_decal(
-        &self,
-        context: &mut Context,
-        projector: &Projector,
-        options: &DecalOptions<'_>,
-    ) -> Result<Self> {
-        self.decal(context, projector, &options.detailed(true))
-    }
 }
 
 fn written(

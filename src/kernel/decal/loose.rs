@@ -1,5 +1,4 @@
 //! One decal across triangles that the caller finds, in several instances.
-#![allow(dead_code)]
 
 use std::mem::offset_of;
 

@@ -22,11 +22,9 @@ pub(super) mod skin;
 
 pub(crate) use batch::decals_of;
 pub use batch::{decal, decal_batch};
-#[allow(unused_imports)]
 pub(crate) use loose::{LooseCorner, LooseDecal};
 pub(crate) use options::Counts;
 pub use options::DecalOptions;
-#[allow(unused_imports)]
 pub(crate) use output::Skins;
 pub use output::{DecalOutput, Decals};
 pub use projector::Projector;

@@ -47,8 +47,8 @@ impl Stamps {
         let projector = Projector::new(hit.point.as_dvec3(), side, side, side)
             .orientation(DQuat::from_mat3(&DMat3::from_cols(across, outward.cross(across), outward)))
             .mesh_to_world((world * instance).as_dmat4());
-        let options = DecalOptions::default().max_angle(degrees(85.0)).mesh_space(true);
-        let decal = stage::morphed(mesh)?.detailed_decal(context, &projector, &options)?;
+        let options = DecalOptions::default().max_angle(degrees(85.0)).mesh_space(true).detailed(true);
+        let decal = stage::morphed(mesh)?.decal(context, &projector, &options)?;
 
         let triangles = decal.triangle_count();
         let mut decal = Mesh::new(decal, self.material.clone());

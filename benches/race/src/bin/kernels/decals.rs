@@ -1,4 +1,4 @@
-//! The decal's contests: against a plain clipper, and with a tree against the first release.
+//! The decal's contests: against a plain clipper, and with a tree against a release.
 
 use std::ptr::null_mut;
 
@@ -7,13 +7,26 @@ use meshlane::ffi::*;
 use meshlane::glam::{DMat3, DQuat, DVec3, Vec3};
 
 use crate::buffer::{Buffer, Layout, sized};
+use crate::contests::{Contest, contests};
 use crate::host::{Host, call};
-use crate::meshes::{TestMesh, area};
+use crate::meshes::TestMesh;
 use crate::peers::PlainMesh;
 use crate::rays::Tree;
 use crate::score::Score;
 use crate::subjects::Subject;
 use crate::timing::in_turns;
+use oracle::Oracle;
+
+mod oracle;
+
+pub const CONTESTS: &[Contest] = &contests! {
+    "decal", "plain C", |host, subject, layout| against_plain_c(host, &subject.mesh, layout);
+};
+
+/// The peers keep the faces that are turned away, so we do too.
+fn both_sides() -> meshlane_decal_options {
+    meshlane_decal_options { max_angle: std::f64::consts::PI, ..sized() }
+}
 
 /// A turned cube on the surface, which holds about this many of the mesh's triangles.
 pub fn projector_over(mesh: &TestMesh, triangles: usize) -> meshlane_projector {
@@ -37,10 +50,10 @@ pub fn output_to(vertices: &Buffer<8>) -> meshlane_decal_output {
 }
 
 /// The decal covers one triangle in a hundred.
-pub fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score {
+fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     let (vertices, projector) =
         (Buffer::new(layout, &source.vertices), projector_over(source, source.indices.len() / 300));
-    let results = [layout, Layout::Interleaved].map(|layout| Buffer::<8>::zeroed(layout, source.indices.len() + 999));
+    let results = [layout, Layout::Interleaved].map(|layout| Buffer::<8>::poisoned(layout, source.indices.len() + 999));
     let (mesh, plain) = (vertices.mesh(source), PlainMesh::new(&vertices, source));
     let axes = DMat3::from_quat(DQuat::from_array(projector.orientation)) / projector.size[0];
     let rows =
@@ -48,13 +61,11 @@ pub fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score 
     let counts = [0, 0].map(std::cell::Cell::new);
     let ours = || {
         let mut output = output_to(&results[0]);
-        call!(host, meshlane_decal(&mesh, &projector, &mut output));
+        call!(host, meshlane_decal_batch(&mesh, &projector, 1, &both_sides(), &mut output, null_mut()));
         counts[0].set(output.vertex_count);
     };
-    let check = || {
-        let areas = [0, 1].map(|rival| area(&results[rival].items(0)[..counts[rival].get()]));
-        assert!((areas[0] / areas[1] - 1.0).abs() < 1e-3, "the areas are {areas:?}");
-    };
+    let oracle = Oracle::new(source, &projector);
+    let check = || (0..2).for_each(|rival| oracle.check(&results[rival].take(0)[..counts[rival].get()]));
     // SAFETY: the buffers are live, and the result is far smaller than the mesh.
     Score::against_plain_c(ours, |c| counts[1].set(unsafe { (c.decal)(&plain, &rows, results[1].start) }), check)
 }
@@ -96,9 +107,10 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
         };
         let projectors: [_; PLACES] =
             std::array::from_fn(|number| meshlane_projector { position: place(number).into(), ..size });
+        let oracles = projectors.each_ref().map(|projector| Oracle::new(source, projector));
         for &tier in tiers {
             let (host, results) =
-                (Host::on_tier(tier, 1), [(); 2].map(|()| Buffer::<8>::zeroed(Layout::Interleaved, 200_000)));
+                (Host::on_tier(tier, 1), [(); 2].map(|()| Buffer::<8>::poisoned(Layout::Interleaved, 50_000)));
             let (tree, mut old_context, mut old_tree) = (Tree::new(&host, &mesh), null_mut(), null_mut());
             let options = meshlane_context_options { max_tier: MESHLANE_TIER_SCALAR + tier as u32, ..sized() };
             // SAFETY: the buffers are live, and each library gets its own objects.
@@ -110,7 +122,10 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
                 |rival: usize, projectors: &[meshlane_projector]| {
                     let (stamp, context, bvh) =
                         [(meshlane_decal_batch as Stamp, host.0, tree.0), (stamp, old_context, old_tree)][rival];
-                    let (options, mut output) = (meshlane_decal_options { bvh, ..sized() }, output_to(&results[rival]));
+                    let (options, mut output) =
+                        (meshlane_decal_options { bvh, ..both_sides() }, output_to(&results[rival]));
+                    // The release knows no later field.
+                    output.struct_size = std::mem::offset_of!(meshlane_decal_output, indices) as u32;
                     assert!(
                         stamp(context, &mesh, projectors.as_ptr(), projectors.len(), &options, &mut output, null_mut())
                             == MESHLANE_OK
@@ -118,8 +133,12 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
                     output.vertex_count
                 }
             };
-            let count = run(0, &projectors);
-            assert!(count == run(1, &projectors) && results[0].items::<8>(0) == results[1].items(0));
+            let mut count = 0;
+            for (projector, oracle) in projectors.chunks(1).zip(&oracles) {
+                let counts = [0, 1].map(|rival| run(rival, projector));
+                (0..2).for_each(|rival| oracle.check(&results[rival].take(0)[..counts[rival]]));
+                count += counts[0];
+            }
             let singly = |rival: usize| projectors.chunks(1).for_each(|one| _ = run(rival, one));
             let [ours, theirs] =
                 in_turns([&mut || singly(0), &mut || singly(1)]).map(|seconds| seconds * 1e6 / PLACES as f64);
