@@ -361,7 +361,7 @@ meshlane_status meshlane_context_get_warning(struct meshlane_context *context,
                                              size_t number,
                                              struct meshlane_warning *warning);
 
-/* ---- Skeletons, animation clips, and sampling a clip into a pose ---- */
+/* ---- Skeletons, animation clips, and poses that blend ---- */
 
 /** The joints that one or more skinned parts follow; glTF calls it a skin. Set `struct_size`; the call fills the rest. */
 typedef struct meshlane_skeleton_info {
@@ -438,14 +438,16 @@ meshlane_status meshlane_model_find_clip(struct meshlane_context *context,
                                          const char *name,
                                          size_t *clip);
 
-/** The pose of one character: it samples a model's clips into joint matrices, morph weights and part transforms. Keep
+/* ---- An animator, and the poses of its parts ---- */
+
+/** The pose of one character: it blends a model's clips into joint matrices, morph weights and part transforms. Keep
  * one for each character on screen. It shares the model's keyframes, may outlive the model, and belongs to no context. */
 typedef struct meshlane_animator meshlane_animator;
 
 /** How one placed part stands at one moment: apply the morph weights, then the joint matrices, then `matrix`.
  *
  * Set `struct_size`; the call fills the rest. The animator owns the arrays. They stay where they are until it is
- * destroyed, and `meshlane_animator_sample` writes new values into them. */
+ * destroyed, and each new pose is written into them. */
 typedef struct meshlane_part_pose {
   /** `sizeof` this struct. */
   uint32_t struct_size;
@@ -479,7 +481,7 @@ MESHLANE_API void meshlane_animator_destroy(struct meshlane_animator *animator);
 /** Takes the pose that a clip has at a time in seconds, with the file's step, linear or cubic interpolation. Whatever
  * the clip does not animate is as the file was saved. It allocates nothing.
  *
- * A time outside the clip gives its first or last pose. To loop, pass `fmodf(time, duration)`. */
+ * A time outside the clip gives its first or last pose. `meshlane_animator_blend` can loop it. */
 MESHLANE_API
 meshlane_status meshlane_animator_sample(struct meshlane_context *context,
                                          struct meshlane_animator *animator,
@@ -492,6 +494,100 @@ meshlane_status meshlane_animator_get_pose(struct meshlane_context *context,
                                            const struct meshlane_animator *animator,
                                            size_t placement,
                                            struct meshlane_part_pose *pose);
+
+/* ---- Blending clips and poses, and changing joints ---- */
+
+/** Each joint's place in its parent's space, with an array for each component, and the morph weights.
+ *
+ * An animator's joints are those of the model's first skeleton, with the same numbers; then those of other skeletons;
+ * then every other node that a clip moves. */
+typedef struct meshlane_local_pose {
+  /** `sizeof` this struct. */
+  uint32_t struct_size;
+  /** The length of each array below, and of a mask. */
+  size_t joint_count;
+  /** x, y and z. */
+  float *translation[3];
+  /** A quaternion's x, y, z and w. Its length does not count. */
+  float *rotation[4];
+  /** x, y and z. */
+  float *scale[3];
+  /** The weights of each node that has morph targets, node after node. */
+  float *morph_weights;
+  /** The number of those. */
+  size_t morph_weight_count;
+} meshlane_local_pose;
+/** The clip starts again at its end. */
+#define MESHLANE_LAYER_LOOP 1
+/** The layer replaces what lies under it, wholly from a weight of 1. A clip leaves alone whatever it does not animate. */
+#define MESHLANE_LAYER_OVERRIDE 2
+/** The layer adds to what lies under it how far a clip is from its own start, or a pose from the file's saved one. */
+#define MESHLANE_LAYER_ADDITIVE 4
+
+/** A clip at a time, or a pose, for `meshlane_animator_blend`. This struct never grows. */
+typedef struct meshlane_layer {
+  /** The clip's number in the model. */
+  size_t clip;
+  /** A time outside the clip gives its first or last pose, unless it loops. */
+  float seconds;
+  /** How much it counts. It is not negative, and 0 leaves the layer out. */
+  float weight;
+  /** A sum of `MESHLANE_LAYER_` values. */
+  uint32_t flags;
+  /** NULL, or a factor of the weight for each joint. Morph weights are not masked. */
+  const float *mask;
+  /** NULL, or a pose to take in place of the clip: your own arrays, or any animator's, even this one's. */
+  const struct meshlane_local_pose *pose;
+} meshlane_layer;
+
+/** Takes the pose that some layers make together, and makes its matrices. It allocates nothing.
+ *
+ * Plain layers are averaged, so only the proportions of their weights count, and a joint that none gives a weight is as
+ * the file was saved. Override and additive layers then go on top, in their order. If a layer is wrong, the pose stays.
+ *
+ *     meshlane_layer layers[] = {{idle, seconds, 1 - speed, MESHLANE_LAYER_LOOP}, {run, seconds, speed, MESHLANE_LAYER_LOOP}};
+ *     meshlane_status status = meshlane_animator_blend(context, animator, layers, 2); */
+MESHLANE_API
+meshlane_status meshlane_animator_blend(struct meshlane_context *context,
+                                        struct meshlane_animator *animator,
+                                        const struct meshlane_layer *layers,
+                                        size_t layer_count);
+
+/** Reports the animator's own arrays. Set `struct_size`; the call fills the rest. They stay where they are until the
+ * animator is destroyed. To change a joint or a morph weight, write to them and call `meshlane_animator_update`. */
+MESHLANE_API
+meshlane_status meshlane_animator_get_local_pose(struct meshlane_context *context,
+                                                 struct meshlane_animator *animator,
+                                                 struct meshlane_local_pose *pose);
+
+/** Makes the matrices again, after you have written to the local pose. A number that is not finite is refused. */
+MESHLANE_API
+meshlane_status meshlane_animator_update(struct meshlane_context *context,
+                                         struct meshlane_animator *animator);
+
+/** Finds the first joint with this name. If there is none, it returns MESHLANE_ERROR_ARGUMENT, and the context's error
+ * text lists the names that there are. */
+MESHLANE_API
+meshlane_status meshlane_animator_find_joint(struct meshlane_context *context,
+                                             const struct meshlane_animator *animator,
+                                             const char *name,
+                                             size_t *joint);
+
+/** In a mask of `joint_count` numbers, as many as the local pose has, sets those of one joint and of all under it. */
+MESHLANE_API
+meshlane_status meshlane_animator_mask_branch(struct meshlane_context *context,
+                                              const struct meshlane_animator *animator,
+                                              float *mask,
+                                              size_t joint_count,
+                                              size_t joint,
+                                              float factor);
+
+/** Writes 16 numbers, column-major, from a joint's space to the world: where to put what it holds. */
+MESHLANE_API
+meshlane_status meshlane_animator_joint_to_world(struct meshlane_context *context,
+                                                 const struct meshlane_animator *animator,
+                                                 size_t joint,
+                                                 double *matrix);
 
 /* ---- Preparing a whole model ---- */
 /** A mesh keeps its own normals. If it is cooked and has none, it gets creased ones, or flat ones if it came from glTF. */

@@ -8,7 +8,6 @@ use crate::Result;
 use crate::animation::{Channel, Clip, Joint, Property, Skeleton, Transform};
 use crate::error::error;
 use crate::model::Model;
-use crate::units::Duration;
 
 impl Model {
     /// The animation clips, in the file's order.
@@ -38,9 +37,7 @@ impl Model {
             node.transform.get_or_insert_with(|| Transform::of(node.matrix).into());
         }
         let name = if name.is_empty() { format!("animation_{}", self.clips.len()) } else { name.to_owned() };
-        let ends = channels.iter().filter_map(|channel| channel.times.last().copied());
-        let duration = Duration::from_value(ends.fold(0.0, f32::max));
-        self.clips.push(Clip { name, duration, channels: channels.into() });
+        self.clips.push(Clip::new(name, channels));
     }
 
     /// The skeletons that the scene's skinned parts follow. [`PartPose`](super::PartPose) says which a part has.

@@ -3,4 +3,4 @@
 mod animator;
 mod clips;
 
-pub use animator::{Animator, PartPose};
+pub use crate::animation::{Animator, PartPose};
