@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-pub(super) use super::references::resolve_reference;
 use crate::error::{ensure, error};
 use crate::{Error, ErrorKind, Result};
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-pub(super) use super::disk::MAX_IMAGE_FILE_BYTES;
-use super::disk::read_file;
+use super::disk::{MAX_IMAGE_FILE_BYTES, read_file};
 use super::staged::Staged;
 use crate::Result;
 use crate::model::images::{decode_image, encode_png};

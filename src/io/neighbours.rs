@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::disk::{file_key, folder_of};
+use super::disk::{file_key, folder_of, resolved};
 use super::read::survey;
 use crate::model::FileFormat;
 
@@ -26,7 +26,7 @@ pub(super) struct Neighbours {
 }
 
 impl Neighbours {
-    /// Whether no other model than `output` is known to want a file that is not there. All paths are resolved.
+    /// Whether no other model than `output` is known to want a file that is not there.
     pub fn is_free(&mut self, file: &Path, output: &Path) -> bool {
         let folder = folder_of(file);
         if self.seen.insert((folder.to_owned(), 1)) {
@@ -41,7 +41,9 @@ impl Neighbours {
 
     /// Whether `output` names a file, and no other model does in its folder's tree, the folder above, or those beside it.
     pub fn is_owned_alone(&mut self, file: &Path, output: &Path) -> bool {
+        // By each name of a link, it finds the files that are beside that name.
         self.look_at(output, u64::MAX);
+        self.look_at(&resolved(output), u64::MAX);
         if !self.readers.get(&file_key(file)).is_some_and(|readers| readers.contains(&file_key(output))) {
             return false;
         }

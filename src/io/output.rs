@@ -107,7 +107,6 @@ impl<'a> SideFiles<'a> {
 
     /// Adds a file that models share, and returns its name: `STEM.HASH.EXTENSION`. That depends on the bytes, and not on
     /// which model is written first. Calling it again with the same file adds nothing.
-    #[allow(dead_code)]
     pub fn add_shared(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> Result<String> {
         let hash = format!("{:012x}", hash_of(bytes) >> 16);
         // A model that is cooked again has the hash in its images' names.

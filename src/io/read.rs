@@ -84,7 +84,7 @@ fn parse(input: &mut dyn Read, len: u64, format: FileFormat, references: &mut Re
     match format {
         FileFormat::Obj => obj::read(input, references),
         FileFormat::Stl | FileFormat::TextStl => stl::read(input, len),
-        FileFormat::Gltf | FileFormat::Glb => gltf::read(input, len, references.into()),
+        FileFormat::Gltf | FileFormat::Glb => gltf::read(input, len, references),
         FileFormat::Json => json::read(input, len),
         FileFormat::Xml3d => xml3d::read(input, len, references),
         FileFormat::Ply => ply::read(input, len, references),
@@ -116,7 +116,6 @@ pub fn referenced_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 /// The files that the first `limit` bytes of a model name: those that are there, and those that are not.
-#[allow(clippy::useless_conversion)]
 pub(super) fn survey(path: &Path, limit: u64) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let mut references = References::survey(path);
     let follow = |references: &mut References<'_>| {
@@ -125,7 +124,7 @@ pub(super) fn survey(path: &Path, limit: u64) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let mut input = file.take(limit);
         match format {
             FileFormat::Obj => obj::follow_references(input, references),
-            FileFormat::Gltf | FileFormat::Glb => gltf::follow_references(input, len.min(limit), references.into()),
+            FileFormat::Gltf | FileFormat::Glb => gltf::follow_references(input, len.min(limit), references),
             FileFormat::Stl | FileFormat::TextStl | FileFormat::Json => Ok(()),
             FileFormat::Ply => ply::follow_references(input, references),
             format => parse(&mut input, len.min(limit), format, references).map(drop),

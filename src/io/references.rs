@@ -91,13 +91,11 @@ impl<'a> References<'a> {
     }
 
     /// The size of the data files so far, each counted once.
-    #[allow(dead_code)]
     pub fn data_bytes(&self) -> u64 {
         self.data_bytes
     }
 
     /// Reads data that the model names.
-    #[allow(dead_code)]
     pub fn data(&mut self, reference: &str) -> Result<DataFile> {
         self.data_from(&self.folders.clone(), reference, u64::MAX)
     }
@@ -105,7 +103,7 @@ impl<'a> References<'a> {
     /// Reads at most `limit` bytes of data that a file in `folders` names.
     pub fn data_from(&mut self, folders: &Folders, reference: &str, limit: u64) -> Result<DataFile> {
         let found = self.find(folders, reference)?;
-        let is_within = |root: &PathBuf| found.identity.strip_prefix(root).is_ok_and(|rest| is_below(rest));
+        let is_within = |root: &PathBuf| found.identity.strip_prefix(root).is_ok_and(is_below);
         ensure!(
             self.is_survey || self.roots.iter().any(is_within),
             Unsupported,

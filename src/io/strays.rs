@@ -16,7 +16,7 @@ pub fn is_model_file(path: impl AsRef<Path>) -> bool {
     let path = path.as_ref();
     let outcome = match FileFormat::from_path(path) {
         Ok(FileFormat::Json) => mentions(path, &["\"itemsize\"", "buffergeometry\""]),
-        Ok(FileFormat::Xml3d) => mentions(path, &["<xml3d", ":xml3d"]),
+        Ok(FileFormat::Xml3d) => mentions(path, &["<xml3d", ":xml3d", "<float3", "<mesh src=", "<model src="]),
         Ok(FileFormat::Obj) => open(path).and_then(|(file, _)| read_all(file, 4)).map(|start| !is_object_code(&start)),
         other => Ok(other.is_ok()),
     };

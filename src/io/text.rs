@@ -235,10 +235,3 @@ pub(super) fn check_json_size(values: usize, bytes: usize) -> Result<()> {
     ensure!(values <= limit, Limit, "the JSON has about {values} values; the limit for its size is {limit}");
     Ok(())
 }
-
-pub(super) fn json_tree(text: &str) -> Result<serde_json::Value> {
-    let values = json_value_count(text.as_bytes());
-    check_json_size(values, text.len())?;
-    check_room(values.saturating_add(text.len() / 256), 256)?;
-    serde_json::from_str(text).map_err(json_error)
-}

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::disk::{file_key, holds, resolved};
@@ -88,11 +88,11 @@ impl Writer {
         let output = resolved(path);
         let is_in_place = model.origin.file.as_ref() == Some(&output);
         let sources = model.origin.dependencies.iter().map(|file| file_key(file)).collect();
-        let claims = OutputClaims { writer: self, output, sources, is_spared: &is_spared };
+        let claims = OutputClaims { writer: self, output: path, sources, is_spared: &is_spared };
         let mut warnings = Warnings::default();
         let mut files = Vec::new();
         let own = Staged::new(path, |bytes| {
-            let is_source = model.origin.dependencies.iter().any(|file| resolved(file) == claims.output);
+            let is_source = model.origin.dependencies.iter().any(|file| resolved(file) == output);
             ensure!(!is_source || is_in_place, Io, "it is not written, because the model reads it");
             let mut output = Output { bytes, side_files: Some(SideFiles::new(path, is_in_place, &claims)) };
             if is_in_place {
@@ -126,7 +126,7 @@ fn refuse_losses<'a>(losses: impl Iterator<Item = &'a str>) -> Result<()> {
 
 struct OutputClaims<'a> {
     writer: &'a Writer,
-    output: PathBuf,
+    output: &'a Path,
     /// The keys of the files that the model was read from.
     sources: HashSet<String>,
     is_spared: &'a dyn Fn(&Path) -> bool,
@@ -145,8 +145,8 @@ impl Claims for OutputClaims<'_> {
         let is_ours = match promised.get(&key) {
             Some(&promised) => promised == hash,
             None if is_there => true,
-            None if file.exists() => neighbours.is_owned_alone(&resolved(file), &self.output),
-            None => is_shared || neighbours.is_free(&resolved(file), &self.output),
+            None if file.exists() => neighbours.is_owned_alone(&resolved(file), self.output),
+            None => is_shared || neighbours.is_free(&resolved(file), self.output),
         };
         if is_ours {
             promised.insert(key, hash);

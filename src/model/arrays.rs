@@ -1,7 +1,7 @@
 //! The arrays that readers fill.
 
 use crate::Result;
-pub(crate) use crate::buffer::arrays::{check_room, check_room_at, collected, push, repeated, reserve, try_collected};
+pub(crate) use crate::buffer::arrays::{check_room_at, collected, push, repeated, reserve, try_collected};
 use crate::buffer::{Attribute, Format};
 use crate::error::error;
 
@@ -38,10 +38,6 @@ impl Budget {
     pub fn times(&self, scale: usize) -> Self {
         let total = self.total.saturating_mul(scale as u64);
         Self { left: total, total }
-    }
-
-    pub fn refund(&mut self, bytes: usize) {
-        self.left += bytes as u64;
     }
 
     pub fn spend(&mut self, items: usize, item_bytes: usize) -> Result<()> {

@@ -68,7 +68,6 @@ impl Picture {
     }
 
     /// As [`from_file`](Self::from_file), for an image inside a model's file.
-    #[cfg_attr(not(feature = "fbx"), allow(dead_code))]
     pub fn encoded(name: &str, bytes: &[u8]) -> Result<Self> {
         Self::from_file(name, collected(bytes.iter().copied())?)
     }

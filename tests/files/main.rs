@@ -13,6 +13,7 @@ mod gltf_read;
 mod gltf_write;
 mod hostile;
 mod json;
+mod limits;
 mod materials;
 mod obj;
 mod outputs;

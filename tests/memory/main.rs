@@ -1,5 +1,8 @@
 //! Exhausted memory is an error, never an abort. Each operation runs under ever more generous limits until it succeeds.
 
+#[cfg(unix)]
+mod each;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
@@ -17,6 +20,9 @@ use meshlane::{Context, ErrorKind, Result};
 /// No allocation below this size fails: those do not grow with the input.
 const SMALL: usize = 22 << 10;
 
+/// What the library asks for now and then, only to learn that its small allocations will succeed.
+const HEADROOM: usize = 2 << 20;
+
 thread_local! {
     /// The bytes that this thread may still take.
     static ROOM: Cell<isize> = const { Cell::new(isize::MAX / 2) };
@@ -29,6 +35,10 @@ struct Limited;
 // SAFETY: it hands on the system's memory unchanged.
 unsafe impl GlobalAlloc for Limited {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        #[cfg(unix)]
+        if layout.size() >= SMALL && layout.size() != HEADROOM && each::is_refused() {
+            return std::ptr::null_mut();
+        }
         let left = ROOM.get() - layout.size() as isize;
         if left < 0 && layout.size() >= SMALL {
             SHORTFALL.set(-left);
@@ -39,6 +49,23 @@ unsafe impl GlobalAlloc for Limited {
         ROOM.set(left);
         // SAFETY: the caller vouches for the layout.
         unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller vouches for the block and the size.
+        unsafe {
+            // No allocator fails to shrink a block.
+            if size <= layout.size() {
+                ROOM.set(ROOM.get() + (layout.size() - size) as isize);
+                return System.realloc(memory, layout, size);
+            }
+            let larger = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !larger.is_null() {
+                larger.copy_from_nonoverlapping(memory, layout.size());
+                self.dealloc(memory, layout);
+            }
+            larger
+        }
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

@@ -54,7 +54,7 @@ impl<'a> Body<'a> {
     }
 
     /// Refuses an element that the rest of the file cannot hold, before any memory is taken for it.
-    pub fn check_room(&self, element: &Element) -> Result<()> {
+    pub fn check_length(&self, element: &Element) -> Result<()> {
         let sizes = element.properties.iter().map(|property| match self.encoding {
             Encoding::Text => 2,
             _ => property.length.unwrap_or(property.kind).size(),
@@ -76,7 +76,7 @@ impl<'a> Body<'a> {
 
     /// Calls `visit` with each item of the next element, and its number.
     pub fn for_each(&mut self, element: &Element, mut visit: impl FnMut(usize, &Row) -> Result<()>) -> Result<()> {
-        self.check_room(element)?;
+        self.check_length(element)?;
         let mut row = Row::default();
         for item in 0..if element.properties.is_empty() { 0 } else { element.count } {
             self.read(element, &mut row).and_then(|()| visit(item, &row)).map_err(|error| {

@@ -64,7 +64,7 @@ fn attributes(element: &Element) -> Result<Vec<(&str, Vec<usize>)>> {
 }
 
 pub(super) fn read(element: &Element, body: &mut Body<'_>, encoding: Encoding, model: &mut Model) -> Result<Vertices> {
-    body.check_room(element)?;
+    body.check_length(element)?;
     let wanted = attributes(element)?;
     let kind_of = |place: usize| element.properties[place].kind;
     let mut columns = Vec::new();

@@ -23,6 +23,7 @@ impl Reader<'_, '_> {
             return Ok(known.clone());
         }
         let entries = Rc::new(self.within(element, |reader| reader.collect(element))?);
+        self.data.try_reserve(1)?;
         self.data.insert(element.id, entries.clone());
         Ok(entries)
     }

@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 
 use super::MAX_DEPTH;
 use crate::Result;
-use crate::buffer::arrays::check_room;
+use crate::buffer::arrays::{check_room, check_room_at, collected, push};
 use crate::error::{ensure, error};
 use crate::io::references::{Folders, References};
 use crate::io::text::{decode_text, quoted};
@@ -100,17 +100,17 @@ impl<'r, 'a> Documents<'r, 'a> {
         self.bytes += bytes.len() as u64;
         check_file_size(self.bytes)?;
         ensure!(self.files.len() < MAX_FILES, Limit, "there are more than the limit of {MAX_FILES} files");
-        // The parser's tree and ours.
-        check_room(memchr::memchr_iter(b'<', bytes).count().min(4 * MAX_ELEMENTS) + bytes.len() / 64, 512)?;
         let text = decode_text(bytes)?;
         ensure!(!text.contains("<!ENTITY"), Unsupported, "it declares an entity, which could expand without limit");
         // A declaration must come first, but editors put blank lines before it.
         let xml = text.trim_start();
-        let line_ends: Vec<_> =
-            memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n")).collect();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        let line_ends = collected(breaks.filter(|&at| !text[at..].starts_with("\r\n")))?;
         let line_at = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset + text.len() - xml.len());
         let options =
             roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: 4 * MAX_ELEMENTS as u32, ..Default::default() };
+        // The parser cannot report a lack of memory.
+        check_room(memchr::memchr_iter(b'<', bytes).count().min(4 * MAX_ELEMENTS) + bytes.len() / 64, 256)?;
         let parsed = roxmltree::Document::parse_with_options(xml, options).map_err(|cause| match cause {
             roxmltree::Error::NodesLimitReached => error!(Limit, "there are over the limit of {MAX_ELEMENTS} elements"),
             _ => error!(Parse, "it is not well-formed XML: {:.200}", cause.to_string()),
@@ -134,16 +134,22 @@ impl<'r, 'a> Documents<'r, 'a> {
         self.elements += 1;
         ensure!(id < MAX_ELEMENTS, Limit, "there are over the limit of {MAX_ELEMENTS} elements");
         ensure!(depth <= MAX_DEPTH, Limit, "line {line}: elements nest deeper than the limit of {MAX_DEPTH}");
+        check_room_at(id)?;
+        let mut text = String::new();
+        for piece in node.children().filter(roxmltree::Node::is_text).filter_map(|text| text.text()) {
+            text.try_reserve(piece.len())?;
+            text.push_str(piece);
+        }
         let mut children = Vec::new();
         for child in node.children().filter(roxmltree::Node::is_element) {
-            children.push(self.convert(child, file, line_at, depth + 1)?);
+            push(&mut children, self.convert(child, file, line_at, depth + 1)?)?;
         }
         let attributes =
             node.attributes().map(|pair| (pair.name().to_ascii_lowercase(), pair.value().trim().to_owned()));
         let element = Rc::new(Element {
             id,
             tag: node.tag_name().name().to_ascii_lowercase(),
-            text: node.children().filter(roxmltree::Node::is_text).filter_map(|text| text.text()).collect(),
+            text,
             children,
             attribute_bytes: node.attributes().map(|pair| pair.range().len()).sum(),
             attributes: attributes.collect(),
@@ -151,6 +157,7 @@ impl<'r, 'a> Documents<'r, 'a> {
             file: file.clone(),
         });
         if let Some(name) = element.get("id") {
+            self.files[file.number].try_reserve(1)?;
             self.files[file.number].entry(name.to_owned()).or_insert_with(|| element.clone());
         }
         Ok(element)

@@ -104,8 +104,10 @@ impl Reader<'_, '_> {
 
     /// Warns of an element that is not read, once however often it is reached.
     fn skip(&mut self, element: &Element) {
-        if self.skipped.insert(element.id) {
-            self.warn(element, "this element is not supported here, and is skipped");
+        if self.skipped.try_reserve(1).is_err() || self.skipped.insert(element.id) {
+            self.model
+                .warnings
+                .add(WarningKind::Ignored, format!("{element}: this element is not supported here, and is skipped"));
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::error::error;
 use crate::io::references::warn_of_unread;
 use crate::io::text::quoted;
+use crate::model::arrays::push;
 use crate::model::material::{Map, SurfaceMaterial};
 use crate::scene::{Color, Filter, Material, Sampler, Shading, Texture, TextureSource, Wrap};
 use crate::warning::WarningKind;
@@ -34,7 +35,8 @@ impl Reader<'_, '_> {
         let mut surface = SurfaceMaterial::new(parameters.to_material(&base)?);
         surface.color_map = surface.material.textures.pop().and_then(encoded);
         surface.emissive_map = surface.material.emissive_map.take().and_then(encoded);
-        self.model.surfaces.push(surface);
+        push(&mut self.model.surfaces, surface)?;
+        self.surfaces.try_reserve(1)?;
         Ok(*self.surfaces.entry(key).or_insert(self.model.surfaces.len() - 1))
     }
 

@@ -10,6 +10,7 @@ use super::document::Element;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::model::Part;
+use crate::model::arrays::{check_room_at, push, reserve};
 use crate::model::data::{MAX_PARTS, ModelNode};
 use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};
@@ -53,7 +54,7 @@ impl Reader<'_, '_> {
         roots.into_iter().try_for_each(|root| self.draw(root, &Setting::default()))?;
         if self.model.parts.is_empty() {
             self.model.warnings.add(
-                WarningKind::Approximated,
+                WarningKind::Empty,
                 "nothing is drawn: there is no visible <mesh> or <model> outside the definitions",
             );
         }
@@ -106,7 +107,8 @@ impl Reader<'_, '_> {
         ensure!(matrix.as_mat4().is_finite(), Argument, "its transform is too large for single precision");
         ensure!(matrix.row(3) == DVec4::W, Unsupported, "its transform has perspective; matrices are column-major");
         let name = element.get("id").or(element.get("name")).unwrap_or_default().to_owned();
-        nodes.push(ModelNode { name, parent: around.node, matrix, ..ModelNode::default() });
+        push(nodes, ModelNode { name, parent: around.node, matrix, ..ModelNode::default() })?;
+        check_room_at(nodes.len())?;
         Ok(Setting { node: Some(nodes.len() - 1), material: material.or_else(|| around.material.clone()) })
     }
 
@@ -127,6 +129,8 @@ impl Reader<'_, '_> {
             let own = reader.add_node(elements[0], matrix, material, around)?;
             let surface = reader.surface(own.material.as_deref(), &entries.uniforms())?;
             let (parts, nodes) = (&mut reader.model.parts, &mut reader.model.nodes);
+            reserve(parts, 1)?;
+            reader.parts.try_reserve(1)?;
             if let Some(node) = nodes.last_mut() {
                 let part = reader.parts.entry((Arc::as_ptr(&geometry), surface)).or_insert_with(|| {
                     parts.push(Part { surfaces: vec![Some(surface)], ..Part::new(&node.name, geometry) });
@@ -152,6 +156,7 @@ impl Reader<'_, '_> {
             ErrorKind::Missing if self.skipped_xflow => error.within("Xflow's compute and filter are not supported"),
             _ => error,
         })?;
+        self.geometries.try_reserve(1)?;
         Ok(self.geometries.entry(key).or_insert(geometry.into()).clone())
     }
 }
