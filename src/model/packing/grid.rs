@@ -1,6 +1,7 @@
 //! What each vertex of a part is rounded to. Steps are powers of two, so a fine grid holds every point of a coarse one.
 
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
@@ -15,8 +16,8 @@ const FREE: i16 = 128;
 
 /// A connected piece is at least this many steps across.
 const STEPS_IN_A_PIECE: f64 = 64.0;
-/// An edge of fewer steps than the first gets as many as the second.
-const STEPS_IN_AN_EDGE: [f64; 2] = [4.0, 16.0];
+/// An edge that is too short for its grid gets this many steps.
+const STEPS_IN_AN_EDGE: f64 = 16.0;
 
 /// The exponent of the largest step that is at most this long.
 pub(super) fn exponent_within(length: f64) -> i16 {
@@ -90,19 +91,17 @@ impl Grid {
         Ok(Self { positions, points, exponents, bounds: bounds.map(|end| end.as_dvec3()), smallest_piece })
     }
 
-    /// Makes no step larger than this one, and finer ones at the ends of the edges that it would distort, unless they
-    /// are shorter than `negligible`.
-    pub fn limit(&mut self, geometry: &Geometry, exponent: i16, negligible: f64) {
+    /// Makes no step larger than this one, and finer ones at the ends of the edges whose length is `short`.
+    pub fn limit(&mut self, geometry: &Geometry, exponent: i16, short: Range<f64>) {
         self.exponents.iter_mut().for_each(|own| *own = exponent.min(*own));
-        let short = STEPS_IN_AN_EDGE[0] * step(exponent);
-        if short <= negligible {
+        if short.is_empty() {
             return;
         }
         for_each_edge(geometry, |ends| {
             let [from, to] = ends.map(|vertex| self.positions[vertex as usize]);
             let length = f64::from((to - from).abs().max_element());
-            if length < short && length > negligible {
-                ends.iter().for_each(|&vertex| self.refine(vertex, exponent_within(length / STEPS_IN_AN_EDGE[1])));
+            if short.contains(&length) {
+                ends.iter().for_each(|&vertex| self.refine(vertex, exponent_within(length / STEPS_IN_AN_EDGE)));
             }
         });
     }

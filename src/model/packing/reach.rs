@@ -26,7 +26,7 @@ pub(super) fn largest_scale(matrix: &DMat4) -> f64 {
 impl Model {
     /// The reach of each node.
     pub(crate) fn reaches(&self) -> Result<Vec<Reach>> {
-        let worlds = self.world_matrices();
+        let worlds = self.worlds()?;
         let mut radii = self.own_radii()?;
         radii.iter_mut().zip(&worlds).for_each(|(radius, world)| *radius *= largest_scale(world));
         for (number, node) in self.nodes.iter().enumerate().rev() {

@@ -22,7 +22,7 @@ const STEPS_IN_THE_MODEL: f64 = 16_383.0;
 /// A step is at most this share of the model's smallest piece, so that a prop stays on the ground of a large level,
 const SHARE_OF_A_PIECE: f64 = 1.0 / 16.0;
 /// but that alone makes it no finer than this, in metres.
-const FINE_ENOUGH: f64 = 2e-3;
+const FINE_ENOUGH: f64 = 4e-3;
 /// An edge this short may be lost, in metres.
 const NEGLIGIBLE: f64 = 1e-4;
 /// Without compression a mesh has one step or stays floats, so no detail asks for a finer one than this, in metres.
@@ -44,7 +44,10 @@ impl Model {
         let smallest = pieces.map(|(grid, scale)| grid.smallest_piece * scale).fold(f64::MAX, f64::min);
         let by_detail = (smallest * SHARE_OF_A_PIECE).max(FINE_ENOUGH);
         for ((part, grid), scale) in self.parts.iter().zip(&mut grids).zip(&scales) {
-            grid.limit(&part.geometry, by_size.min(exponent_within(by_detail / scale)), NEGLIGIBLE / scale);
+            let exponent = by_size.min(exponent_within(by_detail / scale));
+            // A fine step must only not lose an edge. A coarse one must not distort it either.
+            let least_steps = if step(exponent) * scale <= FINE_ENOUGH { 1.0 } else { 4.0 };
+            grid.limit(&part.geometry, exponent, NEGLIGIBLE / scale..least_steps * step(exponent));
             if part.geometry.required(POSITION)?.format() != Format::F32 {
                 grid.exponents.fill(EXACT);
             }
@@ -68,7 +71,7 @@ impl Model {
 
     /// A skinned part is where the first joint puts it.
     fn placements_at_rest(&self) -> Result<Vec<Placement>> {
-        let worlds = self.world_matrices();
+        let worlds = self.worlds()?;
         let mut placements = Vec::new();
         for (node, world) in self.nodes.iter().zip(&worlds) {
             for &part in &node.parts {

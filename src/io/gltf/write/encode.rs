@@ -17,6 +17,8 @@ use crate::scene::Color;
 const MANTISSA_LIMIT: f64 = (1 << 23) as f64;
 /// The exponents of steps that the filter is used with.
 const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=27;
+/// The codec packs this many items at a time.
+const BLOCK: usize = 16;
 
 /// `kind` is the attribute's semantic without its number.
 pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Packing) -> Result<Items<'a>> {
@@ -27,8 +29,8 @@ pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Pack
         _ if !packing.quantize => None,
         "NORMAL" | "TANGENT" if packing.compress => Some(octahedral(items)?),
         "NORMAL" | "TANGENT" => Some(directions(items)?),
-        "POSITION" if packing.compress && is_float => on_grid(items, Role::Vertices)?,
-        "TEXCOORD" if packing.compress && is_float => fixed_point(items, uv_exponent(items), Role::Vertices)?,
+        "POSITION" if packing.compress && is_float => on_grid(items, None, Role::Vertices)?,
+        "TEXCOORD" if packing.compress && is_float => on_grid(items, Some(uv_exponent(items)), Role::Vertices)?,
         "TEXCOORD" if is_float && all(items).all(|value| (0.0..=1.0).contains(&value)) => {
             Some(converted(items, Format::Unorm16, Role::Vertices)?)
         }
@@ -50,7 +52,7 @@ pub(super) fn offsets<'a>(kind: &str, values: Cow<'a, Attribute>, role: Role, pa
         }
         _ if !packing.compress => None,
         "NORMAL" | "TANGENT" => fixed_point(items, -7, role)?,
-        "POSITION" => on_grid(items, role)?,
+        "POSITION" => on_grid(items, None, role)?,
         _ => None,
     };
     drop(view);
@@ -106,11 +108,12 @@ fn colors(items: Stream<'_>, compress: bool) -> Result<Option<Items<'static>>> {
     }
 }
 
-/// Steps of 2^-12, or of less if they span less than the image. That suits tiled coordinates, and needs no change to
-/// the materials.
+/// 4,096 steps across the coordinates, and at least 1,024 across the image however often it repeats. They stay floats,
+/// so the materials need no change.
 fn uv_exponent(items: Stream<'_>) -> i32 {
     let [low, high] = all(items).fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]);
-    libm::ceilf(libm::log2f((high - low).clamp(1e-3, 1.0))) as i32 - 12
+    let span = libm::log2f((high - low).clamp(1e-3, 4.0));
+    (if span < 0.0 { libm::ceilf(span) } else { libm::floorf(span) }) as i32 - 12
 }
 
 /// A value as the exponential filter holds it, if it fits.
@@ -151,51 +154,48 @@ pub(super) fn grid_exponent(position: Vec3) -> i32 {
     position.to_array().map(lowest_bit).into_iter().fold(*EXPONENTS.end(), i32::min)
 }
 
-/// Loses nothing. Most vertices share one exponent, since the codec stores differences; finer ones have their own.
-fn on_grid(items: Stream<'_>, role: Role) -> Result<Option<Items<'static>>> {
-    let own = collected((0..items.len()).map(|at| grid_exponent(items.vec3(at)) as i16))?;
+/// Loses nothing, or only what is finer than `finest`. Neighbours share an exponent.
+fn on_grid(items: Stream<'_>, finest: Option<i32>, role: Role) -> Result<Option<Items<'static>>> {
+    let steps = finest.map(|exponent| libm::exp2f(-exponent as f32));
+    let rounded = |values: Vec3| steps.map_or(values, |steps| (values * steps).round() / steps);
+    let own = collected((0..items.len()).map(|at| grid_exponent(rounded(items.item(at).into())) as i16))?;
     if own.iter().any(|&exponent| i32::from(exponent) < *EXPONENTS.start()) {
         return Ok(None);
     }
-    let shared = cheapest_exponent(&own);
-    let mut last = shared;
+    let shared = shared_exponents(&own)?;
     exponential(items, role, |at| {
-        let own = i32::from(own[at]);
-        // Within a finer piece, one vertex in eight lies on the next grid by chance.
-        let stays = own < shared || own < last + 3 && last < shared - 2;
-        last = if stays { last.min(own) } else { shared };
-        if items.item::<3>(at).iter().any(|&value| word(value, last).is_none()) {
-            last = own;
-        }
-        last
+        let shared = i32::from(shared[at / BLOCK]);
+        let fits = items.item::<3>(at).iter().all(|&value| word(value, shared).is_some());
+        if fits { shared } else { own[at].into() }
     })
 }
 
-fn cheapest_exponent(own: &[i16]) -> i32 {
-    /// About what it costs to leave the shared exponent and to come back, in bits.
-    const DETOUR: usize = 200;
-    let level = |exponent: i16| (i32::from(exponent) - EXPONENTS.start()) as usize;
-    let mut counts = [0_usize; 128];
-    let mut detours = [0_isize; 129];
-    let mut before = 127;
-    for now in own.iter().map(|&exponent| level(exponent)) {
-        counts[now] += 1;
-        if now < before {
-            detours[now + 1] += 1;
-            detours[before + 1] -= 1;
+/// The exponent for each block of items that costs the fewest bits in all, by Viterbi's method. In each component
+/// a finer one costs a bit, and a change spoils the differences that the codec stores.
+fn shared_exponents(own: &[i16]) -> Result<Vec<i16>> {
+    const LEVELS: usize = 24;
+    const CHANGE_BITS: i64 = 64;
+    let finest = own.iter().copied().min().unwrap_or_default();
+    let mut costs = [0; LEVELS];
+    let cheapest = |costs: &[i64; LEVELS]| (0..LEVELS).min_by_key(|&level| costs[level]).unwrap_or_default();
+    // For each block, the cheapest level before it, and a bit for each level that is better come to from that one.
+    let steps = collected(own.chunks(BLOCK).map(|block| {
+        let coarsest = block.iter().map(|exponent| (exponent - finest) as usize).min().unwrap_or_default();
+        let before = cheapest(&costs);
+        let changed = costs[before] + CHANGE_BITS;
+        let mut changes = 0_u32;
+        for (level, cost) in costs.iter_mut().enumerate() {
+            changes |= u32::from(changed < *cost) << level;
+            *cost = if level > coarsest { i64::MAX } else { changed.min(*cost) - (level * block.len()) as i64 };
         }
-        before = now;
-    }
-    // Zeros cost nothing on any grid.
-    let mut coarser: usize = counts[..127].iter().sum();
-    let mut saved = 0;
-    let mut open = 0;
-    let costs = (0..128).map(|level| {
-        open += detours[level];
-        let cost = open * DETOUR as isize - saved;
-        coarser = coarser.saturating_sub(counts[level]);
-        saved += 3 * coarser as isize;
-        (cost, std::cmp::Reverse(level))
-    });
-    costs.min().map_or(0, |cheapest| cheapest.1.0 as i32) + EXPONENTS.start()
+        (before, changes)
+    }))?;
+    let mut level = cheapest(&costs);
+    let mut shared = collected(steps.iter().rev().map(|&(before, changes)| {
+        let exponent = finest + level as i16;
+        level = if changes >> level & 1 == 1 { before } else { level };
+        exponent
+    }))?;
+    shared.reverse();
+    Ok(shared)
 }

@@ -43,7 +43,8 @@ pub(super) fn write<'a>(draft: &mut Draft<'a>, model: &'a Model, meshes: &mut Me
     }
 
     let mut hidden = Vec::new();
-    let mut worlds = None;
+    let worlds =
+        if model.nodes[known.len()..].iter().any(|node| node.is_hidden) { model.worlds()? } else { Vec::new() };
     let animated = Animated::of(&draft.root)?;
     for (number, node) in model.nodes.iter().enumerate() {
         let is_new = number >= known.len();
@@ -56,7 +57,7 @@ pub(super) fn write<'a>(draft: &mut Draft<'a>, model: &'a Model, meshes: &mut Me
         }
         // Loaders that do not know the extension would draw it, but none draws what is outside the scene.
         if is_hidden && (!node.parts.is_empty() || node.extras.as_ref().is_some_and(|extras| extras.light.is_some())) {
-            let world = worlds.get_or_insert_with(|| model.world_matrices())[number];
+            let world = worlds[number];
             let mut outside = Node { name: draft.root.nodes[id].name.clone(), ..placed_at(world, draft.warnings) };
             hide(&mut outside, &mut draft.root);
             id = draft.root.nodes.add(outside)?;

@@ -19,8 +19,7 @@ use crate::io::gltf::schema::{Accessor, Primitive};
 use crate::io::gltf::semantics::{format_of, kind_and_set};
 use crate::io::gltf::source::{Topology, stamps};
 use crate::io::gltf::surface::retain_slots;
-use crate::model::flatten::as_list;
-use crate::model::part::{Part, corners_per_element, runs};
+use crate::model::part::{Part, as_list, corners_per_element, try_runs};
 use crate::warning::WarningKind;
 
 #[derive(Default)]
@@ -124,7 +123,7 @@ fn with_indices(draft: &mut Draft<'_>, part: &Part, old: &[Primitive]) -> Result
     let list = as_list(&part.geometry)?;
     let corners = corners_per_element(&list);
     let role = if corners == 3 { Role::Triangles } else { Role::Indices };
-    let runs = runs(&list);
+    let runs = try_runs(&list)?;
     let mut primitives = with_capacity(runs.len())?;
     for run in runs {
         check_room_at(primitives.len())?;

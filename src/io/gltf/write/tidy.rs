@@ -86,6 +86,9 @@ pub(super) fn shorten(root: &mut Root) {
             metal.metallic_factor.iter_mut().chain(&mut metal.roughness_factor).for_each(shorten_number);
         }
     }
+    for inverses in root.skins.iter().filter_map(|skin| skin.inverse_bind_matrices) {
+        root.accessors.get_mut(inverses.at()).into_iter().for_each(|it| (it.min, it.max) = Default::default());
+    }
     for keyframes in root.animations.iter_mut().flat_map(|animation| animation.samplers.iter_mut()) {
         keyframes.interpolation.take_if(|name| &**name == "LINEAR");
     }

@@ -20,6 +20,9 @@ use crate::model::packing::reach::Reach;
 /// The bytes of JSON that an accessor of times takes, and about those of each time once it is compressed.
 const TIMES_BYTES: [usize; 2] = [110, 3];
 
+/// No translation is rounded more coarsely, and no motion this large is taken for noise, in metres.
+const MOST_STEP: f64 = 1e-3;
+
 pub(super) struct Track {
     pub channel: Channel,
     /// Of each component of a rotation.
@@ -28,6 +31,8 @@ pub(super) struct Track {
     exponent: i32,
     /// How far a value may stray: in radians for a rotation, and otherwise in each component.
     tolerance: f64,
+    /// As much, or more: how far they may all stray if it is to count as still. Exporters leave such noise.
+    noise: f64,
 }
 
 impl Track {
@@ -41,14 +46,22 @@ impl Track {
         let (step, tolerance) = match channel.property {
             Property::Rotation => (libm::exp2(-15.0), libm::exp2(-f64::from(bits)) * 1.25),
             Property::Translation => {
-                let step = (largest / 32_768.0).min(1e-3 / reach.unit);
-                let negligible = (reach.figure / 65_536.0).min(5e-5) / reach.unit;
-                (step, (step / 2.0).max(if negligible.is_finite() { negligible } else { 0.0 }))
+                let step = (largest / 32_768.0).min(MOST_STEP / reach.unit);
+                (step, step / 2.0)
             }
             Property::Scale => (largest / 32_768.0, largest / 65_536.0),
             Property::MorphWeights => (libm::exp2(-10.0), libm::exp2(-11.0)),
         };
-        Self { channel, bits, exponent: libm::floor(libm::log2(step.max(1e-30))) as i32, tolerance }
+        let noise = match channel.property {
+            Property::Rotation => (2.0 * tolerance).min(MOST_STEP / reach.radius),
+            Property::Translation if reach.unit > 0.0 => (reach.figure / 8192.0).min(MOST_STEP / 10.0) / reach.unit,
+            Property::Scale => {
+                (libm::exp2(2.0 - f64::from(bits)) * 0.8).min(MOST_STEP / reach.radius) * largest.min(1.0)
+            }
+            _ => 0.0,
+        };
+        let exponent = libm::floor(libm::log2(step.max(1e-30))) as i32;
+        Self { channel, bits, exponent, tolerance, noise: noise.max(tolerance) }
     }
 
     fn is_cubic(&self) -> bool {
@@ -65,11 +78,11 @@ impl Track {
     }
 
     /// Whether `value` lies this share of the way from one to the other.
-    fn is_between(&self, value: &[f32], from: &[f32], to: &[f32], share: f64) -> bool {
+    fn is_between(&self, value: &[f32], from: &[f32], to: &[f32], share: f64, tolerance: f64) -> bool {
         if self.channel.property != Property::Rotation {
             let mixed =
                 from.iter().zip(to).map(|(&from, &to)| f64::from(from) + (f64::from(to) - f64::from(from)) * share);
-            return mixed.zip(value).all(|(mixed, &value)| (mixed - f64::from(value)).abs() <= self.tolerance);
+            return mixed.zip(value).all(|(mixed, &value)| (mixed - f64::from(value)).abs() <= tolerance);
         }
         let [value, from, to] = [value, from, to].map(unit);
         // Beyond a quarter turn, rounding could change the way round, and loaders that do not slerp would stray.
@@ -78,21 +91,21 @@ impl Track {
         }
         let mixed = if share == 0.0 { from } else { from.slerp(to, share).normalize() };
         let apart = mixed - value * 1.0_f64.copysign(mixed.dot(value));
-        2.0 * apart.length() <= self.tolerance
+        2.0 * apart.length() <= tolerance
     }
 
     pub fn is_near(&self, value: &[f32]) -> bool {
         let keys = 0..self.channel.times.len();
         value.len() == self.channel.width()
             && self.is_flat()
-            && keys.into_iter().all(|key| self.is_between(self.value(key), value, value, 0.0))
+            && keys.into_iter().all(|key| self.is_between(self.value(key), value, value, 0.0, self.noise))
     }
 
     /// Whether it has no slopes that would carry it away between keys.
     fn is_flat(&self) -> bool {
         let is_level = |(key, span): (usize, &[f32])| {
             let slopes = self.row(3 * key + 2).iter().chain(self.row(3 * key + 3));
-            slopes.into_iter().all(|slope| f64::from(slope.abs() * (span[1] - span[0])) <= self.tolerance)
+            slopes.into_iter().all(|slope| f64::from(slope.abs() * (span[1] - span[0])) <= self.noise)
         };
         !self.is_cubic() || self.channel.times.windows(2).enumerate().all(is_level)
     }
@@ -102,10 +115,10 @@ impl Track {
         let time = |key: usize| f64::from(self.channel.times[key]);
         let from = self.value(keys.start);
         (keys.start + 1..keys.end).all(|key| match self.channel.interpolation {
-            Interpolation::Step => self.is_between(self.value(key), from, from, 0.0),
+            Interpolation::Step => self.is_between(self.value(key), from, from, 0.0, self.tolerance),
             _ => {
                 let share = (time(key) - time(keys.start)) / (time(keys.end) - time(keys.start));
-                self.is_between(self.value(key), from, self.value(keys.end), share)
+                self.is_between(self.value(key), from, self.value(keys.end), share, self.tolerance)
             }
         })
     }

@@ -1,0 +1,16 @@
+//! glTF: what is read, what is written, and what packing it may change.
+
+mod build;
+#[allow(dead_code)]
+#[path = "../files/document.rs"]
+mod document;
+mod edits;
+mod growth;
+mod images;
+mod keyframes;
+mod leftovers;
+mod looks;
+mod quantizing;
+#[allow(dead_code)]
+#[path = "../files/support.rs"]
+mod support;
