@@ -139,7 +139,17 @@ impl Pair for Avx2 {
     }
     #[inline(always)]
     fn other_w(self) -> Self {
-        Self(detected!(_mm256_permute2f128_ps::<1>(self.0, self.0))).own_w()
+        /// The compiler would merge this with the next shuffle into one that takes AMD's processors twice as long.
+        #[target_feature(enable = "avx")]
+        #[inline]
+        fn swapped(mut halves: __m256) -> __m256 {
+            // SAFETY: it only moves a register's halves.
+            unsafe {
+                std::arch::asm!("vperm2f128 {0}, {0}, {0}, 1", inout(ymm_reg) halves, options(pure, nomem, nostack, preserves_flags))
+            };
+            halves
+        }
+        Self(detected!(swapped(self.0))).own_w()
     }
 }
 

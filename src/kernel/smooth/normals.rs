@@ -1,12 +1,11 @@
 //! Vertex normals.
 
-use super::Summation;
-use super::plan::Plan;
 use super::sweep::sweep;
+use super::{Summation, UNTOUCHED};
 use crate::buffer::StreamMut;
 use crate::kernel::access::{Sink, Source};
 use crate::kernel::{Mesh, NormalWeight};
-use crate::simd::{Lanes, Pair, Quad, Vector, Xyz};
+use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each};
 use crate::{Context, Result};
 
 /// Options of [`vertex_normals`]. The default is three.js's: faces join by index, and count by their area.
@@ -59,9 +58,7 @@ pub fn vertex_normals(
     let positions = mesh.positions()?;
     let normals = Sink::new(normals, "normals", positions.len())?;
     let summation = Normals { positions, normals, keep_unused: options.keep_unused };
-    let mut workspace = context.workspace();
-    let plan = Plan::ring(&mut workspace, mesh)?;
-    sweep(workspace, plan, summation)
+    sweep(context, mesh, summation)
 }
 
 #[derive(Clone, Copy)]
@@ -70,9 +67,6 @@ pub(super) struct Normals<'a> {
     normals: Sink<'a, 3>,
     keep_unused: bool,
 }
-
-/// The fourth component of a sum. Any triangle adds +0, which clears the sign.
-const UNTOUCHED: f32 = -0.0;
 
 impl Summation for Normals<'_> {
     /// The position, and the sum in the order z, x, y, which spares the cross product a shuffle.
@@ -88,15 +82,21 @@ impl Summation for Normals<'_> {
     }
 
     #[inline(always)]
-    unsafe fn add<L: Lanes>([a, b, c]: [*mut Self::Record; 3]) {
-        const NEXT: [usize; 4] = [1, 2, 0, 3];
+    unsafe fn add<L: Lanes>([one, other]: [[*mut Self::Record; 3]; 2]) {
+        const NEXT: i32 = 0b11_00_10_01;
         // SAFETY: the caller vouches for the records.
         unsafe {
-            let origin = L::Quad::load(&(*a)[0]);
-            let (forward, back) = (L::Quad::load(&(*b)[0]) - origin, L::Quad::load(&(*c)[0]) - origin);
-            let normal = forward * back.shuffled(NEXT) - forward.shuffled(NEXT) * back;
-            for corner in [a, b, c] {
-                (L::Quad::load(&(*corner)[1]) + normal).store(&mut (*corner)[1]);
+            let [origin, second, third] = each(
+                #[inline(always)]
+                |side| L::Pair::new(L::Quad::load(&(*one[side])[0]), L::Quad::load(&(*other[side])[0])),
+            );
+            let forward = second - origin;
+            let back = third - origin;
+            let normals = (forward * back.own::<NEXT>() - forward.own::<NEXT>() * back).halves();
+            for side in 0..3 {
+                for (corner, normal) in [one[side], other[side]].into_iter().zip(normals) {
+                    (L::Quad::load(&(*corner)[1]) + normal).store(&mut (*corner)[1]);
+                }
             }
         }
     }

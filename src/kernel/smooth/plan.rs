@@ -10,46 +10,34 @@ use crate::simd::with_lanes;
 /// For one block: how many pages may be finished before it, and how many must be staged.
 pub(super) type Window = [u32; 2];
 
-/// A page of records, and the page of vertices that uses it.
-pub(super) type Placement = [u32; 2];
-
-/// The page that is staged after `capacity` others takes the records of the first that is finished, and so on.
+/// A ring of records that follows the triangles through the vertices.
 #[derive(Clone, Copy)]
 pub(super) struct Plan<'a> {
     /// Its index `& mask` gives each corner's record, which is on one of the `capacity` pages.
-    pub mesh: Mesh<'a>,
+    pub mesh: &'a Mesh<'a>,
     pub mask: u32,
     pub windows: &'a [Window],
     pub capacity: usize,
-    /// The order of staging and of finishing, unless both are the order of the vertices.
-    pub orders: Option<[&'a [Placement]; 2]>,
 }
 
 /// Pages of records beyond those in use, so that staging can run ahead and finishing lag behind.
 const SPARE_PAGES: usize = BLOCK / PAGE;
 
-/// The pages of records that these windows need.
-pub(super) fn capacity_for(windows: &[Window]) -> usize {
-    windows.iter().map(|[start, end]| end - start).max().unwrap_or(0) as usize + SPARE_PAGES
-}
-
 impl<'a> Plan<'a> {
-    /// Checks the indices, and plans a ring of records that follows the triangles through the vertices.
-    pub(super) fn ring(workspace: &mut Workspace<'a>, mesh: &Mesh<'a>) -> Result<Self> {
+    /// Checks the indices too.
+    pub(super) fn new<'b: 'a>(workspace: &mut Workspace<'b>, mesh: &'a Mesh<'a>) -> Result<Self> {
         let windows = workspace.scratch.take::<Window>(mesh.triangle_count().div_ceil(BLOCK))?;
         with_lanes!(workspace.tier, L => find_windows(mesh, windows))?;
-        let ring = capacity_for(windows).next_power_of_two();
-        let (capacity, mask) = (ring.min(mesh.vertex_count().div_ceil(PAGE)), ((ring - 1) * PAGE + PAGE - 1) as u32);
-        Ok(Self { mesh: *mesh, mask, windows, capacity, orders: None })
+        let widest = windows.iter().map(|[start, end]| end - start).max().unwrap_or(0) as usize;
+        let ring = (widest + SPARE_PAGES).next_power_of_two();
+        let capacity = ring.min(mesh.vertex_count().div_ceil(PAGE));
+        Ok(Self { mesh, mask: ((ring - 1) * PAGE + PAGE - 1) as u32, windows, capacity })
     }
 
-    /// The first vertex and the page of records, for page `number` in the order of staging (0) or finishing (1).
+    /// The page of records that a page of vertices uses.
     #[inline(always)]
-    pub(super) fn placement(&self, order: usize, number: usize) -> (usize, usize) {
-        match self.orders {
-            Some(orders) => (orders[order][number][1] as usize * PAGE, orders[order][number][0] as usize),
-            None => (number * PAGE, number & (self.mask as usize / PAGE)),
-        }
+    pub(super) fn place(&self, page: usize) -> usize {
+        page & (self.mask as usize / PAGE)
     }
 }
 

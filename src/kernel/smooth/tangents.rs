@@ -1,8 +1,7 @@
 //! Per-vertex tangents by Lengyel's method, as three.js computes them.
 
-use super::Summation;
-use super::plan::Plan;
 use super::sweep::sweep;
+use super::{Summation, UNTOUCHED};
 use crate::buffer::StreamMut;
 use crate::kernel::access::{Sink, Source};
 use crate::kernel::tangent_options::usable_tangent;
@@ -21,9 +20,7 @@ pub fn vertex_tangents(
     tangents: StreamMut<'_>,
 ) -> Result<()> {
     let summation = Tangents::new(mesh.positions()?, mesh, options, tangents)?;
-    let mut workspace = context.workspace();
-    let plan = Plan::ring(&mut workspace, mesh)?;
-    sweep(workspace, plan, summation)
+    sweep(context, mesh, summation)
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +51,7 @@ impl<'a> Tangents<'a> {
 }
 
 impl Summation for Tangents<'_> {
-    /// (x, y, z, u) and (x, y, z, v), then the sums along u and along v, each followed by a count of triangles.
+    /// (x, y, z, u) and (x, y, z, v), then the sums along u and along v.
     type Record = [[[f32; 4]; 2]; 2];
 
     #[inline(always)]
@@ -68,24 +65,26 @@ impl Summation for Tangents<'_> {
             #[inline(always)]
             |lane, position| {
                 L::Pair::new(position.with_w(uvs[0][lane]), position.with_w(uvs[1][lane])).store(&mut records[lane][0]);
-                L::Pair::zero().store(&mut records[lane][1]);
+                L::Pair::load(&[[0.0, 0.0, 0.0, UNTOUCHED]; 2]).store(&mut records[lane][1]);
             },
         );
     }
 
     #[inline(always)]
-    unsafe fn add<L: Lanes>([a, b, c]: [*mut Self::Record; 3]) {
-        // SAFETY: the caller vouches for the records.
-        unsafe {
-            let origin = L::Pair::load(&(*a)[0]);
-            let (first, second) = (L::Pair::load(&(*b)[0]) - origin, L::Pair::load(&(*c)[0]) - origin);
-            // One expression gives both directions, each with its determinant in the fourth component.
-            let scaled = first * second.other_w() - second * first.other_w();
-            let determinant = scaled.own_w();
-            let has_area = L::Pair::splat(f32::MIN_POSITIVE).less(determinant.abs());
-            let directions = has_area.select(scaled / determinant, L::Pair::load(&[[0.0f32, 0.0, 0.0, 1.0]; 2]));
-            for corner in [a, b, c] {
-                (L::Pair::load(&(*corner)[1]) + directions).store(&mut (*corner)[1]);
+    unsafe fn add<L: Lanes>(triangles: [[*mut Self::Record; 3]; 2]) {
+        for corners in triangles {
+            // SAFETY: the caller vouches for the records.
+            unsafe {
+                let origin = L::Pair::load(&(*corners[0])[0]);
+                let first = L::Pair::load(&(*corners[1])[0]) - origin;
+                let second = L::Pair::load(&(*corners[2])[0]) - origin;
+                // One expression gives both directions, each with its determinant in the fourth component.
+                let scaled = first * second.other_w() - second * first.other_w();
+                let determinant = scaled.own_w();
+                let directions = (scaled / determinant) & L::Pair::splat(f32::MIN_POSITIVE).less(determinant.abs());
+                for corner in corners {
+                    (L::Pair::load(&(*corner)[1]) + directions).store(&mut (*corner)[1]);
+                }
             }
         }
     }
@@ -104,7 +103,7 @@ impl Summation for Tangents<'_> {
         let mut tangent = along_u.flattened(normal).normalized();
         let mirrored = normal.cross(along_u).dot(along_v).less(L::zero());
         let mut sign = L::splat(self.options.upright_sign()) ^ (mirrored & L::splat(-0.0));
-        let (every_lane, unused) = (L::splat_bits(!0), u_sums[3].equal(L::zero()));
+        let (every_lane, unused) = (L::splat_bits(!0), u_sums[3].equal_bits(L::splat(UNTOUCHED)));
         if !self.options.never_zero {
             sign = unused.select(L::zero(), sign);
         } else {
