@@ -52,7 +52,7 @@ pub use mikktspace::mikktspace_tangents;
 pub(crate) use mikktspace::with_corner_tangents;
 pub use smooth::{NormalOptions, vertex_normals, vertex_tangents};
 pub use tangent_options::TangentOptions;
-pub(crate) use transform::normal_matrix;
+pub(crate) use transform::{move_points, normal_matrix};
 pub use transform::{transform_normals, transform_points, transform_tangents};
 pub use weights::NormalWeight;
 pub use weld::{UNUSED, WeldOptions, WeldRule, remap_indices, remap_stream, weld};

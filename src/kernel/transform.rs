@@ -1,28 +1,51 @@
 //! Affine transforms of points, normals and tangents.
+//!
+//! Planar points are moved a vector at a time. Adjacent ones are moved two at a time, each as a sum of the matrix's
+//! columns, which needs no transposing. Normals are turned by the cofactor matrix.
 
 use glam::{DMat3, Mat3, Mat4};
 
 use super::access::{Direct, Sink, Source, check_input, check_output, prefetch_adjacent};
 use crate::buffer::{Stream, StreamMut};
 use crate::error::ensure;
-use crate::simd::{LARGE_BYTES, Lanes, MAX_LANES, Pair, Quad, Scalar, Tier, Vector, Xyz, each, read_alone, with_lanes};
+use crate::simd::{Baseline, LARGE_BYTES, Lanes, MAX_LANES, Pair, Scalar, Tier, Vector, Xyz};
+use crate::simd::{each, read_alone, scalar, with_lanes};
 use crate::{Context, Result};
 
 /// Writes each point moved by an affine `matrix`.
-#[inline(always)]
 pub fn transform_points(context: &mut Context, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
+    move_points(context.tier(), matrix.as_ref(), points, output)
+}
+
+/// On a few points the call is most of the time. So this is inlined, and copies neither the matrix nor the streams: a
+/// vector load of what was just stored in pieces waits until those reach the cache.
+#[inline(always)]
+pub(crate) fn move_points(tier: Tier, matrix: &[f32; 16], points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
+    let [x, y, z, w] = each(|column| Baseline::load(&matrix[4 * column..]));
     // A finite sum has finite terms.
-    let is_plain =
-        matrix.row(3) == glam::Vec4::W && (matrix.x_axis + matrix.y_axis + matrix.z_axis + matrix.w_axis).is_finite();
-    if !is_plain {
-        check_affine(&matrix.as_dmat4(), "matrix")?;
+    let is_finite = ((x + y) + (z + w)).abs().less(Baseline::splat(f32::INFINITY)).all();
+    let last_row = (x | y | z).equal(Baseline::zero()) & w.equal(Baseline::splat(1.0));
+    if !is_finite || last_row.bitmask() < 8 {
+        check_affine(&Mat4::from_cols_array(matrix).as_dmat4(), "matrix")?;
     }
-    check_input(&points, "input", points.len(), 3)?;
-    check_output(&output, "output", points.len(), 3)?;
-    let places = [Direct::of(points.layout()), Direct::of(output.layout())];
-    // SAFETY: both have that many items.
-    if !unsafe { move_directly(context.tier(), matrix, &places, points.len()) } {
-        move_any(context.tier(), matrix, points, output)?;
+    let len = points.len();
+    check_input(&points, "input", len, 3)?;
+    check_output(&output, "output", len, 3)?;
+    // SAFETY: both have that many items, which are a vector at least.
+    unsafe {
+        match [Direct::<3>::of(points.layout()), Direct::of(output.layout())] {
+            [Direct::Planar(from), Direct::Planar(to)] if len >= MAX_LANES => {
+                if !with_lanes!(tier, L => move_planes::<L>(matrix, &from, &to, len)) {
+                    unify_nans(to.map(|first| first.cast()), 4, len);
+                }
+            }
+            [Direct::Adjacent(from, from_stride), Direct::Adjacent(to, stride)] if len >= 2 => {
+                if !with_lanes!(tier, L => move_pairs::<L>(matrix, (from, from_stride), (to, stride), len)) {
+                    unify_nans([0, 4, 8].map(|offset| to.add(offset)), stride, len);
+                }
+            }
+            _ => return move_any(tier, &Mat4::from_cols_array(matrix), points, output),
+        }
     }
     Ok(())
 }
@@ -34,31 +57,6 @@ fn move_any(tier: Tier, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>
         sink.set_lanes(first, moved::<L>(matrix, Xyz::of(source.lanes::<L>(first))).with_one_nan().to_array());
     });
     Ok(())
-}
-
-/// Moves points from one place to another of the same arrangement, and returns false if they are not such.
-///
-/// # Safety
-/// Both must have `len` items.
-#[inline(never)]
-unsafe fn move_directly(tier: Tier, matrix: &Mat4, places: &[Direct<3>; 2], len: usize) -> bool {
-    // SAFETY: the caller vouches for the items, and they are a vector at least.
-    unsafe {
-        match *places {
-            [Direct::Planar(from), Direct::Planar(to)] if len >= MAX_LANES => {
-                if !with_lanes!(tier, L => move_planes::<L>(matrix, from, to, len)) {
-                    unify_nans(to.map(|first| first.cast()), 4, len);
-                }
-            }
-            [Direct::Adjacent(from, from_stride), Direct::Adjacent(to, stride)] if len >= 2 => {
-                if !with_lanes!(tier, L => move_pairs::<L>(matrix, (from, from_stride), (to, stride), len)) {
-                    unify_nans([0, 4, 8].map(|offset| to.add(offset)), stride, len);
-                }
-            }
-            _ => return false,
-        }
-    }
-    true
 }
 
 /// NaN is rare, so the loops only notice it, and leave this to give it the same bits on every processor.
@@ -134,31 +132,45 @@ fn moved<L: Lanes>(matrix: &Mat4, points: Xyz<L>) -> Xyz<L> {
 
 /// Returns false if it may have written a NaN. The last step overlaps the one before, and is read first, since the
 /// output may be the input.
+///
+/// # Safety
+/// Each plane must have `len` items, which must be a vector at least.
 #[inline(always)]
-unsafe fn move_planes<L: Lanes>(matrix: &Mat4, from: [*mut f32; 3], to: [*mut f32; 3], len: usize) -> bool {
-    let (matrix, end) = (*matrix, len - L::LANES);
-    // SAFETY: as for `move_directly`.
+unsafe fn move_planes<L: Lanes>(matrix: &[f32; 16], from: &[*mut f32; 3], to: &[*mut f32; 3], len: usize) -> bool {
+    let [x, y, z, translation] = each(
+        #[inline(always)]
+        |column| Xyz::<L>::splat(each(|row| scalar(&matrix[4 * column + row]))),
+    );
+    let [from, to] = [from, to].map(|planes| planes.each_ref().map(scalar));
+    let end = len - L::LANES;
+    let mut nans = L::zero();
+    // SAFETY: the caller vouches for the items.
     unsafe {
-        let last = moved::<L>(&matrix, Xyz::read(from, end));
-        let mut sum = last.x + last.y + last.z;
+        // In memory, it leaves the loop its registers.
+        let last = &Xyz::<L>::read(from, end);
         for first in (0..end).step_by(L::LANES) {
-            let points = moved::<L>(&matrix, Xyz::read(from, first));
-            points.write(to, first);
-            sum = sum + (points.x + points.y + points.z);
+            let points = Xyz::<L>::read(from, first);
+            let moved = x * points.x + y * points.y + z * points.z + translation;
+            moved.write(to, first);
+            // The adders are the busier, so two of the three steps are products.
+            nans = nans + moved.x * moved.y * moved.z;
         }
-        last.write(to, end);
-        sum.equal(sum).all()
+        let last = std::hint::black_box(last);
+        let moved = x * last.x + y * last.y + z * last.z + translation;
+        moved.write(to, end);
+        nans = nans + moved.x * moved.y * moved.z;
     }
+    nans.equal(nans).all()
 }
 
 /// As [`move_planes`], two adjacent points at a time.
 #[inline(always)]
-unsafe fn move_pairs<L: Lanes>(matrix: &Mat4, from: (*mut u8, usize), to: (*mut u8, usize), len: usize) -> bool {
+unsafe fn move_pairs<L: Lanes>(matrix: &[f32; 16], from: (*mut u8, usize), to: (*mut u8, usize), len: usize) -> bool {
     let columns = each(
         #[inline(always)]
-        |column| Pair::new(Quad::new(matrix.col(column).into()), Quad::new(matrix.col(column).into())),
+        |column| Pair::new(L::Quad::load(&matrix[4 * column..]), L::Quad::load(&matrix[4 * column..])),
     );
-    // SAFETY: as for `move_directly`.
+    // SAFETY: the caller vouches for the items.
     unsafe {
         let last = move_pair::<L>(&columns, from.0.add((len - 2) * from.1), from.1);
         let mut sum = last;

@@ -48,10 +48,9 @@ pub unsafe extern "C" fn meshlane_bounding_sphere(
     }
 }
 
-#[inline(always)]
 unsafe fn apply(
     context: &mut Context,
-    transform: impl Fn(&mut Context, &Mat4, Stream<'_>, StreamMut<'_>) -> Result<()>,
+    transform: fn(&mut Context, &Mat4, Stream<'_>, StreamMut<'_>) -> Result<()>,
     matrix: *const f32,
     input: *const meshlane_stream,
     count: usize,
@@ -81,7 +80,14 @@ pub unsafe extern "C" fn meshlane_transform_points(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_transform_points", |context| {
-            apply(context, kernel::transform_points, matrix, input, count, output)
+            let matrix = borrow(matrix.cast(), "matrix")?;
+            let input = borrow(input, "input")?.required("input", count, 4)?;
+            kernel::move_points(
+                context.tier(),
+                matrix,
+                input,
+                meshlane_stream_mut::required(output, "output", count, 4)?,
+            )
         })
     }
 }
