@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 use crate::simd::MaskedTraps;
 
 /// More parts than this gain nothing on kernels that memory bounds.
-const MAX_WORKERS: usize = 64;
+pub(crate) const MAX_WORKERS: usize = 64;
 
 pub(crate) type JobFunction = unsafe extern "C" fn(data: *mut c_void, job: u32);
 
@@ -78,6 +78,12 @@ impl Jobs {
 pub(crate) fn part_range(len: usize, parts: usize, part: usize) -> Range<usize> {
     let size = len.div_ceil(parts).next_multiple_of(64);
     (part * size).min(len)..((part + 1) * size).min(len)
+}
+
+/// Pairs of words that any job may read and change.
+pub(crate) fn as_atomic(pairs: &mut [[u32; 2]]) -> &[[AtomicU32; 2]] {
+    // SAFETY: an `AtomicU32` has the size and the alignment of a `u32`, and the borrow is exclusive.
+    unsafe { &*(std::ptr::from_mut(pairs) as *const [[AtomicU32; 2]]) }
 }
 
 /// An array that jobs share, each using items that no other writes.

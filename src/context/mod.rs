@@ -3,7 +3,7 @@
 mod jobs;
 mod memory;
 
-pub(crate) use jobs::{Disjoint, HostJobs, Jobs, Shared, SharedWrites, part_range};
+pub(crate) use jobs::{Disjoint, HostJobs, Jobs, MAX_WORKERS, Shared, SharedWrites, as_atomic, part_range};
 pub(crate) use memory::{Allocator, Array, Block, HostAllocator, List, Scratch};
 
 pub use crate::simd::Tier;

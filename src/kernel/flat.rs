@@ -1,4 +1,6 @@
 //! The unit normal of each triangle.
+//!
+//! Positions are staged in records of 16 bytes, so that a vector of triangles is three transposes and a cross product.
 
 use std::ops::Range;
 
@@ -53,7 +55,7 @@ pub(super) fn staged_positions<'a>(workspace: &mut Workspace<'a>, positions: Sou
     let (tier, records) = (workspace.tier, workspace.scratch.take(positions.len().next_multiple_of(MAX_LANES))?);
     workspace.jobs.run_slices(
         records,
-        GRAIN,
+        GRAIN / 2,
         &|start, records| with_lanes!(tier, L => stage::<L>(positions, start, records)),
     );
     Ok(records)

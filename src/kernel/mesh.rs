@@ -1,11 +1,13 @@
 //! A borrowed triangle list.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::access::Source;
 use crate::Result;
 pub(super) use crate::buffer::vertex_span;
 use crate::buffer::{IndexSlice, MAX_ITEMS, Stream};
+use crate::context::Workspace;
 use crate::error::{ensure, error};
 use crate::simd::{Tier, each, prefetch_later, with_lanes};
 
@@ -135,6 +137,21 @@ impl<'a> Mesh<'a> {
         self.indices.map_or(Ok(()), |indices| check_indices(tier, indices, self.vertex_count()))
     }
 
+    /// The same, shared among jobs.
+    pub(super) fn check_indices_in(&self, workspace: &Workspace<'_>) -> Result<()> {
+        let Workspace { tier, jobs, .. } = *workspace;
+        let Some(indices) = self.indices else { return Ok(()) };
+        let largest = AtomicU32::new(0);
+        jobs.run_ranges(indices.len(), 1 << 17, &|range| {
+            _ = largest.fetch_max(largest_index(tier, indices, range), Relaxed)
+        });
+        if (largest.into_inner() as usize) < self.vertex_count() {
+            Ok(())
+        } else {
+            indices.check_range(self.vertex_count())
+        }
+    }
+
     #[cold]
     pub(super) fn index_error(&self) -> crate::Error {
         let found = self.indices.and_then(|indices| indices.check_range(self.vertex_count()).err());
@@ -148,11 +165,15 @@ fn count_from(first: u32, numbers: &mut [u32]) {
 }
 
 pub(super) fn check_indices(tier: Tier, indices: IndexSlice<'_>, vertex_count: usize) -> Result<()> {
-    let largest = with_lanes!(tier, L => match indices {
-        IndexSlice::U16(indices) => vertex_span(indices).1,
-        IndexSlice::U32(indices) => vertex_span(indices).1,
-    });
+    let largest = largest_index(tier, indices, 0..indices.len());
     if (largest as usize) < vertex_count { Ok(()) } else { indices.check_range(vertex_count) }
+}
+
+fn largest_index(tier: Tier, indices: IndexSlice<'_>, range: Range<usize>) -> u32 {
+    with_lanes!(tier, L => match indices {
+        IndexSlice::U16(indices) => vertex_span(&indices[range]).1,
+        IndexSlice::U32(indices) => vertex_span(&indices[range]).1,
+    })
 }
 
 /// `range` in runs of at most `size`.

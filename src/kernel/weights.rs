@@ -47,7 +47,7 @@ impl<'a> Faces<'a> {
         let faces = workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?;
         workspace.jobs.run_slices(
             faces,
-            GRAIN / 2,
+            GRAIN / 4,
             &|start, faces| with_lanes!(tier, L => measure::<L>(mesh, positions, weight, start, faces)),
         );
         Ok(Self(faces))

@@ -1,5 +1,6 @@
 //! What someone who sets no option gets: bevels, cylinders, sheets, tangents and seams.
 
+use std::collections::HashSet;
 use std::f32::consts::TAU;
 
 use meshlane::buffer::{Stream, StreamMut};
@@ -126,6 +127,15 @@ fn each_side_of_a_sheet_has_the_normals_that_it_would_have_alone() {
 }
 
 #[test]
+fn so_has_each_side_of_a_large_sheet() {
+    let profile: Vec<_> = (0..30).map(|row| [1.0 + 0.3 * (row % 3) as f32, 0.2 * row as f32]).collect();
+    let front = lathe(&profile, 24);
+    for angle in [60.0, 180.0] {
+        assert_close(&normals_at(&with_backs(&front), angle)[..front.indices.len()], &normals_at(&front, angle), 1e-5);
+    }
+}
+
+#[test]
 fn the_sides_of_a_bent_quad_may_be_cut_differently() {
     let corners = [[0.0; 3], [1.0, 0.0, 0.1], [1.0, 1.0, 0.0], [0.0, 1.0, 0.1]];
     let mesh = mesh_of(&corners, &[0, 1, 2, 0, 2, 3, 3, 2, 1, 3, 1, 0]);
@@ -194,10 +204,11 @@ fn source_gives_the_right_colours_across_a_seam() {
         meshlane::Result::<_>::Ok(sources.len())
     };
     for mesh in [laid.mesh(), Mesh::new(laid.position.stream())] {
-        let fewest = kernel::cook(&mut Context::new(), &mesh, &CookOptions::default()).unwrap().vertex_count();
-        let seam = vertex_count(mesh.with_attributes(&attributes), CookOptions::default()).unwrap() - fewest;
-        // The seam is two loops of 15 vertices, and a crease may double each.
-        assert!((28..=60).contains(&seam), "the seam adds {seam} vertices");
+        let mut context = Context::new();
+        let plain = kernel::cook(&mut context, &mesh, &CookOptions::default()).unwrap();
+        let fewest = plain.indices().iter().zip(&colours).collect::<HashSet<_>>().len();
+        assert!(plain.vertex_count() < fewest && fewest < len);
+        assert_eq!(vertex_count(mesh.with_attributes(&attributes), CookOptions::default()).unwrap(), fewest);
         assert_eq!(vertex_count(mesh, CookOptions::default().source(true)).unwrap(), len);
         assert_eq!(vertex_count(mesh, CookOptions::default()).unwrap_err().kind(), ErrorKind::Argument);
     }

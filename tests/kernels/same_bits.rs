@@ -195,8 +195,8 @@ fn with_and_without_an_index() {
 #[cfg(feature = "rayon")]
 #[test]
 fn on_any_number_of_threads() {
-    // Large enough for three jobs of each kernel that has jobs.
-    let (mut shared, loose) = (TestMesh::ring(36_000), TestMesh::ring(36_000).shuffled().unwelded());
+    // Large enough for three jobs of each kernel that has jobs, and for six of a weld.
+    let (mut shared, loose) = (TestMesh::ring(33_000), TestMesh::ring(33_000).shuffled().unwelded());
     shared.indices.extend_from_within(3000..3600);
     let (shared, laid) = (LaidMesh::new(Layout::Planar, &shared), LaidMesh::new(Layout::Interleaved, &loose));
     let run = |mut context: Context| {
@@ -207,7 +207,7 @@ fn on_any_number_of_threads() {
         outputs
     };
     let expected = run(Context::new().single_threaded());
-    for threads in [2, 3] {
+    for threads in [2, 6] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| run(Context::new())).assert_same(&expected, &format!("{threads} threads"));
     }

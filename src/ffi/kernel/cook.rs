@@ -147,7 +147,9 @@ pub unsafe extern "C" fn meshlane_cook(
                 attributes[number] =
                     stream.required(format_args!("output.attributes[{number}]"), mesh.vertex_count(), 1)?;
             }
-            let mesh = if raw.attributes.is_null() { mesh } else { mesh.with_attributes(&attributes[..given]) };
+            if !raw.attributes.is_null() || asked.source.is_none() {
+                mesh = mesh.with_attributes(&attributes[..given]);
+            }
             let cooked = kernel::cook(context, &mesh, &options.source(asked.source.is_some()))?;
             let (count, capacity) = (cooked.vertex_count(), raw.vertex_capacity);
             (&raw mut (*output).vertex_count).write_unaligned(count);

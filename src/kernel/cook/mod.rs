@@ -3,6 +3,7 @@
 //! Positions are joined once, and the corners sorted into a fan for each. A fan is then cut wherever its normals or
 //! texture coordinates differ, which leaves the fans that MikkTSpace needs, and cut again where its tangents do.
 
+mod numbering;
 mod output;
 mod sources;
 mod split;
@@ -10,16 +11,16 @@ mod split;
 pub use output::{CookOutput, Cooked};
 
 use super::crease::Crease;
-use super::fans::{Fans, GRAIN, ROUNDING, number_corners, sort_corners};
+use super::fans::{Corner, Fans, GRAIN, ROUNDING, number_corners, sort_corners};
 use super::mikktspace::PointMesh;
 use super::weights::Faces;
-use super::{CreaseOptions, Mesh, NormalWeight, TangentOptions, UNUSED};
+use super::{CreaseOptions, Mesh, NormalWeight, TangentOptions};
 use crate::context::Workspace;
-use crate::error::ensure;
 use crate::kernel::access::Source;
 use crate::simd::{Baseline, Lanes, MAX_LANES, Vector};
 use crate::units::{Angle, degrees};
 use crate::{Context, Result};
+use numbering::number_by_first_use;
 use split::{Normals, Points, Splitter};
 
 /// Where a cooked mesh's normals come from.
@@ -123,59 +124,90 @@ pub(crate) fn cook_into<'a>(
     options: &CookOptions,
     indices: Option<&'a mut [u32]>,
 ) -> Result<Cooked<'a>> {
-    let least_cosine = CreaseOptions::default().angle(options.crease_angle).least_cosine()?;
-    let (positions, uvs) = (mesh.positions()?, mesh.uv.map(|_| mesh.uvs()).transpose()?);
-    let kept = mesh.normal.filter(|_| options.normals == CookNormals::Keep).map(|_| mesh.normals()).transpose()?;
-    mesh.check_indices(context.tier())?;
-    sources::check_attributes(mesh)?;
+    let input = Input::new(mesh, options)?;
     let mut workspace = context.workspace();
+    mesh.check_indices_in(&workspace)?;
     let is_frugal = indices.is_some() && mesh.corner_count() >= LARGE;
     let end_step = |workspace: &mut Workspace<'_>| {
         if is_frugal {
             workspace.scratch.release_rest();
         }
     };
+
     let points = indices.map_or_else(|| workspace.scratch.take(mesh.corner_count()), Ok)?;
-    let point_count = number_corners(workspace.step(), mesh, &[positions.stream()], points)?;
+    let position_count = number_corners(workspace.step(), mesh, &[input.positions.stream()], points)?;
     end_step(&mut workspace);
-    let mut cut = Points::take(&mut workspace.scratch, point_count)?;
-    let (corners, largest) = sort_corners(&mut workspace, points, &mut cut.spans[..point_count])?;
-    {
-        let mut step = workspace.step();
-        let fans = Fans { spans: &cut.spans[..point_count], corners, largest };
-        let staged = point_positions(&mut step, mesh, positions, fans)?;
-        let normals = match kept {
+
+    let mut cut = Points::take(&mut workspace.scratch, position_count)?;
+    let (corners, largest) = sort_corners(&mut workspace, points, &mut cut.spans[..position_count])?;
+    input.split_fans(workspace.step(), &mut cut, corners, largest, points)?;
+    end_step(&mut workspace);
+
+    let records = &cut.records[..cut.count];
+    let fans = Fans { spans: &cut.spans[..cut.count], corners, largest };
+    let has_normals = options.normals != CookNormals::Omit;
+    let has_uvs = input.uvs.is_some();
+    let tangents = (options.tangents.filter(|_| has_normals && has_uvs))
+        .map(|options| PointMesh { points, records, fans, options }.point_tangents(&mut workspace, ROUNDING))
+        .transpose()?;
+    let (moves, extra) = tangents.as_ref().map_or((&[][..], 0), |tangents| (tangents.moves, tangents.others.len()));
+    let mut vertices = number_by_first_use(&mut workspace, mesh, fans, moves, extra, points)?;
+
+    let Workspace { tier, jobs, .. } = workspace;
+    let wants_sources = options.source || mesh.attributes.is_some();
+    if wants_sources {
+        vertices = sources::split(&mut workspace, mesh, points, vertices)?;
+    }
+    let has_sources = wants_sources
+        || position_count == mesh.vertex_count()
+        || sources::are_right(jobs, mesh, points, vertices, |vertex| vertex);
+    let tangents = tangents.map(|tangents| (tangents.first, tangents.others));
+    Ok(Cooked { indices: points, vertices, records, tangents, has_normals, has_uvs, has_sources, tier, jobs })
+}
+
+/// A mesh and its options, checked but for the indices.
+struct Input<'a> {
+    mesh: &'a Mesh<'a>,
+    options: &'a CookOptions,
+    positions: Source<'a, 3>,
+    kept_normals: Option<Source<'a, 3>>,
+    uvs: Option<Source<'a, 2>>,
+    least_cosine: f32,
+}
+
+impl<'a> Input<'a> {
+    fn new(mesh: &'a Mesh<'a>, options: &'a CookOptions) -> Result<Self> {
+        let least_cosine = CreaseOptions::default().angle(options.crease_angle).least_cosine()?;
+        let positions = mesh.positions()?;
+        let uvs = mesh.uv.map(|_| mesh.uvs()).transpose()?;
+        let kept_normals =
+            mesh.normal.filter(|_| options.normals == CookNormals::Keep).map(|_| mesh.normals()).transpose()?;
+        sources::check_attributes(mesh)?;
+        Ok(Self { mesh, options, positions, kept_normals, uvs, least_cosine })
+    }
+
+    /// Makes the normals if need be, and cuts the fans wherever those or the texture coordinates differ.
+    fn split_fans(
+        &self,
+        mut workspace: Workspace<'_>,
+        cut: &mut Points<'_>,
+        corners: &mut [Corner],
+        largest: usize,
+        points: &mut [u32],
+    ) -> Result<()> {
+        let Self { mesh, positions, uvs, least_cosine, .. } = *self;
+        let fans = Fans { spans: &cut.spans[..cut.count], corners, largest };
+        let staged = point_positions(&mut workspace, mesh, positions, fans)?;
+        let normals = match self.kept_normals {
             Some(normals) => Normals::Kept(normals),
-            None if options.normals == CookNormals::Omit => Normals::Absent,
+            None if self.options.normals == CookNormals::Omit => Normals::Absent,
             None => {
-                let faces = Faces::new(&mut step, &mesh.with_indices(&*points), staged, options.weight)?;
+                let faces = Faces::new(&mut workspace, &mesh.with_indices(&*points), staged, self.options.weight)?;
                 Normals::Creased(Crease { mesh, positions, faces, least_cosine, has_sides: true })
             }
         };
-        Splitter { mesh, positions: staged, normals, uvs }.split(step, &mut cut, corners, largest, points)?;
+        Splitter { mesh, positions: staged, normals, uvs }.split(workspace, cut, corners, largest, points)
     }
-    end_step(&mut workspace);
-
-    let (records, spans) = (&cut.records[..cut.count], &cut.spans[..cut.count]);
-    let has_normals = options.normals != CookNormals::Omit;
-    let (tier, has_uvs) = (workspace.tier, uvs.is_some());
-    let mut cooked =
-        Cooked { indices: &[], vertices: &[], records, tangents: None, has_normals, has_uvs, has_sources: true, tier };
-    if let Some(options) = options.tangents.filter(|_| has_normals && uvs.is_some()) {
-        let joined = PointMesh { points, records, fans: Fans { spans, corners, largest }, options };
-        let tangents = joined.point_tangents(&mut workspace, ROUNDING)?;
-        tangents.moves.iter().for_each(|&[slot, other]| points[slot as usize] = records.len() as u32 + other);
-        cooked.tangents = Some((tangents.first, tangents.others));
-    }
-    let others = cooked.tangents.map_or(0, |tangents| tangents.1.len());
-    let vertices = number_by_first_use(&mut workspace, points, records.len() + others)?;
-    vertices.iter_mut().for_each(|[_, slot]| *slot = mesh.vertex_at(*slot as usize) as u32);
-    if options.source || mesh.attributes.is_some() {
-        let vertices = sources::split(&mut workspace, mesh, points, vertices)?;
-        return Ok(Cooked { indices: points, vertices, ..cooked });
-    }
-    let has_sources = point_count == mesh.vertex_count() || sources::are_right(mesh, points, vertices, |vertex| vertex);
-    Ok(Cooked { indices: points, vertices, has_sources, ..cooked })
 }
 
 /// The position of each point, padded with a zero.
@@ -186,7 +218,7 @@ fn point_positions<'a>(
     fans: Fans<'_>,
 ) -> Result<&'a [[f32; 4]]> {
     let staged = workspace.scratch.take::<[f32; 4]>(fans.spans.len())?;
-    workspace.jobs.run_slices(staged, GRAIN, &|start, staged| {
+    workspace.jobs.run_slices(staged, GRAIN / 8, &|start, staged| {
         let mut vertices = [0; 4 * MAX_LANES];
         for (block, staged) in staged.chunks_mut(vertices.len()).enumerate() {
             fans.vertices(mesh, start + block * vertices.len(), &mut vertices[..staged.len()]);
@@ -197,25 +229,4 @@ fn point_positions<'a>(
         }
     });
     Ok(staged)
-}
-
-/// Numbers the points in `corners` again, and returns each new number's point and first slot.
-fn number_by_first_use<'a>(
-    workspace: &mut Workspace<'a>,
-    corners: &mut [u32],
-    point_count: usize,
-) -> Result<&'a mut [[u32; 2]]> {
-    ensure!(point_count < UNUSED as usize, Limit, "the mesh needs {point_count} vertices, which is too many");
-    let numbers = workspace.scratch.take::<u32>(point_count)?;
-    let vertices = workspace.scratch.take::<[u32; 2]>(point_count + 1)?;
-    numbers.fill(UNUSED);
-    let mut count = 0;
-    for (slot, corner) in corners.iter_mut().enumerate() {
-        let number = &mut numbers[*corner as usize];
-        // Written whether the point is new or not, since a branch on that would be a guess.
-        vertices[count as usize] = [*corner, slot as u32];
-        let known = std::mem::replace(number, count.min(*number));
-        (*corner, count) = (*number, count + u32::from(known == UNUSED));
-    }
-    Ok(&mut vertices[..count as usize])
 }

@@ -1,12 +1,17 @@
 //! A cooked mesh, and writing it to the caller's streams.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::buffer::{Format, StreamMut};
+use crate::context::{Disjoint, Jobs, SharedWrites};
 use crate::error::ensure;
 use crate::kernel::Encoding;
 use crate::kernel::access::{Direct, Sink, check_output};
 use crate::kernel::block::{BLOCK, Planes};
 use crate::kernel::convert::Encoder;
+use crate::kernel::fans::GRAIN;
+use crate::kernel::mesh::runs;
 use crate::kernel::mikktspace::{OtherTangent, Record};
 use crate::simd::{Baseline, Lanes, Quad, Tier, Vector};
 
@@ -44,6 +49,7 @@ pub struct Cooked<'a> {
     /// No vertices were joined that may differ in an attribute.
     pub(super) has_sources: bool,
     pub(super) tier: Tier,
+    pub(super) jobs: Jobs,
 }
 
 impl<'a> Cooked<'a> {
@@ -67,8 +73,8 @@ impl<'a> Cooked<'a> {
 
     /// Writes the vertices. Each stream needs room for them all, and after a failure none is touched.
     pub fn write(&self, output: CookOutput<'_>) -> Result<()> {
-        let (len, CookOutput { position, normal, uv, tangent, mut source, normal_encoding, tangent_encoding }) =
-            (self.vertex_count(), output);
+        let CookOutput { position, normal, uv, tangent, mut source, normal_encoding, tangent_encoding } = output;
+        let len = self.vertex_count();
         let is_empty = self.indices.is_empty();
         ensure!(uv.is_none() || self.has_uvs || is_empty, Missing, "the mesh has no uv stream");
         ensure!(normal.is_none() || self.has_normals, Missing, "the mesh was cooked without normals");
@@ -92,26 +98,41 @@ impl<'a> Cooked<'a> {
             );
             self.sources().enumerate().for_each(|(vertex, number)| source.set_f64(vertex, 0, number.into()));
         }
-        let (first, others) = self.tangents.unwrap_or_default();
-        let (mut items, mut planes) = ([[[0.0; 4]; BLOCK]; 4], Planes::new());
-        for (block, vertices) in self.vertices.chunks(BLOCK).enumerate() {
-            for (at, &[point, _]) in vertices.iter().enumerate() {
-                let other = (point as usize).checked_sub(self.records.len()).map(|other| &others[other]);
-                let [front, back] = self.records[other.map_or(point, |other| other.point) as usize];
-                let own = || first.get(point as usize).copied().unwrap_or_default();
-                (items[0][at], items[1][at]) = (front, [back[0], back[1], back[2], 0.0]);
-                (items[2][at], items[3][at]) =
-                    ([front[3], back[3], 0.0, 0.0], other.map_or_else(own, |other| other.tangent));
-            }
-            let written = block * BLOCK..block * BLOCK + vertices.len();
-            position.write(self.tier, written.clone(), &items[0], &mut planes);
-            normal.write(self.tier, written.clone(), &items[1], &mut planes);
-            uv.write(self.tier, written.clone(), &items[2], &mut planes);
-            tangent.write(self.tier, written, &items[3], &mut planes);
-        }
+        // SAFETY: each job writes its own vertices.
+        let outlets = unsafe { Disjoint::new(Outlets { position, normal, uv, tangent }) };
+        self.jobs.run_ranges(len, GRAIN / 8, &|vertices| self.write_some(vertices, &outlets));
         Ok(())
     }
+
+    fn write_some(&self, vertices: Range<usize>, outlets: &Outlets<'_>) {
+        let (first, others) = self.tangents.unwrap_or_default();
+        let [positions, normals, uvs, tangents] = &mut [[[0.0; 4]; BLOCK]; 4];
+        let mut planes = Planes::new();
+        for block in runs(vertices, BLOCK) {
+            for (at, &[point, _]) in (0..BLOCK).zip(&self.vertices[block.clone()]) {
+                let other = (point as usize).checked_sub(self.records.len()).map(|other| &others[other]);
+                [positions[at], normals[at]] = self.records[other.map_or(point, |other| other.point) as usize];
+                uvs[at][..2].copy_from_slice(&[positions[at][3], normals[at][3]]);
+                normals[at][3] = 0.0;
+                tangents[at] = *other.map(|other| &other.tangent).or(first.get(point as usize)).unwrap_or(&[0.0; 4]);
+            }
+            outlets.position.write(self.tier, block.clone(), positions, &mut planes);
+            outlets.normal.write(self.tier, block.clone(), normals, &mut planes);
+            outlets.uv.write(self.tier, block.clone(), uvs, &mut planes);
+            outlets.tangent.write(self.tier, block, tangents, &mut planes);
+        }
+    }
 }
+
+struct Outlets<'a> {
+    position: Outlet<'a, 3>,
+    normal: Outlet<'a, 3>,
+    uv: Outlet<'a, 2>,
+    tangent: Outlet<'a, 4>,
+}
+
+// SAFETY: each is a sink or a writer, with the settings of its encoding.
+unsafe impl SharedWrites for Outlets<'_> {}
 
 /// One stream of the output. Floats go straight to it, and anything else by way of planes.
 #[allow(clippy::large_enum_variant, reason = "a kernel cannot allocate a box")]
@@ -132,7 +153,7 @@ impl<'a, const N: usize> Outlet<'a, N> {
         })
     }
 
-    fn write(&self, tier: Tier, written: std::ops::Range<usize>, items: &[[f32; 4]; BLOCK], planes: &mut Planes<4>) {
+    fn write(&self, tier: Tier, written: Range<usize>, items: &[[f32; 4]; BLOCK], planes: &mut Planes<4>) {
         match self {
             Self::Absent => {}
             Self::Floats(sink) => match sink.direct() {

@@ -2,12 +2,14 @@
 //!
 //! This comes last, so that a seam in a colour changes no normal and no tangent.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use crate::Result;
 use crate::buffer::Stream;
-use crate::context::Workspace;
+use crate::context::{Jobs, Workspace};
 use crate::error::ensure;
 use crate::kernel::Mesh;
-use crate::kernel::fans::{spread, vertex_points};
+use crate::kernel::fans::{GRAIN, spread, vertex_points};
 use crate::kernel::weld::{Expect, Rounding, number_equal_keys};
 
 /// A cooked vertex: its point, and its source.
@@ -22,9 +24,17 @@ pub(super) fn check_attributes(mesh: &Mesh<'_>) -> Result<()> {
 }
 
 /// Whether each corner's source is in the class of the corner's own vertex.
-pub(super) fn are_right(mesh: &Mesh<'_>, indices: &[u32], vertices: &[Vertex], class: impl Fn(usize) -> usize) -> bool {
-    let source = |index: u32| vertices[index as usize][1] as usize;
-    indices.iter().enumerate().all(|(slot, &index)| class(mesh.vertex_at(slot)) == class(source(index)))
+pub(super) fn are_right(
+    jobs: Jobs,
+    mesh: &Mesh<'_>,
+    indices: &[u32],
+    vertices: &[Vertex],
+    class: impl Fn(usize) -> usize + Sync,
+) -> bool {
+    let is_right = |slot: usize| class(mesh.vertex_at(slot)) == class(vertices[indices[slot] as usize][1] as usize);
+    let all = AtomicBool::new(true);
+    jobs.run_ranges(indices.len(), GRAIN, &|mut slots| _ = all.fetch_and(slots.all(is_right), Relaxed));
+    all.into_inner()
 }
 
 /// Splits the vertices whose corners differ in the mesh's attributes, or, if those are not known, whose corners were
@@ -44,7 +54,7 @@ pub(super) fn split<'a>(
             own
         }
     };
-    if are_right(mesh, indices, vertices, |vertex| classes[vertex] as usize) {
+    if are_right(workspace.jobs, mesh, indices, vertices, |vertex| classes[vertex] as usize) {
         return Ok(vertices);
     }
     let corner_classes = workspace.scratch.take(indices.len())?;

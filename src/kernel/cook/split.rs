@@ -5,16 +5,11 @@ use crate::buffer::IndexSlice;
 use crate::context::{List, Scratch, Shared, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::access::Source;
-use crate::kernel::crease::{AnyFan, Crease, Rows};
+use crate::kernel::crease::{AnyFan, Crease, ODD, Rows, SPLIT};
 use crate::kernel::fans::{Bundles, Corner, Entry, Fans, ROUNDING, SMALL_FAN, Span, Verdict};
 use crate::kernel::fans::{marked, range_of, room_to_sort, sort_into_classes};
 use crate::kernel::mikktspace::Record;
 use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, each, with_eight_lanes, with_lanes};
-
-/// Its corners may not all share a vertex.
-const SPLIT: Verdict = 1;
-/// Its creased normals cannot be made in lanes.
-const ODD: Verdict = 2;
 
 /// The record and the fan of each point, with room for more.
 pub(super) struct Points<'a> {
@@ -186,16 +181,11 @@ impl Cutter<'_, '_> {
         let mut faces = Rows::<L>::new(crease);
         let mut normals = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
         while bundles.advance::<L>(self.fans()) {
-            let rows = bundles.current.rows();
-            faces.load(rows);
-            for row in 0..rows.len() {
-                L::to_items(
-                    faces.normal(row).with_w(L::zero()),
-                    #[inline(always)]
-                    |lane, normal| normal.store(&mut normals[lane][row]),
-                );
-            }
-            let odd = faces.odd_fans();
+            let odd = faces.split(
+                bundles.current.rows(),
+                #[inline(always)]
+                |row, lane, normal| normal.store(&mut normals[lane][row]),
+            );
             for (lane, point) in bundles.current.distinct_points::<L>().filter(|(lane, _)| odd >> lane & 1 == 0) {
                 self.cut(point, |place, _| normals[lane][place])?;
             }

@@ -6,16 +6,13 @@
 use glam::Vec3;
 
 use super::tree::{Member, NormalTree, Summary};
-use super::{Crease, FACING_AWAY, OPPOSED};
+use super::{CANCELLED, Crease, FACING_AWAY, OPPOSED};
 use crate::Result;
 use crate::context::Scratch;
 use crate::kernel::fans::Corner;
 
 /// Faces on one edge are tested in pairs, so any more than these join nothing across it.
 const MAX_FACES_ON_EDGE: usize = 64;
-
-/// A sum that is shorter than this share of its weights has cancelled, and what is left of it is rounding.
-const CANCELLED: f64 = 1e-4;
 
 /// An edge from the fan's point.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
@@ -87,7 +84,7 @@ fn normal_of(tree: &NormalTree<'_>, own: Vec3, crease: Crease<'_>) -> Vec3 {
     let within = |least_cosine: f32| {
         let sum = tree.sum_near(own, least_cosine);
         let normal = sum.truncate().try_normalize()?.as_vec3();
-        let is_sound = sum.truncate().length() > CANCELLED * sum.w && normal.dot(own) >= FACING_AWAY;
+        let is_sound = sum.truncate().length() > f64::from(CANCELLED) * sum.w && normal.dot(own) >= FACING_AWAY;
         (is_sound || !crease.has_sides).then_some(normal)
     };
     within(crease.least_cosine).or_else(|| within(crease.least_cosine.max(-FACING_AWAY))).unwrap_or(own)
@@ -100,7 +97,7 @@ fn join_across_edges(crease: Crease<'_>, fan: &[Corner], members: &mut [Member],
         let corner = fan[member.place as usize];
         member.side = number as u32;
         *pair = [0, 1].map(|is_outward| {
-            let slot = 3 * corner.triangle() + (corner.side() + 2 - is_outward as usize) % 3;
+            let slot = corner.slot_after(2 - is_outward as usize);
             let end = crease.positions.item(crease.mesh.vertex_at(slot)).map(|value| (value + 0.0).to_bits());
             Edge { end, is_outward, member: number as u32 }
         });

@@ -1,7 +1,8 @@
 //! Normals that are smooth across gentle edges and sharp across creases.
 //!
 //! Positions are joined, and the corners sorted into a fan for each. Small fans are summed one in each lane, and most
-//! turn out to have one normal. Large fans, and those with faces back to back or without area, are done one at a time.
+//! turn out to have one normal. The rest are summed again for each corner. Large fans, and those with faces that have
+//! no area, are done one at a time.
 
 mod any_fan;
 mod rows;
@@ -11,15 +12,15 @@ pub(super) use any_fan::AnyFan;
 pub(super) use rows::Rows;
 
 use super::access::{Sink, Source};
-use super::fans::{Bundles, Corner, Fans, corner_points, marked};
+use super::fans::{Bundles, Fans, Verdict, corner_points, marked, rerun_bundles, write_corners};
 use super::flat::staged_positions;
 use super::weights::Faces;
 use super::weld::Rounding;
 use super::{Mesh, NormalWeight};
 use crate::buffer::StreamMut;
-use crate::context::Disjoint;
+use crate::context::{Disjoint, Shared, Workspace};
 use crate::error::ensure;
-use crate::simd::{Baseline, Lanes, MAX_LANES, Quad, Vector, Xyz, scalar, with_lanes};
+use crate::simd::{Baseline, Lanes, Quad, scalar, with_eight_lanes, with_lanes};
 use crate::units::{Angle, Length, degrees, meters};
 use crate::{Context, Result};
 
@@ -29,6 +30,17 @@ const OPPOSED: f32 = -0.9;
 
 /// A normal faces away from a face when their cosine is less. A right angle, give or take rounding, does not.
 const FACING_AWAY: f32 = -0.01;
+
+/// A sum that is shorter than this share of its weights has cancelled, and what is left of it is rounding.
+const CANCELLED: f32 = 1e-4;
+
+/// In so small a mesh most fans have a crease, so it does not pay to look for those that have none.
+const FEW_POINTS: usize = 600;
+
+/// A fan's corners may not all have one normal.
+pub(super) const SPLIT: Verdict = 1;
+/// Its normals cannot be made in lanes.
+pub(super) const ODD: Verdict = 2;
 
 /// An f32 angle misses its cosine by less than this, so an edge that turns by the crease angle itself stays sharp.
 pub(super) const COSINE_SLACK: f64 = 1e-6;
@@ -107,8 +119,8 @@ pub fn creased_normals(
     let rounding = options.rounding()?;
     let positions = mesh.positions()?;
     let output = Sink::<3>::new(corner_normals, "corner_normals", mesh.corner_count())?;
-    mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
+    mesh.check_indices_in(&workspace)?;
     let staged = staged_positions(&mut workspace, positions)?;
     let faces = Faces::new(&mut workspace, mesh, staged, options.weight)?;
     let crease = Crease { mesh, positions, faces, least_cosine, has_sides: rounding == Rounding::Exact };
@@ -116,12 +128,30 @@ pub fn creased_normals(
     let fans = Fans::new(&mut workspace, points, point_count)?;
     let mut any_fan = AnyFan::take(&mut workspace.scratch, crease, fans.largest)?;
 
-    let tier = workspace.tier;
+    let Workspace { tier, jobs, .. } = workspace;
+    let verdicts = if point_count <= FEW_POINTS {
+        let verdicts = workspace.scratch.take(point_count)?;
+        verdicts.fill(SPLIT);
+        verdicts
+    } else {
+        let by_point = workspace.scratch.take(point_count)?;
+        let shared = Shared::new(by_point);
+        let verdicts = fans.run_bundles(
+            &mut workspace,
+            &|bundles| with_lanes!(tier, L => smooth_whole::<L>(crease, fans, bundles, &shared)),
+        )?;
+        write_corners(tier, jobs, points, by_point, output);
+        verdicts
+    };
     // SAFETY: each corner is in one fan.
     let shared = unsafe { Disjoint::new(output) };
-    let verdicts = fans
-        .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => smooth::<L>(crease, fans, bundles, *shared)))?;
-    for fan in marked(verdicts, !0).map(|point| fans.fan(point)) {
+    rerun_bundles(
+        jobs,
+        verdicts,
+        SPLIT,
+        &|bundles| with_eight_lanes!(tier, L => smooth_split::<L>(crease, fans, bundles, *shared)),
+    );
+    for fan in marked(verdicts, ODD).map(|point| fans.fan(point)) {
         for (corner, &normal) in fan.iter().zip(any_fan.smooth(fan)) {
             output.set_item::<Baseline>(corner.slot(), Quad::new(normal));
         }
@@ -140,36 +170,38 @@ pub(super) struct Crease<'a> {
     pub has_sides: bool,
 }
 
-/// Writes the normals of small fans, and marks those that must be done again.
+/// Finishes the fans that have one normal, and marks the rest.
 #[inline(always)]
-fn smooth<L: Lanes>(crease: Crease<'_>, fans: Fans<'_>, bundles: &mut Bundles<'_>, output: Sink<'_, 3>) {
+fn smooth_whole<L: Lanes>(
+    crease: Crease<'_>,
+    fans: Fans<'_>,
+    bundles: &mut Bundles<'_>,
+    by_point: &Shared<'_, [f32; 4]>,
+) {
     let mut faces = Rows::<L>::new(crease);
     while bundles.advance::<L>(fans) {
-        let rows = bundles.current.rows();
-        let (whole, is_whole) = faces.load(rows);
-        if is_whole.all() {
-            write_rows(output, rows, whole);
-            continue;
-        }
-        for row in 0..rows.len() {
-            write_rows(output, &rows[row..=row], faces.normal(row));
-        }
-        bundles.mark(faces.odd_fans(), 1);
+        let (normals, is_whole) = faces.load(bundles.current.rows());
+        L::to_items(
+            normals.with_w(L::zero()),
+            // SAFETY: the point is this job's.
+            #[inline(always)]
+            |lane, normal| unsafe { by_point.set(bundles.current.points[lane] as usize, normal.to_array()) },
+        );
+        bundles.mark(!is_whole.bitmask() & ((1 << L::LANES) - 1), SPLIT);
     }
 }
 
-/// Gives each lane's corners its normal.
+/// Writes a normal for each corner of the fans that have a crease.
 #[inline(always)]
-fn write_rows<L: Lanes>(output: Sink<'_, 3>, rows: &[[Corner; MAX_LANES]], normals: Xyz<L>) {
-    let mut items = [L::Quad::zero(); MAX_LANES];
-    L::to_items(
-        normals.with_w(L::zero()),
-        #[inline(always)]
-        |lane, normal| items[lane] = normal,
-    );
-    for corners in rows {
-        for lane in 0..L::LANES {
-            output.set_item::<L>(scalar(&corners[lane]).slot(), items[lane]);
-        }
+fn smooth_split<L: Lanes>(crease: Crease<'_>, fans: Fans<'_>, bundles: &mut Bundles<'_>, output: Sink<'_, 3>) {
+    let mut faces = Rows::<L>::new(crease);
+    while bundles.advance::<L>(fans) {
+        let rows = bundles.current.rows();
+        let odd = faces.split(
+            rows,
+            #[inline(always)]
+            |row, lane, normal| output.set_item::<L>(scalar(&rows[row][lane]).slot(), normal),
+        );
+        bundles.mark(odd, ODD);
     }
 }

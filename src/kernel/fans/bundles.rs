@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Corner, Fans, GRAIN, Span};
 use crate::Result;
-use crate::context::Workspace;
+use crate::context::{Jobs, Workspace};
 use crate::simd::{Lanes, MAX_LANES, Vector};
 
 /// The most corners of a fan in a bundle.
@@ -16,8 +16,28 @@ pub(in crate::kernel) const SMALL_FAN: usize = 16;
 /// the processor predicts.
 const QUEUE: usize = 2 * MAX_LANES;
 
+/// The fewest points that are worth a job.
+const POINT_GRAIN: usize = GRAIN / 16;
+
 /// Zero for a point that is finished. The rest is the kernel's to define, and a large fan has every bit.
 pub(in crate::kernel) type Verdict = u8;
+
+/// A mask of the lanes whose set of rows, one bit for each, has this one.
+#[inline(always)]
+pub(in crate::kernel) fn has_row<L: Lanes>(set: L, row: usize) -> L {
+    (set & L::splat_bits(1 << row)).equal_bits(L::splat_bits(1 << row))
+}
+
+/// Grows each row's set of neighbours to all the rows that they lead to, by Warshall's algorithm.
+#[inline(always)]
+pub(in crate::kernel) fn connect_rows<L: Lanes>(sets: &mut [L]) {
+    for through in 0..sets.len() {
+        let onward = sets[through];
+        for set in sets.iter_mut() {
+            *set = *set | has_row(*set, through) & onward;
+        }
+    }
+}
 
 /// The points whose verdicts have any of these bits.
 pub(in crate::kernel) fn marked(verdicts: &[Verdict], bits: Verdict) -> impl Iterator<Item = usize> {
@@ -116,9 +136,11 @@ impl<'a> Bundles<'a> {
         let (first, wanted) = (self.first + self.taken, self.wanted);
         let (spans, verdicts) = (&spans[first..], &mut self.verdicts[self.taken..]);
         for (at, (&[start, end], verdict)) in spans.iter().zip(verdicts).enumerate() {
-            let size = (end - start) as usize;
             if *verdict != wanted {
-            } else if (1..=SMALL_FAN).contains(&size) {
+                continue;
+            }
+            let size = (end - start) as usize;
+            if (1..=SMALL_FAN).contains(&size) {
                 let count = self.counts[size];
                 (self.waiting[size][count as usize % QUEUE], self.counts[size]) = ((first + at) as u32, count + 1);
                 if count as usize + 1 == QUEUE {
@@ -151,10 +173,24 @@ impl Fans<'_> {
         job: &(dyn Fn(&mut Bundles<'_>) + Sync),
     ) -> Result<&'a mut [Verdict]> {
         let verdicts = workspace.scratch.take(self.spans.len())?;
-        workspace.jobs.run_slices(verdicts, GRAIN / 6, &|first, verdicts| {
+        workspace.jobs.run_slices(verdicts, POINT_GRAIN, &|first, verdicts| {
             verdicts.fill(0);
             job(&mut Bundles::new(first, verdicts, 0));
         });
         Ok(verdicts)
     }
+}
+
+/// Shares the points that have this verdict out among jobs.
+pub(in crate::kernel) fn rerun_bundles(
+    jobs: Jobs,
+    verdicts: &mut [Verdict],
+    wanted: Verdict,
+    job: &(dyn Fn(&mut Bundles<'_>) + Sync),
+) {
+    jobs.run_slices(verdicts, POINT_GRAIN, &|first, verdicts| {
+        if verdicts.contains(&wanted) {
+            job(&mut Bundles::new(first, verdicts, wanted));
+        }
+    });
 }

@@ -2,18 +2,22 @@
 
 mod bundles;
 mod classes;
+mod sort;
 
 use std::ops::Range;
 
-pub(super) use bundles::{Bundles, SMALL_FAN, Verdict, marked};
+pub(super) use bundles::{Bundles, SMALL_FAN, Verdict, connect_rows, has_row, marked, rerun_bundles};
 pub(super) use classes::{Entry, ROUNDING, room_to_sort, sort_into_classes};
+pub(super) use sort::sort_corners;
 
 use super::Mesh;
+use super::access::{Direct, Sink};
 use super::mesh::runs;
 use super::weld::{Expect, Rounding, number_equal_keys};
 use crate::Result;
 use crate::buffer::{IndexSlice, Stream};
-use crate::context::{Jobs, Shared, Workspace, part_range};
+use crate::context::{Disjoint, Jobs, Workspace};
+use crate::simd::{Lanes, Tier, Vector, each, scalar, with_eight_lanes};
 
 /// The fewest corners that are worth a job.
 pub(super) const GRAIN: usize = 1 << 15;
@@ -23,9 +27,6 @@ const BATCH: usize = 256;
 
 /// The corners end with this many spare ones, so that any four in a row can be read at once.
 const PADDING: usize = 3;
-
-/// Each job counts into an array of its own, so more would cost more memory than they save time.
-const MAX_SORTING_JOBS: usize = 4;
 
 /// Each vertex's point, numbered by first appearance, and the number of points.
 pub(super) fn vertex_points<'a>(
@@ -90,6 +91,41 @@ pub(super) fn spread(jobs: Jobs, mesh: &Mesh<'_>, numbers: &[u32], corners: &mut
     });
 }
 
+/// Gives each corner its point's value.
+pub(super) fn write_corners<const N: usize>(
+    tier: Tier,
+    jobs: Jobs,
+    points: &[u32],
+    by_point: &[[f32; 4]],
+    output: Sink<'_, N>,
+) {
+    // SAFETY: each job has corners of its own.
+    let output = unsafe { Disjoint::new(output) };
+    jobs.run_ranges(
+        points.len(),
+        GRAIN,
+        &|slots| with_eight_lanes!(tier, L => write_slots::<L, N>(slots.start, &points[slots], by_point, *output)),
+    );
+}
+
+#[inline(always)]
+fn write_slots<L: Lanes, const N: usize>(start: usize, points: &[u32], by_point: &[[f32; 4]], output: Sink<'_, N>) {
+    if let Direct::Adjacent(first, stride) = output.direct() {
+        for (slot, &point) in (start..).zip(points) {
+            // SAFETY: the output has an item for each corner.
+            unsafe { L::write_item::<N>(first.add(slot * stride), L::Quad::load(&by_point[point as usize])) };
+        }
+        return;
+    }
+    for (vector, points) in points.chunks(L::LANES).enumerate() {
+        let values = L::from_items(
+            #[inline(always)]
+            |lane| L::Quad::load(&by_point[points.get(lane).map_or(0, scalar) as usize]),
+        );
+        output.set_lanes(start + vector * L::LANES, each(|component| values[component]));
+    }
+}
+
 /// A triangle times 4, plus which of its corners.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
@@ -112,6 +148,12 @@ impl Corner {
     pub(super) fn slot(self) -> usize {
         self.0 as usize - self.triangle()
     }
+
+    /// The place of the corner that is this many steps on around its triangle.
+    #[inline(always)]
+    pub(super) fn slot_after(self, steps: usize) -> usize {
+        3 * self.triangle() + (self.side() + steps) % 3
+    }
 }
 
 /// Where a fan starts and ends in the list of corners.
@@ -130,53 +172,6 @@ pub(super) struct Fans<'a> {
     pub corners: &'a [Corner],
     /// No fan has more corners.
     pub largest: usize,
-}
-
-/// Fills a span for each point, and returns the corners and the size of the largest fan.
-///
-/// It is a counting sort, in which each job counts and then places a run of the triangles.
-pub(super) fn sort_corners<'a>(
-    workspace: &mut Workspace<'a>,
-    points: &[u32],
-    spans: &mut [Span],
-) -> Result<(&'a mut [Corner], usize)> {
-    let (triangles, jobs) = (points.as_chunks::<3>().0, workspace.jobs);
-    let (parts, stride) = (jobs.parts(points.len(), GRAIN).min(MAX_SORTING_JOBS), spans.len());
-    let corners = workspace.scratch.take::<Corner>(points.len() + PADDING)?;
-    let cursors = workspace.step().scratch.take::<u32>(stride * parts)?;
-    let own_cursors = |part: usize| part * stride..(part + 1) * stride;
-
-    let shared = Shared::new(cursors);
-    jobs.run(parts, &|part| {
-        // SAFETY: each job has its own cursors.
-        let counts = unsafe { shared.part(own_cursors(part)) };
-        counts.fill(0);
-        for &point in triangles[part_range(triangles.len(), parts, part)].as_flattened() {
-            counts[point as usize] += 1;
-        }
-    });
-    let (mut placed, mut largest) = (0, 0);
-    for (point, span) in spans.iter_mut().enumerate() {
-        let start = placed;
-        for part in 0..parts {
-            placed += std::mem::replace(&mut cursors[part * stride + point], placed);
-        }
-        (*span, largest) = ([start, placed], largest.max(placed - start));
-    }
-    let (shared, sorted) = (Shared::new(cursors), Shared::new(corners));
-    jobs.run(parts, &|part| {
-        // SAFETY: each job has its own cursors, which run over places that were counted for it alone.
-        let (cursors, range) = (unsafe { shared.part(own_cursors(part)) }, part_range(triangles.len(), parts, part));
-        for (triangle, points) in range.clone().zip(&triangles[range]) {
-            for (side, &point) in points.iter().enumerate() {
-                let cursor = &mut cursors[point as usize];
-                let place = std::mem::replace(cursor, *cursor + 1);
-                // SAFETY: as above.
-                unsafe { sorted.set(place as usize, Corner((triangle << 2 | side) as u32)) };
-            }
-        }
-    });
-    Ok((corners, largest as usize))
 }
 
 impl<'a> Fans<'a> {

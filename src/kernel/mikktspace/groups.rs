@@ -67,7 +67,7 @@ impl<'a> Grouping<'a> {
         Ok(Self { joined, members: scratch.take(room)?, edges: scratch.take(2 * room)?, tangents: scratch.take(room)? })
     }
 
-    /// A point's corners. The nth edge out to a neighbour is paired with the nth edge back from it.
+    /// A point's corners, each with its share and its neighbours.
     pub(super) fn link(&mut self, point: usize) -> &mut [Member] {
         let (joined, fan) = (self.joined, self.joined.fans.fan(point));
         let (outward, inward) = self.edges.split_at_mut(fan.len());
@@ -91,17 +91,8 @@ impl<'a> Grouping<'a> {
                 count += usize::from(member.kind() != COLLAPSED);
             }
         }
-        let (members, outward, inward) = (&mut self.members[..fan.len()], &mut outward[..count], &mut inward[..count]);
-        let order = |edge: &[u32; 2]| u64::from(edge[0]) << 32 | u64::from(edge[1]);
-        outward.sort_unstable_by_key(order);
-        inward.sort_unstable_by_key(order);
-        let mut inward = inward.iter().peekable();
-        for &mut [point, from] in outward {
-            while inward.next_if(|edge| edge[0] < point).is_some() {}
-            if let Some(&[_, to]) = inward.next_if(|edge| edge[0] == point) {
-                (members[from as usize].across[0], members[to as usize].across[1]) = (to, from);
-            }
-        }
+        let members = &mut self.members[..fan.len()];
+        pair_edges(&mut outward[..count], &mut inward[..count], members);
         members
     }
 
@@ -143,6 +134,21 @@ impl<'a> Grouping<'a> {
             self.tangents[place] = members[owner(lender, &members[lender])].tangent;
         }
         &self.tangents[..len]
+    }
+}
+
+/// The nth edge out to a neighbour is paired with the nth edge back from it.
+fn pair_edges(outward: &mut [[u32; 2]], inward: &mut [[u32; 2]], members: &mut [Member]) {
+    let order = |edge: &[u32; 2]| u64::from(edge[0]) << 32 | u64::from(edge[1]);
+    outward.sort_unstable_by_key(order);
+    inward.sort_unstable_by_key(order);
+    let mut inward = inward.iter().peekable();
+    for &mut [point, from] in outward {
+        while inward.next_if(|edge| edge[0] < point).is_some() {}
+        if let Some(&[_, to]) = inward.next_if(|edge| edge[0] == point) {
+            members[from as usize].across[0] = to;
+            members[to as usize].across[1] = from;
+        }
     }
 }
 

@@ -10,10 +10,9 @@ mod several;
 mod shares;
 mod whole;
 
-use std::ops::Range;
-
-use super::access::{Direct, Sink, Source};
-use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, corner_points, marked, room_to_sort, sort_into_classes};
+use super::access::{Sink, Source};
+use super::fans::{Bundles, Corner, Entry, Fans, GRAIN, Verdict};
+use super::fans::{corner_points, marked, rerun_bundles, room_to_sort, sort_into_classes, write_corners};
 use super::weld::Rounding;
 use super::{Mesh, TangentOptions};
 use crate::buffer::StreamMut;
@@ -33,39 +32,27 @@ pub fn mikktspace_tangents(
     corner_tangents: StreamMut<'_>,
 ) -> Result<()> {
     let vertices = Vertices::of(mesh)?;
-    let output = Sink::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
+    let output = Sink::<4>::new(corner_tangents, "corner_tangents", mesh.corner_count())?;
     let mut workspace = context.workspace();
     let joined = PointMesh::of(&mut workspace, mesh, vertices, options)?;
-    // Lists grow until the last fan is done, and a failure must write nothing.
-    let (by_point, mut by_corner) = (workspace.scratch.take(joined.fans.spans.len())?, workspace.scratch.list()?);
-    joined.run(workspace.step(), &Shared::new(by_point), &mut |point, tangents| {
-        joined
-            .fans
-            .fan(point)
-            .iter()
-            .zip(tangents)
-            .try_for_each(|(&corner, &tangent)| by_corner.push((corner, tangent)))
-    })?;
-    // SAFETY: each job has corners of its own.
-    let shared = unsafe { Disjoint::new(output) };
-    workspace
-        .jobs
-        .run_ranges(joined.points.len(), GRAIN, &|slots| write_corners(*shared, slots, joined.points, by_point));
-    for &(corner, tangent) in by_corner.into_slice().iter() {
-        output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
-    }
-    Ok(())
-}
+    let by_point = workspace.scratch.take(joined.fans.spans.len())?;
+    let mut rest = joined.run_whole(&mut workspace, by_point)?;
 
-/// Gives each of some corners its point's tangent.
-fn write_corners(output: Sink<'_, 4>, slots: Range<usize>, points: &[u32], by_point: &[[f32; 4]]) {
-    let tangents = points[slots.clone()].iter().map(|&point| Baseline::new(by_point[point as usize]));
-    if let Direct::Adjacent(first, stride) = output.direct() {
-        // SAFETY: the output has an item for each corner.
-        slots.zip(tangents).for_each(|(slot, tangent)| unsafe { tangent.write(first.add(slot * stride)) });
-    } else {
-        slots.zip(tangents).for_each(|(slot, tangent)| output.set_item::<Baseline>(slot, tangent));
-    }
+    // Nothing is allocated from here on, so nothing can fail.
+    let Workspace { tier, jobs, .. } = workspace;
+    write_corners(tier, jobs, joined.points, by_point, output);
+    // SAFETY: each corner is in one fan.
+    let output = unsafe { Disjoint::new(output) };
+    let write_fan = |point: usize, tangents: &[[f32; 4]]| {
+        for (corner, &tangent) in joined.fans.fan(point).iter().zip(tangents) {
+            output.set_item::<Baseline>(corner.slot(), Quad::new(tangent));
+        }
+        Ok(())
+    };
+    rerun_bundles(jobs, rest.verdicts, whole::SEVERAL_GROUPS, &|bundles| {
+        _ = joined.run_several(tier, bundles, &mut &write_fan)
+    });
+    rest.run_irregular(&mut &write_fan)
 }
 
 /// Lends the tangents of [`mikktspace_tangents`] one after another, which takes no array of them all.
@@ -151,6 +138,21 @@ pub(super) struct PointTangents<'a> {
     pub moves: &'a [[u32; 2]],
 }
 
+/// The fans that are not one group.
+struct Rest<'a> {
+    verdicts: &'a mut [Verdict],
+    grouping: Grouping<'a>,
+    orientations: &'a [u8],
+}
+
+impl Rest<'_> {
+    /// Comes last, since it takes the fans that no pass in lanes could finish.
+    fn run_irregular(&mut self, by_corner: CornerTangents<'_>) -> Result<()> {
+        marked(self.verdicts, whole::IRREGULAR)
+            .try_for_each(|point| by_corner(point, self.grouping.tangents(point, self.orientations)))
+    }
+}
+
 impl<'a> PointMesh<'a> {
     fn of(
         workspace: &mut Workspace<'a>,
@@ -158,14 +160,14 @@ impl<'a> PointMesh<'a> {
         vertices: Vertices<'_>,
         options: &TangentOptions,
     ) -> Result<Self> {
-        mesh.check_indices(workspace.tier)?;
+        mesh.check_indices_in(workspace)?;
         let key = [vertices.positions.stream(), vertices.normals.stream(), vertices.uvs.stream()];
         let (points, point_count) = corner_points(workspace, mesh, &key, Rounding::Exact)?;
         let (tier, fans) = (workspace.tier, Fans::new(workspace, points, point_count)?);
         let records = workspace.scratch.take(point_count.next_multiple_of(MAX_LANES))?;
         workspace.jobs.run_slices(
             records,
-            GRAIN,
+            GRAIN / 4,
             &|start, records| with_lanes!(tier, L => vertices.stage::<L>(mesh, fans, start, records)),
         );
         Ok(Self { points, records, fans, options: *options })
@@ -176,50 +178,50 @@ impl<'a> PointMesh<'a> {
         let first = workspace.scratch.take(self.fans.spans.len())?;
         let entries = workspace.scratch.take::<Entry>(room_to_sort(self.fans.largest))?;
         let (mut others, mut moves) = (workspace.scratch.list()?, workspace.scratch.list()?);
-        let shared = Shared::new(first);
-        self.run(workspace.step(), &shared, &mut |point, tangents| {
+        let tier = workspace.tier;
+        let mut step = workspace.step();
+        let mut rest = self.run_whole(&mut step, first)?;
+        let mut by_corner = |point: usize, tangents: &[[f32; 4]]| {
             for ((entry, &corner), &tangent) in entries.iter_mut().zip(self.fans.fan(point)).zip(tangents) {
                 *entry = Entry::new(corner, tangent, [0.0; 2]);
             }
             for (number, class) in sort_into_classes(entries, tangents.len(), tolerance).enumerate() {
                 let tangent = class[0].direction;
                 if number == 0 {
-                    // SAFETY: the jobs have ended.
-                    unsafe { shared.set(point, tangent) };
+                    first[point] = tangent;
                 } else {
                     class.iter().try_for_each(|entry| moves.push([entry.corner.slot() as u32, others.len() as u32]))?;
                     others.push(OtherTangent { point: point as u32, tangent })?;
                 }
             }
             Ok(())
-        })?;
+        };
+        self.run_several(tier, &mut Bundles::new(0, rest.verdicts, whole::SEVERAL_GROUPS), &mut by_corner)?;
+        rest.run_irregular(&mut by_corner)?;
         moves.as_mut_slice().sort_unstable_by_key(|moved| moved[0]);
         Ok(PointTangents { first, others: others.into_slice(), moves: moves.into_slice() })
     }
 
-    /// Writes the fans that are one group to `by_point`, and hands each of the others to `by_corner`.
-    fn run(
-        self,
-        mut workspace: Workspace<'_>,
-        by_point: &Shared<'_, [f32; 4]>,
-        by_corner: CornerTangents<'_>,
-    ) -> Result<()> {
-        let (tier, mut grouping) = (workspace.tier, Grouping::take(&mut workspace.scratch, self)?);
+    /// Writes the fans that are one group to `by_point`, and prepares for the others.
+    fn run_whole<'b>(self, workspace: &mut Workspace<'b>, by_point: &mut [[f32; 4]]) -> Result<Rest<'b>>
+    where
+        'a: 'b,
+    {
+        let tier = workspace.tier;
+        let mut grouping = Grouping::take(&mut workspace.scratch, self)?;
         let mut settling = orientation::Settling::take(&mut workspace.scratch, self)?;
+        let by_point = Shared::new(by_point);
         let verdicts = self
             .fans
-            .run_bundles(&mut workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, by_point)))?;
-        self.run_several(tier, verdicts, by_corner)?;
+            .run_bundles(workspace, &|bundles| with_lanes!(tier, L => whole::run::<L>(self, bundles, &by_point)))?;
         settling.recall_contested(self.fans, verdicts);
         let orientations = settling.settle(&mut marked(verdicts, whole::HAS_FOLLOWER), &mut grouping)?;
-        marked(verdicts, whole::IRREGULAR)
-            .try_for_each(|point| by_corner(point, grouping.tangents(point, orientations)))
+        Ok(Rest { verdicts, grouping, orientations })
     }
 
     // Out of line, so that its stack is not held during the other passes.
     #[inline(never)]
-    fn run_several(self, tier: Tier, verdicts: &mut [u8], by_corner: CornerTangents<'_>) -> Result<()> {
-        let bundles = &mut Bundles::new(0, verdicts, whole::SEVERAL_GROUPS);
+    fn run_several(self, tier: Tier, bundles: &mut Bundles<'_>, by_corner: CornerTangents<'_>) -> Result<()> {
         with_eight_lanes!(tier, L => several::run::<L>(self, bundles, by_corner))
     }
 

@@ -8,7 +8,7 @@ use super::shares::FOLLOWER;
 use super::whole::{CLAIMS, HAS_FOLLOWER, IRREGULAR};
 use crate::Result;
 use crate::context::{List, Scratch};
-use crate::kernel::fans::{Corner, Fans, Verdict};
+use crate::kernel::fans::{Corner, Fans, Verdict, marked};
 
 #[derive(Clone, Copy)]
 struct FanCorner {
@@ -41,8 +41,8 @@ impl<'a> Settling<'a> {
         }
         let claims = &mut *self.orientations;
         claims.fill(0);
-        for (point, verdict) in verdicts.iter().enumerate().filter(|entry| entry.1 & CLAIMS != 0) {
-            fans.fan(point).iter().for_each(|corner| claims[corner.triangle()] |= verdict & CLAIMS);
+        for point in marked(verdicts, CLAIMS) {
+            fans.fan(point).iter().for_each(|corner| claims[corner.triangle()] |= verdicts[point] & CLAIMS);
         }
         for (point, verdict) in verdicts.iter_mut().enumerate().filter(|entry| *entry.1 & CLAIMS != 0) {
             if fans.fan(point).iter().any(|corner| claims[corner.triangle()] == CLAIMS) {
@@ -54,10 +54,10 @@ impl<'a> Settling<'a> {
     /// The orientation of each follower, by triangle, or nothing if no group reaches one. `points` are those that may
     /// have a follower.
     pub(super) fn settle(
-        &mut self,
+        mut self,
         points: &mut dyn Iterator<Item = usize>,
         grouping: &mut Grouping<'_>,
-    ) -> Result<&[u8]> {
+    ) -> Result<&'a [u8]> {
         for point in points {
             let (members, base) = (grouping.link(point), self.nodes.len() as u32);
             if !members.iter().any(Member::leads) || members.iter().all(|member| member.kind() != FOLLOWER) {

@@ -6,7 +6,7 @@ use super::shares::{Share, finished, unit};
 use super::whole::{IRREGULAR, Neighbors};
 use super::{CornerTangents, PointMesh};
 use crate::Result;
-use crate::kernel::fans::{Bundles, SMALL_FAN};
+use crate::kernel::fans::{Bundles, SMALL_FAN, connect_rows, has_row};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, Xyz};
 
 #[inline(always)]
@@ -36,7 +36,7 @@ pub(super) fn run<L: Lanes>(
         for (row, (share, &group)) in shares.iter().zip(&groups).enumerate() {
             let mut sum = Xyz::splat([0.0; 3]);
             for (other, weighted) in weighted[..rows.len()].iter().enumerate() {
-                sum = sum + weighted.masked(has(group, other));
+                sum = sum + weighted.masked(has_row(group, other));
             }
             L::to_items(
                 finished(sum, share.kind, own.normal, &joined.options),
@@ -50,11 +50,6 @@ pub(super) fn run<L: Lanes>(
         bundles.mark(opposed, IRREGULAR);
     }
     Ok(())
-}
-
-#[inline(always)]
-fn has<L: Lanes>(set: L, row: usize) -> L {
-    (set & L::splat_bits(1 << row)).equal_bits(L::splat_bits(1 << row))
 }
 
 /// The nth edge out to a neighbour is paired with the nth edge back from it, and joins corners of one orientation.
@@ -72,12 +67,7 @@ fn groups<L: Lanes>(rows: &[Neighbors], shares: &[Share<L>]) -> [L; SMALL_FAN] {
         }
         groups[row] = groups[row] | own;
     }
-    for through in 0..rows.len() {
-        let onward = groups[through];
-        for group in &mut groups[..rows.len()] {
-            *group = *group | has(*group, through) & onward;
-        }
-    }
+    connect_rows(&mut groups[..rows.len()]);
     groups
 }
 
@@ -88,7 +78,7 @@ fn has_opposites<L: Lanes>(groups: &[L; SMALL_FAN], shares: &[Share<L>]) -> L {
     for (row, own) in shares.iter().enumerate() {
         for (other, theirs) in shares[..row].iter().enumerate() {
             let opposes = own.along_u.dot(theirs.along_u).less(barely) | own.along_v.dot(theirs.along_v).less(barely);
-            found = found | opposes & has(groups[row], other);
+            found = found | opposes & has_row(groups[row], other);
         }
     }
     found

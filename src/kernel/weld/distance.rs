@@ -27,15 +27,15 @@ pub(super) fn weld(
     indices: Option<IndexSlice<'_>>,
     remap: &mut [u32],
 ) -> Result<usize> {
-    let (len, slots) = (remap.len(), indices.map_or(remap.len(), IndexSlice::len));
-    let mut cells = Cells { slots: workspace.scratch.take(len + len / 2 + 1)? };
-    // For each kept vertex: its number in the input, and the next kept vertex in its cell.
-    let kept = workspace.scratch.take::<[u32; 2]>(len)?;
+    let len = remap.len();
+    let mut cells =
+        Cells { slots: workspace.scratch.take(len + len / 2 + 1)?, kept: workspace.scratch.take(len)?, count: 0 };
     let components = components(&mut workspace, streams)?;
     cells.slots.fill([0, UNUSED]);
     remap.fill(UNUSED);
-    let mut vertices = (0..slots).map(|slot| indices.map_or(slot, |indices| indices.at(slot) as usize));
-    let (mut batch, mut count) = ([(0, Place::default()); BATCH], 0);
+    let vertex_at = |slot: usize| indices.map_or(slot, |indices| indices.at(slot) as usize);
+    let mut vertices = (0..indices.map_or(len, IndexSlice::len)).map(vertex_at);
+    let mut batch = [(0, Place::default()); BATCH];
     loop {
         // The cells of a batch are all asked for before any is read, so that their cache misses overlap.
         let mut batch_len = 0;
@@ -44,29 +44,16 @@ pub(super) fn weld(
         {
             let place = Place::of(streams, components, vertex);
             place.hashes_in_reach().for_each(|hash| prefetch(&cells.slots[cells.home(hash)]));
-            (batch[batch_len], remap[vertex], batch_len) = ((vertex, place), 0, batch_len + 1);
+            batch[batch_len] = (vertex, place);
+            batch_len += 1;
+            remap[vertex] = 0;
         }
         for (vertex, place) in &batch[..batch_len] {
-            let mut earliest = UNUSED;
-            for hash in place.hashes_in_reach() {
-                let mut number = cells.find(hash)[1];
-                while let Some(&[other, next]) = kept.get(number as usize) {
-                    if number < earliest && within_reach(streams, *vertex, other as usize) {
-                        earliest = number;
-                    }
-                    number = next;
-                }
-            }
-            if earliest == UNUSED {
-                let hash = place.hash(0);
-                earliest = count as u32;
-                kept[count] = [*vertex as u32, std::mem::replace(cells.find(hash), [tag(hash), earliest])[1]];
-                count += 1;
-            }
-            remap[*vertex] = earliest;
+            let earliest = cells.earliest_within_reach(streams, *vertex, place);
+            remap[*vertex] = if earliest == UNUSED { cells.keep(*vertex, place) } else { earliest };
         }
         if batch_len < BATCH {
-            return Ok(count);
+            return Ok(cells.count);
         }
     }
 }
@@ -75,6 +62,9 @@ pub(super) fn weld(
 struct Cells<'a> {
     /// A cell's tag and its latest kept vertex, or [`UNUSED`]. At least a third are empty.
     slots: &'a mut [[u32; 2]],
+    /// For each kept vertex: its number in the input, and the next kept vertex in its cell.
+    kept: &'a mut [[u32; 2]],
+    count: usize,
 }
 
 fn tag(hash: u64) -> u32 {
@@ -82,6 +72,31 @@ fn tag(hash: u64) -> u32 {
 }
 
 impl Cells<'_> {
+    /// The number of a kept vertex, or [`UNUSED`].
+    fn earliest_within_reach(&mut self, streams: Streams<'_>, vertex: usize, place: &Place) -> u32 {
+        let mut earliest = UNUSED;
+        for hash in place.hashes_in_reach() {
+            let mut number = self.find(hash)[1];
+            while let Some(&[other, next]) = self.kept.get(number as usize) {
+                if number < earliest && within_reach(streams, vertex, other as usize) {
+                    earliest = number;
+                }
+                number = next;
+            }
+        }
+        earliest
+    }
+
+    /// Files a vertex in its cell, and returns its number.
+    fn keep(&mut self, vertex: usize, place: &Place) -> u32 {
+        let hash = place.hash(0);
+        let number = self.count as u32;
+        let [_, next] = std::mem::replace(self.find(hash), [tag(hash), number]);
+        self.kept[self.count] = [vertex as u32, next];
+        self.count += 1;
+        number
+    }
+
     fn home(&self, hash: u64) -> usize {
         (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
     }

@@ -225,6 +225,16 @@ impl Span {
         mismatches
     }
 
+    /// The usual way for two vertices to agree, which is quick to tell.
+    #[inline(always)]
+    fn has_same_words(&self, a: usize, b: usize) -> bool {
+        let Layout { first, stride, len, components, format } = &self.layout;
+        assert!(a.max(b) < *len);
+        // SAFETY: both vertices exist, and their components have four bytes.
+        let word = |first: *mut u8, vertex: usize| unsafe { first.add(vertex * stride).cast::<u32>().read_unaligned() };
+        format.size() == 4 && first[..*components].iter().all(|&first| word(first, a) == word(first, b))
+    }
+
     #[inline(never)]
     fn agrees(&self, a: usize, b: usize) -> bool {
         let stream = self.stream();
@@ -305,6 +315,6 @@ impl<'a> Key<'a> {
     }
 
     pub(super) fn agrees(self, a: usize, b: usize) -> bool {
-        self.apart.iter().all(|span| span.agrees(a, b))
+        self.apart.iter().all(|span| span.has_same_words(a, b) || span.agrees(a, b))
     }
 }

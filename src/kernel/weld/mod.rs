@@ -1,4 +1,7 @@
 //! Joining vertices that agree on every stream.
+//!
+//! The exact and the grid weld hash each vertex's key into an open table: `key` says what is compared, `table` probes,
+//! and `parallel` shares that among jobs. The weld by distance searches cells of space instead.
 
 mod distance;
 mod key;

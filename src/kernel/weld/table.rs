@@ -77,13 +77,25 @@ fn own_twins<L: Lanes>(first: usize, twins: &[u32; BLOCK]) -> u64 {
     own
 }
 
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize % BLOCK);
+            bits &= bits.wrapping_sub(1);
+            lowest
+        },
+    )
+}
+
 impl Probe {
     pub(super) fn new(vertices: &std::ops::Range<usize>) -> Self {
         Self { first_vertex: vertices.start, place_bits: usize::BITS - vertices.len().leading_zeros() }
     }
 
     #[inline(always)]
-    fn entry(self, hash: u32, vertex: usize) -> u32 {
+    pub(super) fn entry(self, hash: u32, vertex: usize) -> u32 {
         hash << self.place_bits | (vertex - self.first_vertex + 1) as u32
     }
 
@@ -140,6 +152,28 @@ impl Probe {
         twins.iter_mut().for_each(|twin| *twin = self.vertex(*twin) as u32);
     }
 
+    /// Checks a block's guesses against the vertices themselves, and probes on for the few that were wrong.
+    ///
+    /// # Safety
+    /// The vertices and their twins must exist.
+    #[inline(always)]
+    unsafe fn correct<L: Lanes>(
+        self,
+        slots: &mut [u32],
+        key: Key<'_>,
+        hashes: &[u32; BLOCK],
+        first: usize,
+        twins: &mut [u32],
+    ) {
+        // SAFETY: the caller vouches for the vertices.
+        for k in set_bits(unsafe { key.mismatches::<L>(first, twins) }) {
+            twins[k] = self.find(slots, key, hashes[k], first + k).unwrap_or_else(|empty| {
+                slots[empty] = self.entry(hashes[k], first + k);
+                first + k
+            }) as u32;
+        }
+    }
+
     /// Numbers a run of vertices from 0, lists those that are kept unless `kept` is empty, and returns their count.
     #[inline(always)]
     pub(super) fn number<L: Lanes>(
@@ -152,7 +186,8 @@ impl Probe {
         assert!(slots.len() > remap.len() && self.first_vertex + remap.len() <= key.vertex_count());
         slots.fill(0);
         let mut hashed = [Hashed { hashes: [0; BLOCK], homes: [0; BLOCK] }; 2];
-        let (Aligned(twins), mut count) = (&mut Aligned([0; BLOCK]), 0);
+        let Aligned(twins) = &mut Aligned([0; BLOCK]);
+        let mut count = 0;
         let [mut current, mut upcoming] = hashed.each_mut();
         // The empty block only hashes the first, which spares the library a second copy of that code.
         for block in std::iter::once(0..0).chain(runs(0..remap.len(), BLOCK)) {
@@ -161,33 +196,19 @@ impl Probe {
             if block.is_empty() {
                 continue;
             }
-            let (first, whole_block) = (self.first_vertex + block.start, &mut *twins);
-            let twins = &mut whole_block[..block.len()];
-            self.guess(slots, current, upcoming, first, twins);
-            let hashes = &current.hashes;
+            let first = self.first_vertex + block.start;
+            self.guess(slots, current, upcoming, first, &mut twins[..block.len()]);
             // SAFETY: the table holds only vertices of this run, which exist.
-            let mut wrong = unsafe { key.mismatches::<L>(first, twins) };
-            while wrong != 0 {
-                let k = wrong.trailing_zeros() as usize;
-                wrong &= wrong - 1;
-                twins[k] = self.find(slots, key, hashes[k], first + k).unwrap_or_else(|empty| {
-                    slots[empty] = self.entry(hashes[k], first + k);
-                    first + k
-                }) as u32;
-            }
-            let mut fresh = own_twins::<L>(first, whole_block) & (!0 >> (BLOCK - block.len()));
-            let twins = &whole_block[..block.len()];
-            while fresh != 0 {
-                let k = fresh.trailing_zeros() as usize;
-                fresh &= fresh - 1;
+            unsafe { self.correct::<L>(slots, key, &current.hashes, first, &mut twins[..block.len()]) };
+            for k in set_bits(own_twins::<L>(first, twins) & (!0 >> (BLOCK - block.len()))) {
                 if let Some(kept) = kept.get_mut(count as usize) {
-                    *kept = [hashes[k], twins[k]];
+                    *kept = [current.hashes[k], twins[k]];
                 }
                 remap[block.start + k] = count;
                 count += 1;
             }
             let numbers = remap.as_mut_ptr().wrapping_sub(self.first_vertex);
-            for (k, &twin) in twins.iter().enumerate() {
+            for (k, &twin) in twins[..block.len()].iter().enumerate() {
                 // SAFETY: both vertices are of this run.
                 unsafe { *numbers.wrapping_add(first + k) = *numbers.wrapping_add(twin as usize) };
             }

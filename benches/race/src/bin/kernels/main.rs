@@ -65,7 +65,7 @@ fn subjects() -> Result<Vec<Subject>> {
     }
     let rings = [
         ("10k", Kind::Ring, 10_000),
-        ("100k", Kind::Ring, 100_000),
+        ("0.1M", Kind::Ring, 100_000),
         ("1M", Kind::Ring, 1_000_000),
         ("1,000", Kind::Thousand, 1000),
         ("100", Kind::Hundred, 100),

@@ -166,7 +166,9 @@ pub fn vertex_tangents(mesh: &TestMesh) -> Expected<4> {
     }
     let slack = |([along_u, along_v], vertex): ([Sum; 2], &Vertex)| {
         let normal = Vec3::from_slice(&vertex[3..]).as_dvec3();
-        let flat = Sum { value: along_u.value.reject_from_normalized(normal), ..along_u };
+        // A file's normal may not be of unit length, and rivals differ in what they then leave of the sum along it.
+        let lean = along_u.value.dot(normal).abs() * (normal.length_squared() - 1.0).abs();
+        let flat = Sum { value: along_u.value.reject_from_normalized(normal), error: along_u.error + lean };
         // With no direction, any tangent is as good as another.
         let slack = if flat.value == DVec3::ZERO { f32::INFINITY } else { flat.slack() };
         let doubt = along_u.error * (along_v.value.length() + along_v.error) + along_v.error * along_u.value.length();

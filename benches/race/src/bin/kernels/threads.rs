@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::hint::black_box;
-use std::time::Instant;
 
 use meshlane::ffi::meshlane_job;
 
@@ -20,16 +19,29 @@ thread_local! {
     static IN_JOBS: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) };
 }
 
-/// Runs the jobs one after another, so that other programs do not disturb their times.
+/// The processor time of this thread, which leaves out the turns of other programs.
+fn thread_seconds() -> f64 {
+    const THREAD_CLOCK: i32 = if cfg!(target_os = "macos") { 16 } else { 3 };
+    unsafe extern "C" {
+        fn clock_gettime(clock: i32, time: &mut [std::ffi::c_long; 2]) -> i32;
+    }
+    let mut time = [0; 2];
+    // SAFETY: a `timespec` is two longs.
+    assert_eq!(unsafe { clock_gettime(THREAD_CLOCK, &mut time) }, 0);
+    time[0] as f64 + time[1] as f64 * 1e-9
+}
+
+/// Runs the jobs one after another, and times each.
 unsafe extern "C" fn run_timed(_: *mut c_void, job: meshlane_job, data: *mut c_void, job_count: u32) {
     let mut sum = 0.0;
     let mut longest = 0.0f64;
     for number in 0..job_count {
-        let start = Instant::now();
+        let start = thread_seconds();
         // SAFETY: the data came with the job.
         unsafe { job.expect("there is a job")(data, number) };
-        sum += start.elapsed().as_secs_f64();
-        longest = longest.max(start.elapsed().as_secs_f64());
+        let seconds = thread_seconds() - start;
+        sum += seconds;
+        longest = longest.max(seconds);
     }
     IN_JOBS.set([IN_JOBS.get()[0] + sum, IN_JOBS.get()[1] + longest]);
 }
@@ -48,9 +60,9 @@ impl Profile {
 
     fn run(&mut self, work: &Work<'_>, room: &Buffer<8>) {
         IN_JOBS.set([0.0; 2]);
-        let start = Instant::now();
+        let start = thread_seconds();
         work(&self.host, room);
-        let serial = start.elapsed().as_secs_f64() - IN_JOBS.get()[0];
+        let serial = thread_seconds() - start - IN_JOBS.get()[0];
         self.serial = self.serial.min(serial);
         self.path = self.path.min(serial + IN_JOBS.get()[1]);
     }
