@@ -157,6 +157,7 @@ static meshlane_status skin(call *c) {
 
 #include "frames.h"
 #include "queries.h"
+#include "world.h"
 
 static meshlane_status bounding_box(call *c) {
     float *out = words(c, 6);
@@ -201,6 +202,7 @@ static const struct kernel {
     KERNEL(skin),
     FRAME_KERNELS,
     QUERY_KERNELS,
+    WORLD_KERNELS,
     KERNEL(bounding_box),
     KERNEL(bounding_sphere),
     KERNEL(transform_points),

@@ -129,10 +129,10 @@ unsafe impl<T: Send> SharedWrites for *mut T {}
 /// A value that jobs share although it can write through a shared reference, such as an output stream.
 pub(crate) struct Disjoint<T>(T);
 
-// SAFETY: whoever makes one vouches that jobs keep apart.
-unsafe impl<T> Sync for Disjoint<T> {}
+// SAFETY: the value can race only on the items that it writes, and whoever makes one vouches that jobs keep those apart.
+unsafe impl<T: SharedWrites> Sync for Disjoint<T> {}
 
-impl<T> Disjoint<T> {
+impl<T: SharedWrites> Disjoint<T> {
     /// # Safety
     /// No job may touch, through `value`, an item that another job writes.
     pub(crate) unsafe fn new(value: T) -> Self {

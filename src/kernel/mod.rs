@@ -28,7 +28,6 @@ mod fans;
 mod flat;
 mod mesh;
 mod mikktspace;
-#[allow(dead_code, unused_imports)]
 mod skinned;
 mod smooth;
 mod tangent_options;
