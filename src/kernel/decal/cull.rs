@@ -22,6 +22,9 @@ const BLOCK: usize = 64;
 /// Reading more summaries than this would cost as much as the block's own vertices.
 const MAX_GROUPS: usize = 128;
 
+/// In a mesh of fewer groups, each one's bounds span too much of it to be worth trying.
+const MIN_GROUPS: usize = 16;
+
 /// The groups of bytes that [`triangles_near`] works in.
 pub(super) fn room(vertex_count: usize) -> usize {
     vertex_count.div_ceil(GROUP) + vertex_count.div_ceil(GROUP * GROUP)
@@ -55,7 +58,7 @@ pub(super) fn triangles_near<L: Lanes>(
         // Classified only now, the vertices stream in beside the indices.
         while grouped <= greatest as usize / GROUP {
             let first = grouped * GROUP;
-            let tries_bounds = failures < 4 || grouped.is_multiple_of(8);
+            let tries_bounds = outside.len() >= MIN_GROUPS && (failures < 4 || grouped.is_multiple_of(8));
             let shared = if tries_bounds { outside_bits_of_bounds::<L>(positions, first, unit_box) } else { 0 };
             failures = if shared == 0 { failures + 1 } else { 0 };
             summaries[grouped] = if shared == 0 {
