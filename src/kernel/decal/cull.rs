@@ -104,7 +104,7 @@ unsafe fn not_outside(triangles: &[[u32; 3]], outside: &[u8]) -> u64 {
     try_all(rest, runs.len() * 16);
     let mut near = 0;
     for (run, &bytes) in common.as_chunks::<16>().0.iter().enumerate() {
-        near |= u64::from(u8x16::new(bytes).simd_eq(u8x16::ZERO).to_bitmask()) << (16 * run);
+        near |= u64::from(u8x16::from_array(bytes).simd_eq(u8x16::ZERO).to_bitmask()) << (16 * run);
     }
     near
 }

@@ -116,13 +116,13 @@ impl Chunk {
             let mut positions = [Xyz::splat([0.0; 3]); 3];
             let mut common = L::splat_bits(!0);
             let mut any = L::zero();
-            for side in 0..3 {
+            for (side, kept_position) in positions.iter_mut().enumerate() {
                 let vertices = &self.vertices[side][first..][..L::LANES];
                 // SAFETY: `read` checked the vertices, and each lane has three points.
                 let (position, outside) =
                     unsafe { place_corners::<L>(frame, surface, vertices, side, points.as_mut_ptr().cast()) };
                 outside.store(&mut self.outside[side][first..]);
-                positions[side] = position;
+                *kept_position = position;
                 common = common & outside;
                 any = any | outside;
             }
