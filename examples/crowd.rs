@@ -1,6 +1,5 @@
 //! 200 skinned characters, each in its own pose, with a face that is a decal. The deformer writes straight into the
 //! memory that is drawn. Every second it prints where a frame's time goes; the first frame's includes compiling shaders.
-//! `crowd.c` is the same in C.
 
 mod support;
 
@@ -137,7 +136,7 @@ pub(crate) fn example() -> Result<impl support::Draw> {
         let mut mapping = lap();
         let jobs = mapped.iter_mut().enumerate().map(|(at, (vertices, bounds))| {
             let streams = vertices.streams();
-            let output = DeformOutput::default().with_position(streams.positions).with_bounds(bounds);
+            let output = DeformOutput::default().mapped(true).with_position(streams.positions).with_bounds(bounds);
             let output = streams.normals.into_iter().fold(output, DeformOutput::with_normal);
             let output = streams.tangents.into_iter().fold(output, DeformOutput::with_tangent);
             DeformJob::new(&parts[at % 2].deformer, Pose::default().matrices(&poses[at / 2]), output)

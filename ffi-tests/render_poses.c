@@ -138,6 +138,36 @@ static void a_ring_keeps_its_newest_decals_and_a_picture_is_saved(void) {
     REFUSED(meshlane_write_png(context, "ring.png", NULL, SIDE, SIDE), ARGUMENT, "pixels is NULL");
 }
 
+static void a_shot_leaves_a_decal_that_follows_the_pose(void) {
+    static const float origin[] = {0.51f, 0.52f, 1}, direction[] = {0, 0, -1};
+    const meshlane_projector projector = {sizeof projector, {0.5, 0.5, 0}, {0}, {0.25, 0.25, 0.25}};
+    const meshlane_node body = start_scene(), ring = add_red_ring(16);
+    meshlane_geometry *square = skinned_square();
+    meshlane_rays rays = {sizeof rays};
+    meshlane_ray_hits hits = {sizeof hits};
+    const meshlane_world *world;
+    meshlane_node found;
+    uint32_t instance;
+    size_t triangles;
+    OK(meshlane_scene_set_mesh(context, scene, body, square, NULL));
+    meshlane_geometry_destroy(square);
+    OK(meshlane_scene_set_joint_matrices(context, scene, body, moved(0.5f, 0.5f), 1));
+    rays.count = 1;
+    rays.origin = (meshlane_stream){{origin, origin + 1, origin + 2}, sizeof origin};
+    rays.direction = (meshlane_stream){{direction, direction + 1, direction + 2}, sizeof direction};
+    hits.instance = (meshlane_stream_mut){{&instance}, sizeof instance, MESHLANE_FORMAT_U32};
+    OK(meshlane_scene_get_world(context, scene, &world));
+    OK(meshlane_world_raycast(context, world, &rays, &hits));
+    OK(meshlane_scene_get_instance_node(context, scene, instance, &found));
+    CHECK(found == body);
+
+    REFUSED(meshlane_scene_stamp_decals(context, scene, body, &projector, 1, NULL, NULL), ARGUMENT, "has no ring");
+    OK(meshlane_scene_stamp_decals(context, scene, ring, &projector, 1, NULL, &triangles));
+    OK(meshlane_scene_set_joint_matrices(context, scene, body, moved(-0.5f, -0.5f), 1));
+    CHECK(triangles == 2 && draw().draws == 2 && is_red(8, 24) && is_covered(4, 24) && !is_red(4, 24));
+    CHECK(!is_covered(24, 8));
+}
+
 int main(void) {
     meshlane_renderer_options options = {sizeof options, 1};
     options.on_validation = on_validation;
@@ -151,6 +181,7 @@ int main(void) {
     skinned_meshes_share_a_draw_and_a_range_uploads_alone();
     models_come_and_go_without_a_trace();
     a_ring_keeps_its_newest_decals_and_a_picture_is_saved();
+    a_shot_leaves_a_decal_that_follows_the_pose();
 
     meshlane_scene_destroy(scene);
     meshlane_renderer_destroy(renderer);

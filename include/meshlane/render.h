@@ -21,6 +21,8 @@
 #include "base.h"
 #include "files.h"
 #include "geometry.h"
+#include "kernels.h"
+#include "world.h"
 
 #ifdef MESHLANE_HAS_RENDER
 #ifdef __cplusplus
@@ -60,13 +62,32 @@ typedef struct meshlane_camera {
   float bottom;
 } meshlane_camera;
 
-/* ---- Rings of decals ---- */
+/* ---- A scene's world, and rings of decals ---- */
 
 /** A tree of nodes that carry meshes and lights. Any renderer can draw it, but one thread at a time uses it. */
 typedef struct meshlane_scene meshlane_scene;
 
+/** Gives a world of the scene as it is now, for `meshlane_world_raycast`: the triangles of its visible meshes, with
+ * their instances and poses. Meshes with a skin are on layer 2, and the others on layer 1. Call it again after the
+ * scene has changed.
+ *
+ * The scene owns the world, and changes it only in this call and in `meshlane_scene_stamp_decals`. A geometry gets its
+ * tree when it is first seen, and a new one whenever its positions change. They take memory from this context's
+ * allocator, which must last until the scene is destroyed. */
+MESHLANE_API
+meshlane_status meshlane_scene_get_world(struct meshlane_context *context,
+                                         struct meshlane_scene *scene,
+                                         const struct meshlane_world **world);
+
 /** Names a node of one scene until the node is removed, also in the text of errors. 0 is no node. */
 typedef uint64_t meshlane_node;
+
+/** Gives the node that an instance of the scene's world stands for, or 0 if there is none, as for a ray's miss. */
+MESHLANE_API
+meshlane_status meshlane_scene_get_instance_node(struct meshlane_context *context,
+                                                 struct meshlane_scene *scene,
+                                                 uint32_t instance,
+                                                 meshlane_node *node);
 
 /** How a surface looks. It never changes, and any number of meshes and scenes can share it. */
 typedef struct meshlane_material meshlane_material;
@@ -92,6 +113,21 @@ meshlane_status meshlane_scene_push_decal(struct meshlane_context *context,
                                           struct meshlane_scene *scene,
                                           meshlane_node ring,
                                           const struct meshlane_geometry *decal);
+
+/** For each projector, cuts a decal from all that its box touches in the scene as it is now, and adds it to a ring. Each
+ * piece follows its mesh from then on, through its node's matrix, its skin and its morph targets, and is hidden with it.
+ * Each call updates the scene's world, so pass a frame's projectors together.
+ *
+ * Of `options`, which may be NULL, the angle and the layers count. `triangle_count` is NULL, or gets the number in all.
+ * A decal with more triangles than the ring has room for gives MESHLANE_ERROR_CAPACITY, and those before it stay. */
+MESHLANE_API
+meshlane_status meshlane_scene_stamp_decals(struct meshlane_context *context,
+                                            struct meshlane_scene *scene,
+                                            meshlane_node ring,
+                                            const struct meshlane_projector *projectors,
+                                            size_t projector_count,
+                                            const struct meshlane_decal_options *options,
+                                            size_t *triangle_count);
 
 /* ---- Drawing on an engine's own device. Vulkan's handles are `void *`, so that the header needs none of Vulkan's ---- */
 
@@ -474,13 +510,13 @@ meshlane_status meshlane_scene_set_joint_matrices(struct meshlane_context *conte
  * (the low 32 bits). The model can be destroyed afterwards.
  *
  * The copies of a model share their geometries and textures, so a crowd is one draw for each part. A texture that
- * cannot be decoded is left out. */
+ * cannot be decoded is left out, and the context then has a warning. */
 MESHLANE_API
 meshlane_status meshlane_scene_add_model(struct meshlane_context *context,
                                          struct meshlane_scene *scene,
                                          meshlane_node parent,
                                          const float *matrix,
-                                         struct meshlane_model *model,
+                                         const struct meshlane_model *model,
                                          meshlane_node *node);
 #endif
 #endif

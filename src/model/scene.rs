@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::data::ModelNode;
 use super::material::{Map, Picture, SurfaceMaterial};
 use super::picture::decoding_budget;
-use super::{Animator, FileFormat, Model, Part, PartPose};
+use super::{Animator, Model, Part, PartPose};
 use crate::error::ensure;
 use crate::geometry::MaterialIndex;
-use crate::scene::{self, Color, DecodedImages, Material, Materials, Mesh, NodeId, Scene, Shading, Texture, UvSet};
+use crate::scene::{self, DecodedImages, Material, Materials, Mesh, NodeId, Scene, Texture, UvSet};
 use crate::warning::{Warning, WarningKind, Warnings};
 use crate::{Context, Result};
 
@@ -23,7 +23,7 @@ pub(crate) struct SceneIds {
 impl SceneIds {
     /// Gives the nodes an animator's matrices, and the meshes its poses. What was removed is skipped.
     pub fn pose(&self, scene: &mut Scene, animator: &Animator) -> Result<()> {
-        let [found, needed] = [animator.poses().len(), self.meshes.len()];
+        let [found, needed] = [animator.all_poses().len(), self.meshes.len()];
         let has_nodes = animator.moved_nodes().last().is_none_or(|(node, _)| node < self.nodes.len());
         ensure!(found == needed && has_nodes, Mismatch, "the animator is of another model, with {found} placed parts");
         for (node, matrix) in animator.moved_nodes() {
@@ -31,7 +31,7 @@ impl SceneIds {
                 node.matrix = matrix.as_mat4();
             }
         }
-        for (pose, &id) in animator.poses().zip(&self.meshes) {
+        for (pose, &id) in animator.all_poses().zip(&self.meshes) {
             let Some(mesh) = scene.node_mut(id).ok().and_then(|node| node.mesh.as_mut()) else { continue };
             pose_mesh(mesh, &pose).map_err(|error| scene.blame(id, error))?;
         }
@@ -148,11 +148,8 @@ impl Model {
         };
 
         let mut ids = SceneIds::default();
-        let mut poses = animator.poses();
-        let mut is_shown = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let shows = !node.is_hidden && node.parent.is_none_or(|parent| is_shown[parent]);
-            is_shown.push(shows);
+        let mut poses = animator.all_poses();
+        for (node, is_shown) in self.nodes.iter().zip(self.shown_nodes()?) {
             let mut own = scene::Node::new(&node.name).with_matrix(node.matrix.as_mat4());
             own.visible = !node.is_hidden;
             let id = add(scene, node.parent.map(|parent| ids.nodes[parent]).or(root), own)?;
@@ -168,7 +165,7 @@ impl Model {
                 ids.meshes.push(if pose.skeleton.is_some() {
                     // Its joints place it, whatever its own node's matrix.
                     let mut apart = scene::Node::from(mesh).named(&part.name);
-                    apart.visible = shows;
+                    apart.visible = is_shown;
                     add(scene, root, apart)?
                 } else if node.parts.len() == 1 {
                     scene.node_mut(id)?.mesh = Some(mesh);
@@ -214,11 +211,6 @@ impl Model {
             material.emissive_map = texture(surface.emissive_map);
             material.metallic_roughness_map = texture(surface.metallic_roughness_map);
             material.occlusion_map = texture(surface.occlusion_map);
-            if material.shading == Shading::Unlit && matches!(self.format, Some(FileFormat::Gltf | FileFormat::Glb)) {
-                // There, unlit means the base colour alone.
-                material.emissive = Color::BLACK;
-                material.emissive_map = None;
-            }
             Arc::new(material)
         });
         materials.collect()

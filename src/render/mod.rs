@@ -33,6 +33,8 @@ mod shader;
 mod shadow;
 mod sort;
 mod target;
+#[cfg(test)]
+mod tests;
 mod textures;
 mod view;
 

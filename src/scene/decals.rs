@@ -67,7 +67,9 @@ struct Held {
 /// Decals of one material, in a fixed number of triangles. When it is full, the oldest give way to the new.
 ///
 /// Put it on a [`Node`](super::Node). It is one draw, and adding a decal uploads only that decal. Newer decals cover
-/// older ones. They cast no shadow, and picks, rays and bounds pass over them.
+/// older ones. [`SceneWorld::stamp`](super::SceneWorld::stamp) adds one that follows what it lies on.
+///
+/// They cast no shadow, and picks, rays and bounds pass over them.
 #[derive(Clone, Debug)]
 pub struct DecalRing(Box<Ring>);
 

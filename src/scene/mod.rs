@@ -10,6 +10,7 @@ mod decals;
 mod decoded;
 mod extent;
 mod id;
+mod instances;
 mod light;
 mod material;
 mod mesh;
@@ -20,6 +21,7 @@ mod siblings;
 mod skin;
 mod texture;
 mod tree;
+mod world;
 
 pub use camera::{Camera, Projection};
 pub use color::Color;
@@ -31,6 +33,8 @@ pub(crate) use decoded::DecodedImages;
 #[cfg(feature = "render")]
 pub(crate) use extent::{Extent, PoseBoxes, check_instancing};
 pub use id::NodeId;
+#[cfg(feature = "render")]
+pub(crate) use instances::SceneInstances;
 pub use light::{Falloff, Light, LightKind, ToneMapping};
 pub use material::{Material, PolygonOffset, Shading, Sprite, SpriteSpace};
 pub use mesh::{Materials, Mesh};
@@ -39,3 +43,4 @@ pub use node::Node;
 pub(crate) use skin::{SKIN_SETS, skin_sets};
 pub use texture::{Filter, Image, Sampler, Texture, TextureSource, UvSet, UvTransform, Wrap};
 pub use tree::{Placed, Scene};
+pub use world::SceneWorld;

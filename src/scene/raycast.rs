@@ -34,7 +34,8 @@ impl Mesh {
 }
 
 impl Scene {
-    /// The nearest hit on any visible mesh, and that mesh's node. It needs no GPU, and tests every triangle.
+    /// The nearest hit on any visible mesh, and that mesh's node. It needs no GPU, and tests every triangle: for
+    /// many rays, use a [`SceneWorld`](super::SceneWorld).
     pub fn raycast(&self, context: &mut Context, caster: &Raycaster) -> Result<Option<(NodeId, RaycastHit)>> {
         let mut nearest: Option<(NodeId, RaycastHit)> = None;
         for (placed, mesh) in self.meshes().filter(|(placed, _)| placed.visible) {

@@ -28,11 +28,15 @@ fn programs_pass_with_the_shared_library() {
 }
 
 #[test]
-fn the_crowd_example_uploads_nothing_after_its_first_frame() {
-    let (folder, source) = (tempfile::tempdir().unwrap(), &files("examples", &["c"])[0]);
+fn the_crowd_example_paints_walls_and_bodies_in_a_few_draws() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = &files("examples", &["cpp"])[0];
+    assert!(std::fs::read_to_string(source).unwrap().lines().count() <= 200);
     let text = run(&mut link(&mut compile(source), &library("so"), folder.path()));
-    assert_eq!(text.matches("; 0 bytes uploaded").count(), 2, "{text}");
-    let picture = std::fs::read(folder.path().join("crowd.ppm")).unwrap();
-    let colorful = picture.as_rchunks().1.iter().filter(|[r, g, _]| r.abs_diff(*g) > 40).count();
-    assert!(colorful > 720 * 720 / 10, "{colorful}");
+    // Four boxes and the crowd, their shadows, and the ring.
+    assert_eq!(text.lines().filter(|line| line.contains("decals") && line.contains(" 11 draws")).count(), 8, "{text}");
+    let picture = meshlane::io::read_image(folder.path().join("crowd.png")).unwrap();
+    let count = |is_it: fn(&&[u8; 4]) -> bool| picture.pixels().as_chunks().0.iter().filter(is_it).count();
+    let [paint, bodies] = [count(|[r, _, b, _]| r / 2 > *b), count(|[r, _, b, _]| b / 2 > *r)];
+    assert!(paint > 3000 && bodies > 20_000, "{paint} and {bodies}");
 }

@@ -184,3 +184,17 @@ fn without_a_driver_the_kernels_still_run_and_the_error_says_what_to_install() {
     let text = ended_with(1, demo.env("VK_ICD_FILENAMES", &nowhere).env("VK_DRIVER_FILES", &nowhere).output());
     assert!(text.contains("ns/triangle") && text.contains("apt install libvulkan1 mesa-vulkan-drivers"), "{text}");
 }
+
+#[test]
+fn a_model_at_survey_coordinates_is_drawn_as_it_is_at_the_origin() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = |east: f64, north: f64| {
+        let corners = [[0.0, 0.0], [1.1, 0.2], [0.3, 0.9]].map(|[x, y]| format!("v {} {} 0\n", east + x, north + y));
+        std::fs::write(folder.path().join("site.obj"), corners.concat() + "f 1 2 3\n").unwrap();
+        let arguments = format!("render site.obj -o out.png --size 64x64 --eye {},{},3", east + 0.2, north + 0.1);
+        ended_with(0, meshlane(folder.path(), &arguments).output());
+        read_image(folder.path().join("out.png")).unwrap()
+    };
+    let near = picture(0.0, 0.0);
+    assert!(count(&near, BACKGROUND) < 3600 && differing(&near, &picture(500_000.123, 5_400_000.321)) < 8);
+}

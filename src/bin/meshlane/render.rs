@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use meshlane::buffer::Attribute;
 use meshlane::geometry::{OFFSET, UV};
-use meshlane::glam::{Mat4, Vec3, vec3};
+use meshlane::glam::{DVec3, Mat4, Vec3, vec3};
 use meshlane::io::Model;
 use meshlane::math::BoundingBox;
 use meshlane::render::Renderer;
@@ -12,6 +12,7 @@ use meshlane::scene::{Color, Material, Node, PolygonOffset, Scene, Shading};
 use meshlane::units::Duration;
 use meshlane::{Error, ErrorKind, Result};
 
+use crate::reading::Reading;
 use crate::{framing, stage, values};
 
 /// Over all the meshes of a model.
@@ -39,16 +40,18 @@ pub struct Arguments {
     time: Option<Duration>,
     /// Where the camera is [default: as near as shows the whole model]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
     /// What the camera looks at [default: the middle of the model]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    look_at: Option<Vec3>,
+    look_at: Option<DVec3>,
     /// A colour such as '#ff8800', or white, black or transparent
     #[arg(long, value_name = "COLOR", default_value = "#2b303b", value_parser = background)]
     background: Background,
     /// Show the mesh's data in place of its materials
     #[arg(long, value_name = "WHAT", ignore_case = true)]
     show: Option<Show>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy)]
@@ -66,9 +69,9 @@ enum Show {
     Wireframe,
 }
 
-fn point(text: &str) -> Result<Vec3, String> {
-    let point = Vec3::from(values::triple(text, values::length)?.map(|length| length.value()));
-    if point.is_finite() { Ok(point) } else { Err(format!("{text:?} is too far away")) }
+fn point(text: &str) -> Result<DVec3, String> {
+    let point = DVec3::from(values::triple(text, values::length_in_meters)?);
+    if point.as_vec3().is_finite() { Ok(point) } else { Err(format!("{text:?} is too far away")) }
 }
 
 fn background(text: &str) -> Result<Background, String> {
@@ -84,7 +87,11 @@ fn background(text: &str) -> Result<Background, String> {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { ref input, ref output, size, eye, look_at, .. } = arguments;
     stage::check_png(output)?;
-    let (mut scene, bounds) = arguments.scene(&Model::read(input)?).map_err(|error| error.within(input.display()))?;
+    let mut model = arguments.reading.read(input)?;
+    let in_file = |error: Error| error.within(input.display());
+    let offset = stage::bring_near(&mut model).map_err(in_file)?;
+    let (mut scene, bounds) = arguments.scene(&model).map_err(in_file)?;
+    let [eye, look_at] = [eye, look_at].map(|point| point.map(|point| (point + offset).as_vec3()));
     let camera = framing::camera(&scene, &bounds, size, eye, look_at)?;
     stage::add_lights(&mut scene, &camera)?;
     let mut renderer = Renderer::new(size[0], size[1])?;
@@ -155,7 +162,7 @@ impl Show {
 
 /// Copies of a scene's meshes on the ground plane.
 fn grid(model: &Scene, bounds: &BoundingBox, count: usize) -> Result<Scene> {
-    let meshes = model.meshes().count();
+    let meshes = model.meshes().filter(|(placed, _)| placed.visible).count();
     if meshes.saturating_mul(count) > MAX_COPIES {
         let message = format!("{count} instances of {meshes} meshes are past the limit of {MAX_COPIES} in all");
         return Err(Error::new(ErrorKind::Limit, message));

@@ -1,14 +1,12 @@
 //! Setting a file's model up to be looked at: what `render`, `view` and `demo` share.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use meshlane::geometry::Geometry;
-use meshlane::glam::{Vec3, vec3};
+use meshlane::glam::{DVec3, Vec3, vec3};
 use meshlane::io::{FileFormat, Model, Player};
 use meshlane::math::{BoundingBox, Side};
 use meshlane::render::Renderer;
-use meshlane::scene::{Camera, Color, Light, Mesh, Node, NodeId, Scene, Shading, ToneMapping};
+use meshlane::scene::{Camera, Color, Light, Node, NodeId, Scene, Shading, ToneMapping};
 use meshlane::units::{Angle, degrees};
 use meshlane::{Context, Error, ErrorKind, Result};
 
@@ -34,6 +32,12 @@ pub fn check_png(path: &Path) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, "a picture's name must end in .png").within(path.display()))
 }
 
+/// Brings a model that lies too far out for an f32 camera to the origin, and returns what was added to its coordinates.
+pub fn bring_near(model: &mut Model) -> Result<DVec3> {
+    let is_far = model.placed_parts().iter().any(|(_, matrix)| matrix.w_axis.abs().max_element() > 8192.0);
+    if is_far { model.center() } else { Ok(DVec3::ZERO) }
+}
+
 /// A model's scene, with a background, and what animates it.
 pub fn scene_of(model: &Model) -> Result<(Scene, Player)> {
     let (mut scene, player, warnings) = model.to_animated_scene()?;
@@ -52,11 +56,6 @@ pub fn scene_of(model: &Model) -> Result<(Scene, Player)> {
 pub fn bounds(scene: &Scene) -> Result<BoundingBox> {
     let bounds = scene.bounds(&Context::new())?;
     if bounds.is_empty() { Err(Error::new(ErrorKind::Missing, "there is nothing to draw")) } else { Ok(bounds) }
-}
-
-/// A mesh's geometry, with its vertices where its pose puts them.
-pub fn morphed(mesh: &Mesh) -> Result<Arc<Geometry>> {
-    mesh.posed(&mut Context::new())
 }
 
 pub fn warn_of_skipped_devices(renderer: &Renderer) {

@@ -9,7 +9,7 @@ use super::scene::{meshlane_node, meshlane_scene};
 use super::texture::image_from;
 use crate::error::error;
 use crate::ffi::context::{guard, meshlane_context};
-use crate::ffi::io::{meshlane_animator, meshlane_model};
+use crate::ffi::io::{meshlane_animator, meshlane_model, publish};
 use crate::ffi::pointer::{borrow, borrow_mut, text};
 use crate::ffi::status::meshlane_status;
 use crate::scene::{Node, NodeId};
@@ -19,7 +19,7 @@ use crate::scene::{Node, NodeId};
 /// (the low 32 bits). The model can be destroyed afterwards.
 ///
 /// The copies of a model share their geometries and textures, so a crowd is one draw for each part. A texture that
-/// cannot be decoded is left out.
+/// cannot be decoded is left out, and the context then has a warning.
 #[cfg(feature = "models")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_scene_add_model(
@@ -27,17 +27,18 @@ pub unsafe extern "C" fn meshlane_scene_add_model(
     scene: *mut meshlane_scene,
     parent: meshlane_node,
     matrix: *const f32,
-    model: *mut meshlane_model,
+    model: *const meshlane_model,
     node: *mut meshlane_node,
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_add_model", scene, |scene| {
-            let model = borrow_mut(model, "model")?;
+            let model = borrow(model, "model")?;
             let node = borrow_mut(node, "node")?;
             let root = scene.add(parent, Node::default().with_matrix(matrix_or(matrix, "matrix", Mat4::IDENTITY)?))?;
             let added = model.model.add_to(&mut scene.tree, root);
-            let (player, _) = added.inspect_err(|_| drop(scene.tree.remove(root)))?;
+            let (player, warnings) = added.inspect_err(|_| drop(scene.tree.remove(root)))?;
+            publish(context, &warnings);
             for &mesh in &player.ids.meshes {
                 scene.tree.mesh_mut(mesh)?.pick_id = Some(root.to_bits() as u32);
             }

@@ -10,8 +10,9 @@ use crate::ffi::context::{guard, meshlane_context};
 use crate::ffi::geometry::meshlane_geometry;
 use crate::ffi::pointer::{borrow_mut, create, destroy, write_box};
 use crate::ffi::status::meshlane_status;
+use crate::ffi::world::meshlane_world;
 use crate::geometry::Geometry;
-use crate::scene::{Color, Mesh, Node, NodeId, Scene, ToneMapping};
+use crate::scene::{Color, Mesh, Node, NodeId, Scene, SceneInstances, ToneMapping};
 use crate::{Context, Result};
 
 /// Names a node of one scene until the node is removed, also in the text of errors. 0 is no node.
@@ -25,6 +26,8 @@ pub struct meshlane_scene {
     /// In the order of the nodes in memory, since every frame visits them all.
     pub(super) geometries: BTreeMap<NodeId, meshlane_geometry>,
     pub(super) vacant: Arc<Geometry>,
+    /// Made when it is first asked for.
+    pub(super) world: Option<(meshlane_world, SceneInstances)>,
     /// By the node that each copy of a model is below. Their meshes hold their own geometries.
     #[cfg(feature = "models")]
     pub(super) models: BTreeMap<NodeId, crate::model::scene::SceneIds>,
@@ -74,7 +77,22 @@ impl meshlane_scene {
         change: impl FnOnce(&mut Self) -> Result<()>,
     ) -> meshlane_status {
         // SAFETY: the caller vouches for the memory.
-        unsafe { guard(context, call, |_| hook::check_outside().and_then(|()| change(borrow_mut(scene, "scene")?))) }
+        unsafe { Self::computing(context, call, scene, |_, scene| change(scene)) }
+    }
+
+    /// The same, for a call that runs kernels.
+    pub(super) unsafe fn computing(
+        context: *mut meshlane_context,
+        call: &str,
+        scene: *mut Self,
+        work: impl FnOnce(&mut Context, &mut Self) -> Result<()>,
+    ) -> meshlane_status {
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            guard(context, call, |context| {
+                hook::check_outside().and_then(|()| work(context, borrow_mut(scene, "scene")?))
+            })
+        }
     }
 }
 
@@ -242,8 +260,8 @@ pub unsafe extern "C" fn meshlane_scene_get_bounds(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        meshlane_scene::changing(context, "meshlane_scene_get_bounds", scene, |scene| {
-            write_box(scene.lend(|tree| tree.bounds(&Context::new()))?, min, max)
+        meshlane_scene::computing(context, "meshlane_scene_get_bounds", scene, |context, scene| {
+            write_box(scene.lend(|tree| tree.bounds(context))?, min, max)
         })
     }
 }

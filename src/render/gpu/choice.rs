@@ -10,7 +10,7 @@ use crate::error::{error, printable};
 /// Says whether a queue family of a device can show a window.
 pub(crate) type CanPresent<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub physical: vk::PhysicalDevice,
     pub name: String,
     pub kind: vk::PhysicalDeviceType,
@@ -18,7 +18,7 @@ pub(super) struct Candidate {
     pub family: Result<u32>,
 }
 
-pub(super) struct Choice {
+pub(crate) struct Choice {
     pub physical: vk::PhysicalDevice,
     pub family: u32,
     /// Why each device that would have been preferred is unsuitable.
@@ -53,7 +53,7 @@ pub(super) fn candidates(instance: &ash::Instance, can_present: Option<CanPresen
 }
 
 /// The best suitable device whose name contains `wanted`.
-pub(super) fn choose(mut candidates: Vec<Candidate>, wanted: &str) -> Result<Choice> {
+pub(crate) fn choose(mut candidates: Vec<Candidate>, wanted: &str) -> Result<Choice> {
     use vk::PhysicalDeviceType as Type;
     let preferred = [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::CPU];
     candidates.sort_by_key(|it| preferred.iter().position(|&kind| kind == it.kind).unwrap_or(preferred.len()));

@@ -20,7 +20,7 @@ pub(crate) fn check_version(whose: &str, version: u32) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn check_limits(properties: &vk::PhysicalDeviceProperties) -> Result<()> {
+pub(crate) fn check_limits(properties: &vk::PhysicalDeviceProperties) -> Result<()> {
     check_version("it", properties.api_version)?;
     let it = &properties.limits;
     // A geometry's, the table and the palettes.
@@ -69,7 +69,7 @@ pub(crate) fn largest_target(it: &vk::PhysicalDeviceLimits) -> u32 {
     sides.into_iter().fold(it.viewport_bounds_range[1] as u32, u32::min)
 }
 
-pub(super) fn check_formats(features_of: impl Fn(vk::Format) -> vk::FormatFeatureFlags) -> Result<()> {
+pub(crate) fn check_formats(features_of: impl Fn(vk::Format) -> vk::FormatFeatureFlags) -> Result<()> {
     use vk::FormatFeatureFlags as Can;
     let copied = Can::SAMPLED_IMAGE | Can::TRANSFER_SRC | Can::TRANSFER_DST;
     let mipmapped = Can::BLIT_SRC | Can::BLIT_DST | Can::SAMPLED_IMAGE_FILTER_LINEAR;

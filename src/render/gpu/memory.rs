@@ -34,7 +34,7 @@ pub(crate) struct Heap {
 }
 
 /// A bit for each memory type that is mapped, coherent and not the device's own.
-pub(super) fn staging_types(memory: &vk::PhysicalDeviceMemoryProperties) -> u32 {
+pub(crate) fn staging_types(memory: &vk::PhysicalDeviceMemoryProperties) -> u32 {
     use vk::MemoryPropertyFlags as Is;
     let wanted = Is::HOST_VISIBLE | Is::HOST_COHERENT;
     let types = memory.memory_types_as_slice().iter().enumerate();

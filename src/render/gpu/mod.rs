@@ -5,19 +5,17 @@
 
 mod arena;
 mod buffer;
-mod choice;
+pub(super) mod choice;
 mod device;
 mod frame;
 mod frames;
 mod image;
 mod instance;
 mod layouts;
-mod limits;
-mod memory;
+pub(super) mod limits;
+pub(super) mod memory;
 mod pipeline;
 mod pipeline_cache;
-#[cfg(test)]
-mod tests;
 mod transfer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,12 +1,13 @@
 //! `meshlane view`.
 
+mod decals;
 mod look;
 mod playback;
-mod stamp;
 
 use std::path::PathBuf;
 
 use meshlane::geometry::{RaycastHit, Raycaster};
+use meshlane::glam::DVec3;
 use meshlane::io::Model;
 use meshlane::render::Pick;
 use meshlane::scene::{Camera, NodeId, Scene};
@@ -14,11 +15,12 @@ use meshlane::units::{Duration, degrees};
 use meshlane::window::{Button, Event, Key, Orbit, Window};
 use meshlane::{Context, Result};
 
+use self::decals::Decals;
 use self::look::{Look, OwnMaterials};
 use self::playback::Playback;
-use self::stamp::Stamps;
+use crate::reading::Reading;
 use crate::report::print;
-use crate::stage;
+use crate::{framing, stage};
 
 const CONTROLS: &str = "\
 Controls:
@@ -48,6 +50,8 @@ pub struct Arguments {
     /// The animation clip to play [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 struct Viewer {
@@ -59,37 +63,44 @@ struct Viewer {
     spins: bool,
     look: Look,
     own_materials: OwnMaterials,
-    stamps: Stamps,
+    decals: Decals,
     playback: Playback,
     context: Context,
+    /// What was added to the model's own coordinates.
+    offset: DVec3,
 }
 
-pub fn run(Arguments { input, size, clip }: Arguments) -> Result<()> {
+pub fn run(Arguments { input, size, clip, reading }: Arguments) -> Result<()> {
     let load = |model: Model| {
         let (mut scene, player) = stage::scene_of(&model)?;
         let mut playback = Playback::new(&model, player, clip.as_deref())?;
-        let at_rest = stage::bounds(&scene)?;
+        let at_rest = framing::drawn_bounds(&scene)?;
         playback.advance(&mut scene, Duration::from_value(0.0))?;
-        stage::bounds(&scene).map(|posed| (scene, posed.union(&at_rest), playback))
+        framing::drawn_bounds(&scene).map(|posed| (scene, posed.union(&at_rest), playback))
     };
-    let (mut scene, bounds, playback) = load(Model::read(&input)?).map_err(|error| error.within(input.display()))?;
+    let mut model = reading.read(&input)?;
+    let in_file = |error: meshlane::Error| error.within(input.display());
+    let offset = stage::bring_near(&mut model).map_err(in_file)?;
+    let (mut scene, bounds, playback) = load(model).map_err(in_file)?;
     for (id, mesh) in (0..).zip(scene.nodes_mut().filter_map(|node| node.mesh.as_mut())) {
         mesh.pick_id = Some(id);
     }
     let camera = Camera::framing(&bounds, stage::DIRECTION, stage::field_of_view(), size[0] as f32 / size[1] as f32)?;
     let orbit = Orbit::new(camera, bounds.center());
+    let context = Context::new();
     let mut viewer = Viewer {
         window: Window::open(&format!("{} - meshlane", input.display()), size[0], size[1])?,
         lights: stage::add_lights(&mut scene, &camera)?,
         own_materials: OwnMaterials::of(&scene),
+        decals: Decals::new(&context, &mut scene)?,
         scene,
         orbit,
         first_orbit: orbit,
         spins: false,
         look: Look::default(),
-        stamps: Stamps::new()?,
         playback,
-        context: Context::new(),
+        context,
+        offset,
     };
     stage::warn_of_skipped_devices(viewer.window.renderer());
     eprintln!("{CONTROLS}");
@@ -125,9 +136,7 @@ impl Viewer {
         if (is_still && only_hovers) || self.window.is_hidden() || !self.window.is_open() {
             return Ok(());
         }
-        if self.playback.advance(&mut self.scene, self.window.timer().delta())? {
-            self.stamps.follow(&mut self.scene)?;
-        }
+        self.playback.advance(&mut self.scene, self.window.timer().delta())?;
         self.draw()
     }
 
@@ -148,7 +157,7 @@ impl Viewer {
             Event::KeyDown(Key::Character('c')) => self.playback.next_clip()?,
             Event::KeyDown(Key::Character('r')) => self.orbit = self.first_orbit,
             Event::KeyDown(Key::Character('q') | Key::Escape) => self.window.close(),
-            Event::KeyDown(Key::Backspace) => self.stamps.remove_last(&mut self.scene)?,
+            Event::KeyDown(Key::Backspace) => self.decals.remove_last(&mut self.scene)?,
             Event::Click { button: Button::Left, pixel, modifiers } if modifiers.shift => self.stamp(pixel)?,
             Event::Click { button: Button::Left, pixel, .. } => self.select(pixel)?,
             _ => drop(self.orbit.handle(event, self.window.size())),
@@ -169,22 +178,32 @@ impl Viewer {
         Ok(Some((pick, hit.flatten())))
     }
 
+    /// In the model's own coordinates.
+    fn place_of(&self, hit: &RaycastHit) -> String {
+        if self.offset == DVec3::ZERO {
+            hit.point.to_string()
+        } else {
+            format!("{:.3}", hit.point.as_dvec3() - self.offset)
+        }
+    }
+
     fn select(&mut self, pixel: [u32; 2]) -> Result<()> {
         let found = self.under(pixel)?;
         self.look.selected = found.map(|(pick, _)| pick.node);
         print(&match found {
             None => "picked nothing".into(),
             Some((Pick { id, node, instance, .. }, hit)) => {
-                let place = hit.map_or(String::new(), |hit| format!(", triangle {} at {}", hit.primitive, hit.point));
+                let place =
+                    hit.map_or(String::new(), |hit| format!(", triangle {} at {}", hit.primitive, self.place_of(&hit)));
                 format!("picked mesh {id} {:?}, instance {instance}{place}", self.scene.node(node)?.name)
             }
         })
     }
 
     fn stamp(&mut self, pixel: [u32; 2]) -> Result<()> {
-        let Some((pick, Some(hit))) = self.under(pixel)? else { return Ok(()) };
-        match self.stamps.add(&mut self.context, &mut self.scene, pick.node, &hit, &self.orbit.camera()) {
-            Ok(triangles) => print(&format!("stamped a decal of {triangles} triangles at {}", hit.point))?,
+        let Some((_, Some(hit))) = self.under(pixel)? else { return Ok(()) };
+        match self.decals.add(&mut self.context, &mut self.scene, &hit, &self.orbit.camera()) {
+            Ok(triangles) => print(&format!("stamped a decal of {triangles} triangles at {}", self.place_of(&hit)))?,
             Err(error) => eprintln!("warning: no decal fits there: {error}"),
         }
         Ok(())

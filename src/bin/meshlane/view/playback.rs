@@ -36,10 +36,10 @@ impl Playback {
         self.announce()
     }
 
-    /// Moves on by `step` unless it is paused, and poses the scene. It returns whether it did.
-    pub fn advance(&mut self, scene: &mut Scene, step: Duration) -> Result<bool> {
-        let Some(clip) = self.clips.get(self.clip).filter(|_| !self.is_paused) else { return Ok(false) };
+    /// Moves on by `step` unless it is paused, and poses the scene.
+    pub fn advance(&mut self, scene: &mut Scene, step: Duration) -> Result<()> {
+        let Some(clip) = self.clips.get(self.clip).filter(|_| !self.is_paused) else { return Ok(()) };
         self.time = (self.time + step.value()) % clip.duration().value().max(f32::MIN_POSITIVE);
-        self.player.show(scene, self.clip, Duration::from_value(self.time)).map(|()| true)
+        self.player.show(scene, self.clip, Duration::from_value(self.time))
     }
 }

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::choice::{Candidate, choose};
-use super::limits::{check_formats, check_limits};
-use super::memory::staging_types;
-use super::{Buffer, Place};
-use crate::render::{Renderer, RendererOptions};
+use super::gpu::choice::{Candidate, choose};
+use super::gpu::limits::{check_formats, check_limits};
+use super::gpu::memory::staging_types;
+use super::gpu::{Buffer, Place};
+use super::{Renderer, RendererOptions};
 
 /// Every other test of the renderer counts on the layer's silence, so this one makes it speak.
 #[test]
