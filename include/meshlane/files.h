@@ -15,6 +15,8 @@
 
 #include "base.h"
 #include "geometry.h"
+#include "kernels.h"
+#include "world.h"
 
 #ifdef MESHLANE_HAS_MODELS
 #ifdef __cplusplus
@@ -678,6 +680,30 @@ MESHLANE_API
 meshlane_status meshlane_model_cook(struct meshlane_context *context,
                                     struct meshlane_model *model,
                                     const struct meshlane_model_cook_options *options);
+
+/* ---- A model as a world for rays and decals ---- */
+
+/** Makes a committed world of the scene as it was saved. Its instances are numbered as in
+ * `meshlane_model_get_placement`, and those of one part share a tree. Free it with `meshlane_world_destroy`. */
+MESHLANE_API
+meshlane_status meshlane_model_create_world(struct meshlane_context *context,
+                                            const struct meshlane_model *model,
+                                            struct meshlane_world **world);
+
+/** Builds a tree over one part, for instances of your own. It is skinned if the part has joints or morph targets, and
+ * empty for lines and points. Free it with `meshlane_bvh_destroy`. */
+MESHLANE_API
+meshlane_status meshlane_model_create_bvh(struct meshlane_context *context,
+                                          const struct meshlane_model *model,
+                                          size_t part,
+                                          struct meshlane_bvh **bvh);
+
+/** Gives an animator's pose to the instances of a world from `meshlane_model_create_world`, which must then be committed.
+ * Instances that were added later stay as they are. */
+MESHLANE_API
+meshlane_status meshlane_animator_pose_world(struct meshlane_context *context,
+                                             const struct meshlane_animator *animator,
+                                             struct meshlane_world *world);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,7 @@ mod playing;
 pub(crate) mod pose;
 pub(crate) mod scene;
 pub(crate) mod summary;
+mod world;
 
 pub use data::Model;
 pub use format::FileFormat;

@@ -22,5 +22,7 @@ mod animation;
 
 mod cook;
 
+mod world;
+
 #[allow(unused_imports)]
 pub(in crate::ffi) use {animation::meshlane_animator, model::meshlane_model, warnings::publish};

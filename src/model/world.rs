@@ -1,0 +1,78 @@
+//! A model as a world for rays and decals.
+
+use super::data::Model;
+use super::influences::sets;
+use super::part::Part;
+use super::playing::{Animator, PartPose};
+use crate::buffer::{Attribute, AttributeView, Format, Stream};
+use crate::error::ensure;
+use crate::geometry::POSITION;
+use crate::kernel::{Bvh, DeformerOptions, Instance, Mesh, MorphMode, Pose, World};
+use crate::{Context, Result};
+
+impl Part {
+    /// A tree over its triangles, skinned if it has joints or morph targets. Lines and points give an empty one.
+    pub fn bvh(&self, context: &mut Context) -> Result<Bvh> {
+        let geometry = &*self.geometry;
+        if geometry.triangle_count() == 0 {
+            return Bvh::new(context, &Mesh::new(Stream::packed::<f32>(&[], 3)?));
+        }
+        let influences: Vec<_> = sets(geometry).map(|set| set.map(Attribute::view)).collect();
+        if influences.is_empty() && geometry.morph_targets().is_empty() {
+            return geometry.with_mesh(|mesh| Bvh::new(context, mesh));
+        }
+        let mut options = DeformerOptions::default();
+        for (set, [joints, weights]) in influences.iter().enumerate() {
+            let add = if set == 0 { DeformerOptions::skin } else { DeformerOptions::more_influences };
+            options = add(options, joints.stream(), weights.stream());
+        }
+        let no_offsets = Attribute::zeroed(geometry.vertex_count(), 3, Format::F32)?;
+        let (mode, unmoved) = match geometry.morph_relative() {
+            true => (MorphMode::Relative, &no_offsets),
+            false => (MorphMode::Absolute, geometry.required(POSITION)?),
+        };
+        let targets = geometry.morph_targets().iter().map(|target| target.attributes.get(POSITION).unwrap_or(unmoved));
+        let targets = targets.map(Attribute::try_view).collect::<Result<Vec<_>>>()?;
+        let targets = Vec::from_iter(targets.iter().map(AttributeView::stream));
+        geometry.with_mesh(|mesh| Bvh::new_skinned(context, mesh, &options.morph_positions(&targets, mode)))
+    }
+}
+
+impl Model {
+    /// A committed world of the scene as it was saved. Its instances are the entries of
+    /// [`placed_parts`](Self::placed_parts), in order, and those of one part share a tree.
+    pub fn world(&self, context: &mut Context) -> Result<World> {
+        let animator = Animator::new(self)?;
+        let mut trees = Vec::from_iter(self.parts.iter().map(|_| None));
+        let mut world = World::new(context)?;
+        for PartPose { part, .. } in animator.poses() {
+            let bvh = match &mut trees[part] {
+                Some(bvh) => bvh,
+                none => none
+                    .insert(self.parts[part].bvh(context).map_err(|error| error.within(format_args!("part {part}")))?),
+            };
+            world.add(&Instance::new(bvh))?;
+        }
+        animator.pose_world(&mut world)?;
+        world.commit(context)?;
+        Ok(world)
+    }
+}
+
+impl Animator {
+    /// Gives its pose to the instances of a world from [`Model::world`], which must then be committed. Instances that
+    /// were added later stay as they are.
+    pub fn pose_world(&self, world: &mut World) -> Result<()> {
+        let count = self.poses().len();
+        ensure!(count <= world.len(), Mismatch, "the model places {count} parts, but the world has {}", world.len());
+        for (number, placed) in (0..).zip(self.poses()) {
+            let mut pose = Pose::default().morph_weights(placed.morph_weights);
+            if placed.skeleton.is_some() {
+                pose = pose.matrices(placed.joint_matrices);
+            }
+            let posed = world.repose(number, &placed.matrix.as_mat4(), &pose);
+            posed.map_err(|error| error.within(format_args!("placement {number}")))?;
+        }
+        Ok(())
+    }
+}
