@@ -171,8 +171,9 @@ impl From<usize> for Id {
     }
 }
 
-/// A count, a length or an offset.
+/// A count, a length or an offset. Without alignment, an optional one takes nine bytes in place of sixteen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[repr(C, packed)]
 pub(super) struct Size(pub usize);
 
 /// Some programs write a whole number as `3.0`.
@@ -239,6 +240,7 @@ impl Object for Semantics {
         if self.0.len() == MOST {
             return Err(de::Error::custom(format_args!("there are more attributes than the limit of {MOST}")));
         }
+        self.0.reserve_exact(1);
         self.0.push((key.into(), map.next_value()?));
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::pool::{Pools, share_vertices};
 use crate::Result;
-use crate::buffer::arrays::{check_room_at, extend, push, reserve};
+use crate::buffer::arrays::{check_room_at, extend, push, reserve, with_capacity};
 use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION};
@@ -81,7 +81,7 @@ impl Meshes {
         let mut part = Part::new(name, geometry);
         part.origin = Some(self.origins.len() as u32);
         part.is_flat_without_normals = true;
-        reserve(&mut part.surfaces, primitives.len())?;
+        part.surfaces = with_capacity(primitives.len())?;
         let mut normal_map = None;
         for primitive in primitives {
             let material =
@@ -156,6 +156,9 @@ impl Meshes {
     fn add_index(&self, decoder: &mut Decoder<'_>, primitives: &[Primitive], geometry: &mut Geometry) -> Result<bool> {
         let mut index = Vec::new();
         let mut keeps = true;
+        if primitives.len() > 1 {
+            geometry.reserve_groups(primitives.len())?;
+        }
         for (slot, primitive) in primitives.iter().enumerate() {
             let mode = primitive.mode();
             geometry.set_primitive(kind_of(mode).ok_or_else(|| error!(Parse, "{} is no primitive mode", mode.0))?);

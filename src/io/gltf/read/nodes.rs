@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::animation::Transform;
-use crate::buffer::arrays::{check_room_at, collected, extend, push, repeated, try_collected};
+use crate::buffer::arrays::{check_room_at, collected, extend, push, repeated, try_collected, with_capacity};
 use crate::error::{ensure, error};
 use crate::io::gltf::accessor::Decoder;
 use crate::io::gltf::extensions::{INSTANCING, VISIBILITY};
@@ -115,7 +115,8 @@ impl Reader<'_, '_> {
             let weights = weights.iter().map(|weight| Some(real(weight) as f32).filter(|weight| weight.is_finite()));
             node.morph_weights = collected(weights.map(Option::unwrap_or_default))?;
             node.skeleton = described.skin.map(Id::at);
-            collected(parts.clone()).map(|parts| node.parts = parts)
+            node.parts = with_capacity(parts.len())?;
+            extend(&mut node.parts, parts.clone())
         };
         let last = self.model.nodes.len() - 1;
         if instances.is_empty() {

@@ -7,14 +7,14 @@ use optimesh::vertexfilter;
 
 use super::items::{Filter, Items};
 use crate::Result;
-use crate::buffer::arrays::{collected, repeated};
+use crate::buffer::arrays::{collected, repeated, with_capacity};
 use crate::buffer::{Attribute, Format, Stream};
 use crate::io::gltf::references::Role;
 use crate::model::packing::Packing;
 use crate::scene::Color;
 
 /// What the exponential filter holds of a number, without its sign.
-const MANTISSA_LIMIT: f64 = (1 << 23) as f64;
+const MANTISSA_LIMIT: i64 = 1 << 23;
 /// The exponents of steps that the filter is used with.
 const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=27;
 /// The codec packs this many items at a time.
@@ -116,33 +116,37 @@ fn uv_exponent(items: Stream<'_>) -> i32 {
     (if span < 0.0 { libm::ceilf(span) } else { libm::floorf(span) }) as i32 - 12
 }
 
-/// A value as the exponential filter holds it, if it fits.
-fn word(value: f32, exponent: i32) -> Option<u32> {
+/// A value in steps of two to this power.
+fn steps(value: f32, exponent: i16) -> i64 {
     let steps = f64::from(value) * f64::from_bits(((1023 - exponent) as u64) << 52);
-    (steps.abs() + 0.5 < MANTISSA_LIMIT)
-        .then(|| ((steps + 0.5_f64.copysign(steps)) as i32 & 0xff_ffff | exponent << 24) as u32)
+    (steps + 0.5_f64.copysign(steps)) as i64
 }
 
 /// Each item in steps of two to its own power, which the filter turns back into floats. `None` if one is too large.
-fn exponential(
-    items: Stream<'_>,
-    role: Role,
-    mut exponent_of: impl FnMut(usize) -> i32,
-) -> Result<Option<Items<'static>>> {
-    let mut fits = true;
-    let encoded = Items::from_fn(items.len(), role, items.components(), Format::F32, |at| {
-        let exponent = exponent_of(at);
-        items.item(at).map(|value| {
-            let word = word(value, exponent);
-            fits &= word.is_some();
-            word.unwrap_or_default()
-        })
-    })?;
-    Ok(fits.then(|| encoded.filtered(Filter::Exponential)))
+fn exponential(items: Stream<'_>, exponents: &[i16], role: Role) -> Result<Option<Items<'static>>> {
+    let mut bytes = with_capacity(items.len() * items.components() * 4)?;
+    let mut first = 0;
+    for run in exponents.chunk_by(|one, other| one == other) {
+        let values = items.slice(first..first + run.len());
+        let largest = steps(all(values).fold(0.0, |largest, value| value.abs().max(largest)), run[0]);
+        // The codec works on bytes, and a change of sign changes all above the number's. So those are left below it.
+        let shift = match largest {
+            ..0x80 => 16,
+            0x80..0x8000 => 8,
+            0x8000..MANTISSA_LIMIT => 0,
+            _ => return Ok(None),
+        };
+        let exponent = i32::from(run[0] - shift) << 24;
+        all(values).for_each(|value| {
+            bytes.extend(((steps(value, run[0]) as i32) << shift & 0xff_ffff | exponent).to_le_bytes())
+        });
+        first += run.len();
+    }
+    Ok(Some(Items::packed(bytes, role, items.components(), Format::F32).filtered(Filter::Exponential)))
 }
 
 pub(super) fn fixed_point(items: Stream<'_>, exponent: i32, role: Role) -> Result<Option<Items<'static>>> {
-    exponential(items, role, |_| exponent.clamp(*EXPONENTS.start(), *EXPONENTS.end()))
+    exponential(items, &repeated(exponent.clamp(*EXPONENTS.start(), *EXPONENTS.end()) as i16, items.len())?, role)
 }
 
 /// The exponent of the largest power of two that all three are multiples of.
@@ -156,18 +160,18 @@ pub(super) fn grid_exponent(position: Vec3) -> i32 {
 
 /// Loses nothing, or only what is finer than `finest`. Neighbours share an exponent.
 fn on_grid(items: Stream<'_>, finest: Option<i32>, role: Role) -> Result<Option<Items<'static>>> {
-    let steps = finest.map(|exponent| libm::exp2f(-exponent as f32));
-    let rounded = |values: Vec3| steps.map_or(values, |steps| (values * steps).round() / steps);
+    let scale = finest.map(|exponent| libm::exp2f(-exponent as f32));
+    let rounded = |values: Vec3| scale.map_or(values, |scale| (values * scale).round() / scale);
     let own = collected((0..items.len()).map(|at| grid_exponent(rounded(items.item(at).into())) as i16))?;
     if own.iter().any(|&exponent| i32::from(exponent) < *EXPONENTS.start()) {
         return Ok(None);
     }
     let shared = shared_exponents(&own)?;
-    exponential(items, role, |at| {
-        let shared = i32::from(shared[at / BLOCK]);
-        let fits = items.item::<3>(at).iter().all(|&value| word(value, shared).is_some());
-        if fits { shared } else { own[at].into() }
-    })
+    let exponents = collected(own.into_iter().enumerate().map(|(at, own)| {
+        let fits = steps(Vec3::from(items.item(at)).abs().max_element(), shared[at / BLOCK]) < MANTISSA_LIMIT;
+        if fits { shared[at / BLOCK] } else { own }
+    }))?;
+    exponential(items, &exponents, role)
 }
 
 /// The exponent for each block of items that costs the fewest bits in all, by Viterbi's method. In each component

@@ -29,12 +29,10 @@ pub(super) fn lay_out(draft: Draft<'_>) -> Result<(Root, Vec<View<'_>>)> {
     let roles = roles(&mut root, &named, &was_used)?;
 
     let bodies = kept_views(source, &decoder, &root, &roles, &named, joins)?;
-    let mut views = collected(
-        root.buffer_views.take().into_iter().zip(bodies).map(|(described, body)| Some(View { described, body: body? })),
-    )?;
-    for bytes in files {
-        push(&mut views, Some(View { described: BufferView::default(), body: Body::Bytes(bytes) }))?;
-    }
+    let arrays: usize = data.iter().map(|data| data.arrays().count()).sum();
+    let mut views = with_capacity(bodies.len() + files.len() + if joins { 0 } else { arrays })?;
+    views.extend(root.buffer_views.take().into_iter().zip(bodies).map(|(described, body)| View { described, body }));
+    views.extend(files.into_iter().map(|bytes| View { described: BufferView::default(), body: Body::Bytes(bytes) }));
     let held = source.views.iter().map(|bytes| bytes.len() as u64).sum();
     let mut placer = Placer { views, joined: joins.then(HashMap::new), budget: Budget::new(held, 8) };
     let mut data = data.into_iter();
@@ -49,24 +47,18 @@ pub(super) fn lay_out(draft: Draft<'_>) -> Result<(Root, Vec<View<'_>>)> {
     drop(data);
 
     let is_pinned = |number: usize| named.numbers.contains(&number.into());
-    let accessors = root.accessors.take().into_iter().zip(roles).map(|(accessor, role)| role.map(|_| accessor));
-    let (accessors, numbers) = renumbered(
-        accessors,
-        |number| number < was_used.len() && is_pinned(number),
-        || {
-            let mut filler = Accessor::default();
-            describe(&mut filler, 1, 1, Format::U8);
-            filler
-        },
-    )?;
-    root.accessors = accessors.into();
+    let mut filler = Accessor::default();
+    describe(&mut filler, 1, 1, Format::U8);
+    let fate = |number: usize, _: &Accessor| roles[number].map(|_| number < was_used.len() && is_pinned(number));
+    let numbers = renumber(root.accessors.items(), fate, || filler.clone())?;
     root.visit_accessors(&mut |accessor, _| {
         *accessor = numbers.get(accessor.at()).copied().unwrap_or(Id(i32::MAX as u32))
     });
 
     let filler = || View { described: BufferView::default(), body: Body::Bytes(Cow::Borrowed(&[0; 4])) };
-    let (views, numbers) =
-        renumbered(placer.views.into_iter(), |number| number < source.views.len() && is_pinned(number), filler)?;
+    let mut views = placer.views;
+    let fate = |number: usize, view: &View<'_>| view.stays().then(|| number < source.views.len() && is_pinned(number));
+    let numbers = renumber(&mut views, fate, filler)?;
     let references = root.accessors.iter_mut().flat_map(Accessor::views_mut);
     for view in references.chain(root.images.iter_mut().flat_map(|image| &mut image.buffer_view)) {
         *view = numbers.get(view.at()).copied().unwrap_or(*view);
@@ -90,7 +82,7 @@ fn roles(root: &mut Root, named: &Named, was_used: &[bool]) -> Result<Vec<Option
     Ok(roles)
 }
 
-/// For each view of the source, its bytes if it stays.
+/// For each view of the source, what stays of it.
 fn kept_views<'a>(
     source: &'a Source,
     decoder: &Decoder<'a>,
@@ -98,7 +90,7 @@ fn kept_views<'a>(
     roles: &[Option<Role>],
     named: &Named,
     joins: bool,
-) -> Result<Vec<Option<Body<'a>>>> {
+) -> Result<Vec<Body<'a>>> {
     let count = source.views.len();
     let mut was_used = repeated(false, count)?;
     let mut is_whole = collected((0..count).map(|view| named.views.contains(&view.into())))?;
@@ -127,18 +119,20 @@ fn kept_views<'a>(
             .iter()
             .map(|array| array.count * array.item_bytes.next_multiple_of(if array.stride % 4 == 0 { 4 } else { 1 }))
             .sum();
-        match () {
-            () if bytes.is_empty() => None,
-            () if is_whole[view] || is_foreign => Some(Body::Bytes(Cow::Borrowed(bytes))),
-            () if joins || arrays.is_empty() || filled + 4 * arrays.len() < bytes.len() - bytes.len() / 32 => None,
-            () => Some(Body::Masked(bytes.len(), arrays)),
+        let has_gaps = filled + 4 * arrays.len() < bytes.len() - bytes.len() / 32;
+        if !bytes.is_empty() && (is_whole[view] || is_foreign) {
+            Body::Bytes(Cow::Borrowed(bytes))
+        } else if joins || has_gaps || filled == 0 {
+            Body::Gone
+        } else {
+            Body::Masked(bytes.len(), arrays)
         }
     }))
 }
 
 struct Placer<'a> {
     /// The source's, the images' and then the new ones.
-    views: Vec<Option<View<'a>>>,
+    views: Vec<View<'a>>,
     /// The one view for each kind of array, if they are joined.
     joined: Option<HashMap<Kind, Id>>,
     /// The source's accessors can overlap, and are copied one by one.
@@ -152,9 +146,9 @@ impl<'a> Placer<'a> {
         let next = Id::from(self.views.len());
         let view = self.joined.as_mut().map_or(next, |joined| *joined.entry(kind).or_insert(next));
         if view == next {
-            push(&mut self.views, Some(View::of(kind)))?;
+            push(&mut self.views, View::of(kind))?;
         }
-        let offset = self.views[view.at()].as_mut().map_or(Ok(0), |view| view.append(items))?;
+        let offset = self.views[view.at()].append(items)?;
         Ok((Some(view), (offset > 0).then_some(Size(offset))))
     }
 
@@ -173,7 +167,7 @@ impl<'a> Placer<'a> {
     }
 
     fn place_old(&mut self, accessor: &mut Accessor, decoder: &Decoder<'a>, role: Role) -> Result<()> {
-        let stays = |views: &[Option<View<'_>>], view: Id| views.get(view.at()).is_some_and(Option::is_some);
+        let stays = |views: &[View<'_>], view: Id| views.get(view.at()).is_some_and(View::stays);
         let Ok(arrays) = decoder.arrays(accessor) else {
             // It was malformed, and its bytes are no one's.
             if !accessor.views().all(|view| view.at() < decoder.views.len() && stays(&self.views, view)) {
@@ -201,27 +195,26 @@ impl<'a> Placer<'a> {
     }
 }
 
-/// The entries that stay, and the new number of each old one. Those that are pinned keep theirs, and the others fill the
-/// gaps in order. If they are too few for that, `filler` makes more.
-fn renumbered<T>(
-    entries: impl ExactSizeIterator<Item = Option<T>>,
-    is_pinned: impl Fn(usize) -> bool,
+/// Removes the entries for which `fate` gives none, and returns the new number of each old one. Those for which it gives
+/// true keep theirs, and the others fill the gaps in order. If they are too few for that, `filler` makes more.
+fn renumber<T>(
+    entries: &mut Vec<T>,
+    fate: impl Fn(usize, &T) -> Option<bool>,
     filler: impl Fn() -> T,
-) -> Result<(Vec<T>, Vec<Id>)> {
-    let mut numbers = repeated(Id::default(), entries.len())?;
-    let mut kept = Vec::new();
-    let mut pinned = Vec::new();
-    for (number, entry) in entries.enumerate().filter_map(|(number, entry)| Some((number, entry?))) {
-        push(if is_pinned(number) { &mut pinned } else { &mut kept }, (number, entry))?;
+) -> Result<Vec<Id>> {
+    let fates = collected(entries.iter().enumerate().map(|(number, entry)| fate(number, entry)))?;
+    let mut free_places = (0..).filter(|&place| fates.get(place) != Some(&Some(true)));
+    let numbers = collected(fates.iter().enumerate().map(|(number, fate)| match fate {
+        Some(false) => Id::from(free_places.next().unwrap_or(number)),
+        _ => Id::from(number),
+    }))?;
+    let mut count = 0;
+    // No entry moves up, and each place that one moves to has been left by then.
+    for number in (0..fates.len()).filter(|&number| fates[number].is_some()) {
+        entries.swap(numbers[number].at(), number);
+        count = count.max(numbers[number].at() + 1);
     }
-    let count = pinned.last().map_or(0, |last| last.0 + 1).max(pinned.len() + kept.len());
-    let mut pinned = pinned.into_iter().peekable();
-    let mut kept = kept.into_iter();
-    let mut list = with_capacity(count)?;
-    for place in 0..count {
-        let next = pinned.next_if(|entry| entry.0 == place).or_else(|| kept.next());
-        next.iter().for_each(|entry| numbers[entry.0] = place.into());
-        list.push(next.map_or_else(&filler, |entry| entry.1));
-    }
-    Ok((list, numbers))
+    entries.truncate(count);
+    free_places.take_while(|&place| place < count).for_each(|place| entries[place] = filler());
+    Ok(numbers)
 }

@@ -15,6 +15,8 @@ use crate::io::gltf::references::Role;
 use crate::io::gltf::schema::{Buffer, BufferView, Meshopt, Root};
 
 pub(super) enum Body<'a> {
+    /// A view of the source that is not written.
+    Gone,
     Bytes(Cow<'a, [u8]>),
     /// A view of the source with this length, as zeros but for these arrays.
     Masked(usize, Vec<Stored<'a>>),
@@ -46,6 +48,10 @@ impl<'a> View<'a> {
         }
     }
 
+    pub fn stays(&self) -> bool {
+        !matches!(self.body, Body::Gone)
+    }
+
     /// Returns where the array starts.
     pub fn append(&mut self, items: Items<'a>) -> Result<usize> {
         let Body::Joined(arrays, len) = &mut self.body else { return Ok(0) };
@@ -57,6 +63,7 @@ impl<'a> View<'a> {
 impl Body<'_> {
     fn len(&self) -> usize {
         match self {
+            Self::Gone => 0,
             Self::Bytes(bytes) => bytes.len(),
             Self::Masked(len, _) | Self::Joined(_, len) => *len,
         }
@@ -64,6 +71,7 @@ impl Body<'_> {
 
     fn write(&self, output: &mut dyn Write) -> Result<()> {
         match self {
+            Self::Gone => Ok(()),
             Self::Bytes(bytes) => Ok(output.write_all(bytes)?),
             Self::Masked(len, arrays) => {
                 let mut bytes = repeated(0, *len)?;
