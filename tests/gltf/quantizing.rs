@@ -40,7 +40,7 @@ fn meshes_that_met_still_do_whatever_their_sizes_and_transforms() {
             }
             let error = strays(&small, &model);
             assert!(
-                error > 0.0 && (error - reported).abs() < 1e-5 + 1e-3 * error,
+                error < 1e-3 && (error > 0.0 || !compress) && (error - reported).abs() < 1e-5 + 1e-3 * error,
                 "{error} was reported as {reported}"
             );
         }
@@ -57,7 +57,10 @@ fn a_small_prop_keeps_its_shape_and_stays_on_the_ground_of_a_large_level() {
         (format!("{ground}o prop\n{prop}"), 2e-3),
         (format!("{ground}{prop}f 1 4 5"), 0.04),
     ] {
-        let model = parse(text, Obj);
+        // Enough vertices that a coarse grid is worth having.
+        let hills: String =
+            (0..100).map(|at| format!("v {at} 9 500\nv {at} 90 500\nv {at} 9 600\nf -3 -2 -1\n")).collect();
+        let model = parse(format!("{text}\n{hills}"), Obj);
         for compress in [false, true] {
             let small = quantized(&model, compress).0;
             assert_eq!(small.summary().unwrap().triangles, model.summary().unwrap().triangles);

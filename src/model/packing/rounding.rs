@@ -23,6 +23,8 @@ const STEPS_IN_THE_MODEL: f64 = 16_383.0;
 const SHARE_OF_A_PIECE: f64 = 1.0 / 16.0;
 /// but that alone makes it no finer than this, in metres.
 const FINE_ENOUGH: f64 = 4e-3;
+/// With fewer vertices than this, more bits cost next to nothing beside the JSON.
+const FEW_VERTICES: usize = 256;
 /// An edge this short may be lost, in metres.
 const NEGLIGIBLE: f64 = 1e-4;
 /// Without compression a mesh has one step or stays floats, so no detail asks for a finer one than this, in metres.
@@ -42,7 +44,8 @@ impl Model {
         let by_size = exponent_within(size(grids.iter()) / STEPS_IN_THE_MODEL);
         let pieces = grids.iter().zip(&scales).filter(|(grid, _)| !grid.points.is_empty());
         let smallest = pieces.map(|(grid, scale)| grid.smallest_piece * scale).fold(f64::MAX, f64::min);
-        let by_detail = (smallest * SHARE_OF_A_PIECE).max(FINE_ENOUGH);
+        let is_small = grids.iter().map(|grid| grid.points.len()).sum::<usize>() < FEW_VERTICES;
+        let by_detail = if is_small { FINE_ENOUGH / 4.0 } else { (smallest * SHARE_OF_A_PIECE).max(FINE_ENOUGH) };
         for ((part, grid), scale) in self.parts.iter().zip(&mut grids).zip(&scales) {
             let exponent = by_size.min(exponent_within(by_detail / scale));
             // A fine step must only not lose an edge. A coarse one must not distort it either.

@@ -19,6 +19,8 @@ mod nodes;
 mod primitives;
 mod repair;
 mod stale;
+#[cfg(test)]
+mod tests;
 mod tidy;
 mod track;
 mod uvs;
