@@ -5,12 +5,13 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::Mesh;
+use super::block::{load_xyz, vectors};
 use super::fans::{Corner, GRAIN};
 use super::flat::{BLOCK, corners_of, padded_triangles};
 use super::mesh::runs;
 use crate::Result;
 use crate::context::Workspace;
-use crate::simd::{Lanes, MAX_LANES, Vector, Xyz, each, with_lanes};
+use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, each, with_lanes};
 
 /// How much a face counts in the normal at one of its corners.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,19 +65,35 @@ impl<'a> Faces<'a> {
 #[inline(always)]
 fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, start: usize, faces: &mut [Face]) {
     let mut buffer = [0; BLOCK * 3];
+    let Aligned([areas, corners @ ..]) = &mut Aligned([[0.0f32; BLOCK]; 4]);
+    // Each step is a long chain, so in a loop of its own several vectors overlap.
     for block in runs(0..faces.len(), BLOCK) {
         let triangles = padded_triangles(mesh, start + block.start..start + block.end, &mut buffer);
-        for (triangles, faces) in triangles.chunks_exact(L::LANES).zip(faces[block].chunks_exact_mut(L::LANES)) {
-            let [a, b, c] = corners_of::<L>(triangles, positions);
-            let doubled = (c - b).cross(a - b);
+        let faces = &mut faces[block];
+        let len = faces.len();
+        for (at, faces) in vectors::<L>(len).zip(faces.chunks_exact_mut(L::LANES)) {
+            let [a, b, c] = corners_of::<L>(&triangles[at..][..L::LANES], positions);
+            let edges = [b - a, c - b, a - c];
+            for side in 0..3 {
+                edges[side].dot(edges[(side + 2) % 3]).negated().store(&mut corners[side][at..]);
+            }
+            let doubled = edges[1].cross(a - b);
             let normal = doubled.normalized();
+            doubled.dot(normal).store(&mut areas[at..]);
             L::to_items(
                 normal.with_w(L::zero()),
                 #[inline(always)]
                 |lane, normal| normal.store(&mut faces[lane][0]),
             );
+        }
+        for at in vectors::<L>(len) {
+            for plane in corners.iter_mut() {
+                corner_weight(L::load(&plane[at..]), L::load(&areas[at..]), by).store(&mut plane[at..]);
+            }
+        }
+        for (at, faces) in vectors::<L>(len).zip(faces.chunks_exact_mut(L::LANES)) {
             L::to_items(
-                corner_weights([a, b, c], doubled.dot(normal), by),
+                load_xyz::<L>(corners, at).with_w(L::zero()),
                 #[inline(always)]
                 |lane, weights| weights.store(&mut faces[lane][1]),
             );
@@ -84,23 +101,15 @@ fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, 
     }
 }
 
-/// A weight that is not finite becomes zero.
+/// From the dot product of the corner's edges and the length of their cross product. One that is not finite is zero.
 #[inline(always)]
-fn corner_weights<L: Lanes>(corners: [Xyz<L>; 3], doubled_area: L, by: NormalWeight) -> [L; 4] {
-    let factor = if matches!(by, NormalWeight::Area | NormalWeight::AreaAngle) { doubled_area } else { L::splat(1.0) };
-    let [first, second, third] = each(
-        #[inline(always)]
-        |side| {
-            let mut weight = factor;
-            if matches!(by, NormalWeight::Angle | NormalWeight::AreaAngle) {
-                let forward = corners[(side + 1) % 3] - corners[side];
-                let back = corners[(side + 2) % 3] - corners[side];
-                weight = weight * angle_of(forward.dot(back), doubled_area);
-            }
-            weight & weight.less(L::splat(f32::INFINITY))
-        },
-    );
-    [first, second, third, L::zero()]
+fn corner_weight<L: Lanes>(dot: L, doubled_area: L, by: NormalWeight) -> L {
+    let mut weight =
+        if matches!(by, NormalWeight::Area | NormalWeight::AreaAngle) { doubled_area } else { L::splat(1.0) };
+    if matches!(by, NormalWeight::Angle | NormalWeight::AreaAngle) {
+        weight = weight * angle_of(dot, doubled_area);
+    }
+    weight & weight.less(L::splat(f32::INFINITY))
 }
 
 /// The angle of a point whose `y` is not negative, by formula 4.4.49 of Abramowitz and Stegun. Unlike an arc cosine, it
@@ -108,13 +117,16 @@ fn corner_weights<L: Lanes>(corners: [Xyz<L>; 3], doubled_area: L, by: NormalWei
 #[inline(always)]
 fn angle_of<L: Lanes>(x: L, y: L) -> L {
     const TERMS: [f32; 8] =
-        [-0.016165737, 0.042909615, -0.07528964, 0.10656264, -0.142089, 0.19993551, -0.33333147, 1.0];
+        [-0.33333147, 0.19993551, -0.142089, 0.10656264, -0.07528964, 0.042909615, -0.016165737, 0.0028662258];
     let ratio = x.abs().min(y) / x.abs().max(y);
-    let mut polynomial = L::splat(0.0028662258);
-    for term in TERMS {
-        polynomial = polynomial * (ratio * ratio) + L::splat(term);
-    }
-    let from_axis = polynomial * ratio;
+    let second = ratio * ratio;
+    let fourth = second * second;
+    // Estrin's scheme, whose chain is half as long as Horner's.
+    let [a, b, c, d] = each(
+        #[inline(always)]
+        |pair| L::splat(TERMS[2 * pair]) + L::splat(TERMS[2 * pair + 1]) * second,
+    );
+    let from_axis = ratio + ratio * second * (a + b * fourth + (c + d * fourth) * (fourth * fourth));
     let acute = x.abs().less(y).select(L::splat(FRAC_PI_2) - from_axis, from_axis);
     x.less(L::zero()).select(L::splat(PI) - acute, acute)
 }

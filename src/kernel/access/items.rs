@@ -33,14 +33,14 @@ pub(in crate::kernel) fn prefetch_adjacent(item: *const u8, stride: usize) {
 }
 
 /// Refuses a stream that does not have `len` items of at least `needed` components.
-#[inline]
+#[inline(always)]
 pub(in crate::kernel) fn check_input(stream: &Stream<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
     ensure!(stream.len() == len, Mismatch, "{name} has {} items, but there are {len} vertices", stream.len());
     check_components(stream.components(), name, needed)
 }
 
 /// Refuses a stream that has no room for `len` items of `needed` components.
-#[inline]
+#[inline(always)]
 pub(in crate::kernel) fn check_output(stream: &StreamMut<'_>, name: &str, len: usize, needed: usize) -> Result<()> {
     ensure!(stream.len() >= len, Capacity, "{name} has room for {} items; it needs {len}", stream.len());
     check_components(stream.components(), name, needed)

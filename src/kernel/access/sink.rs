@@ -110,6 +110,38 @@ impl<'a, const N: usize> Sink<'a, N> {
         }
     }
 
+    /// Writes each lane to the item that `item` names for it.
+    #[inline(always)]
+    pub(in crate::kernel) fn scatter<L: Lanes>(&self, item: impl Fn(usize) -> usize, components: [L; N]) {
+        if let Direct::Adjacent(first, stride) = self.direct() {
+            return L::to_items(
+                padded(components),
+                #[inline(always)]
+                |lane, value| {
+                    let item = item(lane);
+                    if item < self.0.layout.len {
+                        // SAFETY: the item exists, and its components lie side by side.
+                        unsafe { L::write_item::<N>(first.add(item * stride), value) };
+                    }
+                },
+            );
+        }
+        let mut planes = [[0.0; MAX_LANES]; N];
+        for (plane, lanes) in planes.iter_mut().zip(components) {
+            lanes.store(plane);
+        }
+        let values = |lane: usize| each::<f32, N>(|component| planes[component][lane]);
+        let Direct::Planar(to) = self.direct() else {
+            return (0..L::LANES).for_each(|lane| self.convert_item(item(lane), values(lane)));
+        };
+        for (lane, item) in (0..L::LANES).map(|lane| (lane, item(lane))).filter(|entry| entry.1 < self.0.layout.len) {
+            // SAFETY: the item exists, and its components are f32.
+            to.into_iter()
+                .zip(values(lane))
+                .for_each(|(plane, value)| unsafe { plane.add(item).write_unaligned(value) });
+        }
+    }
+
     /// Writes one item.
     #[inline(always)]
     pub(in crate::kernel) fn set_item<L: Lanes>(&self, item: usize, value: L::Quad) {

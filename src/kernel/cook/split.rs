@@ -184,7 +184,13 @@ impl Cutter<'_, '_> {
             let odd = faces.split(
                 bundles.current.rows(),
                 #[inline(always)]
-                |row, lane, normal| normal.store(&mut normals[lane][row]),
+                |row, own| {
+                    L::to_items(
+                        own.with_w(L::zero()),
+                        #[inline(always)]
+                        |lane, normal| normal.store(&mut normals[lane][row]),
+                    )
+                },
             );
             for (lane, point) in bundles.current.distinct_points::<L>().filter(|(lane, _)| odd >> lane & 1 == 0) {
                 self.cut(point, |place, _| normals[lane][place])?;

@@ -200,7 +200,13 @@ fn smooth_split<L: Lanes>(crease: Crease<'_>, fans: Fans<'_>, bundles: &mut Bund
         let odd = faces.split(
             rows,
             #[inline(always)]
-            |row, lane, normal| output.set_item::<L>(scalar(&rows[row][lane]).slot(), normal),
+            |row, normals| {
+                output.scatter::<L>(
+                    #[inline(always)]
+                    |lane| scalar(&rows[row][lane]).slot(),
+                    normals.to_array(),
+                )
+            },
         );
         bundles.mark(odd, ODD);
     }

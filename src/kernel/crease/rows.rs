@@ -71,13 +71,13 @@ impl<'a, L: Lanes> Rows<'a, L> {
         (whole, is_split.select(L::zero(), L::splat(self.crease.least_cosine).less(least.min(shortest))))
     }
 
-    /// Takes a bundle, and hands out each corner's row, lane and normal. Returns a bit for each fan whose normals cannot
+    /// Takes a bundle, and hands out each row's number and normals. Returns a bit for each fan whose normals cannot
     /// be used, and which is left to [`AnyFan`](super::AnyFan).
     #[inline(always)]
     pub(in crate::kernel) fn split(
         &mut self,
         rows: &[[Corner; MAX_LANES]],
-        mut output: impl FnMut(usize, usize, L::Quad),
+        mut output: impl FnMut(usize, Xyz<L>),
     ) -> u32 {
         self.load(rows);
         let sides = (self.crease.has_sides && self.is_opposed.bitmask() != 0).then(
@@ -101,12 +101,8 @@ impl<'a, L: Lanes> Rows<'a, L> {
                 let has_cancelled = normal.dot(sum).less(self.weight * L::splat(CANCELLED));
                 odd = odd | normal.dot(own).less(L::splat(FACING_AWAY)) | has_cancelled;
             }
-            L::to_items(
-                // At an angle so small that a face fails its own test, a corner keeps its face's normal.
-                normal.replaced(normal.is_zero(), own).with_w(L::zero()),
-                #[inline(always)]
-                |lane, normal| output(row, lane, normal),
-            );
+            // At an angle so small that a face fails its own test, a corner keeps its face's normal.
+            output(row, normal.replaced(normal.is_zero(), own));
         }
         if self.crease.has_sides { odd.bitmask() } else { 0 }
     }

@@ -72,10 +72,12 @@ fn plan_runs(workspace: &Workspace<'_>, triangles: &[[u32; 3]], point_count: usi
     let Workspace { tier, jobs, .. } = *workspace;
     let count = runs.len();
     let shared = Shared::new(runs);
-    jobs.run(count, &|number| {
+    // Two runs save too little memory to be worth waking the workers to find what they reach.
+    let is_narrowed = count > 2;
+    (if is_narrowed { jobs } else { Jobs::Caller }).run(count, &|number| {
         let own = part_range(triangles.len(), count, number);
         let mut points = 0..point_count;
-        if count > 1 {
+        if is_narrowed {
             let (least, greatest) = with_lanes!(tier, L => vertex_span(triangles[own.clone()].as_flattened()));
             points = least.min(greatest) as usize..greatest as usize + 1;
         }
