@@ -276,14 +276,17 @@ pub fn mikktspace_tangents(mesh: &TestMesh, rival: Rival) -> Expected<4> {
         let wedges: Vec<_> = corners.iter().map(|&corner| Wedge::new(mesh, corner)).collect();
         let shares: Vec<_> = wedges.iter().map(|wedge| tangent_share(wedge, rival)).collect();
         let is_defined = rival == Rival::Meshlane || is_regular(&wedges, &shares);
+        let joins =
+            |one: usize, other: usize| wedges[one].adjoins(&wedges[other], 8) && shares[one].1 * shares[other].1 >= 0.0;
+        let mut sums = vec![None; wedges.len()];
         for (member, corner) in corners.into_iter().enumerate() {
-            let mut sum = Sum::default();
-            let joins = |one: usize, other: usize| {
-                wedges[one].adjoins(&wedges[other], 8) && shares[one].1 * shares[other].1 >= 0.0
-            };
-            for other in group_of(member, wedges.len(), joins) {
-                sum.add(shares[other].0.value, shares[other].0.error);
-            }
+            let sum = sums[member].unwrap_or_else(|| {
+                let group = group_of(member, wedges.len(), joins);
+                let mut sum = Sum::default();
+                group.iter().for_each(|&other| sum.add(shares[other].0.value, shares[other].0.error));
+                group.iter().for_each(|&other| sums[other] = Some(sum));
+                sum
+            });
             // Where mikktspace.c gives no tangent that is square to the normal, a rival may give any that is.
             let raw = Vec3::from_slice(&items[corner]).as_dvec3();
             let lean = if raw == DVec3::ZERO { f64::INFINITY } else { raw.dot(wedges[member].vertex_normal).abs() };
@@ -313,8 +316,9 @@ fn is_regular(wedges: &[Wedge], shares: &[(Sum, f64)]) -> bool {
     let directions = |wedge: &Wedge| {
         wedge.gradients().0.map(|along| along.value.reject_from_normalized(wedge.vertex_normal).normalize_or_zero())
     };
+    let directions: Vec<_> = wedges.iter().map(directions).collect();
     let clash = |one: usize, other: usize| {
-        let [own, theirs] = [one, other].map(|member| directions(&wedges[member]));
+        let [own, theirs] = [one, other].map(|member| directions[member]);
         let opposes = |which: usize| shares[one].1 == shares[other].1 && own[which].dot(theirs[which]) < -0.9999;
         (0..2).any(|which| wedges[one].ends[which] == wedges[other].ends[which] || opposes(which))
     };
