@@ -145,7 +145,8 @@ impl Raycaster {
         let geometry = target.geometry;
         let morphed = morphed_positions(context, geometry, target.morph_weights)?;
         let planes = morphed.as_ref().map_or(geometry.required(POSITION), Ok)?.planes::<f32, 3>()?;
-        let (instances, runs) = (Instances::of(geometry)?, target.runs());
+        let instances = Instances::of(geometry)?;
+        let runs = target.runs();
         let bounds = BoundingBox::from_points((0..planes[0].len()).map(|at| planes.map(|plane| plane[at]).into()));
         let uv = geometry.attribute(UV).filter(|uv| !uv.is_instanced()).map(Attribute::view);
         let mut probe = Probe {
@@ -185,8 +186,10 @@ impl Raycaster {
 
 /// Planar f32 positions with the morph targets applied, or `None` if the geometry's own are that already.
 fn morphed_positions(context: &mut Context, geometry: &Geometry, weights: &[f32]) -> Result<Option<Attribute>> {
-    let (position, targets) = (geometry.required(POSITION)?, geometry.morph_targets());
-    let (given, held) = (weights.len(), targets.len());
+    let position = geometry.required(POSITION)?;
+    let targets = geometry.morph_targets();
+    let given = weights.len();
+    let held = targets.len();
     ensure!(given <= held, Mismatch, "there are {given} morph weights, but the geometry has {held} targets");
     ensure!(weights.iter().all(|weight| weight.is_finite()), Argument, "a morph weight is not finite");
     if weights.iter().all(|&weight| weight == 0.0) && position.planes::<f32, 3>().is_ok() {
@@ -271,7 +274,8 @@ impl Probe<'_> {
             Primitive::LineStrip => (1, [0, 1, 1]),
             Primitive::Points => (1, [0, 0, 0]),
         };
-        let (index, is_strip) = (self.geometry.index().map(|index| index.as_slice()), step == 1 && corners[2] == 2);
+        let index = self.geometry.index().map(|index| index.as_slice());
+        let is_strip = step == 1 && corners[2] == 2;
         for slot in (run.slots.start..run.slots.end.saturating_sub(corners[2])).step_by(step) {
             let mut vertices = corners.map(|corner| index.map_or((slot + corner) as u32, |all| all.at(slot + corner)));
             if vertices.iter().fold(u8::MAX, |shared, &vertex| shared & self.codes[vertex as usize]) != 0 {
@@ -286,8 +290,8 @@ impl Probe<'_> {
             let met = if corners[2] == 2 { self.meet_triangle(points, run.side) } else { self.pass_segment(points) };
             let Some((weights, face_normal)) = met else { continue };
             let point = points[0] * weights.x + points[1] * weights.y + points[2] * weights.z;
-            let (distance, barycentric) =
-                (meters((point.dot(self.direction).max(0.0) + 0.0) as f32), weights.as_vec3());
+            let distance = meters((point.dot(self.direction).max(0.0) + 0.0) as f32);
+            let barycentric = weights.as_vec3();
             if self.caster.near <= distance && distance <= self.caster.far {
                 let uv_at = |uv: Stream<'_>, corner: usize| Vec2::from(uv.item(vertices[corner] as usize));
                 hits.push(RaycastHit {
@@ -317,7 +321,8 @@ impl Probe<'_> {
 
     /// The ends' weights where a segment, or a point as a segment of no length, comes nearest to the ray.
     fn pass_segment(&self, [from, to, _]: [DVec3; 3]) -> Option<(DVec3, Vec3)> {
-        let (along, direction) = (to - from, self.direction);
+        let along = to - from;
+        let direction = self.direction;
         let nearest_zero = |start: DVec3, run: DVec3| match run.length_squared() {
             0.0 => f64::from(along.dot(direction) < 0.0),
             length_squared => (-start.dot(run) / length_squared).clamp(0.0, 1.0),

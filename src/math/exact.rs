@@ -22,6 +22,12 @@ fn head<const SPARED: u32, D: Doubles>(value: D) -> D {
     scaled - (scaled - value)
 }
 
+/// Whether the first three lanes of `difference` are `a - b` with no rounding, and so short that products of two are exact.
+#[inline(always)]
+pub(super) fn is_short<D: Doubles>(difference: D, a: D, b: D) -> bool {
+    D::splat(0.0).less_bits(inexactness(difference, a, b) + squared(difference - head::<27, D>(difference))) & 7 == 0
+}
+
 /// The determinant of `from - origin`, `to - origin` and `direction`, to rounding; zero only if it is zero. Each has an
 /// axis in a lane, and holds f32 values.
 ///
@@ -95,7 +101,8 @@ impl Expansion {
 
     fn add(&mut self, mut carried: f64) {
         for at in 0..std::mem::take(&mut self.len) {
-            let (part, sum) = (self.parts[at], carried + self.parts[at]);
+            let part = self.parts[at];
+            let sum = carried + self.parts[at];
             let taken = sum - carried;
             let lost = (carried - (sum - taken)) + (part - taken);
             (self.parts[self.len], carried) = (lost, sum);

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::exact::{corner_volume, edge_volume, squared};
+use super::exact::{corner_volume, edge_volume, is_short, squared};
 use crate::simd::{Doubles, PlainDoubles};
 
 /// Which faces of a triangle count. The front winds counter-clockwise.
@@ -148,6 +148,17 @@ impl<D: Doubles> SeenTriangle<D> {
             + y * y * (squared(z1 * dx) + squared(x1 * dz))
             + z * z * (squared(x1 * dy) + squared(y1 * dx));
         doubtful &= D::splat(0.0).less_bits(products.rotated());
+        // Along an axis, a volume is the difference of two products.
+        if doubtful != 0 && direction.cmpne(Vec3::ZERO).bitmask().is_power_of_two() {
+            let mut is_exact = true;
+            for axis in 0..3 {
+                let origin = D::splat(self.origin[axis].into());
+                is_exact &= direction[axis] != 0.0 || is_short(self.offsets[axis], self.corners[axis], origin);
+            }
+            if is_exact {
+                return volumes;
+            }
+        }
         while doubtful != 0 {
             let lane = doubtful.trailing_zeros() as usize % 4;
             let [x, y, z] = [self.corners[0].to_array(), self.corners[1].to_array(), self.corners[2].to_array()];

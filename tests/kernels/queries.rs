@@ -137,6 +137,7 @@ proptest! {
                 prop_assert_eq!(&rays.iter().map(|ray| parts(bvh.raycast_with(ray, &options).unwrap())).collect::<Vec<_>>(), &expected);
                 let found = cast_all(context, &bvh, &rays, &options.any_hit(true));
                 prop_assert!(found.iter().map(Option::is_some).eq(expected.iter().map(Option::is_some)));
+                prop_assert_eq!(&rays.iter().map(|ray| parts(bvh.raycast_with(ray, &options.any_hit(true)).unwrap())).collect::<Vec<_>>(), &found);
                 prop_assert_eq!(&found, &*any.get_or_insert(found.clone()));
             }
         }

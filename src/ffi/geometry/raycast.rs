@@ -100,7 +100,8 @@ pub unsafe extern "C" fn meshlane_geometry_raycast(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_raycast", geometry, |context, geometry| {
-            let (options, hit_count) = (read_options(options)?, borrow_mut(hit_count, "hit_count")?);
+            let options = read_options(options)?;
+            let hit_count = borrow_mut(hit_count, "hit_count")?;
             let mut caster = Raycaster::new(Ray::new(vector(origin, "origin")?, vector(direction, "direction")?));
             caster.near = meters(options.min_distance);
             if options.max_distance != 0.0 {

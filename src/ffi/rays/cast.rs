@@ -5,7 +5,7 @@ use crate::Result;
 use crate::ffi::choice::choice;
 use crate::ffi::pointer::{borrow, read_sized, write_sized};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
-use crate::kernel::{RayHits, RayOptions, Rays};
+use crate::kernel::{HitRecord, RayHits, RayOptions, Rays};
 use crate::math::{Ray, Side};
 
 /// Both sides for a ray, and the front for a material.
@@ -64,6 +64,16 @@ pub struct meshlane_bvh_hit {
     pub normal: [f32; 3],
 }
 
+impl meshlane_bvh_hit {
+    /// # Safety
+    /// `hit` must be a whole struct that nothing else uses during `'a`.
+    unsafe fn record<'a>(hit: *mut Self) -> &'a mut HitRecord {
+        const { assert!(size_of::<Self>() == size_of::<u32>() + size_of::<HitRecord>()) };
+        // SAFETY: the record has the same fields as the rest of the struct.
+        unsafe { &mut *(&raw mut (*hit).found).cast() }
+    }
+}
+
 /// Finds the nearest triangle that a ray meets; of equally near ones, the first. A miss is no error.
 /// No ray slips through a closed mesh at an edge or a vertex.
 ///
@@ -79,24 +89,21 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_bvh_raycast", |context| {
-            let (ray, bvh) = (read_sized(ray, "ray")?, &borrow(bvh, "bvh")?.bvh);
+            let ray = read_sized(ray, "ray")?;
+            let bvh = &borrow(bvh, "bvh")?.bvh;
             let options = RayOptions::default()
                 .side(ray_side_from(ray.side, "ray.side")?)
                 .min_distance(ray.min_distance)
                 .max_distance(if ray.max_distance == 0.0 { f32::INFINITY } else { ray.max_distance })
                 .any_hit(ray.any_hit != 0);
-            let nearest =
-                bvh.raycast_on(context.tier(), &Ray::new(ray.origin.into(), ray.direction.into()), &options)?;
-            let result = nearest.map(|hit| meshlane_bvh_hit {
-                struct_size: 0,
-                found: 1,
-                triangle: hit.triangle as u32,
-                distance: hit.distance,
-                barycentric: hit.barycentric.into(),
-                position: hit.position.into(),
-                normal: hit.normal.into(),
-            });
-            write_sized(hit, &result.unwrap_or_default(), "hit")
+            let ray = Ray::new(ray.origin.into(), ray.direction.into());
+            // A copy of the hit would have to wait for its last number.
+            if *borrow(hit.cast::<u32>(), "hit")? as usize == size_of::<meshlane_bvh_hit>() {
+                return bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(hit));
+            }
+            let mut whole = meshlane_bvh_hit::default();
+            bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(&raw mut whole))?;
+            write_sized(hit, &whole, "hit")
         })
     }
 }

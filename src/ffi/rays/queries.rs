@@ -110,8 +110,8 @@ pub unsafe extern "C" fn meshlane_bvh_triangles_in_sphere(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_bvh_triangles_in_sphere", |_| {
-            let (bvh, sphere) =
-                (&borrow(bvh, "bvh")?.bvh, BoundingSphere { center: vector(center, "center")?, radius });
+            let bvh = &borrow(bvh, "bvh")?.bvh;
+            let sphere = BoundingSphere { center: vector(center, "center")?, radius };
             list(triangles, capacity, count, |triangles| bvh.triangles_in_sphere(&sphere, triangles))
         })
     }
@@ -133,8 +133,8 @@ pub unsafe extern "C" fn meshlane_bvh_triangles_in_box(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_bvh_triangles_in_box", |_| {
-            let (bvh, bounds) =
-                (&borrow(bvh, "bvh")?.bvh, BoundingBox { min: vector(min, "min")?, max: vector(max, "max")? });
+            let bvh = &borrow(bvh, "bvh")?.bvh;
+            let bounds = BoundingBox { min: vector(min, "min")?, max: vector(max, "max")? };
             let matrix = if box_to_mesh.is_null() {
                 Mat4::IDENTITY
             } else {

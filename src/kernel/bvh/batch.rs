@@ -48,12 +48,14 @@ impl Bvh {
         options: &RayOptions,
         hits: RayHits<'_>,
     ) -> Result<()> {
-        let (tree, len) = (self.tree(), rays.len());
+        let tree = self.tree();
+        let len = rays.len();
         let workspace = context.workspace();
         let rays = RayReader::new(rays, options)?;
         let batch = Batch { tree, rays, hits: HitWriter::new(hits, len, tree.triangle_count(), 1)? };
         // SAFETY: each job writes its own rays' hits.
-        let (batch, tier) = (unsafe { Disjoint::new(batch) }, workspace.tier);
+        let batch = unsafe { Disjoint::new(batch) };
+        let tier = workspace.tier;
         workspace.jobs.run_ranges(len, GRAIN, &|rays| batch.cast(tier, rays));
         Ok(())
     }
@@ -86,7 +88,8 @@ impl Batch<'_> {
         let mut stretch = STRETCH;
         while !left.is_empty() {
             if may_share && are_coherent(&self.rays, &left) {
-                let (tree, range) = (self.tree.view(), left.clone());
+                let tree = self.tree.view();
+                let range = left.clone();
                 left.start = with_eight_lanes!(tier, L => cast_in_packets::<L>(tree, &self.rays, &self.hits, range));
             }
             let apart = left.start..left.start + stretch.min(left.len());
@@ -100,8 +103,8 @@ impl Batch<'_> {
 
     #[inline(always)]
     fn cast_apart<L: Lanes>(&self, mut rays: Range<usize>) {
-        let (tree, idle) =
-            (self.tree.view(), Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.rays.options));
+        let tree = self.tree.view();
+        let idle = Probe::new::<L::Quad>(Ray::new(glam::Vec3::ZERO, glam::Vec3::X), &self.rays.options);
         let mut walkers = [const { std::mem::MaybeUninit::<Walker>::uninit() }; UNDER_WAY];
         for walker in &mut walkers {
             walker.write(Walker { probe: idle, ray: usize::MAX, candidates: 0, waiting: Waiting::new() });
@@ -109,7 +112,9 @@ impl Batch<'_> {
         // SAFETY: each was just written. Built as a value, the array could take its room on the stack twice.
         let walkers = unsafe { &mut *walkers.as_mut_ptr().cast::<[Walker; UNDER_WAY]>() };
         // A bit for each walker. One that is busy and in neither of the other sets is at a leaf.
-        let (mut busy, mut at_nodes, mut done) = (u32::MAX >> (32 - UNDER_WAY), 0u32, u32::MAX >> (32 - UNDER_WAY));
+        let mut busy = u32::MAX >> (32 - UNDER_WAY);
+        let mut at_nodes = 0u32;
+        let mut done = busy;
         macro_rules! go_on {
             ($number:expr, $walker:expr) => {
                 let (key, child) = $walker.waiting.top();

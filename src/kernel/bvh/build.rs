@@ -96,7 +96,8 @@ fn sort(
     let area = x * y + (x + y) * z;
     let mut shape = Shape { tier, nodes: scratch.list()?, node_places: scratch.list()?, leaf_places: scratch.list()? };
     let crowding = shape.add_node(wholes, 0, 0, MAX_DEPTH, area)?.crowding;
-    let (whole_node_count, whole_leaf_count) = (shape.nodes.len(), shape.leaf_places.len());
+    let whole_node_count = shape.nodes.len();
+    let whole_leaf_count = shape.leaf_places.len();
 
     let mut slices = scratch.list::<(u32, Slice)>()?;
     let mut parts = scratch.list::<Item>()?;
@@ -113,7 +114,8 @@ fn sort(
         shape.add_node(parts.as_mut_slice(), triangle_count, 0, MAX_DEPTH, area)?;
     }
 
-    let (slices, parts) = (slices.into_slice(), parts.into_slice());
+    let slices = slices.into_slice();
+    let parts = parts.into_slice();
     let mut tree =
         Tree::zeroed(allocator, tier, shape.nodes.len(), shape.leaf_places.len(), wholes.len() + parts.len())?;
     tree.vertex_count = mesh.vertex_count();
@@ -174,7 +176,8 @@ impl Shape<'_> {
         let (children, count) = self.divide(items, items.len() > WIDTH.saturating_pow(levels as u32), area);
         let mut subtree = Subtree::default();
         for (lane, child) in children[..count].iter().enumerate() {
-            let (items, first) = (&mut items[child.items()], first + child.start);
+            let items = &mut items[child.items()];
+            let first = first + child.start;
             let place = number * WIDTH + lane;
             if items.len() <= WIDTH {
                 self.nodes.as_mut_slice()[number].set_child(lane, first as u32, items.len());

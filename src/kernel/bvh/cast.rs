@@ -1,19 +1,17 @@
 //! One ray's way through the tree.
-//!
-//! A lone ray waits for each step. So where f32 is certain of a hit, a bound on its distance prunes the rest of the
-//! walk, and only the last such hit is measured in f64.
 
 use glam::Vec3;
 
 use super::handle::Bvh;
 use super::options::{Hit, RayOptions, is_valid};
-use super::probe::Probe;
+use super::probe::{Probe, is_nearer, widened};
 use super::tree::{Leaf, Tree, View, WIDTH, leaf_len, set_lanes};
-use super::walk::{END, Room, Waiting};
+use super::walk::{END, Room, Waiting, keys_and_nearest};
 use crate::Result;
 use crate::error::ensure;
-use crate::math::{Ray, Side};
-use crate::simd::{Lanes, Pair, Tier, Vector, prefetch, with_eight_lanes, with_lanes};
+use crate::kernel::UNUSED;
+use crate::math::{Ray, Side, TriangleHit};
+use crate::simd::{Lanes, Pair, Quad, Tier, Vector, prefetch, with_eight_lanes, with_lanes};
 
 /// Where a ray meets a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,48 +29,60 @@ pub struct RayHit {
     pub normal: Vec3,
 }
 
+/// A hit as C has it, after its `struct_size`. A miss is all zeros.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct HitRecord {
+    found: u32,
+    triangle: u32,
+    distance: f32,
+    barycentric: Vec3,
+    position: Vec3,
+    normal: Vec3,
+}
+
 impl Tree {
     /// The ray and the options must be valid.
     #[inline(always)]
     pub fn cast<L: Lanes>(&self, ray: &Ray, options: &RayOptions) -> Option<Hit> {
-        let mut probe = Probe::new::<L::Quad>(*ray, options);
-        // A certain hit that has not been measured, and a distance that it is not nearer than.
-        let (mut pending, mut bound) = (None, options.max_distance);
-        probe.walk::<L::Pair>(
+        let mut nearest = None;
+        self.cast_with::<L>(
+            ray,
+            options,
+            #[inline(always)]
+            |hit| nearest = Some(*hit),
+        );
+        nearest
+    }
+
+    /// Hands `keep` each hit that is the nearest so far. What that does with one overlaps the rest of the walk.
+    #[inline(always)]
+    fn cast_with<L: Lanes>(&self, ray: &Ray, options: &RayOptions, mut keep: impl FnMut(&Hit)) {
+        let mut nearest = (options.max_distance, UNUSED);
+        Probe::new::<L::Quad>(*ray, options).walk::<L::Pair>(
             self.view(),
             self.ray_root(),
             #[inline(always)]
             |probe, leaf| {
-                let estimate = probe.estimate::<L::Pair>(&leaf);
-                let mut candidates = probe.candidates_by(&leaf, &estimate);
-                if candidates == 0 {
-                    return false;
-                }
-                let [least, greatest] = probe.distances(&estimate);
-                let [start, reach] = [probe.min_distance, probe.reach].map(L::Pair::splat);
-                candidates &= !(reach.less(least) | greatest.less(start)).bitmask();
-                let nearer = (start.less(least) & greatest.less(L::Pair::splat(bound))).bitmask();
-                if candidates.is_power_of_two() && candidates & nearer != 0 {
-                    let lane = candidates.trailing_zeros() as usize % WIDTH;
-                    let mut ends = [[0.0f32; WIDTH]; 2];
-                    least.store(&mut ends[0]);
-                    greatest.min(reach).store(&mut ends[1]);
-                    (pending, bound) = (Some((leaf, lane)), ends[0][lane]);
-                    probe.reach = ends[1][lane];
-                    return options.any_hit;
-                }
-                for lane in set_lanes(candidates) {
-                    if probe.try_triangle::<L>(&leaf, lane) && options.any_hit {
-                        return true;
+                for lane in set_lanes(probe.candidates::<L::Pair>(&leaf)) {
+                    // Otherwise the compiler prepares the f64 test before the walk, for the rays that miss too.
+                    let (ray, options) = std::hint::black_box((ray, options));
+                    let corners = leaf.triangle(lane);
+                    let Some((hit, front)) = ray.crossing::<L::Doubles>(corners, options.side) else { continue };
+                    let TriangleHit { distance, barycentric } = hit;
+                    let triangle = leaf.triangles[lane];
+                    if is_nearer((distance, triangle), nearest) & (distance >= options.min_distance) {
+                        nearest = (distance, triangle);
+                        probe.reach = widened(L::Quad::splat(distance)).to_array()[0];
+                        keep(&Hit { triangle, distance, barycentric, front, corners });
+                        if options.any_hit {
+                            return true;
+                        }
                     }
                 }
                 false
             },
         );
-        if let Some((leaf, lane)) = pending {
-            probe.try_triangle::<L>(&leaf, lane);
-        }
-        probe.hit()
     }
 }
 
@@ -89,17 +99,22 @@ impl Probe {
                 let node = unsafe { tree.node(child) };
                 let (enter, met) = self.entries::<V>(node);
                 let bits = met.bitmask();
-                (key, child) = if bits == 0 {
+                // This is ahead of the branches, so it goes on while the processor recovers from a wrong guess at them.
+                let first = bits.trailing_zeros() as usize % WIDTH;
+                (key, child) = (node.tags[first], node.children[first]);
+                tree.fetch(key, child);
+                if bits == 0 {
                     // SAFETY: the walk stops at the end.
-                    unsafe { waiting.pop_within(self.reach) }
-                } else if bits.is_power_of_two() {
-                    let lane = bits.trailing_zeros() as usize % WIDTH;
-                    (node.tags[lane], node.children[lane])
-                } else {
-                    let nearest = waiting.push_all_but_nearest(node, enter, met);
+                    (key, child) = unsafe { waiting.pop_within(self.reach) };
+                } else if !bits.is_power_of_two() {
+                    let keys;
+                    (keys, key) = keys_and_nearest(node, enter, met);
+                    child = node.children[key as usize % WIDTH];
+                    waiting.push_sorted(node, keys, met);
+                    // SAFETY: the nearest was just pushed.
+                    unsafe { waiting.take_top_if(true) };
                     tree.prefetch(waiting.top().0, waiting.top().1);
-                    nearest
-                };
+                }
             }
             if key == END {
                 return;
@@ -125,27 +140,25 @@ impl Bvh {
 
     /// [`raycast`](Self::raycast), with options.
     pub fn raycast_with(&self, ray: &Ray, options: &RayOptions) -> Result<Option<RayHit>> {
-        self.raycast_on(self.tree().tier, ray, options)
+        let mut record = HitRecord::default();
+        self.raycast_on(self.tree().tier, ray, options, &mut record)?;
+        let HitRecord { found, triangle, distance, barycentric, position, normal } = record;
+        Ok((found != 0).then_some(RayHit { triangle: triangle as usize, distance, barycentric, position, normal }))
     }
 
     #[inline]
-    pub(crate) fn raycast_on(&self, tier: Tier, ray: &Ray, options: &RayOptions) -> Result<Option<RayHit>> {
+    pub(crate) fn raycast_on(&self, tier: Tier, ray: &Ray, options: &RayOptions, record: &mut HitRecord) -> Result<()> {
         let Ray { origin, direction } = ray;
         ensure!(is_valid(ray), Argument, "the ray from {origin} along {direction} must be finite and have a direction");
         options.check()?;
-        if !options.meets(1) {
-            return Ok(None);
+        *record = HitRecord::default();
+        if options.meets(1) {
+            with_lanes!(tier, L => self.tree().cast_with::<L>(ray, options, #[inline(always)] |hit| {
+                let Hit { triangle, distance, barycentric, .. } = *hit;
+                *record = HitRecord { found: 1, triangle, distance, barycentric, position: hit.position(), normal: hit.normal() };
+            }));
         }
-        Ok(with_lanes!(tier, L => {
-            let hit = self.tree().cast::<L>(ray, options)?;
-            Some(RayHit {
-                triangle: hit.triangle as usize,
-                distance: hit.distance,
-                barycentric: hit.barycentric,
-                position: hit.position(),
-                normal: hit.normal(),
-            })
-        }))
+        Ok(())
     }
 
     /// Whether a point is inside a closed mesh or on its surface. Where shells overlap, it is inside.

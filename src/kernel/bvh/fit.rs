@@ -123,8 +123,8 @@ impl Leaves<'_> {
     /// A leaf's triangles in the tree's order.
     #[inline(always)]
     fn span(&self, leaf: usize) -> Range<usize> {
-        let (node, lane) =
-            (self.nodes.wrapping_add(self.places[leaf] as usize / WIDTH), self.places[leaf] as usize % WIDTH);
+        let node = self.nodes.wrapping_add(self.places[leaf] as usize / WIDTH);
+        let lane = self.places[leaf] as usize % WIDTH;
         // SAFETY: the node exists, and no job writes these fields.
         let (first, tag) = unsafe { ((*node).children[lane] as usize, (*node).tags[lane]) };
         first..first + leaf_len(tag)
@@ -139,7 +139,8 @@ impl Leaves<'_> {
         let mut items = [[L::Quad::zero(); WIDTH]; 3];
         let mut spare = [0.0; 10 * WIDTH];
         for leaf in leaves {
-            let (span, place) = (self.span(leaf), self.places[leaf] as usize);
+            let span = self.span(leaf);
+            let place = self.places[leaf] as usize;
             let (mut min, mut max) = (L::Quad::splat(f32::INFINITY), L::Quad::splat(f32::NEG_INFINITY));
             let triangles = &self.order[span.clone()];
             // A short leaf repeats its last triangle, which costs less than a loop of unforeseeable length.
@@ -152,7 +153,8 @@ impl Leaves<'_> {
             // SAFETY: the node exists, and the leaf is this job's.
             unsafe { set_box(self.nodes.add(place / WIDTH), place % WIDTH, [min.to_array(), max.to_array()]) };
             // Each array's vector spills into the next array, which is written after it.
-            let (own, len) = (&mut corners[(span.start - start) * 9..], span.len());
+            let own = &mut corners[(span.start - start) * 9..];
+            let len = span.len();
             let has_room = own.len() >= spare.len();
             let to = if has_room { &mut own[..10 * WIDTH] } else { &mut spare[..] };
             for (side, items) in items.iter().enumerate() {

@@ -87,7 +87,8 @@ impl Bvh {
     /// In a tree of up to four times as many, all are compared.
     pub(in crate::kernel) fn check_sample(&self, mesh: &Mesh<'_>, count: usize) -> Result<()> {
         self.check_counts(mesh)?;
-        let (tree, positions) = (self.tree(), mesh.positions()?);
+        let tree = self.tree();
+        let positions = mesh.positions()?;
         let is_small = tree.triangle_count() <= count * 4;
         let step = if is_small { 1 } else { tree.whole_leaf_count.div_ceil(count) };
         for leaf in (0..tree.whole_leaf_count).step_by(step).map(|number| tree.numbered_leaf(number)) {

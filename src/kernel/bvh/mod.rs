@@ -2,7 +2,7 @@
 //!
 //! Nodes have eight children and leaves up to eight triangles, so each is tested in one vector. Those tests are in f32
 //! and only ever rule things out. What is left is decided one triangle at a time, so a result does not depend on the
-//! tree or the tier.
+//! tree or the tier. The layout is that of Wald, Benthin and Boulos, "Getting Rid of Packets" (2008).
 
 mod bands;
 mod batch;
@@ -23,6 +23,7 @@ mod streams;
 mod tree;
 mod walk;
 
+pub(crate) use cast::HitRecord;
 pub use cast::RayHit;
 pub use handle::Bvh;
 pub use nearest::ClosestPoint;

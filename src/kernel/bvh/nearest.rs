@@ -29,8 +29,14 @@ pub struct ClosestPoint {
 #[inline(always)]
 pub(super) fn closest_on_triangle(point: Vec3, corners: [Vec3; 3]) -> (f64, DVec3) {
     let [p, q, r] = corners.map(|corner| corner.as_dvec3());
-    let (point, ab, bc, ca) = (point.as_dvec3(), q - p, r - q, p - r);
-    let (a, b, c, normal) = (p - point, q - point, r - point, ab.cross(bc));
+    let point = point.as_dvec3();
+    let ab = q - p;
+    let bc = r - q;
+    let ca = p - r;
+    let a = p - point;
+    let b = q - point;
+    let c = r - point;
+    let normal = ab.cross(bc);
     let areas = dvec3(b.cross(bc).dot(normal), c.cross(ca).dot(normal), a.cross(ab).dot(normal));
     // Rounding can call a point inside a triangle that is nearly a line, so those are taken as their edges.
     if areas.min_element() > 0.0 && normal.length_squared() > ab.length_squared() * bc.length_squared() * 1e-20 {
@@ -69,7 +75,8 @@ pub(super) fn rounded_up(value: f64) -> f32 {
 /// The squared distance to each child's box, and a mask of those that are in use and within `squared_reach`.
 #[inline(always)]
 pub(super) fn boxes_within<V: Pair>(node: &WideNode, point: Vec3, squared_reach: f32) -> (V, V) {
-    let ([min, max], point) = (node.boxes::<V>(), Xyz::splat(point.into()));
+    let [min, max] = node.boxes::<V>();
+    let point = Xyz::splat(point.into());
     let (below, above) = (min - point, point - max);
     let gap = Xyz {
         x: below.x.max(above.x).max(V::zero()),
@@ -84,7 +91,8 @@ pub(super) fn boxes_within<V: Pair>(node: &WideNode, point: Vec3, squared_reach:
 pub(super) fn least_distances<V: Pair>(leaf: &Leaf<'_>, point: Vec3) -> V {
     let point = Xyz::<V>::splat(point.into());
     let (a, b, c) = (leaf.corner(0) - point, leaf.corner(1) - point, leaf.corner(2) - point);
-    let (toward, size) = ((a + b + c).direction(), (a.dot(a) + b.dot(b) + c.dot(c)).sqrt());
+    let toward = (a + b + c).direction();
+    let size = (a.dot(a) + b.dot(b) + c.dot(c)).sqrt();
     a.dot(toward).min(b.dot(toward)).min(c.dot(toward)) - (size * V::splat(1e-6) + V::splat(1e-18))
 }
 
@@ -100,9 +108,14 @@ impl Bvh {
 impl Tree {
     #[inline(always)]
     fn closest<L: Lanes>(&self, point: Vec3, max_distance: f64) -> Option<ClosestPoint> {
-        let (mut best, mut found) = ((max_distance * max_distance, UNUSED), None);
-        let (mut reach, mut squared_reach) = (rounded_up(max_distance), rounded_up(best.0));
-        let (mut waiting, mut key, mut child, mut bounds) = (Waiting::new(), 0, self.ray_root(), [0.0f32; WIDTH]);
+        let mut best = (max_distance * max_distance, UNUSED);
+        let mut found = None;
+        let mut reach = rounded_up(max_distance);
+        let mut squared_reach = rounded_up(best.0);
+        let mut waiting = Waiting::new();
+        let mut key = 0;
+        let mut child = self.ray_root();
+        let mut bounds = [0.0f32; WIDTH];
         while key != END {
             if leaf_len(key) == 0 {
                 let node = &self.nodes[child as usize];
@@ -112,11 +125,13 @@ impl Tree {
                 // SAFETY: the tree named it.
                 let leaf = unsafe { self.leaf(child, key) };
                 let least = least_distances::<L::Pair>(&leaf, point);
-                let (mut left, before) = (leaf.left_by(L::Pair::splat(reach).less(least)), reach);
+                let mut left = leaf.left_by(L::Pair::splat(reach).less(least));
+                let before = reach;
                 least.store(&mut bounds);
                 // The likeliest goes first, since it rules out most of the others.
                 while let Some(lane) = set_lanes(left).reduce(|a, b| if bounds[b] < bounds[a] { b } else { a }) {
-                    let (corners, triangle) = (leaf.triangle(lane), leaf.triangles[lane]);
+                    let corners = leaf.triangle(lane);
+                    let triangle = leaf.triangles[lane];
                     let (squared, weights) = closest_on_triangle(point, corners);
                     if (squared, triangle) < best && squared.is_finite() {
                         (best, found) = ((squared, triangle), Some((corners, weights)));

@@ -51,7 +51,8 @@ impl Volume for UnitBox {
 fn overlaps_box(corners: [DVec3; 3], half: DVec3) -> bool {
     let edges = [0, 1, 2].map(|from| corners[(from + 1) % 3] - corners[from]);
     let joins = |axis: DVec3| {
-        let (along, reach) = (DVec3::from(corners.map(|corner| corner.dot(axis))), axis.abs().dot(half));
+        let along = DVec3::from(corners.map(|corner| corner.dot(axis)));
+        let reach = axis.abs().dot(half);
         along.min_element() <= reach && -reach <= along.max_element()
     };
     corners.iter().all(|corner| corner.is_finite())
@@ -63,7 +64,9 @@ impl Tree {
     /// Hands `visit` each leaf that a volume may overlap, with the bits of its triangles that it may.
     #[inline(always)]
     pub fn visit_near<V: Pair>(&self, volume: &impl Volume, mut visit: impl FnMut(&Leaf<'_>, u32)) {
-        let (mut waiting, mut key, mut child) = (Waiting::new(), 0, 0);
+        let mut waiting = Waiting::new();
+        let mut key = 0;
+        let mut child = 0;
         while key != END {
             if leaf_len(key) > 0 {
                 // SAFETY: the tree named it.
@@ -125,7 +128,8 @@ impl Bvh {
 
     /// The same for a solid box, which an affine matrix places in the mesh's space.
     pub fn triangles_in_box(&self, bounds: &BoundingBox, box_to_mesh: &Mat4, triangles: &mut [u32]) -> Result<usize> {
-        let (BoundingBox { min, max }, placed) = (*bounds, DAffine3::from_mat4(box_to_mesh.as_dmat4()));
+        let BoundingBox { min, max } = *bounds;
+        let placed = DAffine3::from_mat4(box_to_mesh.as_dmat4());
         let valid = min.is_finite() && max.is_finite() && !bounds.is_empty();
         ensure!(valid, Argument, "the box runs from {min} to {max}; it must be finite, with its least corner first");
         check_affine(&box_to_mesh.as_dmat4(), "box_to_mesh")?;

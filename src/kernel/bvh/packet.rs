@@ -7,9 +7,7 @@
 use glam::Vec3;
 
 use super::options::Hit;
-use super::probe::{
-    LEAST_ERROR, LEAST_SIZE, VOLUME_ERROR, box_scales, largest, rough_cross, rough_dot, ruled_out, shortened, widened,
-};
+use super::probe::{SeenLeaf, box_scales, is_nearer, largest, rough_cross, rough_dot, ruled_out, shortened, widened};
 use super::streams::{HitWriter, RayReader};
 use super::tree::{Leaf, View, WIDTH, WideNode, leaf_len, set_lanes};
 use super::walk::{END, Room, Waiting, keys};
@@ -262,7 +260,8 @@ impl Packet {
                     if key == END {
                         return;
                     }
-                    let (parent, lane) = (tree.node(parent), key as usize % WIDTH);
+                    let parent = tree.node(parent);
+                    let lane = key as usize % WIDTH;
                     tree.prefetch(key, parent.children[lane]);
                     let rays = self.rays_in_box::<L::Pair>(&beam, parent, lane);
                     self.usage.boxes += 1;
@@ -302,21 +301,16 @@ impl Packet {
     /// For each of a leaf's triangles, a bit for each of `rays` that may meet it.
     #[inline(always)]
     fn candidates<V: Pair>(&self, origin: Vec3, leaf: &Leaf<'_>, rays: u32, side: Side) -> V {
-        let [a, b, c] = [leaf.corner::<V>(0), leaf.corner(1), leaf.corner(2)];
-        let corner = a - Xyz::splat(origin.into());
-        let edges = [b - a, c - a];
-        let first = rough_cross(corner, edges[0]);
-        let last = rough_cross(edges[1], corner);
-        let middle = rough_cross(edges[0], edges[1]) - first - last;
-        let edge = largest(edges[0]).max(largest(edges[1])) + V::splat(LEAST_SIZE);
-        let span = largest(corner).rough_mul_add(V::splat(2.0), edge);
-        // In this order it overflows before a volume can, and a margin of infinity rules nothing out.
-        let margin = (span * V::splat(8.0) * edge).rough_mul_add(V::splat(VOLUME_ERROR / 8.0), V::splat(LEAST_ERROR));
+        let seen = SeenLeaf::<V>::new(leaf, origin);
+        let first = rough_cross(seen.corner, seen.edges[0]);
+        let last = rough_cross(seen.edges[1], seen.corner);
+        let middle = rough_cross(seen.edges[0], seen.edges[1]) - first - last;
+        let margin = seen.margin(1.0);
         let mut missing = V::zero();
         for ray in members(rays) {
             let heading = Xyz::splat(each(|axis| self.heading[axis][ray]));
-            let [u, v, w] = [rough_dot(first, heading), rough_dot(middle, heading), rough_dot(last, heading)];
-            missing = missing | ruled_out(side, [u.min(v).min(w), u.max(v).max(w)], margin) & V::splat_bits(1 << ray);
+            let volumes = [rough_dot(first, heading), rough_dot(middle, heading), rough_dot(last, heading)];
+            missing = missing | ruled_out(side, volumes, margin) & V::splat_bits(1 << ray);
         }
         missing ^ V::splat_bits(rays)
     }
@@ -332,15 +326,15 @@ impl Packet {
         let mut rays_of = [0u32; WIDTH];
         candidates.store(&mut rays_of);
         for lane in set_lanes(wanted) {
-            let (triangle, corners) = (leaf.triangles[lane], leaf.triangle(lane));
+            let triangle = leaf.triangles[lane];
+            let corners = leaf.triangle(lane);
             let seen = SeenTriangle::<L::Doubles>::new(beam.origin, corners);
             for ray in members(rays_of[lane]) {
                 let direction = Vec3::from(each(|axis| self.direction[axis][ray]));
                 let Some((hit, front)) = seen.crossing(direction, side) else { continue };
                 let TriangleHit { distance, barycentric } = hit;
-                let is_nearer = (distance < self.max_distance[ray])
-                    | ((distance == self.max_distance[ray]) & (triangle < self.triangle[ray]));
-                if is_nearer & (distance >= self.min_distance[ray]) {
+                let so_far = (self.max_distance[ray], self.triangle[ray]);
+                if is_nearer((distance, triangle), so_far) & (distance >= self.min_distance[ray]) {
                     self.max_distance[ray] = distance;
                     self.reach[ray] = widened(L::Quad::splat(distance)).to_array()[0];
                     self.triangle[ray] = triangle;

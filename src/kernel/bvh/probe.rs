@@ -9,20 +9,20 @@ use super::options::{Hit, RayOptions};
 use super::tree::{Leaf, WideNode, set_lanes};
 use super::walk::{Waiting, keys};
 use crate::kernel::UNUSED;
-use crate::math::{Ray, Side};
+use crate::math::{Ray, Side, TriangleHit};
 use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each};
 
 /// Several times the relative error of a few f32 operations.
 const SLACK: f32 = 1e-6;
 
 /// More than the error of a volume, as a share of the product of its three vectors' sizes.
-pub(super) const VOLUME_ERROR: f32 = 1.3e-6;
+const VOLUME_ERROR: f32 = 1.3e-6;
 
 /// Added to a size, this covers a coordinate that was flushed to zero.
-pub(super) const LEAST_SIZE: f32 = 1e-30;
+const LEAST_SIZE: f32 = 1e-30;
 
 /// Added to an error, this covers products that underflow.
-pub(super) const LEAST_ERROR: f32 = 1e-36;
+const LEAST_ERROR: f32 = 1e-36;
 
 /// How far boxes count if hits count to `distance`.
 #[inline(always)]
@@ -67,16 +67,40 @@ pub(super) fn rough_cross<V: Vector>(a: Xyz<V>, b: Xyz<V>) -> Xyz<V> {
     }
 }
 
-/// A mask of the triangles that a ray certainly does not meet on `side`, from its least and greatest volume with
-/// their edges. A front face's are all negative.
+/// A mask of the triangles that a ray certainly does not meet on `side`, from its volumes with their edges.
+/// A front face's are all negative.
 #[inline(always)]
-pub(super) fn ruled_out<V: Vector>(side: Side, [least, greatest]: [V; 2], margin: V) -> V {
-    let not_back = least.less(margin.negated());
-    let not_front = margin.less(greatest);
+pub(super) fn ruled_out<V: Vector>(side: Side, [u, v, w]: [V; 3], margin: V) -> V {
+    let not_back = u.min(v).min(w).less(margin.negated());
+    let not_front = margin.less(u.max(v).max(w));
     match side {
         Side::Both => not_back & not_front,
         Side::Front => not_front,
         Side::Back => not_back,
+    }
+}
+
+/// A leaf's triangles as they are seen from a point.
+pub(super) struct SeenLeaf<V> {
+    /// From the point to the first corner, and from that to the others.
+    pub corner: Xyz<V>,
+    pub edges: [Xyz<V>; 2],
+}
+
+impl<V: Pair> SeenLeaf<V> {
+    #[inline(always)]
+    pub(super) fn new(leaf: &Leaf<'_>, origin: Vec3) -> Self {
+        let first = leaf.corner::<V>(0);
+        Self { corner: first - Xyz::splat(origin.into()), edges: [leaf.corner(1) - first, leaf.corner(2) - first] }
+    }
+
+    /// More than the error of an edge's volume with a direction whose magnitudes sum to `size`, which is from 1 to 3.
+    #[inline(always)]
+    pub(super) fn margin(&self, size: f32) -> V {
+        let edge = largest(self.edges[0]).max(largest(self.edges[1])) + V::splat(LEAST_SIZE);
+        let span = largest(self.corner).rough_mul_add(V::splat(2.0), edge);
+        // In this order it overflows before a volume can, and a margin of infinity rules nothing out.
+        (span * V::splat(8.0) * edge).rough_mul_add(V::splat(size * (VOLUME_ERROR / 8.0)), V::splat(LEAST_ERROR))
     }
 }
 
@@ -88,32 +112,16 @@ pub(in crate::kernel) struct Probe {
     far_scale: [f32; 4],
     /// Which of each axis's planes it meets first, as the bytes from the start of a node.
     near_planes: [u8; 3],
-    /// The direction over its largest component, which is `length`.
+    /// The direction over its largest component, and the sum of the magnitudes of that.
     heading: [f32; 4],
-    length: f32,
-    /// `VOLUME_ERROR` times the heading's size.
-    error: f32,
+    heading_size: f32,
     side: Side,
-    pub(super) min_distance: f32,
+    min_distance: f32,
     /// The nearest hit so far; before that, `UNUSED` at the greatest distance.
     pub nearest: Hit,
     /// The distances between which boxes count.
     start: f32,
     pub(super) reach: f32,
-}
-
-/// What f32 can tell of a ray and a leaf's triangles.
-pub(super) struct Estimate<V> {
-    /// From the ray's origin to the first corner.
-    corner: Xyz<V>,
-    normal: Xyz<V>,
-    /// The sum of the volumes of the ray and each edge, then the least and the greatest, and a bound on their error.
-    total: V,
-    volumes: [V; 2],
-    margin: V,
-    /// The size of the edges; that plus twice the size of `corner`.
-    edge: V,
-    span: V,
 }
 
 impl Probe {
@@ -132,8 +140,7 @@ impl Probe {
             far_scale: far_scale.to_array(),
             near_planes: each(|axis| (axis as u32 * 64 + (ray.direction[axis].to_bits() >> 31) * 32) as u8),
             heading: heading.to_array(),
-            length: length.to_array()[0],
-            error: (shares[0] + shares[1] + shares[2]) * VOLUME_ERROR,
+            heading_size: shares[0] + shares[1] + shares[2],
             side: options.side,
             min_distance: options.min_distance,
             nearest: Hit { distance: options.max_distance, ..Hit::NONE },
@@ -159,7 +166,8 @@ impl Probe {
     pub(super) fn entries<V: Pair>(&self, node: &WideNode) -> (V, V) {
         let (mut enter, mut leave) = (V::splat(self.start), V::splat(self.reach));
         for (axis, origin) in self.ray.origin.to_array().into_iter().enumerate() {
-            let (planes, near) = (node.planes.as_ptr().cast::<u8>(), usize::from(self.near_planes[axis]));
+            let planes = node.planes.as_ptr().cast::<u8>();
+            let near = usize::from(self.near_planes[axis]);
             // SAFETY: both offsets are those of this axis's planes.
             let (near, far) = unsafe { (V::read(planes.add(near)), V::read(planes.add(near ^ 32))) };
             // A ray in the plane of a face gives NaN, which these skip.
@@ -169,83 +177,41 @@ impl Probe {
         (enter, enter.at_most(leave))
     }
 
-    #[inline(always)]
-    pub(super) fn estimate<V: Pair>(&self, leaf: &Leaf<'_>) -> Estimate<V> {
-        let heading = Xyz::<V>::splat(each(|axis| self.heading[axis]));
-        let first = leaf.corner::<V>(0);
-        let corner = first - Xyz::splat(self.ray.origin.into());
-        let edges = [leaf.corner(1) - first, leaf.corner(2) - first];
-        let moment = rough_cross(heading, corner);
-        let normal = rough_cross(edges[0], edges[1]);
-        let total = rough_dot(heading, normal);
-        let u = rough_dot(edges[0], moment);
-        let v = rough_dot(edges[1], moment).negated();
-        let w = total - u - v;
-        let edge = largest(edges[0]).max(largest(edges[1])) + V::splat(LEAST_SIZE);
-        let span = largest(corner).rough_mul_add(V::splat(2.0), edge);
-        // In this order it overflows before a volume can, and a margin of infinity rules nothing out.
-        let margin = (span * V::splat(8.0) * edge).rough_mul_add(V::splat(self.error / 8.0), V::splat(LEAST_ERROR));
-        Estimate { corner, normal, total, volumes: [u.min(v).min(w), u.max(v).max(w)], margin, edge, span }
-    }
-
     /// A bit for each of a leaf's triangles that the ray may meet.
     #[inline(always)]
     pub fn candidates<V: Pair>(&self, leaf: &Leaf<'_>) -> u32 {
-        self.candidates_by(leaf, &self.estimate::<V>(leaf))
-    }
-
-    #[inline(always)]
-    pub(super) fn candidates_by<V: Pair>(&self, leaf: &Leaf<'_>, estimate: &Estimate<V>) -> u32 {
-        leaf.left_by(ruled_out(self.side, estimate.volumes, estimate.margin))
-    }
-
-    /// Bounds on the distance at which the ray's line meets each candidate; NaN unless it certainly does.
-    #[inline(always)]
-    pub(super) fn distances<V: Pair>(&self, estimate: &Estimate<V>) -> [V; 2] {
-        let &Estimate { corner, normal, total, volumes: [least, greatest], margin, edge, span } = estimate;
-        let longest = if (1e-15..1e15).contains(&self.length) { 1e12 } else { 0.0 };
-        let is_certain = margin.less(least.max(greatest.negated())) & span.less(V::splat(longest));
-        let inverse = V::splat(1.0) / total;
-        let distance = rough_dot(corner, normal) * inverse;
-        let total_error = (edge * edge).rough_mul_add(V::splat(self.error), V::splat(LEAST_ERROR));
-        // The total's error is under a third of it, and the other dot product's is under `1.5 * span * total_error`.
-        let spread =
-            span.rough_mul_add(V::splat(1.5), distance.abs()).rough_mul_add(total_error, V::splat(LEAST_ERROR));
-        let error = (spread * inverse.abs()).rough_mul_add(V::splat(1.6), V::splat(1e-20));
-        let unit = is_certain.select(V::splat(1.0 / self.length), V::splat(f32::NAN));
-        [(distance - error) * unit, (distance + error) * unit]
-    }
-
-    /// Decides one triangle exactly, and says whether it is the nearest so far.
-    #[inline(always)]
-    pub(super) fn try_triangle<L: Lanes>(&mut self, leaf: &Leaf<'_>, lane: usize) -> bool {
-        let corners = leaf.triangle(lane);
-        let Some((hit, front)) = self.ray.crossing::<L::Doubles>(corners, self.side) else { return false };
-        let triangle = leaf.triangles[lane];
-        let is_nearest = is_nearer((hit.distance, triangle), &self.nearest) & (hit.distance >= self.min_distance);
-        if is_nearest {
-            self.nearest = Hit { triangle, distance: hit.distance, barycentric: hit.barycentric, front, corners };
-            self.reach = widened(L::Quad::splat(hit.distance)).min(L::Quad::splat(self.reach)).to_array()[0];
-        }
-        is_nearest
+        let heading = Xyz::<V>::splat(each(|axis| self.heading[axis]));
+        let seen = SeenLeaf::<V>::new(leaf, self.ray.origin);
+        let moment = rough_cross(heading, seen.corner);
+        let u = rough_dot(seen.edges[0], moment);
+        let v = rough_dot(seen.edges[1], moment).negated();
+        let w = rough_dot(heading, rough_cross(seen.edges[0], seen.edges[1])) - u - v;
+        leaf.left_by(ruled_out(self.side, [u, v, w], seen.margin(self.heading_size)))
     }
 
     /// Decides a leaf's candidates, and drops the waiting children that a hit makes needless.
     #[inline(always)]
     pub fn decide<L: Lanes>(&mut self, leaf: Leaf<'_>, candidates: u32, any_hit: bool, waiting: &mut Waiting) {
         for lane in set_lanes(candidates) {
-            if self.try_triangle::<L>(&leaf, lane) {
+            let corners = leaf.triangle(lane);
+            let Some((hit, front)) = self.ray.crossing::<L::Doubles>(corners, self.side) else { continue };
+            let TriangleHit { distance, barycentric } = hit;
+            let triangle = leaf.triangles[lane];
+            let so_far = (self.nearest.distance, self.nearest.triangle);
+            if is_nearer((distance, triangle), so_far) & (distance >= self.min_distance) {
+                self.nearest = Hit { triangle, distance, barycentric, front, corners };
                 if any_hit {
                     return waiting.clear();
                 }
+                self.reach = widened(L::Quad::splat(distance)).to_array()[0];
                 waiting.keep_within(self.reach);
             }
         }
     }
 }
 
-/// Of equally near hits, the lower triangle's is the nearer.
+/// Compares two hits' distances, and then their triangles.
 #[inline(always)]
-pub(super) fn is_nearer((distance, triangle): (f32, u32), than: &Hit) -> bool {
-    (distance < than.distance) | ((distance == than.distance) & (triangle < than.triangle))
+pub(super) fn is_nearer(hit: (f32, u32), than: (f32, u32)) -> bool {
+    (hit.0 < than.0) | ((hit.0 == than.0) & (hit.1 < than.1))
 }

@@ -80,7 +80,8 @@ impl Bvh {
 
     /// Writes the tree, with the same bytes on every platform, and returns how many they are.
     pub fn save(&self, bytes: &mut [u8]) -> Result<usize> {
-        let (len, room) = (self.saved_len(), bytes.len());
+        let len = self.saved_len();
+        let room = bytes.len();
         ensure!(len <= room, Capacity, "the tree takes {len} bytes, but capacity is {room}");
         let (preface, content) = bytes[..len].split_at_mut(PREFACE);
         let (counts, mut rest) = content.split_at_mut(HEADER - PREFACE);

@@ -66,7 +66,8 @@ fn best_plane<L: Lanes, const BINS: usize>(items: &[Item], step: usize) -> Optio
     const ROUNDER: f32 = (3 << 22) as f32;
     let [least, extent] = spread::<L::Quad>(items, step);
     let scale = (L::Quad::splat(BINS as f32 * 0.999) / extent) & L::Quad::splat(1e-30).less(extent);
-    let (mut boxes, mut counts) = ([[L::Pair::splat(f32::NEG_INFINITY); 3]; BINS], [[0u32; 4]; BINS]);
+    let mut boxes = [[L::Pair::splat(f32::NEG_INFINITY); 3]; BINS];
+    let mut counts = [[0u32; 4]; BINS];
     for item in items.iter().step_by(step) {
         let bins = (center::<L::Quad>(item) - least) * scale - L::Quad::splat(0.499) + L::Quad::splat(ROUNDER);
         let bounds = L::Pair::load(item);
@@ -97,15 +98,17 @@ fn best_plane<L: Lanes, const BINS: usize>(items: &[Item], step: usize) -> Optio
         }};
     }
     let nothing = ([L::Pair::splat(f32::NEG_INFINITY); 3], [0u32; 4]);
-    let ((mut side, mut total), mut highs) = (nothing, [(L::Quad::zero(), L::Quad::zero()); BINS]);
+    let (mut side, mut total) = nothing;
+    let mut highs = [(L::Quad::zero(), L::Quad::zero()); BINS];
     for bin in (1..BINS).rev() {
         highs[bin] = sweep!(side, total, bin);
     }
-    let ((mut side, mut total), mut best) = (nothing, [L::Quad::splat(f32::INFINITY); 4]);
+    let (mut side, mut total) = nothing;
+    let mut best = [L::Quad::splat(f32::INFINITY); 4];
     for (bin, high) in highs.into_iter().enumerate().skip(1) {
         let low = sweep!(side, total, bin - 1);
-        let (candidate, is_better) =
-            ([low.1 + high.1, L::Quad::splat(bin as f32), low.0, high.0], (low.1 + high.1).less(best[0]));
+        let candidate = [low.1 + high.1, L::Quad::splat(bin as f32), low.0, high.0];
+        let is_better = (low.1 + high.1).less(best[0]);
         best = each(
             #[inline(always)]
             |at| is_better.select(candidate[at], best[at]),

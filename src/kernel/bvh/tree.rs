@@ -206,14 +206,18 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn prefetch(&self, tag: u32, child: u32) {
         if self.corners.len() > LARGE_BYTES / 2 {
-            let (node, leaf) = (
-                self.nodes.as_ptr().wrapping_add(child as usize),
-                self.corners.as_ptr().wrapping_add(child as usize * 9),
-            );
-            let start: *const [u8; 64] = std::hint::select_unpredictable(leaf_len(tag) == 0, node.cast(), leaf.cast());
-            (0..4).for_each(|line| prefetch(start.wrapping_add(line)));
-            prefetch(start.wrapping_byte_add(leaf_len(tag) * 32 + 31));
+            self.fetch(tag, child);
         }
+    }
+
+    /// Asks for a child's memory.
+    #[inline(always)]
+    pub(super) fn fetch(&self, tag: u32, child: u32) {
+        let node = self.nodes.as_ptr().wrapping_add(child as usize);
+        let leaf = self.corners.as_ptr().wrapping_add(child as usize * 9);
+        let start: *const [u8; 64] = std::hint::select_unpredictable(leaf_len(tag) == 0, node.cast(), leaf.cast());
+        (0..4).for_each(|line| prefetch(start.wrapping_add(line)));
+        prefetch(start.wrapping_byte_add(leaf_len(tag) * 32 + 31));
     }
 
     /// # Safety
@@ -228,7 +232,8 @@ impl<'a> View<'a> {
     /// Both numbers must be what this tree gave for a leaf.
     #[inline(always)]
     pub unsafe fn leaf(&self, first: u32, tag: u32) -> Leaf<'a> {
-        let (first, len) = (first as usize, leaf_len(tag));
+        let first = first as usize;
+        let len = leaf_len(tag);
         // SAFETY: the caller vouches for the leaf, and the last one is padded.
         unsafe {
             Leaf {
@@ -258,7 +263,7 @@ impl<'a> Leaf<'a> {
     /// One coordinate of one corner of each triangle. Lanes past the last hold other numbers.
     #[inline(always)]
     pub fn lanes<V: Vector>(&self, corner: usize, axis: usize) -> V {
-        debug_assert!(corner < 3 && axis < 3 && V::LANES == WIDTH);
+        assert!(corner < 3 && axis < 3 && V::LANES == WIDTH);
         // SAFETY: the slice reaches a vector past the start of the ninth array.
         unsafe {
             V::read(

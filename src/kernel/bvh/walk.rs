@@ -40,6 +40,17 @@ pub(super) fn keys<V: Pair>(node: &WideNode, distances: V) -> V {
     distances & V::splat_bits(!0 >> 1 & !TAG_BITS) | V::load(&node.tags)
 }
 
+/// Each child's key, and the least of those that a mask chooses, which is known long before they are sorted.
+#[inline(always)]
+pub(super) fn keys_and_nearest<V: Pair>(node: &WideNode, distances: V, chosen: V) -> (V, u32) {
+    // These keys are ordinary floats, which compare as their bits do.
+    let keys = keys(node, distances.max(V::splat(f32::MIN_POSITIVE)).min(V::splat(1e38)));
+    let [low, high] = chosen.select(keys, V::splat(f32::MAX)).halves();
+    let four = low.min(high);
+    let two = four.min(four.shuffled([2, 3, 0, 1]));
+    (keys, two.min(two.shuffled([1, 0, 3, 2])).to_array()[0].to_bits())
+}
+
 impl Waiting {
     #[inline(always)]
     pub fn new() -> Self {
@@ -69,7 +80,8 @@ impl<R: BorrowMut<Room>> Waiting<R> {
 
     #[inline(always)]
     pub fn push(&mut self, key: u32, child: u32) {
-        let (room, at) = (self.room.borrow_mut(), self.len);
+        let room = self.room.borrow_mut();
+        let at = self.len;
         room.keys[at].write(key);
         room.children[at].write(child);
         self.len = at + 1;
@@ -84,12 +96,13 @@ impl<R: BorrowMut<Room>> Waiting<R> {
     /// The same, with other numbers in place of the children's.
     #[inline(always)]
     pub fn push_values<V: Pair>(&mut self, keys: V, values: V, chosen: V) {
-        let (room, at) = (self.room.borrow_mut(), self.len);
+        let room = self.room.borrow_mut();
+        let at = self.len;
         let bits = chosen.bitmask();
         let [mut sorted, mut children] = [[0; WIDTH]; 2];
         (keys & chosen).store_sorted(values, bits, &mut sorted, &mut children);
-        debug_assert!(at <= ROOM - WIDTH);
-        // SAFETY: both arrays have room for a tree of the greatest depth.
+        assert!(at <= ROOM - WIDTH, "no tree is so deep");
+        // SAFETY: both arrays have that room.
         unsafe {
             room.keys.as_mut_ptr().add(at).cast::<[u32; WIDTH]>().write(sorted);
             room.children.as_mut_ptr().add(at).cast::<[u32; WIDTH]>().write(children);
@@ -97,25 +110,11 @@ impl<R: BorrowMut<Room>> Waiting<R> {
         self.len = at + bits.count_ones() as usize;
     }
 
-    /// Adds the children that a mask chooses, of which there must be one, and takes the nearest without waiting for the
-    /// sort.
-    #[inline(always)]
-    pub fn push_all_but_nearest<V: Pair>(&mut self, node: &WideNode, distances: V, chosen: V) -> (u32, u32) {
-        // These keys are ordinary floats, which compare as their bits do.
-        let keys = keys(node, distances.max(V::splat(f32::MIN_POSITIVE)).min(V::splat(1e38)));
-        let [low, high] = chosen.select(keys, V::splat(f32::MAX)).halves();
-        let four = low.min(high);
-        let two = four.min(four.shuffled([2, 3, 0, 1]));
-        let nearest = two.min(two.shuffled([1, 0, 3, 2])).to_array()[0].to_bits();
-        self.push_sorted(node, keys, chosen);
-        self.len -= 1;
-        (nearest, node.children[nearest as usize % WIDTH])
-    }
-
     /// The nearest child's key and number.
     #[inline(always)]
     pub fn top(&self) -> (u32, u32) {
-        let (room, at) = (self.room.borrow(), self.len - 1);
+        let room = self.room.borrow();
+        let at = self.len - 1;
         // SAFETY: the end is never taken, and all below the length were pushed.
         unsafe { (room.keys.get_unchecked(at).assume_init(), room.children.get_unchecked(at).assume_init()) }
     }
