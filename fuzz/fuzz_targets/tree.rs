@@ -4,7 +4,7 @@
 use meshlane::Context;
 use meshlane::buffer::Stream;
 use meshlane::glam::{Mat4, Vec3};
-use meshlane::kernel::{Bvh, RayHits, RayOptions, Rays};
+use meshlane::kernel::{Bvh, DecalOptions, Instance, Pose, Projector, RayHits, RayOptions, Rays, World};
 use meshlane::math::{BoundingBox, BoundingSphere, Ray};
 use meshlane::units::meters;
 
@@ -28,4 +28,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     bvh.contains(center).unwrap();
     bvh.triangles_in_sphere(&BoundingSphere { center, radius: 2.0 }, &mut [0; 64]).unwrap();
     bvh.triangles_in_box(&BoundingBox { min: -center, max: center }, &Mat4::IDENTITY, &mut [0; 64]).unwrap();
+
+    // A pose may be refused, for a tree that has no skin or needs more joints.
+    let mut world = World::new(context).unwrap();
+    let matrices = [Mat4::IDENTITY, Mat4::from_rotation_z(0.3)];
+    world.add(&Instance::new(&bvh)).unwrap();
+    drop(world.add(&Instance::new(&bvh).pose(Pose::default().matrices(&matrices).morph_weights(&[0.5]))));
+    world.commit(context).unwrap();
+    world.raycast_batch(context, &Rays::new(origins, directions), &RayOptions::default(), RayHits::default()).unwrap();
+    let side = meters(5.0);
+    drop(world.decal(context, &Projector::new(center.into(), side, side, side), &DecalOptions::default()));
 });

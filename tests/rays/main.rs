@@ -4,5 +4,6 @@ mod defaults;
 mod edges;
 mod packets;
 mod saved;
+mod skinned;
 mod slivers;
 mod support;

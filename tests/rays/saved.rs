@@ -10,7 +10,7 @@ use crate::support::*;
 
 const HEADER: usize = 64;
 
-fn fixture(name: &str) -> Vec<u8> {
+pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fixtures/trees/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
