@@ -140,10 +140,16 @@ impl Oracle {
         }
     }
 
+    /// Whether the ray passes so near an edge that f32 cannot tell on which side. For a sliver's short edge, that is far.
     fn grazes_an_edge(&self, ray: &Ray, triangle: Triangle) -> bool {
         let [origin, direction] = parts(ray);
-        let flattened = triangle.map(|corner| (corner - origin).reject_from(direction));
-        edges(flattened).into_iter().any(|edge| gap_to_segment(edge) <= self.rounding)
+        let corners = triangle.map(|corner| corner - origin);
+        let longest = edges(corners).map(|[from, to]| from.distance(to)).into_iter().fold(0.0, f64::max);
+        let error = 4.0 * f64::from(f32::EPSILON) * longest * (longest + corners[0].length());
+        let volumes = DVec3::from(edges(corners).map(|[from, to]| from.cross(to).dot(direction.normalize())));
+        let is_in_doubt = volumes.min_element().abs() <= error || volumes.max_element().abs() <= error;
+        let flattened = corners.map(|corner| corner.reject_from(direction));
+        is_in_doubt || edges(flattened).into_iter().any(|edge| gap_to_segment(edge) <= self.rounding)
     }
 
     /// Whether the ray meets each triangle before `end` within rounding of an edge, or of where it starts or ends.
