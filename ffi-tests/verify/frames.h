@@ -44,8 +44,8 @@ static meshlane_status frame_with_skinned_normals(call *c) {
     return deform(c, MESHLANE_DEFORMER_NORMALS_SKINNED, MESHLANE_SKINNING_LINEAR, false);
 }
 
-static meshlane_status frame_with_authored_normals(call *c) {
-    return deform(c, MESHLANE_DEFORMER_NORMALS_AUTHORED, MESHLANE_SKINNING_DUAL_QUATERNION, false);
+static meshlane_status frame_with_recomputed_normals(call *c) {
+    return deform(c, MESHLANE_DEFORMER_NORMALS_RECOMPUTED, MESHLANE_SKINNING_DUAL_QUATERNION, false);
 }
 
 /* The remap's numbers stand for triangles, and weights for barycentric ones. */
@@ -68,6 +68,6 @@ static meshlane_status carry_skin(call *c) {
     return meshlane_carry_skin(c->context, c->mesh, &points, &options, joints, output(c, points.count, 4));
 }
 
-#define FRAME_KERNELS                                                                                                  \
-    KERNEL(frame), KERNEL(frames_in_a_batch), KERNEL(frame_with_skinned_normals), KERNEL(frame_with_authored_normals), \
-        KERNEL(carry_attribute), KERNEL(carry_skin)
+#define FRAME_KERNELS                                                             \
+    KERNEL(frame), KERNEL(frames_in_a_batch), KERNEL(frame_with_skinned_normals), \
+        KERNEL(frame_with_recomputed_normals), KERNEL(carry_attribute), KERNEL(carry_skin)

@@ -1,5 +1,8 @@
 //! The deformer, against the kernels that it fuses.
 
+#[path = "deformer_sheets.rs"]
+mod sheets;
+
 use std::collections::HashMap;
 
 use meshlane::buffer::{Format, Stream, StreamMut};
@@ -141,30 +144,6 @@ fn shared_normals(rest: &TestMesh, posed: &TestMesh) -> Vec<[f32; 3]> {
     classes.iter().map(|&class| normals[class as usize]).collect()
 }
 
-/// The vertices whose faces point opposite ways, alone or with those of their twins. They are taken for a sheet's.
-fn on_sheets(mesh: &TestMesh) -> Vec<bool> {
-    let mut fans = vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.vertices.len()];
-    for (corners, side) in mesh.indices.chunks(3).flat_map(|corners| [0, 1, 2].map(|side| (corners, side))) {
-        let [own, from, to] =
-            [0, 1, 2].map(|step| Vec3::from_slice(&mesh.vertices[corners[(side + step) % 3] as usize]));
-        let normal = (from - own).cross(to - own);
-        let angle = normal.length().atan2((from - own).dot(to - own));
-        let (by_area, by_angle, angles) = &mut fans[corners[side] as usize];
-        *by_area += normal;
-        *by_angle += normal.normalize_or_zero() * angle;
-        *angles += angle;
-    }
-    let keys: Vec<_> = mesh.items::<6>(0).into_iter().map(|key| key.map(f32::to_bits)).collect();
-    let mut classes = HashMap::<_, (Vec3, f32, bool)>::new();
-    for (key, (by_area, by_angle, angles)) in keys.iter().zip(fans).filter(|(_, fan)| fan.2 > 0.0) {
-        let (sum, count, cancels) = classes.entry(key).or_default();
-        *sum += by_area.normalize_or_zero();
-        *count += 1.0;
-        *cancels |= by_angle.length() < 0.02 * angles;
-    }
-    keys.iter().map(|key| classes.get(key).is_some_and(|it| it.2 || it.0.length() < 0.1 * it.1)).collect()
-}
-
 fn assert_matches_the_kernels(character: &Character) {
     let rest = &character.mesh;
     let options = DeformerOptions::default().normals(DeformerNormals::Recomputed);
@@ -180,7 +159,9 @@ fn assert_matches_the_kernels(character: &Character) {
         .iter_mut()
         .zip(run::vertex_tangents(rest, Default::default()))
         .for_each(|(posed, rest)| posed[3] = rest[3]);
-    for (vertex, _) in on_sheets(rest).into_iter().enumerate().filter(|(_, is_on_sheet)| *is_on_sheet) {
+    for (vertex, _) in
+        sheets::on_sheets(&rest.vertices, &rest.indices).into_iter().enumerate().filter(|(_, is_on_sheet)| *is_on_sheet)
+    {
         normals[vertex] = Vec3::from(frame.normal[vertex]).normalize().into();
         tangents[vertex] = frame.tangent[vertex];
     }

@@ -1,17 +1,35 @@
 //! The contests of a character's frame.
 
+mod oracle;
+mod ozz;
+#[path = "../../../../../../tests/kernels/deformer_sheets.rs"]
+mod sheets;
+mod skins;
+
 use std::ptr::null_mut;
 
 use meshlane::ffi::*;
 use meshlane::glam::{Mat4, Quat, Vec3};
 
 use crate::buffer::{Buffer, Layout, sized};
+use crate::check::assert_each;
+use crate::contests::{Contest, contests};
 use crate::host::{Host, call};
-use crate::meshes::{Random, TestMesh, share_within};
+use crate::meshes::{Random, TestMesh};
 use crate::peers::{Plain, PlainMesh, PlainRig};
-use crate::score::{Score, assert_agree};
+use crate::score::Score;
 use crate::subjects::{JOINTS, Kind, Subject};
 use crate::timing::in_turns;
+
+pub const CONTESTS: &[Contest] = &contests! {
+    "frame: normals and tangents", "plain C", |host, subject, layout| frame(host, subject, layout, false);
+    "frame: skin, normals, tangents", "SSE, plain C", |host, subject, layout| frame(host, subject, layout, true);
+    "frame: skinned normals", "ozz's method", |host, subject, layout| skins::against_ozz(host, subject, layout, true);
+    "sparse morphs", "dense C", |host, subject, layout| morphs(host, &subject.mesh, layout);
+    "skin", "SSE loop", |host, subject, layout| skins::against_sse(host, subject, layout, false);
+    "skin, packed weights", "SSE loop", |host, subject, layout| skins::against_sse(host, subject, layout, true);
+    "skin, with tangents", "ozz's method", |host, subject, layout| skins::against_ozz(host, subject, layout, false);
+};
 
 struct Rig {
     matrices: Buffer<16>,
@@ -53,9 +71,13 @@ impl Rig {
         PlainRig { matrices: self.matrices.start, joints, weights, packed: self.packed.into() }
     }
 
+    fn blended(&self) -> oracle::Blended {
+        oracle::Blended::new(&self.matrices.items(0), &self.joints, &self.weights)
+    }
+
     fn options(&self) -> meshlane_deformer_options {
         let [joints, weights] = self.streams();
-        meshlane_deformer_options { joints, weights, ..sized() }
+        meshlane_deformer_options { joints, weights, normals: MESHLANE_DEFORMER_NORMALS_RECOMPUTED, ..sized() }
     }
 
     fn pose(&self) -> meshlane_pose {
@@ -80,48 +102,29 @@ impl Drop for Deformer {
     }
 }
 
-pub fn skin(host: &Host, subject: &Subject, layout: Layout, packed: bool) -> Score {
-    let (source, rig) = (&subject.mesh, Rig::new(subject, packed));
-    let [rest, ours, theirs] = [(); 3].map(|()| Buffer::new(layout, &source.vertices));
-    let ([position, normal, _], [joints, weights]) = (rest.streams(), rig.streams());
-    let (matrices, vertex_count) = (rig.matrices.start, rest.len);
-    let input = meshlane_skin_input {
-        vertex_count,
-        position,
-        normal,
-        joints,
-        weights,
-        matrices,
-        matrix_count: JOINTS,
-        ..sized()
-    };
-    let output = meshlane_skin_output { position: ours.output(0, 3), normal: ours.output(3, 3), ..sized() };
-    let (plain, plain_rig) = (PlainMesh::new(&rest, source), rig.plain());
-    let used = |buffer: &Buffer<8>| {
-        let items = buffer.items::<6>(0);
-        source.indices.iter().map(|&index| items[index as usize]).collect::<Vec<_>>()
-    };
-    Score::against_plain_c(
-        || call!(host, meshlane_skin(&input, &output)),
-        // SAFETY: the buffers are live, and of one size.
-        |c| unsafe { (c.skin)(&plain, &plain_rig, 1, theirs.start) },
-        || assert_agree(&used(&ours), &used(&theirs), 1e-4),
-    )
+fn whole_output(to: &Buffer<10>) -> meshlane_skin_output {
+    meshlane_skin_output { position: to.output(0, 3), normal: to.output(3, 3), tangent: to.output(6, 4), ..sized() }
 }
 
 /// Normals and tangents, of skinned positions or of given ones. Ours also smooths the seams, which the peer does not.
-pub fn frame(host: &Host, subject: &Subject, layout: Layout, skinned: bool) -> Score {
-    let (source, rig) = (&subject.mesh, Rig::new(subject, false));
+fn frame(host: &Host, subject: &Subject, layout: Layout, skinned: bool) -> Score {
+    let source = &subject.mesh;
+    let rig = Rig::new(subject, false);
     let [rest, ours, theirs] = [(); 3].map(|()| Buffer::new(layout, &source.vertices));
-    let (tangents, sums) =
-        ([(); 2].map(|()| Buffer::<4>::zeroed(layout, rest.len)), Buffer::<6>::zeroed(layout, rest.len));
+    [&ours, &theirs].iter().for_each(|posed| posed.poison(if skinned { 0..6 } else { 3..6 }));
+    let tangents = [(); 2].map(|()| Buffer::<4>::poisoned(layout, rest.len));
+    let sums = Buffer::<6>::poisoned(layout, rest.len);
     let mut output = meshlane_skin_output { normal: ours.output(3, 3), tangent: tangents[0].output(0, 4), ..sized() };
-    let (mut options, mut pose) = (sized(), meshlane_pose { position: ours.input(0, 3), ..sized() });
+    let mut options = meshlane_deformer_options { normals: MESHLANE_DEFORMER_NORMALS_RECOMPUTED, ..sized() };
+    let mut pose = meshlane_pose { position: ours.input(0, 3), ..sized() };
     if skinned {
-        (options, pose, output.position) = (rig.options(), rig.pose(), ours.output(0, 3));
+        options = rig.options();
+        pose = rig.pose();
+        output.position = ours.output(0, 3);
     }
     let deformer = Deformer::new(host, &rest.mesh(source), &options);
-    let (plain_rest, posed, plain_rig) = (PlainMesh::new(&rest, source), PlainMesh::new(&theirs, source), rig.plain());
+    let [plain_rest, posed] = [&rest, &theirs].map(|vertices| PlainMesh::new(vertices, source));
+    let plain_rig = rig.plain();
     // SAFETY: the buffers are live, and have an item for each vertex.
     let plain = |c: &Plain| unsafe {
         if skinned {
@@ -130,25 +133,29 @@ pub fn frame(host: &Host, subject: &Subject, layout: Layout, skinned: bool) -> S
         (c.normals)(&posed);
         (c.tangents)(&posed, sums.start, tangents[1].start);
     };
+    let taken = |who: &str, posed: &Buffer<8>| {
+        let positions = if skinned { posed.take(0) } else { source.items::<3>(0) };
+        if skinned {
+            rig.blended().check_positions(who, &positions, &source.items(0));
+        }
+        let mut mesh = source.clone();
+        for ((vertex, position), normal) in mesh.vertices.iter_mut().zip(positions).zip(posed.take::<3>(3)) {
+            vertex[..6].copy_from_slice([position, normal].as_flattened());
+        }
+        mesh
+    };
     let check = || {
-        let mut copies = std::collections::HashMap::<_, u32>::new();
-        let key = |vertex: usize| std::array::from_fn::<_, 6, _>(|at| source.vertices[vertex][at].to_bits());
-        (0..rest.len).for_each(|vertex| *copies.entry(key(vertex)).or_default() += 1);
-        let [ours, theirs] = [(&ours, &tangents[0]), (&theirs, &tangents[1])].map(|(vertices, tangents)| {
-            let all = vertices.items::<6>(0).into_iter().zip(tangents.items::<3>(0)).enumerate();
-            let off_seams = all.filter(|(vertex, _)| copies[&key(*vertex)] == 1);
-            off_seams.map(|(_, ([x, y, z, a, b, c], [u, v, w]))| [x, y, z, a, b, c, u, v, w]).collect::<Vec<_>>()
-        });
-        // The peer's skin rounds differently, and small triangles magnify that.
-        assert!(share_within(&ours, &theirs, 1e-2) > 0.99, "{}", share_within(&ours, &theirs, 1e-2));
+        oracle::check_our_frame(source, &taken("our positions", &ours), &tangents[0].take(0));
+        oracle::check_peers_frame(&taken("the peer's positions", &theirs), &tangents[1].take(0));
     };
     Score::against_plain_c(|| call!(host, meshlane_deformer_run(deformer.0, &pose, &output)), plain, check)
 }
 
 /// 60 targets, 20 of them active, each moving the 5% of the vertices that are nearest to some vertex.
-pub fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
+fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     let (positions, mut random) = (source.items::<3>(0), Random(6));
-    let [base, ours, theirs] = [(); 3].map(|()| Buffer::new(layout, &positions));
+    let base = Buffer::new(layout, &positions);
+    let [ours, theirs] = [(); 2].map(|()| Buffer::<3>::poisoned(layout, base.len));
     let targets = [(); 60].map(|()| {
         let center = Vec3::from(positions[random.below(positions.len())]);
         let mut nearest: Vec<_> =
@@ -178,11 +185,18 @@ pub fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     let pose = meshlane_pose { morph_weights: weights.as_ptr(), morph_weight_count: 60, ..sized() };
     let (output, floats) =
         (meshlane_skin_output { position: ours.output(0, 3), ..sized() }, 3 * base.plane.max(base.len));
+    let mut expected: Vec<_> = positions.iter().map(|&at| Vec3::from(at).as_dvec3()).collect();
+    for (target, weight) in targets.iter().zip(weights).filter(|(_, weight)| *weight != 0.0) {
+        let offsets = target.items::<3>(0).into_iter().map(|offset| Vec3::from(offset).as_dvec3() * f64::from(weight));
+        expected.iter_mut().zip(offsets).for_each(|(sum, offset)| *sum += offset);
+    }
+    let expected: Vec<[f32; 3]> = expected.iter().map(|sum| sum.as_vec3().into()).collect();
+    let tolerance = 2e-6 * positions.as_flattened().iter().fold(0.1f32, |size, value| size.max(value.abs()));
     Score::against_plain_c(
         || call!(host, meshlane_deformer_run(deformer.0, &pose, &output)),
         // SAFETY: every buffer has that many floats.
         |c| unsafe { (c.morphs)(base.start, starts.as_ptr(), weights.as_ptr(), 60, floats, theirs.start) },
-        || assert_agree::<3>(&ours.items(0), &theirs.items(0), 1e-5),
+        || [&ours, &theirs].iter().for_each(|it| assert_each("morphs", &it.take(0), &expected, tolerance, |_| false)),
     )
 }
 
@@ -192,14 +206,8 @@ pub fn crowd(threads: usize) -> [f64; 2] {
     let (rig, rest) = (Rig::new(&subject, false), Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
     let (deformer, pose) = (Deformer::new(&Host::new(1), &rest.mesh(&subject.mesh), &rig.options()), rig.pose());
     let rivals = [1, threads].map(|threads| {
-        let buffers: Vec<_> = (0..200).map(|_| Buffer::<10>::zeroed(Layout::Interleaved, rest.len)).collect();
-        let output = |to: &Buffer<10>| meshlane_skin_output {
-            position: to.output(0, 3),
-            normal: to.output(3, 3),
-            tangent: to.output(6, 4),
-            ..sized()
-        };
-        (Host::new(threads), buffers.iter().map(output).collect::<Vec<_>>(), buffers)
+        let buffers: Vec<_> = (0..200).map(|_| Buffer::<10>::poisoned(Layout::Interleaved, rest.len)).collect();
+        (Host::new(threads), buffers.iter().map(whole_output).collect::<Vec<_>>(), buffers)
     });
     let run = |rival: usize| {
         let (host, outputs, _) = &rivals[rival];
@@ -218,12 +226,7 @@ pub fn print_costs(subjects: &[Subject]) {
         let (host, rig, rest) =
             (Host::new(1), Rig::new(subject, false), Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
         let (mesh, to) = (rest.mesh(&subject.mesh), Buffer::<10>::zeroed(Layout::Interleaved, rest.len));
-        let output = meshlane_skin_output {
-            position: to.output(0, 3),
-            normal: to.output(3, 3),
-            tangent: to.output(6, 4),
-            ..sized()
-        };
+        let output = whole_output(&to);
         let (counted, held) = Host::counting_bytes();
         let deformer = Deformer::new(&counted, &mesh, &rig.options());
         drop(counted);
@@ -232,5 +235,15 @@ pub fn print_costs(subjects: &[Subject]) {
             call!(host, meshlane_deformer_run(deformer.0, &rig.pose(), &output))
         }]);
         println!("| {} | {bytes} | {:.0} |", subject.name, make / frame);
+    }
+}
+
+#[test]
+fn each_contest_rejects_one_wrong_number_from_either_rival() {
+    let subject = Subject::new("ring", Kind::Hundred, TestMesh::ring(100));
+    for contest in CONTESTS {
+        crate::check::assert_can_fail(contest.kernel, || {
+            _ = (contest.run)(&Host::new(1), &subject, Layout::Interleaved)
+        });
     }
 }
