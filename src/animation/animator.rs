@@ -35,6 +35,8 @@ pub struct Animator {
     skeleton_starts: Arc<Vec<usize>>,
     tier: Tier,
     pose: LocalPose,
+    /// Room for the next pose, or for the last.
+    spare: LocalPose,
     matrices: Matrices,
     mixer: Mixer,
 }
@@ -88,13 +90,9 @@ impl Animator {
             skeleton_starts: skeleton_starts.into(),
             tier: Tier::from_environment().ok().flatten().map_or(Tier::detect(), |cap| cap.min(Tier::detect())),
             pose: blank()?,
+            spare: blank()?,
             matrices: rig.hierarchy.matrices()?,
-            mixer: Mixer {
-                sum: blank()?,
-                layer: blank()?,
-                origin: blank()?,
-                totals: repeated(Row::default(), rig.rest.blocks())?,
-            },
+            mixer: Mixer { layer: blank()?, origin: blank()?, totals: repeated(Row::default(), rig.rest.blocks())? },
             rig: rig.into(),
         };
         animator.blend(&[])?;
@@ -119,13 +117,19 @@ impl Animator {
 
     /// The layers may look at the animator's own pose, which is written after the last has been read.
     pub(crate) fn blend_of<'a>(&mut self, count: usize, layer: &dyn Fn(usize) -> Result<Layer<'a>>) -> Result<()> {
+        let mut reads_a_pose = false;
         for number in 0..count {
-            let checked = layer(number).and_then(|layer| layer.check(self.rig.clips.len(), &self.pose));
+            let checked = layer(number).and_then(|layer| {
+                reads_a_pose |= matches!(layer.source, Source::Pose(_));
+                layer.check(self.rig.clips.len(), &self.pose)
+            });
             checked.map_err(|error| error.within(format_args!("layers[{number}]")))?;
         }
-        let layers = (0..count).filter_map(|number| layer(number).ok()).filter(|layer| layer.weight > 0.0);
-        with_eight_lanes!(self.tier, L => self.mixer.mix::<<L as Lanes>::Pair>(&self.rig, layers));
-        self.pose.copy_from(&self.mixer.sum);
+        let sum = if reads_a_pose { &mut self.spare } else { &mut self.pose };
+        with_eight_lanes!(self.tier, L => self.mixer.mix::<<L as Lanes>::Pair>(&self.rig, count, layer, sum));
+        if reads_a_pose {
+            self.pose.copy_from(&self.spare);
+        }
         self.update();
         Ok(())
     }
@@ -137,14 +141,14 @@ impl Animator {
 
     /// Lets you change the local pose, and then makes the matrices again. After an error the pose stays as it was.
     pub fn edit(&mut self, change: impl FnOnce(&mut LocalPose) -> Result<()>) -> Result<()> {
-        self.mixer.sum.copy_from(&self.pose);
+        self.spare.copy_from(&self.pose);
         let mut changed = change(&mut self.pose);
         if changed.is_ok() {
             changed = Layer::pose(&self.pose).check(0, &self.rig.rest);
         }
         match changed {
             Ok(()) => self.update(),
-            Err(_) => self.pose.clone_from(&self.mixer.sum),
+            Err(_) => self.pose.clone_from(&self.spare),
         }
         changed
     }
@@ -189,7 +193,7 @@ impl Animator {
 
     /// The pose of every placed part, in the order of [`Model::placed_parts`](crate::io::Model::placed_parts).
     pub fn poses(&self) -> impl ExactSizeIterator<Item = PartPose<'_>> {
-        self.placements.iter().map(|placed| self.pose_of(placed))
+        self.shown.iter().map(|&at| self.pose_of(&self.placements[at]))
     }
 
     /// The same, with the parts of hidden nodes among them.
@@ -224,7 +228,6 @@ impl Animator {
 /// Room for a blend.
 #[derive(Clone, Debug)]
 struct Mixer {
-    sum: LocalPose,
     layer: LocalPose,
     /// What an additive layer is measured from.
     origin: LocalPose,
@@ -233,51 +236,76 @@ struct Mixer {
 
 impl Mixer {
     #[inline(always)]
-    fn mix<'a, V: Vector>(&mut self, rig: &Rig, layers: impl Iterator<Item = Layer<'a>> + Clone) {
-        self.sum.copy_from(&rig.rest);
-        self.totals.fill(Row::default());
+    fn mix<'a, V: Vector>(
+        &mut self,
+        rig: &Rig,
+        count: usize,
+        layer: &dyn Fn(usize) -> Result<Layer<'a>>,
+        sum: &mut LocalPose,
+    ) {
         let mut totals = Totals { joints: &mut self.totals, morphs: 0.0 };
         let mut is_averaged = false;
-        let mut has_more = false;
-        for layer in layers.clone() {
+        let mut first_on_top = count;
+        for number in 0..count {
+            let Ok(layer @ Layer { weight: f32::MIN_POSITIVE.., .. }) = &layer(number) else { continue };
+            let is_first = totals.morphs == 0.0;
             if layer.mode != Mode::Averaged {
-                has_more = true;
-            } else if totals.morphs == 0.0 && layer.mask.is_none() {
-                read::<V>(rig, &layer, &mut self.sum);
+                first_on_top = first_on_top.min(number);
+            } else if is_first && layer.mask.is_none() {
+                read_over::<V>(rig, layer, &rig.rest, sum);
                 totals.joints.fill(Row([layer.weight; _]));
                 totals.morphs = layer.weight;
             } else {
-                self.layer.copy_from(&rig.rest);
-                read::<V>(rig, &layer, &mut self.layer);
-                self.sum.average::<V>(&self.layer, &layer, &mut totals);
+                if is_first {
+                    sum.copy_from(&rig.rest);
+                    totals.joints.fill(Row::default());
+                }
+                read_over::<V>(rig, layer, &rig.rest, &mut self.layer);
+                sum.average::<V>(&self.layer, layer, &mut totals);
                 is_averaged = true;
             }
         }
         if is_averaged {
-            self.sum.normalize::<V>();
+            sum.normalize::<V>();
+        } else if totals.morphs == 0.0 {
+            sum.copy_from(&rig.rest);
         }
-        for layer in layers.take_while(|_| has_more).filter(|layer| layer.mode != Mode::Averaged) {
-            self.layer.copy_from(if layer.mode == Mode::Overriding { &self.sum } else { &rig.rest });
-            read::<V>(rig, &layer, &mut self.layer);
-            if layer.mode == Mode::Overriding {
-                self.sum.override_with::<V>(&self.layer, &layer);
-                continue;
+        for number in first_on_top..count {
+            let Ok(layer @ Layer { weight: f32::MIN_POSITIVE.., .. }) = &layer(number) else { continue };
+            self.put_on_top::<V>(rig, layer, sum);
+        }
+    }
+
+    #[inline(always)]
+    fn put_on_top<V: Vector>(&mut self, rig: &Rig, layer: &Layer<'_>, sum: &mut LocalPose) {
+        match layer.mode {
+            Mode::Averaged => {}
+            Mode::Overriding => {
+                read_over::<V>(rig, layer, sum, &mut self.layer);
+                sum.override_with::<V>(&self.layer, layer);
             }
-            self.origin.copy_from(&rig.rest);
-            if let Source::Clip(clip, _) = layer.source {
-                rig.clips[clip].0.sample::<V>(0.0, &mut self.origin);
+            Mode::Additive => {
+                read_over::<V>(rig, layer, &rig.rest, &mut self.layer);
+                self.origin.copy_from(&rig.rest);
+                if let Source::Clip(clip, _) = layer.source {
+                    rig.clips[clip].0.sample::<V>(0.0, &mut self.origin);
+                }
+                sum.add::<V>(&self.layer, &self.origin, layer);
             }
-            self.sum.add::<V>(&self.layer, &self.origin, &layer);
         }
     }
 }
 
-/// Overwrites what a layer's source has. Its rotations are of unit length.
+/// Writes a layer's source, with what it lacks from `under`. Its rotations are of unit length.
 #[inline(always)]
-fn read<V: Vector>(rig: &Rig, layer: &Layer<'_>, pose: &mut LocalPose) {
+fn read_over<V: Vector>(rig: &Rig, layer: &Layer<'_>, under: &LocalPose, pose: &mut LocalPose) {
     match &layer.source {
         &Source::Clip(clip, time) => {
             let (tracks, duration) = &rig.clips[clip];
+            match tracks.joints_animated == pose.joint_count() {
+                true => pose.morph_weights.copy_from_slice(&under.morph_weights),
+                false => pose.copy_from(under),
+            }
             let time = f64::from(time.value());
             let laps = if layer.is_looped && *duration > 0.0 { (time / f64::from(*duration)).floor() } else { 0.0 };
             tracks.sample::<V>((time - laps * f64::from(*duration)) as f32, pose);

@@ -34,6 +34,8 @@ pub(crate) struct Tracks {
     tracks: Vec<Track>,
     /// The channels that are in no track.
     loose: Vec<usize>,
+    /// How many joints have all three of their properties animated.
+    pub joints_animated: usize,
 }
 
 #[derive(Debug)]
@@ -67,10 +69,24 @@ fn planes_of(property: Property) -> Range<usize> {
     }
 }
 
+fn count_whole_joints(channels: &[Channel], targets: &[Target]) -> Result<usize> {
+    let mut animated = Vec::new();
+    for (channel, target) in channels.iter().zip(targets) {
+        if let &Target::Joint(joint) = target {
+            push(&mut animated, (joint, planes_of(channel.property).start))?;
+        }
+    }
+    animated.sort_unstable();
+    animated.dedup();
+    Ok(animated.chunk_by(|a, b| a.0 == b.0).filter(|properties| properties.len() == 3).count())
+}
+
 impl Tracks {
     /// Takes the rows that it uses from `rows_left`.
     pub(super) fn new(channels: &Arc<Vec<Channel>>, targets: Vec<Target>, rows_left: &mut usize) -> Result<Self> {
-        let mut made = Self { channels: channels.clone(), targets, tracks: Vec::new(), loose: Vec::new() };
+        let joints_animated = count_whole_joints(channels, &targets)?;
+        let mut made =
+            Self { channels: channels.clone(), targets, tracks: Vec::new(), loose: Vec::new(), joints_animated };
         for (first, mut members) in made.sort_by_times()? {
             let keys = channels[first].times.len();
             let mut left_out = Vec::new();

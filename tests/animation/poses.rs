@@ -270,6 +270,18 @@ fn a_door_that_turns_far_from_the_origin_keeps_its_place() {
     assert!(animator.joint_to_world(0).unwrap().w_axis.truncate().abs_diff_eq(far, 1e-6));
 }
 
+#[test]
+fn the_poses_are_those_of_the_parts_that_are_placed() {
+    let model = character(|members| {
+        members["extensionsUsed"] = json!(["KHR_node_visibility"]);
+        members["nodes"][0]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+        members["nodes"][JOINTS]["mesh"] = 0.into();
+    });
+    let animator = Animator::new(&model).unwrap();
+    assert_eq!([animator.poses().len(), model.placed_parts().len()], [1, 1]);
+    assert!(animator.pose(0).unwrap().matrix.abs_diff_eq(model.placed_parts()[0].1, 1e-6) && animator.pose(1).is_err());
+}
+
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
 struct Counting;
