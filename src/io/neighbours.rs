@@ -47,8 +47,8 @@ impl Neighbours {
         if !self.readers.get(&file_key(file)).is_some_and(|readers| readers.contains(&file_key(output))) {
             return false;
         }
-        self.look_in(folder_of(file), usize::MAX);
-        self.look_in(folder_of(folder_of(file)), 2);
+        self.look_in(folder_of(file), usize::MAX, u64::MAX);
+        self.look_in(folder_of(folder_of(file)), 2, START_BYTES);
         !self.has_other_reader(file, output)
     }
 
@@ -61,12 +61,16 @@ impl Neighbours {
         self.readers.get(&file_key(file)).is_some_and(|readers| readers.iter().any(|reader| *reader != output))
     }
 
-    fn look_in(&mut self, folder: &Path, depth: usize) {
+    /// `limit` is for the formats that name their files first. glTF can do so anywhere in its JSON.
+    fn look_in(&mut self, folder: &Path, depth: usize, limit: u64) {
         if self.seen.insert((folder.to_owned(), depth as u64)) {
             let tree = WalkDir::new(folder).max_depth(depth).same_file_system(true).into_iter().flatten();
             // Its own entries come first, however large the tree is.
             let entries = WalkDir::new(folder).max_depth(1).into_iter().flatten().chain(tree.take(MAX_ENTRIES));
-            entries.for_each(|entry| self.look_at(entry.path(), u64::MAX));
+            for entry in entries {
+                let is_gltf = matches!(FileFormat::from_path(entry.path()), Ok(FileFormat::Gltf | FileFormat::Glb));
+                self.look_at(entry.path(), if is_gltf { u64::MAX } else { limit });
+            }
         }
     }
 

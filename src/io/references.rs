@@ -218,7 +218,7 @@ pub(super) fn warn_of_unread(warnings: &mut Warnings, what: impl std::fmt::Displ
 
 impl<'a> From<&'a mut References<'_>> for Option<&'a Path> {
     fn from(references: &'a mut References<'_>) -> Self {
-        references.folders.first()
+        references.folders.first().filter(|_| references.host.is_none())
     }
 }
 

@@ -60,6 +60,7 @@ impl Model {
         for root in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
             root.matrix = DMat4::from_translation(offset) * root.matrix;
         }
+        self.origin.has_offsets = false;
         self.root_offset += offset;
         Ok(offset)
     }

@@ -112,8 +112,8 @@ impl Offset {
         // A stray vertex at the origin takes the box's centre far from the others, but not their median.
         let mut sample = collected(points.clone().step_by(points.clone().count() / 256 + 1))?;
         sample.sort_unstable_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-        // Other programs hold a node's translation as f32.
-        let tidy = |point: DVec3| if size >= 1.0 { point.round() } else { point }.as_vec3().as_dvec3();
+        // A whole number leaves a file's decimals as they are, and other programs hold a node's translation as f32.
+        let tidy = |point: DVec3| if size >= 0.01 { point.round() } else { point }.as_vec3().as_dvec3();
         let [centre, median] = [min.midpoint(max), sample[sample.len() / 2]].map(tidy).map(with);
         let best = if median.error < centre.error { median } else { centre };
         Ok(if best.error * 6.0 <= plain.error { best } else { plain })
@@ -127,5 +127,12 @@ impl Offset {
 
 /// `shift + value`, where the value counts as its shortest decimal. A file's own digits so come back.
 pub(crate) fn shifted_back(shift: f64, value: f32) -> f64 {
-    shift + fast_float2::parse(zmij::Buffer::new().format(value)).unwrap_or(f64::from(value))
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format(value);
+    let sum = shift + fast_float2::parse(text).unwrap_or(f64::from(value));
+    // Where the two nearly cancel, the sum shows that f64 does not hold the decimal either.
+    let decimals =
+        text.split_once('.').map(|parts| parts.1.len()).filter(|_| !text.contains('e') && shift.fract() == 0.0);
+    let scale = decimals.and_then(|decimals| 10_u64.checked_pow(decimals as u32)).map(|scale| scale as f64);
+    scale.filter(|scale| (sum * scale).abs() < 1e14).map_or(sum, |scale| (sum * scale).round() / scale)
 }

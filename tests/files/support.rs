@@ -105,7 +105,10 @@ impl From<Output> for Ran {
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // One level down, since a write looks at the folders beside its own.
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(folder.path("")).unwrap();
+        folder
     }
 
     /// With every fixture, and the texture that `house.mtl` names.
@@ -120,7 +123,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path().join("work").join(name)
     }
 
     pub fn save(&self, name: &str, bytes: impl AsRef<[u8]>) {

@@ -164,6 +164,8 @@ fn sites_far_apart_and_a_stray_vertex_cost_a_survey_nothing() {
     assert_within_a_millimetre(&parse(model.to_bytes(Obj).unwrap().0, Obj), &expected, "three sites");
     let (expected, text) = survey(&[site]);
     assert_within_a_millimetre(&parse(format!("v 0 0 0\n{text}"), Obj), &expected, "stray");
+    let small = "v 500000.013 4000000.07 0.987\nv 500000.163 4000000.07 0.013\nv 500000.313 4000000.22 1.025\n";
+    assert_has(&String::from_utf8(parse(small, Obj).to_bytes(Obj).unwrap().0).unwrap(), &[small]);
     // A building in millimetres is large, not far.
     let building = parse("v 0.1 0 0\nv 20000.1 0 0\nv 0 17000.3 0\nf 1 2 3", Obj);
     assert_eq!(building.placed_parts()[0].1, meshlane::glam::DMat4::IDENTITY);

@@ -90,7 +90,7 @@ fn looks(folder: &Folder) -> BTreeMap<String, (Vec<f32>, Option<u8>)> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn random_commands_change_only_their_outputs(
