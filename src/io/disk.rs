@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use crate::error::{ensure, error};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 pub(super) const MAX_IMAGE_FILE_BYTES: u64 = 512 << 20;
 /// As many as Linux follows.

@@ -141,10 +141,6 @@ impl Model {
         Ok(placed)
     }
 
-    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
-        crate::buffer::arrays::or_abort(self.placed()).into_iter()
-    }
-
     /// Whether its scene lies so far from the origin that `f32` in world space would lose detail, as a survey's does.
     ///
     /// The model has that detail, since its nodes hold the distance as `f64`. [`center`](Self::center) it before you

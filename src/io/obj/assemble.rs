@@ -6,8 +6,9 @@ use std::io::Read;
 
 use glam::DVec3;
 
+use super::contents::{Contents, Elements, GroupStart, NONE};
 use super::mtl::Library;
-use super::parse::{Contents, Elements, GroupStart, NONE, parse};
+use super::parse::parse;
 use crate::Result;
 use crate::buffer::Indices;
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, Primitive, UV};

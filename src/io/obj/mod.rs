@@ -1,6 +1,7 @@
 //! Wavefront OBJ and MTL.
 
 mod assemble;
+mod contents;
 mod map;
 mod mtl;
 mod parse;

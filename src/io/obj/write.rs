@@ -5,7 +5,7 @@ use std::io::Write;
 
 use glam::{Affine2, DVec3, Vec2};
 
-use super::parse::SIGNATURE;
+use super::contents::SIGNATURE;
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
