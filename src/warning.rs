@@ -159,11 +159,6 @@ impl Warnings {
         }
     }
 
-    /// Takes back those that start with these words.
-    pub fn withdraw(&mut self, start: &str) {
-        self.0.retain(|message| !message.starts_with(start));
-    }
-
     pub fn as_slice(&self) -> &[Warning] {
         &self.0
     }

@@ -6,7 +6,6 @@ use super::disk::{MAX_IMAGE_FILE_BYTES, read_file};
 use super::staged::Staged;
 use crate::Result;
 use crate::model::images::{decode_image, encode_png};
-use crate::model::picture::Picture;
 use crate::scene::Image;
 
 /// Reads a PNG, JPEG, BMP, TGA or WebP file of at most 8192 x 8192 pixels in all. Its contents decide which.
@@ -21,10 +20,4 @@ pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
 /// Writes a PNG file, which appears whole or not at all.
 pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
     Staged::commit(&[Staged::with_bytes(path.as_ref(), &encode_png(image)?)?])
-}
-
-impl Picture {
-    pub(super) fn read(path: &std::path::Path) -> Result<Self> {
-        Self::encoded(&path.file_name().unwrap_or_default().to_string_lossy(), &read_file(path, MAX_IMAGE_FILE_BYTES)?)
-    }
 }

@@ -89,7 +89,7 @@ fn parse(input: &mut dyn Read, len: u64, format: FileFormat, references: &mut Re
         FileFormat::Xml3d => xml3d::read(input, len, references),
         FileFormat::Ply => ply::read(input, len, references),
         #[cfg(feature = "fbx")]
-        FileFormat::Fbx => super::fbx::read(input, len, references.into()),
+        FileFormat::Fbx => super::fbx::read(input, len, references),
         #[cfg(not(feature = "fbx"))]
         FileFormat::Fbx => Err(crate::error::error!(Unsupported, "this build lacks the fbx feature")),
     }

@@ -216,16 +216,6 @@ pub(super) fn warn_of_unread(warnings: &mut Warnings, what: impl std::fmt::Displ
     Ok(())
 }
 
-impl<'a> From<&'a mut References<'_>> for Option<&'a Path> {
-    fn from(references: &'a mut References<'_>) -> Self {
-        references.folders.first().filter(|_| references.host.is_none())
-    }
-}
-
-pub(super) fn resolve_reference(folder: Option<&Path>, reference: &str) -> Result<PathBuf> {
-    References::default().find(&Folders::only(folder), reference).map(|found| found.path)
-}
-
 fn is_below(path: &Path) -> bool {
     path.components().all(|step| matches!(step, std::path::Component::Normal(_)))
 }

@@ -222,6 +222,13 @@ impl Model {
         if self.packing.is_some() && !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
             warnings.add(WarningKind::Dropped, "only glTF holds quantized or compressed data and levels of detail");
         }
+        if self.gltf.is_none() && !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
+            let extras = || self.nodes.iter().filter_map(|node| node.extras.as_deref());
+            let hidden = self.nodes.iter().filter(|node| node.is_hidden && !node.parts.is_empty());
+            warnings.count(WarningKind::Dropped, hidden.count(), "dropped hidden meshes");
+            warnings.count(WarningKind::Dropped, extras().filter(|it| it.camera.is_some()).count(), "dropped cameras");
+            warnings.count(WarningKind::Dropped, extras().filter(|it| it.light.is_some()).count(), "dropped lights");
+        }
         if format != FileFormat::Json && !self.user_data.is_empty() {
             warnings.add(WarningKind::Dropped, "dropped the geometry's userData");
         }

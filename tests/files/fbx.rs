@@ -1,5 +1,10 @@
 //! Reading FBX.
 
+mod builder;
+mod meshes;
+mod oracle;
+mod takes;
+
 use meshlane::glam::Vec3;
 use meshlane::io::{Animator, FileFormat, Model, encode_png};
 use meshlane::scene::Image;

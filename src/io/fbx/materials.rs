@@ -1,46 +1,124 @@
 //! Materials, whose many shading models `ufbx` maps to one.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use glam::{Vec2, Vec3};
 
-use super::{number, vector};
+use super::values::{number, vector};
+use crate::Result;
 use crate::io::looks::Looks;
-use crate::io::references::resolve_reference;
+use crate::io::references::{References, warn_of_unread};
 use crate::model::Model;
+use crate::model::arrays::{push, repeated};
 use crate::model::material::{Map, Picture, SurfaceMaterial};
 use crate::model::picture::Channel;
 use crate::scene::{Color, Sampler, Shading, UvTransform, Wrap};
 use crate::units::radians;
 use crate::warning::WarningKind;
 
-/// Adds a surface for each material, in the file's order.
-pub(super) fn read(scene: &ufbx::Scene, folder: Option<&Path>, model: &mut Model) {
-    let mut uv_sets = HashMap::new();
-    for sets in scene.meshes.iter().map(|mesh| &mesh.uv_sets) {
-        sets.iter().enumerate().for_each(|(place, set)| _ = uv_sets.entry(&*set.name).or_insert(place));
+/// A texture names its set of coordinates, whose place differs from mesh to mesh. A surface gives a place, so one
+/// material can become several.
+pub(super) struct Materials<'a> {
+    /// For each material, the set that each of its maps names.
+    named_sets: Vec<[Option<&'a str>; 5]>,
+    is_used: Vec<bool>,
+    /// The surface for a material whose maps read these sets.
+    surfaces: HashMap<(usize, [usize; 5]), usize>,
+}
+
+impl<'a> Materials<'a> {
+    /// Adds a surface for each material, in the file's order.
+    pub fn read(scene: &'a ufbx::Scene, references: &mut References<'_>, model: &mut Model) -> Result<Self> {
+        let mut pictures = HashMap::new();
+        for file in scene.materials.iter().flat_map(|material| maps_of(material)).filter_map(file_of) {
+            if let Entry::Vacant(entry) = pictures.entry(file_key(file)) {
+                entry.insert(picture(file, references, model)?);
+            }
+        }
+        let mut reader =
+            Reader { model, pictures, normal_maps: HashMap::new(), used: HashSet::new(), set_names: Vec::new() };
+        let mut named_sets = Vec::new();
+        for material in &scene.materials {
+            let mut surface = reader.surface(material);
+            let names =
+                maps_mut(&mut surface).map(|map| map.map(|map| reader.set_names[std::mem::take(&mut map.uv_set)]));
+            push(&mut named_sets, names)?;
+            push(&mut reader.model.surfaces, surface)?;
+        }
+        Ok(Self { is_used: repeated(false, named_sets.len())?, named_sets, surfaces: HashMap::new() })
     }
-    let mut reader =
-        Reader { folder, model, pictures: HashMap::new(), normal_maps: HashMap::new(), used: HashSet::new(), uv_sets };
-    for material in &scene.materials {
-        let surface = reader.surface(material);
-        debug_assert_eq!(number(&material.element), reader.model.surfaces.len());
-        reader.model.surfaces.push(surface);
+
+    /// The model's surface for a material on a mesh that has these sets.
+    pub fn surface(&mut self, material: &ufbx::Material, sets: &[ufbx::UvSet], model: &mut Model) -> Result<usize> {
+        let own = number(&material.element);
+        let places = self.named_sets[own].map(|name| sets.iter().position(|set| Some(&*set.name) == name).unwrap_or(0));
+        if let Some(&known) = self.surfaces.get(&(own, places)) {
+            return Ok(known);
+        }
+        let mut number = own;
+        if std::mem::replace(&mut self.is_used[own], true) {
+            number = model.surfaces.len();
+            let copy = model.surfaces[own].clone();
+            push(&mut model.surfaces, copy)?;
+        }
+        for (map, place) in maps_mut(&mut model.surfaces[number]).into_iter().zip(places) {
+            map.into_iter().for_each(|map| map.uv_set = place);
+        }
+        self.surfaces.insert((own, places), number);
+        Ok(number)
     }
 }
 
-struct Reader<'a> {
-    folder: Option<&'a Path>,
-    model: &'a mut Model,
+fn maps_mut(surface: &mut SurfaceMaterial) -> [Option<&mut Map>; 5] {
+    let SurfaceMaterial { color_map, normal_map, emissive_map, metallic_roughness_map, occlusion_map, .. } = surface;
+    [color_map, normal_map, emissive_map, metallic_roughness_map, occlusion_map].map(Option::as_mut)
+}
+
+/// Those that a surface can use.
+fn maps_of(material: &ufbx::Material) -> Vec<&ufbx::MaterialMap> {
+    let ufbx::Material { pbr, fbx, features, .. } = material;
+    let mut maps = vec![&pbr.base_color, &pbr.normal_map, &fbx.bump, &pbr.emission_color, &pbr.ambient_occlusion];
+    maps.extend([&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor]);
+    maps.extend([&pbr.roughness, &pbr.metalness].into_iter().filter(|_| features.pbr.enabled));
+    maps
+}
+
+fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
+    map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first().map(|file| &**file)
+}
+
+/// The same for textures of one file.
+fn file_key(texture: &ufbx::Texture) -> (bool, u32) {
+    (texture.has_file, if texture.has_file { texture.file_index } else { texture.element.typed_id })
+}
+
+/// Adds the image inside the file, or else the one beside it.
+fn picture(texture: &ufbx::Texture, references: &mut References<'_>, model: &mut Model) -> Result<Option<usize>> {
+    let named =
+        if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
+    let picture = match &*texture.content {
+        [] => references.picture(named, model),
+        bytes => Picture::encoded(named.rsplit(['/', '\\']).next().unwrap_or_default(), bytes)
+            .and_then(|picture| push(&mut model.pictures, picture))
+            .map(|()| model.pictures.len() - 1),
+    };
+    match picture {
+        Ok(picture) => Ok(Some(picture)),
+        Err(cause) => warn_of_unread(&mut model.warnings, "a texture is left out", cause).map(|()| None),
+    }
+}
+
+struct Reader<'a, 'm> {
+    model: &'m mut Model,
     /// The picture for each of the scene's texture files, if it could be read.
-    pictures: HashMap<u32, Option<usize>>,
+    pictures: HashMap<(bool, u32), Option<usize>>,
     /// Whether each picture that stands as a bump map looks like normals.
     normal_maps: HashMap<usize, bool>,
     /// The textures that the current material has a use for, or that could not be read.
     used: HashSet<u32>,
-    /// The place of a set of coordinates in the first mesh that has one of its name.
-    uv_sets: HashMap<&'a str, usize>,
+    /// What each map's `uv_set` stands for, until a mesh gives it a place.
+    set_names: Vec<&'a str>,
 }
 
 fn scalar(map: &ufbx::MaterialMap, default: f32) -> f32 {
@@ -65,11 +143,23 @@ fn opacity(material: &ufbx::Material) -> f32 {
     scalar(&material.pbr.opacity, stated.filter(|stated| stated.is_finite()).unwrap_or(1.0 - clear)).clamp(0.0, 1.0)
 }
 
-impl Reader<'_> {
-    fn surface(&mut self, described: &ufbx::Material) -> SurfaceMaterial {
-        let (pbr, mut surface) = (&described.pbr, SurfaceMaterial::plain(&described.element.name));
+/// `ufbx` gives as the normal map whatever is in the slot that 3ds Max and Arnold have for both kinds.
+fn may_be_heights(material: &ufbx::Material) -> bool {
+    let texture = material.pbr.normal_map.texture.as_ref().map(|texture| texture.element.typed_id);
+    let slots = material.textures.iter().filter(|link| Some(link.texture.element.typed_id) == texture);
+    slots
+        .map(|link| link.material_prop.to_lowercase())
+        .all(|slot| slot.contains("bump") || slot.contains("normalcamera"))
+}
+
+impl<'a> Reader<'a, '_> {
+    fn surface(&mut self, described: &'a ufbx::Material) -> SurfaceMaterial {
+        let pbr = &described.pbr;
+        let mut surface = SurfaceMaterial::plain(&described.element.name);
         surface.color_map = self.map(&pbr.base_color);
-        surface.normal_map = self.map(&pbr.normal_map).or_else(|| self.bump_as_normals(&described.fbx.bump));
+        let normals =
+            if may_be_heights(described) { self.bump_as_normals(&pbr.normal_map) } else { self.map(&pbr.normal_map) };
+        surface.normal_map = normals.or_else(|| self.bump_as_normals(&described.fbx.bump));
         surface.emissive_map = self.map(&pbr.emission_color);
         surface.occlusion_map = self.map(&pbr.ambient_occlusion);
         let [roughness, metalness] =
@@ -104,8 +194,9 @@ impl Reader<'_> {
     }
 
     /// Some programs put normal maps here, and others heights.
-    fn bump_as_normals(&mut self, bump: &ufbx::MaterialMap) -> Option<Map> {
-        let (used, map) = (self.used.clone(), self.map(bump)?);
+    fn bump_as_normals(&mut self, bump: &'a ufbx::MaterialMap) -> Option<Map> {
+        let used = self.used.clone();
+        let map = self.map(bump)?;
         let is_blue = || Looks::of(&self.model.pictures[map.picture]).is_blue;
         if *self.normal_maps.entry(map.picture).or_insert_with(is_blue) {
             return Some(map);
@@ -116,54 +207,34 @@ impl Reader<'_> {
 
     /// A map whose red, green, blue and alpha come from others.
     fn packed(&mut self, maps: [Option<Map>; 4], channels: [Channel; 4]) -> Option<Map> {
-        let (first, pictures) = (maps.into_iter().flatten().next()?, &mut self.model.pictures);
+        let first = maps.into_iter().flatten().next()?;
+        let pictures = &mut self.model.pictures;
         let sources = std::array::from_fn(|at| Some((pictures[maps[at]?.picture].clone(), channels[at])));
         pictures.push(Picture::Packed(sources.into()));
         Some(Map { picture: pictures.len() - 1, ..first })
     }
 
-    fn map(&mut self, map: &ufbx::MaterialMap) -> Option<Map> {
-        let linked = map.texture.as_ref().filter(|_| map.texture_enabled)?;
-        let texture = linked.file_textures.first()?;
-        self.used.insert(linked.element.typed_id);
-        let picture = match self.pictures.get(&texture.file_index) {
-            Some(&known) if texture.has_file => known,
-            _ => self.picture(texture),
-        };
-        self.pictures.insert(texture.file_index, picture);
+    fn map(&mut self, map: &'a ufbx::MaterialMap) -> Option<Map> {
+        let texture = file_of(map)?;
+        self.used.insert(map.texture.as_ref()?.element.typed_id);
+        let picture = (*self.pictures.get(&file_key(texture))?)?;
+        self.set_names.push(&texture.uv_set);
         let wrap = |mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
         let ufbx::Transform { translation, rotation, scale } = texture.uv_transform;
         let [offset, scale]: [Vec2; 2] = [translation, scale].map(|value| vector(value).as_vec3().truncate());
         let angle = 2.0 * libm::atan2(rotation.z, rotation.w) as f32;
         let is_sound = offset.is_finite() && scale.is_finite() && angle.is_finite();
         Some(Map {
-            uv_set: self.uv_sets.get(&*texture.uv_set).copied().unwrap_or(0),
+            uv_set: self.set_names.len() - 1,
             transform: if is_sound {
                 UvTransform { offset, rotation: radians(angle), scale }
             } else {
                 UvTransform::default()
             },
             ..Map::new(
-                picture?,
+                picture,
                 Sampler { wrap_u: wrap(texture.wrap_u), wrap_v: wrap(texture.wrap_v), ..Sampler::default() },
             )
         })
-    }
-
-    /// The image inside the file, or else the one beside it.
-    fn picture(&mut self, texture: &ufbx::Texture) -> Option<usize> {
-        let named =
-            if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
-        let picture = match &*texture.content {
-            [] => resolve_reference(self.folder, named).and_then(|path| Picture::read(&path)),
-            bytes => Picture::encoded(named.rsplit(['/', '\\']).next().unwrap_or_default(), bytes),
-        };
-        let picture = picture
-            .map_err(|cause| {
-                self.model.warnings.add(WarningKind::MissingFile, format!("a texture is left out: {cause}"))
-            })
-            .ok()?;
-        self.model.pictures.push(picture);
-        Some(self.model.pictures.len() - 1)
     }
 }
