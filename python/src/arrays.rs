@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 
-use meshlane::Result;
 use meshlane::buffer::{Element, Format, IndexSlice, Stream, StreamMut};
 use meshlane::kernel::Mesh;
+use meshlane::{Error, ErrorKind, Result};
 use pyo3::buffer::{ElementType, PyUntypedBuffer};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBytes, PyTuple};
 
 use crate::call::raise;
 
@@ -116,13 +116,13 @@ impl FromPyObject<'_, '_> for Triangles {
     }
 }
 
-/// Positions, triangles, normals and texture coordinates.
+/// Positions, triangles, normals, texture coordinates, and an origin that only the Python half needs.
 #[derive(FromPyObject)]
-pub struct MeshArrays(Table, Option<Triangles>, Option<Table>, Option<Table>);
+pub struct MeshArrays(Table, Option<Triangles>, Option<Table>, Option<Table>, #[allow(dead_code)] Py<PyAny>);
 
 impl MeshArrays {
     pub fn mesh(&self) -> Mesh<'_> {
-        let Self(positions, triangles, normals, uvs) = self;
+        let Self(positions, triangles, normals, uvs, _) = self;
         let mesh = Mesh::new(positions.stream());
         let mesh = triangles.as_ref().map_or(mesh, |triangles| mesh.with_indices(triangles.indices()));
         let mesh = normals.as_ref().map_or(mesh, |normals| mesh.with_normal(normals.stream()));
@@ -136,6 +136,23 @@ impl MeshArrays {
     pub fn has_uvs(&self) -> bool {
         self.3.is_some()
     }
+}
+
+/// A list that reports exhausted memory.
+pub fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(items.len())
+        .map_err(|_| Error::new(ErrorKind::OutOfMemory, "there is not enough memory"))?;
+    list.extend(items);
+    Ok(list)
+}
+
+/// `PyBytes::new` would panic when memory ran out.
+pub fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |copy| {
+        copy.copy_from_slice(bytes);
+        Ok(())
+    })
 }
 
 /// A new NumPy array that Python has not seen yet.
@@ -184,6 +201,12 @@ pub type Floats = Output<f32>;
 pub type Numbers = Output<i32>;
 
 impl Numbers {
+    pub fn of(py: Python<'_>, shape: &[usize], numbers: impl IntoIterator<Item = u32>) -> PyResult<Self> {
+        let mut array = Self::new(py, shape)?;
+        array.unsigned().iter_mut().zip(numbers).for_each(|(to, from)| *to = from);
+        Ok(array)
+    }
+
     pub fn unsigned(&mut self) -> &mut [u32] {
         bytemuck::cast_slice_mut(self.values())
     }

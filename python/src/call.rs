@@ -62,17 +62,9 @@ pub fn raise(error: Error) -> PyErr {
         ErrorKind::IndexRange => IndexRangeError::new_err(message),
         ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         ErrorKind::Internal => PyRuntimeError::new_err(message),
-        ErrorKind::Io => {
-            std::io::Error::new(system_cause(&message).unwrap_or(std::io::ErrorKind::Other), message).into()
-        }
+        ErrorKind::Io => std::io::Error::new(error.system_cause().unwrap_or(std::io::ErrorKind::Other), message).into(),
         _ => PyValueError::new_err(message),
     }
-}
-
-/// Our errors keep the system's code only in their text. PyO3 turns its kind into `FileNotFoundError` and the like.
-fn system_cause(message: &str) -> Option<std::io::ErrorKind> {
-    let code = message.rsplit_once("(os error ")?.1.split_once(')')?.0.parse().ok()?;
-    Some(std::io::Error::from_raw_os_error(code).kind())
 }
 
 /// The value that a keyword argument names.

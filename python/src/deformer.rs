@@ -1,13 +1,13 @@
 //! Morphing and skinning.
 
-use meshlane::Error;
-use meshlane::ErrorKind::OutOfMemory;
+use meshlane::Result;
+use meshlane::buffer::Stream;
 use meshlane::glam::Mat4;
 use meshlane::kernel::{self, DeformOutput, DeformerNormals, DeformerOptions, MorphMode, Pose, Skinning};
 use meshlane::math::BoundingBox;
 use pyo3::prelude::*;
 
-use crate::arrays::{Floats, MeshArrays, Packed, Table};
+use crate::arrays::{Floats, MeshArrays, Packed, Table, collected};
 use crate::call::{choice, run};
 
 #[pyclass(frozen, module = "meshlane._native")]
@@ -16,6 +16,37 @@ pub struct Deformer(kernel::Deformer);
 /// Positions, normals, tangents and bounds.
 type Frame = (Floats, Option<Floats>, Option<Floats>, Floats);
 
+/// Joints and weights, the targets' positions, whether those are offsets, and the kind of skinning.
+#[derive(FromPyObject)]
+pub struct Rig(Option<(Table, Table)>, Vec<Table>, bool, String);
+
+impl Rig {
+    pub fn targets(&self) -> Vec<Stream<'_>> {
+        self.1.iter().map(Table::stream).collect()
+    }
+
+    pub fn options<'a>(&'a self, targets: &'a [Stream<'a>]) -> PyResult<DeformerOptions<'a>> {
+        let skinnings = [("linear", Skinning::Linear), ("dual_quaternion", Skinning::DualQuaternion)];
+        let options = DeformerOptions::default()
+            .skinning(choice("skinning", &self.3, &skinnings)?)
+            .morph_positions(targets, if self.2 { MorphMode::Relative } else { MorphMode::Absolute });
+        Ok(self.0.as_ref().map_or(options, |(joints, weights)| options.skin(joints.stream(), weights.stream())))
+    }
+}
+
+/// The joints' matrices, column after column, and the morph weights.
+#[derive(FromPyObject)]
+pub struct PoseArrays(Option<Packed<f32>>, Option<Packed<f32>>);
+
+impl PoseArrays {
+    pub fn lend<R>(&self, use_pose: impl FnOnce(Pose<'_>) -> Result<R>) -> Result<R> {
+        let pose = Pose::default().morph_weights(self.1.as_ref().map_or(&[], Packed::values));
+        let Some(columns) = &self.0 else { return use_pose(pose) };
+        // NumPy does not promise a matrix's alignment.
+        use_pose(pose.matrices(&collected(columns.values().as_chunks().0.iter().map(Mat4::from_cols_array))?))
+    }
+}
+
 #[pymethods]
 impl Deformer {
     #[new]
@@ -23,25 +54,18 @@ impl Deformer {
         py: Python<'_>,
         mesh: MeshArrays,
         tangents: Option<Table>,
-        skin: Option<(Table, Table)>,
-        morphs: (Vec<Table>, Vec<Table>, bool),
-        skinning: &str,
+        rig: Rig,
+        morph_normals: Vec<Table>,
         normal_mode: &str,
     ) -> PyResult<Self> {
         use DeformerNormals::{Authored, Recomputed, Skinned};
-        let skinnings = [("linear", Skinning::Linear), ("dual_quaternion", Skinning::DualQuaternion)];
         let modes = [("recomputed", Recomputed), ("skinned", Skinned), ("authored", Authored)];
-        let [positions, normals] = [&morphs.0, &morphs.1].map(|all| all.iter().map(Table::stream).collect::<Vec<_>>());
-        let mut options = DeformerOptions::default()
-            .skinning(choice("skinning", skinning, &skinnings)?)
-            .normals(choice("normal_mode", normal_mode, &modes)?)
-            .morph_positions(&positions, if morphs.2 { MorphMode::Relative } else { MorphMode::Absolute })
-            .morph_normals(&normals);
+        let targets = rig.targets();
+        let normals = Vec::from_iter(morph_normals.iter().map(Table::stream));
+        let mut options =
+            rig.options(&targets)?.normals(choice("normal_mode", normal_mode, &modes)?).morph_normals(&normals);
         if let Some(tangents) = &tangents {
             options = options.tangent(tangents.stream());
-        }
-        if let Some((joints, weights)) = &skin {
-            options = options.skin(joints.stream(), weights.stream());
         }
         run(py, |context| kernel::Deformer::new(context, &mesh.mesh(), &options).map(Self))
     }
@@ -49,8 +73,7 @@ impl Deformer {
     fn pose(
         &self,
         py: Python<'_>,
-        columns: Option<Packed<f32>>,
-        morph_weights: Option<Packed<f32>>,
+        pose: PoseArrays,
         positions: Option<Table>,
         normals: bool,
         tangents: bool,
@@ -60,20 +83,6 @@ impl Deformer {
         let (mut normals, mut tangents) =
             (Floats::when(normals, py, &[len, 3])?, Floats::when(tangents, py, &[len, 4])?);
         run(py, |context| {
-            let mut pose = Pose::default().morph_weights(morph_weights.as_ref().map_or(&[], Packed::values));
-            // NumPy does not promise a matrix's alignment.
-            let mut matrices = Vec::new();
-            if let Some(columns) = &columns {
-                let columns = columns.values().as_chunks().0;
-                matrices
-                    .try_reserve(columns.len())
-                    .map_err(|_| Error::new(OutOfMemory, "no memory for the matrices"))?;
-                matrices.extend(columns.iter().map(Mat4::from_cols_array));
-                pose = pose.matrices(&matrices);
-            }
-            if let Some(positions) = &positions {
-                pose = pose.position(positions.stream());
-            }
             let mut bounds = BoundingBox::EMPTY;
             let mut output = DeformOutput::default().with_position(posed.stream()?).with_bounds(&mut bounds);
             if let Some(normals) = &mut normals {
@@ -82,7 +91,10 @@ impl Deformer {
             if let Some(tangents) = &mut tangents {
                 output = output.with_tangent(tangents.stream()?);
             }
-            self.0.run(context, &pose, output)?;
+            pose.lend(|pose| {
+                let pose = positions.as_ref().map_or(pose, |positions| pose.position(positions.stream()));
+                self.0.run(context, &pose, output)
+            })?;
             corners.values().copy_from_slice(bytemuck::cast_slice(&[bounds.min, bounds.max]));
             Ok(())
         })?;

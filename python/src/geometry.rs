@@ -11,8 +11,8 @@ use crate::call::detached;
 type Named = Vec<(String, Py<PyAny>)>;
 
 /// Attributes, triangles, lines, each morph target's name and attributes, whether those are offsets, and each group's
-/// first triangle and count.
-pub type Contents = (Named, Numbers, Numbers, Vec<(String, Named)>, bool, Vec<(usize, usize)>);
+/// first triangle, count and material index.
+pub type Contents = (Named, Numbers, Numbers, Vec<(String, Named)>, bool, Vec<(usize, usize, u32)>);
 
 pub fn contents(py: Python<'_>, geometry: &Geometry) -> PyResult<Contents> {
     let mut triangles = Numbers::new(py, &[geometry.triangle_count(), 3])?;
@@ -25,7 +25,7 @@ pub fn contents(py: Python<'_>, geometry: &Geometry) -> PyResult<Contents> {
         geometry.morph_targets().iter().map(|target| Ok((target.name.clone(), named(py, &target.attributes)?)));
     let groups = geometry.groups().iter().filter(|_| geometry.triangle_count() > 0).map(|group| {
         let (slot, count) = geometry.triangle_run(group.start, group.count);
-        (slot / 3, count)
+        (slot / 3, count, group.material.0)
     });
     let (attributes, targets) = (named(py, geometry.attributes())?, targets.collect::<PyResult<_>>()?);
     Ok((attributes, triangles, lines, targets, geometry.morph_relative(), groups.collect()))

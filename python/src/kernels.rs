@@ -1,28 +1,29 @@
 //! The plain functions.
 
-use meshlane::glam::{DMat3, DQuat, DVec3};
 use meshlane::kernel::{
-    self, CookNormals, CookOptions, CookOutput, CreaseOptions, DecalOptions, DecalOutput, NormalOptions, NormalWeight,
-    Projector, TangentOptions, WeldOptions, WeldRule,
+    self, CookNormals, CookOptions, CookOutput, CreaseOptions, NormalOptions, NormalWeight, TangentOptions,
+    WeldOptions, WeldRule,
 };
 use meshlane::units::{Angle, meters};
 use pyo3::prelude::*;
 
 use crate::arrays::{Floats, MeshArrays, Numbers, Table, Triangles, optional_stream};
 use crate::call::{choice, detached, run, with_context};
-use crate::tree::Bvh;
 
-fn normal_weight(name: &str) -> PyResult<NormalWeight> {
-    choice(
-        "weight",
-        name,
-        &[("area", NormalWeight::Area), ("angle", NormalWeight::Angle), ("equal", NormalWeight::Equal)],
-    )
+pub fn normal_weight(name: &str) -> PyResult<NormalWeight> {
+    use NormalWeight::{Angle, Area, AreaAngle, Equal};
+    choice("weight", name, &[("area_angle", AreaAngle), ("area", Area), ("angle", Angle), ("equal", Equal)])
 }
 
 #[pyfunction]
-pub fn vertex_normals(py: Python<'_>, mesh: MeshArrays, weight: &str, join_by_position: bool) -> PyResult<Floats> {
-    let options = NormalOptions::default().weight(normal_weight(weight)?).join_by_position(join_by_position);
+pub fn vertex_normals(
+    py: Python<'_>,
+    mesh: MeshArrays,
+    weight: Option<&str>,
+    join_by_position: bool,
+) -> PyResult<Floats> {
+    let options = NormalOptions::default().join_by_position(join_by_position);
+    let options = weight.map(normal_weight).transpose()?.map_or(options, |weight| options.weight(weight));
     let mesh = mesh.mesh();
     let mut normals = Floats::new(py, &[mesh.vertex_count(), 3])?;
     run(py, |context| kernel::vertex_normals(context, &mesh, &options, normals.stream()?))?;
@@ -92,8 +93,11 @@ pub fn cook(
     weight: &str,
     tangents: bool,
     gltf_sign: bool,
+    attributes: Option<Vec<Table>>,
 ) -> PyResult<Cooked> {
-    let (has_uvs, mesh) = (mesh.has_uvs(), mesh.mesh());
+    let has_uvs = mesh.has_uvs();
+    let others = attributes.as_ref().map(|all| Vec::from_iter(all.iter().map(Table::stream)));
+    let mesh = others.as_ref().map_or(mesh.mesh(), |others| mesh.mesh().with_attributes(others));
     let mut options = CookOptions::default().weight(normal_weight(weight)?);
     options = options.tangents(tangents.then(|| TangentOptions::default().gltf_sign(gltf_sign)));
     if let Some(angle) = crease_angle {
@@ -115,44 +119,5 @@ pub fn cook(
             cooked.write(output)
         })?;
         Ok((positions, triangles, normals, uvs, tangents, sources))
-    })
-}
-
-/// Positions, normals, texture coordinates, tangents, source triangles and barycentric weights.
-type Decal = (Floats, Option<Floats>, Floats, Option<Floats>, Numbers, Floats);
-
-#[pyfunction]
-pub fn decal(
-    py: Python<'_>,
-    mesh: MeshArrays,
-    center: [f64; 3],
-    size: [f32; 3],
-    axes: [[f64; 3]; 3],
-    max_angle: Option<f32>,
-    tree: Option<&Bound<'_, Bvh>>,
-) -> PyResult<Decal> {
-    let (has_normals, mesh, tree) = (mesh.has_normals(), mesh.mesh(), tree.map(Bound::get));
-    let [width, height, depth] = size.map(meters);
-    let orientation = DQuat::from_mat3(&DMat3::from_cols_array_2d(&axes));
-    let projector = Projector::new(DVec3::from(center), width, height, depth).orientation(orientation);
-    with_context(|context| {
-        let decal = detached(py, || {
-            let (tree, options) = (tree.map(|tree| tree.0.read()), DecalOptions::default());
-            let options = max_angle.map_or(options, |angle| options.max_angle(Angle::from_value(angle)));
-            kernel::decal(context, &mesh, &projector, &tree.as_deref().map_or(options, |tree| options.bvh(tree)))
-        })?;
-        let len = decal.vertex_count();
-        let (mut positions, mut uvs) = (Floats::new(py, &[len, 3])?, Floats::new(py, &[len, 2])?);
-        let mut normals = Floats::when(has_normals, py, &[len, 3])?;
-        let mut tangents = Floats::when(has_normals, py, &[len, 4])?;
-        let (mut triangles, mut barycentrics) = (Numbers::new(py, &[len])?, Floats::new(py, &[len, 3])?);
-        detached(py, || {
-            let mut output = DecalOutput::default();
-            (output.position, output.uv) = (Some(positions.stream()?), Some(uvs.stream()?));
-            (output.normal, output.tangent) = (optional_stream(&mut normals)?, optional_stream(&mut tangents)?);
-            (output.triangle, output.barycentric) = (Some(triangles.unsigned_stream()?), Some(barycentrics.stream()?));
-            decal.write(output)
-        })?;
-        Ok((positions, normals, uvs, tangents, triangles, barycentrics))
     })
 }

@@ -1,27 +1,29 @@
 //! Model files. Matrices cross as lists of columns.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use meshlane::Result;
 use meshlane::buffer::Attribute;
-use meshlane::geometry::Geometry;
-use meshlane::io::{self, Animator, CookOptions, FileFormat};
-use meshlane::units::{Angle, Duration};
-use meshlane::{Error, ErrorKind, Result};
+use meshlane::geometry::{Geometry, MaterialIndex};
+use meshlane::glam::DVec3;
+use meshlane::io::{self, Animator, FileFormat, ReadOptions};
+use meshlane::units::Duration;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::arrays::{Table, Triangles};
+use crate::arrays::{Table, Triangles, bytes_of, collected};
 use crate::call::{Shared, detached, run};
 use crate::geometry::{Contents, contents};
+use crate::material::Fields;
+use crate::recipe::{Report, Steps, Warnings, listed, report_of};
+use crate::shapes::{Defects, defects_of};
+use crate::world::World;
+
+/// A model that a node places further out than this is brought to the origin, before it is rounded to f32.
+const FAR: f64 = 1024.0;
 
 #[pyclass(frozen, module = "meshlane._native")]
 pub struct Model(Shared<io::Model>);
-
-type Warnings = Vec<String>;
-
-fn messages(warnings: &[meshlane::Warning]) -> Warnings {
-    warnings.iter().map(ToString::to_string).collect()
-}
 
 /// A joint's name, parent and inverse bind matrix.
 type Joint = (String, Option<usize>, [f32; 16]);
@@ -29,9 +31,61 @@ type Joint = (String, Option<usize>, [f32; 16]);
 /// A part's number, matrix, skeleton, joint matrices and morph weights.
 type Placement = (usize, [f64; 16], Option<usize>, Vec<[f32; 16]>, Vec<f32>);
 
+/// A part's name, contents, group names, and the material for each material index.
+type Part = (String, Contents, Vec<String>, Vec<Option<usize>>);
+
+/// The further folders that may be read from, and a function that reads files in place of the disk.
+#[derive(FromPyObject)]
+struct Access(Vec<PathBuf>, Option<Py<PyAny>>);
+
+impl Access {
+    fn options(self) -> ReadOptions {
+        let options = self.0.into_iter().fold(ReadOptions::default(), ReadOptions::allow_path);
+        let Some(read_file) = self.1 else { return options };
+        options.file_system(move |path: &Path| {
+            Ok(Python::attach(|py| read_file.call1(py, (path,))?.extract::<Vec<u8>>(py))?)
+        })
+    }
+}
+
+/// Named attributes, and the triangles.
+#[derive(FromPyObject)]
+struct Arrays(Vec<(String, Table)>, Option<Triangles>);
+
+impl Arrays {
+    fn set_in(&self, geometry: &mut Geometry) -> Result<()> {
+        for (name, values) in &self.0 {
+            geometry.set_attribute(name, Attribute::from_stream(values.stream())?);
+        }
+        if let Some(triangles) = &self.1 {
+            geometry.set_index(collected(triangles.indices().iter())?);
+            geometry.set_primitive(meshlane::geometry::Primitive::Triangles);
+        }
+        geometry.validate()
+    }
+}
+
+/// A part's material and its skeleton, where they are to change.
+type Bindings = (Option<usize>, Option<usize>);
+
+fn bind(model: &mut io::Model, part: usize, (material, skeleton): Bindings) -> Result<()> {
+    material.map_or(Ok(()), |material| model.set_part_materials(part, &[Some(material)]))?;
+    skeleton.map_or(Ok(()), |skeleton| model.set_skeleton(part, skeleton))
+}
+
+/// Lends the model about the origin, and returns where that origin is.
+fn near_origin<R>(model: &io::Model, use_model: impl FnOnce(&io::Model) -> Result<R>) -> Result<(R, Option<[f64; 3]>)> {
+    if model.placed_parts().iter().all(|placed| placed.1.w_axis.abs().max_element() <= FAR) {
+        return Ok((use_model(model)?, None));
+    }
+    let mut centered = model.clone();
+    let offset = centered.center()?;
+    Ok((use_model(&centered)?, Some((-offset).to_array())))
+}
+
 impl Model {
     fn loaded(model: io::Model) -> (Self, Warnings) {
-        let warnings = messages(model.warnings());
+        let warnings = listed(model.warnings());
         (Self(Shared::new(model)), warnings)
     }
 }
@@ -44,87 +98,128 @@ impl Model {
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf) -> PyResult<(Self, Warnings)> {
-        detached(py, || io::Model::read(path).map(Self::loaded))
+    fn read(py: Python<'_>, path: PathBuf, access: Access) -> PyResult<(Self, Warnings)> {
+        detached(py, || access.options().read(path).map(Self::loaded))
     }
 
     #[staticmethod]
-    fn from_bytes(py: Python<'_>, data: &[u8], format: &str, folder: Option<PathBuf>) -> PyResult<(Self, Warnings)> {
+    fn from_bytes(
+        py: Python<'_>,
+        data: &[u8],
+        format: &str,
+        folder: Option<PathBuf>,
+        access: Access,
+    ) -> PyResult<(Self, Warnings)> {
         detached(py, || {
-            io::Model::from_bytes(data, FileFormat::from_extension(format)?, folder.as_deref()).map(Self::loaded)
+            access.options().read_bytes(data, FileFormat::from_extension(format)?, folder.as_deref()).map(Self::loaded)
         })
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<Warnings> {
-        detached(py, || Ok(messages(&self.0.read().write(path)?)))
+        detached(py, || Ok(listed(&self.0.read().write(path)?)))
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>, format: &str) -> PyResult<(Bound<'py, PyBytes>, Warnings)> {
         let (bytes, warnings) = detached(py, || self.0.read().to_bytes(FileFormat::from_extension(format)?))?;
-        let copy = PyBytes::new_with(py, bytes.len(), |copy| {
-            copy.copy_from_slice(&bytes);
-            Ok(())
-        });
-        Ok((copy?, messages(&warnings)))
+        Ok((bytes_of(py, &bytes)?, listed(&warnings)))
     }
 
-    /// Each part's name, contents and group names.
-    fn parts(&self, py: Python<'_>) -> PyResult<Vec<(String, Contents, Vec<String>)>> {
-        let parts = py.detach(|| self.0.read().parts().to_vec());
-        let each = parts.iter().map(|part| {
-            let groups = (0..part.geometry().groups().len()).map(|group| part.group_name(group).to_owned());
-            Ok((part.name().to_owned(), contents(py, part.geometry())?, groups.collect()))
-        });
-        each.collect()
+    fn dependencies(&self, py: Python<'_>) -> Vec<PathBuf> {
+        py.detach(|| self.0.read().dependencies().to_vec())
     }
 
-    /// Its warnings would list what one geometry never holds, and the model loses nothing.
-    fn merged(&self, py: Python<'_>) -> PyResult<Contents> {
-        contents(py, &detached(py, || self.0.read().to_geometry())?.0)
-    }
-
-    fn add(
-        &self,
-        py: Python<'_>,
-        name: &str,
-        attributes: Vec<(String, Table)>,
-        triangles: Option<Triangles>,
-    ) -> PyResult<()> {
-        detached(py, || {
-            let mut geometry = Geometry::new();
-            for (name, values) in &attributes {
-                geometry.set_attribute(name, Attribute::from_stream(values.stream())?);
-            }
-            if let Some(triangles) = &triangles {
-                let mut index = Vec::new();
-                let reserved = index.try_reserve_exact(triangles.indices().len());
-                reserved.map_err(|_| Error::new(ErrorKind::OutOfMemory, "no memory for the triangles"))?;
-                index.extend(triangles.indices().iter());
-                geometry.set_index(index);
-            }
-            geometry.validate()?;
-            self.0.write().add(name, geometry, None);
-            Ok(())
+    /// How many parts, materials and skeletons there are.
+    fn counts(&self, py: Python<'_>) -> [usize; 3] {
+        py.detach(|| {
+            let model = self.0.read();
+            [model.parts().len(), model.material_count(), model.skeletons().len()]
         })
     }
 
-    fn cook(
+    fn part(&self, py: Python<'_>, number: usize) -> PyResult<Option<Part>> {
+        let Some(part) = py.detach(|| self.0.read().parts().get(number).cloned()) else { return Ok(None) };
+        let groups = part.geometry().groups();
+        let names = (0..groups.len()).map(|group| part.group_name(group).to_owned());
+        let indices = 0..=groups.iter().map(|group| group.material.0).max().unwrap_or(0).min(1 << 20);
+        let materials = indices.map(|index| part.material(MaterialIndex(index)));
+        Ok(Some((part.name().to_owned(), contents(py, part.geometry())?, names.collect(), materials.collect())))
+    }
+
+    /// Its warnings would list what one geometry never holds, and the model loses nothing.
+    fn merged(&self, py: Python<'_>) -> PyResult<(Contents, Option<[f64; 3]>)> {
+        let ((geometry, _), origin) = detached(py, || near_origin(&self.0.read(), io::Model::to_geometry))?;
+        Ok((contents(py, &geometry)?, origin))
+    }
+
+    fn world(&self, py: Python<'_>) -> PyResult<(World, Option<[f64; 3]>)> {
+        let (world, origin) = run(py, |context| near_origin(&self.0.read(), |model| model.world(context)))?;
+        Ok((World(Shared::new(world)), origin))
+    }
+
+    fn defects(&self, py: Python<'_>) -> PyResult<Defects> {
+        run(py, |context| self.0.read().diagnose(context).map(defects_of))
+    }
+
+    fn add(&self, py: Python<'_>, name: &str, arrays: Arrays, origin: [f64; 3], bindings: Bindings) -> PyResult<usize> {
+        detached(py, || {
+            let mut geometry = Geometry::new();
+            arrays.set_in(&mut geometry)?;
+            let mut model = self.0.write();
+            model.add_at(name, geometry, None, DVec3::from(origin));
+            let part = model.parts().len() - 1;
+            bind(&mut model, part, bindings).map(|()| part)
+        })
+    }
+
+    /// The new vertices start as copies of the old ones in `source`, or as the old ones, less the `dropped` attributes.
+    fn replace(
         &self,
         py: Python<'_>,
-        crease_angle: Option<f32>,
-        tangents: bool,
-        simplify: Option<f32>,
-        lods: Vec<f32>,
-        packing: (bool, bool),
-    ) -> PyResult<Warnings> {
-        let mut options = CookOptions::default().tangents(tangents).lods(&lods).quantize(packing.0).compress(packing.1);
-        if let Some(angle) = crease_angle {
-            options = options.crease(Angle::from_value(angle));
-        }
-        if let Some(ratio) = simplify {
-            options = options.simplify(ratio);
-        }
-        run(py, |context| Ok(messages(&self.0.write().cook(context, &options)?)))
+        part: usize,
+        arrays: Arrays,
+        start: (Option<Triangles>, Vec<String>, bool, bool),
+        bindings: Bindings,
+    ) -> PyResult<()> {
+        let (source, dropped, keeps_targets, keeps_groups) = start;
+        detached(py, || {
+            let mut model = self.0.write();
+            let old = model.parts()[part].geometry();
+            let mut geometry = match &source {
+                Some(source) => old.gather(&collected(source.indices().iter())?)?,
+                None => old.try_clone()?,
+            };
+            geometry.retain_attributes(|name| dropped.iter().all(|other| other != name));
+            if !keeps_targets {
+                geometry.take_morph_targets();
+            }
+            if !keeps_groups {
+                geometry.clear_groups();
+            }
+            arrays.set_in(&mut geometry)?;
+            model.parts_mut()[part].set_geometry(geometry);
+            bind(&mut model, part, bindings)
+        })
+    }
+
+    fn materials(&self, py: Python<'_>) -> PyResult<Vec<Fields>> {
+        detached(py, || {
+            let model = self.0.read();
+            (0..model.material_count()).map(|number| Fields::of(&model, number)).collect()
+        })
+    }
+
+    /// Without a number it adds one. Returns the number.
+    fn set_material(&self, py: Python<'_>, number: Option<usize>, material: Fields) -> PyResult<usize> {
+        detached(py, || {
+            let mut model = self.0.write();
+            let number = number.unwrap_or(model.material_count());
+            material.set_in(&mut model, number).map(|()| number)
+        })
+    }
+
+    fn run(&self, py: Python<'_>, steps: Steps) -> PyResult<Report> {
+        let recipe = steps.recipe()?;
+        run(py, |context| recipe.run(context, &mut self.0.write()).map(report_of))
     }
 
     fn center(&self, py: Python<'_>) -> PyResult<[f64; 3]> {

@@ -1,16 +1,18 @@
 //! The tree's queries, on whole arrays.
 
-use meshlane::Result;
 use meshlane::buffer::Stream;
 use meshlane::glam::{Mat4, Vec3};
 use meshlane::kernel::{self, RayHits, RayOptions, Rays, UNUSED};
 use meshlane::math::{BoundingBox, BoundingSphere, Side};
 use meshlane::units::meters;
+use meshlane::{Context, Result};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use rayon::prelude::*;
 
-use crate::arrays::{Floats, MeshArrays, Numbers, Output, Table};
+use crate::arrays::{Floats, MeshArrays, Numbers, Output, Table, bytes_of};
 use crate::call::{Shared, choice, detached, run, uses_threads};
+use crate::deformer::Rig;
 
 /// Points are shared among threads in runs of this many.
 const GRAIN: usize = 256;
@@ -25,48 +27,85 @@ enum Limit {
     All(f32),
 }
 
+/// Origins, directions, the least and the greatest distances, the side, and whether any hit will do.
+#[derive(FromPyObject)]
+pub struct RayArrays(Table, Table, Limit, Limit, String, bool);
+
+/// Triangles, distances, points, barycentric weights, normals and instances.
+pub type Hits = (Numbers, Floats, Floats, Floats, Floats, Numbers);
+
+impl RayArrays {
+    pub fn cast<'a>(
+        &'a self,
+        py: Python<'_>,
+        cast: impl Send + FnOnce(&mut Context, Rays<'a>, RayOptions, RayHits<'_>) -> Result<()>,
+    ) -> PyResult<Hits> {
+        let Self(origins, directions, near, far, side, any_hit) = self;
+        let side = choice("side", side, &[("both", Side::Both), ("front", Side::Front), ("back", Side::Back)])?;
+        let mut options = RayOptions::default().side(side).any_hit(*any_hit);
+        let mut rays = Rays::new(origins.stream(), directions.stream());
+        match near {
+            Limit::All(distance) => options = options.min_distance(*distance),
+            Limit::Each(distances) => rays = rays.with_min_distance(distances.stream()),
+        }
+        match far {
+            Limit::All(distance) => options = options.max_distance(*distance),
+            Limit::Each(distances) => rays = rays.with_max_distance(distances.stream()),
+        }
+        let len = origins.stream().len();
+        let vectors = || Floats::new(py, &[len, 3]);
+        let mut found = (
+            Numbers::new(py, &[len])?,
+            Floats::new(py, &[len])?,
+            vectors()?,
+            vectors()?,
+            vectors()?,
+            Numbers::new(py, &[len])?,
+        );
+        run(py, |context| {
+            let (triangles, distances, points, barycentrics, normals, instances) = &mut found;
+            let mut hits = RayHits::default();
+            hits.triangle = Some(triangles.unsigned_stream()?);
+            hits.distance = Some(distances.stream()?);
+            hits.position = Some(points.stream()?);
+            hits.barycentric = Some(barycentrics.stream()?);
+            hits.normal = Some(normals.stream()?);
+            hits.instance = Some(instances.unsigned_stream()?);
+            cast(context, rays, options, hits)
+        })?;
+        Ok(found)
+    }
+}
+
 #[pymethods]
 impl Bvh {
     #[new]
-    fn new(py: Python<'_>, mesh: MeshArrays) -> PyResult<Self> {
-        run(py, |context| Ok(Self(Shared::new(kernel::Bvh::new(context, &mesh.mesh())?))))
+    fn new(py: Python<'_>, mesh: MeshArrays, rig: Option<Rig>) -> PyResult<Self> {
+        let targets = rig.as_ref().map(Rig::targets).unwrap_or_default();
+        let skin = rig.as_ref().map(|rig| rig.options(&targets)).transpose()?;
+        let mesh = mesh.mesh();
+        let tree = run(py, |context| match &skin {
+            Some(skin) => kernel::Bvh::new_skinned(context, &mesh, skin),
+            None => kernel::Bvh::new(context, &mesh),
+        });
+        Ok(Self(Shared::new(tree?)))
     }
 
     fn refit(&self, py: Python<'_>, mesh: MeshArrays) -> PyResult<()> {
         run(py, |context| self.0.write().refit(context, &mesh.mesh()))
     }
 
-    /// Triangles, distances and barycentric weights.
-    fn raycast(
-        &self,
-        py: Python<'_>,
-        origins: Table,
-        directions: Table,
-        limits: (Limit, Limit),
-        side: &str,
-        any_hit: bool,
-    ) -> PyResult<(Numbers, Floats, Floats)> {
-        let side = choice("side", side, &[("both", Side::Both), ("front", Side::Front), ("back", Side::Back)])?;
-        let mut options = RayOptions::default().side(side).any_hit(any_hit);
-        let mut rays = Rays::new(origins.stream(), directions.stream());
-        match &limits.0 {
-            Limit::All(distance) => options = options.min_distance(*distance),
-            Limit::Each(distances) => rays = rays.with_min_distance(distances.stream()),
-        }
-        match &limits.1 {
-            Limit::All(distance) => options = options.max_distance(*distance),
-            Limit::Each(distances) => rays = rays.with_max_distance(distances.stream()),
-        }
-        let len = origins.stream().len();
-        let (mut triangles, mut distances) = (Numbers::new(py, &[len])?, Floats::new(py, &[len])?);
-        let mut barycentrics = Floats::new(py, &[len, 3])?;
-        run(py, |context| {
-            let mut hits = RayHits::default();
-            (hits.triangle, hits.distance) = (Some(triangles.unsigned_stream()?), Some(distances.stream()?));
-            hits.barycentric = Some(barycentrics.stream()?);
-            self.0.read().raycast_batch(context, &rays, &options, hits)
-        })?;
-        Ok((triangles, distances, barycentrics))
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        bytes_of(py, &detached(py, || self.0.read().to_bytes())?)
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
+        run(py, |context| Ok(Self(Shared::new(kernel::Bvh::load(context, data)?))))
+    }
+
+    fn raycast(&self, py: Python<'_>, rays: RayArrays) -> PyResult<Hits> {
+        rays.cast(py, |context, rays, options, hits| self.0.read().raycast_batch(context, &rays, &options, hits))
     }
 
     /// A row for each point: the bits of the triangle's number, the distance, the point and its barycentric weights.

@@ -173,12 +173,3 @@ def test_a_narrow_negative_index_is_refused_in_a_large_mesh(index_type):
 def test_a_wrong_array_is_named(positions, triangles, error, message):
     with pytest.raises(error, match=message):
         meshlane.vertex_normals(positions, triangles)
-
-
-def test_detail_that_float32_loses_is_reported_at_the_callers_line():
-    positions, triangles, _ = hills()
-    with pytest.warns(meshlane.PrecisionWarning, match="subtract their centre") as caught:
-        meshlane.vertex_normals(positions.astype(np.float64) + 5e6, triangles)
-    assert caught[0].filename == __file__
-    # Here nothing is lost, and any warning fails a test.
-    meshlane.vertex_normals(cube()[0].astype(np.float64) + 5e6, cube()[1])

@@ -163,3 +163,11 @@ BOX = {"center": (0, 0, 0), "size": 1}
 def test_a_wrong_option_is_named(function, options, message):
     with pytest.raises(ValueError, match=message):
         function(*cube(), **options)
+
+
+def test_a_cooks_source_gives_the_right_colours_across_a_colour_seam():
+    positions = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 0], [1, 0, 0], [1, 1, 0]], np.float32)
+    triangles, colors = np.arange(6).reshape(2, 3), np.repeat([1.0, 2.0], 3)
+    for cooked in (meshlane.cook(positions, triangles), meshlane.cook(positions, attributes=[colors])):
+        assert colors[cooked.source][cooked.triangles].tolist() == [[1, 1, 1], [2, 2, 2]]
+    assert len(meshlane.cook(positions, triangles, attributes=[]).positions) == 4

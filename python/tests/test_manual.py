@@ -1,5 +1,6 @@
 """The manual's samples run, and the package agrees with what describes it."""
 
+import pydoc
 import re
 import subprocess
 import sys
@@ -32,3 +33,9 @@ def test_the_manual_has_samples():
 
 def test_the_version_is_the_librarys():
     assert meshlane.__version__ == tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["version"]
+
+
+def test_help_shows_short_signatures():
+    text = pydoc.render_doc(meshlane, renderer=pydoc.plaintext)
+    assert "positions: 'ArrayLike'" in text
+    assert "_SupportsArray" not in text

@@ -9,14 +9,18 @@ import sys as _sys
 
 from . import _native
 from ._cook import Cooked, cook
-from ._decal import Decal, decal
+from ._decal import Decal, carry_skin, decal
 from ._deformer import Deformer, Frame
 from ._errors import IndexRangeError, ModelWarning, PrecisionWarning
+from ._material import Material
 from ._model import Joint, Model, Placement, Skeleton
 from ._normals import creased_normals, mikktspace_tangents, vertex_normals, vertex_tangents
 from ._part import Group, MorphTarget, Part
+from ._recipe import Recipe, Report
+from ._shapes import Defects, Hull, Simplified, convex_hull, defects, simplify
 from ._tree import Bvh, Hits
 from ._weld import Welded, weld
+from ._world import World
 
 __version__: str = _native.VERSION
 
@@ -24,24 +28,35 @@ __all__ = [
     "Bvh",
     "Cooked",
     "Decal",
+    "Defects",
     "Deformer",
     "Frame",
     "Group",
     "Hits",
+    "Hull",
     "IndexRangeError",
     "Joint",
+    "Material",
     "Model",
     "ModelWarning",
     "MorphTarget",
     "Part",
     "Placement",
     "PrecisionWarning",
+    "Recipe",
+    "Report",
+    "Simplified",
     "Skeleton",
     "Welded",
+    "World",
+    "carry_skin",
+    "convex_hull",
     "cook",
     "creased_normals",
     "decal",
+    "defects",
     "mikktspace_tangents",
+    "simplify",
     "vertex_normals",
     "vertex_tangents",
     "weld",

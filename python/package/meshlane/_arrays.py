@@ -1,13 +1,16 @@
 """Checks the caller's arrays, and converts those that the kernels cannot read as they are."""
 
+from __future__ import annotations
+
 import math
+import operator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import IndexRangeError, PrecisionWarning, warn
+from ._errors import IndexRangeError
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float32]
@@ -17,8 +20,9 @@ MAX_ITEMS = 2**31 - 1
 FLOAT64, INT64 = np.dtype(np.float64), np.dtype(np.int64)
 READABLE = frozenset(np.dtype(name) for name in ("f4", "f2", "u1", "i1", "u2", "i2", "u4", "i4"))
 
-# A mesh that is this many times its size from the origin keeps fewer than 11 bits of its shape in float32.
-_FAR = 2**13
+# Rounding to float32 shows from this far out, or from this many times a mesh's size.
+FAR = 1024
+_FAR_IN_SIZES = 128
 
 
 class Mesh(NamedTuple):
@@ -26,6 +30,8 @@ class Mesh(NamedTuple):
     triangles: Array | None = None
     normals: Array | None = None
     uvs: Array | None = None
+    origin: Array | None = None
+    """What was subtracted from the positions, if they were too far out for float32."""
 
 
 def numbers(name: str, values: ArrayLike, kinds: str = "fiu") -> Array:
@@ -100,18 +106,36 @@ def vertices(values: ArrayLike, is_indexed: bool) -> Array:
     return shaped("positions", array, "n", 3)
 
 
-def rounded_positions(exact: Array) -> Array:
-    rounded = readable("positions", exact)
-    if exact.itemsize > 4 and len(exact) > 1:
-        # The first and the middle vertex clear nearly every mesh.
-        first, middle = exact[0].tolist(), exact[len(exact) // 2].tolist()
-        distance = max(map(abs, first))
-        if math.dist(first, middle) * _FAR < distance < math.inf:
-            size = float((exact.max(axis=0) - exact.min(axis=0)).max())
-            if 0 < size * _FAR < distance and (rounded != exact).any():
-                message = f"positions span {size:.3g} at {distance:.3g} from the origin, so float32 loses their detail"
-                warn(PrecisionWarning, f"{message}; subtract their centre first")
-    return rounded
+def far_origin(exact: Array) -> Array | None:
+    """The middle of wide positions whose detail float32 would lose where they are."""
+    if exact.itemsize <= 4 or len(exact) < 2:
+        return None
+    # The first and the middle vertex clear nearly every mesh.
+    first, middle = exact[0].tolist(), exact[len(exact) // 2].tolist()
+    if max(map(abs, first)) <= min(FAR, math.dist(first, middle) * _FAR_IN_SIZES):
+        return None
+    finite = exact[np.isfinite(exact).all(axis=1)].astype(np.float64)
+    if len(finite) == 0 or abs(finite).max() > np.finfo(np.float32).max or (finite.astype(np.float32) == finite).all():
+        return None
+    low, high = finite.min(axis=0), finite.max(axis=0)
+    origin, size = (low + high) / 2, (high - low).max()
+    return origin if abs(origin).max() > max(size, min(FAR, size * _FAR_IN_SIZES)) else None
+
+
+def near(values: Array, origin: Array | None) -> Array:
+    """Points, from the caller's space to that of a mesh with this origin."""
+    return values if origin is None else values - origin
+
+
+def far(values: Array, origin: Array | None) -> Array:
+    """The way back. With an origin the result is float64."""
+    return values if origin is None else values + origin
+
+
+def translation(offset: Array) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
 
 
 def indices(name: str, array: Array, limit: int, counted: str) -> Array:
@@ -137,12 +161,14 @@ def triangle_indices(values: ArrayLike, vertex_count: int) -> Array:
 
 
 def mesh(positions: ArrayLike, triangles: ArrayLike | None) -> Mesh:
-    points = rounded_positions(vertices(positions, triangles is not None))
+    exact = vertices(positions, triangles is not None)
+    origin = far_origin(exact)
+    points = readable("positions", near(exact, origin))
     if triangles is not None:
-        return Mesh(points, triangle_indices(triangles, len(points)))
+        return Mesh(points, triangle_indices(triangles, len(points)), origin=origin)
     if len(points) % 3:
         raise ValueError(f"positions has {len(points)} rows; without triangles that must be a multiple of 3")
-    return Mesh(points)
+    return Mesh(points, origin=origin)
 
 
 def per_vertex(name: str, values: ArrayLike | None, base: Mesh, columns: int | str) -> Array | None:
@@ -155,9 +181,7 @@ def per_vertex(name: str, values: ArrayLike | None, base: Mesh, columns: int | s
 
 
 def with_attributes(base: Mesh, normals: ArrayLike | None, uvs: ArrayLike | None) -> Mesh:
-    return Mesh(
-        base.positions, base.triangles, per_vertex("normals", normals, base, 3), per_vertex("uvs", uvs, base, 2)
-    )
+    return base._replace(normals=per_vertex("normals", normals, base, 3), uvs=per_vertex("uvs", uvs, base, 2))
 
 
 def with_corner_attributes(base: Mesh, normals: ArrayLike | None, uvs: ArrayLike | None) -> Mesh:
@@ -168,7 +192,7 @@ def with_corner_attributes(base: Mesh, normals: ArrayLike | None, uvs: ArrayLike
             if array.ndim != 3:
                 array = shaped(name, array, len(base.positions), 2 if name == "uvs" else 3)
                 given[name] = array.take(base.triangles, axis=0)
-        base = Mesh(base.positions.take(base.triangles.reshape(-1), axis=0))
+        base = Mesh(base.positions.take(base.triangles.reshape(-1), axis=0), origin=base.origin)
     return with_attributes(base, given.get("normals"), given.get("uvs"))
 
 
@@ -188,6 +212,12 @@ def affine_columns(name: str, values: ArrayLike, *leading: str) -> Floats:
         row = array[..., 3, :].reshape(-1, 4)[np.argmax(wrong)].tolist()
         raise ValueError(f"the last row of {which} is {row}, not [0, 0, 0, 1]; a translation goes in the last column")
     return array.swapaxes(-1, -2).copy()
+
+
+def number_below(name: str, number: int, count: int) -> int:
+    if not 0 <= operator.index(number) < count:
+        raise IndexRangeError(f"{name} is {number!r}, but there are {count} {name}s")
+    return int(number)
 
 
 def radians(name: str, angle: float) -> float:

@@ -1,5 +1,8 @@
 """From any triangles to a mesh that is ready to draw."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,9 +34,10 @@ def cook(
     normals: ArrayLike | None = None,
     uvs: ArrayLike | None = None,
     crease_angle: float | None = None,
-    weight: Weight = "equal",
+    weight: Weight = "area_angle",
     tangents: bool = True,
     gltf_sign: bool = False,
+    attributes: Iterable[ArrayLike] | None = None,
 ) -> Cooked:
     """Indexes a mesh with the fewest vertices that hold its positions, normals, uvs and MikkTSpace tangents.
 
@@ -44,12 +48,25 @@ def cook(
         weight: How much each face counts in creased normals.
         tangents: Whether to make tangents when there are uvs.
         gltf_sign: As for `vertex_tangents`.
+        attributes: The other arrays with a row for each vertex that you will carry by `source`, such as colours.
+            Vertices join where they are equal in these too. Without the list, vertices that the triangles keep apart
+            stay apart, and loose corners join.
     """
     base = _arrays.mesh(positions, triangles)
     mesh = _arrays.with_corner_attributes(base, normals, uvs)
     angle = None if crease_angle is None else _arrays.radians("crease_angle", crease_angle)
-    result = _native.cook(mesh, angle, weight, tangents, gltf_sign)
-    source = result[5]
-    if base.triangles is not None and mesh.triangles is None:
-        source = base.triangles.take(source).astype(np.int32)
-    return Cooked(*result[:5], source)
+    others = None if attributes is None else [_other(values, base) for values in attributes]
+    corners = base.triangles.reshape(-1) if base.triangles is not None and mesh.triangles is None else None
+    if others is None and base.triangles is not None:
+        others = [np.arange(len(base.positions), dtype=np.uint32).reshape(-1, 1)]
+    if corners is not None:
+        others = [values.take(corners, axis=0) for values in others or ()]
+    result = _native.cook(mesh, angle, weight, tangents, gltf_sign, others or [])
+    source = result[5] if corners is None else corners.take(result[5]).astype(np.int32)
+    return Cooked(_arrays.far(result[0], base.origin), *result[1:5], source)
+
+
+def _other(values: ArrayLike, mesh: _arrays.Mesh) -> _arrays.Array:
+    array = _arrays.numbers("an attribute", values)
+    rows = array.reshape(-1, 1) if array.ndim == 1 else array.reshape(-1, array.shape[-1])
+    return _arrays.table("an attribute", rows, len(mesh.positions), "k")

@@ -1,5 +1,7 @@
 """Morphing and skinning."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -11,7 +13,7 @@ from . import _arrays, _native
 from ._arrays import Array, Floats
 
 Skinning: TypeAlias = Literal["linear", "dual_quaternion"]
-NormalMode: TypeAlias = Literal["recomputed", "skinned", "authored"]
+NormalMode: TypeAlias = Literal["authored", "skinned", "recomputed"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +36,14 @@ class Deformer:
         uvs: Tangents need them.
         tangents: At rest, with shape (n, 4). Recomputed tangents take only their handedness.
         joints: One to eight joint numbers for each vertex, with shape (n, k). One whose weight is zero may be anything.
-        weights: As many weights. They are used as given.
+        weights: As many weights. Only their proportions count, and a vertex with none follows its first joint.
         morph_targets: Each target's positions, as a list or with shape (t, n, 3).
         morph_normals: Each target's normals, for the "skinned" mode.
         morph_relative: Whether the targets hold offsets to add, or finished values.
         skinning: How joints are blended. With "dual_quaternion", a twisted limb keeps its volume.
-        normal_mode: "recomputed" normals are the posed surface's own. "skinned" ones are the rest mesh's, turned by the
-            joints as in a vertex shader. "authored" ones are the rest mesh's, turned with the surface around them.
+        normal_mode: "authored" normals are the rest mesh's, turned with the surface around them, or recomputed if it
+            has none. "skinned" ones are turned by the joints as in a vertex shader. "recomputed" ones are the surface's
+            own.
     """
 
     def __init__(
@@ -57,19 +60,15 @@ class Deformer:
         morph_normals: Iterable[ArrayLike] = (),
         morph_relative: bool = False,
         skinning: Skinning = "linear",
-        normal_mode: NormalMode = "recomputed",
+        normal_mode: NormalMode = "authored",
     ) -> None:
         mesh = _arrays.with_attributes(_arrays.mesh(positions, triangles), normals, uvs)
         count = self._vertex_count = len(mesh.positions)
-        moved, turned = (
-            [_arrays.table(f"{name}[{number}]", target, count, 3) for number, target in enumerate(targets)]
-            for name, targets in (("morph_targets", morph_targets), ("morph_normals", morph_normals))
-        )
+        self._origin = mesh.origin
+        turned = [_arrays.table(f"morph_normals[{at}]", target, count, 3) for at, target in enumerate(morph_normals)]
         rest_tangents = _arrays.per_vertex("tangents", tangents, mesh, 4)
-        skin = _skin(joints, weights, count)
-        self._deformer = _native.Deformer(
-            mesh, rest_tangents, skin, (moved, turned, morph_relative), skinning, normal_mode
-        )
+        rig = to_rig(mesh, joints, weights, morph_targets, morph_relative, skinning)
+        self._deformer = _native.Deformer(mesh, rest_tangents, rig, turned, normal_mode)
 
     def __repr__(self) -> str:
         return f"<meshlane.Deformer of {self._vertex_count} vertices>"
@@ -93,16 +92,44 @@ class Deformer:
             normals: Whether to compute normals.
             tangents: Whether to compute tangents.
         """
-        columns = None if matrices is None else _arrays.affine_columns("matrices", matrices, "j")
-        blend = None
-        if morph_weights is not None:
-            blend = _arrays.shaped("morph_weights", _arrays.numbers("morph_weights", morph_weights), "t")
-            blend = _arrays.to_float32("morph_weights", blend).copy()
-        moved = None if positions is None else _arrays.table("positions", positions, self._vertex_count, 3)
-        return Frame(*self._deformer.pose(columns, blend, moved, normals, tangents))
+        origin, moved = self._origin, None
+        if positions is not None:
+            exact = _arrays.shaped("positions", _arrays.numbers("positions", positions), self._vertex_count, 3)
+            moved = _arrays.readable("positions", _arrays.near(exact, origin))
+        points, turned, along, bounds = self._deformer.pose(
+            to_pose(matrices, morph_weights, origin), moved, normals, tangents
+        )
+        return Frame(_arrays.far(points, origin), turned, along, _arrays.far(bounds, origin))
 
 
-def _skin(joints: ArrayLike | None, weights: ArrayLike | None, vertex_count: int) -> tuple[Array, Array] | None:
+def to_rig(
+    mesh: _arrays.Mesh,
+    joints: ArrayLike | None,
+    weights: ArrayLike | None,
+    morph_targets: Iterable[ArrayLike],
+    morph_relative: bool,
+    skinning: Skinning,
+) -> _native._Rig:
+    count, targets = len(mesh.positions), []
+    for number, target in enumerate(morph_targets):
+        name = f"morph_targets[{number}]"
+        exact = _arrays.shaped(name, _arrays.numbers(name, target), count, 3)
+        targets.append(_arrays.readable(name, exact if morph_relative else _arrays.near(exact, mesh.origin)))
+    return to_skin(joints, weights, count), targets, morph_relative, skinning
+
+
+def to_pose(matrices: ArrayLike | None, morph_weights: ArrayLike | None, origin: Array | None) -> _native._Pose:
+    if matrices is not None and origin is not None:
+        exact = _arrays.shaped("matrices", _arrays.numbers("matrices", matrices), "j", 4, 4)
+        matrices = _arrays.translation(-origin) @ exact @ _arrays.translation(origin)
+    blend = None
+    if morph_weights is not None:
+        blend = _arrays.shaped("morph_weights", _arrays.numbers("morph_weights", morph_weights), "t")
+        blend = _arrays.to_float32("morph_weights", blend).copy()
+    return None if matrices is None else _arrays.affine_columns("matrices", matrices, "j"), blend
+
+
+def to_skin(joints: ArrayLike | None, weights: ArrayLike | None, vertex_count: int) -> tuple[Array, Array] | None:
     if joints is None and weights is None:
         return None
     if joints is None or weights is None:
@@ -111,5 +138,6 @@ def _skin(joints: ArrayLike | None, weights: ArrayLike | None, vertex_count: int
     shares = _arrays.table("weights", weights, *numbers.shape)
     if numbers.dtype.kind == "i" or numbers.dtype not in _arrays.READABLE:
         # Padding is often -1, with no weight.
-        numbers = _arrays.indices("joints", np.where(shares != 0, numbers, 0), 2**16, "joints at most")
+        is_padding = (shares == 0) & ((numbers < 0) | (numbers >= 2**16))
+        numbers = _arrays.indices("joints", np.where(is_padding, 0, numbers), 2**16, "joints at most")
     return _arrays.readable("joints", numbers), shares

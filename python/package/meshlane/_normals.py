@@ -1,5 +1,7 @@
 """Normals and tangents."""
 
+from __future__ import annotations
+
 import math
 from typing import Literal, TypeAlias
 
@@ -8,18 +10,23 @@ from numpy.typing import ArrayLike
 from . import _arrays, _native
 from ._arrays import Floats
 
-Weight: TypeAlias = Literal["area", "angle", "equal"]
+Weight: TypeAlias = Literal["area_angle", "area", "angle", "equal"]
 
 CREASE_ANGLE = math.radians(60)
 
 
 def vertex_normals(
-    positions: ArrayLike, triangles: ArrayLike | None = None, *, weight: Weight = "area", join_by_position: bool = False
+    positions: ArrayLike,
+    triangles: ArrayLike | None = None,
+    *,
+    weight: Weight | None = None,
+    join_by_position: bool = False,
 ) -> Floats:
     """One unit normal for each vertex, with shape (n, 3). A vertex that has no direction gets zeros, never NaN.
 
     Args:
-        weight: How much each face counts. trimesh and Blender use "angle".
+        weight: How much each face counts: by default "area", or "area_angle" when faces join by position. trimesh and
+            Blender use "angle".
         join_by_position: Gives one normal to all the vertices at one position, so that texture seams do not show.
     """
     return _native.vertex_normals(_arrays.mesh(positions, triangles), weight, join_by_position)
@@ -30,7 +37,7 @@ def creased_normals(
     triangles: ArrayLike | None = None,
     *,
     angle: float = CREASE_ANGLE,
-    weight: Weight = "equal",
+    weight: Weight = "area_angle",
     cell: float = 0.0,
 ) -> Floats:
     """One unit normal for each corner, with shape (m, 3, 3).
@@ -50,13 +57,14 @@ def vertex_tangents(
     uvs: ArrayLike,
     *,
     gltf_sign: bool = False,
-    never_zero: bool = False,
+    never_zero: bool = True,
 ) -> Floats:
     """One tangent for each vertex, with shape (n, 4): the direction in which u grows, and the handedness.
 
     Args:
         gltf_sign: Negates the handedness, for uvs whose v runs down the image. Those of a `Model` run up.
-        never_zero: Where the uvs give no direction, gives a unit tangent square to the normal.
+        never_zero: Where the uvs give no direction, gives a unit tangent square to the normal. Without it, such a
+            tangent is as three.js or mikktspace.c leaves it.
     """
     mesh = _arrays.with_attributes(_arrays.mesh(positions, triangles), normals, uvs)
     return _native.tangents(mesh, False, gltf_sign, never_zero)
@@ -69,7 +77,7 @@ def mikktspace_tangents(
     uvs: ArrayLike,
     *,
     gltf_sign: bool = False,
-    never_zero: bool = False,
+    never_zero: bool = True,
 ) -> Floats:
     """One MikkTSpace tangent for each corner, with shape (m, 3, 4), as baked normal maps expect.
 

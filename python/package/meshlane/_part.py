@@ -1,5 +1,7 @@
 """One geometry of a model."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +10,7 @@ import numpy as np
 from . import _native
 from ._arrays import Array, Floats, Numbers
 from ._deformer import Deformer, NormalMode, Skinning
+from ._tree import Bvh
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Group:
 
     name: str
     triangles: slice
+    material: int | None = None
+    """Its number in `Model.materials`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,8 @@ class MorphTarget:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Part:
-    """A copy of one geometry. Its arrays are read-only, since writing to them would not change the model."""
+    """A copy of one geometry. Its arrays are read-only, since writing to them would not change the model:
+    `Model.replace` does."""
 
     name: str
     attributes: dict[str, Array]
@@ -41,6 +47,8 @@ class Part:
     morph_targets: tuple[MorphTarget, ...]
     morph_relative: bool
     """Whether the targets hold offsets to add, or finished values."""
+    material: int | None = None
+    """The number in `Model.materials` of what it wears, or of what its first group does."""
 
     def __repr__(self) -> str:
         counts = f"{len(self.positions)} vertices, {len(self.triangles)} triangles"
@@ -78,23 +86,17 @@ class Part:
         """The weight of each of those joints."""
         return self._joined("skinWeight")
 
-    def deformer(self, *, skinning: Skinning = "linear", normal_mode: NormalMode = "recomputed") -> Deformer:
+    def deformer(self, *, skinning: Skinning = "linear", normal_mode: NormalMode = "authored") -> Deformer:
         """A deformer with the part's skin and morph targets, to pose as a `Placement` says."""
         targets = [target.attributes for target in self.morph_targets]
-        joints, weights = self.joints, self.weights
-        if joints is not None and weights is not None:
-            # Not every file makes a vertex's weights add up to one.
-            totals = weights.sum(axis=1, keepdims=True)
-            weights = (weights / np.where(totals > 0, totals, 1)).astype(np.float32, copy=False)
-            joints = joints.astype(np.int32, copy=False)
         return Deformer(
             self.positions,
             self.triangles,
             normals=self.normals,
             uvs=self.uvs,
             tangents=self.tangents,
-            joints=joints,
-            weights=weights,
+            joints=self._whole_joints(),
+            weights=self.weights,
             morph_targets=[target["position"] for target in targets],
             morph_normals=[target["normal"] for target in targets if normal_mode == "skinned" and "normal" in target],
             morph_relative=self.morph_relative,
@@ -102,22 +104,46 @@ class Part:
             normal_mode=normal_mode,
         )
 
+    def tree(self, *, skinning: Skinning = "linear") -> Bvh:
+        """A tree of the part, skinned if it has joints or morph targets, for a `World`."""
+        return Bvh(
+            self.positions,
+            self.triangles,
+            normals=self.normals,
+            joints=self._whole_joints(),
+            weights=self.weights,
+            morph_targets=[target.attributes["position"] for target in self.morph_targets],
+            morph_relative=self.morph_relative,
+            skinning=skinning,
+        )
+
+    def _whole_joints(self) -> Numbers | None:
+        joints = self.joints
+        return None if joints is None else np.rint(joints).astype(np.int32)
+
     def _joined(self, name: str) -> Array | None:
         sets = [self.attributes[each] for each in (name, f"{name}1") if each in self.attributes]
         return _frozen(np.hstack(sets)) if sets else None
 
 
-def to_part(name: str, contents: "_native._Contents", group_names: Sequence[str]) -> Part:
+def to_part(
+    name: str, contents: _native._Contents, group_names: Sequence[str], materials: Sequence[int | None]
+) -> Part:
     attributes, triangles, lines, targets, relative, runs = contents
     names = group_names or [""] * len(runs)
+    groups = tuple(
+        Group(each, slice(first, first + count), materials[index] if index < len(materials) else None)
+        for each, (first, count, index) in zip(names, runs, strict=False)
+    )
     return Part(
         name,
         _by_name(attributes),
         _frozen(triangles),
         _frozen(lines),
-        tuple(Group(each, slice(first, first + count)) for each, (first, count) in zip(names, runs, strict=False)),
+        groups,
         tuple(MorphTarget(each, _by_name(changed)) for each, changed in targets),
         relative,
+        groups[0].material if groups else next(iter(materials), None),
     )
 
 

@@ -1,5 +1,7 @@
 """Joining vertices that agree."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,0 +1,149 @@
+"""Rays and decals across a level and its characters."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arrays, _native
+from ._arrays import Array
+from ._decal import Decal, to_projection
+from ._deformer import to_pose
+from ._errors import IndexRangeError
+from ._tree import Bvh, Hits, Side, near_vector, to_hits, to_rays
+
+
+class World:
+    """Instances of trees, each with a matrix and perhaps a pose. `Model.world` makes one from a file.
+
+    Changes show after `commit`, and a query before that is an error. Many threads can query a world at once.
+    """
+
+    def __init__(self) -> None:
+        self._world = _native.World()
+        self._origin: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self._world)
+
+    def __repr__(self) -> str:
+        return f"<meshlane.World of {len(self)} instances>"
+
+    def add(
+        self,
+        tree: Bvh,
+        matrix: ArrayLike | None = None,
+        *,
+        layers: int = 1,
+        joint_matrices: ArrayLike | None = None,
+        morph_weights: ArrayLike | None = None,
+    ) -> int:
+        """Adds an instance, and returns its number.
+
+        Args:
+            tree: Any number of instances can share it.
+            matrix: From the mesh's space to the world. It may mirror, shear or scale, and a scale of zero hides it.
+            layers: A bit for each layer that it is on.
+            joint_matrices: For a skinned tree, with shape (j, 4, 4). Without them it is at rest.
+            morph_weights: One for each of the tree's morph targets.
+        """
+        return self._world.add(self._placed(tree, matrix, layers, joint_matrices, morph_weights))
+
+    def set(
+        self,
+        instance: int,
+        tree: Bvh,
+        matrix: ArrayLike | None = None,
+        *,
+        layers: int = 1,
+        joint_matrices: ArrayLike | None = None,
+        morph_weights: ArrayLike | None = None,
+    ) -> None:
+        """Replaces all of an instance. The arguments are `add`'s."""
+        self._world.set(_instance(instance), self._placed(tree, matrix, layers, joint_matrices, morph_weights))
+
+    def remove(self, instance: int) -> None:
+        """Removes an instance. Its number may be given again."""
+        self._world.remove(_instance(instance))
+
+    def commit(self) -> None:
+        """Makes the changes visible, at a cost that follows what changed."""
+        self._world.commit()
+
+    def raycast(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_distance: ArrayLike = 0.0,
+        max_distance: ArrayLike = math.inf,
+        side: Side = "both",
+        any_hit: bool = False,
+        layers: int = 0,
+        ignore: ArrayLike | None = None,
+    ) -> Hits:
+        """The nearest hit of each ray, with its instance. The arguments are `Bvh.raycast`'s, and:
+
+        Args:
+            layers: Only instances that share a bit with it are met. 0 is every layer.
+            ignore: An instance for each ray, or for all, to pass through, such as the shooter. -1 is none.
+        """
+        rays, shape = to_rays(origins, directions, min_distance, max_distance, side, any_hit, self._origin)
+        passed = None
+        if ignore is not None:
+            passed = np.broadcast_to(_arrays.numbers("ignore", ignore, "iu"), shape).astype(np.uint32).reshape(-1, 1)
+        return to_hits(self._world.raycast(rays, _layers(layers), passed), shape, self._origin, with_instances=True)
+
+    def decal(
+        self,
+        *,
+        center: ArrayLike,
+        size: ArrayLike,
+        facing: ArrayLike = (0, 0, 1),
+        up: ArrayLike | None = None,
+        max_angle: float | None = None,
+        whole_triangles: bool = False,
+        indexed: bool = False,
+        layers: int = 0,
+        mesh_space: bool = False,
+    ) -> Decal:
+        """One decal across every instance that the box touches. The arguments are `decal`'s, and:
+
+        Args:
+            layers: As for `raycast`.
+            mesh_space: Gives each piece in its instance's own space, and a character's at rest, to be skinned with it.
+        """
+        box = to_projection(near_vector("center", center, self._origin), size, facing, up, max_angle)
+        found = self._world.decal((*box, whole_triangles, indexed), _layers(layers), mesh_space)
+        return Decal(found[0] if mesh_space else _arrays.far(found[0], self._origin), *found[1:])
+
+    def _placed(
+        self, tree: Bvh, matrix: ArrayLike | None, layers: int, joints: ArrayLike | None, morphs: ArrayLike | None
+    ) -> _native._Placed:
+        if not isinstance(tree, Bvh):
+            raise TypeError(f"tree is {type(tree).__name__}; it must be a Bvh")
+        place = _arrays.shaped("matrix", _arrays.numbers("matrix", np.eye(4) if matrix is None else matrix), 4, 4)
+        if tree._origin is not None:
+            place = place @ _arrays.translation(tree._origin)
+        if len(self) == 0:
+            # A world that starts far out stays near its first instance, where float32 is fine.
+            start = place[:3, 3].astype(np.float64)
+            self._origin = start if 16 * _arrays.FAR < abs(start).max() < math.inf else None
+        if self._origin is not None:
+            place = _arrays.translation(-self._origin) @ place
+        pose = None if joints is None and morphs is None else to_pose(joints, morphs, tree._origin)
+        return tree._tree, _arrays.affine_columns("matrix", place).tolist(), _layers(layers), pose
+
+
+def _instance(number: int) -> int:
+    if not 0 <= number < 2**32:
+        raise IndexRangeError(f"instance is {number!r}, which is no instance's number")
+    return int(number)
+
+
+def _layers(layers: int) -> int:
+    if not 0 <= layers < 2**32:
+        raise ValueError(f"layers is {layers!r}; it must be a mask of 32 bits")
+    return int(layers)
