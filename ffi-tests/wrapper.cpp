@@ -97,8 +97,104 @@ static void kernels_run_on_vectors() {
     CHECK_OK(context, meshlane::vertex_normals(context, mesh, meshlane::stream_mut(none, &Vertex::normal)));
 }
 
+static const std::vector<Vec3> square = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 1, 0}, {1, 0, 0}, {1, 1, 0}};
+
+static meshlane_mesh loose_square() {
+    auto mesh = meshlane::defaults<meshlane_mesh>();
+    mesh.vertex_count = square.size();
+    mesh.position = meshlane::stream(square);
+    return mesh;
+}
+
+static void a_weld_takes_spans_and_too_little_room_is_named() {
+    const meshlane::Context context = meshlane::make_context();
+    const meshlane_mesh mesh = loose_square();
+    std::vector<uint32_t> remap(6);
+    size_t count = 0;
+    CHECK_OK(context, meshlane::weld(context, {&mesh.position, 1}, remap, count));
+    std::vector<Vec3> welded(count);
+    std::array<uint16_t, 6> indices{};
+    CHECK_OK(context, meshlane::remap_stream(context, remap, count, mesh.position, meshlane::stream_mut(welded)));
+    CHECK_OK(context, meshlane::remap_indices(context, remap, mesh, indices));
+    CHECK(count == 4 && indices[5] == 3 && welded[3].y == 1);
+
+    uint32_t few[3];
+    auto output = meshlane::defaults<meshlane_cook_output>();
+    CHECK_STATUS(context, meshlane::cook(context, mesh, few, output), MESHLANE_ERROR_CAPACITY,
+                 "meshlane::cook: indices has room for 3 items; it needs 6");
+    CHECK_STATUS(context, meshlane::remap_indices(context, remap, mesh, few), MESHLANE_ERROR_CAPACITY, "output");
+#ifdef MESHLANE_HAS_OPTIMIZE
+    meshlane_simplify_result result;
+    const auto options = meshlane::defaults<meshlane_simplify_options>();
+    CHECK_STATUS(context, meshlane::order_triangles(context, mesh, few), MESHLANE_ERROR_CAPACITY, "order_triangles");
+    CHECK_STATUS(context, meshlane::simplify(context, mesh, options, few, result), MESHLANE_ERROR_CAPACITY, "simplify");
+#endif
+}
+
+static void a_character_is_posed_saved_shot_and_marked() {
+    const meshlane::Context context = meshlane::make_context();
+    const meshlane_mesh mesh = loose_square();
+    const std::array<uint8_t, 6> joints{};
+    const std::vector<float> weights(6, 1);
+    auto skin = meshlane::defaults<meshlane_deformer_options>();
+    skin.joints = meshlane::stream(joints);
+    skin.weights = meshlane::stream(weights);
+    const std::vector<std::array<float, 16>> matrices = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 2, 1}};
+    const meshlane_pose pose = meshlane::pose(matrices);
+
+    meshlane::Deformer deformer;
+    std::vector<Vec3> posed(6);
+    auto frame = meshlane::defaults<meshlane_skin_output>();
+    frame.position = meshlane::stream_mut(posed);
+    CHECK_OK(context, meshlane::deformer_create(context, mesh, skin, deformer));
+    CHECK_OK(context, meshlane::deformer_run(context, deformer, pose, frame));
+    CHECK(posed[5].z == 2);
+
+    meshlane::Bvh tree;
+    std::vector<uint8_t> bytes;
+    size_t size = 0;
+    CHECK_OK(context, meshlane::bvh_create_skinned(context, mesh, skin, tree));
+    CHECK(meshlane::bvh_save(context, tree, bytes, size) == MESHLANE_ERROR_CAPACITY);
+    bytes.resize(size);
+    CHECK_OK(context, meshlane::bvh_save(context, tree, bytes, size));
+    CHECK_OK(context, meshlane::bvh_load(context, bytes, tree));
+    meshlane_bvh_closest closest;
+    CHECK_OK(context, meshlane::bvh_closest_point(context, tree, {0.5f, 0.25f, 3}, 9, closest));
+    CHECK(closest.found && closest.distance == 3);
+
+    meshlane::World world;
+    uint32_t id = 9;
+    CHECK_OK(context, meshlane::world_create(context, world));
+    CHECK_OK(context, meshlane::world_add(context, world, meshlane::instance(tree, nullptr, &pose), id));
+    CHECK_OK(context, meshlane::world_commit(context, world));
+    const Vec3 origins[] = {{0.25f, 0.25f, 5}}, directions[] = {{0, 0, -1}};
+    float distances[1];
+    auto rays = meshlane::defaults<meshlane_rays>();
+    rays.count = 1;
+    rays.origin = meshlane::stream(origins);
+    rays.direction = meshlane::stream(directions);
+    auto hits = meshlane::defaults<meshlane_ray_hits>();
+    hits.distance = meshlane::stream_mut(distances);
+    CHECK_OK(context, meshlane::world_raycast(context, world, rays, hits));
+    CHECK(id == 0 && distances[0] == 3);
+
+    auto box = meshlane::defaults<meshlane_projector>();
+    box.position[0] = box.position[1] = 0.25;
+    box.position[2] = 2;
+    box.size[0] = box.size[1] = box.size[2] = 0.25;
+    auto mark = meshlane::defaults<meshlane_decal_output>();
+    mark.vertex_capacity = posed.size();
+    mark.position = meshlane::stream_mut(posed);
+    CHECK_OK(context, meshlane::world_decal(context, world, box, mark));
+    CHECK(mark.vertex_count == 6);
+    CHECK_OK(context, meshlane::decal(context, mesh, box, mark));
+    CHECK(mark.vertex_count == 0);
+}
+
 int main() {
     handles_free_what_they_own();
     streams_describe_their_members();
     kernels_run_on_vectors();
+    a_weld_takes_spans_and_too_little_room_is_named();
+    a_character_is_posed_saved_shot_and_marked();
 }

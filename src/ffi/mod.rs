@@ -13,6 +13,8 @@ mod status;
 mod stream;
 mod version;
 
+mod capacity;
+
 mod kernel;
 
 mod rays;
@@ -41,6 +43,8 @@ mod xml3d;
 
 pub use context::*;
 pub use geometry::*;
+#[cfg(feature = "models")]
+pub use io::*;
 pub use kernel::*;
 pub use rays::*;
 #[cfg(feature = "render")]

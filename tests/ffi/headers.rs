@@ -37,9 +37,20 @@ fn every_handle_has_an_owner_in_cpp() {
     let functions = header.lines().filter_map(|line| Some(line.trim_start().strip_prefix("void ")?.split_once('(')?.0));
     let destroyers: Vec<_> = functions.filter(|name| name.ends_with("_destroy")).collect();
     assert!(destroyers.contains(&"meshlane_context_destroy"));
-    let cpp_header = include_str!("../../include/meshlane.hpp");
+    let cpp_header = include_str!("../../include/meshlane-cpp/handles.hpp");
     let lacking: Vec<_> = destroyers.iter().filter(|name| !cpp_header.contains(&format!(", {name}>;"))).collect();
-    assert!(lacking.is_empty(), "include/meshlane.hpp has no Handle for {lacking:?}");
+    assert!(lacking.is_empty(), "handles.hpp has no Handle for {lacking:?}");
+}
+
+#[test]
+fn every_kernel_and_query_has_a_wrapper_in_cpp() {
+    let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/include/{name}")).unwrap();
+    let wrappers = read("meshlane-cpp/kernels.hpp") + &read("meshlane-cpp/rays.hpp");
+    let headers = ["kernels", "rays", "world"].map(|topic| read(&format!("meshlane/{topic}.h"))).concat();
+    let names =
+        headers.lines().filter_map(|line| Some(line.strip_prefix("meshlane_status meshlane_")?.split_once('(')?.0));
+    let (wrapped, lacking): (Vec<_>, Vec<_>) = names.partition(|name| wrappers.contains(&format!(" {name}(")));
+    assert!(wrapped.len() > 40 && lacking.is_empty(), "there is no C++ wrapper for {lacking:?}");
 }
 
 #[test]

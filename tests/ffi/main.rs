@@ -1,6 +1,7 @@
 //! The C and C++ side: the programs in `ffi-tests/`, the headers, the manual's samples and the ABI's baseline.
 
 mod baseline;
+mod cmake;
 mod headers;
 mod programs;
 mod samples;

@@ -162,22 +162,19 @@ pub unsafe extern "C" fn meshlane_model_cook(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_model_cook", |context| {
+        guard(context, "meshlane_model_cook", |working| {
             let handle = borrow_mut(model, "model")?;
             let options = read_options(options)?;
             if !options.report.is_null() {
                 read_sized(options.report, "options.report")?;
             }
-            let report = options.recipe()?.run(context, &mut handle.model);
-            // Its placements may have changed.
-            let written = std::mem::take(&mut handle.written);
-            *handle = meshlane_model::new(std::mem::take(&mut handle.model));
-            handle.written = written;
+            let report = options.recipe()?.run(working, &mut handle.model);
+            handle.forget_placements();
             let report = report?;
             if !options.report.is_null() {
                 write_sized(options.report, &meshlane_cook_report::of(&report), "options.report")?;
             }
-            handle.warnings = report.warnings;
+            handle.warn(context, report.warnings);
             Ok(())
         })
     }

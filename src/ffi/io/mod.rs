@@ -26,3 +26,5 @@ mod world;
 
 #[allow(unused_imports)]
 pub(in crate::ffi) use {animation::meshlane_animator, model::meshlane_model, warnings::publish};
+
+pub use cook::*;
