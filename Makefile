@@ -2,7 +2,7 @@
 BUILD_PACKAGES := gcc libc6-dev
 VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers
 NODE_PACKAGES := nodejs npm
-TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang clang-format-19 shellcheck fonts-dejavu-core \
+TEST_PACKAGES := $(BUILD_PACKAGES) $(VULKAN_PACKAGES) $(NODE_PACKAGES) g++ clang cmake ninja-build clang-format-19 shellcheck fonts-dejavu-core \
 	vulkan-validationlayers libvulkan-dev xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 INSTALL_PACKAGES := $(BUILD_PACKAGES) binutils cmake
 VERIFY_PACKAGES := $(INSTALL_PACKAGES) git pkg-config valgrind qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -42,6 +42,7 @@ lint: test-tools lint-python
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
+	scripts/check-manual.sh '$(TARGET_DIR)/doc/meshlane'
 	cargo run --quiet --locked -p meshlane-header -- --check
 	shellcheck .ci/run scripts/*.sh scripts/verify/*.sh fuzz/run.sh benches/race/*.sh
 	npx eslint .
@@ -68,26 +69,29 @@ gallery:
 # Races. All but the kernels' own, which needs only the core, share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
-.PHONY: race race-tools race-solids race-shapes race-planet race-render race-files race-process race-cook
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-record race-files race-growth race-process race-cook
 
 race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
 	@$(MAKE) --no-print-directory --silent $(NODE_MODULES)
 
-# MESH is one file, and MODELS a folder that holds these three public models.
-MODELS ?= ../shared/models
-RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(addprefix --mesh ,$(wildcard $(addprefix $(MODELS)/,spot.obj fandisk.obj stanford-bunny.obj))))
+# MESH is one file, and MODELS a folder of the public models that docs/performance.md names.
+RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(if $(MODELS),$(foreach name,spot fandisk stanford-bunny,--mesh $(MODELS)/$(name).obj)))
 
 race: race-tools
 	cargo build --release --locked -p meshlane-race --bin kernels
 	benches/race/kernels.sh '$(TARGET_DIR)/release/kernels' $(RACE_MESHES) $(OPTIONS)
 
-race-solids race-shapes race-planet race-render race-files: race-%: race-tools
+race-solids race-shapes race-planet race-render race-record race-files: race-%: race-tools
 	$(RACE) $*
 
 race-cook: race-tools
 	cargo build --release --locked
 	$(RACE) cook -- --command '$(TARGET_DIR)/release/meshlane' $(filter-out --mesh,$(RACE_MESHES)) $(OPTIONS)
+
+race-growth: race-tools
+	cargo build --release --locked
+	$(RACE) growth -- '$(TARGET_DIR)/release/meshlane'
 
 race-process: race-tools
 	cargo build --release --locked

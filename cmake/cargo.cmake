@@ -7,13 +7,7 @@ execute_process(COMMAND "${MESHLANE_CARGO}" tree ${selection} --quiet --depth 0 
 string(REPLACE "," ";" features "${features}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml)
 
-set(triple "${MESHLANE_RUST_TARGET}")
-if(NOT triple AND MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(ARM|arm|aarch)64")
-    # Rust's own default on Windows is MSVC.
-    set(triple x86_64-pc-windows-gnu)
-elseif(NOT triple AND CMAKE_CROSSCOMPILING)
-    message(FATAL_ERROR "Set MESHLANE_RUST_TARGET to Rust's name for the target: see `rustc --print target-list`")
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
 cmake_path(SET built NORMALIZE "${MESHLANE_CARGO_TARGET_DIR}/${triple}/release")
 
 set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}meshlane${CMAKE_STATIC_LIBRARY_SUFFIX}")
@@ -30,37 +24,47 @@ endif()
 set(products ${archive_name} ${shared_name} ${import_name})
 list(TRANSFORM products PREPEND "${built}/")
 
-if(MESHLANE_INSTALL AND cli IN_LIST features)
-    set(arguments build --lib --bin meshlane)
-    install(PROGRAMS "${built}/meshlane${CMAKE_EXECUTABLE_SUFFIX}" TYPE BIN)
-else()
-    # With no rlib to make, rustc drops all that C cannot call.
-    set(arguments rustc --lib --crate-type staticlib)
-    if(shared_name)
-        list(APPEND arguments --crate-type cdylib)
-    endif()
-endif()
+set(options ${selection} --release "--target-dir=${MESHLANE_CARGO_TARGET_DIR}")
 if(NOT features)
     # Whoever asks for the core wants it small.
-    list(APPEND arguments --config profile.release.lto=true)
+    list(APPEND options --config profile.release.lto=true)
+endif()
+if(triple)
+    list(APPEND options --target ${triple})
 endif()
 
 set(environment)
-if(triple)
-    list(APPEND arguments --target ${triple})
-endif()
 if(CMAKE_CROSSCOMPILING AND NOT MSVC)
     # The C compiler builds the FBX reader and links.
     list(APPEND environment "TARGET_CC=${CMAKE_C_COMPILER}" "TARGET_AR=${CMAKE_AR}")
-    list(APPEND arguments --config "target.${triple}.linker='${CMAKE_C_COMPILER}'")
+    list(APPEND options --config "target.${triple}.linker='${CMAKE_C_COMPILER}'")
 endif()
+if(CMAKE_OSX_DEPLOYMENT_TARGET)
+    list(APPEND environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+endif()
+# Cargo takes rustflags from one place alone, which is the user's. So ours go straight to the library's own rustc.
+set(library_flags)
 if(MSVC AND CMAKE_MSVC_RUNTIME_LIBRARY AND NOT CMAKE_MSVC_RUNTIME_LIBRARY MATCHES DLL)
-    list(APPEND arguments --config "build.rustflags=['-Ctarget-feature=+crt-static']")
+    set(library_flags -- -Ctarget-feature=+crt-static)
+    list(APPEND environment "CFLAGS=$ENV{CFLAGS} -MT")
 elseif(APPLE)
-    list(APPEND arguments --config "build.rustflags=['-Clink-arg=-Wl,-install_name,${soname}']")
+    set(library_flags -- "-Clink-arg=-Wl,-install_name,${soname}")
 endif()
 
-add_custom_target(meshlane_cargo ALL
-    COMMAND "${CMAKE_COMMAND}" -E env ${environment}
-        "${MESHLANE_CARGO}" ${arguments} ${selection} --release "--target-dir=${MESHLANE_CARGO_TARGET_DIR}"
+set(cargo COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${MESHLANE_CARGO}")
+set(commands)
+if(MESHLANE_INSTALL AND cli IN_LIST features)
+    list(APPEND commands ${cargo} build --lib --bin meshlane ${options})
+    install(PROGRAMS "${built}/meshlane${CMAKE_EXECUTABLE_SUFFIX}" TYPE BIN)
+endif()
+if(library_flags OR NOT commands)
+    # With no rlib to make, rustc drops all that C cannot call.
+    set(types --crate-type staticlib)
+    if(shared_name)
+        list(APPEND types --crate-type cdylib)
+    endif()
+    list(APPEND commands ${cargo} rustc --lib ${types} ${options} ${library_flags})
+endif()
+
+add_custom_target(meshlane_cargo ALL ${commands}
     BYPRODUCTS ${products} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)

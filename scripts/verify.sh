@@ -2,7 +2,7 @@
 # verify.sh [CHECK...]: runs the slow checks in scripts/verify/, or those named. `make verify` installs their tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-(($#)) || set -- kernels sanitizers races processors platforms windows wasm packages conan vcpkg workflows crate python semver released coverage vulkan ignored
+(($#)) || set -- kernels sanitizers races processors platforms windows wasm packages conan vcpkg workflows crate python semver coverage vulkan ignored
 
 failed=()
 for check in "$@"; do

@@ -12,7 +12,7 @@ mkdir -p "$cache"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 system_libraries=(-lpthread -ldl -lm)
-releases=(74e7d12)
+release=e7604a0
 
 fail() {
     echo "error: $*" >&2

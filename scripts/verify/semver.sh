@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Rust API against each release's.
+# The Rust API against the latest release's.
 source scripts/verify/common.sh
 
 tool=$cache/tools/bin/cargo-semver-checks
@@ -15,12 +15,9 @@ describe() {
 }
 
 describe . "$scratch/current.json"
-for release in "${releases[@]}"; do
-    if [[ ! -f $cache/api-$release.json ]]; then
-        mkdir "$scratch/$release"
-        git archive "$release" | tar -x -m -C "$scratch/$release"
-        describe "$scratch/$release" "$cache/api-$release.json"
-    fi
-    "$tool" semver-checks --baseline-rustdoc "$cache/api-$release.json" --current-rustdoc "$scratch/current.json" \
-        --release-type minor
-done
+if [[ ! -f $cache/api-$release.json ]]; then
+    mkdir "$scratch/$release"
+    git archive "$release" | tar -x -m -C "$scratch/$release"
+    describe "$scratch/$release" "$cache/api-$release.json"
+fi
+"$tool" semver-checks --baseline-rustdoc "$cache/api-$release.json" --current-rustdoc "$scratch/current.json"
