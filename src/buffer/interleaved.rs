@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::arrays::or_abort;
 use super::storage::{Storage, fresh_id};
-use super::{Attribute, Element, Format, whole_items};
+use super::{Element, Format, whole_items};
 use crate::Result;
 use crate::error::ensure;
 
@@ -76,20 +76,6 @@ impl InterleavedBuffer {
     /// How many instances in a row read one run; 0 when it advances per vertex.
     pub fn divisor(&self) -> u32 {
         self.divisor
-    }
-
-    /// One value of the array.
-    pub fn value(&self, at: usize) -> Result<f32> {
-        self.whole_runs()?.component(at / self.stride, at % self.stride)
-    }
-
-    /// Replaces one value of the array.
-    pub fn set_value(&self, at: usize, value: f32) -> Result<()> {
-        self.whole_runs()?.set_component(at / self.stride, at % self.stride, value)
-    }
-
-    fn whole_runs(&self) -> Result<Attribute> {
-        Attribute::interleaved(self, self.stride, 0)
     }
 
     pub(super) fn id(&self) -> u64 {

@@ -1,25 +1,25 @@
 //! Distance along a curve.
 
-use super::evaluate::{distance, fractions};
-use super::{Curve, MAX_RUNS};
+use glam::DVec3;
+
+use super::MAX_RUNS;
+use super::point::{distance, fractions};
 
 /// Refining stops here, for a curve that has no length to settle on.
-const MOST_CHORDS: usize = 1 << 19;
+pub(super) const MOST_CHORDS: usize = 1 << 19;
 
 /// The distance along a curve at equal steps of its parameter.
 #[derive(Clone, Debug)]
 pub struct ArcLengths(Vec<f64>);
 
 impl ArcLengths {
-    /// Measures a curve by [`Curve::arc_length_divisions`] chords, or by as many more as it takes for the length to
-    /// settle within 0.01%.
-    pub fn new(curve: &(impl Curve + ?Sized)) -> Self {
-        let mut chords = (curve.arc_length_divisions() as usize).clamp(1, MAX_RUNS);
-        let mut lengths = Self::by_chords(curve, chords);
+    pub(super) fn settled(point: &dyn Fn(f64) -> DVec3, least_chords: usize) -> Self {
+        let mut chords = least_chords.clamp(1, MAX_RUNS);
+        let mut lengths = Self::by_chords(point, chords);
         while chords < MOST_CHORDS {
             // An odd number, so that a coil cannot fall in step with both.
             chords = 2 * chords + 1;
-            let finer = Self::by_chords(curve, chords);
+            let finer = Self::by_chords(point, chords);
             let changes = (finer.total() - lengths.total()).abs() > 7.5e-5 * finer.total();
             if !changes {
                 break;
@@ -29,10 +29,10 @@ impl ArcLengths {
         lengths
     }
 
-    fn by_chords(curve: &(impl Curve + ?Sized), chords: usize) -> Self {
-        let (mut previous, mut total) = (curve.point(0.0), 0.0);
+    fn by_chords(point: &dyn Fn(f64) -> DVec3, chords: usize) -> Self {
+        let (mut previous, mut total) = (point(0.0), 0.0);
         let distances = fractions(chords).map(|t| {
-            let point = curve.point(t);
+            let point = point(t);
             total += distance(std::mem::replace(&mut previous, point), point);
             total
         });
@@ -53,22 +53,6 @@ impl ArcLengths {
         let (chord, fraction) = locate(&self.0, u);
         (chord as f64 + fraction) / (self.0.len() - 1) as f64
     }
-}
-
-/// The first of `least`, twice that and so on, for which equal segments lose at most 0.5% of the curve's length.
-pub(crate) fn segments_that_follow(curve: &(impl Curve + ?Sized), least: u32) -> crate::Result<u32> {
-    curve.validate()?;
-    let lengths = ArcLengths::new(curve);
-    let cuts_corners = |segments: u32| {
-        let points = fractions(segments as usize).map(|u| curve.point(lengths.parameter(u)));
-        let chords = points.scan(curve.point(0.0), |last, point| Some(distance(std::mem::replace(last, point), point)));
-        chords.sum::<f64>() < 0.995 * lengths.total()
-    };
-    let mut segments = least;
-    while (segments as usize) < MOST_CHORDS && cuts_corners(segments) {
-        segments *= 2;
-    }
-    Ok(segments)
 }
 
 /// The span of rising `distances` that holds a fraction `u` of the last, and how far into that span it is.

@@ -1,6 +1,6 @@
 //! Lines and Bezier curves, in the plane or in space.
 
-use super::evaluate::direction;
+use super::point::direction;
 use super::{Curve, Point};
 
 /// A straight line from the first point to the second.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use super::arc_length::locate;
-use super::evaluate::{check_runs, finite, fractions};
+use super::point::{check_runs, finite, fractions};
 use super::{ArcLengths, Curve, LineCurve, Point};
 use crate::Result;
 use crate::buffer::arrays::with_capacity;

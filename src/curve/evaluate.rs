@@ -1,11 +1,8 @@
 //! What every curve can be asked.
 
-use std::fmt;
-use std::ops::{Add, Div, Mul, Sub};
-
-use glam::{DVec2, DVec3};
-
-use super::{ArcLengths, Frame, MAX_RUNS};
+use super::arc_length::MOST_CHORDS;
+use super::point::{Point, check_runs, direction, distance, finite, fractions};
+use super::{ArcLengths, Frame};
 use crate::Result;
 use crate::buffer::arrays::try_collected;
 use crate::error::ensure;
@@ -14,79 +11,11 @@ use crate::units::{Length, meters};
 /// Half the span of the difference that gives a tangent, on a curve that 200 chords measure.
 const TANGENT_STEP: f64 = 1e-4;
 
-const MAX_COORDINATE: f64 = 1e37;
-
-/// A point of a curve: [`DVec2`] or [`DVec3`].
-pub trait Point:
-    Copy
-    + Default
-    + PartialEq
-    + fmt::Debug
-    + fmt::Display
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<f64, Output = Self>
-    + Div<f64, Output = Self>
-    + Send
-    + Sync
-    + sealed::Sealed
-    + 'static
-{
-    /// The point in space. A point in the plane has a z of zero.
-    fn in_space(self) -> DVec3;
-}
-
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for glam::DVec2 {}
-    impl Sealed for glam::DVec3 {}
-}
-
-impl Point for DVec2 {
-    fn in_space(self) -> DVec3 {
-        self.extend(0.0)
-    }
-}
-
-impl Point for DVec3 {
-    fn in_space(self) -> DVec3 {
-        self
-    }
-}
-
-pub(super) fn distance<P: Point>(from: P, to: P) -> f64 {
-    (to - from).in_space().length()
-}
-
-/// The unit vector from one point to another, or zero when they are the same.
-pub(super) fn direction<P: Point>(from: P, to: P) -> P {
-    let length = distance(from, to);
-    if length == 0.0 { P::default() } else { (to - from) / length }
-}
-
-/// Refuses a point that is not finite, or so far out that a sum of a few would overflow an `f32`.
-pub(crate) fn finite<P: Point>(point: P) -> Result<P> {
-    let fits = point.in_space().abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
-    ensure!(fits, Argument, "a point is {point:?}; its coordinates must be finite, and within {MAX_COORDINATE:e}");
-    Ok(point)
-}
-
-pub(super) fn check_runs(name: &str, runs: usize) -> Result<()> {
-    ensure!(runs > 0, Argument, "{name} is 0; it must be at least 1");
-    ensure!(runs <= MAX_RUNS, Limit, "{name} gives {runs} straight runs; the limit is {MAX_RUNS}");
-    Ok(())
-}
-
-/// `runs + 1` equal steps from 0 to 1.
-pub(super) fn fractions(runs: usize) -> impl Iterator<Item = f64> {
-    (0..runs + 1).map(move |step| step as f64 / runs as f64)
-}
-
 /// A curve in the plane or in space. An implementation needs only [`point`](Self::point).
 ///
 /// `t` is the curve's own parameter and `u` a fraction of its length. Both run from 0 to 1.
 pub trait Curve {
-    /// [`DVec2`] or [`DVec3`].
+    /// [`DVec2`](glam::DVec2) or [`DVec3`](glam::DVec3).
     type Point: Point;
 
     /// The point at `t`.
@@ -156,4 +85,28 @@ fn spaced_parameters(curve: &(impl Curve + ?Sized), name: &str, runs: u32) -> Re
     let lengths = ArcLengths::new(curve);
     ensure!(lengths.total().is_finite(), Argument, "the curve's length is {}; it must be finite", lengths.total());
     Ok(fractions(runs as usize).map(move |u| lengths.parameter(u)))
+}
+
+impl ArcLengths {
+    /// Measures a curve by [`Curve::arc_length_divisions`] chords, or by as many more as it takes for the length to
+    /// settle within 0.01%.
+    pub fn new(curve: &(impl Curve + ?Sized)) -> Self {
+        Self::settled(&|t| curve.point(t).in_space(), curve.arc_length_divisions() as usize)
+    }
+}
+
+/// The first of `least`, twice that and so on, for which equal segments lose at most 0.5% of the curve's length.
+pub(crate) fn segments_that_follow(curve: &(impl Curve + ?Sized), least: u32) -> Result<u32> {
+    curve.validate()?;
+    let lengths = ArcLengths::new(curve);
+    let cuts_corners = |segments: u32| {
+        let points = fractions(segments as usize).map(|u| curve.point(lengths.parameter(u)));
+        let chords = points.scan(curve.point(0.0), |last, point| Some(distance(std::mem::replace(last, point), point)));
+        chords.sum::<f64>() < 0.995 * lengths.total()
+    };
+    let mut segments = least;
+    while (segments as usize) < MOST_CHORDS && cuts_corners(segments) {
+        segments *= 2;
+    }
+    Ok(segments)
 }

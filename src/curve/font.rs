@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::evaluate::{check_runs, finite};
+use super::point::{check_runs, finite};
 use super::{Glyph, MAX_RUNS, Path, Shape, Triangulation};
 use crate::Result;
 use crate::buffer::arrays::push;

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::evaluate::finite;
+use super::point::finite;
 use crate::Result;
 use crate::buffer::arrays::with_capacity;
 use crate::error::ensure;

@@ -21,18 +21,18 @@ mod font;
 mod frames;
 mod glyph;
 mod path;
+mod point;
 mod shape;
 mod spline;
 
 pub use arc_length::ArcLengths;
-pub(crate) use arc_length::segments_that_follow;
 pub use bezier::{CubicBezier, LineCurve, QuadraticBezier};
 pub(crate) use contour::Contours;
 pub use curve_path::CurvePath;
 pub(crate) use curve_path::SharedCurve;
 pub use ellipse::Ellipse;
-pub(crate) use evaluate::finite;
-pub use evaluate::{Curve, Point};
+pub use evaluate::Curve;
+pub(crate) use evaluate::segments_that_follow;
 pub use font::Font;
 #[cfg(feature = "io")]
 pub(crate) use font::GlyphSource;
@@ -40,6 +40,8 @@ pub(crate) use font::Layout;
 pub use frames::Frame;
 pub use glyph::Glyph;
 pub use path::Path;
+pub use point::Point;
+pub(crate) use point::finite;
 pub use shape::{Shape, Triangulation};
 pub use spline::{CatmullRom, Knots, Spline};
 

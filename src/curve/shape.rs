@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::contour::{doubled_area, turning_corners};
-use super::evaluate::check_runs;
 use super::fill::{contour_name, fill};
+use super::point::check_runs;
 use super::{Contours, Curve, Path};
 use crate::Result;
 use crate::buffer::arrays::check_room;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::evaluate::{distance, finite};
+use super::point::{distance, finite};
 use super::{Curve, Point};
 use crate::Result;
 use crate::buffer::arrays::try_collected;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::instancing::Instancing;
+use super::members::Instancing;
 use super::{Attributes, Group, MorphTarget, POSITION};
 use crate::Result;
 use crate::buffer::arrays::{collected, or_abort};

@@ -1,22 +1,6 @@
 //! Runs of the stream that use one material.
 
-use super::Geometry;
-
-/// A place in a list of materials.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MaterialIndex(pub u32);
-
-/// A run of indices, or of vertices where there is no index, that uses one material.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Group {
-    /// The first slot.
-    pub start: usize,
-    /// The number of slots. A run stops at the end of the stream, so `usize::MAX` means the rest.
-    pub count: usize,
-    /// The material that it uses.
-    pub material: MaterialIndex,
-}
+use super::{Geometry, Group, MaterialIndex};
 
 impl Geometry {
     /// Makes room for groups, so that adding them cannot abort.

@@ -1,6 +1,7 @@
 //! How many times a geometry is drawn.
 
 use super::Geometry;
+use super::members::Instancing;
 use crate::Result;
 use crate::error::{ensure, error};
 
@@ -8,12 +9,6 @@ use crate::error::{ensure, error};
 pub const INSTANCE_MATRIX: &str = "instanceMatrix";
 /// A per-instance attribute whose first three components move the instance, after its matrix and before the mesh's.
 pub const OFFSET: &str = "offset";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Instancing {
-    declared: bool,
-    count: Option<usize>,
-}
 
 impl Geometry {
     /// A geometry that is drawn once for each instance.

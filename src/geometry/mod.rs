@@ -11,6 +11,7 @@ mod diagnostics;
 mod edges;
 mod group;
 mod instancing;
+mod members;
 mod merge;
 mod mesh;
 mod morph;
@@ -34,9 +35,8 @@ pub use data::{Geometry, Primitive};
 pub use decal::*;
 pub use diagnostics::Diagnostics;
 pub use edges::EdgeOptions;
-pub use group::{Group, MaterialIndex};
 pub use instancing::{INSTANCE_MATRIX, OFFSET};
-pub use morph::MorphTarget;
+pub use members::{Group, MaterialIndex, MorphTarget};
 #[cfg(feature = "models")]
 pub(crate) use normals::Shading;
 pub(crate) use raycast::Instances;

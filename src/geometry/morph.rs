@@ -1,47 +1,8 @@
 //! Morph targets: other values for the same vertices.
 
-use super::{Attributes, Geometry, NORMAL, POSITION};
+use super::{Geometry, MorphTarget, NORMAL};
 use crate::Result;
-use crate::buffer::Attribute;
 use crate::error::ensure;
-
-/// A second set of positions for the same vertices, and perhaps of normals and other attributes.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MorphTarget {
-    /// What an artist calls it. It may be empty.
-    pub name: String,
-    /// What it changes, named as on the geometry.
-    pub attributes: Attributes,
-}
-
-impl MorphTarget {
-    /// A target that moves vertices only.
-    pub fn new(positions: Attribute) -> Self {
-        Self { name: String::new(), attributes: Attributes::default() }.with(POSITION, positions)
-    }
-
-    /// The target, changing one more attribute.
-    pub fn with(mut self, name: &str, attribute: Attribute) -> Self {
-        self.attributes.set(name, attribute);
-        self
-    }
-
-    pub(super) fn check_covers(&self, vertex_count: usize) -> Result<()> {
-        ensure!(self.attributes.get(POSITION).is_some(), Missing, "a morph target has no positions");
-        for (name, attribute) in self.attributes.iter() {
-            let (len, components) = (attribute.len(), attribute.components());
-            ensure!(
-                len == vertex_count,
-                Mismatch,
-                "a morph target has {len} items of {name:?}, but there are {vertex_count} vertices"
-            );
-            let fits = components == 3 || ![POSITION, NORMAL].contains(&name);
-            ensure!(fits, Mismatch, "a morph target's {name:?} has {components} components; it needs 3");
-        }
-        Ok(())
-    }
-}
 
 impl Geometry {
     /// The morph targets, in the order added.

@@ -37,7 +37,7 @@ impl Geometry {
         self.compute_attribute(NORMAL, 3, |geometry, normals| {
             geometry.with_mesh(|mesh| kernel::vertex_normals(context, mesh, options, normals))
         })?;
-        self.follow_normals(context, NormalWeight::Area, *options == options.join_by_position(true))?;
+        self.follow_normals(context, options.chosen_weight(), options.join_by_position)?;
         self.remake_tangents(context)
     }
 
@@ -98,7 +98,7 @@ impl Geometry {
     fn follow_shading(&mut self, context: &mut Context, shading: Shading) -> Result<()> {
         match shading {
             Shading::Flat => self.follow_normals(context, NormalWeight::Area, false)?,
-            Shading::Creased(_) => self.follow_normals(context, NormalWeight::default(), true)?,
+            Shading::Creased(options) => self.follow_normals(context, options.weight, true)?,
         }
         self.remake_tangents(context)
     }

@@ -1,6 +1,6 @@
 //! What a renderer compares to learn that a geometry is as it was.
 
-use super::instancing::Instancing;
+use super::members::Instancing;
 use super::{Geometry, Primitive};
 use crate::buffer::{Attribute, Indices};
 use crate::math::BoundingBox;
@@ -14,13 +14,6 @@ pub(crate) struct Stamp {
     instancing: Instancing,
     annotated_bounds: Option<BoundingBox>,
     primitive: Primitive,
-}
-
-impl Stamp {
-    /// Names the geometry through all its changes.
-    pub fn id(&self) -> u64 {
-        self.attributes[0]
-    }
 }
 
 impl Geometry {

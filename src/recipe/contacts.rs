@@ -67,7 +67,7 @@ impl Outline {
 
 /// One for each part.
 pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchors>> {
-    let worlds = model.world_matrices();
+    let worlds = model.worlds()?;
     let mut placed = Vec::new();
     let mut anchors = collected(model.parts.iter().map(|_| Anchors {
         locked: Vec::new(),

@@ -10,7 +10,7 @@ use crate::buffer::arrays::{collected, exhausted, push, try_collected};
 use crate::geometry::{Geometry, Primitive};
 use crate::model::data::ModelNode;
 use crate::model::flatten::is_flattening;
-use crate::model::part::runs;
+use crate::model::part::try_runs;
 use crate::model::{Model, Part};
 use crate::{Context, Result};
 
@@ -106,7 +106,7 @@ fn middle_of(cell: [i64; 3]) -> DVec3 {
 fn draws<'a>(model: &'a Model, nodes_of: &'a [Vec<usize>]) -> Result<Vec<(Key<'a>, Vec<Piece>)>> {
     let pinned = model.pinned_nodes()?;
     let ties = model.gltf.as_ref().map(|document| document.ties()).transpose()?.unwrap_or_default();
-    let worlds = model.world_matrices();
+    let worlds = model.worlds()?;
     let mut draws = Vec::<(Key<'a>, Vec<Piece>)>::new();
     let mut numbers = HashMap::new();
     for (number, (part, nodes)) in model.parts.iter().zip(nodes_of).enumerate() {
@@ -129,7 +129,7 @@ fn draws<'a>(model: &'a Model, nodes_of: &'a [Vec<usize>]) -> Result<Vec<(Key<'a
             geometry.attributes().iter().map(|(name, values)| (name, values.components(), is_wide(values.format())));
         let mut attributes = collected(shapes)?;
         attributes.sort_unstable();
-        for run in runs(geometry) {
+        for run in try_runs(geometry)? {
             for (home, matrix) in homes.iter().cloned() {
                 let surface = part.surface_of(&run);
                 let key = Key { home, surface, primitive: geometry.primitive(), attributes: attributes.clone() };

@@ -22,6 +22,6 @@ mod run;
 mod steps;
 
 pub use report::Report;
-pub use steps::{Normals, Recipe, Recipe as CookOptions, Tangents};
+pub use steps::{Normals, Recipe, Tangents};
 
 pub use crate::model::packing::Textures;

@@ -10,7 +10,7 @@ use crate::buffer::Attribute;
 use crate::geometry::{Geometry, NORMAL, Primitive, Shading, TANGENT, UV, WeldOptions};
 use crate::kernel::{CookNormals, CookOptions, CreaseOptions, NormalOptions, TangentOptions};
 use crate::model::arrays::planar;
-use crate::model::flatten::as_list;
+use crate::model::part::as_list;
 use crate::model::{Model, Part};
 use crate::units::Angle;
 use crate::warning::{WarningKind, Warnings};
@@ -39,6 +39,8 @@ pub(super) struct Cook<'a> {
 struct Look {
     is_flat_without_normals: bool,
     tangents: Tangents,
+    /// Whether it goes without the normals and tangents that it lacks and that its material does not need.
+    is_lean: bool,
 }
 
 impl Cook<'_> {
@@ -86,9 +88,13 @@ impl Cook<'_> {
         change: impl FnOnce(&mut Self, &mut Geometry, Look) -> Result<()>,
     ) -> Result<()> {
         let part = &model.parts[number];
-        let is_unread = self.recipe.drop_unused && !model.material_needs(part).tangents;
-        let tangents = if is_unread { Tangents::Remove } else { self.recipe.tangents };
-        let look = Look { is_flat_without_normals: part.is_flat_without_normals, tangents };
+        let Recipe { drop_unused, packing, tangents, .. } = *self.recipe;
+        let is_smallest = packing.quantize && packing.compress;
+        let is_unread = (drop_unused || is_smallest) && !model.material_needs(part).tangents;
+        // Without a material of its own, it may get one with a normal map in the engine.
+        let is_lean = is_smallest && is_unread && tangents.makes_none() && part.surfaces.iter().any(Option::is_some);
+        let tangents = if is_unread && drop_unused { Tangents::Remove } else { tangents };
+        let look = Look { is_flat_without_normals: part.is_flat_without_normals, tangents, is_lean };
         let mut maps = part.surfaces.iter().flatten().filter_map(|&surface| model.surfaces[surface].normal_map);
         // An offset and an even scale turn no tangent.
         let turn = maps.next().map(|map| map.transform.matrix()).filter(|matrix| {
@@ -167,13 +173,18 @@ impl Cook<'_> {
     /// Gives it the normals and tangents that it lacks, and the fewest vertices.
     fn index(&mut self, geometry: &mut Geometry, look: Look, options: CookOptions) -> Result<()> {
         let mut options = self.recipe.normal_weight.into_iter().fold(options, CookOptions::weight);
-        if self.is_flat(geometry, look) {
+        if self.is_flat(geometry, look) && look.is_lean {
+            // Flat normals would triple its vertices, and a glTF loader makes them.
+            options = options.normals(CookNormals::Omit);
+        } else if self.is_flat(geometry, look) {
             options = options.crease_angle(Angle::ZERO);
             if !geometry.morph_targets().is_empty() {
                 geometry.shade(self.context, Shading::Flat)?;
             }
         }
-        if matches!(look.tangents, Tangents::Remove | Tangents::Three) {
+        if matches!(look.tangents, Tangents::Remove | Tangents::Three)
+            || look.is_lean && !geometry.has_attribute(TANGENT)
+        {
             options = options.tangents(None);
         }
         *geometry = geometry.cook(self.context, &options)?;
@@ -222,7 +233,7 @@ impl Cook<'_> {
     }
 
     fn lines_or_points(&mut self, part: &mut Part) -> Result<()> {
-        let asks_tangents = matches!(self.recipe.tangents, Tangents::MikkTSpace | Tangents::Three);
+        let asks_tangents = !self.recipe.tangents.makes_none();
         if !self.recipe.cooks() {
             let is_skipped =
                 part.geometry.vertex_count() > 0 && (self.recipe.normals != Normals::Keep || asks_tangents);

@@ -43,6 +43,13 @@ pub enum Tangents {
     Three,
 }
 
+impl Tangents {
+    /// Whether it names no method.
+    pub(super) fn makes_none(self) -> bool {
+        matches!(self, Self::Keep | Self::Remove)
+    }
+}
+
 impl From<bool> for Tangents {
     fn from(has_any: bool) -> Self {
         if has_any { Self::Keep } else { Self::Remove }
@@ -177,6 +184,9 @@ impl Recipe {
     }
 
     /// Has glTF compress its data: `EXT_meshopt_compression`. That loses nothing by itself.
+    ///
+    /// With [`quantize`](Self::quantize) too, a part whose material has no normal map is given no tangents, and no flat
+    /// normals that a glTF loader would make, unless they are asked for.
     pub fn compress(mut self, compress: bool) -> Self {
         self.packing.compress = compress;
         self

@@ -1,8 +1,8 @@
 //! Inputs that mesh libraries get wrong.
 
 use meshlane::ErrorKind::Degenerate;
-use meshlane::builder::{Extrude, ShapeGeometry, Text};
-use meshlane::curve::{Ellipse, Path, Shape};
+use meshlane::builder::{Extrude, ShapeGeometry, Text, Tube};
+use meshlane::curve::{CatmullRom, Curve, Ellipse, Path, Shape};
 use meshlane::geometry::Geometry;
 use meshlane::units::{degrees, meters};
 
@@ -126,5 +126,19 @@ fn every_kind_of_line_end_starts_one_line() {
     assert_eq!(plain.as_flattened().iter().map(|corner| corner.y).reduce(f64::min), Some(-40.0));
     for variant in ["xx\r\n\r\nx", "xx\r\rx", "\u{feff}xx\n\nx\n"] {
         assert_eq!(triangles(&text.build(variant, &font).unwrap()), plain);
+    }
+}
+
+#[test]
+fn a_spring_and_its_tube_have_their_whole_length() {
+    for turns in [16, 50, 200] {
+        let angles = (0..=turns * 12).map(|step| f64::from(step) * std::f64::consts::TAU / 12.0);
+        let spring = CatmullRom::new(angles.map(|angle| [angle.cos(), angle.sin(), 0.02 * angle])).unwrap();
+        let length = f64::from(spring.length().value());
+        assert!((length / (f64::from(turns) * std::f64::consts::TAU) - 1.0).abs() < 2e-3, "{turns}: {length}");
+        let tube = Tube::new().radius(meters(0.01)).build(&spring).unwrap();
+        let around = 8.0 * 0.02 * (std::f64::consts::PI / 8.0).sin();
+        let area = meshlane::io::Model::from(tube).summary().unwrap().area;
+        assert!((area / (length * around) - 1.0).abs() < 0.02, "{turns}: {area}");
     }
 }

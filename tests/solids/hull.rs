@@ -24,6 +24,22 @@ fn sound(hull: &ConvexHull, points: &[Vec3]) -> Geometry {
     geometry
 }
 
+#[test]
+fn a_reduced_hull_keeps_to_its_limit_and_takes_the_farthest_points_first() {
+    let ball = Sphere::new().build().unwrap().attribute(POSITION).unwrap().to_packed();
+    let mut points: Vec<_> = ball.chunks(3).map(Vec3::from_slice).collect();
+    let spikes = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].map(|axis| axis * 1.4);
+    points.extend(spikes);
+    let whole = ConvexHull::new(&points).unwrap();
+    for limit in [6, 40] {
+        let reduced = whole.reduced(limit).unwrap();
+        sound(&reduced, &spikes);
+        assert_eq!(reduced.face_count(), 2 * limit - 4);
+    }
+    sound(&whole.reduced(10_000).unwrap(), &points);
+    assert_eq!(whole.reduced(3).unwrap_err().kind(), Argument);
+}
+
 fn hexagon() -> [Vec3; 6] {
     [(2.0, 0.0), (1.0, 2.0), (-1.0, 2.0), (-2.0, 0.0), (-1.0, -2.0), (1.0, -2.0)].map(|(x, y)| vec3(x, y, 0.0))
 }

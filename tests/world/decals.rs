@@ -67,7 +67,11 @@ fn one_box_cuts_a_wall_crates_and_characters_as_each_alone() {
                 &decal(context, &meshes[at % 3], &projector.mesh_to_world(matrix.as_dmat4()), &options).unwrap(),
             );
             let range = done..done + own.positions.len();
-            assert!(all.instances[range.clone()].iter().all(|&instance| instance as usize == at), "{at} {range:?} {:?}", all.instances);
+            assert!(
+                all.instances[range.clone()].iter().all(|&instance| instance as usize == at),
+                "{at} {range:?} {:?}",
+                all.instances
+            );
             assert_eq!((&all.positions[range.clone()], &all.uvs[range.clone()]), (&own.positions[..], &own.uvs[..]));
             assert_eq!(all.triangles[range.clone()], own.triangles);
             if at % 3 == 1 {

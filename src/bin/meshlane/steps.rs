@@ -161,13 +161,16 @@ impl ProcessSteps {
     pub fn recipe(&self, inputs: &[PathBuf]) -> Recipe {
         refuse_value_among(inputs, "--weld", |word| self.weld.is_some() && values::length_in_meters(word).is_ok());
         refuse_value_among(inputs, "--normals", |word| self.normals.is_some() && Normals::from_str(word, true).is_ok());
-        refuse_value_among(inputs, "--tangents", |word| self.tangents.is_some() && Tangents::from_str(word, true).is_ok());
+        refuse_value_among(inputs, "--tangents", |word| {
+            self.tangents.is_some() && Tangents::from_str(word, true).is_ok()
+        });
         let mut recipe = self.keep.iter().fold(Recipe::empty(), |recipe, names| recipe.keep(names));
         if self.weld.is_some() || self.weld_distance.is_some() {
             let options = self.weld.flatten().into_iter().fold(WeldOptions::default(), WeldOptions::tolerance);
             recipe = recipe.weld(self.weld_distance.into_iter().fold(options, WeldOptions::distance));
         }
-        recipe = with(recipe, self.normal_weight, |recipe, by| recipe.normal_weight(by).normals(recipe::Normals::Seamless));
+        recipe =
+            with(recipe, self.normal_weight, |recipe, by| recipe.normal_weight(by).normals(recipe::Normals::Seamless));
         recipe = with(recipe, self.crease, Recipe::crease);
         recipe = with(recipe, self.crease_cell, Recipe::crease_cell);
         recipe = with(recipe, self.normals, Recipe::normals);
@@ -178,7 +181,9 @@ impl ProcessSteps {
 impl CookSteps {
     /// `format` gives that of the outputs, given the one to use where each could keep its own.
     pub fn recipe(&self, inputs: &[PathBuf], format: impl FnOnce(FileFormat) -> FileFormat) -> Recipe {
-        refuse_value_among(inputs, "--tangents", |word| self.tangents.is_some() && Tangents::from_str(word, true).is_ok());
+        refuse_value_among(inputs, "--tangents", |word| {
+            self.tangents.is_some() && Tangents::from_str(word, true).is_ok()
+        });
         let for_gltf = [
             ("--lods", !self.lods.is_empty()),
             ("--quantize", self.quantize),

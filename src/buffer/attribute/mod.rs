@@ -435,3 +435,19 @@ impl AttributeView<'_> {
         self.shape.stride
     }
 }
+
+impl InterleavedBuffer {
+    /// One value of the array.
+    pub fn value(&self, at: usize) -> Result<f32> {
+        self.whole_runs()?.component(at / self.stride(), at % self.stride())
+    }
+
+    /// Replaces one value of the array.
+    pub fn set_value(&self, at: usize, value: f32) -> Result<()> {
+        self.whole_runs()?.set_component(at / self.stride(), at % self.stride(), value)
+    }
+
+    fn whole_runs(&self) -> Result<Attribute> {
+        Attribute::interleaved(self, self.stride(), 0)
+    }
+}

@@ -50,7 +50,7 @@ pub(super) const COSINE_SLACK: f64 = 1e-6;
 pub struct CreaseOptions {
     angle: Angle,
     cell: Length,
-    weight: NormalWeight,
+    pub(crate) weight: NormalWeight,
 }
 
 impl Default for CreaseOptions {

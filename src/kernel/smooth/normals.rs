@@ -12,7 +12,7 @@ use crate::{Context, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NormalOptions {
     pub(super) keep_unused: bool,
-    pub(super) join_by_position: bool,
+    pub(crate) join_by_position: bool,
     weight: Option<NormalWeight>,
 }
 
@@ -34,7 +34,7 @@ impl NormalOptions {
         Self { weight: Some(weight), ..self }
     }
 
-    pub(super) fn chosen_weight(&self) -> NormalWeight {
+    pub(crate) fn chosen_weight(&self) -> NormalWeight {
         self.weight.unwrap_or(if self.join_by_position { NormalWeight::default() } else { NormalWeight::Area })
     }
 
