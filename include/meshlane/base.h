@@ -210,6 +210,17 @@ typedef struct meshlane_stream_mut {
 /** The `MESHLANE_VERSION` that the library was built with. A library serves its own header and every older one. */
 MESHLANE_API uint32_t meshlane_version(void);
 
+/* ---- For bindings ---- */
+
+/** Returns MESHLANE_ERROR_CAPACITY if `capacity` is below `needed`, and sets the context's message, which names the
+ * `call` and its `argument`. A binding that knows the size of a buffer can so fail as meshlane's own calls do. */
+MESHLANE_API
+meshlane_status meshlane_check_capacity(struct meshlane_context *context,
+                                        const char *call,
+                                        const char *argument,
+                                        size_t capacity,
+                                        size_t needed);
+
 #ifdef __cplusplus
 }
 #endif
