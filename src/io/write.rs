@@ -224,8 +224,6 @@ impl Model {
         }
         if self.gltf.is_none() && !matches!(format, FileFormat::Gltf | FileFormat::Glb) {
             let extras = || self.nodes.iter().filter_map(|node| node.extras.as_deref());
-            let hidden = self.nodes.iter().filter(|node| node.is_hidden && !node.parts.is_empty());
-            warnings.count(WarningKind::Dropped, hidden.count(), "dropped hidden meshes");
             warnings.count(WarningKind::Dropped, extras().filter(|it| it.camera.is_some()).count(), "dropped cameras");
             warnings.count(WarningKind::Dropped, extras().filter(|it| it.light.is_some()).count(), "dropped lights");
         }

@@ -47,7 +47,7 @@ fn units_axes_skins_shapes_and_clips_are_read_and_survive_cooking() {
     }
     let channels = folder.json("flag.gltf")["animations"][0]["channels"].clone();
     let paths: Vec<_> = channels.as_array().unwrap().iter().map(|channel| &channel["target"]["path"]).collect();
-    assert_eq!(paths, ["translation", "weights"], "channels that hold a node at rest are dropped");
+    assert_eq!(paths, ["weights", "translation"], "channels that hold a node at rest are dropped");
     let material = &folder.json("flag.gltf")["materials"][0];
     assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"], serde_json::json!([1.0, 0.0, 0.0, 0.5]));
     assert!(material["name"] == "red" && material["emissiveTexture"].is_object());

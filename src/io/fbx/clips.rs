@@ -131,12 +131,11 @@ impl Reader<'_> {
         let mut at_rest = None;
         for node in &self.scene.nodes {
             if let Some(moments) = take.moments(transform_curves(take, node), budget)? {
+                budget.spend(moments.len() * helpers(node).count(), 64)?;
                 let rest = self.frames.local(node, node.local_transform);
                 let tracks = self.transform_tracks(node, &rest);
                 let motion = |time, into: &mut [f64]| {
-                    into.copy_from_slice(&numbers(
-                        &self.frames.local(node, ufbx::evaluate_transform(take.animation, node, time)),
-                    ));
+                    into.copy_from_slice(&numbers(&self.frames.local(node, evaluated(take.animation, node, time))));
                 };
                 let samples = Samples::of(motion, &tracks, &moments, take.span, budget)?;
                 for track in &tracks {
@@ -198,12 +197,27 @@ fn numbers(Transform { translation: t, rotation: r, scale: s }: &Transform) -> [
     [t.x, t.y, t.z, r.x, r.y, r.z, r.w, s.x, s.y, s.z]
 }
 
-/// Where a node does not inherit scale in the usual way, its transform also depends on the helpers above it.
-fn transform_curves<'a>(take: &Take<'a>, node: &ufbx::Node) -> impl Iterator<Item = Option<Curve<'a>>> {
+/// Where scale is not inherited in the usual way, `ufbx` moves it to helper nodes. These are those that bear on a node.
+fn helpers(node: &ufbx::Node) -> impl Iterator<Item = &ufbx::Node> {
     let above = std::iter::successors(node.parent.as_deref(), |node| node.inherit_scale_node.as_deref());
-    let helpers = above.map_while(|node| node.scale_helper.as_deref());
+    above.map_while(|node| node.scale_helper.as_deref()).skip(node.is_scale_helper.into())
+}
+
+/// The helpers' scales are applied here, since `ufbx` takes one that a file does not state for zero.
+fn evaluated(animation: &ufbx::Anim, node: &ufbx::Node, time: f64) -> ufbx::Transform {
+    // UFBX_TRANSFORM_FLAG_IGNORE_SCALE_HELPER and _IGNORE_COMPONENTWISE_SCALE, whose type gives no number.
+    const ALONE: u32 = 0x1 | 0x2;
+    let own = |node| ufbx::evaluate_transform_flags(animation, node, time, ALONE);
+    let mut transform = own(node);
+    let scaled = if node.is_scale_helper { &mut transform.scale } else { &mut transform.translation };
+    let DVec3 { x, y, z } = helpers(node).map(|helper| vector(own(helper).scale)).product::<DVec3>() * vector(*scaled);
+    *scaled = ufbx::Vec3 { x, y, z };
+    transform
+}
+
+fn transform_curves<'a>(take: &Take<'a>, node: &ufbx::Node) -> impl Iterator<Item = Option<Curve<'a>>> {
     let is_transform = |name: &str| ["Translation", "Rotation", "Scaling"].iter().any(|part| name.contains(part));
-    std::iter::once(node).chain(helpers).flat_map(move |node| take.curves_of(&node.element, is_transform))
+    std::iter::once(node).chain(helpers(node)).flat_map(move |node| take.curves_of(&node.element, is_transform))
 }
 
 /// For each node at rest, a bound in metres on how far from it anything that it moves is.

@@ -150,8 +150,9 @@ impl Fbx {
 
     pub fn text(&self) -> String {
         let Self { version, settings, objects, connections, .. } = self;
+        let minor = version / 100 % 10;
         format!(
-            "; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXHeaderVersion: 1003\nFBXVersion: {version}\n}}\n\
+            "; FBX 7.{minor}.0 project file\nFBXHeaderExtension: {{\nFBXHeaderVersion: 1003\nFBXVersion: {version}\n}}\n\
              GlobalSettings: {{\nVersion: 1000\nProperties70: {{\n{settings}}}\n}}\n\
              Objects: {{\n{objects}}}\nConnections: {{\n{connections}}}\n"
         )

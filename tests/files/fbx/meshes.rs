@@ -111,7 +111,7 @@ fn a_texture_reads_the_set_that_it_names_on_each_mesh() {
     };
     assert_eq!(Vec::from_iter(json["meshes"].as_array().unwrap().iter().map(|mesh| read(mesh).unwrap_or(0))), [1, 0]);
     for part in folder.model("out.gltf").parts() {
-        assert_near(&part.geometry().attribute("tangent").unwrap().vec3(0).unwrap().to_array(), &[0.0, 1.0, 0.0]);
+        assert_near(&corners(part.geometry(), "tangent")[..3], &[0.0, 1.0, 0.0]);
     }
 }
 

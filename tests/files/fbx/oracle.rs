@@ -105,7 +105,7 @@ fn assert_converts(path: &std::path::Path) {
 
 #[test]
 fn a_skinned_and_morphed_file_plays_as_ufbx_evaluates_it() {
-    assert_converts(&fixture("flag.fbx"));
+    assert_converts(&fixture("../flag.fbx"));
 }
 
 #[test]
