@@ -44,8 +44,9 @@ fn tangents_and_morph_targets_follow_new_normals() {
         assert_near(&in_target(NORMAL), &[1.0, 0.0, -1.0].repeat(3));
         assert_near(&in_target(TANGENT), &[-1.0, 0.0, -1.0].repeat(3));
     }
-    assert_has(&folder.run("process a.gltf -o b.glb --keep tangent --normals").stderr, &["lost their tangents"]);
-    assert!(!first(&folder.model("b.glb")).has_attribute(TANGENT));
+    // Without coordinates they cannot be made again, so they are turned square to the new normals.
+    folder.run("process a.gltf -o b.glb --keep tangent --normals");
+    assert_near(&corners(first(&folder.model("b.glb")), TANGENT), &[1.0, 0.0, 0.0, 1.0].repeat(3));
     folder.assert_valid(&["b.glb"]);
 }
 
@@ -53,13 +54,15 @@ fn tangents_and_morph_targets_follow_new_normals() {
 fn steps_say_what_they_spoil() {
     let folder = Folder::new();
     folder.save("tiny.obj", format!("{TRIANGLE}v 1e-5 0 0\nv 0 1e-5 0\nf 1 4 5\nf 1 1 2"));
-    assert_has(&folder.run("process tiny.obj -o b.obj --weld").stderr, &["collapsed 1 triangles", "--weld=0"]);
+    assert_has(&folder.run("process tiny.obj -o b.obj --weld=0.001").stderr, &["the weld collapsed", ": 1"]);
     folder.save("seam.obj", format!("{CORNERS}v 0 0 1\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/1\nf 1/2 3/1 4/1"));
-    assert_has(&folder.run("process seam.obj -o b.obj --normals").stderr, &["1 vertices", "--normals=seamless"]);
-    assert_has(&folder.run("process seam.obj -o b.obj --crease 1deg").stderr, &["5 vertices became 6", "cook"]);
-    for quiet in
-        ["tiny.obj --weld=0", "tiny.obj --normals", "seam.obj --weld --crease 1deg", "seam.obj --normals=seamless"]
-    {
+    for quiet in [
+        "tiny.obj --weld",
+        "tiny.obj --weld=0",
+        "tiny.obj --normals",
+        "seam.obj --weld --crease 1deg",
+        "seam.obj --normals",
+    ] {
         assert!(!folder.run(&format!("process -o b.obj {quiet}")).stderr.contains("warning"), "{quiet}");
     }
 }

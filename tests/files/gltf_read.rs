@@ -25,7 +25,8 @@ fn the_scene_is_measured_in_world_space_with_skins_posed() {
     for saved in as_saved(&format!("{:#}", serde_json::from_str::<Value>(&fixture_text("rig.gltf")).unwrap())) {
         let summary = parse(saved, Gltf).summary().unwrap();
         assert_eq!((summary.triangles, summary.lines, summary.points, summary.area), (11, 9, 4, 13.0));
-        assert_eq!(summary.bounds, Some([dvec3(0.0, 0.0, 0.0), dvec3(10.0, 2.0, 3.0)]));
+        // The saved weight of a quarter counts, on an offset of 2^-20.
+        assert_eq!(summary.bounds, Some([dvec3(0.0, 0.0, 0.0), dvec3(10.0, 2.0, 3.0 + 0.25 / 1_048_576.0)]));
     }
 }
 

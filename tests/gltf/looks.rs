@@ -76,7 +76,9 @@ fn a_hidden_node_and_all_below_it_are_kept_but_not_drawn() {
 
 #[test]
 fn weights_are_animated_through_pointers_to_a_node_a_mesh_or_one_weight() {
-    let cases: [(&[(&str, &str, &[f32])], [f32; 2]); 4] = [
+    /// A pointer, an interpolation and the values.
+    type Channel = (&'static str, &'static str, &'static [f32]);
+    let cases: [(&[Channel], [f32; 2]); 4] = [
         (&[("/nodes/0/weights", "LINEAR", &[0.0, 0.0, 1.0, 0.5])], [0.5, 0.25]),
         (&[("/meshes/0/weights", "LINEAR", &[0.0, 0.0, 1.0, 0.5])], [0.5, 0.25]),
         (&[("/nodes/0/weights/1", "LINEAR", &[0.0, 1.0])], [0.125, 0.5]),
