@@ -120,9 +120,3 @@ pub fn gap<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
         .map(|(a, b)| (a - b).abs())
         .fold(0.0, |most, gap| if gap.is_nan() { f32::INFINITY } else { most.max(gap) })
 }
-
-/// The share of items that are within `tolerance` of their counterparts.
-pub fn share_within<const N: usize>(ours: &[[f32; N]], theirs: &[[f32; N]], tolerance: f32) -> f64 {
-    assert_eq!(ours.len(), theirs.len());
-    ours.iter().zip(theirs).filter(|(ours, theirs)| gap(ours, theirs) <= tolerance).count() as f64 / ours.len() as f64
-}

@@ -6,7 +6,7 @@ use meshlane::kernel::{self, Mesh, NormalOptions};
 use meshlane::{Context, ErrorKind};
 
 use super::layouts::UNWRITTEN;
-use super::meshes::{Random, TestMesh, share_within};
+use super::meshes::{Random, TestMesh, gap};
 use super::reference;
 use super::run::*;
 
@@ -103,6 +103,12 @@ pub fn fan(triangles: u32, roughness: f32) -> TestMesh {
     let rim = rim.map(|(sine, cosine)| [cosine as f32, sine as f32, roughness * random.signed() - 1.0]);
     let indices: Vec<_> = (0..triangles).flat_map(|at| [0, 1 + at, 1 + (at + 1) % triangles]).collect();
     mesh_of(&[[0.0; 3]].into_iter().chain(rim).collect::<Vec<_>>(), &indices)
+}
+
+/// The share of items that are within `tolerance` of their counterparts.
+fn share_within<const N: usize>(ours: &[[f32; N]], theirs: &[[f32; N]], tolerance: f32) -> f64 {
+    assert_eq!(ours.len(), theirs.len());
+    ours.iter().zip(theirs).filter(|(ours, theirs)| gap(ours, theirs) <= tolerance).count() as f64 / ours.len() as f64
 }
 
 #[test]

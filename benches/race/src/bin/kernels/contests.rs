@@ -34,23 +34,8 @@ macro_rules! contests {
 pub(crate) use contests;
 
 /// Every row of the race.
-#[allow(unused_imports)]
 pub fn all() -> impl Iterator<Item = &'static Contest> {
-    // A file's own list takes the place of this one.
-    const CONTESTS: &[Contest] = &[];
-    let frames = {
-        use crate::frames::*;
-        CONTESTS
-    };
-    let decals = {
-        use crate::decals::*;
-        CONTESTS
-    };
-    let rays = {
-        use crate::rays::*;
-        CONTESTS
-    };
-    [frames, self::CONTESTS, decals, rays].into_iter().flatten()
+    [crate::frames::CONTESTS, CONTESTS, crate::decals::CONTESTS].into_iter().flatten()
 }
 
 const CONTESTS: &[Contest] = &contests! {

@@ -1,6 +1,5 @@
 //! One kernel's result on one mesh, and the checks that come before it.
 
-use crate::meshes::share_within;
 use crate::peers::{PLAIN, Plain};
 use crate::timing::in_turns;
 
@@ -39,11 +38,4 @@ impl Score {
         let [ours, peer, native] = in_turns([&mut ours, &mut || theirs(&builds[0]), &mut || theirs(&builds[1])]);
         Self { ours, peer, native: Some(native) }
     }
-}
-
-/// Scans have slivers and sums that cancel, where f32 and f64 part.
-#[track_caller]
-pub fn assert_agree<const N: usize>(ours: &[[f32; N]], expected: &[[f32; N]], tolerance: f32) {
-    let share = share_within(ours, expected, tolerance);
-    assert!(share >= 0.998, "only {share} of the items agree");
 }
