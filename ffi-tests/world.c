@@ -1,4 +1,5 @@
 /* A wall and a crowd of bending sheets: memory, errors, a shot and its decal. */
+#define _DEFAULT_SOURCE
 #include "verify/host.h"
 
 enum { SIDE = 41, VERTICES = SIDE * SIDE, TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1), JOINTS = 16, CROWD = 200 };

@@ -103,7 +103,7 @@ meshlane_status meshlane_world_commit(struct meshlane_context *context,
  * No ray slips through a closed instance, in any pose. A mirrored instance's front is the side that the renderer draws.
  * A ray that is not finite, has no direction or has a negative limit is a miss.
  *
- * It allocates nothing, except that from 128 rays it keeps what it poses of characters in the context's scratch. */
+ * It allocates nothing, except that from 128 rays it takes scratch, in which to pose the characters that many reach. */
 MESHLANE_API
 meshlane_status meshlane_world_raycast(struct meshlane_context *context,
                                        const struct meshlane_world *world,

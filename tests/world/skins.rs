@@ -5,9 +5,9 @@ use meshlane::glam::{Mat4, Vec3};
 use meshlane::kernel::{Instance, Pose, RayOptions, Skinning};
 use meshlane::math::Ray;
 
-use crate::support::{JOINTS, Random, Rig, cast, contexts, joint_matrices, world_of};
+use crate::support::{Answer, JOINTS, Random, Rig, cast, contexts, joint_matrices, world_of};
 
-/// Random rays, and rays at vertices, which graze boxes and edges. They are enough for a batch to keep what it poses.
+/// Random rays, and rays at vertices, which graze boxes and edges. They are enough for a batch to pose the mesh whole.
 fn check(rig: &Rig, pose: Pose<'_>, contexts: &mut [Context], random: &mut Random) {
     let posed = rig.deformed(&pose);
     let matrix = random.matrix(0.5);
@@ -25,7 +25,7 @@ fn check(rig: &Rig, pose: Pose<'_>, contexts: &mut [Context], random: &mut Rando
     assert!(expected.iter().flatten().count() > 40);
     for context in contexts {
         let world = world_of(context, &[Instance::new(&trees[0]).mesh_to_world(matrix).pose(pose)]);
-        for len in [rays.len(), 20] {
+        for len in [rays.len(), 20, 5] {
             let answers = cast(context, &world, &rays[rays.len() - len..], &RayOptions::default(), &[]);
             answers
                 .iter()
@@ -109,7 +109,7 @@ fn no_ray_leaves_a_posed_character_far_from_the_origin() {
 }
 
 #[test]
-fn a_crowd_shares_one_tree_and_overflows_what_a_batch_keeps() {
+fn a_crowd_shares_one_tree() {
     let random = &mut Random(13);
     let rig = Rig::new(random, 10, 2, 0, Skinning::Linear);
     let bvh = rig.bvh();
@@ -119,11 +119,28 @@ fn a_crowd_shares_one_tree_and_overflows_what_a_batch_keeps() {
     });
     let context = &mut Context::new();
     let world = world_of(context, &Vec::from_iter(crowd));
-    let rays = random.rays(200, 7.0);
+    let rays = random.rays(140, 7.0);
     let answers = cast(context, &world, &rays, &RayOptions::default(), &[]);
-    assert!(answers.iter().flatten().count() > 150);
+    assert!(answers.iter().flatten().count() > 100);
     for (ray, answer) in rays.iter().zip(answers) {
         let alone = world.raycast(ray).unwrap();
         assert_eq!(alone.map(|hit| (hit.instance, hit.position)), answer.map(|hit| (hit.instance, hit.position)));
+    }
+}
+
+#[test]
+fn a_batch_goes_on_when_it_has_no_room_to_pose_another_character() {
+    let random = &mut Random(17);
+    let rig = Rig::new(random, 20, 1, 0, Skinning::Linear);
+    let context = &mut Context::new().single_threaded();
+    let bvh = meshlane::kernel::Bvh::load(context, &rig.bvh().to_bytes().unwrap()).unwrap();
+    let poses = Vec::from_iter((0..30).map(|at| [Mat4::from_translation(Vec3::X * (at * 4) as f32); JOINTS]));
+    let crowd = poses.iter().map(|joints| Instance::new(&bvh).pose(Pose::default().matrices(joints)));
+    let world = world_of(context, &Vec::from_iter(crowd));
+    let ray = |at: u32| Ray::new(random.vector() * 0.5 + Vec3::X * (at / 30 % 30 * 4) as f32, Vec3::Z);
+    let rays = Vec::from_iter((0..1000).map(ray));
+    for (at, answer) in (0..).zip(cast(context, &world, &rays, &RayOptions::default(), &[])) {
+        let Answer { instance, position, .. } = answer.unwrap();
+        assert!(instance == at / 30 % 30 && (position.distance(Vec3::X * (instance * 4) as f32) - 1.0).abs() < 0.01);
     }
 }

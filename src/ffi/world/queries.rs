@@ -11,7 +11,7 @@ use crate::ffi::{guard, meshlane_context, meshlane_ray_hits, meshlane_rays, mesh
 /// No ray slips through a closed instance, in any pose. A mirrored instance's front is the side that the renderer draws.
 /// A ray that is not finite, has no direction or has a negative limit is a miss.
 ///
-/// It allocates nothing, except that from 128 rays it keeps what it poses of characters in the context's scratch.
+/// It allocates nothing, except that from 128 rays it takes scratch, in which to pose the characters that many reach.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_world_raycast(
     context: *mut meshlane_context,

@@ -3,10 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::points::Points;
-use super::posture::Posture;
 use crate::Result;
 use crate::context::{Allocator, Array, Scratch};
-use crate::simd::Pair;
+use crate::simd::{Baseline, Lanes, Pair, Quad, each};
 
 pub(super) const WIDTH: usize = 8;
 
@@ -111,26 +110,38 @@ impl Leaves {
         &self.points[leaf.first_point as usize..][..leaf.points.into()]
     }
 
-    /// Writes a leaf's posed coordinates as a tree keeps them, and returns its start in the tree's order.
+    /// The most influences that one of a leaf's points has.
     #[inline(always)]
-    pub(super) fn pose<V: Pair>(
+    pub(super) fn influences_of(&self, leaf: u32) -> usize {
+        self.leaves[leaf as usize].influences.into()
+    }
+
+    /// Writes a leaf's coordinates as a tree keeps them, and returns its start in the tree's order. `point` gives each
+    /// of its points by its place among them.
+    #[inline(always)]
+    pub(super) fn fill<V: Pair>(
         &self,
-        all: &Points,
-        posture: &Posture<'_>,
         number: u32,
+        point: impl Fn(usize) -> Baseline,
         corners: &mut [f32; LEAF_FLOATS],
     ) -> u32 {
         let leaf = self.leaves[number as usize];
-        let mut posed = [[0.0; 4]; 32];
-        for (to, &point) in posed.iter_mut().zip(self.points_of(number)) {
-            *to = posture.place::<V>(all, point, leaf.influences.into());
-        }
         let places = &self.places[leaf.first_triangle as usize..][..WIDTH];
         let len = usize::from(leaf.triangles).min(WIDTH);
-        // Each array spills into the next, which is written after it.
-        for array in 0..9 {
-            for (to, places) in corners[array * len..][..WIDTH].iter_mut().zip(places) {
-                *to = posed[usize::from(places[array / 3]) % 32][array % 3];
+        for side in 0..3 {
+            let halves: [[Baseline; 4]; 2] = each(
+                #[inline(always)]
+                |half| {
+                    Baseline::from_items(
+                        #[inline(always)]
+                        |lane| point(places[half * 4 + lane][side].into()),
+                    )
+                },
+            );
+            // Each array spills into the next, which is written after it.
+            for axis in 0..3 {
+                let lanes = V::new(V::Quad::new(halves[0][axis].to_array()), V::Quad::new(halves[1][axis].to_array()));
+                lanes.store(&mut corners[(side * 3 + axis) * len..]);
             }
         }
         leaf.first_triangle

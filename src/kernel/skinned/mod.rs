@@ -19,6 +19,6 @@ pub(super) use leaves::{LEAF_FLOATS, Shape};
 pub(super) use normals::Normals;
 pub(super) use points::Points;
 pub(super) use posture::Posture;
-pub(super) use skin::Skin;
+pub(super) use skin::{POSED_PART, Skin};
 pub(super) use stored_pose::StoredPose;
 pub(super) use weld::Targets;

@@ -3,6 +3,7 @@
 use super::words::{WordReader, all_below, write_words};
 use crate::context::{Allocator, Array};
 use crate::kernel::Mesh;
+use crate::kernel::access::Direct;
 use crate::simd::each;
 use crate::{Context, Result};
 
@@ -36,8 +37,20 @@ impl Normals {
     pub fn refit(&mut self, mesh: &Mesh<'_>) {
         let source = mesh.normal.and_then(|_| mesh.normals().ok());
         self.are_current = source.is_some();
-        if let Some(source) = source {
-            self.vectors.iter_mut().enumerate().for_each(|(vertex, vector)| *vector = source.item(vertex));
+        let Some(source) = source else { return };
+        assert_eq!(source.len(), self.vectors.len());
+        let vectors = self.vectors.iter_mut().enumerate();
+        // SAFETY: the stream has an item for each vertex.
+        unsafe {
+            match source.direct() {
+                Direct::Adjacent(first, stride) => vectors
+                    .for_each(|(vertex, to)| *to = first.add(vertex * stride).cast::<[f32; 3]>().read_unaligned()),
+                Direct::Planar([x, y, z]) => vectors.for_each(|(vertex, to)| {
+                    *to =
+                        [x.add(vertex).read_unaligned(), y.add(vertex).read_unaligned(), z.add(vertex).read_unaligned()]
+                }),
+                _ => vectors.for_each(|(vertex, to)| *to = source.item(vertex)),
+            }
         }
     }
 

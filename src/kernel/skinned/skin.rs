@@ -4,8 +4,11 @@ use super::hulls::Hulls;
 use super::leaves::{Children, LEAF_FLOATS, Leaves, Shape};
 use super::points::Points;
 use super::posture::Posture;
-use crate::simd::Pair;
+use crate::simd::{Baseline, Pair, Quad, Vector};
 use crate::{Context, Result};
+
+/// The bytes of a posed leaf with its triangles' numbers. A node takes fewer.
+pub(in crate::kernel) const POSED_PART: usize = 320;
 
 #[derive(Debug)]
 pub(in crate::kernel) struct Skin {
@@ -40,9 +43,15 @@ impl Skin {
         Self::new(context, shape, points)
     }
 
-    /// Its nodes and leaves.
+    /// Its nodes, its leaves and its points.
+    pub fn counts(&self) -> [usize; 3] {
+        [self.leaves.nodes.len(), self.leaves.len(), self.points.len()]
+    }
+
+    /// The [`POSED_PART`]s that hold all of it when it is posed.
     pub fn part_count(&self) -> usize {
-        self.leaves.nodes.len() + self.leaves.len()
+        let [nodes, leaves, points] = self.counts();
+        nodes + leaves + (points * size_of::<[f32; 4]>()).div_ceil(POSED_PART)
     }
 
     #[inline(always)]
@@ -59,6 +68,48 @@ impl Skin {
     /// Writes a leaf's posed coordinates as a tree keeps them, and returns its start in the tree's order.
     #[inline(always)]
     pub fn pose_leaf<V: Pair>(&self, posture: &Posture<'_>, leaf: u32, corners: &mut [f32; LEAF_FLOATS]) -> u32 {
-        self.leaves.pose::<V>(&self.points, posture, leaf, corners)
+        let mut posed = [Baseline::zero(); 32];
+        let influences = self.leaves.influences_of(leaf);
+        for (to, &point) in posed.iter_mut().zip(self.leaves.points_of(leaf)) {
+            *to = Baseline::new(posture.place::<V>(&self.points, point, influences));
+        }
+        self.leaves.fill::<V>(
+            leaf,
+            #[inline(always)]
+            |place| posed[place % 32],
+            corners,
+        )
+    }
+
+    #[inline(always)]
+    pub fn pose_points<V: Pair>(&self, posture: &Posture<'_>, posed: &mut [[f32; 4]]) {
+        for (point, to) in (0..).zip(posed) {
+            *to = posture.place::<V>(&self.points, point, usize::MAX);
+        }
+    }
+
+    /// As [`pose_leaf`](Self::pose_leaf), from all the posed points. It also gives the leaf's least and greatest corner.
+    #[inline(always)]
+    pub fn gather_leaf<V: Pair>(
+        &self,
+        all: &[[f32; 4]],
+        leaf: u32,
+        corners: &mut [f32; LEAF_FLOATS],
+    ) -> (u32, [Baseline; 2]) {
+        let mut posed = [Baseline::zero(); 32];
+        let mut bounds = [Baseline::splat(f32::INFINITY), Baseline::splat(f32::NEG_INFINITY)];
+        for (to, &point) in posed.iter_mut().zip(self.leaves.points_of(leaf)) {
+            *to = Baseline::new(all[point as usize]);
+            bounds = [to.min(bounds[0]), to.max(bounds[1])];
+        }
+        (
+            self.leaves.fill::<V>(
+                leaf,
+                #[inline(always)]
+                |place| posed[place % 32],
+                corners,
+            ),
+            bounds,
+        )
     }
 }

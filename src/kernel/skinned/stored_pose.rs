@@ -94,7 +94,7 @@ impl StoredPose {
         self.memory.unwrap_or(NonNull::dangling()).as_ptr()
     }
 
-    /// The nodes and leaves that it poses; zero at rest.
+    /// Its skin's [`part_count`](Skin::part_count); zero at rest.
     #[inline(always)]
     pub fn parts(&self) -> u32 {
         self.parts

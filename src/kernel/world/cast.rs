@@ -1,29 +1,16 @@
-//! Rays through a world.
-
-use std::ops::Range;
+//! One ray's way through a world.
 
 use glam::Vec3;
 
-use super::posed::{Kept, Place, ROOT_PLACES};
+use super::posed::cast_posed;
 use super::sight::{Sight, reach_of};
 use super::state::World;
-use crate::context::{Disjoint, Shared, SharedWrites, part_range};
+use crate::Result;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
-use crate::kernel::bvh::{END, Hit, HitWriter, Probe, RayHits, RayOptions, RayReader, Rays, Waiting, leaf_len};
+use crate::kernel::bvh::{END, Hit, RayOptions, Waiting, leaf_len};
 use crate::math::Ray;
-use crate::simd::{Lanes, with_lanes};
-use crate::{Context, Result};
-
-/// The fewest rays in a job.
-const GRAIN: usize = 512;
-
-/// A batch of at least this many rays keeps what it poses.
-const MANY_RAYS: usize = 128;
-
-/// The most posed nodes and leaves that a job keeps: for each of its rays, and in all.
-const KEPT_FOR_A_RAY: usize = 8;
-const MOST_KEPT: usize = 1 << 14;
+use crate::simd::{Lanes, Tier, with_eight_lanes};
 
 /// Where a ray meets a world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,9 +47,7 @@ impl World {
         options.check()?;
         let _reading = self.read()?;
         // SAFETY: the world is committed and being read.
-        let found = with_lanes!(self.tier, L => unsafe {
-            self.cast::<L>(ray, options, ignore.unwrap_or(UNUSED), &mut Kept::default())
-        });
+        let found = unsafe { self.cast_on(self.tier, ray, options, ignore.unwrap_or(UNUSED)) };
         Ok(found.map(|(instance, hit)| {
             let [position, normal] = self.placed[instance].surface(&self.slots[instance], &hit);
             let Hit { triangle, distance, barycentric, .. } = hit;
@@ -70,50 +55,24 @@ impl World {
         }))
     }
 
-    /// Casts each ray as [`raycast_with`](Self::raycast_with) does, on the context's threads from 1,024 rays.
-    ///
-    /// A ray that is not finite, has no direction or has a negative limit is a miss. From 128 rays, what is posed of
-    /// characters is kept in the context's scratch for the rays that follow.
-    pub fn raycast_batch(
-        &self,
-        context: &mut Context,
-        rays: &Rays<'_>,
-        options: &RayOptions,
-        hits: RayHits<'_>,
-    ) -> Result<()> {
-        let rays = RayReader::new(rays, options)?;
-        let len = rays.len();
-        let hits = HitWriter::new(hits, len, self.triangle_limit, self.number_end as usize)?;
-        let _reading = self.read()?;
-        let mut workspace = context.workspace();
-        let tier = workspace.tier;
-        let job_count = workspace.jobs.parts(len, GRAIN);
-        let kept = self.posed_parts.min((len / job_count).saturating_mul(KEPT_FOR_A_RAY).min(MOST_KEPT) as u64);
-        let room = if len < MANY_RAYS || kept == 0 { 0 } else { kept as usize + ROOT_PLACES };
-        let rooms = Shared::new(workspace.scratch.take::<Place>(room * job_count)?);
-        // SAFETY: each job writes its own rays' hits.
-        let batch = unsafe { Disjoint::new(Batch { world: self, rays, hits }) };
-        workspace.jobs.run(job_count, &|job| {
-            // SAFETY: each job has its own room, and the world is committed and being read.
-            unsafe {
-                let kept = &mut Kept::new(rooms.part(job * room..(job + 1) * room));
-                with_lanes!(tier, L => batch.cast::<L>(part_range(len, job_count, job), kept));
-            }
-        });
-        Ok(())
-    }
-
     /// # Safety
     /// The world must be committed and being read.
-    #[inline(always)]
-    unsafe fn cast<L: Lanes>(
+    pub(super) unsafe fn cast_on(
         &self,
+        tier: Tier,
         ray: &Ray,
         options: &RayOptions,
         ignore: u32,
-        kept: &mut Kept<'_>,
     ) -> Option<(u32, Hit)> {
-        let mut sight = Sight::new::<L::Quad>(ray, options.min_distance, options.max_distance);
+        // SAFETY: the caller vouches for it.
+        with_eight_lanes!(tier, L => unsafe { self.cast::<L>(ray, options, ignore) })
+    }
+
+    /// # Safety
+    /// As for [`cast_on`](Self::cast_on).
+    #[inline(always)]
+    unsafe fn cast<L: Lanes>(&self, ray: &Ray, options: &RayOptions, ignore: u32) -> Option<(u32, Hit)> {
+        let mut sight = Sight::new::<L::Quad>(ray, options, true);
         let mut options = *options;
         let mut nearest = (UNUSED, Hit::NONE);
         let mut waiting = Waiting::new();
@@ -136,9 +95,7 @@ impl World {
             // SAFETY: the caller vouches for it.
             let tree = unsafe { placed.tree() };
             let hit = if placed.is_posed {
-                let mut probe = Probe::new::<L::Quad>(own, &options);
-                kept.cast::<L>(child, tree, &self.slots[child].pose.posture(), &mut probe);
-                probe.hit()
+                cast_posed::<L>(tree, &self.slots[child].pose.posture(), own, &options, &mut 0)
             } else {
                 tree.cast::<L>(&own, &options)
             };
@@ -152,41 +109,6 @@ impl World {
             options.max_distance = hit.distance;
             sight.reach = reach_of(hit.distance);
             waiting.keep_within(sight.reach);
-        }
-    }
-}
-
-struct Batch<'a> {
-    world: &'a World,
-    rays: RayReader<'a>,
-    hits: HitWriter<'a>,
-}
-
-// SAFETY: it only reads the world and the rays, and the writer has no state.
-unsafe impl SharedWrites for Batch<'_> {}
-
-impl Batch<'_> {
-    /// # Safety
-    /// The world must be committed and being read.
-    #[inline(always)]
-    unsafe fn cast<L: Lanes>(&self, rays: Range<usize>, kept: &mut Kept<'_>) {
-        for number in rays {
-            let Some((ray, options)) = self.rays.ray(number) else {
-                self.hits.miss::<L>(number);
-                continue;
-            };
-            // SAFETY: the caller vouches for it.
-            let Some((instance, hit)) =
-                (unsafe { self.world.cast::<L>(&ray, &options, self.rays.ignore(number), kept) })
-            else {
-                self.hits.miss::<L>(number);
-                continue;
-            };
-            let [position, normal] = match self.hits.wants_surface() {
-                true => self.world.placed[instance].surface(&self.world.slots[instance], &hit),
-                false => [Vec3::ZERO; 2],
-            };
-            self.hits.write_placed::<L>(number, instance, &hit, position, normal);
         }
     }
 }

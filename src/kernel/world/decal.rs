@@ -105,6 +105,7 @@ impl World {
         let mut triangles = scratch.list::<[LooseCorner; 3]>()?;
         with_eight_lanes!(tier, L => self.instances_near::<<L as Lanes>::Pair>(decal.world_bounds(), &mut instances))?;
         instances.as_mut_slice().sort_unstable();
+        let needs_points = has_normals || options.indexed || options.is_mesh_space();
         for &number in instances.into_slice() {
             let placed = &self.placed[number];
             let slot = &self.slots[number];
@@ -124,7 +125,7 @@ impl World {
                 let triangle = (key >> 32) as u32;
                 let mut corners =
                     posed[key as u32 as usize].map(|posed| LooseCorner { posed, triangle, ..Zeroable::zeroed() });
-                if let Some(skin) = &tree.skin {
+                if let Some(skin) = tree.skin.as_ref().filter(|_| needs_points) {
                     for (corner, point) in corners.iter_mut().zip(skin.points.of_triangle(triangle)) {
                         corner.vertex = point;
                         corner.rest = skin.points.at_rest(point);

@@ -3,11 +3,13 @@
 //! A tree of boxes over the instances is kept up to date change by change. A query that reaches an instance goes on in
 //! that instance's own space, where the tests are those of a tree alone, so each instance is watertight.
 
+mod batch;
 mod cast;
 mod decal;
 mod extent;
 mod holdings;
 mod instance;
+mod kept;
 mod pages;
 mod posed;
 mod rebuild;

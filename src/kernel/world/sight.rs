@@ -1,10 +1,10 @@
-//! A ray's test of instances' boxes.
+//! A ray's test of boxes, among instances or within one.
 //!
 //! Rounding a ray into an instance's space moves it by an amount that grows with its origin's coordinates. So the test
-//! takes each box as that much wider, at no cost, by measuring to its near and far planes from two origins.
+//! takes an instance's box as that much wider, at no cost, by measuring to its near and far planes from two origins.
 
 use super::slots::ROUNDING;
-use crate::kernel::bvh::{Waiting, WideNode};
+use crate::kernel::bvh::{RayOptions, Waiting, WideNode};
 use crate::math::Ray;
 use crate::simd::{Pair, Quad, each};
 
@@ -27,8 +27,10 @@ pub(super) fn reach_of(distance: f32) -> f32 {
 }
 
 impl Sight {
+    /// `is_padded` for the boxes of instances, and not for those within one.
     #[inline(always)]
-    pub(super) fn new<Q: Quad>(ray: &Ray, min_distance: f32, max_distance: f32) -> Self {
+    pub(super) fn new<Q: Quad>(ray: &Ray, options: &RayOptions, is_padded: bool) -> Self {
+        let RayOptions { min_distance, max_distance, .. } = *options;
         let origin = Q::new(ray.origin.extend(0.0).into());
         let direction = Q::new(ray.direction.extend(1.0).into());
         let sign = direction & Q::splat(-0.0);
@@ -39,8 +41,8 @@ impl Sight {
         let near = direction.equal(Q::zero()).select(inverse, inverse.min(Q::splat(f32::MAX)));
         let far = inverse.max(Q::splat(f32::MIN_POSITIVE));
         Self {
-            near_origin: finite(origin + pad),
-            far_origin: finite(origin - pad),
+            near_origin: if is_padded { finite(origin + pad) } else { origin.to_array() },
+            far_origin: if is_padded { finite(origin - pad) } else { origin.to_array() },
             near_scale: ((near * Q::splat(1.0 - ROUNDING)) | sign).to_array(),
             far_scale: ((far * Q::splat(1.0 + ROUNDING)) | sign).to_array(),
             near_planes: each(|axis| (axis as u32 * 64 + (ray.direction[axis].to_bits() >> 31) * 32) as u8),

@@ -61,7 +61,9 @@ pub struct World {
     pub(super) triangle_limit: usize,
     /// More than any joint that one of them has had.
     pub(super) joint_limit: u32,
-    /// The nodes and leaves of all the posed instances.
+    /// The most parts that one of their skins has had.
+    pub(super) part_limit: usize,
+    /// The parts of all the posed instances.
     pub(super) posed_parts: u64,
 }
 
@@ -85,6 +87,7 @@ impl World {
             must_rebuild: false,
             triangle_limit: 0,
             joint_limit: 0,
+            part_limit: 0,
             posed_parts: 0,
         })
     }
@@ -158,6 +161,7 @@ impl World {
         if !stays {
             self.triangle_limit = self.triangle_limit.max(tree.triangle_count());
             self.joint_limit = self.joint_limit.max(tree.skin.as_ref().map_or(0, |skin| skin.points.joint_count()));
+            self.part_limit = self.part_limit.max(tree.skin.as_ref().map_or(0, Skin::part_count));
             self.leave_holding(number);
             self.join_holding(number, holding);
         }
