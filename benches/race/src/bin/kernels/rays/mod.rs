@@ -163,7 +163,7 @@ fn print_edges(tiers: &[Tier]) {
         let tree = Tree::of(&host, &floor);
         for (name, place, direction) in places {
             let [on_edge, inside] =
-                [place, [0.3, 0.6]].map(|place| Volley::new(&oracle, scenes::floor_rays(10_000, place, direction)));
+                [place, [0.3, 0.6]].map(|place| Volley::new(&oracle, scenes::floor_rays(4000, place, direction)));
             let ways: [&dyn Fn(&Volley); 2] =
                 [&|volley| volley.cast_batch(&host, &tree, Query::Nearest), &|volley| volley.cast_singly(&host, &tree)];
             let cells = ways.map(|cast| {

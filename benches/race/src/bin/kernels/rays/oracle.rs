@@ -140,16 +140,10 @@ impl Oracle {
         }
     }
 
-    /// Whether the ray passes so near an edge that f32 cannot tell on which side. For a sliver's short edge, that is far.
     fn grazes_an_edge(&self, ray: &Ray, triangle: Triangle) -> bool {
         let [origin, direction] = parts(ray);
-        let corners = triangle.map(|corner| corner - origin);
-        let longest = edges(corners).map(|[from, to]| from.distance(to)).into_iter().fold(0.0, f64::max);
-        let error = 4.0 * f64::from(f32::EPSILON) * longest * (longest + corners[0].length());
-        let volumes = DVec3::from(edges(corners).map(|[from, to]| from.cross(to).dot(direction.normalize())));
-        let is_in_doubt = volumes.min_element().abs() <= error || volumes.max_element().abs() <= error;
-        let flattened = corners.map(|corner| corner.reject_from(direction));
-        is_in_doubt || edges(flattened).into_iter().any(|edge| gap_to_segment(edge) <= self.rounding)
+        let flattened = triangle.map(|corner| (corner - origin).reject_from(direction));
+        edges(flattened).into_iter().any(|edge| gap_to_segment(edge) <= self.rounding)
     }
 
     /// Whether the ray meets each triangle before `end` within rounding of an edge, or of where it starts or ends.
@@ -202,21 +196,21 @@ impl Oracle {
         is_right.then_some(()).ok_or(format!("the answer is {hit}, and the nearest hit {nearest:?}"))
     }
 
-    /// The distance from the ray's origin to the mesh. A peer's is excused if the closest triangle is a sliver, whose
-    /// regions f32 cannot tell apart, and the distance is that of some point of it.
+    /// The distance from the ray's origin to the mesh. A peer's may be greater by as much as f32 misplaces a point of the
+    /// closest triangle, which grows with the square of its thinness.
     pub fn check_closest(&self, ray: &Ray, distance: f32, is_peer: bool) -> Verdict {
         let point = parts(ray)[0];
         let distance = f64::from(distance);
         let truth = self.gap(point, distance + self.rounding);
-        let is_closest_sliver = |[a, b, c]: Triangle| {
+        let explains = |[a, b, c]: Triangle| {
             let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
-            (b - a).cross(c - a).length() < longest * longest * 1e-3
-                && Some(gap_to_triangle(point, [a, b, c])) == truth
-                && [a, b, c].iter().any(|corner| corner.distance(point) >= distance)
+            let thinness = longest * longest / (b - a).cross(c - a).length();
+            let error = ((longest + distance) * thinness * thinness * f64::from(f32::EPSILON)).min(longest);
+            let gap = gap_to_triangle(point, [a, b, c]);
+            Some(gap) == truth && distance - gap <= error
         };
-        let is_right = truth.is_some_and(|truth| truth >= distance - self.rounding)
-            || (is_peer
-                && self.within(|[min, max]| point.clamp(min, max).distance(point) <= distance).any(is_closest_sliver));
+        let mut near = self.within(|[min, max]| point.clamp(min, max).distance(point) <= distance);
+        let is_right = truth.is_some_and(|truth| truth >= distance - self.rounding) || (is_peer && near.any(explains));
         is_right.then_some(()).ok_or(format!("the distance is {distance}, and not {truth:?}"))
     }
 }
