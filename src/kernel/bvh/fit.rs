@@ -144,6 +144,7 @@ impl Leaves<'_> {
             let (mut min, mut max) = (L::Quad::splat(f32::INFINITY), L::Quad::splat(f32::NEG_INFINITY));
             let triangles = &self.order[span.clone()];
             // A short leaf repeats its last triangle, which costs less than a loop of unforeseeable length.
+            #[expect(clippy::needless_range_loop, reason = "the lane also chooses the triangle")]
             for lane in 0..WIDTH {
                 let last = lane.min(triangles.len() - 1);
                 for (side, item) in source.of::<L::Quad>(span.start + last, triangles[last]).into_iter().enumerate() {

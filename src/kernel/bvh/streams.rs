@@ -119,11 +119,6 @@ impl<'a> RayReader<'a> {
             Some(ignore) => u32::try_from(ignore.get_f64(number, 0) as i64).unwrap_or(UNUSED),
         }
     }
-
-    #[inline(always)]
-    pub fn layers(&self) -> u32 {
-        self.options.layers
-    }
 }
 
 /// An output of numbers below some count, or `UNUSED`.

@@ -7,7 +7,6 @@ use super::slices::Slice;
 use crate::Result;
 use crate::context::{Allocator, Array};
 use crate::kernel::skinned::{Normals, Shape, Skin};
-use crate::math::BoundingBox;
 use crate::simd::{LARGE_BYTES, Tier, Vector, Xyz, each, prefetch};
 
 /// The children of a node, and the most triangles in a leaf.
@@ -158,13 +157,6 @@ impl Tree {
         &self.order[..self.triangle_count]
     }
 
-    /// A box around the triangles that can be hit. It is not finite if another triangle has an infinite coordinate.
-    pub fn bounds(&self) -> BoundingBox {
-        let corner = |end: usize, lane: usize| Vec3::from(each(|axis| self.nodes[0].planes[axis][end][lane]));
-        let boxes = (0..WIDTH).map(|lane| BoundingBox { min: corner(0, lane), max: corner(1, lane) });
-        boxes.fold(BoundingBox::EMPTY, |all, child| all.union(&child))
-    }
-
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
         View { ray_root: self.ray_root(), nodes: &self.nodes, order: &self.order, corners: &self.corners }
@@ -173,14 +165,6 @@ impl Tree {
     #[inline(always)]
     pub fn prefetch(&self, tag: u32, child: u32) {
         self.view().prefetch(tag, child);
-    }
-
-    /// # Safety
-    /// As for [`View::node`].
-    #[inline(always)]
-    pub unsafe fn node(&self, number: u32) -> &WideNode {
-        // SAFETY: the caller vouches for it.
-        unsafe { self.view().node(number) }
     }
 
     /// # Safety
