@@ -187,10 +187,6 @@ impl Model {
         }
         Ok(worlds)
     }
-
-    pub(crate) fn world_matrices(&self) -> Vec<DMat4> {
-        or_abort(self.worlds())
-    }
 }
 
 impl From<Arc<Geometry>> for Model {
