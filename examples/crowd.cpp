@@ -1,7 +1,6 @@
 // A level, 100 characters that blend from idle to run, and shots that leave decals on walls and on bodies. It prints
-// each stage's time, and writes the last frame to crowd.png. A level from a file needs open ground at its origin.
-//     c++ -std=c++17 -O2 examples/crowd.cpp $(pkg-config --cflags --libs meshlane) -o crowd
-//     ./crowd [CHARACTER [LEVEL]]
+// each stage's time, and writes crowd.png. It takes a character's file and a level's, or else builds its own.
+//     c++ -std=c++17 -O2 crowd.cpp $(pkg-config --cflags --libs meshlane) -o crowd && ./crowd [CHARACTER [LEVEL]]
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -126,7 +125,7 @@ static meshlane_node add_sun_and_paint(Scene &scene) {
     check(meshlane_texture_create(context, pixels.data(), 64, 64, nullptr, splat.out()));
     look.textures[0] = splat;
     check(meshlane_material_create(context, &look, paint.out()));
-    check(meshlane_scene_add_decal_ring(context, scene, 0, paint, 20000, &node));
+    check(meshlane_scene_add_decal_ring(context, scene, 0, paint, 100000, &node));
     return node;
 }
 
@@ -143,8 +142,10 @@ int main(int argc, char **argv) {
     argc > 1 ? check(meshlane_model_read(context, argv[1], character.out())) : build_character(character);
     if (argc > 2) check(meshlane_model_read(context, argv[2], level.out()));
     level ? check(meshlane_scene_add_model(context, scene, 0, nullptr, level, &ground)) : build_level(scene);
-    for (auto [name, clip] : {std::pair{"idle", &idle}, {"Idle", &idle}, {"run", &run}, {"Run", &run}})
-        meshlane_model_find_clip(context, character, name, clip); // Without one, the first clip stands in.
+    meshlane_model_find_clip(context, character, "idle", &idle); // Without one, the first clip stands in.
+    char name[256];
+    for (size_t at = 0; !meshlane_model_get_clip_name(context, character, at, name, sizeof name, nullptr); at++)
+        if (std::string(name).find("run") == 0 || std::string(name).find("Run") == 0) run = at;
     check(meshlane_model_get_summary(context, character, &size));
     const float scale = 1.8f / std::max(size.max[1] - size.min[1], size.max[2] - size.min[2]);
     for (int at = 0; at < CROWD; at++) {
@@ -161,7 +162,6 @@ int main(int argc, char **argv) {
     auto hits = defaults<meshlane_ray_hits>();
     rays.count = SHOTS, rays.origin = stream(muzzles), rays.direction = stream(aims);
     hits.instance = stream_mut(struck), hits.position = stream_mut(points), hits.normal = stream_mut(normals);
-
     for (int frame = 0; frame < FRAMES; frame++) {
         auto lap = [last = std::chrono::steady_clock::now()](const char *stage) mutable {
             const auto start = std::exchange(last, std::chrono::steady_clock::now());
