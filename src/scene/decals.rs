@@ -32,6 +32,7 @@ pub(super) struct Corner {
 
 /// How a morph target moves each corner of a piece: its position, then its normal.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "render"), allow(dead_code))]
 pub(crate) struct TargetOffsets {
     pub target: usize,
     pub offsets: Vec<[Vec3; 2]>,
@@ -49,6 +50,7 @@ pub(super) struct Piece {
 
 /// What some of a ring's vertices lie on.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "render"), allow(dead_code))]
 pub(crate) struct Anchor {
     pub surface: Option<(NodeId, usize)>,
     /// A piece that morphs has an anchor of its own, with these and with the vertex that they start at.
