@@ -125,11 +125,13 @@ impl StoredPose {
 /// Refuses a matrix that is not finite.
 fn largest_linear_entry(matrices: &[Entry]) -> Result<f32> {
     let mut largest = Baseline::zero();
-    let mut zeros = Baseline::zero();
+    // Times zero, what is not finite is NaN.
+    let nothing = Baseline::zero();
+    let mut zeros = nothing;
     for matrix in matrices {
         let [x, y, z, translation] = each(|at| Baseline::load(&matrix[at * 4..]));
         largest = largest.max(x.abs().max(y.abs()).max(z.abs()));
-        zeros = zeros | (((x - x) | (y - y)) | ((z - z) | (translation - translation)));
+        zeros = zeros | (((x * nothing) | (y * nothing)) | ((z * nothing) | (translation * nothing)));
     }
     if !zeros.equal(Baseline::zero()).all() {
         let joint = matrices.iter().position(|matrix| !Mat4::from_cols_array(matrix).is_finite()).unwrap_or(0);

@@ -65,7 +65,7 @@ impl Placed {
     #[inline(always)]
     pub(super) fn new(matrix: &Mat4, layers: u32) -> Result<Self> {
         let columns: [Baseline; 4] = each(|at| Baseline::load(&matrix.as_ref()[at * 4..]));
-        let zeros = columns.into_iter().fold(Baseline::zero(), |zeros, column| zeros | (column - column));
+        let zeros = columns.into_iter().fold(Baseline::zero(), |zeros, column| zeros | (column * Baseline::zero()));
         if !zeros.equal(Baseline::zero()).all() || matrix.row(3) != glam::Vec4::W {
             check_affine(&matrix.as_dmat4(), "mesh_to_world")?;
         }
@@ -115,7 +115,7 @@ impl Placed {
         // The translation goes first, so that a distant world loses no digits.
         let origin = turned(ray.origin - self.translation());
         let direction = turned(ray.direction);
-        let is_finite = ((origin - origin) | (direction - direction)).equal(Baseline::zero()).all();
+        let is_finite = ((origin * Baseline::zero()) | (direction * Baseline::zero())).equal(Baseline::zero()).all();
         let own = Ray::new(Vec3::from_slice(&origin.to_array()), Vec3::from_slice(&direction.to_array()));
         (is_finite & !direction.equal(Baseline::zero()).all()).then_some(own)
     }
