@@ -79,7 +79,6 @@ impl ReadOptions {
     }
 }
 
-#[allow(clippy::useless_conversion)]
 fn parse(input: &mut dyn Read, len: u64, format: FileFormat, references: &mut References<'_>) -> Result<Model> {
     match format {
         FileFormat::Obj => obj::read(input, references),

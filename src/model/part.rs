@@ -132,10 +132,6 @@ pub(crate) fn try_runs(geometry: &Geometry) -> Result<Vec<MaterialRun>> {
     Ok(runs)
 }
 
-pub(crate) fn runs(geometry: &Geometry) -> Vec<MaterialRun> {
-    crate::buffer::arrays::or_abort(try_runs(geometry))
-}
-
 /// The same triangles or segments, with a strip written out as a list.
 pub(crate) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
     let (primitive, index): (_, Vec<u32>) = match geometry.primitive() {
