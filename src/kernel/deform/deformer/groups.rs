@@ -82,9 +82,8 @@ impl Groups {
             chunk.clone().zip(&mut *skins).for_each(|(vertex, skin)| *skin = VertexSkin::of(&influences, vertex));
             for (group, &(_, vertices)) in groups.iter_mut().zip(sorter.group(skins)?) {
                 for (records, count) in rest.into_iter().zip(rest_rows.clone()) {
-                    for axis in 0..count {
-                        rows.push(vertices.map(|vertex| records[chunk.start + usize::from(vertex)][axis]))?;
-                    }
+                    let row = |axis: usize| vertices.map(|vertex| records[chunk.start + usize::from(vertex)][axis]);
+                    (0..count).try_for_each(|axis| rows.push(row(axis)))?;
                 }
                 *group = push_influences(vertices, skins, &mut rows, &mut joints)?;
             }
