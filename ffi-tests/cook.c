@@ -77,8 +77,7 @@ static void arrays(meshlane_context *context) {
 static void geometries(meshlane_context *context) {
     meshlane_geometry *box, *cooked;
     CHECK_OK(context, meshlane_geometry_create_box(context, 1, 2, 3, NULL, &box));
-    const meshlane_normal_options seamless = {sizeof seamless, .join_by_position = 1, .weight = MESHLANE_WEIGHT_ANGLE};
-    CHECK_OK(context, meshlane_geometry_compute_vertex_normals_with(context, box, &seamless));
+    CHECK_OK(context, meshlane_geometry_compute_vertex_normals(context, box));
     CHECK_OK(context, meshlane_geometry_cook(context, box, NULL, &cooked));
     CHECK(meshlane_geometry_has_attribute(cooked, "tangent"));
     meshlane_model *model;

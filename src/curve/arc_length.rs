@@ -16,15 +16,18 @@ impl ArcLengths {
     pub(super) fn settled(point: &dyn Fn(f64) -> DVec3, least_chords: usize) -> Self {
         let mut chords = least_chords.clamp(1, MAX_RUNS);
         let mut lengths = Self::by_chords(point, chords);
+        // The first table is that of three.js, and stands where it is nearly right.
+        let mut slack = 1e-3;
         while chords < MOST_CHORDS {
             // An odd number, so that a coil cannot fall in step with both.
             chords = 2 * chords + 1;
             let finer = Self::by_chords(point, chords);
-            let changes = (finer.total() - lengths.total()).abs() > 7.5e-5 * finer.total();
+            let changes = (finer.total() - lengths.total()).abs() > slack * finer.total();
             if !changes {
                 break;
             }
             lengths = finer;
+            slack = 7.5e-5;
         }
         lengths
     }

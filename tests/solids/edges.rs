@@ -61,7 +61,7 @@ fn a_sphere_is_welded_at_its_seam_and_poles() {
 fn points_join_within_the_distance_on_each_axis() {
     let points = from_positions(&[4.9e-5, 0.0, 0.0, 5.1e-5, 0.0, 0.0, 1.4e-4, 9e-5, -9e-5, 1.6e-4, 0.0, 0.0]);
     let welded = |options| points.welded_points(&mut Context::new(), &options).unwrap();
-    assert_eq!(welded(EdgeOptions::default()), [0, 0, 0, 1]);
+    assert_eq!(welded(EdgeOptions::default().weld_distance(meters(1e-4))), [0, 0, 0, 1]);
     assert_eq!(welded(EdgeOptions::default().weld_distance(meters(0.0))), [0, 1, 2, 3]);
 }
 
@@ -76,10 +76,10 @@ fn an_edge_of_three_faces_is_kept_once_in_any_order() {
 }
 
 #[test]
-fn a_tiny_cube_needs_a_weld_distance_to_suit() {
+fn a_tiny_cube_has_its_edges_unless_a_weld_distance_swallows_it() {
     let cube = Cuboid::cube(meters(4e-5)).build().unwrap();
-    assert_eq!(edge_count(&cube, EdgeOptions::default()), 0);
-    assert_eq!(edge_count(&cube, EdgeOptions::default().weld_distance(meters(1e-9))), 12);
+    assert_eq!(edge_count(&cube, EdgeOptions::default()), 12);
+    assert_eq!(edge_count(&cube, EdgeOptions::default().weld_distance(meters(1e-4))), 0);
 }
 
 #[test]

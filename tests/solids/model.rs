@@ -149,5 +149,5 @@ fn a_store_lends_by_id_and_refuses_stale_and_foreign_ids() {
     assert_refused(store.get(GeometryStore::new().add(Geometry::new())), Missing, "another");
     let held: Vec<_> =
         store.iter().map(|(id, geometry)| (id, geometry.vertex_count(), geometry.groups().len())).collect();
-    assert_eq!((store.len(), held), (2, vec![(third, 3, 0), (second, 2, 1)]));
+    assert_eq!((store.len(), held), (2, vec![(second, 2, 1), (third, 3, 0)]));
 }

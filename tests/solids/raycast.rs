@@ -30,7 +30,7 @@ fn a_mirrored_and_stretched_knot_is_hit_as_in_three() {
         Mat4::from_scale_rotation_translation(vec3(-1.0, 0.5, 2.0), rotation_y(degrees(30.0)), vec3(0.25, 0.0, -0.5));
     let mut compared = 0;
     for (ray, three) in rays().zip(THREE["knot_hits"].as_array().unwrap()) {
-        let ours = hits(Raycaster::new(ray), RaycastTarget::new(&knot).matrix(matrix));
+        let ours = hits(Raycaster::new(ray), RaycastTarget::new(&knot).matrix(matrix).side(Side::Front));
         assert_eq!(ours.len(), three.as_array().unwrap().len());
         for (hit, three) in ours.iter().zip(three.as_array().unwrap()) {
             let (point, uv) = (hit.point, hit.uv.unwrap());

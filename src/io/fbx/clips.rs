@@ -78,7 +78,11 @@ impl<'a> Take<'a> {
                 .filter(|entry| !entry.1.keyframes.is_empty())
         };
         let mut span = Span { start: stack.time_begin, end: stack.time_end };
-        if span.end <= span.start {
+        let stop = ufbx::find_prop(&stack.element.props, "LocalStop").filter(|stop| stop.value_int > 0);
+        if let Some(stop) = stop.filter(|_| span.start == 0.0 && span.end == 0.0) {
+            // A start of zero may be left out.
+            span.end = stop.value_int as f64 / stack.element.scene.metadata.ktime_second as f64;
+        } else if span.end <= span.start {
             span.start = all().map(|entry| entry.1.min_time).reduce(f64::min).unwrap_or(0.0);
             span.end = all().map(|entry| entry.1.max_time).fold(span.start, f64::max);
         }
