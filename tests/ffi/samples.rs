@@ -53,7 +53,8 @@ fn every_sample_of_the_manual_compiles() {
 fn every_header_opens_with_a_sample_that_compiles() {
     const GIVEN: &str = "meshlane_context *context, meshlane_mesh mesh, meshlane_renderer *renderer, \
         meshlane_geometry *geometry, uint32_t *indices, uint32_t *level, size_t index_count, size_t vertex_count, \
-        float *p, float *n, uint8_t *pixels, void (*get_camera)(void *, double *)";
+        float *p, float *n, uint8_t *pixels, void (*get_camera)(void *, double *), \
+        meshlane_bvh *skinned_tree, float *mesh_to_world, meshlane_pose pose, meshlane_rays rays, meshlane_ray_hits hits";
     for header in files("include/meshlane", &["h"]) {
         let (text, folder) = (std::fs::read_to_string(&header).unwrap(), tempfile::tempdir().unwrap());
         let lines = text.split("*/").next().unwrap().lines().filter_map(|line| line.strip_prefix(" *     "));

@@ -18,7 +18,6 @@ mod point;
 mod projector;
 mod search;
 mod share;
-pub(super) mod skin;
 
 pub(crate) use batch::decals_of;
 pub use batch::{decal, decal_batch};

@@ -6,11 +6,11 @@ use glam::{DVec3, Vec3};
 
 use super::options::Counts;
 use super::point::{NORMAL, POSITION, Part, Point, UV, Vertex, WEIGHTS};
-use super::skin::{NO_JOINT, SkinSink, TriangleSkin};
 use crate::Result;
 use crate::buffer::{Format, StreamMut};
 use crate::error::{ensure, error};
 use crate::kernel::access::{Direct, Sink, check_output};
+use crate::kernel::deform::triangle_skin::{NO_JOINT, SkinSink, TriangleSkin};
 use crate::kernel::deform::vertex::VertexSkin;
 use crate::kernel::tangent_options::any_tangent;
 use crate::simd::{Lanes, Quad, Scalar, Tier, Vector, Xyz, each, with_eight_lanes};

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::DeformerOptions;
 use super::influences::{Influences, MAX_INFLUENCES};
+use super::triangle_skin::{NO_JOINT, SkinSink, TriangleSkin};
 use crate::Result;
 use crate::buffer::{Format, Layout, Stream, StreamMut};
 use crate::error::{ensure, error};
 use crate::kernel::access::{Sink, Source, check_input, check_output};
-use crate::kernel::decal::skin::{NO_JOINT, SkinSink, TriangleSkin};
 use crate::kernel::{Mesh, UNUSED};
 use crate::simd::{Baseline, Vector};
 

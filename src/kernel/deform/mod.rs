@@ -10,6 +10,7 @@ mod morph;
 pub(crate) mod palette;
 mod posed;
 mod skin;
+pub(super) mod triangle_skin;
 pub(crate) mod vertex;
 
 pub use carry::SurfacePoints;
