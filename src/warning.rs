@@ -134,12 +134,6 @@ impl Warnings {
         self.add(WarningKind::Dropped, format!("dropped {what}, which {format} does not hold"));
     }
 
-    pub fn extend<'a>(&mut self, others: impl IntoIterator<Item = &'a Warning>) {
-        for other in others {
-            self.tally(other.kind, other.count, other.subject(), other.subject_len < other.message.len());
-        }
-    }
-
     fn tally(&mut self, kind: WarningKind, count: usize, subject: &str, shows_count: bool) {
         let subject = printable(subject);
         let known = self.0.iter().position(|warning| warning.kind == kind && warning.subject() == subject);

@@ -157,7 +157,8 @@ def test_a_model_reads_only_its_own_folders_or_through_a_hook(tmp_path):
         meshlane.Model.read(tmp_path / "model/a.obj")
     assert caught[0].message.kind == "refused_file"
     allowed = meshlane.Model.read(tmp_path / "model/a.obj", allow_paths=[tmp_path])
-    assert (allowed.materials[0].color, allowed.dependencies) == ((1, 0, 0, 1), [(tmp_path / "a.mtl").resolve()])
+    assert allowed.materials[0].color == (1, 0, 0, 1)
+    assert [path.resolve() for path in allowed.dependencies] == [(tmp_path / "a.mtl").resolve()]
     archive = {"a.obj": text.replace("../", "").encode(), "a.mtl": b"newmtl red\nKd 0 0 1\n"}
     assert meshlane.Model.read("a.obj", read_file=lambda path: archive[path.name]).materials[0].color == (0, 0, 1, 1)
 

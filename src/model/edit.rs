@@ -27,6 +27,8 @@ impl Model {
         material: Option<&Material>,
         origin: DVec3,
     ) {
+        let is_placed = |node: &ModelNode| node.parent.is_some() || node.matrix != DMat4::IDENTITY;
+        self.origin.has_offsets = self.origin.has_offsets || !self.nodes.iter().any(is_placed);
         self.add(name, geometry, material);
         self.nodes.last_mut().into_iter().for_each(|node| node.matrix = DMat4::from_translation(origin));
     }
