@@ -20,8 +20,8 @@ demo:
 	@scripts/require.sh $(BUILD_PACKAGES) $(VULKAN_PACKAGES)
 	cargo run --profile demo --locked -p meshlane-demo
 
-# Both packages in one command have one set of features, and so share one build of the library.
-TESTED := --locked -p meshlane -p meshlane-python
+# Packages in one command have one set of features, and so share one build of the library.
+TESTED := --locked -p meshlane -p meshlane-python -p meshlane-race --features meshlane-race/models
 
 test: lint test-python
 	cargo test $(TESTED)
@@ -69,7 +69,8 @@ gallery:
 # Races. All but the kernels' own, which needs only the core, share one build of the library.
 RACE := cargo run --release --locked -p meshlane-race --features io,render --bin
 
-.PHONY: race race-tools race-solids race-shapes race-planet race-render race-record race-files race-growth race-process race-cook
+.PHONY: race race-tools race-solids race-shapes race-planet race-render race-record race-files race-growth race-process race-cook \
+	race-poses race-world
 
 race-tools:
 	@scripts/require.sh $(BUILD_PACKAGES) $(NODE_PACKAGES) $(VULKAN_PACKAGES) g++ fonts-dejavu-core time
@@ -84,6 +85,14 @@ race: race-tools
 
 race-solids race-shapes race-planet race-render race-record race-files: race-%: race-tools
 	$(RACE) $*
+
+# FILES lists models. race-poses takes one .glb with a skeleton and two clips.
+race-poses: race-tools
+	$(RACE) poses -- $(FILES) $(OPTIONS)
+
+race-world: race-tools
+	$(subst cargo run,cargo build,$(RACE)) world
+	benches/race/with-embree.sh '$(TARGET_DIR)/release/world' $(OPTIONS) $(FILES)
 
 race-cook: race-tools
 	cargo build --release --locked

@@ -174,7 +174,7 @@ static void kernels(void) {
     MAKES(meshlane_geometry_weld(context, box, &weld, &made), vertex_count, 8);
     REFUSED(meshlane_geometry_compute_tangents(context, box, NULL), "normal");
     OK(meshlane_geometry_compute_vertex_normals(context, box));
-    CHECK(value(box, "normal", 0, 0) == 1);
+    CHECK(fabs(value(box, "normal", 0, 0) - sqrt(1.0 / 3)) < 1e-6);
     meshlane_geometry_destroy(box);
 }
 

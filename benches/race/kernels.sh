@@ -15,12 +15,4 @@ if [[ ! -f $cache/libreleased-e7604a0.so ]]; then
 fi
 export RELEASED=$cache/libreleased-e7604a0.so
 
-if command -v micromamba >/dev/null; then
-    export EMBREE=$cache/embree
-    [[ -d $EMBREE ]] || micromamba create --yes --quiet --prefix "$EMBREE" --channel conda-forge embree=4
-    # It needs a newer C++ library than the one that the race would load.
-    export LD_PRELOAD=$EMBREE/lib/libstdc++.so.6
-else
-    scripts/require.sh libembree-dev
-fi
-exec "$@"
+exec benches/race/with-embree.sh "$@"

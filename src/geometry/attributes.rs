@@ -39,7 +39,11 @@ impl Attributes {
     pub fn set(&mut self, name: &str, attribute: Attribute) {
         match self.get_mut(name) {
             Some(existing) => *existing = attribute,
-            None => self.0.push((name.to_owned(), attribute)),
+            None => {
+                // A model can have many thousands of sets, each of a few attributes.
+                self.0.reserve_exact(usize::from(self.0.len() < 16));
+                self.0.push((name.to_owned(), attribute));
+            }
         }
     }
 

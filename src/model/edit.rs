@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
-use super::data::Model;
+use super::data::{Model, ModelNode};
 use super::part::Part;
 use super::summary::enclose;
 use crate::Result;

@@ -63,14 +63,10 @@ macro_rules! with_lanes {
         fn $name<R>(body: impl FnOnce() -> R) -> R {
             body()
         }
-        if const { $crate::simd::is_left_out($crate::simd::Tier::$Lanes) } {
-            unreachable!("MESHLANE_QUICK_BUILD left this tier out")
-        } else {
-            $name(
-                #[inline(always)]
-                || $body,
-            )
-        }
+        $name(
+            #[inline(always)]
+            || $body,
+        )
     }};
     (@wide $name:ident, $Lanes:ident, $features:literal, $L:ident, $body:expr) => {{
         #[allow(dead_code)]
@@ -87,14 +83,10 @@ macro_rules! with_lanes {
             $crate::simd::align_stack();
             body()
         }
-        if const { $crate::simd::is_left_out($crate::simd::Tier::$Lanes) } {
-            unreachable!("MESHLANE_QUICK_BUILD left this tier out")
-        } else {
-            checked(
-                #[inline(always)]
-                || $body,
-            )
-        }
+        checked(
+            #[inline(always)]
+            || $body,
+        )
     }};
 }
 pub(crate) use with_lanes;
@@ -111,16 +103,6 @@ macro_rules! with_eight_lanes {
     };
 }
 pub(crate) use with_eight_lanes;
-
-/// `MESHLANE_QUICK_BUILD` lists the tiers to compile, by their numbers, for a shorter wait while working on a kernel.
-pub(crate) const fn is_left_out(tier: Tier) -> bool {
-    let Some(built) = option_env!("MESHLANE_QUICK_BUILD") else { return false };
-    let (built, mut at) = (built.as_bytes(), 0);
-    while at < built.len() && built[at] != b'0' + tier as u8 {
-        at += 1;
-    }
-    at == built.len()
-}
 
 /// Asks for a cache line. Any address will do.
 #[inline(always)]

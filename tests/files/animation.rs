@@ -77,15 +77,9 @@ fn shown(model: &Model, clip: usize, time: f32) -> Vec<Vec<f32>> {
     let (mut scene, mut player, _) = model.to_animated_scene().unwrap();
     player.show(&mut scene, clip, at(time)).unwrap();
     let meshes = scene.walk().filter_map(|placed| {
-        let mesh = placed.node.mesh.as_ref()?;
-        let point = |vertex| {
-            let targets = mesh.geometry.morph_targets().iter().zip(mesh.morph_weights());
-            let offsets = targets
-                .map(|(target, &weight)| target.attributes.get(POSITION).unwrap().vec3(vertex).unwrap() * weight);
-            let point = mesh.geometry.attribute(POSITION).unwrap().vec3(vertex).unwrap() + offsets.sum::<Vec3>();
-            placed.world.transform_point3(point).to_array()
-        };
-        Some((0..mesh.geometry.vertex_count()).flat_map(point).collect())
+        let posed = placed.node.mesh.as_ref()?.posed(&mut meshlane::Context::new()).unwrap();
+        let point = |vertex| placed.world.transform_point3(posed.attribute(POSITION).unwrap().vec3(vertex).unwrap());
+        Some((0..posed.vertex_count()).flat_map(|vertex| point(vertex).to_array()).collect())
     });
     meshes.collect()
 }
