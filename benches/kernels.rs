@@ -21,12 +21,16 @@ fn main() -> meshlane::Result<()> {
     criterion = criterion.measurement_time(std::time::Duration::from_secs(1)).configure_from_args();
     let source = meshes::TestMesh::ring(100_000);
     let [laid, loose] = [&source, &source.unwelded()].map(|mesh| LaidMesh::new(Layout::Planar, mesh));
-    let (mesh, [position, normal, _], loose) = (laid.mesh(), laid.streams(), loose.streams());
-    let (mut output, mut remap) = (Laid::<4>::blank(Layout::Planar, mesh.corner_count()), vec![0; mesh.corner_count()]);
+    let mesh = laid.mesh();
+    let [position, normal, _] = laid.streams();
+    let loose = loose.streams();
+    let mut output = Laid::<4>::blank(Layout::Planar, mesh.corner_count());
+    let mut remap = vec![0; mesh.corner_count()];
     let mut bvh = Bvh::new(&mut Context::new(), &mesh)?;
     let projector = Projector::new(DVec3::new(1.0, 0.0, 0.4), meters(0.4), meters(0.4), meters(0.4));
     let joints: Vec<_> = (0..mesh.vertex_count() * 4).map(|at| (at / 999 % 16 + at % 4) as u8).collect();
-    let (weights, matrices) = (vec![0.25f32; joints.len()], [Mat4::IDENTITY; 20]);
+    let weights = vec![0.25f32; joints.len()];
+    let matrices = [Mat4::IDENTITY; 20];
     let pose = Skin::new(Stream::packed(&joints, 4)?, Stream::packed(&weights, 4)?, &matrices);
 
     macro_rules! benchmarks {

@@ -44,7 +44,8 @@ fn parts(context: &mut Context) -> Result<[Part; 2]> {
     let mut body = body.cap_segments(6).radial_segments(24).height_segments(18).build()?;
     body.transform(context, &Mat4::from_translation(Vec3::Y * 0.8))?;
     // Each vertex blends the two joints that it lies between.
-    let (mut joints, mut weights) = (Vec::new(), Vec::new());
+    let mut joints = Vec::new();
+    let mut weights = Vec::new();
     for position in body.attribute(POSITION).expect("a capsule has positions").to_packed().chunks(3) {
         let along = (position[1] / BONE).clamp(0.0, JOINTS as f32 - 1.001);
         joints.extend([along as u8, along as u8 + 1]);
@@ -55,12 +56,13 @@ fn parts(context: &mut Context) -> Result<[Part; 2]> {
     // The face is cut from the body once, and takes the skin of the triangles that it lies on.
     let projector = Projector::new(dvec3(0.0, 1.2, 0.3), meters(0.45), meters(0.45), meters(0.4));
     let face = body.decal(context, &projector, &DecalOptions::default().detailed(true))?;
-    let (mut face_joints, mut face_weights) =
-        (vec![0_u8; face.vertex_count() * 4], vec![0.0_f32; face.vertex_count() * 4]);
+    let mut face_joints = vec![0_u8; face.vertex_count() * 4];
+    let mut face_weights = vec![0.0_f32; face.vertex_count() * 4];
     let [triangle, barycentric] =
         [SOURCE_TRIANGLE, BARYCENTRIC].map(|name| face.attribute(name).expect("a detailed decal has it").view());
     body.with_mesh(|mesh| {
-        let (joints, weights) = (StreamMut::packed(&mut face_joints, 4)?, StreamMut::packed(&mut face_weights, 4)?);
+        let joints = StreamMut::packed(&mut face_joints, 4)?;
+        let weights = StreamMut::packed(&mut face_weights, 4)?;
         SurfacePoints::new(triangle.stream(), barycentric.stream()).carry_skin(mesh, &skin, joints, weights)
     })?;
     let face_skin =
@@ -85,9 +87,11 @@ fn face_material() -> Result<Material> {
 
 /// Each character sways at its own pace.
 fn joint_matrices(character: usize, seconds: f32) -> [Mat4; JOINTS] {
-    let (phase, mut matrix) = (character as f32 * 2.4 + seconds * (2.0 + (character % 7) as f32 * 0.3), Mat4::IDENTITY);
+    let phase = character as f32 * 2.4 + seconds * (2.0 + (character % 7) as f32 * 0.3);
+    let mut matrix = Mat4::IDENTITY;
     std::array::from_fn(|joint| {
-        let (pivot, wave) = (Vec3::Y * BONE * joint as f32, phase - joint as f32 * 0.7);
+        let pivot = Vec3::Y * BONE * joint as f32;
+        let wave = phase - joint as f32 * 0.7;
         let bend = Mat4::from_rotation_translation(Quat::from_rotation_z(wave.sin() * 0.16), pivot);
         matrix *= bend * Mat4::from_translation(-pivot);
         matrix
@@ -96,11 +100,14 @@ fn joint_matrices(character: usize, seconds: f32) -> [Mat4; JOINTS] {
 
 /// The scene, and each character's node for each part.
 fn crowd(parts: &[Part; 2]) -> Result<(Scene, Vec<NodeId>)> {
-    let (mut scene, mut nodes, face) = (Scene::new(), Vec::new(), Arc::new(face_material()?));
+    let mut scene = Scene::new();
+    let mut nodes = Vec::new();
+    let face = Arc::new(face_material()?);
     for at in 0..COUNT {
         let [r, g, b] = [0.0, 2.1, 4.2].map(|shift| (0.55 + 0.42 * (at as f32 * 0.9 + shift).sin()).powi(2));
         let skin = Material::metallic_roughness(Color::linear(r, g, b), f32::from(at % 5 == 0), 0.35);
-        let (column, row) = ((at % COLUMNS) as f32, (at / COLUMNS) as f32);
+        let column = (at % COLUMNS) as f32;
+        let row = (at / COLUMNS) as f32;
         let place = vec3((column - 6.75 + row % 2.0 * 0.5) * 1.2, 0.0, row * -1.8);
         nodes.push(scene.add(Node::from(Mesh::new(parts[0].geometry.clone(), skin)).at(place)));
         nodes.push(scene.add(Node::from(Mesh::new(parts[1].geometry.clone(), face.clone())).at(place)));
@@ -122,7 +129,8 @@ pub(crate) fn example() -> Result<impl support::Draw> {
     let parts = parts(&mut context)?;
     let (mut scene, nodes) = crowd(&parts)?;
     let camera = Camera::perspective(degrees(50.0), meters(0.1), meters(300.0));
-    let (camera, mut next_report) = (camera.looking_at(vec3(0.0, 11.0, 7.0), vec3(0.0, 0.0, -6.5)), 0.0);
+    let camera = camera.looking_at(vec3(0.0, 11.0, 7.0), vec3(0.0, 0.0, -6.5));
+    let mut next_report = 0.0;
 
     Ok(move |renderer: &mut Renderer, _: &[_], seconds: f32| {
         let mut start = Instant::now();
@@ -152,8 +160,8 @@ pub(crate) fn example() -> Result<impl support::Draw> {
         if seconds >= next_report {
             // Only to time the GPU: a frame need not wait.
             renderer.wait()?;
-            let (stats, triangles) =
-                (renderer.stats(), parts.iter().map(|it| it.geometry.triangle_count()).sum::<usize>());
+            let stats = renderer.stats();
+            let triangles = parts.iter().map(|it| it.geometry.triangle_count()).sum::<usize>();
             let recording = stats.record_time.as_secs_f64() * 1e3;
             println!(
                 "{COUNT} characters of {triangles} triangles, in ms: joints {joints:.2}, map {mapping:.2}, deform \

@@ -24,7 +24,8 @@ fn star() -> Shape {
 }
 
 fn exhibits(font: &Font) -> Result<Vec<(&'static str, Geometry)>> {
-    let (context, lines) = (&mut Context::new(), &EdgeOptions::default());
+    let context = &mut Context::new();
+    let lines = &EdgeOptions::default();
     let vase = [(0.0, 0.0), (0.4, 0.0), (0.7, 0.4), (0.7, 0.8), (0.25, 1.4), (0.25, 1.7), (0.45, 2.0)];
     let coil = CatmullRom::new((0..20).map(f64::from).map(|turn| dvec3(turn.cos(), turn * 0.12, turn.sin())))?;
     let cloud = (0..30_u8).map(f32::from).map(|at| vec3((at * 2.4).sin(), (at * 0.9).cos(), (at * 4.1).sin()));

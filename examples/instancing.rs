@@ -25,7 +25,8 @@ pub(crate) fn example() -> meshlane::Result<impl support::Draw> {
     matrices.set_dynamic(true);
     cubes.set_attribute(INSTANCE_MATRIX, matrices);
 
-    let (mut scene, mut material) = (Scene::new(), Material::default());
+    let mut scene = Scene::new();
+    let mut material = Material::default();
     (scene.background, material.vertex_colors) = (Some(Color::BLACK), true);
     let cubes = scene.add(Mesh::new(cubes, material));
     scene.add(Light::ambient(Color::WHITE, 0.15));

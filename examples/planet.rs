@@ -48,10 +48,12 @@ impl PlanetHost for World {
 fn flight(seconds: f64) -> (DVec3, Camera) {
     let height = (0.5 + 0.5 * (seconds / 15.0 * std::f64::consts::PI).cos()).powi(2);
     let (sin, cos) = (seconds * 0.05).sin_cos();
-    let (up, ahead) = (dvec3(0.0, cos, sin), dvec3(0.0, -sin, cos));
+    let up = dvec3(0.0, cos, sin);
+    let ahead = dvec3(0.0, -sin, cos);
     let eye = up * (575.0 + 1800.0 * height);
     // From orbit it looks down, and near the ground it looks ahead.
-    let (near, far) = (meters(1.0), meters(4000.0));
+    let near = meters(1.0);
+    let far = meters(4000.0);
     let mut camera = Camera::perspective(degrees(55.0), near, far);
     let look = (ahead * (1.0 - height).powi(8) * 1.6 - up).normalize().as_vec3();
     camera.matrix = meshlane::glam::Mat4::from_cols(
@@ -75,7 +77,8 @@ fn main() -> Result<()> {
         PlanetOptions::new().heightmaps(Heightmap::noise(513, 1)?).culling(true).max_builds_per_update(Some(64));
     let mut planet = Planet::new(&Context::new(), options, &mut world)?;
 
-    let (mut window, start) = (Window::open("Planet", 1280, 720)?, Instant::now());
+    let mut window = Window::open("Planet", 1280, 720)?;
+    let start = Instant::now();
     while window.is_open() && start.elapsed().as_secs_f64() < limit {
         window.poll_events()?;
         let camera;

@@ -33,7 +33,8 @@ pub fn compile(out_dir: &Path) {
         let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
         let mut words = spv::write_vec(&module, &info, &options, Some(&only)).expect("valid WGSL becomes SPIR-V");
         (0..4).for_each(|id| specialize(&mut words, id));
-        let (name, upper) = (&entry.name, entry.name.to_uppercase());
+        let name = &entry.name;
+        let upper = entry.name.to_uppercase();
         writeln!(rust, "pub static {upper}: Stage = Stage {{ entry: c{name:?}, words: &{words:?} }};").unwrap();
     }
     for (_, constant) in module.constants.iter() {

@@ -22,7 +22,8 @@ pub fn show(title: &str, draw: Result<impl Draw>) -> ExitCode {
 fn in_window(title: &str, mut draw: impl Draw) -> Result<()> {
     let mut window = Window::open(title, 720, 720)?;
     while window.is_open() {
-        let (events, seconds) = (window.poll_events()?, window.timer().elapsed().value());
+        let events = window.poll_events()?;
+        let seconds = window.timer().elapsed().value();
         draw(window.renderer(), &events, seconds)?;
         window.present()?;
         if events.contains(&Event::KeyDown(Key::Escape)) {

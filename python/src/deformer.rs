@@ -79,9 +79,10 @@ impl Deformer {
         tangents: bool,
     ) -> PyResult<Frame> {
         let len = self.0.vertex_count();
-        let (mut posed, mut corners) = (Floats::new(py, &[len, 3])?, Floats::new(py, &[2, 3])?);
-        let (mut normals, mut tangents) =
-            (Floats::when(normals, py, &[len, 3])?, Floats::when(tangents, py, &[len, 4])?);
+        let mut posed = Floats::new(py, &[len, 3])?;
+        let mut corners = Floats::new(py, &[2, 3])?;
+        let mut normals = Floats::when(normals, py, &[len, 3])?;
+        let mut tangents = Floats::when(tangents, py, &[len, 4])?;
         run(py, |context| {
             let mut bounds = BoundingBox::EMPTY;
             let mut output = DeformOutput::default().with_position(posed.stream()?).with_bounds(&mut bounds);

@@ -27,7 +27,8 @@ pub fn contents(py: Python<'_>, geometry: &Geometry) -> PyResult<Contents> {
         let (slot, count) = geometry.triangle_run(group.start, group.count);
         (slot / 3, count, group.material.0)
     });
-    let (attributes, targets) = (named(py, geometry.attributes())?, targets.collect::<PyResult<_>>()?);
+    let attributes = named(py, geometry.attributes())?;
+    let targets = targets.collect::<PyResult<_>>()?;
     Ok((attributes, triangles, lines, targets, geometry.morph_relative(), groups.collect()))
 }
 

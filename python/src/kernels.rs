@@ -33,7 +33,8 @@ pub fn vertex_normals(
 #[pyfunction]
 pub fn creased_normals(py: Python<'_>, mesh: MeshArrays, angle: f32, weight: &str, cell: f32) -> PyResult<Floats> {
     let options = CreaseOptions::default().angle(Angle::from_value(angle)).cell(meters(cell));
-    let (mesh, options) = (mesh.mesh(), options.weight(normal_weight(weight)?));
+    let mesh = mesh.mesh();
+    let options = options.weight(normal_weight(weight)?);
     let mut normals = Floats::new(py, &[mesh.triangle_count(), 3, 3])?;
     run(py, |context| kernel::creased_normals(context, &mesh, &options, normals.stream()?))?;
     Ok(normals)
@@ -47,7 +48,8 @@ pub fn tangents(
     gltf_sign: bool,
     never_zero: bool,
 ) -> PyResult<Floats> {
-    let (mesh, options) = (mesh.mesh(), TangentOptions::default().gltf_sign(gltf_sign).never_zero(never_zero));
+    let mesh = mesh.mesh();
+    let options = TangentOptions::default().gltf_sign(gltf_sign).never_zero(never_zero);
     let shape: &[usize] = if mikktspace { &[mesh.triangle_count(), 3, 4] } else { &[mesh.vertex_count(), 4] };
     let mut tangents = Floats::new(py, shape)?;
     let compute = if mikktspace { kernel::mikktspace_tangents } else { kernel::vertex_tangents };
@@ -106,10 +108,12 @@ pub fn cook(
     with_context(|context| {
         let cooked = detached(py, || kernel::cook(context, &mesh, &options))?;
         let len = cooked.vertex_count();
-        let (mut positions, mut normals) = (Floats::new(py, &[len, 3])?, Floats::new(py, &[len, 3])?);
+        let mut positions = Floats::new(py, &[len, 3])?;
+        let mut normals = Floats::new(py, &[len, 3])?;
         let mut uvs = Floats::when(has_uvs, py, &[len, 2])?;
         let mut tangents = Floats::when(has_uvs && tangents, py, &[len, 4])?;
-        let (mut triangles, mut sources) = (Numbers::new(py, &[mesh.triangle_count(), 3])?, Numbers::new(py, &[len])?);
+        let mut triangles = Numbers::new(py, &[mesh.triangle_count(), 3])?;
+        let mut sources = Numbers::new(py, &[len])?;
         detached(py, || {
             triangles.unsigned().copy_from_slice(cooked.indices());
             let mut output = CookOutput::default();

@@ -29,7 +29,8 @@ fn convert_all<A: Copy, B>(from: &[A], to: &mut [B], convert: impl Fn(A) -> (B, 
 /// `None` if any result is infinite.
 #[pyfunction]
 pub fn narrow_floats(py: Python<'_>, table: PyBuffer<f64>) -> PyResult<Option<Floats>> {
-    let (wide, mut narrow) = (values(&table)?, Floats::new(py, table.shape())?);
+    let wide = values(&table)?;
+    let mut narrow = Floats::new(py, table.shape())?;
     let fits = py.detach(|| convert_all(wide, narrow.values(), |value| (value as f32, !(value as f32).is_infinite())));
     Ok(fits.then_some(narrow))
 }
@@ -37,7 +38,8 @@ pub fn narrow_floats(py: Python<'_>, table: PyBuffer<f64>) -> PyResult<Option<Fl
 /// `None` unless every index is at least 0 and below `limit`.
 #[pyfunction]
 pub fn narrow_indices(py: Python<'_>, table: PyBuffer<i64>, limit: u32) -> PyResult<Option<Output<u32>>> {
-    let (wide, mut narrow) = (values(&table)?, Output::new(py, table.shape())?);
+    let wide = values(&table)?;
+    let mut narrow = Output::new(py, table.shape())?;
     let signs = py.detach(|| {
         // SSE2 cannot compare 64-bit integers, but it can gather their signs.
         narrow.values().iter_mut().zip(wide).fold(0, |signs, (narrow, &index)| {
@@ -53,7 +55,8 @@ pub fn narrow_indices(py: Python<'_>, table: PyBuffer<i64>, limit: u32) -> PyRes
 pub fn grid_cells(py: Python<'_>, table: PyBuffer<f64>, tolerance: f64) -> PyResult<Output<u32>> {
     const NARROW: f64 = i32::MAX as f64;
     const WHOLE: f64 = (1_u64 << 52) as f64;
-    let (values, shape) = (values(&table)?, table.shape());
+    let values = values(&table)?;
+    let shape = table.shape();
     let mut cells = Output::new(py, shape)?;
     let narrow_cell = |value: f64| {
         let scaled = value / tolerance + 0.5;

@@ -146,7 +146,8 @@ impl Bvh {
         max: [f32; 3],
         columns: [[f32; 4]; 4],
     ) -> PyResult<Numbers> {
-        let (bounds, matrix) = (BoundingBox { min: min.into(), max: max.into() }, Mat4::from_cols_array_2d(&columns));
+        let bounds = BoundingBox { min: min.into(), max: max.into() };
+        let matrix = Mat4::from_cols_array_2d(&columns);
         list(py, &|triangles| self.0.read().triangles_in_box(&bounds, &matrix, triangles))
     }
 }

@@ -82,7 +82,8 @@ impl Channel {
 
     /// Checks all that sampling relies on.
     pub fn validate(&self) -> Result<()> {
-        let (keys, count) = (self.times.len(), self.values.len());
+        let keys = self.times.len();
+        let count = self.values.len();
         ensure!(keys > 0, Parse, "it has no keyframes");
         let width = match self.property {
             Property::Translation | Property::Scale => 3,
@@ -128,13 +129,15 @@ impl Sample<'_> {
     }
 
     pub fn component(&self, component: usize) -> f64 {
-        let ([from, to], t) = (self.keys, self.fraction);
+        let [from, to] = self.keys;
+        let t = self.fraction;
         let stored = |row| self.stored(row, component);
         match self.channel.interpolation {
             Interpolation::Step => stored(from),
             Interpolation::Linear => stored(from) + (stored(to) - stored(from)) * t,
             Interpolation::Cubic => {
-                let (start, end) = (stored(from * 3 + 1), stored(to * 3 + 1));
+                let start = stored(from * 3 + 1);
+                let end = stored(to * 3 + 1);
                 let slopes = stored(from * 3 + 2) * (1.0 - t) - stored(to * 3) * t;
                 start + (end - start) * t * t * (3.0 - 2.0 * t) + slopes * self.span * t * (1.0 - t)
             }

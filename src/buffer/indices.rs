@@ -82,7 +82,8 @@ impl<'a> From<&'a [u32]> for IndexSlice<'a> {
 /// The least and the greatest of some vertex numbers, in a loop that the compiler vectorizes.
 #[inline(always)]
 pub(crate) fn vertex_span<T: Copy + Into<u32>>(vertices: &[T]) -> (u32, u32) {
-    let (mut least, mut greatest) = (u32::MAX, 0);
+    let mut least = u32::MAX;
+    let mut greatest = 0;
     for &vertex in vertices {
         least = least.min(vertex.into());
         greatest = greatest.max(vertex.into());

@@ -50,7 +50,8 @@ impl Layout {
 
     fn field<V>(base: *const V, len: usize, field: Field) -> Result<Self> {
         check_size(len, field.components)?;
-        let (bytes, stride) = (field.bytes(), size_of::<V>());
+        let bytes = field.bytes();
+        let stride = size_of::<V>();
         ensure!(bytes.end <= stride, Argument, "a field at bytes {bytes:?} is outside a vertex of {stride} bytes");
         Ok(Self::spaced(base.cast(), field.format.size(), stride, len, field))
     }
@@ -302,7 +303,8 @@ impl<'a> StreamMut<'a> {
 
     /// Splits vertices into fields that do not overlap, so that a kernel can read some and write another.
     pub fn interleaved<V: Pod, const N: usize>(vertices: &'a mut [V], fields: [Field; N]) -> Result<[Self; N]> {
-        let (len, base) = (vertices.len(), vertices.as_mut_ptr());
+        let len = vertices.len();
+        let base = vertices.as_mut_ptr();
         for (number, field) in fields.iter().enumerate() {
             Layout::field(base, len, *field)?;
             let bytes = field.bytes();
@@ -360,7 +362,8 @@ impl<'a> StreamMut<'a> {
 
     /// Copies a stream of the same length and components: bit for bit if the formats agree, or else by value.
     pub fn copy_from(&mut self, source: Stream<'_>) -> Result<()> {
-        let (from, to) = ((source.len(), source.components()), (self.len(), self.components()));
+        let from = (source.len(), source.components());
+        let to = (self.len(), self.components());
         ensure!(from == to, Mismatch, "{} items of {} cannot replace {} items of {}", from.0, from.1, to.0, to.1);
         self.copy_pairs(source, (0..source.len()).map(|item| (item, item)));
         Ok(())
@@ -386,8 +389,10 @@ impl<'a> StreamMut<'a> {
         component: usize,
         pairs: impl Iterator<Item = (usize, usize)>,
     ) {
-        let (input, output) = (source.layout, self.layout);
-        let (first_input, first_output) = (input.address(0, component), output.address(0, component));
+        let input = source.layout;
+        let output = self.layout;
+        let first_input = input.address(0, component);
+        let first_output = output.address(0, component);
         for (from, to) in pairs {
             assert!(from < input.len && to < output.len && component < input.components);
             // SAFETY: both components exist, and the streams borrow them.

@@ -86,7 +86,8 @@ impl Cuboid {
             }
             Ok(())
         })?;
-        let (mut triangles, mut first) = (Triangles::over(&geometry)?, 0);
+        let mut triangles = Triangles::over(&geometry)?;
+        let mut first = 0;
         for (material, [columns, rows]) in (0..).zip(cells) {
             let start = triangles.len();
             triangles.grid(first, columns, rows);

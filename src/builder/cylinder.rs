@@ -57,7 +57,8 @@ impl Cylinder {
 
         let cap_vertices = caps().count() as f64 * (2.0 * f64::from(columns) + 1.0);
         let mut geometry = surface(check::grid(columns, rows) + cap_vertices, |vertices| {
-            let (steps, lean) = (sweep.steps(columns)?, dvec2(height, bottom - top).normalize());
+            let steps = sweep.steps(columns)?;
+            let lean = dvec2(height, bottom - top).normalize();
             for down in fractions(rows)? {
                 let radius = top * (1.0 - down) + bottom * down;
                 vertices.push(&steps, |step| Vertex {
@@ -67,7 +68,8 @@ impl Cylinder {
                 });
             }
             for &Cap { radius, facing, .. } in caps() {
-                let (normal, y) = (dvec3(0.0, facing, 0.0), facing * height * 0.5);
+                let normal = dvec3(0.0, facing, 0.0);
+                let y = facing * height * 0.5;
                 vertices.push(&steps[1..], |_| Vertex {
                     position: DVec3::ZERO.with_y(y),
                     normal,
@@ -82,7 +84,8 @@ impl Cylinder {
             Ok(())
         })?;
 
-        let (mut triangles, below) = (Triangles::over(&geometry)?, columns + 1);
+        let mut triangles = Triangles::over(&geometry)?;
+        let below = columns + 1;
         for column in 0..columns {
             for row in 0..rows {
                 if row > 0 || top > 0.0 {
@@ -130,7 +133,8 @@ impl Cone {
     pub fn build(&self) -> Result<Geometry> {
         check::positive("radius", self.radius)?;
         let Self { radius, height, radial_segments, height_segments, open_ended, theta_start, theta_length } = *self;
-        let (radius_top, radius_bottom) = (Length::ZERO, radius);
+        let radius_top = Length::ZERO;
+        let radius_bottom = radius;
         Cylinder {
             radius_top,
             radius_bottom,

@@ -28,7 +28,8 @@ parameters! {
 impl Plane {
     /// Makes the geometry. The sides must be positive, with at least one cell along each.
     pub fn build(&self) -> Result<Geometry> {
-        let (width, height) = (check::positive("width", self.width)?, check::positive("height", self.height)?);
+        let width = check::positive("width", self.width)?;
+        let height = check::positive("height", self.height)?;
         let columns = check::at_least("width_segments", self.width_segments, 1)?;
         let rows = check::at_least("height_segments", self.height_segments, 1)?;
         let geometry = surface(check::grid(columns, rows), |vertices| {

@@ -71,7 +71,8 @@ impl Lathe {
     /// It needs two points, not all on the axis. No point can have a negative x, repeat the one before it, or turn
     /// straight back to it.
     pub fn build(&self) -> Result<Geometry> {
-        let (points, count) = (&self.points, self.points.len());
+        let points = &self.points;
+        let count = self.points.len();
         ensure!(count >= 2, Argument, "a lathe needs at least 2 points, but there are {count}");
         let segments = check::at_least("segments", self.segments, 1)?;
         let sweep = Sweep::checked("phi", self.phi_start, self.phi_length)?;
@@ -124,13 +125,15 @@ parameters! {
 impl Capsule {
     /// Makes the geometry. It needs a positive radius, three cells around and one up each part.
     pub fn build(&self) -> Result<Geometry> {
-        let (radius, height) = (check::positive("radius", self.radius)?, check::not_negative("height", self.height)?);
+        let radius = check::positive("radius", self.radius)?;
+        let height = check::not_negative("height", self.height)?;
         let cap_rows = check::at_least("cap_segments", self.cap_segments, 1)?;
         let segments = check::at_least("radial_segments", self.radial_segments, 3)?;
         let side_rows = check::at_least("height_segments", self.height_segments, 1)? * u32::from(height > 0.0);
         check::vertex_count((f64::from(segments) + 1.0) * (2.0 * f64::from(cap_rows) + f64::from(side_rows) + 1.0))?;
 
-        let (cap_arc, quarter) = (radius * FRAC_PI_2, Sweep::QUARTER.steps(cap_rows)?);
+        let cap_arc = radius * FRAC_PI_2;
+        let quarter = Sweep::QUARTER.steps(cap_rows)?;
         // `up_side` is how far up the straight part the normal meets the axis, and `arcs` counts quarter circles.
         let point = |normal: DVec2, up_side: f64, arcs: f64| ProfilePoint {
             position: normal * radius + dvec2(0.0, (up_side - 0.5) * height),

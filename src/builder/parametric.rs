@@ -30,7 +30,8 @@ impl Parametric {
     /// The function is called three times a vertex, for the point and for its normal. [`surfaces`](super::surfaces)
     /// has some.
     pub fn build(&self, mut function: impl FnMut(f64, f64) -> DVec3) -> Result<Geometry> {
-        let (columns, rows) = (check::at_least("slices", self.slices, 1)?, check::at_least("stacks", self.stacks, 1)?);
+        let columns = check::at_least("slices", self.slices, 1)?;
+        let rows = check::at_least("stacks", self.stacks, 1)?;
         let mut point = |u: f64, v: f64| {
             let point = function(u, v);
             let finite = point.as_vec3().is_finite();
@@ -38,7 +39,8 @@ impl Parametric {
             Ok(point)
         };
         let geometry = surface(check::grid(columns, rows), |vertices| {
-            let (across, mut row) = (fractions(columns)?, with_capacity(columns as usize + 1)?);
+            let across = fractions(columns)?;
+            let mut row = with_capacity(columns as usize + 1)?;
             for v in fractions(rows)? {
                 row.clear();
                 for &u in &across {
@@ -53,7 +55,8 @@ impl Parametric {
             }
             Ok(())
         })?;
-        let (mut triangles, next) = (Triangles::over(&geometry)?, columns + 1);
+        let mut triangles = Triangles::over(&geometry)?;
+        let next = columns + 1;
         triangles.grid_of([0, 1, next, 1, next + 1, next], 0, columns, rows);
         Ok(triangles.finish(geometry))
     }

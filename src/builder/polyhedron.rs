@@ -70,7 +70,8 @@ impl Polyhedron {
     /// The regular solid of 12 faces, each of three triangles.
     pub fn dodecahedron() -> Self {
         let signs = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)];
-        let (short, long) = (1.0 / GOLDEN, GOLDEN);
+        let short = 1.0 / GOLDEN;
+        let long = GOLDEN;
         let vertices = [
             signs.map(|(slow, fast)| [-1.0, slow, fast]),
             signs.map(|(slow, fast)| [1.0, slow, fast]),
@@ -121,7 +122,8 @@ impl Polyhedron {
         let cuts = f64::from(self.detail) + 1.0;
         surface(self.indices.len() as f64 * cuts * cuts, |vertices| {
             let cuts = cuts as usize;
-            let (mut near, mut far) = (with_capacity(cuts + 1)?, with_capacity(cuts + 1)?);
+            let mut near = with_capacity(cuts + 1)?;
+            let mut far = with_capacity(cuts + 1)?;
             for (number, face) in faces.iter().enumerate() {
                 let corners = face.map(|vertex| self.vertices[vertex as usize]);
                 let row = |row, points: &mut _| {
@@ -154,7 +156,9 @@ fn longitude_u(point: DVec3) -> f64 {
 fn lattice_row([a, b, c]: [DVec3; 3], row: usize, cuts: usize, radius: f64, points: &mut Vec<Vertex>) -> Option<()> {
     // The seam and the poles are found by exact equality, so this must round as three.js's interpolation does.
     let between = |from: DVec3, to: DVec3, step: usize, steps: usize| from + (to - from) * (step as f64 / steps as f64);
-    let (start, end, steps) = (between(a, c, row, cuts), between(b, c, row, cuts), cuts - row);
+    let start = between(a, c, row, cuts);
+    let end = between(b, c, row, cuts);
+    let steps = cuts - row;
     points.clear();
     for step in 0..=steps {
         let normal = if steps == 0 { start } else { between(start, end, step, steps) }.try_normalize()?;

@@ -63,7 +63,8 @@ impl RoundedBox {
         let mut geometry = surface(36.0 * cells * cells, |vertices| {
             for face in FACES {
                 let [across, up] = [face.right, face.up].map(|axis| cuts(axis.abs().dot(size), radius, segments));
-                let (across, up) = (across?, up?);
+                let across = across?;
+                let up = up?;
                 let middle = face.outward * (size / 2.0 - radius);
                 let vertex = |&(x, y): &(Cut, Cut)| {
                     let normal = (face.outward + face.right * x.lean + face.up * y.lean).normalize();

@@ -57,7 +57,8 @@ pub(super) fn flat<'a>(
     pieces: impl Iterator<Item = (&'a Triangulation, DVec2)>,
     vertex_count: usize,
 ) -> Result<Geometry> {
-    let (mut indices, mut first) = (Vec::new(), 0);
+    let mut indices = Vec::new();
+    let mut first = 0;
     let mut geometry = surface(vertex_count as f64, |vertices| {
         for (piece, offset) in pieces {
             vertices.push(piece.points(), |&point| Vertex {

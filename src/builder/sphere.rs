@@ -45,7 +45,8 @@ impl Sphere {
         let rows = check::at_least("height_segments", self.height_segments, 2)?;
         let around = Sweep::checked("phi", self.phi_start, self.phi_length)?;
         let mut down = Sweep::checked("theta", self.theta_start, self.theta_length)?;
-        let (from_north, to_south) = (down.start == 0.0, down.start + down.length >= PI - POLE_SLACK);
+        let from_north = down.start == 0.0;
+        let to_south = down.start + down.length >= PI - POLE_SLACK;
         if to_south && down.start + down.length <= PI + POLE_SLACK {
             down.length = PI - down.start;
         }
@@ -64,7 +65,8 @@ impl Sphere {
             }
             Ok(())
         })?;
-        let (mut triangles, below) = (Triangles::over(&geometry)?, columns + 1);
+        let mut triangles = Triangles::over(&geometry)?;
+        let below = columns + 1;
         for row in 0..rows {
             if row == 0 && down.start <= 0.0 {
                 triangles.repeat([0, below, below + 1], 0, columns);

@@ -44,8 +44,14 @@ fn write_row<T>(
     v: &mut [f32],
 ) {
     let len = inputs.len();
-    let (x, y, z, u, v) = (&mut x[..len], &mut y[..len], &mut z[..len], &mut u[..len], &mut v[..len]);
-    let (nx, ny, nz) = (&mut nx[..len], &mut ny[..len], &mut nz[..len]);
+    let x = &mut x[..len];
+    let y = &mut y[..len];
+    let z = &mut z[..len];
+    let u = &mut u[..len];
+    let v = &mut v[..len];
+    let nx = &mut nx[..len];
+    let ny = &mut ny[..len];
+    let nz = &mut nz[..len];
     for at in 0..len {
         let Vertex { position, normal, uv } = vertex(&inputs[at]);
         (x[at], y[at], z[at]) = (position.x as f32, position.y as f32, position.z as f32);
@@ -64,8 +70,12 @@ pub(crate) fn surface(vertex_count: f64, write: impl FnOnce(&mut Rows<'_>) -> Re
 fn written_surface(vertex_count: f64, write: &mut dyn FnMut(&mut Rows<'_>) -> Result<()>) -> Result<Geometry> {
     let vertex_count = check::vertex_count(vertex_count)?;
     let zeroed = |components| Attribute::zeroed(vertex_count, components, Format::F32);
-    let (mut position, mut normal, mut uv) = (zeroed(3)?, zeroed(3)?, zeroed(2)?);
-    let ([x, y, z], [nx, ny, nz], [u, v]) = (position.planes_mut()?, normal.planes_mut()?, uv.planes_mut()?);
+    let mut position = zeroed(3)?;
+    let mut normal = zeroed(3)?;
+    let mut uv = zeroed(2)?;
+    let [x, y, z] = position.planes_mut()?;
+    let [nx, ny, nz] = normal.planes_mut()?;
+    let [u, v] = uv.planes_mut()?;
     let mut rows = Rows([x, y, z, nx, ny, nz, u, v]);
     write(&mut rows)?;
     debug_assert!(rows.0[0].is_empty(), "fewer vertices were written than counted");

@@ -31,7 +31,8 @@ parameters! {
 impl Torus {
     /// Makes the geometry. It needs positive radii and three cells each way.
     pub fn build(&self) -> Result<Geometry> {
-        let (radius, tube) = (check::positive("radius", self.radius)?, check::positive("tube", self.tube)?);
+        let radius = check::positive("radius", self.radius)?;
+        let tube = check::positive("tube", self.tube)?;
         let rows = check::at_least("radial_segments", self.radial_segments, 3)?;
         let columns = check::at_least("tubular_segments", self.tubular_segments, 3)?;
         let arc = Sweep { start: 0.0, length: check::sweep("arc", self.arc)? };
@@ -47,7 +48,8 @@ impl Torus {
             }
             Ok(())
         })?;
-        let (mut triangles, next) = (Triangles::over(&geometry)?, columns + 1);
+        let mut triangles = Triangles::over(&geometry)?;
+        let next = columns + 1;
         triangles.grid_of([next, 0, next + 1, 0, 1, next + 1], 0, columns, rows);
         Ok(triangles.finish(geometry))
     }
@@ -77,10 +79,12 @@ const LOOK_AHEAD: f64 = 0.01;
 impl TorusKnot {
     /// Makes the geometry. It needs positive radii, three cells each way, and `p` and `q` of at least one.
     pub fn build(&self) -> Result<Geometry> {
-        let (radius, tube) = (check::positive("radius", self.radius)?, check::positive("tube", self.tube)?);
+        let radius = check::positive("radius", self.radius)?;
+        let tube = check::positive("tube", self.tube)?;
         let rings = check::at_least("tubular_segments", self.tubular_segments, 3)?;
         let columns = check::at_least("radial_segments", self.radial_segments, 3)?;
-        let (p, q) = (f64::from(check::at_least("p", self.p, 1)?), f64::from(check::at_least("q", self.q, 1)?));
+        let p = f64::from(check::at_least("p", self.p, 1)?);
+        let q = f64::from(check::at_least("q", self.q, 1)?);
         // Angles are unit complex numbers, so that looking ahead is a product and needs no more sines.
         let turn = |angle: f64| {
             let (sin, cos) = libm::sincos(angle);
@@ -89,17 +93,20 @@ impl TorusKnot {
         let on_unit_knot = |around: glam::DVec2, through: glam::DVec2| -> DVec3 {
             (around * (2.0 + through.x)).extend(through.y) * 0.5
         };
-        let (ahead_around, ahead_through) = (turn(LOOK_AHEAD), turn(LOOK_AHEAD * q / p));
+        let ahead_around = turn(LOOK_AHEAD);
+        let ahead_through = turn(LOOK_AHEAD * q / p);
         let geometry = surface(check::grid(columns, rings), |vertices| {
             let steps = Sweep::TURN.steps(columns)?;
             for ring in 0..=rings {
                 let angle = f64::from(ring % rings) / f64::from(rings) * TAU;
-                let (around, through) = (turn(angle * p), turn(angle * q));
+                let around = turn(angle * p);
+                let through = turn(angle * q);
                 let here = on_unit_knot(around, through);
                 let ahead = on_unit_knot(ahead_around.rotate(around), ahead_through.rotate(through));
                 let binormal = (ahead - here).cross(ahead + here).normalize_or_zero();
                 let outward = binormal.cross(ahead - here).normalize_or_zero();
-                let (middle, u) = (here * radius, f64::from(ring) / f64::from(rings));
+                let middle = here * radius;
+                let u = f64::from(ring) / f64::from(rings);
                 vertices.push(&steps, |step| {
                     let normal = binormal * step.sin - outward * step.cos;
                     Vertex { position: middle + normal * tube, normal, uv: dvec2(u, step.fraction) }

@@ -42,7 +42,8 @@ impl Tube {
     /// It needs two points, or three when closed. No point may repeat either of the two before it, and the path may
     /// not fold straight back.
     pub fn build_through(&self, points: &[Vec3]) -> Result<Geometry> {
-        let (count, least) = (points.len(), if self.closed { 3 } else { 2 });
+        let count = points.len();
+        let least = if self.closed { 3 } else { 2 };
         ensure!(count >= least, Argument, "the path has {count} points; this tube needs at least {least}");
         let last = count - usize::from(!self.closed);
         let radius = self.check(last as f64)?;
@@ -54,7 +55,8 @@ impl Tube {
         let mut distances = with_capacity(last + 1)?;
         distances.push(0.0);
         for at in 0..last {
-            let (length, next) = (point(at).distance(point(at + 1)), (at + 1) % count);
+            let length = point(at).distance(point(at + 1));
+            let next = (at + 1) % count;
             ensure!(length > 0.0, Degenerate, "points[{at}] and points[{next}] are the same, {}", points[at]);
             distances.push(distances[at] + length);
         }
@@ -76,7 +78,8 @@ impl Tube {
     }
 
     fn sweep(&self, mut frames: Vec<Frame>, along: &[f64], radius: f64) -> Result<Geometry> {
-        let (columns, rows) = (self.radial_segments, frames.len() as u32 - 1);
+        let columns = self.radial_segments;
+        let rows = frames.len() as u32 - 1;
         if self.closed {
             frames[rows as usize] = frames[0];
         }

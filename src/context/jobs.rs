@@ -68,7 +68,8 @@ impl Jobs {
 
     /// Cuts `items` into parts of at least `grain`, and calls `job` with where each starts and its items.
     pub(crate) fn run_slices<T: Send>(self, items: &mut [T], grain: usize, job: &(dyn Fn(usize, &mut [T]) + Sync)) {
-        let (len, items) = (items.len(), Shared::new(items));
+        let len = items.len();
+        let items = Shared::new(items);
         // SAFETY: the ranges do not overlap.
         self.run_ranges(len, grain, &|range| job(range.start, unsafe { items.part(range) }));
     }

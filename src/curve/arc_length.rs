@@ -33,7 +33,8 @@ impl ArcLengths {
     }
 
     fn by_chords(point: &dyn Fn(f64) -> DVec3, chords: usize) -> Self {
-        let (mut previous, mut total) = (point(0.0), 0.0);
+        let mut previous = point(0.0);
+        let mut total = 0.0;
         let distances = fractions(chords).map(|t| {
             let point = point(t);
             total += distance(std::mem::replace(&mut previous, point), point);

@@ -55,7 +55,8 @@ pub(super) fn turning_corners(points: &[DVec2]) -> Vec<DVec2> {
     let gap = f64::from(f32::EPSILON) * (4.0 * size).max(0.5 * low.abs().max(high.abs()).max_element());
     let same = |a: DVec2, b: DVec2| (a - b).abs().max_element() <= gap;
     let straight = |a: DVec2, b: DVec2, c: DVec2| {
-        let (arriving, leaving) = (b - a, c - b);
+        let arriving = b - a;
+        let leaving = c - b;
         let turn = arriving.perp_dot(leaving);
         turn * turn <= STRAIGHT * STRAIGHT * arriving.length_squared() * leaving.length_squared()
     };

@@ -65,7 +65,8 @@ impl Ellipse {
 
     /// The signed angle from the start to the end.
     fn sweep(&self) -> f64 {
-        let (start, end) = (f64::from(self.start_angle.value()), f64::from(self.end_angle.value()));
+        let start = f64::from(self.start_angle.value());
+        let end = f64::from(self.end_angle.value());
         let turns = ((end - start) / TAU).round();
         // No f32 is a whole turn, and the nearest is more than one.
         let slack = 2.0 * f64::from(f32::EPSILON) * start.abs().max(end.abs());

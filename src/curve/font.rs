@@ -91,7 +91,8 @@ impl Font {
         ensure!(text.len() <= MAX_RUNS, Limit, "the text has {} bytes; the limit is {MAX_RUNS}", text.len());
         let scale = f64::from(size) / self.units_per_em;
         let mut layout = Layout { glyphs: Vec::new(), places: Vec::new() };
-        let (mut known, mut corners) = (HashMap::new(), 0);
+        let mut known = HashMap::new();
+        let mut corners = 0;
         let lines = text.strip_prefix('\u{feff}').unwrap_or(text).lines().flat_map(|line| line.split('\r'));
         for (row, line) in lines.enumerate() {
             let mut pen = DVec2::new(0.0, 0.0 - row as f64 * self.line_height * scale);

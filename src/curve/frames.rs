@@ -39,7 +39,8 @@ impl Frame {
                 None => first_normal(tangent),
                 Some(before) => {
                     let axis = before.tangent.cross(tangent);
-                    let (sin, cos) = (axis.length(), before.tangent.dot(tangent));
+                    let sin = axis.length();
+                    let cos = before.tangent.dot(tangent);
                     let folds = cos < 0.0 && sin < FOLD;
                     ensure!(!folds, Degenerate, "the path folds straight back at step {step}, {position}");
                     if sin > f64::EPSILON { turn(before.normal, axis / sin, sin, cos) } else { before.normal }

@@ -19,7 +19,8 @@ impl Path {
 
     /// Lines through these points. As a contour of a shape, it needs no line back to the first.
     pub fn polygon(points: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        let (mut path, mut points) = (Self::new(), points.into_iter());
+        let mut path = Self::new();
+        let mut points = points.into_iter();
         path.pen = points.next().map_or(DVec2::ZERO, Into::into);
         for point in points {
             path.line_to(point);

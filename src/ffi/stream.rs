@@ -82,7 +82,8 @@ impl meshlane_stream {
     /// The components of an ordinary stream of f32, after fewer checks than it takes to name a fault.
     #[inline(always)]
     fn ordinary_components(&self, len: usize) -> Option<usize> {
-        let ([x, y, z, w], stride) = (self.component.map(<*const _>::addr), self.stride);
+        let [x, y, z, w] = self.component.map(<*const _>::addr);
+        let stride = self.stride;
         let components = 3 + usize::from(w != 0);
         let item_size = if y.wrapping_sub(x) == 4 { 4 * components } else { 4 };
         let counted = self.component_count == 0 || self.component_count as usize == components;
@@ -105,7 +106,8 @@ impl meshlane_stream {
         ensure!(named, Argument, "{name}.component_count is {components}, but component[{pointers}] is NULL");
         check_size(len, components).map_err(|error| error.within(name))?;
         let format = format_from(self.format, "format").map_err(|error| error.within(name))?;
-        let (stride, size) = (self.stride, format.size());
+        let stride = self.stride;
+        let size = format.size();
         let layout =
             Layout { first: self.component.map(|first| first.cast_mut().cast()), stride, len, components, format };
         let item_size = if layout.is_adjacent() && len > 1 { size * components } else { size };

@@ -179,7 +179,8 @@ impl Geometry {
 
     /// The vertex that a slot of the stream reads.
     pub fn vertex_at(&self, slot: usize) -> Result<u32> {
-        let (len, vertex_count) = (self.stream_len(), self.vertex_count());
+        let len = self.stream_len();
+        let vertex_count = self.vertex_count();
         ensure!(slot < len, IndexRange, "slot {slot} was asked for, but the stream has {len}");
         let vertex = self.read_slot(slot);
         ensure!(
@@ -231,7 +232,8 @@ impl Geometry {
     /// them, and that the index names only them. Its cost does not grow with the vertices.
     pub fn validate(&self) -> Result<()> {
         let position = self.required(POSITION)?;
-        let (vertex_count, components) = (position.len(), position.components());
+        let vertex_count = position.len();
+        let components = position.components();
         ensure!(components == 3, Mismatch, "attribute \"position\" has {components} components; it needs 3");
         for (name, attribute) in self.attributes.iter().filter(|(_, attribute)| !attribute.is_instanced()) {
             let len = attribute.len();
@@ -272,7 +274,8 @@ impl Geometry {
         let targets = self.morph_targets.iter().map(|target| {
             Ok(MorphTarget { name: target.name.clone(), attributes: target.attributes.try_map(&mut *map)? })
         });
-        let (morph_targets, groups) = (targets.collect::<Result<_>>()?, collected(self.groups.iter().copied())?);
+        let morph_targets = targets.collect::<Result<_>>()?;
+        let groups = collected(self.groups.iter().copied())?;
         Ok(Self {
             attributes,
             morph_targets,

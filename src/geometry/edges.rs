@@ -52,7 +52,8 @@ impl Geometry {
 
     /// Every edge once, after welding by position, as lines without an index: three.js's `WireframeGeometry`.
     pub fn wireframe(&self, context: &mut Context, options: &EdgeOptions) -> Result<Self> {
-        let (triangles, positions) = (self.surface_triangles()?, self.points()?);
+        let triangles = self.surface_triangles()?;
+        let positions = self.points()?;
         let points = self.weld_points(context, &positions, options)?;
         lines(&positions, &distinct_edges(&triangles, &points, |_| true)?)
     }
@@ -67,7 +68,8 @@ impl Geometry {
         ensure!(is_turn, Argument, "threshold is {threshold}; it must be from zero to a half turn");
         let smooth_above = libm::cos(threshold.value().into()) + COSINE_SLACK;
 
-        let (mut triangles, positions) = (self.surface_triangles()?, self.points()?);
+        let mut triangles = self.surface_triangles()?;
+        let positions = self.points()?;
         let points = self.weld_points(context, &positions, options)?;
         triangles.retain(|triangle| {
             let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
@@ -90,7 +92,8 @@ impl Geometry {
 
     /// The same vertices as indexed lines, with each edge once as paired by vertex number. Groups are not kept.
     pub fn triangle_edges(&self) -> Result<Self> {
-        let (triangles, vertices) = (self.surface_triangles()?, collected(0..self.vertex_count() as u32)?);
+        let triangles = self.surface_triangles()?;
+        let vertices = collected(0..self.vertex_count() as u32)?;
         let edges = distinct_edges(&triangles, &vertices, |_| true)?;
         // An empty index is no index, which would join the vertices in pairs.
         let mut lines = if edges.is_empty() { self.gather(&[])? } else { self.try_clone()? };
@@ -111,7 +114,8 @@ impl Geometry {
 
     fn surface_triangles(&self) -> Result<Vec<[u32; 3]>> {
         self.validate()?;
-        let (primitive, corners) = (self.primitive, self.triangle_count().saturating_mul(3));
+        let primitive = self.primitive;
+        let corners = self.triangle_count().saturating_mul(3);
         let is_surface = matches!(primitive, Primitive::Triangles | Primitive::TriangleStrip);
         ensure!(is_surface, Unsupported, "the geometry draws {primitive:?}; this needs triangles");
         ensure!(corners <= MAX_ITEMS, Limit, "the geometry has {corners} corners; the limit is {MAX_ITEMS}");

@@ -52,7 +52,8 @@ impl MorphTarget {
     pub(super) fn check_covers(&self, vertex_count: usize) -> Result<()> {
         ensure!(self.attributes.get(POSITION).is_some(), Missing, "a morph target has no positions");
         for (name, attribute) in self.attributes.iter() {
-            let (len, components) = (attribute.len(), attribute.components());
+            let len = attribute.len();
+            let components = attribute.components();
             ensure!(
                 len == vertex_count,
                 Mismatch,

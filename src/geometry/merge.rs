@@ -32,7 +32,8 @@ impl Geometry {
             merged.morph_targets.push(MorphTarget { name: target.name.clone(), attributes });
         }
         if indexed {
-            let (mut indices, mut vertices_before) = (with_capacity(slots)?, 0);
+            let mut indices = with_capacity(slots)?;
+            let mut vertices_before = 0;
             for part in &parts {
                 if let Some(index) = &part.index {
                     indices.extend(index.as_slice().iter().map(|vertex| vertex + vertices_before));
@@ -58,7 +59,8 @@ impl Geometry {
     fn check_joins(&self, first: &Self, indexed: bool, is_last: bool) -> Result<()> {
         ensure!(!self.is_instanced(), Unsupported, "it is instanced; a merge cannot join instances");
         self.validate()?;
-        let (primitive, len) = (self.primitive, self.stream_len());
+        let primitive = self.primitive;
+        let len = self.stream_len();
         ensure!(
             primitive == first.primitive,
             Mismatch,
@@ -80,7 +82,8 @@ impl Geometry {
             "its {len} entries are not whole {primitive:?}, so the next part's would be misread"
         );
         ensure!(len == 0 || self.index.is_some() == indexed, Mismatch, "either every part has an index or none does");
-        let (targets, expected) = (self.morph_targets.len(), first.morph_targets.len());
+        let targets = self.morph_targets.len();
+        let expected = first.morph_targets.len();
         ensure!(targets == expected, Mismatch, "it has {targets} morph targets, but part 0 has {expected}");
         ensure!(
             targets == 0 || self.morph_relative == first.morph_relative,
@@ -104,7 +107,8 @@ fn join<'a>(parts: &[&'a Geometry], set_of: impl Fn(&'a Geometry) -> &'a Attribu
         let pieces = parts.iter().enumerate().map(|(number, &part)| {
             let lacks = || error!(Mismatch, "part 0 has attribute {name:?}, but part {number} does not");
             let piece = set_of(part).get(name).ok_or_else(lacks)?;
-            let (components, expected) = (piece.components(), model.components());
+            let components = piece.components();
+            let expected = model.components();
             ensure!(
                 components == expected,
                 Mismatch,

@@ -11,7 +11,8 @@ use crate::{Context, Result};
 impl Geometry {
     /// Lends its triangles to kernels, with no copy unless they are a strip. Lines and points are refused.
     pub fn with_mesh<R>(&self, use_mesh: impl FnOnce(&Mesh<'_>) -> Result<R>) -> Result<R> {
-        let (mut use_mesh, mut result) = (Some(use_mesh), None);
+        let mut use_mesh = Some(use_mesh);
+        let mut result = None;
         // Every caller shares one copy of the rest.
         self.lend_mesh(&mut |mesh| result = use_mesh.take().map(|use_mesh| use_mesh(mesh)))?;
         result.expect("the mesh was lent once")
@@ -51,8 +52,8 @@ impl Geometry {
         components: usize,
         compute: impl FnOnce(&Self, StreamMut<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (len, place) =
-            (self.vertex_count(), self.attributes.place_of(name).unwrap_or(self.attributes.iter().len()));
+        let len = self.vertex_count();
+        let place = self.attributes.place_of(name).unwrap_or(self.attributes.iter().len());
         let mut attribute = self.attributes.remove(name);
         let shape = |old: &Attribute| (old.len(), old.components(), old.format(), old.divisor());
         let result = match attribute.as_mut().filter(|old| shape(old) == (len, components, Format::F32, 0)) {

@@ -247,7 +247,8 @@ struct Probe<'a> {
 impl Probe<'_> {
     /// Fills `codes`, or returns false if the ray is clear of the whole box.
     fn classify_vertices(&mut self, bounds: &BoundingBox) -> bool {
-        let (center, half) = (bounds.center().as_dvec3(), bounds.size().as_dvec3() * 0.5);
+        let center = bounds.center().as_dvec3();
+        let half = bounds.size().as_dvec3() * 0.5;
         let extent = self.to_ray.transform_point3(center).length() + (self.to_ray.matrix3.abs() * half).length();
         let reach = if self.geometry.triangle_count() > 0 { 0.0 } else { f64::from(self.caster.threshold.value()) };
         // The exact test rounds to f32, so this one leaves it room.

@@ -108,7 +108,8 @@ impl Geometry {
         let (Ok(uvs), Ok(tangents)) = (self.required(UV), self.required(TANGENT)) else {
             return Ok(TangentOptions::default());
         };
-        let (uvs, tangents) = (uvs.try_view()?, tangents.try_view()?);
+        let uvs = uvs.try_view()?;
+        let tangents = tangents.try_view()?;
         let vote = |triangle: [u32; 3]| {
             let [a, b, c] = triangle.map(|vertex| Vec2::from(uvs.stream().item(vertex as usize)));
             let agreement = (b - a).perp_dot(c - a) * tangents.stream().item::<4>(triangle[0] as usize)[3];
@@ -123,7 +124,8 @@ impl Geometry {
         let (Ok(normals), Ok(tangents)) = (self.required(NORMAL), self.required(TANGENT)) else {
             return Ok(Vec::new());
         };
-        let (normals, tangents) = (normals.try_view()?, tangents.try_view()?);
+        let normals = normals.try_view()?;
+        let tangents = tangents.try_view()?;
         let repair = |vertex| Repair::of(tangents.stream().item(vertex).into(), normals.stream().vec3(vertex));
         collected((0..self.vertex_count()).map(repair))
     }
@@ -148,7 +150,8 @@ impl Geometry {
                 Ok(())
             })?;
         }
-        let (normals, own) = (self.required(NORMAL)?.try_view()?, self.required(TANGENT)?.try_view()?);
+        let normals = self.required(NORMAL)?.try_view()?;
+        let own = self.required(TANGENT)?.try_view()?;
         let repaired = collected(repairs.iter().enumerate().map(|(vertex, repair)| {
             let normal = normals.stream().vec3(vertex).normalize_or(Vec3::Z);
             let own = Vec4::from(own.stream().item(vertex));

@@ -31,7 +31,8 @@ impl Geometry {
                 let output = StreamMut::packed::<f32>(bytemuck::cast_slice_mut(&mut normals), 3)?;
                 kernel::vertex_normals(context, &mesh, &options, output).map(|()| normals)
             };
-            let (before, after) = (normals_at(&rest)?, normals_at(&moved)?);
+            let before = normals_at(&rest)?;
+            let after = normals_at(&moved)?;
             self.set_in_target(target, NORMAL, &patch, |node, normal| match (before[node], after[node]) {
                 (Vec3::ZERO, _) | (_, Vec3::ZERO) => normal,
                 (before, after) => turn(before, after) * normal,
@@ -115,7 +116,8 @@ impl Geometry {
                 own.for_each_nonzero(|vertex, values, place| push(&mut offsets, (vertex, values.vec3(place))))?;
             }
             Some(own) => {
-                let (own, base) = (own.try_view()?, self.required(name)?.try_view()?);
+                let own = own.try_view()?;
+                let base = self.required(name)?.try_view()?;
                 let offset = |vertex| own.stream().vec3(vertex) - base.stream().vec3(vertex);
                 let all = (0..self.vertex_count()).map(|vertex| (vertex as u32, offset(vertex)));
                 extend(&mut offsets, all.filter(|entry| entry.1 != Vec3::ZERO))?;

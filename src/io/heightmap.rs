@@ -19,7 +19,8 @@ pub fn read_heightmap(path: impl AsRef<Path>) -> Result<Heightmap> {
 
 fn decode(bytes: &[u8]) -> Result<Heightmap> {
     let image = decode_pixels(bytes)?;
-    let (width, height) = (image.width(), image.height());
+    let width = image.width();
+    let height = image.height();
     ensure!(width == height, Argument, "the image is {width} x {height}; a heightmap must be square");
     let step = image.color().channel_count().into();
     let heightmap = match image.as_flat_samples_u16() {

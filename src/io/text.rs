@@ -42,7 +42,9 @@ pub(super) fn for_each_line(input: impl Read, mut visit: impl FnMut(&[u8], usize
     const CHUNK: u64 = 1 << 16;
     // Bytes that are not UTF-8 stay as they are, so that names in an older encoding stay distinct.
     let mut input = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let (mut buffer, mut number, mut after_return) = (Vec::new(), 1, false);
+    let mut buffer = Vec::new();
+    let mut number = 1;
+    let mut after_return = false;
     let mut line = |text: &[u8], number| visit(text, number).map_err(|error| at_line(error, number));
     loop {
         let searched = buffer.len();

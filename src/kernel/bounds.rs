@@ -26,7 +26,8 @@ pub fn bounding_sphere(context: &Context, position: Stream<'_>) -> Result<Boundi
     let center = bounds.center().map(|value| if value.is_nan() { 0.0 } else { value });
     // A power of two near the box's size keeps the squares in range, and changes no digit.
     let exponent = (bounds.size().max_element().to_bits() >> 23 & 0xff).clamp(27, 227);
-    let (unit, positions) = (f32::from_bits(exponent << 23), Source::first_of(position));
+    let unit = f32::from_bits(exponent << 23);
+    let positions = Source::first_of(position);
     let squared = with_eight_lanes!(context.tier(), L => if positions.len() < L::LANES {
         greatest_square::<Scalar>(&positions, center, 1.0 / unit)
     } else {
@@ -76,7 +77,8 @@ fn overlapping_vectors<L: Lanes>(len: usize) -> impl Iterator<Item = usize> {
 #[inline(always)]
 fn reaches_of<L: Lanes>(positions: &Source<'_, 3>) -> [f32; 6] {
     // Several boxes, so that one item does not wait for the last.
-    let (mut min, mut max) = ([L::Quad::splat(f32::INFINITY); 4], [L::Quad::splat(f32::NEG_INFINITY); 4]);
+    let mut min = [L::Quad::splat(f32::INFINITY); 4];
+    let mut max = [L::Quad::splat(f32::NEG_INFINITY); 4];
     if let (Direct::Adjacent(first, stride), whole @ 4..) = (positions.direct(), positions.len()) {
         let is_large = whole * stride > LARGE_BYTES;
         for start in (0..whole).step_by(4) {
@@ -125,7 +127,8 @@ fn reaches_of<L: Lanes>(positions: &Source<'_, 3>) -> [f32; 6] {
 /// The greatest squared distance from `center` that is not NaN, after scaling; at least zero.
 #[inline(always)]
 fn greatest_square<L: Lanes>(positions: &Source<'_, 3>, center: Vec3, scale: f32) -> f32 {
-    let (mut greatest, mut lanes) = (L::zero(), [0.0f32; 8]);
+    let mut greatest = L::zero();
+    let mut lanes = [0.0f32; 8];
     for first in overlapping_vectors::<L>(positions.len()) {
         let offset = (Xyz::of(positions.lanes::<L>(first)) - Xyz::splat(center.into())) * L::splat(scale);
         greatest = offset.dot(offset).max(greatest);

@@ -43,7 +43,8 @@ pub enum Encoding {
 /// # Ok::<(), meshlane::Error>(())
 /// ```
 pub fn convert_stream(context: &Context, input: Stream<'_>, encoding: Encoding, output: StreamMut<'_>) -> Result<()> {
-    let (len, components) = (input.len(), input.components());
+    let len = input.len();
+    let components = input.components();
     if len == 0 {
         return Ok(());
     } else if encoding != Encoding::Plain {
@@ -52,7 +53,8 @@ pub fn convert_stream(context: &Context, input: Stream<'_>, encoding: Encoding, 
         return Ok(());
     }
     check_output(&output, "output", len, 1)?;
-    let (shared, mut output) = (components.min(output.components()), output.slice(0..len));
+    let shared = components.min(output.components());
+    let mut output = output.slice(0..len);
     // An f32 cannot carry every 32-bit integer, nor every NaN of an f16.
     let is_wide = |format| matches!(format, Format::U32 | Format::I32);
     let needs_bits = input.format() == output.format() && input.format() != Format::F32 || is_wide(input.format());
@@ -81,7 +83,9 @@ fn some(layout: &Layout, components: &Range<usize>) -> Layout {
 }
 
 fn copy(tier: Tier, input: Stream<'_>, encoder: &Encoder<'_>) {
-    let (mut reader, mut planes, read) = (Reader::new(input.len()), Planes::<4>::new(), input.components().min(4));
+    let mut reader = Reader::new(input.len());
+    let mut planes = Planes::<4>::new();
+    let read = input.components().min(4);
     reader.add(input, 0..read);
     for items in super::mesh::runs(0..input.len(), BLOCK) {
         reader.prefetch(items.start + 4 * BLOCK..items.end + 4 * BLOCK);
@@ -107,7 +111,8 @@ impl<'a> Encoder<'a> {
         components: usize,
         encoding: Encoding,
     ) -> Result<Self> {
-        let (format, held) = (stream.format(), stream.components());
+        let format = stream.format();
+        let held = stream.components();
         let (stream, written) = match encoding {
             Encoding::Plain => (stream, components),
             Encoding::Octahedral => {
@@ -158,7 +163,8 @@ fn fold([xs, ys, zs, ws]: &mut [Plane; 4], is_unsigned: bool) {
 
 fn pack([xs, ys, zs, ws]: &mut [Plane; 4], is_unsigned: bool) {
     let field = |value: f32, bits: u32| {
-        let (value, mask) = (if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) }, (1u32 << bits) - 1);
+        let value = if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) };
+        let mask = (1u32 << bits) - 1;
         let steps = if is_unsigned { (value * 0.5 + 0.5) * mask as f32 } else { value * (mask / 2) as f32 };
         (steps + 0.5f32.copysign(steps)) as i32 as u32 & mask
     };

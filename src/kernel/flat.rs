@@ -23,7 +23,8 @@ pub fn flat_normals(context: &mut Context, mesh: &Mesh<'_>, corner_normals: Stre
     mesh.check_indices(context.tier())?;
     let mut workspace = context.workspace();
     let positions = staged_positions(&mut workspace, positions)?;
-    let (tier, normals) = (workspace.tier, face_normals_of(&mut workspace, mesh, positions)?);
+    let tier = workspace.tier;
+    let normals = face_normals_of(&mut workspace, mesh, positions)?;
     // SAFETY: each job writes its own corners.
     let output = unsafe { Disjoint::new(output) };
     workspace.jobs.run_ranges(mesh.corner_count(), GRAIN, &|corners| {
@@ -41,7 +42,8 @@ pub(super) fn face_normals_of<'a>(
     mesh: &Mesh<'_>,
     positions: &[[f32; 4]],
 ) -> Result<&'a [[f32; 4]]> {
-    let (tier, normals) = (workspace.tier, workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?);
+    let tier = workspace.tier;
+    let normals = workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?;
     workspace.jobs.run_slices(
         normals,
         GRAIN / 2,
@@ -52,7 +54,8 @@ pub(super) fn face_normals_of<'a>(
 
 /// The positions, each padded with a zero, so that one load fetches it.
 pub(super) fn staged_positions<'a>(workspace: &mut Workspace<'a>, positions: Source<'_, 3>) -> Result<&'a [[f32; 4]]> {
-    let (tier, records) = (workspace.tier, workspace.scratch.take(positions.len().next_multiple_of(MAX_LANES))?);
+    let tier = workspace.tier;
+    let records = workspace.scratch.take(positions.len().next_multiple_of(MAX_LANES))?;
     workspace.jobs.run_slices(
         records,
         GRAIN / 2,

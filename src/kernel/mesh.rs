@@ -66,7 +66,8 @@ impl<'a> Mesh<'a> {
     /// The positions, after checking that the corners are whole triangles.
     #[inline(never)]
     pub(super) fn positions(&self) -> Result<Source<'a, 3>> {
-        let (count, name) = (self.corner_count(), if self.indices.is_some() { "index_count" } else { "vertex_count" });
+        let count = self.corner_count();
+        let name = if self.indices.is_some() { "index_count" } else { "vertex_count" };
         ensure!(count <= MAX_ITEMS, Limit, "{name} is {count}; the limit is {MAX_ITEMS}");
         ensure!(count.is_multiple_of(3), Argument, "{name} is {count}; whole triangles need a multiple of 3");
         Source::new(self.position, "position", self.vertex_count())

@@ -52,7 +52,8 @@ pub(crate) fn move_points(tier: Tier, matrix: &[f32; 16], points: Stream<'_>, ou
 
 #[inline(never)]
 fn move_any(tier: Tier, matrix: &Mat4, points: Stream<'_>, output: StreamMut<'_>) -> Result<()> {
-    let (source, sink) = (Source::<3>::first_of(points), Sink::<3>::new(output, "output", points.len())?);
+    let source = Source::<3>::first_of(points);
+    let sink = Sink::<3>::new(output, "output", points.len())?;
     with_lanes!(tier, L => for first in (0..source.len()).step_by(L::LANES) {
         sink.set_lanes(first, moved::<L>(matrix, Xyz::of(source.lanes::<L>(first))).with_one_nan().to_array());
     });
@@ -79,8 +80,8 @@ pub fn transform_normals(
 ) -> Result<()> {
     check_affine(&matrix.as_dmat4(), "matrix")?;
     let turn = normal_matrix(DMat3::from_mat4(matrix.as_dmat4()), "matrix")?.as_mat3();
-    let (source, sink) =
-        (Source::<3>::new(normals, "input", normals.len())?, Sink::new(output, "output", normals.len())?);
+    let source = Source::<3>::new(normals, "input", normals.len())?;
+    let sink = Sink::new(output, "output", normals.len())?;
     with_lanes!(context.tier(), L => turn_directions::<L, 3>(&turn, 1.0, source, sink));
     Ok(())
 }
@@ -94,8 +95,8 @@ pub fn transform_tangents(
 ) -> Result<()> {
     check_affine(&matrix.as_dmat4(), "matrix")?;
     let sign = if DMat3::from_mat4(matrix.as_dmat4()).determinant() < 0.0 { -1.0 } else { 1.0 };
-    let (source, sink) =
-        (Source::<4>::new(tangents, "input", tangents.len())?, Sink::new(output, "output", tangents.len())?);
+    let source = Source::<4>::new(tangents, "input", tangents.len())?;
+    let sink = Sink::new(output, "output", tangents.len())?;
     with_lanes!(context.tier(), L => turn_directions::<L, 4>(&Mat3::from_mat4(*matrix), sign, source, sink));
     Ok(())
 }

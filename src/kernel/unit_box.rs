@@ -57,7 +57,8 @@ impl UnitBox {
     /// A mask of the axis-aligned boxes that are certainly outside one face.
     #[inline(always)]
     pub(super) fn misses<V: Vector>(&self, min: Xyz<V>, max: Xyz<V>) -> V {
-        let (center, half) = ((min + max) * V::splat(0.5), (max - min) * V::splat(0.5));
+        let center = (min + max) * V::splat(0.5);
+        let half = (max - min) * V::splat(0.5);
         let limit = self.limit(center.x.abs() + center.y.abs() + center.z.abs() + half.x + half.y + half.z);
         let mut misses = V::zero();
         for axis in 0..3 {

@@ -20,7 +20,8 @@ impl Frustum {
 
     /// Whether a box, after an affine transform, may be in view. It is false only if the box is wholly outside a plane.
     pub fn intersects(&self, bounds: &BoundingBox, matrix: &Mat4) -> bool {
-        let (center, half) = (*matrix * bounds.center().extend(1.0), bounds.size() * 0.5);
+        let center = *matrix * bounds.center().extend(1.0);
+        let half = bounds.size() * 0.5;
         let axes = [matrix.x_axis * half.x, matrix.y_axis * half.y, matrix.z_axis * half.z];
         let outside = |plane: &Vec4| plane.dot(center) + axes.iter().map(|a| plane.dot(*a).abs()).sum::<f32>() < 0.0;
         !bounds.is_empty() && !self.planes.iter().any(outside)

@@ -35,8 +35,8 @@ pub(crate) fn weight_totals(geometry: &Geometry) -> Result<Vec<f32>> {
 
 /// Keeps each vertex's eight heaviest influences, scaled to the sum that all had. Returns how many vertices lost some.
 pub(crate) fn keep_heaviest(geometry: &mut Geometry) -> Result<usize> {
-    let (views, len) =
-        (sets(geometry).map(|set| set.map(Attribute::view)).collect::<Vec<_>>(), geometry.vertex_count());
+    let views = sets(geometry).map(|set| set.map(Attribute::view)).collect::<Vec<_>>();
+    let len = geometry.vertex_count();
     let count = views.len();
     if count <= MAX_SETS {
         return Ok(0);
@@ -44,7 +44,8 @@ pub(crate) fn keep_heaviest(geometry: &mut Geometry) -> Result<usize> {
     let new_set =
         || Result::<_>::Ok([Attribute::zeroed(len, 4, Format::U16)?, Attribute::zeroed(len, 4, Format::F32)?]);
     let mut kept: [[Attribute; 2]; MAX_SETS] = [new_set()?, new_set()?];
-    let (mut influences, mut reduced) = (Vec::<(f32, f32)>::new(), 0);
+    let mut influences = Vec::<(f32, f32)>::new();
+    let mut reduced = 0;
     for vertex in 0..len {
         influences.clear();
         for [joints, weights] in &views {

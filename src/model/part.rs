@@ -38,7 +38,8 @@ pub(crate) struct MaterialRun {
 
 impl Part {
     pub(crate) fn new(name: &str, geometry: impl Into<Arc<Geometry>>) -> Self {
-        let (name, geometry) = (name.to_owned(), geometry.into());
+        let name = name.to_owned();
+        let geometry = geometry.into();
         Self {
             name,
             geometry,
@@ -139,7 +140,8 @@ pub(crate) fn as_list(geometry: &Arc<Geometry>) -> Result<Arc<Geometry>> {
         Primitive::LineStrip => (Primitive::Lines, collected(geometry.segments())?.into_flattened()),
         _ => return Ok(geometry.clone()),
     };
-    let (size, mut list) = (corners_per_element(geometry), geometry.try_clone()?);
+    let size = corners_per_element(geometry);
+    let mut list = geometry.try_clone()?;
     list.set_primitive(primitive);
     list.set_index(Indices::narrowest(index));
     list.clear_groups();

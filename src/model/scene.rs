@@ -58,8 +58,10 @@ impl Model {
     /// except that a skinned mesh is copied in its pose.
     pub fn from_scene(scene: &Scene) -> Self {
         let mut model = Self::default();
-        let (mut nodes, mut parts) = (HashMap::new(), HashMap::new());
-        let (mut surfaces, mut pictures) = (HashMap::new(), HashMap::new());
+        let mut nodes = HashMap::new();
+        let mut parts = HashMap::new();
+        let mut surfaces = HashMap::new();
+        let mut pictures = HashMap::new();
         for placed in scene.walk() {
             let node = placed.node;
             for (held, what) in [

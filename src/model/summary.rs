@@ -50,7 +50,8 @@ impl Model {
     pub fn summary(&self) -> Result<Summary> {
         let textures = self.pictures.iter().filter(|picture| !matches!(picture, Picture::Packed(_))).count();
         let mut summary = Summary { materials: self.surfaces.len(), textures, ..Summary::default() };
-        let (mut ungrouped, mut names) = (0, std::collections::HashSet::new());
+        let mut ungrouped = 0;
+        let mut names = std::collections::HashSet::new();
         let mut target_names = std::collections::HashSet::new();
         self.for_each_posed(|geometry, world| {
             summary.parts += 1;
@@ -101,7 +102,8 @@ impl Model {
 }
 
 fn area(geometry: &Geometry, world: DMat4) -> Result<f64> {
-    let (positions, linear) = (geometry.required(POSITION)?.view(), DMat3::from_mat4(world));
+    let positions = geometry.required(POSITION)?.view();
+    let linear = DMat3::from_mat4(world);
     let positions = positions.stream();
     let areas = geometry.triangles().map(|triangle| {
         let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize).as_dvec3());

@@ -102,7 +102,8 @@ impl Geometry {
     /// The triangles as a list that is cut wherever a group starts or ends, and the groups in that list.
     fn runs(&self) -> Result<(Runs, Vec<Group>)> {
         let mut runs = self.with_mesh(Runs::of)?;
-        let (len, is_strip) = (runs.corners.len(), self.primitive() == Primitive::TriangleStrip);
+        let len = runs.corners.len();
+        let is_strip = self.primitive() == Primitive::TriangleStrip;
         let mut groups = collected(self.groups().iter().copied())?;
         for group in &mut groups {
             let (first, count) = match is_strip {

@@ -36,7 +36,8 @@ pub fn order_triangles(mesh: &Mesh<'_>, options: &OrderOptions) -> Result<Vec<u3
 ///
 /// [`remap_stream`](crate::kernel::remap_stream) and [`remap_indices`](crate::kernel::remap_indices) apply it.
 pub fn order_vertices(mesh: &Mesh<'_>, remap: &mut [u32]) -> Result<usize> {
-    let (room, count) = (remap.len(), mesh.vertex_count());
+    let room = remap.len();
+    let count = mesh.vertex_count();
     ensure!(room >= count, Capacity, "remap has room for {room} numbers, but there are {count} vertices");
     Ok(vfetchoptimizer::optimize_vertex_fetch_remap(&mut remap[..count], &Runs::of(mesh)?.corners))
 }

@@ -77,7 +77,8 @@ impl Problem {
         // Adding zero makes -0 into 0, since the library compares bits.
         let mut positions = collected(sources.iter().map(|&vertex| position.vec3(vertex as usize) + Vec3::ZERO))?;
         if let Some(copy) = positions.iter().position(|position| !(*position * 2.0).is_finite()) {
-            let (vertex, position) = (sources[copy], positions[copy]);
+            let vertex = sources[copy];
+            let position = positions[copy];
             return Err(error!(Argument, "vertex {vertex} is at {position}; only finite positions can be simplified"));
         }
         let (points, point_count) = points_of(context, &runs.corners, &mut positions)?;

@@ -42,7 +42,8 @@ impl ChunkId {
 
     /// The unit direction of a point that is 0, 1 or 2 halves of the way along the chunk in u and in v.
     pub(super) fn direction(self, halves_u: i64, halves_v: i64) -> DVec3 {
-        let (column, row) = (i64::from(self.column) * 2 + halves_u, i64::from(self.row) * 2 + halves_v);
+        let column = i64::from(self.column) * 2 + halves_u;
+        let row = i64::from(self.row) * 2 + halves_v;
         SIDES[self.side as usize].point(column, row, 2 << self.level).as_dvec3().normalize()
     }
 }

@@ -25,7 +25,8 @@ pub(super) const SIDES: [Side; 6] = [
 impl Side {
     /// The vertex at a column and a row, each from 0 to `cells`. A step past an edge folds onto the next side.
     pub(super) fn point(&self, column: i64, row: i64, cells: i64) -> I64Vec3 {
-        let (on_column, on_row) = (column.clamp(0, cells), row.clamp(0, cells));
+        let on_column = column.clamp(0, cells);
+        let on_row = row.clamp(0, cells);
         let folded = (column - on_column).abs() + (row - on_row).abs();
         self.outward * (cells - 2 * folded)
             + self.along_u * (2 * on_column - cells)

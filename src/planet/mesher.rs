@@ -42,7 +42,8 @@ struct Patch {
 
 /// Counter-clockwise from outside: the edges at low v, high u, high v and low u.
 fn skirts(resolution: u32) -> Vec<SkirtVertex> {
-    let (last, vertex) = (resolution, |(column, row): (u32, u32)| row * (resolution + 1) + column);
+    let last = resolution;
+    let vertex = |(column, row): (u32, u32)| row * (resolution + 1) + column;
     let on_edge = |edge, along, inward| match edge {
         0 => vertex((along, inward)),
         1 => vertex((last - inward, along)),
@@ -71,9 +72,11 @@ fn index(resolution: u32, skirts: &[SkirtVertex]) -> Indices {
 impl Mesher {
     /// The options must have been checked.
     pub(super) fn new(options: PlanetOptions, tier: Tier) -> Self {
-        let (skirts, rim) = (skirts(options.resolution), usize::from(options.terrain_normals));
+        let skirts = skirts(options.resolution);
+        let rim = usize::from(options.terrain_normals);
         let grid = Grid::new(options.resolution as usize + 1 + 2 * rim);
-        let (index, column_offsets) = (index(options.resolution, &skirts), vec![0; grid.width]);
+        let index = index(options.resolution, &skirts);
+        let column_offsets = vec![0; grid.width];
         Self { options, index, tier, skirts, grid, rim, column_offsets }
     }
 
@@ -84,7 +87,8 @@ impl Mesher {
 
     pub(super) fn build(&mut self, id: ChunkId, center: DVec3) -> Result<Chunk> {
         let resolution = i64::from(self.options.resolution);
-        let (column, row) = (i64::from(id.column) * resolution, i64::from(id.row) * resolution);
+        let column = i64::from(id.column) * resolution;
+        let row = i64::from(id.row) * resolution;
         let patch = Patch { column, row, cells: resolution << id.level };
         self.read_samples(id.side as usize, patch);
         let placement = self.placement(id.side as usize, patch);
@@ -109,8 +113,11 @@ impl Mesher {
     }
 
     fn read_samples(&mut self, side: usize, Patch { column, row, cells }: Patch) {
-        let (maps, width, rim) = (&self.options.heightmaps, self.grid.width, self.rim as i64);
-        let (columns, rows) = (column - rim.., row - rim..);
+        let maps = &self.options.heightmaps;
+        let width = self.grid.width;
+        let rim = self.rim as i64;
+        let columns = column - rim..;
+        let rows = row - rim..;
         for (offset, column) in self.column_offsets.iter_mut().zip(columns.clone()) {
             *offset = maps[side].column_offset(column, cells);
         }
@@ -143,7 +150,8 @@ impl Mesher {
 
     /// The grid without its rim, then each skirt vertex made from its edge vertex, an axis at a time.
     fn with_skirts(&self, grid: &Planes, hang: impl Fn(usize, f32) -> f32) -> Result<Attribute> {
-        let (mut attribute, width) = (Attribute::zeroed(self.options.vertex_count(), 3, Format::F32)?, self.width());
+        let mut attribute = Attribute::zeroed(self.options.vertex_count(), 3, Format::F32)?;
+        let width = self.width();
         for (axis, plane) in attribute.planes_mut::<f32, 3>()?.into_iter().enumerate() {
             let (surface, skirts) = plane.split_at_mut(width * width);
             if self.rim == 0 {
@@ -158,7 +166,8 @@ impl Mesher {
     }
 
     fn texture_coordinates(&self, Patch { column, row, cells }: Patch) -> Result<Attribute> {
-        let (mut attribute, width) = (Attribute::zeroed(self.options.vertex_count(), 2, Format::F32)?, self.width());
+        let mut attribute = Attribute::zeroed(self.options.vertex_count(), 2, Format::F32)?;
+        let width = self.width();
         let [u, v] = attribute.planes_mut::<f32, 2>()?;
         let fraction = |first: i64, step: usize| ((first + step as i64) as f64 / cells as f64) as f32;
         (0..width).for_each(|step| u[step] = fraction(column, step));

@@ -37,7 +37,8 @@ impl Heightmap {
 }
 
 fn elevation(octaves: &mut [Octave], direction: Vec3) -> f32 {
-    let (mut sum, mut weight) = (0.0, 0.5);
+    let mut sum = 0.0;
+    let mut weight = 0.5;
     for octave in octaves {
         sum += octave.at(direction) * weight;
         weight *= 0.5;
@@ -74,7 +75,8 @@ impl Octave {
         let inside = point - Vec3::new(x as f32, y as f32, z as f32);
         let eased = inside * inside * (3.0 - 2.0 * inside);
         let [a, b, c, d] = (self.corners[0] + (self.corners[1] - self.corners[0]) * eased.z).to_array();
-        let (low, high) = (a + (b - a) * eased.x, c + (d - c) * eased.x);
+        let low = a + (b - a) * eased.x;
+        let high = c + (d - c) * eased.x;
         low + (high - low) * eased.y
     }
 

@@ -64,7 +64,8 @@ impl PlanetOptions {
         check::at_least("release_after_updates", self.release_after_updates.unwrap_or(1), 1)?;
         for (side, heightmap) in self.heightmaps.iter().enumerate() {
             let largest = heightmap.check().map_err(|error| error.within(format_args!("heightmaps[{side}]")))?;
-            let (reach, limit) = (self.height * largest, MAX_LENGTH.value());
+            let reach = self.height * largest;
+            let limit = MAX_LENGTH.value();
             ensure!(reach <= MAX_LENGTH, Limit, "heightmaps[{side}] times height can pass the limit of {limit:e} m");
         }
         Ok(())

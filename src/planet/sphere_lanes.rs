@@ -62,11 +62,14 @@ impl Grid {
         let outward = Xyz::<L>::splat(side.outward.as_vec3().to_array());
         let along_u = Xyz::<L>::splat(side.along_u.as_vec3().to_array());
         let along_v = Xyz::<L>::splat(side.along_v.as_vec3().to_array());
-        let (middle, radius, height) = (Xyz::<L>::splat(middle), L::splat(radius), L::splat(height));
+        let middle = Xyz::<L>::splat(middle);
+        let radius = L::splat(radius);
+        let height = L::splat(height);
         let middle_length = middle.dot(middle).sqrt();
         let middle_direction = middle * (L::splat(1.0) / middle_length);
         for at in (0..self.width * self.width).step_by(L::LANES) {
-            let (u, v) = (L::load(&self.steps[0][at..]), L::load(&self.steps[1][at..]));
+            let u = L::load(&self.steps[0][at..]);
+            let v = L::load(&self.steps[1][at..]);
             let on_u = u.max(L::splat(u_edges[0])).min(L::splat(u_edges[1]));
             let on_v = v.max(L::splat(v_edges[0])).min(L::splat(v_edges[1]));
             let step = along_u * on_u + along_v * on_v - outward * ((u - on_u).abs() + (v - on_v).abs());

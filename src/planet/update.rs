@@ -57,7 +57,8 @@ impl Planner<'_> {
             self.options.resolution
         );
         if node.wanted == Cover::Children {
-            let (id, radius) = (node.id, self.options.middle_radius());
+            let id = node.id;
+            let radius = self.options.middle_radius();
             node.children.get_or_insert_with(|| Box::new(id.children().map(|child| QuadNode::new(child, radius))));
             node.children_mut().try_for_each(|child| self.plan(child, !was_split))?;
         }

@@ -95,7 +95,8 @@ impl Budget {
             None => collected(self.pieces.iter().map(|_| None))?,
         };
         let mut levels = collected(model.parts.iter().map(|_| None))?;
-        let (mut largest, mut left) = (0.0_f64, 0);
+        let mut largest = 0.0_f64;
+        let mut left = 0;
         for (piece, share) in self.pieces.iter().zip(shares) {
             let (level, error) = match (share, limit) {
                 (Some(share), None) => {
@@ -126,7 +127,8 @@ impl Budget {
         let all = self.pieces.iter().map(|piece| weight(piece) * piece.triangles).sum();
         let fixed = |piece: &Piece| piece.anchors.fixed_triangles.max(LEAST_TRIANGLES).min(piece.triangles);
         let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * fixed(piece)).sum();
-        let (asked, of_the_rest) = (share_of(all, ratio), share_of(all - fixed, ratio));
+        let asked = share_of(all, ratio);
+        let of_the_rest = share_of(all - fixed, ratio);
         if asked >= fixed + of_the_rest / 4 { asked } else { fixed + of_the_rest }
     }
 
@@ -176,7 +178,8 @@ impl Budget {
 
 /// The least error up to `most` at which the triangles fit, or else `most`.
 fn least_that(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
-    let (mut low, mut high) = (0.0, most);
+    let mut low = 0.0;
+    let mut high = most;
     for _ in 0..48 {
         let middle = f64::midpoint(low, high);
         *(if fits(middle) { &mut high } else { &mut low }) = middle;
@@ -194,7 +197,9 @@ fn within(
 ) -> Result<(Simplified<Level>, f64)> {
     let mut best = (piece.reduced(geometry, piece.triangles, 0.0, false)?, 0.0);
     // The simplifier's estimate is a mean that counts shading too, so it can be above or below the distance.
-    let (mut estimate, mut passed, mut failed) = (limit, 0.0, f64::INFINITY);
+    let mut estimate = limit;
+    let mut passed = 0.0;
+    let mut failed = f64::INFINITY;
     for _ in 0..ROUNDS {
         let level = piece.reduced(geometry, least, estimate, false)?;
         let error = piece.error_of(context, geometry, &level.result)?;

@@ -13,7 +13,8 @@ use crate::{Context, Result};
 
 /// Removes the triangles of a list that have no area in any pose and close no gap, and returns how many there were.
 pub(super) fn drop_triangles_without_area(context: &mut Context, geometry: &mut Geometry) -> Result<usize> {
-    let (len, mut groups) = (geometry.triangle_count() * 3, collected(geometry.groups().iter().copied())?);
+    let len = geometry.triangle_count() * 3;
+    let mut groups = collected(geometry.groups().iter().copied())?;
     let mut cuts = Vec::new();
     reserve(&mut cuts, 2 * groups.len())?;
     for group in &mut groups {
@@ -117,7 +118,8 @@ fn movements(context: &mut Context, geometry: &Geometry) -> Result<Vec<u32>> {
 
 /// The triangles that had an area, and have two corners at one position after a weld.
 pub(super) fn collapsed_triangles(before: &Geometry, after: &Geometry) -> Result<usize> {
-    let (old, new) = (before.required(POSITION)?.try_view()?, after.required(POSITION)?.try_view()?);
+    let old = before.required(POSITION)?.try_view()?;
+    let new = after.required(POSITION)?.try_view()?;
     let has_collapsed = |&(was, is): &([u32; 3], [u32; 3])| {
         let [a, b, c] = is.map(|vertex| new.stream().vec3(vertex as usize));
         (a == b || b == c || c == a) && squared_area(old.stream(), was) > 0.0
@@ -130,7 +132,8 @@ pub(super) fn repair_normals(context: &mut Context, geometry: &mut Geometry) -> 
     let Some(normals) = geometry.required(NORMAL).ok().filter(|normals| normals.components() == 3) else {
         return Ok(0);
     };
-    let (view, len) = (normals.view(), normals.len());
+    let view = normals.view();
+    let len = normals.len();
     // As much as glTF allows, which leaves room for 8-bit components.
     let is_unit = |normal: Vec3| (0.987..1.013).contains(&normal.length_squared());
     let count = (0..len).filter(|&vertex| !is_unit(view.stream().vec3(vertex))).count();

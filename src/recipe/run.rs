@@ -118,7 +118,8 @@ impl Cook<'_> {
     }
 
     fn simplify(&mut self, model: &mut Model) -> Result<Length> {
-        let (ratio, limit) = (self.recipe.simplify, self.recipe.simplify_error);
+        let ratio = self.recipe.simplify;
+        let limit = self.recipe.simplify_error;
         let (mut levels, error) =
             Budget::new(self.context, model)?.spend(self.context, model, ratio, limit, &mut self.warnings)?;
         each_part(model, |model, number| {

@@ -248,7 +248,8 @@ impl Uploader<'_> {
 
     fn bind_index(&mut self, geometry: &Geometry, index: &Indices, held: &mut Held) -> Result<IndexRange> {
         self.frames.device.check_indexable(geometry.vertex_count())?;
-        let (key, values) = (BufferKey::Storage(index.id()), index.as_slice());
+        let key = BufferKey::Storage(index.id());
+        let values = index.as_slice();
         let slice = self.resources.buffers.whole(self.frames, key, 0, false, || Ok(values.bytes().into()))?;
         let size = if matches!(values, IndexSlice::U16(_)) { 2 } else { 4 };
         held.layout.place(SLOT_INDEX, &slice);

@@ -73,7 +73,8 @@ pub(super) struct DrawList {
 impl DrawList {
     /// Starts the list with one triangle over the whole target.
     pub fn cover_first(&mut self, pipeline: vk::Pipeline, textures: vk::DescriptorSet, depth_write: bool) {
-        let (raster, draws) = (Raster { depth_write, ..Raster::default() }, self.draws.len()..self.draws.len() + 1);
+        let raster = Raster { depth_write, ..Raster::default() };
+        let draws = self.draws.len()..self.draws.len() + 1;
         self.draws.push(Draw::new(0..3, false, 1).of_object(0));
         self.batches.insert(0, Batch { pipeline, textures, raster, draws, ..Batch::default() });
     }
@@ -84,7 +85,9 @@ impl DrawList {
     /// `commands` must be inside a pass of `size` that the pipelines were made for, and all that the draws name must
     /// live until it has finished.
     pub unsafe fn record(&self, gpu: &Device, commands: vk::CommandBuffer, size: [u32; 2], is_reversed: bool) {
-        let (layout, device, [width, height]) = (gpu.layouts.pipeline, &gpu.raw, size);
+        let layout = gpu.layouts.pipeline;
+        let device = &gpu.raw;
+        let [width, height] = size;
         let graphics = vk::PipelineBindPoint::GRAPHICS;
         let (nearer, toward_far) =
             if is_reversed { (vk::CompareOp::GREATER_OR_EQUAL, -1.0) } else { (vk::CompareOp::LESS_OR_EQUAL, 1.0) };
@@ -138,9 +141,11 @@ impl DrawList {
 }
 
 unsafe fn record_indirect(gpu: &Device, commands: vk::CommandBuffer, batch: &Batch, all: vk::DescriptorBufferInfo) {
-    let (most, stride) = (gpu.limits.max_draw_indirect_count as usize, size_of::<Draw>() as u32);
+    let most = gpu.limits.max_draw_indirect_count as usize;
+    let stride = size_of::<Draw>() as u32;
     for first in batch.draws.clone().step_by(most) {
-        let (offset, count) = (all.offset + first as u64 * u64::from(stride), most.min(batch.draws.end - first) as u32);
+        let offset = all.offset + first as u64 * u64::from(stride);
+        let count = most.min(batch.draws.end - first) as u32;
         // SAFETY: the batch's state is bound, and the buffer holds its draws.
         unsafe {
             match batch.index {
@@ -152,7 +157,8 @@ unsafe fn record_indirect(gpu: &Device, commands: vk::CommandBuffer, batch: &Bat
 }
 
 unsafe fn record_one(gpu: &Device, commands: vk::CommandBuffer, batch: &Batch, draw: &Draw) {
-    let (device, mut object) = (&gpu.raw, draw.object[0] | draw.object[1]);
+    let device = &gpu.raw;
+    let mut object = draw.object[0] | draw.object[1];
     // SAFETY: the batch's state is bound.
     unsafe {
         if batch.is_instanced {

@@ -79,7 +79,8 @@ impl Painter {
         view: View<'_>,
     ) -> Result<()> {
         let target = self.target(screen, textures, destination)?;
-        let (outputs, attachments) = (target.colors.len(), target.attachments());
+        let outputs = target.colors.len();
+        let attachments = target.attachments();
         let (program, selection, most) = match technique {
             Technique::Forward => (Program::Forward(outputs), Selection::All, 3),
             Technique::GBuffer => (Program::GBuffer, Selection::Opaque, G_BUFFER.len()),
@@ -113,9 +114,11 @@ impl Painter {
         let target = self.target(screen, textures, destination)?;
         let readable = Readable { textures, written: &destination.names() };
         let interface = shader.interface();
-        let (written, outputs) = (interface.outputs, target.colors.len());
+        let written = interface.outputs;
+        let outputs = target.colors.len();
         ensure!(written == outputs, Mismatch, "the shader writes {written} outputs, but the pass has {outputs}");
-        let (needed, given) = (interface.parameter_bytes, inputs.parameters.len());
+        let needed = interface.parameter_bytes;
+        let given = inputs.parameters.len();
         ensure!(given >= needed, Mismatch, "the shader reads {needed} bytes of parameters, but {given} were given");
         let count = inputs.textures.len();
         ensure!(count <= MAX_TEXTURES, Limit, "{count} textures were given; the limit is {MAX_TEXTURES}");
@@ -138,7 +141,8 @@ impl Painter {
             sampled.push(Some((image, texture.sampler)));
         }
         let textures = texture_set(&mut self.frames, &mut self.resources, &inputs.parameters[..needed], &sampled)?;
-        let (mut list, blends) = (DrawList::default(), destination.keeps_contents);
+        let mut list = DrawList::default();
+        let blends = destination.keeps_contents;
         let pipeline = self.custom_pipeline(shader, PipelineState::covering(0, target.attachments(), blends))?;
         list.cover_first(pipeline, textures, false);
         self.draw(&target, (!blends).then(vk::ClearColorValue::default), &list)
@@ -146,14 +150,18 @@ impl Painter {
 
     /// Makes or resizes the images that a pass draws to.
     fn target(&mut self, screen: &mut Screen, textures: &mut TextureMap, destination: &Destination) -> Result<Target> {
-        let (device, Destination { outputs, depth, .. }) = (&self.frames.device, destination);
-        let (count, most) = (outputs.len(), MAX_OUTPUTS.min(device.most_outputs()));
+        let device = &self.frames.device;
+        let Destination { outputs, depth, .. } = destination;
+        let count = outputs.len();
+        let most = MAX_OUTPUTS.min(device.most_outputs());
         ensure!(count <= most, Limit, "the pass has {count} outputs; the limit is {most}");
         let names = destination.names();
         let repeated = names.iter().enumerate().find(|&(at, name)| names[..at].contains(name));
         ensure!(repeated.is_none(), Argument, "the pass draws to {:?} twice", repeated.map_or("", |it| it.1));
 
-        let (mut size, mut samples, mut colors) = (screen.shape.size, screen.shape.samples, Vec::new());
+        let mut size = screen.shape.size;
+        let mut samples = screen.shape.samples;
+        let mut colors = Vec::new();
         if outputs.is_empty() {
             colors.push(screen.canvas.attach(device, screen.shape, 0)?);
         } else {
@@ -163,13 +171,15 @@ impl Painter {
         }
         let shape = |format| ImageShape { samples, ..ImageShape::flat(size, format) };
         for (name, format, face) in outputs {
-            let (is_cube, [width, height]) = (face.is_some(), size);
+            let is_cube = face.is_some();
+            let [width, height] = size;
             ensure!(
                 !is_cube || width == height,
                 Argument,
                 "cube map {name:?} is {width} x {height}; it must be square"
             );
-            let (canvas, face) = (textures.0.entry(name.clone()).or_default(), face.map_or(0, |face| face as usize));
+            let canvas = textures.0.entry(name.clone()).or_default();
+            let face = face.map_or(0, |face| face as usize);
             colors.push(canvas.attach(device, ImageShape { is_cube, ..shape(format.raw()) }, face)?);
         }
         let depth = match (depth, outputs.first()) {

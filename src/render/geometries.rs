@@ -31,7 +31,8 @@ impl Known {
     fn new(geometry: &Geometry, earlier: Option<&mut Self>) -> Result<Self> {
         // First, so that a write from another thread meanwhile is noticed in the next frame.
         let inner_versions = geometry.inner_versions().collect();
-        let (contents, annotated) = (Contents::of(geometry)?, geometry.annotated_bounds());
+        let contents = Contents::of(geometry)?;
+        let annotated = geometry.annotated_bounds();
         let per_instance = |name| geometry.attribute(name).filter(|attribute| attribute.is_instanced());
         let position = geometry.attribute(POSITION).filter(|_| annotated.is_none());
         let attributes = [position, per_instance(INSTANCE_MATRIX), per_instance(OFFSET)];

@@ -36,7 +36,8 @@ unsafe fn enabled_features(info: &vk::DeviceCreateInfo<'_>) -> Result<vk::Physic
     ensure!(info.s_type == Type::DEVICE_CREATE_INFO, Argument, "device.create_info is not a VkDeviceCreateInfo");
     // SAFETY: vouched for by the caller; each link says what it is.
     unsafe {
-        let (mut features, mut dynamic_rendering) = (info.p_enabled_features.as_ref().copied(), 0);
+        let mut features = info.p_enabled_features.as_ref().copied();
+        let mut dynamic_rendering = 0;
         let mut link = info.p_next.cast::<vk::BaseInStructure<'_>>();
         while let Some(base) = link.as_ref() {
             match base.s_type {
@@ -88,7 +89,9 @@ impl HostTarget {
             let fits = is_core && device.format_features(format).contains(needed);
             ensure!(fits, Argument, "target.{name}_format is {format:?}, which cannot be a {name} attachment");
         }
-        let (depth, stencil, none) = (self.depth, self.stencil, vk::Format::UNDEFINED);
+        let depth = self.depth;
+        let stencil = self.stencil;
+        let none = vk::Format::UNDEFINED;
         ensure!(depth != vk::Format::S8_UINT, Argument, "target.depth_format is {depth:?}, which has no depth");
         let has_stencil = stencil == none || stencil >= vk::Format::S8_UINT;
         ensure!(has_stencil, Argument, "target.stencil_format is {stencil:?}, which has no stencil");
@@ -111,8 +114,8 @@ impl Renderer {
         let device = unsafe {
             let loader = ash::StaticFn { get_instance_proc_addr: host.get_instance_proc_addr };
             let instance = ash::Instance::load(&loader, host.instance);
-            let (family, families) =
-                (host.queue_family, instance.get_physical_device_queue_family_properties(host.physical));
+            let family = host.queue_family;
+            let families = instance.get_physical_device_queue_family_properties(host.physical);
             let draws =
                 families.get(family as usize).is_some_and(|it| it.queue_flags.contains(vk::QueueFlags::GRAPHICS));
             ensure!(draws, Argument, "queue_family is {family}, which is no graphics family of the device");
@@ -126,7 +129,8 @@ impl Renderer {
                 Device,
                 "the device lacks Vulkan 1.3; its instance's apiVersion must be 1.3 or later"
             );
-            let (physical, raw) = (host.physical, ash::Device::load(instance.fp_v1_0(), host.device));
+            let physical = host.physical;
+            let raw = ash::Device::load(instance.fp_v1_0(), host.device);
             let opened =
                 Opened { physical, raw, queue_family: family, queue: host.queue, features, skipped: Vec::new() };
             Device::adopt(Arc::new(Instance::borrowed(instance)), opened, &options.for_device())?
@@ -193,7 +197,9 @@ impl Renderer {
             }
             painter.frames.submit(&[], &[])?;
         }
-        let ((list, _), device, start) = (prepared?, &painter.frames.device, std::time::Instant::now());
+        let (list, _) = prepared?;
+        let device = &painter.frames.device;
+        let start = std::time::Instant::now();
         // SAFETY: vouched for by the caller; the frame that holds what the list names outlasts `commands`.
         unsafe {
             list.record(device, commands, target.size, target.is_depth_reversed);

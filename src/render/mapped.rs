@@ -62,7 +62,9 @@ impl MappedVertices {
 
     /// The positions, normals and tangents, each with its number of components.
     pub(crate) fn arrays(&mut self) -> [Option<(&mut [f32], usize)>; 3] {
-        let (parts, mut rest, mut taken) = (self.parts(), self.slice.bytes_mut(), 0);
+        let parts = self.parts();
+        let mut rest = self.slice.bytes_mut();
+        let mut taken = 0;
         parts.map(|part| {
             let (bytes, components) = part?;
             let (own, after) = std::mem::take(&mut rest)[bytes.start - taken..].split_at_mut(bytes.len());
@@ -80,7 +82,8 @@ impl MappedVertices {
     }
 
     fn check_suits(&self, geometry: &Geometry) -> Result<()> {
-        let (found, needed) = (self.vertex_count, geometry.vertex_count());
+        let found = self.vertex_count;
+        let needed = geometry.vertex_count();
         ensure!(found == needed, Mismatch, "{found} vertices were mapped, but the geometry has {needed}");
         Ok(())
     }

@@ -115,9 +115,11 @@ impl<'a> Looks<'a> {
         material: &Material,
         table: &mut Vec<Row>,
     ) -> Result<Look> {
-        let (count, most) = (material.textures.len(), Material::MAX_TEXTURES);
+        let count = material.textures.len();
+        let most = Material::MAX_TEXTURES;
         ensure!(count <= most, Limit, "material {:?} has {count} textures; the limit is {most}", material.name);
-        let (row, textures) = (table.len() as u32, textures_of(material));
+        let row = table.len() as u32;
+        let textures = textures_of(material);
         table.extend(rows_of(material).map(bytemuck::cast::<Vec4, Row>));
         let mut flags = bit(material.alpha_cutoff.is_some(), ALPHA_CUTOFF) | bit(material.is_transparent(), BLENDED);
         let mut wanted = HAS_NORMAL
@@ -187,7 +189,9 @@ impl Look {
         has_mirrors: bool,
     ) -> Result<(Variant, vk::PrimitiveTopology)> {
         use vk::PrimitiveTopology as Topology;
-        let (geometry, offered, is_quads) = (&mesh.geometry, contents.attributes(), draws_quads(mesh, material));
+        let geometry = &mesh.geometry;
+        let offered = contents.attributes();
+        let is_quads = draws_quads(mesh, material);
         let topology = match geometry.primitive() {
             _ if is_quads => Topology::TRIANGLE_LIST,
             Primitive::LineStrip => Topology::LINE_STRIP,

@@ -31,7 +31,8 @@ impl Renderer {
     ///
     /// It draws that one pixel, leaves the screen as it is, and waits for the GPU.
     pub fn pick(&mut self, scene: &Scene, camera: &Camera, pixel: [u32; 2]) -> Result<Option<Pick>> {
-        let ([x, y], size @ [width, height]) = (pixel, self.size());
+        let [x, y] = pixel;
+        let size @ [width, height] = self.size();
         ensure!(x < width && y < height, IndexRange, "pixel ({x}, {y}) is outside the screen of {width} x {height}");
         // Stretches the pixel over the whole of clip space, which also culls all that is not near it.
         let [x, y, width, height] = [x, y, width, height].map(|value| value as f32);

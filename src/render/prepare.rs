@@ -39,7 +39,9 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     /// The whole scene, lit, to one output.
     pub fn forward(view: View<'a>, attachments: Attachments, size: [u32; 2], readable: Readable<'a>) -> Self {
-        let (program, selection, adjust) = (Program::Forward(1), Selection::All, Mat4::IDENTITY);
+        let program = Program::Forward(1);
+        let selection = Selection::All;
+        let adjust = Mat4::IDENTITY;
         Self { view, program, selection, attachments, size, adjust, encodes_srgb: false, is_for_host: false, readable }
     }
 }
@@ -92,7 +94,8 @@ impl Painter {
             attachments: Attachments::new([], shadow::FORMAT, 1),
             ..*job
         };
-        let (mut casters, mut from_light) = (std::mem::take(&mut self.casters), view.without_lights());
+        let mut casters = std::mem::take(&mut self.casters);
+        let mut from_light = view.without_lights();
         self.gather(&job, &mut from_light, &mut casters)?;
         let Some(bounds) = casters.caster_bounds else { return Ok(None) };
         let (projection, texel) = shadow::fit(&bounds);
@@ -117,7 +120,9 @@ impl Painter {
         let mut batches = Vec::with_capacity(ranges.len());
         for (bucket, draws) in ranges {
             let bucket = &gathered.sorter.buckets[bucket];
-            let (state, variant, attachments) = (&bucket.state, bucket.variant | shared, job.attachments);
+            let state = &bucket.state;
+            let variant = bucket.variant | shared;
+            let attachments = job.attachments;
             let blends = variant & BLENDED != 0 && job.program != Program::Pick;
             let pipeline = PipelineState { variant, topology: state.topology, blends, attachments };
             batches.push(Batch {

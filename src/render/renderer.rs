@@ -78,8 +78,10 @@ impl Renderer {
 
     /// Draws a scene to the screen.
     pub fn render(&mut self, scene: &Scene, camera: &Camera) -> Result<()> {
-        let (screen, view) = (&mut self.screen, View::new(scene, camera));
-        let (textures, destination) = (&mut TextureMap::default(), &Destination::default());
+        let screen = &mut self.screen;
+        let view = View::new(scene, camera);
+        let textures = &mut TextureMap::default();
+        let destination = &Destination::default();
         self.painter.paint(|painter| painter.draw_scene(screen, textures, destination, Technique::Forward, view))
     }
 
@@ -165,7 +167,8 @@ impl Renderer {
 
     pub(super) fn finish_reading(&mut self, buffer: &Buffer) -> Result<Vec<u8>> {
         self.wait()?;
-        let (mut bytes, size) = (Vec::new(), buffer.size);
+        let mut bytes = Vec::new();
+        let size = buffer.size;
         bytes
             .try_reserve_exact(size)
             .map_err(|_| error!(OutOfMemory, "there is no memory for {size} bytes of pixels"))?;

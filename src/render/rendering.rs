@@ -70,7 +70,8 @@ impl Painter {
     ) {
         let info = vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into()).layer_count(1);
         let info = depth.map_or(info, |depth| info.depth_attachment(depth)).color_attachments(colors);
-        let (device, commands) = (&self.frames.device, self.frames.commands());
+        let device = &self.frames.device;
+        let commands = self.frames.commands();
         // SAFETY: the frame is recording, and holds the attachments and all that the list names.
         unsafe {
             device.raw.cmd_begin_rendering(commands, &info);
@@ -86,12 +87,14 @@ impl Painter {
         if !drawn.is_discarded() || resolved.is_new() {
             return Ok(());
         }
-        let (shape, is_depth) = (drawn.shape, usage == Usage::Depth);
+        let shape = drawn.shape;
+        let is_depth = usage == Usage::Depth;
         let (program, attachments) = match is_depth {
             true => (Program::RestoreDepth, Attachments::new([], shape.format, shape.samples)),
             false => (Program::RestoreColor, Attachments::new([shape.format], vk::Format::UNDEFINED, shape.samples)),
         };
-        let (mut list, pipeline) = (DrawList::default(), PipelineState::covering(0, attachments, false));
+        let mut list = DrawList::default();
+        let pipeline = PipelineState::covering(0, attachments, false);
         list.cover_first(self.pipeline(program, pipeline)?, self.face_set(resolved, *face)?, is_depth);
         let alone = Attachment { drawn: drawn.clone(), resolved: None, face: 0 };
         let info = self.describe(&alone, usage, Some(Default::default()));

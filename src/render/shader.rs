@@ -148,7 +148,8 @@ fn bindings(module: &Module, info: &ModuleInfo, entry: usize) -> Result<Interfac
     let mut interface = Interface::default();
     for (handle, global) in module.global_variables.iter() {
         let Some(place) = global.binding.filter(|_| !info.get_entry_point(entry)[handle].is_empty()) else { continue };
-        let (at, inner) = (place.binding as usize, &module.types[global.ty].inner);
+        let at = place.binding as usize;
+        let inner = &module.types[global.ty].inner;
         let fits = match *inner {
             _ if place.group != 0 || at > 2 * MAX_TEXTURES => false,
             _ if at == 0 => {
@@ -180,7 +181,8 @@ fn bindings(module: &Module, info: &ModuleInfo, entry: usize) -> Result<Interfac
 /// SPIR-V that checks its array and image accesses, and needs no optional feature of a device.
 fn write(module: &Module, info: &ModuleInfo, entry: &str) -> Result<Vec<u32>> {
     use spv::Capability::{DerivativeControl, ImageQuery, Matrix, Shader};
-    let (stage, clamp) = (naga::ShaderStage::Fragment, BoundsCheckPolicy::Restrict);
+    let stage = naga::ShaderStage::Fragment;
+    let clamp = BoundsCheckPolicy::Restrict;
     let specialized =
         naga::back::pipeline_constants::process_overrides(module, info, Some((stage, entry)), &Default::default());
     let (module, info) = specialized.map_err(|cause| malformed(&cause))?;

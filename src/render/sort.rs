@@ -179,7 +179,8 @@ impl Sorter {
         if let Some(&number) = self.numbers.get(state) {
             return Ok(number);
         }
-        let ((variant, geometry), number) = (describe()?, self.buckets.len() as u32);
+        let (variant, geometry) = describe()?;
+        let number = self.buckets.len() as u32;
         self.buckets.push(Bucket { state: *state, variant, geometry, opaque_draws: 0 });
         self.numbers.insert(*state, number);
         Ok(number)
@@ -191,7 +192,9 @@ impl Sorter {
         let buckets = &self.buckets;
         let mut order = Vec::from_iter((0..buckets.len()).filter(|&at| buckets[at].opaque_draws > 0));
         order.sort_by_key(|&at| buckets[at].state.render_order);
-        let (mut ranges, mut next, mut end) = (Vec::new(), vec![0; buckets.len()], 0);
+        let mut ranges = Vec::new();
+        let mut next = vec![0; buckets.len()];
+        let mut end = 0;
         for at in order {
             (next[at], end) = (end, end + buckets[at].opaque_draws);
             ranges.push((at, next[at]..end));

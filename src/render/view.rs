@@ -64,7 +64,8 @@ impl ViewBlock {
         let is_mirrored = to_clip.as_dmat4().determinant() < 0.0;
         let to_clip = adjust * to_clip;
         // How many pixels span clip space, for quads that are sized in them.
-        let (width, height) = (width / adjust.x_axis.x, height / adjust.y_axis.y);
+        let width = width / adjust.x_axis.x;
+        let height = height / adjust.y_axis.y;
         let [right, up, back] = [0, 1, 2].map(|axis| camera.matrix.col(axis).truncate().normalize_or_zero());
         let is_orthographic = matches!(camera.projection, Projection::Orthographic { .. });
         let reversed_unit = match is_orthographic {
@@ -116,7 +117,8 @@ impl ViewBlock {
 
     /// `placed` is the light's world matrix, measured from the eye.
     pub fn add_light(&mut self, light: &Light, placed: &Mat4) {
-        let (radiance, lighting) = (Vec3::from(light.color) * light.intensity, &mut self.lighting);
+        let radiance = Vec3::from(light.color) * light.intensity;
+        let lighting = &mut self.lighting;
         // The cone's factor is the cosine from its axis, times a scale, plus a bias.
         let (scale, bias) = match light.kind {
             LightKind::Ambient => return lighting.ambient += radiance,
@@ -132,7 +134,8 @@ impl ViewBlock {
                 (scale, -outer * scale)
             }
         };
-        let (falloff, is_directional) = (light.falloff, light.kind == LightKind::Directional);
+        let falloff = light.falloff;
+        let is_directional = light.kind == LightKind::Directional;
         let range = falloff.range.filter(|_| !is_directional).map_or(f32::INFINITY, |range| range.value());
         if is_directional && light.casts_shadow {
             lighting.caster.get_or_insert(lighting.lights.len());
@@ -157,7 +160,8 @@ impl ViewBlock {
         floats.extend(self.axes);
         floats.extend([it.ambient.extend(it.shadow_texel), it.environment.extend(0.0)]);
         floats.extend((0..3).map(|at| it.to_environment.col(at).extend(0.0)));
-        let ([along_z, along_w], caster) = (self.depth_unit.to_array().map(f32::to_bits), it.caster.unwrap_or(0));
+        let [along_z, along_w] = self.depth_unit.to_array().map(f32::to_bits);
+        let caster = it.caster.unwrap_or(0);
         let mut rows = Vec::from_iter(floats.into_iter().map(bytemuck::cast::<Vec4, Row>));
         rows.push([along_z, along_w, caster as u32, it.lights.len() as u32]);
         rows.push([first_light as u32, (first_light + self.lights().len()) as u32, 0, 0]);

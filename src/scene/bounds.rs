@@ -41,7 +41,8 @@ impl Camera {
     /// A perspective camera that looks along `direction` at the middle of a box, from as near as shows all of it in a
     /// picture whose width over height is `aspect`.
     pub fn framing(bounds: &BoundingBox, direction: Vec3, field_of_view: Angle, aspect: f32) -> Result<Self> {
-        let (center, half) = (bounds.center(), bounds.size() * 0.5);
+        let center = bounds.center();
+        let half = bounds.size() * 0.5;
         let radius = half.as_dvec3().length() as f32;
         ensure!(radius.is_finite() && center.is_finite(), Argument, "the bounds are not finite: {bounds:?}");
         // A single point has no size to go by.

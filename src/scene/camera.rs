@@ -43,7 +43,9 @@ impl Projection {
     pub fn matrix(&self, aspect: f32) -> Result<Mat4> {
         let matrix = match *self {
             Self::Perspective { field_of_view, near, far } => {
-                let (angle, near, far) = (field_of_view.value(), near.value(), far.value());
+                let angle = field_of_view.value();
+                let near = near.value();
+                let far = far.value();
                 let fits = angle > 0.0 && angle < std::f32::consts::PI;
                 ensure!(fits, Argument, "field_of_view is {angle} rad; it must be above 0 and below half a turn");
                 ensure!(
@@ -51,7 +53,8 @@ impl Projection {
                     Argument,
                     "near is {near} and far is {far}; they need 0 < near < far"
                 );
-                let (focal, ratio) = (1.0 / libm::tanf(angle / 2.0), near / (far - near));
+                let focal = 1.0 / libm::tanf(angle / 2.0);
+                let ratio = near / (far - near);
                 let depth = [vec4(0.0, 0.0, ratio, -1.0), vec4(0.0, 0.0, near * (1.0 + ratio), 0.0)];
                 Mat4::from_cols(vec4(focal / aspect, 0.0, 0.0, 0.0), vec4(0.0, focal, 0.0, 0.0), depth[0], depth[1])
             }

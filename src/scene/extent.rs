@@ -56,9 +56,11 @@ impl Extent {
     pub fn of_instances(geometry: &Geometry, one: &BoundingBox) -> Result<Self> {
         let instances = Instances::of(geometry)?;
         let mut extent = Self { bounds: BoundingBox::EMPTY, has_mirrors: false };
-        let (center, half) = (one.center().as_dvec3(), one.size().as_dvec3() * 0.5);
+        let center = one.center().as_dvec3();
+        let half = one.size().as_dvec3() * 0.5;
         for transform in (0..instances.count).filter(|_| !one.is_empty()).map(|at| instances.transform(at)) {
-            let (center, half) = (transform.transform_point3(center), transform.matrix3.abs() * half);
+            let center = transform.transform_point3(center);
+            let half = transform.matrix3.abs() * half;
             let bounds = BoundingBox { min: (center - half).as_vec3(), max: (center + half).as_vec3() };
             extent.bounds = extent.bounds.union(&bounds);
             extent.has_mirrors |= transform.matrix3.determinant() < 0.0;

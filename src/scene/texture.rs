@@ -35,7 +35,8 @@ impl Image {
     /// An image of at least one pixel, from four bytes for each.
     pub fn new(width: u32, height: u32, pixels: Vec<u8>) -> Result<Self> {
         ensure!(width > 0 && height > 0, Argument, "the image is {width} x {height}; it needs at least one pixel");
-        let (found, needed) = (pixels.len() as u128, u128::from(width) * u128::from(height) * 4);
+        let found = pixels.len() as u128;
+        let needed = u128::from(width) * u128::from(height) * 4;
         ensure!(found == needed, Mismatch, "a {width} x {height} RGBA image takes {needed} bytes, not {found}");
         Ok(Self::of_checked(width, height, pixels))
     }
@@ -152,7 +153,8 @@ pub struct Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        let (wrap, filter) = (Wrap::Clamp, Filter::Linear);
+        let wrap = Wrap::Clamp;
+        let filter = Filter::Linear;
         Self { wrap_u: wrap, wrap_v: wrap, magnify: filter, minify: filter, mipmap: Some(filter) }
     }
 }

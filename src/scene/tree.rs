@@ -252,7 +252,8 @@ impl Scene {
                     continue;
                 };
                 let Entry { node, children, .. } = self.entry(id).ok()?;
-                let (world, visible) = (*above * node.matrix, *shown && node.visible);
+                let world = *above * node.matrix;
+                let visible = *shown && node.visible;
                 if !children.is_empty() {
                     levels.push((children.with_gaps().iter(), world, visible));
                 }

@@ -24,7 +24,10 @@ pub(super) use detected;
 macro_rules! transpose_quads {
     ($rows:expr, $low:ident, $high:ident, $shuffle:ident) => {{
         let [a, b, c, d] = $rows;
-        let (ab_low, ab_high, cd_low, cd_high) = ($low(a, b), $high(a, b), $low(c, d), $high(c, d));
+        let ab_low = $low(a, b);
+        let ab_high = $high(a, b);
+        let cd_low = $low(c, d);
+        let cd_high = $high(c, d);
         [
             $shuffle::<0x44>(ab_low, cd_low),
             $shuffle::<0xee>(ab_low, cd_low),
@@ -162,7 +165,8 @@ impl Lanes for Avx2 {
     fn from_items(mut item: impl FnMut(usize) -> Baseline) -> [Self; 4] {
         macro_rules! row {
             ($lane:literal) => {{
-                let (low, high) = (item($lane), item($lane + 4));
+                let low = item($lane);
+                let high = item($lane + 4);
                 detected!(_mm256_set_m128(cast(high.0), cast(low.0)))
             }};
         }

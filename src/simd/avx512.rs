@@ -124,8 +124,10 @@ impl Lanes for Avx512 {
             let [a, b, c, d]: [__m512; 4] =
                 cast([matrices[lane], matrices[lane + 4], matrices[lane + 8], matrices[lane + 12]]);
             detected!({
-                let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
-                let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
+                let ab_low = _mm512_shuffle_f32x4::<0x44>(a, b);
+                let ab_high = _mm512_shuffle_f32x4::<0xee>(a, b);
+                let cd_low = _mm512_shuffle_f32x4::<0x44>(c, d);
+                let cd_high = _mm512_shuffle_f32x4::<0xee>(c, d);
                 rows[0][lane] = _mm512_shuffle_f32x4::<0x88>(ab_low, cd_low);
                 rows[1][lane] = _mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low);
                 rows[2][lane] = _mm512_shuffle_f32x4::<0x88>(ab_high, cd_high);

@@ -99,8 +99,10 @@ mod wide {
         fn columns(matrices: [Self; 4]) -> [Self; 4] {
             detected!({
                 let [a, b, c, d] = transmute::<[Self; 4], [__m512; 4]>(matrices);
-                let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
-                let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
+                let ab_low = _mm512_shuffle_f32x4::<0x44>(a, b);
+                let ab_high = _mm512_shuffle_f32x4::<0xee>(a, b);
+                let cd_low = _mm512_shuffle_f32x4::<0x44>(c, d);
+                let cd_high = _mm512_shuffle_f32x4::<0xee>(c, d);
                 transmute::<[__m512; 4], [Self; 4]>([
                     _mm512_shuffle_f32x4::<0x88>(ab_low, cd_low),
                     _mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low),

@@ -25,8 +25,11 @@ const VALUES: [f32; MAX_LANES] = [
 fn operations<L: Lanes>(a: L, b: L) -> [L; 16] {
     let computed = [a + b, a - b, a * b, a / b, a.sqrt()];
     let [sum, difference, product, quotient, root] = each(|at| computed[at].with_one_nan());
-    let (hashed, key) = (a.multiply_bits(0x9e37_79b1) ^ a.high_half_bits(), a.truncated_bits(1e4, 0.5));
-    let (less, equal, same) = (a.less(b), a.equal(b), a.equal_bits(b));
+    let hashed = a.multiply_bits(0x9e37_79b1) ^ a.high_half_bits();
+    let key = a.truncated_bits(1e4, 0.5);
+    let less = a.less(b);
+    let equal = a.equal(b);
+    let same = a.equal_bits(b);
     [
         sum,
         difference,
@@ -85,7 +88,9 @@ fn items_keep_their_lanes<L: Lanes>() {
     L::to_items(components, |lane, quad| seen.push((lane, quad.to_array())));
     assert_eq!(seen, (0..L::LANES).map(|lane| (lane, item(lane))).collect::<Vec<_>>());
 
-    let (pair, mut own, mut other) = (L::Pair::load(&[item(0), item(1)]), [[0.0f32; 4]; 2], [[0.0f32; 4]; 2]);
+    let pair = L::Pair::load(&[item(0), item(1)]);
+    let mut own = [[0.0f32; 4]; 2];
+    let mut other = [[0.0f32; 4]; 2];
     pair.own_w().store(&mut own);
     pair.other_w().store(&mut other);
     assert_eq!((own, other), ([[3.0; 4], [7.0; 4]], [[7.0; 4], [3.0; 4]]));

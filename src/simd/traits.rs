@@ -170,11 +170,14 @@ pub(crate) trait Pair: Vector {
     /// A key's low three bits must be its lane, and the other keys must be zero. What follows them is unspecified.
     #[inline(always)]
     fn store_sorted(self, values: Self, mut chosen: u32, to_keys: &mut [u32; 8], to_values: &mut [u32; 8]) {
-        let (mut keys, mut by_lane, mut count) = ([0u32; 8], [0u32; 8], 0);
+        let mut keys = [0u32; 8];
+        let mut by_lane = [0u32; 8];
+        let mut count = 0;
         self.store(&mut keys);
         values.store(&mut by_lane);
         while chosen != 0 {
-            let (lane, mut at) = (chosen.trailing_zeros() as usize % 8, count % 8);
+            let lane = chosen.trailing_zeros() as usize % 8;
+            let mut at = count % 8;
             while at > 0 && to_keys[at - 1] < keys[lane] {
                 (to_keys[at], to_values[at], at) = (to_keys[at - 1], to_values[at - 1], at - 1);
             }

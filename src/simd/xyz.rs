@@ -127,7 +127,8 @@ impl<V: Vector> Xyz<V> {
     fn made_unit<const BY_RECIPROCAL: bool>(self) -> Self {
         const GROW: f32 = (1u128 << 100) as f32;
         let squared = self.dot(self);
-        let (not_tiny, not_huge) = (V::splat(1e-30).less(squared), squared.less(V::splat(1e30)));
+        let not_tiny = V::splat(1e-30).less(squared);
+        let not_huge = squared.less(V::splat(1e30));
         if (not_tiny & not_huge).all() {
             return self.divided::<BY_RECIPROCAL>(squared.sqrt());
         }

@@ -75,7 +75,8 @@ impl Input {
                     _ => return,
                 };
                 if state == ElementState::Pressed {
-                    let (modifiers, anchor) = (self.modifiers, self.pointer);
+                    let modifiers = self.modifiers;
+                    let anchor = self.pointer;
                     self.press.get_or_insert(Press { button, modifiers, anchor, is_drag: false });
                     events.push(Event::ButtonDown(button));
                 } else {

@@ -140,8 +140,10 @@ impl Window {
     }
 
     fn arrived(&mut self, timeout: Duration) -> Result<Vec<WindowEvent>> {
-        let (mut pump, id) = (self.pump.borrow_mut(), self.surface.window.id());
-        let (start, mut arrived) = (Instant::now(), pump.events(id, timeout)?);
+        let mut pump = self.pump.borrow_mut();
+        let id = self.surface.window.id();
+        let start = Instant::now();
+        let mut arrived = pump.events(id, timeout)?;
         while self.awaits_compositor {
             if let Some(at) = arrived.iter().position(|it| *it == WindowEvent::RedrawRequested) {
                 self.awaits_compositor = false;

@@ -30,7 +30,8 @@ impl Orbit {
     pub fn new(camera: Camera, target: Vec3) -> Self {
         let away = (camera.position() - target).as_dvec3();
         let elevation = (away.y.atan2(away.x.hypot(away.z)) as f32).clamp(-MAX_ELEVATION, MAX_ELEVATION);
-        let (azimuth, first_distance) = (away.x.atan2(away.z) as f32, away.length() as f32);
+        let azimuth = away.x.atan2(away.z) as f32;
+        let first_distance = away.length() as f32;
         Self { projection: camera.projection, target, azimuth, elevation, first_distance, scale: 1.0 }
     }
 
@@ -54,7 +55,8 @@ impl Orbit {
                 [left, right, top, bottom].into_iter().for_each(|edge| *edge = edge.scaled(self.scale));
             }
         }
-        let ((sin, cos), (rise, level)) = (self.azimuth.sin_cos(), self.elevation.sin_cos());
+        let (sin, cos) = self.azimuth.sin_cos();
+        let (rise, level) = self.elevation.sin_cos();
         let back = vec3(sin * level, rise, cos * level);
         let mut camera = Camera::new(projection, glam::Mat4::IDENTITY).looking_at(back, Vec3::ZERO);
         camera.matrix.w_axis = (self.target + back * self.distance().value()).extend(1.0);
@@ -74,7 +76,8 @@ impl Orbit {
 
     /// Slides the target over a screen of `size` by this many pixels, right and down.
     pub fn pan(&mut self, pixels: Vec2, size: [u32; 2]) {
-        let (camera, size) = (self.camera(), glam::UVec2::from(size).as_vec2().max(Vec2::ONE));
+        let camera = self.camera();
+        let size = glam::UVec2::from(size).as_vec2().max(Vec2::ONE);
         let in_a_pixel = match camera.projection {
             Projection::Perspective { field_of_view, .. } => {
                 Vec2::splat(2.0 * self.distance().value() * (field_of_view.value() / 2.0).tan() / size.y)

@@ -115,10 +115,8 @@ impl Swapchain {
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true);
-        let (functions, shape) = (
-            khr::swapchain::Device::new(&device.instance.raw, &device.raw),
-            ImageShape::flat([width, height], format.format),
-        );
+        let functions = khr::swapchain::Device::new(&device.instance.raw, &device.raw);
+        let shape = ImageShape::flat([width, height], format.format);
         // SAFETY: the surface offers all that `info` asks for.
         unsafe {
             let raw = functions.create_swapchain(&info, None).check(DOING)?;
@@ -150,7 +148,9 @@ impl Swapchain {
         self.copy(frames, screen, image);
         frames.submit(&[acquired], &[drawn])?;
 
-        let (waits, chains, numbers) = ([drawn], [self.raw], [number]);
+        let waits = [drawn];
+        let chains = [self.raw];
+        let numbers = [number];
         let info = vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&chains).image_indices(&numbers);
         // SAFETY: the image was acquired, and the submitted frame leaves it ready to show.
         match unsafe { self.functions.queue_present(*lock(&self.device.queue), &info) } {
@@ -162,7 +162,8 @@ impl Swapchain {
     fn copy(&self, frames: &mut Frames, screen: &Arc<GpuImage>, image: vk::Image) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
         screen.prepare(frames, Usage::CopyFrom);
-        let (from, to) = (Usage::CopyFrom.layout(), Usage::CopyTo.layout());
+        let from = Usage::CopyFrom.layout();
+        let to = Usage::CopyTo.layout();
         let range = whole_image(vk::ImageAspectFlags::COLOR);
         let barrier = vk::ImageMemoryBarrier::default().image(image).subresource_range(range);
         frames.image_barrier(

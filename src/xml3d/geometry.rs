@@ -91,8 +91,10 @@ impl Entries {
 
     /// The index of what is drawn, or `None` when that is every vertex in order.
     fn list(&self, mesh_type: MeshType, vertices: usize, warn: &mut dyn FnMut(String)) -> Result<Option<Vec<u32>>> {
-        let (index, size) = (self.index(vertices)?, mesh_type.list().1);
-        let (indexed, len) = (index.is_some(), index.as_ref().map_or(vertices, Vec::len));
+        let index = self.index(vertices)?;
+        let size = mesh_type.list().1;
+        let indexed = index.is_some();
+        let len = index.as_ref().map_or(vertices, Vec::len);
         let stream = || index.unwrap_or_else(|| (0..vertices as u32).collect());
         if mesh_type.is_strips() {
             let stream = stream();
@@ -127,7 +129,8 @@ fn counts(entry: &Entry) -> Result<Vec<u32>> {
     let integers =
         entry.as_numbers().filter(|numbers| !numbers.format().is_float() && !numbers.format().is_normalized());
     let view = integers.ok_or_else(|| error!(Mismatch, "it must hold integers"))?.view();
-    let (stream, components) = (view.stream(), view.stream().components());
+    let stream = view.stream();
+    let components = view.stream().components();
     let values = (0..stream.len() * components).map(|at| {
         let value = stream.get_f64(at / components, at % components);
         ensure!(value >= 0.0, IndexRange, "value {at} is {value}; it cannot be negative");
@@ -139,7 +142,8 @@ fn counts(entry: &Entry) -> Result<Vec<u32>> {
 fn annotated_box(entry: &Entry) -> Result<BoundingBox> {
     let corners = entry.items_of(&[3])?;
     ensure!(corners.len() == 2, Mismatch, "it has {} points; it needs a least and a greatest", corners.len());
-    let (min, max) = (corners.vec3(0)?, corners.vec3(1)?);
+    let min = corners.vec3(0)?;
+    let max = corners.vec3(1)?;
     let ordered = min.cmple(max).all() && min.is_finite() && max.is_finite();
     ensure!(ordered, Argument, "it runs from {min} to {max}; both must be finite, with the least first");
     Ok(BoundingBox { min, max })

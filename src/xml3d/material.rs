@@ -37,7 +37,8 @@ impl Entries {
     /// `transparency`, `shininess` (0 to 1), `ambientIntensity`, `pointSize` (pixels) and `useVertexColor`. A uniform
     /// `color` is the colour of every vertex. Colours are linear.
     pub fn to_material(&self, material: &Material) -> Result<Material> {
-        let (uniforms, mut material) = (self.uniforms(), material.clone());
+        let uniforms = self.uniforms();
+        let mut material = material.clone();
         let number = |name| Ok::<_, crate::Error>(uniforms.first(name, &[1])?.map(|item| item.x));
         let color = |name, own: Color| Ok::<_, crate::Error>(uniforms.first(name, &[3, 4])?.unwrap_or(own.into()));
 

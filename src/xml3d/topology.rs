@@ -64,7 +64,9 @@ impl MeshType {
         let needed: u64 = lengths.iter().copied().map(u64::from).sum();
         let len = stream.len();
         ensure!(needed <= len as u64, IndexRange, "the strips take {needed} vertices, but the stream has {len}");
-        let (size, mut list, mut rest) = (self.list().1, Vec::new(), stream);
+        let size = self.list().1;
+        let mut list = Vec::new();
+        let mut rest = stream;
         for &length in lengths {
             let strip;
             (strip, rest) = rest.split_at(length as usize);

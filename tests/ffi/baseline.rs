@@ -22,7 +22,8 @@ fn name_and_type(declaration: &str) -> (String, String) {
     let spaced: String =
         declaration.chars().map(|each| if is_word(each) { each.into() } else { format!(" {each} ") }).collect();
     let tokens: Vec<_> = spaced.split_whitespace().filter(|&token| token != "struct").chain([","]).collect();
-    let (mut names, mut kept) = (Vec::new(), Vec::<&str>::new());
+    let mut names = Vec::new();
+    let mut kept = Vec::<&str>::new();
     for (at, pair) in tokens.windows(2).enumerate() {
         let follows_type = kept.last().is_some_and(|last| !["(", ",", "const"].contains(last));
         let ends = [",", ")", "["].contains(&pair[1]) || pair[1] == "(" && tokens[at + 2] != "*";
@@ -53,7 +54,8 @@ fn current() -> Facts {
             program += &format!("printf(\"constant {name}: %.17g\\n\", (double){name});\n");
         }
     }
-    let (code, mut inside) = (code.join(" "), None);
+    let code = code.join(" ");
+    let mut inside = None;
     for mut statement in code.split(';').map(str::trim).filter(|statement| !statement.is_empty()) {
         if let Some((head, first)) = statement.split_once('{') {
             (inside, statement) = (head.split_whitespace().last(), first);
@@ -111,7 +113,8 @@ fn the_library_exports_the_header_s_functions_and_nothing_else() {
 
 #[test]
 fn nothing_in_the_baseline_is_removed_or_changed() {
-    let (path, facts) = (Path::new(ROOT).join("tests/ffi/baseline.txt"), current());
+    let path = Path::new(ROOT).join("tests/ffi/baseline.txt");
+    let facts = current();
     if std::env::var_os("MESHLANE_RECORD_ABI").is_some() {
         std::fs::write(&path, facts.iter().map(|(key, fact)| format!("{key}: {fact}\n")).collect::<String>()).unwrap();
     }

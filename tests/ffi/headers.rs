@@ -57,7 +57,8 @@ fn every_kernel_and_query_has_a_wrapper_in_cpp() {
 fn every_struct_field_and_constant_has_a_comment() {
     let mut bare = Vec::new();
     for header in files("include/meshlane", &["h"]) {
-        let (text, mut in_struct) = (std::fs::read_to_string(header).unwrap(), false);
+        let text = std::fs::read_to_string(header).unwrap();
+        let mut in_struct = false;
         let generated = text.split_once("\n/* ---- ").unwrap().1;
         for (before, line) in generated.lines().zip(generated.lines().skip(1)) {
             let opens = line.starts_with("typedef struct");

@@ -10,7 +10,8 @@ const SELF_CONTAINED: [&str; 2] = ["README.md", "linking.md"];
 /// The language and the source of each block. The source says where it came from, for the compiler's messages.
 fn samples(page: &Path) -> Vec<(String, String)> {
     let text = std::fs::read_to_string(page).unwrap();
-    let (mut lines, mut found) = (text.lines().zip(2..), Vec::new());
+    let mut lines = text.lines().zip(2..);
+    let mut found = Vec::new();
     while let Some((line, next)) = lines.next() {
         let Some(language) = line.trim().strip_prefix("```") else { continue };
         let body: Vec<_> = lines.by_ref().map(|pair| pair.0).take_while(|line| line.trim() != "```").collect();
@@ -56,7 +57,8 @@ fn every_header_opens_with_a_sample_that_compiles() {
         float *p, float *n, uint8_t *pixels, void (*get_camera)(void *, double *), \
         meshlane_bvh *skinned_tree, float *mesh_to_world, meshlane_pose pose, meshlane_rays rays, meshlane_ray_hits hits";
     for header in files("include/meshlane", &["h"]) {
-        let (text, folder) = (std::fs::read_to_string(&header).unwrap(), tempfile::tempdir().unwrap());
+        let text = std::fs::read_to_string(&header).unwrap();
+        let folder = tempfile::tempdir().unwrap();
         let lines = text.split("*/").next().unwrap().lines().filter_map(|line| line.strip_prefix(" *     "));
         let (sample, source) = (lines.collect::<Vec<_>>().join("\n"), folder.path().join("sample.c"));
         assert!(sample.contains("meshlane_"), "{header:?} opens with no sample");
@@ -68,7 +70,8 @@ fn every_header_opens_with_a_sample_that_compiles() {
 
 #[test]
 fn the_tutorial_is_one_program_that_draws_a_decal() {
-    let (folder, blocks) = (tempfile::tempdir().unwrap(), samples(&Path::new(ROOT).join("docs/tutorial.md")));
+    let folder = tempfile::tempdir().unwrap();
+    let blocks = samples(&Path::new(ROOT).join("docs/tutorial.md"));
     let source = folder.path().join("tutorial.cpp");
     std::fs::write(&source, String::from_iter(blocks.into_iter().map(|block| block.1))).unwrap();
     let mut program = link(&mut compile(&source), &library("so"), folder.path());

@@ -19,7 +19,8 @@ fn at(seconds: f32) -> Duration {
 
 /// A skinned and morphed square, a rigid one on a joint, and a clip for each interpolation.
 fn character() -> String {
-    let (mut file, mut count) = (Document::default(), 0.0_f32);
+    let mut file = Document::default();
+    let mut count = 0.0_f32;
     let mut noise =
         |len: usize| -> Vec<f32> { (0..len).map(|_| (count += 1.0, (count * count * 0.37).sin()).1).collect() };
     let position = file.floats(&SQUARE, 3);
@@ -86,7 +87,8 @@ fn shown(model: &Model, clip: usize, time: f32) -> Vec<Vec<f32>> {
 
 #[test]
 fn every_interpolation_poses_as_three_js_does() {
-    let (folder, model) = (Folder::new(), parse(character(), Gltf));
+    let folder = Folder::new();
+    let model = parse(character(), Gltf);
     folder.save("a.glb", model.to_bytes(Glb).unwrap().0);
     let mut animator = Animator::new(&model).unwrap();
     let times = [0.0, 0.3, 0.5, 0.9, 1.7, 2.0, 9.0];

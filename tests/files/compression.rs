@@ -10,7 +10,8 @@ const DRACO: &[u8] = include_bytes!("../fixtures/torus_draco.glb");
 
 /// Changes a few bytes from `start` on, many times over. Each copy is refused, or else can be cooked and written.
 pub fn survives_damage(bytes: &[u8], start: usize, format: FileFormat) {
-    let (mut state, mut refused) = (1u64, 0);
+    let mut state = 1u64;
+    let mut refused = 0;
     let mut below = |end: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % end

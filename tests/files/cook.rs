@@ -17,7 +17,8 @@ fn drawn(folder: &Folder, names: &[&str]) -> Vec<Value> {
 }
 
 fn misses_per_triangle(geometry: &Geometry) -> f64 {
-    let (mut cache, mut misses) = (VecDeque::from([u32::MAX; 16]), 0);
+    let mut cache = VecDeque::from([u32::MAX; 16]);
+    let mut misses = 0;
     for vertex in geometry.triangles().flatten() {
         if !cache.contains(&vertex) {
             cache.pop_front();

@@ -16,7 +16,8 @@ pub struct Document {
 impl Document {
     fn add(&mut self, bytes: &[u8], component_type: u32, len: usize, components: usize) -> usize {
         let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(components - 1).unwrap_or(&"MAT4");
-        let (view, count) = (self.views.len(), len / components);
+        let view = self.views.len();
+        let count = len / components;
         self.views.push(json!({"buffer": 0, "byteOffset": self.data.len(), "byteLength": bytes.len()}));
         self.accessors.push(json!({"bufferView": view, "componentType": component_type, "type": kind, "count": count}));
         self.data.extend(bytes);

@@ -19,7 +19,8 @@ const FLAG: &str = include_str!("../fixtures/flag.fbx");
 fn corners_at(model: &Model, time: f32) -> Vec<f32> {
     let mut animator = Animator::new(model).unwrap();
     animator.sample(model.find_clip("wave").unwrap(), Duration::from_value(time)).unwrap();
-    let (pose, geometry) = (animator.pose(0).unwrap(), first(model));
+    let pose = animator.pose(0).unwrap();
+    let geometry = first(model);
     let [position, joints] = ["position", "skinIndex"].map(|name| geometry.attribute(name).unwrap());
     let offsets = geometry.morph_targets()[0].attributes.get("position").unwrap();
     let mut corners: Vec<_> = (0..geometry.vertex_count())
@@ -65,7 +66,9 @@ fn a_missing_texture_is_a_warning_and_a_damaged_file_an_error() {
 
 #[test]
 fn a_texture_is_used_or_named() {
-    let (folder, blue, gray) = (Folder::new(), [128, 128, 255, 255], [90, 90, 90, 255]);
+    let folder = Folder::new();
+    let blue = [128, 128, 255, 255];
+    let gray = [90, 90, 90, 255];
     let cases = [("Bump", blue, Some("normalTexture")), ("Bump", gray, None), ("SpecularColor", gray, None)];
     for (property, pixel, slot) in cases.into_iter().chain([("TransparencyFactor", gray, Some("baseColorTexture"))]) {
         folder.save("flag.fbx", FLAG.replace("EmissiveColor", property));

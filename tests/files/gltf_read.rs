@@ -65,7 +65,8 @@ fn sparse_accessors_start_from_zeros() {
 
 #[test]
 fn other_files_are_found_by_escaped_names_and_a_missing_texture_is_a_warning() {
-    let (folder, mut document) = (Folder::with_fixtures(), gltf_triangle());
+    let folder = Folder::with_fixtures();
+    let mut document = gltf_triangle();
     folder.save("my data/é.bin", [0; 36]);
     document["buffers"][0]["uri"] = "my%20data/%C3%A9.bin".into();
     document["images"] = json!([{"uri": "Textures\\Brick.PNG"}, {"uri": "gone.png"}]);

@@ -35,7 +35,8 @@ fn accessor<'a>(document: &'a Value, reference: &str) -> &'a Value {
 fn a_weld_with_tangents_changes_nothing_else() {
     let folder = Folder::with_fixtures();
     folder.run("process rig.gltf -o out.gltf --weld=0.01 --tangents");
-    let (before, after) = (folder.json("rig.gltf"), folder.json("out.gltf"));
+    let before = folder.json("rig.gltf");
+    let after = folder.json("out.gltf");
     let rewritten = ["accessors", "bufferViews", "buffers", "meshes", "images", "skins", "animations"];
     for (key, value) in before.as_object().unwrap().iter().filter(|entry| !rewritten.contains(&entry.0.as_str())) {
         assert_eq!(&after[key], value, "{key}");
@@ -69,7 +70,8 @@ fn a_weld_with_tangents_changes_nothing_else() {
         assert_eq!(stored(&after)[..len], stored(&before)[..len]);
     }
 
-    let (before, after) = (folder.model("rig.gltf"), folder.model("out.gltf"));
+    let before = folder.model("rig.gltf");
+    let after = folder.model("out.gltf");
     assert_eq!(first(&after).vertex_count(), 12, "three squares, kept apart by their weights and morph offsets");
     for (name, _) in first(&before).attributes().iter() {
         assert_eq!(corners(first(&after), name), corners(first(&before), name), "{name}");
@@ -118,7 +120,8 @@ fn centring_moves_the_top_nodes_and_leaves_animations_working() {
     folder.run("process rig.gltf -o out.gltf --center");
     let bounds = json!({"min": [-5.0, -1.0, -1.5000001], "max": [5.0, 1.0, 1.5000001]});
     assert_eq!(folder.info("out.gltf")["bounds"], bounds);
-    let (before, after) = (folder.json("rig.gltf"), folder.json("out.gltf"));
+    let before = folder.json("rig.gltf");
+    let after = folder.json("out.gltf");
     assert_eq!((&after["nodes"][0], &after["meshes"]), (&before["nodes"][0], &before["meshes"]));
     folder.run("process rig.gltf -o out.obj --center");
     assert_eq!(folder.info("out.obj")["bounds"], folder.info("out.gltf")["bounds"]);

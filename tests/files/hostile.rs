@@ -56,7 +56,8 @@ fn each_is_refused_under_a_cap_of_one_gibibyte() {
 #[test]
 fn a_binary_or_json_file_that_is_cut_anywhere_is_refused() {
     for name in ["binary.stl", "rig.glb", "rig.gltf", "grass.json"] {
-        let (bytes, format) = (std::fs::read(fixture(name)).unwrap(), FileFormat::from_path(name).unwrap());
+        let bytes = std::fs::read(fixture(name)).unwrap();
+        let format = FileFormat::from_path(name).unwrap();
         for len in (0..bytes.len() - 1).step_by(bytes.len() / 150) {
             assert!(Model::from_bytes(&bytes[..len], format, None).is_err(), "{len} bytes of {name}");
         }
@@ -67,7 +68,8 @@ fn a_binary_or_json_file_that_is_cut_anywhere_is_refused() {
 fn a_url_is_never_fetched() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
-    let (folder, url) = (Folder::new(), format!("http://{}/a", server.local_addr().unwrap()));
+    let folder = Folder::new();
+    let url = format!("http://{}/a", server.local_addr().unwrap());
     folder.save("a.obj", format!("mtllib {url}.mtl\n{TRIANGLE}"));
     folder.save("image.gltf", triangle_with(|document| document["images"] = json!([{"uri": url}])));
     folder.save("buffer.gltf", triangle_with(|document| document["buffers"][0]["uri"] = url.as_str().into()));

@@ -50,7 +50,8 @@ fn a_scene_is_merged_in_world_space_with_groups() {
     let (written, warnings) = model.to_bytes(Json).unwrap();
     assert_has(&warnings.concat(), &["animations", "cameras", "skins", "lines", "points", "morph targets", "textures"]);
     let merged = parse(written, Json);
-    let (before, after) = (model.summary().unwrap(), merged.summary().unwrap());
+    let before = model.summary().unwrap();
+    let after = merged.summary().unwrap();
     assert_eq!((after.triangles, after.groups, after.area, after.bounds), (11, 4, before.area, before.bounds));
     let flat = first(&merged).to_flat_normals(&mut meshlane::Context::new()).unwrap();
     assert!(corners(&flat, "normal").chunks(3).all(|normal| normal[2] == 1.0), "a mirrored part still faces +z");

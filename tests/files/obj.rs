@@ -172,7 +172,8 @@ fn odd_statements_are_skipped_and_what_is_written_reads_cleanly() {
 #[test]
 fn a_name_cannot_add_a_line() {
     for name in ["a\nv 9 9 9", "a\rendsolid", "\"a\" \\", "a\u{2028}f 1 2 3\0", "a # b"] {
-        let (mut model, mut material) = (Model::default(), Material::default());
+        let mut model = Model::default();
+        let mut material = Material::default();
         material.name = name.into();
         model.add(name, first(&parse(TRIANGLE, Obj)).clone(), Some(&material));
         for (format, lines) in [(Obj, 7), (TextStl, 9)] {

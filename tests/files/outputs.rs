@@ -90,7 +90,8 @@ fn a_closed_stderr_changes_no_status() {
 
 #[test]
 fn an_interrupt_leaves_the_old_file_and_nothing_else() {
-    let (folder, mut document) = (Folder::new(), gltf_triangle());
+    let folder = Folder::new();
+    let mut document = gltf_triangle();
     // Many seconds of writing.
     document["accessors"][0] = serde_json::json!({"componentType": 5126, "type": "VEC3", "count": 18_000_000});
     folder.save("a.gltf", document.to_string());

@@ -50,7 +50,8 @@ fn a_survey_is_centred_before_it_is_rounded() {
 
 #[test]
 fn applying_a_far_translation_is_a_warning() {
-    let (folder, mut document) = (Folder::new(), gltf_triangle());
+    let folder = Folder::new();
+    let mut document = gltf_triangle();
     document["nodes"][0]["translation"] = json!([3e7, 0, 0]);
     folder.save("a.gltf", document.to_string());
     assert_has(&folder.run("process a.gltf -o b.stl --stl binary").stderr, &["f32", "--center"]);

@@ -40,10 +40,15 @@ fn only_the_first_call_allocates() {
     // A large fan, and triangles with no area in the texture, take the kernels' rarer ways.
     source.indices.extend((1..400).flat_map(|vertex| [0, vertex, vertex + 1]));
     source.vertices[700..900].iter_mut().for_each(|vertex| vertex[6..].fill(0.5));
-    let (laid, len) = (LaidMesh::new(Layout::Planar, &source), source.vertices.len());
-    let (mesh, streams, matrices) = (laid.mesh(), laid.streams(), [Mat4::IDENTITY]);
-    let (mut output, mut remap) = (Laid::<4>::blank(Layout::Packed, source.indices.len()), vec![0; len]);
-    let (joints, weights) = (vec![0u8; len * 4], Laid::<4>::new(Layout::Packed, &source.items(0)));
+    let laid = LaidMesh::new(Layout::Planar, &source);
+    let len = source.vertices.len();
+    let mesh = laid.mesh();
+    let streams = laid.streams();
+    let matrices = [Mat4::IDENTITY];
+    let mut output = Laid::<4>::blank(Layout::Packed, source.indices.len());
+    let mut remap = vec![0; len];
+    let joints = vec![0u8; len * 4];
+    let weights = Laid::<4>::new(Layout::Packed, &source.items(0));
     let pose = Skin::new(Stream::packed(&joints, 4).unwrap(), weights.stream(), &matrices);
     let mut bvh = Bvh::new(&mut Context::new(), &mesh).unwrap();
     let character = Character::new(source.clone(), 4);

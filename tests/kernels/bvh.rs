@@ -15,11 +15,14 @@ proptest! {
 
     #[test]
     fn queries_match_a_full_search_before_and_after_a_refit(seed: u64, triangles in 0..1500usize) {
-        let (mut mesh, mut random, context) = (TestMesh::ring(1600).shuffled(), Random(seed), &mut Context::new());
+        let mut mesh = TestMesh::ring(1600).shuffled();
+        let mut random = Random(seed);
+        let context = &mut Context::new();
         mesh.indices.truncate(triangles * 3);
         let mut bvh = Bvh::new(context, &LaidMesh::new(Layout::Packed, &mesh).mesh()).unwrap();
         for _ in 0..2 {
-            let (laid, corners) = (LaidMesh::new(Layout::Packed, &mesh), mesh.corner_positions());
+            let laid = LaidMesh::new(Layout::Packed, &mesh);
+            let corners = mesh.corner_positions();
             let mut point = || Vec3::new(random.signed(), random.signed(), random.signed() * 0.4);
             let projectors = [0.1, 0.5, 4.0].map(|side| turned_projector(point().as_dvec3().into(), side));
             let expected = decals_in(context, &laid, &projectors, DecalOptions::default());
@@ -42,7 +45,8 @@ proptest! {
 #[test]
 fn another_mesh_is_refused() {
     let [small, large] = [100, 400].map(|triangles| LaidMesh::new(Layout::Planar, &TestMesh::ring(triangles)));
-    let (bvh, context) = (Bvh::new(&mut Context::new(), &large.mesh()).unwrap(), &mut Context::new());
+    let bvh = Bvh::new(&mut Context::new(), &large.mesh()).unwrap();
+    let context = &mut Context::new();
     let result =
         kernel::decal(context, &small.mesh(), &cube_projector([0.0; 3], 9.0), &DecalOptions::default().bvh(&bvh));
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Mismatch);
@@ -51,11 +55,12 @@ fn another_mesh_is_refused() {
 #[cfg(feature = "rayon")]
 #[test]
 fn threads_change_no_batch_of_decals() {
-    let (laid, mut random) = (LaidMesh::new(Layout::Interleaved, &TestMesh::ring(5000)), Random(6));
+    let laid = LaidMesh::new(Layout::Interleaved, &TestMesh::ring(5000));
+    let mut random = Random(6);
     let mut place = || [random.signed(), random.signed(), 0.0].map(f64::from);
     let projectors = [(); 25].map(|()| turned_projector(place(), 0.3));
-    let (bvh, pool) =
-        (Bvh::new(&mut Context::new(), &laid.mesh()).unwrap(), rayon::ThreadPoolBuilder::new().num_threads(3));
+    let bvh = Bvh::new(&mut Context::new(), &laid.mesh()).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3);
     let expected = decals_in(&mut Context::new().single_threaded(), &laid, &projectors, DecalOptions::default());
     pool.build().unwrap().install(|| {
         for options in [DecalOptions::default(), DecalOptions::default().bvh(&bvh)] {

@@ -9,14 +9,15 @@ use super::layouts::{LAYOUTS, Laid};
 use super::meshes::Random;
 
 fn converted(tier: Tier, input: Stream<'_>, encoding: Encoding, components: usize, format: Format) -> Attribute {
-    let (mut output, context) =
-        (Attribute::zeroed(input.len(), components, format).unwrap(), Context::new().with_max_tier(tier));
+    let mut output = Attribute::zeroed(input.len(), components, format).unwrap();
+    let context = Context::new().with_max_tier(tier);
     output.edit(|output| convert_stream(&context, input, encoding, output)).unwrap();
     output
 }
 
 fn bits(attribute: &Attribute) -> Vec<u32> {
-    let (view, components) = (attribute.view(), attribute.components());
+    let view = attribute.view();
+    let components = attribute.components();
     (0..attribute.len() * components).map(|at| view.stream().bits(at / components, at % components)).collect()
 }
 
@@ -42,7 +43,9 @@ fn every_format_becomes_every_other_as_one_value_at_a_time_would() {
 
 #[test]
 fn components_are_dropped_or_zeroed_and_large_integers_stay_exact() {
-    let (context, numbers, mut wide) = (Context::new(), [16_777_217u32, 5], [9i32; 4]);
+    let context = Context::new();
+    let numbers = [16_777_217u32, 5];
+    let mut wide = [9i32; 4];
     convert_stream(
         &context,
         Stream::packed(&numbers, 2).unwrap(),
@@ -52,7 +55,8 @@ fn components_are_dropped_or_zeroed_and_large_integers_stay_exact() {
     .unwrap();
     assert_eq!(wide, [16_777_217, 5, 0, 9]);
     for layout in LAYOUTS {
-        let (input, mut output) = (Laid::new(layout, &[[1.0, 2.0, 3.0]; 70]), Laid::<2>::blank(layout, 70));
+        let input = Laid::new(layout, &[[1.0, 2.0, 3.0]; 70]);
+        let mut output = Laid::<2>::blank(layout, 70);
         convert_stream(&context, input.stream(), Encoding::Plain, output.stream_mut()).unwrap();
         assert_eq!(output.items(), [[1.0, 2.0]; 70]);
     }

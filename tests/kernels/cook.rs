@@ -25,7 +25,9 @@ pub struct Output {
 pub fn cooked_in(context: &mut Context, mesh: &Mesh<'_>, options: CookOptions) -> Output {
     let cooked = cook(context, &mesh.with_attributes(&[]), &options).unwrap();
     let len = cooked.vertex_count();
-    let (mut vertices, mut tangents, mut sources) = (vec![[0.0; 8]; len], vec![[0.0; 4]; len], vec![0; len]);
+    let mut vertices = vec![[0.0; 8]; len];
+    let mut tangents = vec![[0.0; 4]; len];
+    let mut sources = vec![0; len];
     let fields =
         [(0, 3), (12, 3), (24, 2)].map(|(offset, count)| meshlane::buffer::Field::new(offset, count, Format::F32));
     let mut output = CookOutput::default();
@@ -41,12 +43,14 @@ fn cooked(mesh: &TestMesh, options: CookOptions) -> Output {
 }
 
 fn creased(mesh: &TestMesh, weight: NormalWeight) -> Vec<[f32; 3]> {
-    let (laid, options) = (LaidMesh::new(Layout::Planar, mesh), CreaseOptions::default().weight(weight));
+    let laid = LaidMesh::new(Layout::Planar, mesh);
+    let options = CreaseOptions::default().weight(weight);
     written(Layout::Packed, mesh.indices.len(), |to| creased_normals(&mut Context::new(), &laid.mesh(), &options, to))
 }
 
 fn meshes() -> [TestMesh; 7] {
-    let (ring, cuboid) = (TestMesh::ring(1500), test_mesh_of(&Cuboid::new().build().unwrap()));
+    let ring = TestMesh::ring(1500);
+    let cuboid = test_mesh_of(&Cuboid::new().build().unwrap());
     [ring.shuffled().unwelded(), ring, cuboid, rough_sheet(1), rough_sheet(2), fan(40, 0.3), fan(300, 0.01)]
 }
 
@@ -58,7 +62,8 @@ fn it_gives_the_corners_of_the_separate_kernels_on_the_fewest_vertices() {
     {
         let remade = |weight| CookOptions::default().normals(CookNormals::Creased).weight(weight);
         let Output { mesh: ours, tangents, sources } = cooked(mesh, weight.map_or_else(CookOptions::default, remade));
-        let (corners, expected) = (ours.unwelded(), mesh.unwelded());
+        let corners = ours.unwelded();
+        let expected = mesh.unwelded();
         assert_eq!((corners.items::<3>(0), corners.items::<2>(6)), (expected.items(0), expected.items(6)));
         assert_close(
             &corners.items(3),
@@ -81,7 +86,8 @@ fn it_gives_the_corners_of_the_separate_kernels_on_the_fewest_vertices() {
 #[test]
 fn copies_that_differ_only_by_rounding_become_one() {
     for source in [TestMesh::ring(300), fan(100, 0.0)] {
-        let (mut loose, exact) = (source.unwelded(), cooked(&source, CookOptions::default()).mesh);
+        let mut loose = source.unwelded();
+        let exact = cooked(&source, CookOptions::default()).mesh;
         loose
             .vertices
             .iter_mut()
@@ -95,9 +101,11 @@ fn copies_that_differ_only_by_rounding_become_one() {
 
 #[test]
 fn a_failed_write_names_the_cause_and_touches_nothing() {
-    let (laid, context) = (LaidMesh::new(Layout::Planar, &TestMesh::ring(900)), &mut Context::new());
+    let laid = LaidMesh::new(Layout::Planar, &TestMesh::ring(900));
+    let context = &mut Context::new();
     let bare = cook(context, &Mesh::new(laid.position.stream().slice(0..480)), &Default::default()).unwrap();
-    let (mut values, mut bytes) = (vec![7.0f32; 480 * 4], vec![7u8; 480]);
+    let mut values = vec![7.0f32; 480 * 4];
+    let mut bytes = vec![7u8; 480];
     for (case, kind) in [ErrorKind::Missing, ErrorKind::Capacity, ErrorKind::Argument].into_iter().enumerate() {
         let mut output = CookOutput::default();
         match case {

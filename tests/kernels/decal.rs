@@ -48,10 +48,11 @@ fn tangents_are_those_of_the_decal_s_own_texture() {
 
 #[test]
 fn a_batch_is_each_decal_in_turn() {
-    let (mesh, options) = (TestMesh::ring(1000), DecalOptions::default());
+    let mesh = TestMesh::ring(1000);
+    let options = DecalOptions::default();
     let projectors = [[1.0, 0.0, 0.3], [9.0; 3], [0.0, -1.0, 0.0]].map(|at| turned_projector(at, 0.8));
-    let (laid, singles) =
-        (LaidMesh::new(Layout::Packed, &mesh), projectors.map(|projector| decal(&mesh, projector, options).position));
+    let laid = LaidMesh::new(Layout::Packed, &mesh);
+    let singles = projectors.map(|projector| decal(&mesh, projector, options).position);
     assert_eq!(decals_in(&mut Context::new(), &laid, &projectors, options).position, singles.concat());
     let mut context = Context::new();
     let batch = kernel::decal_batch(&mut context, &laid.mesh(), &projectors, &options).unwrap();
@@ -60,7 +61,8 @@ fn a_batch_is_each_decal_in_turn() {
 
 #[test]
 fn a_bad_projector_is_named() {
-    let (good, laid) = (cube_projector([0.0; 3], 1.0), LaidMesh::new(Layout::Packed, &plane()));
+    let good = cube_projector([0.0; 3], 1.0);
+    let laid = LaidMesh::new(Layout::Packed, &plane());
     for (projector, word) in [
         (Projector::new(DVec3::ZERO, meters(1.0), meters(0.0), meters(1.0)), "size"),
         (cube_projector([f64::NAN; 3], 1.0), "position"),

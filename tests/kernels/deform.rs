@@ -47,7 +47,8 @@ fn posed(mesh: &TestMesh, joints: &[[u16; 4]], weights: &[[f32; 4]], matrices: &
 
 #[test]
 fn skinning_is_the_weighted_sum_of_the_joints() {
-    let (mesh, mut random) = (TestMesh::ring(300), Random(9));
+    let mesh = TestMesh::ring(300);
+    let mut random = Random(9);
     let mut vector = || Vec3::from([(); 3].map(|()| random.signed()));
     let matrices = [(); 9].map(|()| Mat4::from_rotation_translation(Quat::from_scaled_axis(vector()), vector()));
     let joints: Vec<_> = mesh.vertices.iter().map(|_| [(); 4].map(|()| random.below(9) as u16)).collect();
@@ -66,7 +67,8 @@ fn skinning_is_the_weighted_sum_of_the_joints() {
 #[test]
 fn a_decal_lands_on_the_posed_mesh_and_only_weighted_joints_must_exist() {
     let rest = mesh_of(&[[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]], &[0, 1, 2]);
-    let (joints, lift) = ([[0, 999, 0, 0]; 3], [Mat4::from_translation(Vec3::Z * 3.0)]);
+    let joints = [[0, 999, 0, 0]; 3];
+    let lift = [Mat4::from_translation(Vec3::Z * 3.0)];
     let lifted = posed(&rest, &joints, &[[1.0, 0.0, 0.0, 0.0]; 3], &lift).unwrap();
     let decal = decal(&lifted, cube_projector([0.0, 0.0, 3.0], 1.0), DecalOptions::default());
     assert!((area(&decal.position) - 1.0).abs() < 1e-6);
@@ -81,7 +83,8 @@ fn skinned_point(skin: Skin<'_>, point: [f32; 3]) -> meshlane::Result<Vec3> {
 
 #[test]
 fn every_influence_is_used_or_refused() -> meshlane::Result<()> {
-    let (joints, weights) = ([0u8, 0, 0, 0, 1, 1, 1, 1, 1], [0.125f32; 9]);
+    let joints = [0u8, 0, 0, 0, 1, 1, 1, 1, 1];
+    let weights = [0.125f32; 9];
     let matrices = [1.0, 3.0].map(|x| Mat4::from_translation(Vec3::X * x));
     let pair = |from: usize, to: usize| {
         (Stream::packed(&joints[from..to], to - from).unwrap(), Stream::packed(&weights[from..to], to - from).unwrap())
@@ -106,7 +109,8 @@ fn dual_quaternions_keep_a_twisted_limb_round_and_any_single_joint_exact() -> me
     // The shorter way from 100 degrees to -100 goes through 180.
     let twists = [100f32, -100.0].map(|degrees| Mat4::from_rotation_x(degrees.to_radians()));
     assert!(dual([0.5, 0.5], twists, [2.0, 1.0, 0.0])?.abs_diff_eq(Vec3::new(2.0, -1.0, 0.0), 1e-6));
-    let (turn, point) = (Quat::from_scaled_axis(Vec3::new(0.3, -2.0, 1.0)), Vec3::new(0.4, -0.7, 1.1));
+    let turn = Quat::from_scaled_axis(Vec3::new(0.3, -2.0, 1.0));
+    let point = Vec3::new(0.4, -0.7, 1.1);
     for scale in [[1.0; 3], [2.0, 0.5, 3.0], [-1.0, 1.0, 1.0], [0.0, 1.0, 2.0], [0.0, 0.0, 2.0], [0.0; 3]] {
         let matrix = Mat4::from_scale_rotation_translation(scale.into(), turn, Vec3::Y) * twists[0];
         let moved = dual([0.0, 1.0], [Mat4::IDENTITY, matrix], point.into())?;

@@ -52,7 +52,8 @@ impl Frame {
 
 impl Character {
     pub fn new(mesh: TestMesh, influences: usize) -> Self {
-        let (positions, mut random) = (mesh.items::<3>(0), Random(3));
+        let positions = mesh.items::<3>(0);
+        let mut random = Random(3);
         let mut vector = || Vec3::from([(); 3].map(|()| 0.4 * random.signed()));
         let matrices =
             (0..9).map(|_| Mat4::from_rotation_translation(Quat::from_scaled_axis(vector()), vector())).collect();
@@ -81,7 +82,8 @@ impl Character {
     }
 
     pub fn deformer(&self, context: &mut Context, mesh: &Mesh<'_>, options: DeformerOptions<'_>) -> Deformer {
-        let ((joints, weights), targets) = (self.skin(), self.targets());
+        let (joints, weights) = self.skin();
+        let targets = self.targets();
         Deformer::new(context, mesh, &options.skin(joints, weights).morph_positions(&targets, MorphMode::Relative))
             .unwrap()
     }
@@ -97,13 +99,14 @@ impl Character {
 
     /// The morphs and then the skin, through their own kernels.
     fn by_steps(&self, skinning: Skinning) -> TestMesh {
-        let (laid, context, len) =
-            (LaidMesh::new(Layout::Packed, &self.mesh), &mut Context::new(), self.mesh.vertices.len());
+        let laid = LaidMesh::new(Layout::Packed, &self.mesh);
+        let context = &mut Context::new();
+        let len = self.mesh.vertices.len();
         let morphed = written::<3>(Layout::Packed, len, |to| {
             blend_morphs(context, laid.position.stream(), &self.targets(), &[0.8, -0.5], MorphMode::Relative, to)
         });
-        let (skin, mut normals) =
-            (Skin::new(self.skin().0, self.skin().1, &self.matrices), Laid::<3>::blank(Layout::Packed, len));
+        let skin = Skin::new(self.skin().0, self.skin().1, &self.matrices);
+        let mut normals = Laid::<3>::blank(Layout::Packed, len);
         let positions = written::<3>(Layout::Packed, len, |to| {
             let streams = SkinStreams::new(Stream::packed(morphed.as_flattened(), 3)?, to);
             kernel::skin(
@@ -125,9 +128,11 @@ fn with_streams(mesh: &TestMesh, positions: &[[f32; 3]], normals: &[[f32; 3]]) -
 }
 
 fn frame_of(context: &mut Context, deformer: &Deformer, layout: Layout, pose: &Pose<'_>) -> Frame {
-    let (len, mut bounds) = (deformer.vertex_count(), BoundingBox::EMPTY);
-    let (mut position, mut normal, mut tangent) =
-        (Laid::blank(layout, len), Laid::blank(layout, len), Laid::blank(layout, len));
+    let len = deformer.vertex_count();
+    let mut bounds = BoundingBox::EMPTY;
+    let mut position = Laid::blank(layout, len);
+    let mut normal = Laid::blank(layout, len);
+    let mut tangent = Laid::blank(layout, len);
     let output = DeformOutput::default().with_position(position.stream_mut()).with_normal(normal.stream_mut());
     deformer.run(context, pose, output.with_tangent(tangent.stream_mut()).with_bounds(&mut bounds)).unwrap();
     Frame { position: position.items(), normal: normal.items(), tangent: tangent.items(), bounds }
@@ -181,7 +186,8 @@ fn a_frame_is_what_the_separate_kernels_give_with_smooth_seams() {
 
 #[test]
 fn neighbours_too_far_apart_for_short_numbers_are_found() {
-    let (small, mut spread) = (TestMesh::ring(400), TestMesh::ring(400));
+    let small = TestMesh::ring(400);
+    let mut spread = TestMesh::ring(400);
     spread.vertices = (0..40_000).map(|vertex| [vertex as f32, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]).collect();
     small.vertices.iter().enumerate().for_each(|(number, &vertex)| spread.vertices[number * 7919 % 40_000] = vertex);
     spread.indices.iter_mut().for_each(|index| *index = *index * 7919 % 40_000);
@@ -204,10 +210,8 @@ fn authored_normals_turn_with_the_surface() {
     let mut character = Character::new(TestMesh::ring(1500), 2);
     let leaning = |vertex: &[f32]| (Vec3::from_slice(&vertex[3..]) + Vec3::X * 0.6).normalize();
     character.mesh.vertices.iter_mut().for_each(|vertex| leaning(vertex).write_to_slice(&mut vertex[3..]));
-    let (turn, options) = (
-        Quat::from_scaled_axis(Vec3::new(1.0, 2.0, -0.5)),
-        DeformerOptions::default().normals(DeformerNormals::Authored),
-    );
+    let turn = Quat::from_scaled_axis(Vec3::new(1.0, 2.0, -0.5));
+    let options = DeformerOptions::default().normals(DeformerNormals::Authored);
     let turned = |first| {
         character.mesh.items::<3>(first).iter().map(|&at| (turn * Vec3::from(at)).into()).collect::<Vec<[f32; 3]>>()
     };
@@ -221,9 +225,11 @@ fn authored_normals_turn_with_the_surface() {
 
 #[test]
 fn morphed_normals_are_blended_before_they_are_turned() {
-    let (laid, context) = (LaidMesh::new(Layout::Packed, &TestMesh::ring(1300)), &mut Context::new());
+    let laid = LaidMesh::new(Layout::Packed, &TestMesh::ring(1300));
+    let context = &mut Context::new();
     let up = vec![[0.0f32, 2.0, 0.0]; laid.mesh().vertex_count()];
-    let (positions, normals) = ([laid.position.stream()], [Stream::packed(up.as_flattened(), 3).unwrap()]);
+    let positions = [laid.position.stream()];
+    let normals = [Stream::packed(up.as_flattened(), 3).unwrap()];
     let options = DeformerOptions::default().morph_positions(&positions, MorphMode::Absolute).morph_normals(&normals);
     assert_eq!(Deformer::new(context, &laid.mesh(), &options).unwrap_err().kind(), ErrorKind::Argument);
     let deformer = Deformer::new(context, &laid.mesh(), &options.normals(DeformerNormals::Skinned)).unwrap();
@@ -236,10 +242,10 @@ fn morphed_normals_are_blended_before_they_are_turned() {
 fn morphed_positions_alone_have_the_bits_of_a_whole_frame() {
     for (vertices, tier) in [1, 2, 9, 512, 1103].into_iter().flat_map(|len| Tier::available().map(move |it| (len, it)))
     {
-        let (character, context) =
-            (Character::new(tangle(5, vertices, 40, 10), 1), &mut Context::new().with_max_tier(tier));
-        let (laid, pose) =
-            (LaidMesh::new(Layout::Packed, &character.mesh), Pose::default().morph_weights(&[0.8, -0.5]));
+        let character = Character::new(tangle(5, vertices, 40, 10), 1);
+        let context = &mut Context::new().with_max_tier(tier);
+        let laid = LaidMesh::new(Layout::Packed, &character.mesh);
+        let pose = Pose::default().morph_weights(&[0.8, -0.5]);
         let deformer = character.deformer(context, &laid.mesh(), Default::default());
         let bits = |items: Vec<[f32; 3]>| items.into_iter().map(|item| item.map(f32::to_bits)).collect::<Vec<_>>();
         let expected = bits(frame_of(context, &deformer, Layout::Packed, &pose).position);
@@ -287,7 +293,8 @@ fn threads_and_batches_give_the_same_bits() {
     let characters = [50_000, 900, 5000].map(|triangles| Character::new(TestMesh::ring(triangles), 4));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for mode in [DeformerNormals::Recomputed, DeformerNormals::Skinned] {
-        let (alone, options) = (&mut Context::new().single_threaded(), DeformerOptions::default().normals(mode));
+        let alone = &mut Context::new().single_threaded();
+        let options = DeformerOptions::default().normals(mode);
         let deformers = characters
             .each_ref()
             .map(|it| it.deformer(alone, &LaidMesh::new(Layout::Packed, &it.mesh).mesh(), options));
@@ -308,10 +315,12 @@ fn threads_and_batches_give_the_same_bits() {
 
 #[test]
 fn bad_input_is_named_and_nothing_is_written() {
-    let (character, context) = (Character::new(TestMesh::ring(200), 4), &mut Context::new());
+    let character = Character::new(TestMesh::ring(200), 4);
+    let context = &mut Context::new();
     let laid = LaidMesh::new(Layout::Packed, &character.mesh);
     let bare = Mesh::new(laid.position.stream()).with_indices(&character.mesh.indices[..]);
-    let (deformer, len) = (character.deformer(context, &bare, Default::default()), bare.vertex_count());
+    let deformer = character.deformer(context, &bare, Default::default());
+    let len = bare.vertex_count();
     let mut outputs = [(); 2].map(|()| Laid::<4>::blank(Layout::Packed, len));
     for (pose, tangents, words) in [
         (
@@ -363,10 +372,12 @@ fn mapped_and_partial_outputs_have_the_bits_of_a_whole_frame() {
 
 #[test]
 fn packed_outputs_are_the_nearest_values_to_the_floats() {
-    let (character, context) = (Character::new(TestMesh::ring(300), 4), &mut Context::new());
+    let character = Character::new(TestMesh::ring(300), 4);
+    let context = &mut Context::new();
     let deformer =
         character.deformer(context, &LaidMesh::new(Layout::Packed, &character.mesh).mesh(), Default::default());
-    let (frame, len) = (frame_of(context, &deformer, Layout::Packed, &character.pose()), deformer.vertex_count());
+    let frame = frame_of(context, &deformer, Layout::Packed, &character.pose());
+    let len = deformer.vertex_count();
     use meshlane::buffer::Field;
     let fields = [Field::new(0, 3, Format::F16), Field::new(6, 3, Format::Snorm8), Field::new(10, 4, Format::Snorm16)];
     let [mut ours, mut expected] = [(); 2].map(|()| vec![[0xabu8; 19]; len]);
@@ -382,15 +393,18 @@ fn packed_outputs_are_the_nearest_values_to_the_floats() {
 
 #[test]
 fn a_decal_with_a_carried_skin_stays_on_the_posed_surface() {
-    let (character, context) = (Character::new(TestMesh::ring(6000), 3), &mut Context::new());
+    let character = Character::new(TestMesh::ring(6000), 3);
+    let context = &mut Context::new();
     let laid = LaidMesh::new(Layout::Packed, &character.mesh);
     let decal = run::decal(&character.mesh, turned_projector([1.2, 0.0, 0.2], 0.5), Default::default());
-    let (len, (joints, weights)) = (decal.position.len(), character.skin());
+    let len = decal.position.len();
+    let (joints, weights) = character.skin();
     let points = SurfacePoints::new(
         Stream::packed(decal.triangle.as_flattened(), 1).unwrap(),
         Stream::packed(decal.barycentric.as_flattened(), 3).unwrap(),
     );
-    let (mut own_joints, mut own_weights) = (vec![0u8; len * 4], Laid::<4>::blank(Layout::Planar, len));
+    let mut own_joints = vec![0u8; len * 4];
+    let mut own_weights = Laid::<4>::blank(Layout::Planar, len);
     let skin = DeformerOptions::default().skin(joints, weights);
     points
         .carry_skin(&laid.mesh(), &skin, StreamMut::packed(&mut own_joints, 4).unwrap(), own_weights.stream_mut())
@@ -412,7 +426,9 @@ fn carrying_blends_floats_picks_labels_and_refuses_a_missing_triangle() {
     let mesh = Mesh::new(Stream::packed(&[0.0f32; 9], 3).unwrap());
     let weights = Stream::packed(&[0.25f32, 0.5, 0.25, 0.0, 0.0, 0.0], 3).unwrap();
     let points = SurfacePoints::new(Stream::packed(&[0, UNUSED], 1).unwrap(), weights);
-    let (values, mut blended, mut labels) = ((0..15).map(|at| at as f32).collect::<Vec<_>>(), [9.0f32; 10], [9u8; 2]);
+    let values = (0..15).map(|at| at as f32).collect::<Vec<_>>();
+    let mut blended = [9.0f32; 10];
+    let mut labels = [9u8; 2];
     points.carry(&mesh, Stream::packed(&values, 5).unwrap(), StreamMut::packed(&mut blended, 5).unwrap()).unwrap();
     points.carry(&mesh, Stream::packed(&[1u8, 7, 2], 1).unwrap(), StreamMut::packed(&mut labels, 1).unwrap()).unwrap();
     assert_eq!((blended, labels), ([5.0, 6.0, 7.0, 8.0, 9.0, 0.0, 0.0, 0.0, 0.0, 0.0], [7, 0]));
@@ -429,10 +445,12 @@ fn carrying_blends_floats_picks_labels_and_refuses_a_missing_triangle() {
 #[test]
 fn skinning_in_place_of_the_copies_gives_the_same_bits_at_every_length() {
     let character = Character::new(TestMesh::ring(400), 4);
-    let (positions, normals) = (character.mesh.items::<3>(0), character.mesh.items::<3>(3));
+    let positions = character.mesh.items::<3>(0);
+    let normals = character.mesh.items::<3>(3);
     for (tier, len) in Tier::available().flat_map(|tier| (0..150).map(move |len| (tier, len))) {
         let skinned = |bounds: Option<&mut BoundingBox>| {
-            let (joints, weights) = (&character.joints[..len * 4], &character.weights[..len * 4]);
+            let joints = &character.joints[..len * 4];
+            let weights = &character.weights[..len * 4];
             let skin =
                 Skin::new(Stream::packed(joints, 4).unwrap(), Stream::packed(weights, 4).unwrap(), &character.matrices);
             let rest = [&positions, &normals].map(|items| Stream::packed(items[..len].as_flattened(), 3).unwrap());
@@ -449,11 +467,13 @@ fn skinning_in_place_of_the_copies_gives_the_same_bits_at_every_length() {
 
 #[test]
 fn a_geometry_takes_a_frame_in_the_attributes_that_it_has() {
-    let (mut context, mut cube) = (Context::new(), meshlane::builder::Cuboid::new().build().unwrap());
+    let mut context = Context::new();
+    let mut cube = meshlane::builder::Cuboid::new().build().unwrap();
     let options = DeformerOptions::default()
         .skin(Stream::packed(&[0u8; 24], 1).unwrap(), Stream::packed(&[1.0f32; 24], 1).unwrap());
     let deformer = cube.with_mesh(|rest| Deformer::new(&mut context, rest, &options)).unwrap();
-    let (mut turned, matrices) = (cube.clone(), [Mat4::from_rotation_translation(Quat::from_rotation_y(0.5), Vec3::X)]);
+    let mut turned = cube.clone();
+    let matrices = [Mat4::from_rotation_translation(Quat::from_rotation_y(0.5), Vec3::X)];
     turned.transform(&mut context, &matrices[0]).unwrap();
     cube.deform(&mut context, &deformer, &Pose::default().matrices(&matrices)).unwrap();
     for name in ["position", "normal"] {

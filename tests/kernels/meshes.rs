@@ -46,7 +46,8 @@ impl TestMesh {
         let rows = ((triangles as f64 / 4.0).sqrt().round() as usize).max(3);
         let columns = 2 * rows;
         let surface = |s: f64, t: f64| {
-            let (around, across) = (s * TAU, t * TAU);
+            let around = s * TAU;
+            let across = t * TAU;
             let tube = 0.3 + 0.15 * (2.5 * across).sin().abs() + 0.04 * (7.0 * around + 2.0 * across).sin();
             let reach = 1.0 + tube * across.cos();
             DVec3::new(reach * around.cos(), reach * around.sin(), tube * across.sin())
@@ -55,7 +56,8 @@ impl TestMesh {
         for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
             let mut jitter = Random((row % rows * columns + column % columns) as u64);
             let [ds, dt] = [columns, rows].map(|cells| 0.2 * f64::from(jitter.signed()) / cells as f64);
-            let (s, t) = ((column % columns) as f64 / columns as f64 + ds, (row % rows) as f64 / rows as f64 + dt);
+            let s = (column % columns) as f64 / columns as f64 + ds;
+            let t = (row % rows) as f64 / rows as f64 + dt;
             let here = surface(s, t);
             let normal = (surface(s + 1e-6, t) - here).cross(surface(s, t + 1e-6) - here).normalize();
             let u = (2.0 * column as f64 / columns as f64 - 1.0).abs() + ds;
@@ -72,7 +74,8 @@ impl TestMesh {
 
     /// The same surface, with its triangles and its vertices in random order.
     pub fn shuffled(&self) -> Self {
-        let (mut random, mut copy) = (Random(2), self.clone());
+        let mut random = Random(2);
+        let mut copy = self.clone();
         let mut numbers: Vec<u32> = (0..self.vertices.len() as u32).collect();
         random.shuffle(&mut numbers);
         numbers.iter().zip(&self.vertices).for_each(|(&number, &vertex)| copy.vertices[number as usize] = vertex);

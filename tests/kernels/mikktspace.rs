@@ -31,17 +31,20 @@ fn every_corner_of_a_manifold_mesh_agrees() {
 
 #[test]
 fn a_texture_that_folds_at_random_agrees() {
-    let (mut mesh, mut random) = (TestMesh::ring(3000), Random(4));
+    let mut mesh = TestMesh::ring(3000);
+    let mut random = Random(4);
     mesh.vertices.iter_mut().for_each(|vertex| (vertex[6], vertex[7]) = (random.signed(), random.signed()));
     assert_exact(&mesh);
 }
 
 #[test]
 fn triangles_with_no_area_in_the_texture_or_in_space_agree() {
-    let (mut mesh, mut random) = (TestMesh::ring(3000), Random(5));
+    let mut mesh = TestMesh::ring(3000);
+    let mut random = Random(5);
     for _ in 0..150 {
         let [a, b] = [0, 1].map(|side| random.0 as usize % 2900 * 3 + side).map(|at| mesh.indices[at] as usize);
-        let (source, part) = (mesh.vertices[a], if random.below(3) == 0 { 0..3 } else { 6..8 });
+        let source = mesh.vertices[a];
+        let part = if random.below(3) == 0 { 0..3 } else { 6..8 };
         mesh.vertices[b][part.clone()].copy_from_slice(&source[part]);
     }
     assert_exact(&mesh.with_a_lone_last_triangle());
@@ -49,7 +52,8 @@ fn triangles_with_no_area_in_the_texture_or_in_space_agree() {
 
 #[test]
 fn a_scan_with_doubled_faces_and_fins_agrees() {
-    let (mut mesh, mut random) = (TestMesh::ring(6000), Random(6));
+    let mut mesh = TestMesh::ring(6000);
+    let mut random = Random(6);
     for _ in 0..600 {
         let [a, b, c] = mesh.indices.as_chunks::<3>().0[random.below(5000)];
         mesh.indices.extend([[a, b, c], [a, c, b], [b, a, c + 2], [a, b, c + 2]][random.below(4)]);
@@ -62,7 +66,8 @@ fn a_scan_with_doubled_faces_and_fins_agrees() {
 /// Sheets on a lattice, so that the input is the same everywhere, with every kind of fan that is not one group.
 pub fn rough_sheet(seed: u64) -> TestMesh {
     const SIDE: u32 = 24;
-    let (mut mesh, mut random) = (TestMesh::default(), Random(seed));
+    let mut mesh = TestMesh::default();
+    let mut random = Random(seed);
     for (x, y) in (0..SIDE * SIDE).map(|at| ((at % SIDE) as f32, (at / SIDE) as f32)) {
         let bump = if seed.is_multiple_of(2) { 0.0 } else { random.signed() };
         let normal = Vec3::new(bump, 0.5 * bump, 1.0).normalize();

@@ -51,7 +51,8 @@ fn unused_vertices_get_zero_or_are_left_alone() {
 
 #[test]
 fn other_formats_are_converted() {
-    let (positions, mut normals) = ([0i16, 0, 0, 9, 0, 0, 0, 0, 9], [1i8; 9]);
+    let positions = [0i16, 0, 0, 9, 0, 0, 0, 0, 9];
+    let mut normals = [1i8; 9];
     let output = StreamMut::packed(&mut normals, 3).unwrap().with_format(Format::Snorm8).unwrap();
     let mesh = Mesh::new(Stream::packed(&positions, 3).unwrap());
     kernel::vertex_normals(&mut Context::new(), &mesh, &NormalOptions::default(), output).unwrap();
@@ -62,7 +63,8 @@ fn other_formats_are_converted() {
 fn a_bad_index_is_named_and_nothing_is_written() {
     let mut mesh = TestMesh::ring(2000);
     mesh.indices[5000] = mesh.vertices.len() as u32;
-    let (positions, mut normals) = (mesh.items::<3>(0), vec![UNWRITTEN; mesh.vertices.len() * 3]);
+    let positions = mesh.items::<3>(0);
+    let mut normals = vec![UNWRITTEN; mesh.vertices.len() * 3];
     let mesh = Mesh::new(Stream::packed(positions.as_flattened(), 3).unwrap()).with_indices(&mesh.indices[..]);
     let output = StreamMut::packed(&mut normals, 3).unwrap();
     let error = kernel::vertex_normals(&mut Context::new(), &mesh, &NormalOptions::default(), output).unwrap_err();
@@ -114,7 +116,8 @@ fn share_within<const N: usize>(ours: &[[f32; N]], theirs: &[[f32; N]], toleranc
 #[test]
 fn very_large_fans_crease_as_small_ones_do() {
     for mesh in [fan(16, 0.0), fan(17, 0.1), fan(257, 0.01), fan(1500, 0.001)] {
-        let (ours, expected) = (creased_normals(&mesh, 50.0, 0.0), reference::creased_normals(&mesh, 50.0));
+        let ours = creased_normals(&mesh, 50.0, 0.0);
+        let expected = reference::creased_normals(&mesh, 50.0);
         // A pair of faces that is on the crease angle to within rounding may fall either way.
         assert!(share_within(&ours, &expected, 1e-4) > 0.995);
         assert_close(&ours, &expected, 1e-2);

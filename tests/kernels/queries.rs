@@ -29,8 +29,9 @@ fn point(random: &mut Random) -> Vec3 {
 fn cast_all(context: &mut Context, bvh: &Bvh, rays: &[Ray], options: &RayOptions) -> Vec<Option<(usize, f32, Vec3)>> {
     let [origins, directions] = [|ray: &Ray| ray.origin, |ray: &Ray| ray.direction]
         .map(|part| Laid::<3>::new(Layout::Planar, &rays.iter().map(|ray| part(ray).into()).collect::<Vec<_>>()));
-    let (mut numbers, mut distances, mut weights) =
-        (vec![0u32; rays.len()], vec![9.0f32; rays.len()], Laid::<3>::blank(Layout::Interleaved, rays.len()));
+    let mut numbers = vec![0u32; rays.len()];
+    let mut distances = vec![9.0f32; rays.len()];
+    let mut weights = Laid::<3>::blank(Layout::Interleaved, rays.len());
     let mut hits = RayHits::default();
     (hits.triangle, hits.distance) =
         (StreamMut::packed(&mut numbers, 1).ok(), StreamMut::packed(&mut distances, 1).ok());
@@ -91,17 +92,21 @@ proptest! {
 
     #[test]
     fn no_ray_leaves_a_closed_mesh_at_a_vertex_or_an_edge(seed: u64, exponent in -30..30i32, offset in 0..4i32) {
-        let (mut random, scale, context) = (Random(seed), 10f32.powi(exponent), &mut Context::new());
+        let mut random = Random(seed);
+        let scale = 10f32.powi(exponent);
+        let context = &mut Context::new();
         let center = point(&mut random) * scale * if offset == 0 { 0.0 } else { 20f32.powi(offset) };
         let ball = meshlane::builder::Polyhedron::icosahedron().detail(2).build().unwrap();
-        let (turn, values) = (Quat::from_scaled_axis(point(&mut random) * 3.0), ball.attribute("position").unwrap().to_packed());
+        let turn = Quat::from_scaled_axis(point(&mut random) * 3.0);
+        let values = ball.attribute("position").unwrap().to_packed();
         // Corners that differ by rounding are made one, so that the mesh is closed.
         let snapped = values.chunks(3).map(|at| (Vec3::from_slice(at) * 64.0 + 0.123).round() / 64.0);
         let positions: Vec<[f32; 3]> = snapped.map(|at| (turn * at * scale + center).into()).collect();
         let mesh = mesh_of(&positions, &ball.triangles().flatten().collect::<Vec<_>>());
         let targets = triangles(&mesh).into_iter().flat_map(|[a, b, _]| [a, a.midpoint(b), a.lerp(b, 0.3)]);
         let rays: Vec<_> = targets.map(|target| Ray::new(center, target - center)).collect();
-        let (bvh, options) = (tree(&mesh, context.tier()), RayOptions::default().side(Side::Back));
+        let bvh = tree(&mesh, context.tier());
+        let options = RayOptions::default().side(Side::Back);
         prop_assert!(cast_all(context, &bvh, &rays, &options).iter().all(Option::is_some));
         prop_assert!(rays.iter().all(|ray| bvh.raycast_with(ray, &options).unwrap().is_some()));
         prop_assert!(bvh.contains(center).unwrap() && bvh.contains(positions[0].into()).unwrap());
@@ -119,7 +124,8 @@ proptest! {
         let all = triangles(&mesh);
         let ray = |number: usize| {
             let target = all.get(random.below(all.len() + 9)).map(|corners| corners[0]).filter(|target| target.length() < 9.0);
-            let (target, along) = (target.unwrap_or(Vec3::ZERO), if number.is_multiple_of(4) { -Vec3::AXES[number % 3] } else { point(&mut random) });
+            let target = target.unwrap_or(Vec3::ZERO);
+            let along = if number.is_multiple_of(4) { -Vec3::AXES[number % 3] } else { point(&mut random) };
             Ray::new(target - along, along * 0.5)
         };
         let rays: Vec<_> = (0..40).map(ray).collect();
@@ -129,10 +135,12 @@ proptest! {
                 let within = hits.filter(|(_, hit)| (least..=greatest).contains(&hit.distance));
                 within.min_by(|a, b| a.1.distance.partial_cmp(&b.1.distance).unwrap()).map(|(number, hit)| (number, hit.distance, hit.barycentric))
             };
-            let (expected, mut any) = (rays.iter().map(search).collect::<Vec<_>>(), None);
+            let expected = rays.iter().map(search).collect::<Vec<_>>();
+            let mut any = None;
             let options = RayOptions::default().side(side).min_distance(least).max_distance(greatest);
             for tier in Tier::available() {
-                let (bvh, context) = (tree(&mesh, tier), &mut Context::new().with_max_tier(tier));
+                let bvh = tree(&mesh, tier);
+                let context = &mut Context::new().with_max_tier(tier);
                 prop_assert_eq!(&cast_all(context, &bvh, &rays, &options), &expected);
                 prop_assert_eq!(&rays.iter().map(|ray| parts(bvh.raycast_with(ray, &options).unwrap())).collect::<Vec<_>>(), &expected);
                 let found = cast_all(context, &bvh, &rays, &options.any_hit(true));
@@ -145,12 +153,17 @@ proptest! {
 
     #[test]
     fn closest_points_and_overlaps_match_a_full_search(seed: u64, count in 1..500usize, is_tangle: bool, tier in 0..4usize) {
-        let (mesh, mut random) = (if is_tangle { tangle(seed, 200, count, 0) } else { TestMesh::ring(count * 4) }, Random(seed));
-        let (all, bvh, mut list) = (triangles(&mesh), tree(&mesh, Tier::available().nth(tier).unwrap_or(Tier::detect())), vec![0; 2500]);
+        let mesh = if is_tangle { tangle(seed, 200, count, 0) } else { TestMesh::ring(count * 4) };
+        let mut random = Random(seed);
+        let all = triangles(&mesh);
+        let bvh = tree(&mesh, Tier::available().nth(tier).unwrap_or(Tier::detect()));
+        let mut list = vec![0; 2500];
         for _ in 0..6 {
-            let (center, radius) = (point(&mut random) * 1.5, random.signed().abs() * 1.5);
+            let center = point(&mut random) * 1.5;
+            let radius = random.signed().abs() * 1.5;
             let distances: Vec<_> = all.iter().map(|&corners| squared_distance(center, corners).sqrt()).collect();
-            let (least, closest) = (distances.iter().copied().fold(f64::INFINITY, f64::min), bvh.closest_point(center, meters(f32::INFINITY)).unwrap().unwrap());
+            let least = distances.iter().copied().fold(f64::INFINITY, f64::min);
+            let closest = bvh.closest_point(center, meters(f32::INFINITY)).unwrap().unwrap();
             prop_assert!((distances[closest.triangle] - least).abs() < 1e-12 && (f64::from(closest.distance.value()) - least).abs() < 1e-6);
             let blended: Vec3 = (0..3).map(|side| all[closest.triangle][side] * closest.barycentric[side]).sum();
             prop_assert!(blended.abs_diff_eq(closest.point, 1e-6) && (f64::from(blended.distance(center)) - least).abs() < 1e-6);
@@ -159,7 +172,8 @@ proptest! {
             let expected = |overlaps: &dyn Fn(usize) -> bool| (0..all.len()).filter(|&number| overlaps(number)).map(|number| number as u32).collect::<Vec<_>>();
             let found = bvh.triangles_in_sphere(&BoundingSphere { center, radius }, &mut list).unwrap();
             prop_assert_eq!(&list[..found], expected(&|number| distances[number] <= radius.into()));
-            let (half, placed) = (point(&mut random).abs() * Vec3::new(1.0, 1.0, f32::from(u8::from(radius > 0.3))), Mat4::from_rotation_translation(Quat::from_scaled_axis(center), center));
+            let half = point(&mut random).abs() * Vec3::new(1.0, 1.0, f32::from(u8::from(radius > 0.3)));
+            let placed = Mat4::from_rotation_translation(Quat::from_scaled_axis(center), center);
             let found = bvh.triangles_in_box(&BoundingBox { min: -half, max: half }, &placed, &mut list).unwrap();
             let in_box = |number: usize| all[number].map(|corner| placed.as_dmat4().inverse().transform_point3(corner.into()));
             prop_assert_eq!(&list[..found], expected(&|number| survives_clipping(in_box(number), half.as_dvec3() + 1e-12)));
@@ -171,7 +185,8 @@ proptest! {
 fn exact_contact_counts_and_a_tie_goes_to_the_first_triangle() {
     let corners = [[0.0, 0.0], [21.0, 0.0], [21.0, 21.0], [0.0, 21.0]];
     let vertices = corners.map(|[x, y]| [x, y, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]).to_vec();
-    let (bvh, mut random) = (tree(&TestMesh { vertices, indices: vec![0, 1, 2, 0, 2, 3] }, Tier::detect()), Random(2));
+    let bvh = tree(&TestMesh { vertices, indices: vec![0, 1, 2, 0, 2, 3] }, Tier::detect());
+    let mut random = Random(2);
     for (x, y, radius) in (0..22 * 22 * 2).map(|at| ((at % 22) as f32, (at / 22 % 22) as f32, (at / 484) as f32)) {
         let touched = bvh.triangles_in_sphere(&BoundingSphere { center: Vec3::new(x, y, radius), radius }, &mut []);
         assert_eq!(touched.unwrap(), if x == y { 2 } else { 1 }, "{x}, {y}, {radius}");
@@ -185,8 +200,10 @@ fn exact_contact_counts_and_a_tie_goes_to_the_first_triangle() {
 
 #[test]
 fn a_point_is_inside_where_the_surface_wraps_it() {
-    let (mesh, mut random) = (TestMesh::ring(600), Random(1));
-    let (bvh, all) = (tree(&mesh, Tier::detect()), triangles(&mesh));
+    let mesh = TestMesh::ring(600);
+    let mut random = Random(1);
+    let bvh = tree(&mesh, Tier::detect());
+    let all = triangles(&mesh);
     let wraps = |point: Vec3| {
         let solid_angles = all.iter().map(|corners| {
             let [a, b, c] = corners.map(|corner| (corner - point).as_dvec3().normalize());
@@ -201,11 +218,13 @@ fn a_point_is_inside_where_the_surface_wraps_it() {
 
 #[test]
 fn a_bad_ray_is_an_error_alone_and_a_miss_in_a_batch() {
-    let (bvh, options) = (tree(&TestMesh::ring(300), Tier::detect()), RayOptions::default());
+    let bvh = tree(&TestMesh::ring(300), Tier::detect());
+    let options = RayOptions::default();
     let rays = [Ray::new(Vec3::ZERO, Vec3::ZERO), Ray::new(Vec3::NAN, Vec3::X), Ray::new(Vec3::ZERO, Vec3::X)];
     assert!(rays[..2].iter().all(|ray| bvh.raycast_with(ray, &options).unwrap_err().kind() == ErrorKind::Argument));
     assert!(cast_all(&mut Context::new(), &bvh, &rays, &options).iter().map(Option::is_some).eq([false, false, true]));
-    let (mut hits, mut bytes) = (RayHits::default(), [0u8]);
+    let mut hits = RayHits::default();
+    let mut bytes = [0u8];
     hits.triangle = StreamMut::packed(&mut bytes, 1).ok();
     let ray = Stream::packed(&[1.0f32; 3], 3).unwrap();
     assert!(
@@ -222,7 +241,8 @@ fn triangles_that_no_plane_parts_or_that_double_in_size_stay_within_the_depth() 
         [[1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [1.0, 0.0, 1.0]].map(|at| (Vec3::from(at) * 2f32.powi(step - 60)).into())
     });
     let mesh = mesh_of(&growing.collect::<Vec<_>>(), &(0..360).chain([0, 1, 2].repeat(3000)).collect::<Vec<_>>());
-    let (bvh, ray) = (tree(&mesh, Tier::detect()), Ray::new(Vec3::ZERO, Vec3::new(1.0, 0.2, 0.2)));
+    let bvh = tree(&mesh, Tier::detect());
+    let ray = Ray::new(Vec3::ZERO, Vec3::new(1.0, 0.2, 0.2));
     assert_eq!(cast_all(&mut Context::new(), &bvh, &[ray], &RayOptions::default().side(Side::Both))[0].unwrap().0, 0);
     assert_eq!(bvh.triangles_in_sphere(&BoundingSphere { center: Vec3::ZERO, radius: 1e30 }, &mut []).unwrap(), 3120);
 }
@@ -230,7 +250,8 @@ fn triangles_that_no_plane_parts_or_that_double_in_size_stay_within_the_depth() 
 #[cfg(feature = "rayon")]
 #[test]
 fn threads_change_no_hit() {
-    let (mesh, mut random) = (TestMesh::ring(40_000), Random(5));
+    let mesh = TestMesh::ring(40_000);
+    let mut random = Random(5);
     let rays: Vec<_> = (0..1600).map(|_| Ray::new(point(&mut random), point(&mut random))).collect();
     let run = |context: &mut Context| {
         let bvh = Bvh::new(context, &LaidMesh::new(Layout::Planar, &mesh).mesh()).unwrap();

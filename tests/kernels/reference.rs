@@ -67,7 +67,8 @@ pub fn vertex_tangents(mesh: &TestMesh) -> Vec<[f32; 4]> {
     for triangle in triangles(mesh) {
         let [a, b, c] = triangle.map(|vertex| &mesh.vertices[vertex]);
         let edge = |to: &Vertex| (vector(to) - vector(a), DVec2::new((to[6] - a[6]).into(), (to[7] - a[7]).into()));
-        let ((first, first_uv), (second, second_uv)) = (edge(b), edge(c));
+        let (first, first_uv) = edge(b);
+        let (second, second_uv) = edge(c);
         let determinant = first_uv.perp_dot(second_uv);
         for vertex in triangle.into_iter().filter(|_| determinant != 0.0) {
             sums[vertex][0] += (first * second_uv.y - second * first_uv.y) / determinant;

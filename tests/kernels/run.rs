@@ -30,7 +30,8 @@ pub fn mesh_of(positions: &[[f32; 3]], indices: &[u32]) -> TestMesh {
 }
 
 pub fn geometry_of(mesh: &TestMesh) -> Geometry {
-    let (laid, mut geometry) = (LaidMesh::new(Layout::Packed, mesh), Geometry::new());
+    let laid = LaidMesh::new(Layout::Packed, mesh);
+    let mut geometry = Geometry::new();
     for (name, stream) in ["position", "normal", "uv"].into_iter().zip(laid.streams()) {
         geometry.set_attribute(name, meshlane::buffer::Attribute::from_stream(stream).unwrap());
     }

@@ -19,7 +19,9 @@ impl Outputs {
     }
 
     fn add_sums(&mut self, context: &mut Context, laid: &LaidMesh) {
-        let (mesh, layout, len) = (laid.mesh(), laid.layout, laid.mesh().vertex_count());
+        let mesh = laid.mesh();
+        let layout = laid.layout;
+        let len = laid.mesh().vertex_count();
         for chosen in [false, true] {
             let options = NormalOptions::default().keep_unused(chosen);
             self.add::<3>("normals", written(layout, len, |to| vertex_normals(context, &mesh, &options, to)));
@@ -29,7 +31,9 @@ impl Outputs {
     }
 
     fn add_fans(&mut self, context: &mut Context, laid: &LaidMesh, cell: f32) {
-        let (mesh, layout, len) = (laid.mesh(), laid.layout, laid.mesh().corner_count());
+        let mesh = laid.mesh();
+        let layout = laid.layout;
+        let len = laid.mesh().corner_count();
         self.add::<3>("flat", written(layout, len, |to| flat_normals(context, &mesh, to)));
         let options = CreaseOptions::default().angle(degrees(70.0)).cell(meters(cell));
         self.add::<3>("creased", written(layout, len, |to| creased_normals(context, &mesh, &options, to)));
@@ -55,7 +59,8 @@ impl Outputs {
     }
 
     fn add_decal(&mut self, context: &mut Context, laid: &LaidMesh) {
-        let (bvh, projector) = (Bvh::new(context, &laid.mesh()).unwrap(), turned_projector([0.6, 0.3, 0.1], 0.9));
+        let bvh = Bvh::new(context, &laid.mesh()).unwrap();
+        let projector = turned_projector([0.6, 0.3, 0.1], 0.9);
         for options in [DecalOptions::default(), DecalOptions::default().bvh(&bvh)] {
             let decal = decals_in(context, laid, &[projector], options);
             self.add("decal", [decal.position, decal.normal, decal.barycentric].concat());
@@ -65,15 +70,19 @@ impl Outputs {
     }
 
     fn add_moves(&mut self, context: &mut Context, laid: &LaidMesh, mesh: &TestMesh) {
-        let ([position, normal, _], layout, len) = (laid.streams(), laid.layout, mesh.vertices.len());
-        let (bounds, sphere) = (bounding_box(context, position).unwrap(), bounding_sphere(context, position).unwrap());
+        let [position, normal, _] = laid.streams();
+        let layout = laid.layout;
+        let len = mesh.vertices.len();
+        let bounds = bounding_box(context, position).unwrap();
+        let sphere = bounding_sphere(context, position).unwrap();
         self.add(
             "bounds",
             [bounds.min, bounds.max, sphere.center, Vec3::splat(sphere.radius)].map(Into::<[f32; 3]>::into).to_vec(),
         );
         let turn = Quat::from_scaled_axis(Vec3::new(0.2, 0.4, -0.9));
         let matrix = Mat4::from_scale_rotation_translation(Vec3::new(-2.0, 0.5, 1.5), turn, Vec3::X);
-        let (tangent, weights) = (Laid::<4>::new(layout, &mesh.items(3)), Laid::<4>::new(layout, &mesh.items(4)));
+        let tangent = Laid::<4>::new(layout, &mesh.items(3));
+        let weights = Laid::<4>::new(layout, &mesh.items(4));
         self.add::<3>("points", written(layout, len, |to| transform_points(context, &matrix, position, to)));
         self.add::<3>("turned normals", written(layout, len, |to| transform_normals(context, &matrix, normal, to)));
         self.add::<4>(
@@ -99,7 +108,8 @@ impl Outputs {
     }
 
     fn of_all(context: &mut Context, layout: Layout, mesh: &TestMesh) -> Self {
-        let (mut outputs, laid) = (Self::default(), LaidMesh::new(layout, mesh));
+        let mut outputs = Self::default();
+        let laid = LaidMesh::new(layout, mesh);
         outputs.add_sums(context, &laid);
         outputs.add_fans(context, &laid, 0.0);
         outputs.add_fans(context, &laid, 0.4);
@@ -140,7 +150,8 @@ const AWKWARD: [f32; 10] = [0.0, -0.0, 1.0, f32::NAN, -f32::NAN, f32::INFINITY, 
 
 /// Random triangles on random vertices. Some vertices repeat, and about `awkward` values in 100 are.
 pub fn tangle(seed: u64, vertex_count: usize, triangle_count: usize, awkward: usize) -> TestMesh {
-    let (mut random, mut mesh) = (Random(seed), TestMesh::default());
+    let mut random = Random(seed);
+    let mut mesh = TestMesh::default();
     for vertex in 0..vertex_count {
         let fresh =
             [(); 8].map(|()| if random.below(100) < awkward { AWKWARD[random.below(10)] } else { random.signed() });
@@ -177,9 +188,12 @@ proptest! {
 
 #[test]
 fn with_and_without_an_index() {
-    let (laid, context) = (LaidMesh::new(Layout::Planar, &TestMesh::ring(600).unwelded()), &mut Context::new());
+    let laid = LaidMesh::new(Layout::Planar, &TestMesh::ring(600).unwelded());
+    let context = &mut Context::new();
     let [indexed, loose] = [laid.mesh(), laid.unindexed()].map(|mesh| {
-        let (mut outputs, len, layout) = (Outputs::default(), mesh.corner_count(), Layout::Packed);
+        let mut outputs = Outputs::default();
+        let len = mesh.corner_count();
+        let layout = Layout::Packed;
         outputs.add::<3>("normals", written(layout, len, |to| vertex_normals(context, &mesh, &Default::default(), to)));
         outputs
             .add::<3>("creased", written(layout, len, |to| creased_normals(context, &mesh, &Default::default(), to)));
@@ -196,9 +210,11 @@ fn with_and_without_an_index() {
 #[test]
 fn on_any_number_of_threads() {
     // Large enough for three jobs of each kernel that has jobs, and for six of a weld.
-    let (mut shared, loose) = (TestMesh::ring(33_000), TestMesh::ring(33_000).shuffled().unwelded());
+    let mut shared = TestMesh::ring(33_000);
+    let loose = TestMesh::ring(33_000).shuffled().unwelded();
     shared.indices.extend_from_within(3000..3600);
-    let (shared, laid) = (LaidMesh::new(Layout::Planar, &shared), LaidMesh::new(Layout::Interleaved, &loose));
+    let shared = LaidMesh::new(Layout::Planar, &shared);
+    let laid = LaidMesh::new(Layout::Interleaved, &loose);
     let run = |mut context: Context| {
         let mut outputs = Outputs::default();
         outputs.add_fans(&mut context, &shared, 0.0);

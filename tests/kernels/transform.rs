@@ -18,7 +18,8 @@ fn bounds_enclose_the_positions_tightly_and_pass_over_nan() {
     let mut mesh = TestMesh::ring(500);
     let points: Vec<_> = mesh.items::<3>(0).into_iter().map(Vec3::from).collect();
     mesh.vertices.insert(7, [f32::NAN; 8]);
-    let (bounds, sphere) = (geometry_of(&mesh).bounding_box().unwrap(), geometry_of(&mesh).bounding_sphere().unwrap());
+    let bounds = geometry_of(&mesh).bounding_box().unwrap();
+    let sphere = geometry_of(&mesh).bounding_sphere().unwrap();
     assert_eq!(Some(bounds.min), points.iter().copied().reduce(Vec3::min));
     assert_eq!(Some(bounds.max), points.iter().copied().reduce(Vec3::max));
     assert_eq!(sphere.center, bounds.center());
@@ -42,7 +43,8 @@ fn points_and_normals_follow_the_matrix() {
 
 #[test]
 fn a_mirror_keeps_the_outside_out_and_flips_the_handedness() {
-    let (mut cube, context) = (Cuboid::new().build().unwrap(), &mut Context::new());
+    let mut cube = Cuboid::new().build().unwrap();
+    let context = &mut Context::new();
     cube.compute_tangents(context, &Default::default()).unwrap();
     let before = items_of::<4>(&cube, "tangent");
     cube.transform(context, &Mat4::from_scale(Vec3::new(-2.0, 2.0, 2.0))).unwrap();

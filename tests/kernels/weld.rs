@@ -36,7 +36,8 @@ proptest! {
 
     #[test]
     fn a_vertex_joins_the_earliest_kept_one_within_reach(seed: u64, count in 0..300usize, reach in 0.01..0.5f64) {
-        let (points, mut kept) = (tangle(seed, count, 0, 0).items::<3>(0), Vec::<Vec3>::new());
+        let points = tangle(seed, count, 0, 0).items::<3>(0);
+        let mut kept = Vec::<Vec3>::new();
         let expected: Vec<_> = points.iter().map(|&point| {
             let near = kept.iter().position(|other| other.as_dvec3().distance(Vec3::from(point).as_dvec3()) <= reach);
             kept.extend(near.is_none().then_some(Vec3::from(point)));
@@ -124,7 +125,8 @@ fn morph_targets_keep_vertices_apart_unless_told_not_to() {
 fn by_distance_every_stream_must_be_within_its_own_reach() {
     for seed in 0..6 {
         let mut mesh = tangle(seed, 700, 0, 2 * seed as usize);
-        let (mut random, reaches) = (Random(seed), [0.3, 0.02, 0.004]);
+        let mut random = Random(seed);
+        let reaches = [0.3, 0.02, 0.004];
         // Near copies, on either side of the reach and of the cells' walls.
         for vertex in 100..700 {
             mesh.vertices[vertex] = mesh.vertices[random.below(vertex)];
@@ -189,7 +191,8 @@ fn each_stream_can_have_its_own_tolerance() {
 
 #[test]
 fn a_remap_applied_to_streams_and_indices_gives_the_same_triangles() {
-    let (loose, context) = (TestMesh::ring(800).unwelded(), &mut Context::new());
+    let loose = TestMesh::ring(800).unwelded();
+    let context = &mut Context::new();
     let laid = LaidMesh::new(Layout::Interleaved, &loose);
     let remap = remap_of(&laid.streams(), WeldOptions::default());
     let count = *remap.iter().max().unwrap() as usize + 1;
@@ -209,7 +212,8 @@ fn a_remap_applied_to_streams_and_indices_gives_the_same_triangles() {
 #[test]
 fn a_bad_tolerance_is_refused() {
     for tolerance in [-1.0, f64::NAN, f64::INFINITY] {
-        let (streams, options) = ([Stream::packed(&[0.0f32], 1).unwrap()], WeldOptions::new(WeldRule::Grid, tolerance));
+        let streams = [Stream::packed(&[0.0f32], 1).unwrap()];
+        let options = WeldOptions::new(WeldRule::Grid, tolerance);
         assert_eq!(
             kernel::weld(&mut Context::new(), &streams, &options, &mut [0]).unwrap_err().kind(),
             ErrorKind::Argument

@@ -83,7 +83,8 @@ fn survives<T>(name: &str, mut operation: impl FnMut(&mut Context) -> Result<T>)
     eprintln!("{name}");
     let mut limit = 0;
     loop {
-        let (before, mut context) = (ROOM.get(), Context::new().single_threaded());
+        let before = ROOM.get();
+        let mut context = Context::new().single_threaded();
         ROOM.set(limit);
         let outcome = operation(&mut context).map(drop);
         ROOM.set(before);
@@ -101,7 +102,8 @@ fn sphere() -> Geometry {
 
 #[test]
 fn operations_on_a_geometry() {
-    let (mesh, edges) = (sphere(), EdgeOptions::default());
+    let mesh = sphere();
+    let edges = EdgeOptions::default();
     let mut strip = mesh.clone();
     strip.set_primitive(Primitive::TriangleStrip);
     survives("clone", |_| mesh.try_clone());
@@ -168,7 +170,8 @@ fn cooked_models() {
     let mut mesh = Sphere::new().width_segments(80).height_segments(30).build().unwrap();
     let moved = |name| mesh.attribute(name).unwrap().clone();
     mesh.add_morph_target(MorphTarget::new(moved("normal")).with("normal", moved("position"))).unwrap();
-    let (mut model, small) = (Model::from(mesh), CookOptions::default().quantize(true).compress(true));
+    let mut model = Model::from(mesh);
+    let small = CookOptions::default().quantize(true).compress(true);
     let all = small.clone().crease(degrees(30.0)).lods(&[0.9]);
     survives("cooking", |context| model.clone().cook(context, &all));
     model.cook(&mut Context::new(), &small).unwrap();

@@ -24,7 +24,8 @@ fn coverage(visible: &[ChunkId]) -> f64 {
 
 /// Vertices in one direction have the same bits, whatever their side and level. Returns how many two sides share.
 fn points_shared_by_sides(planet: &Planet) -> usize {
-    let (mut points, mut shared) = (HashMap::new(), 0);
+    let mut points = HashMap::new();
+    let mut shared = 0;
     for chunk in planet.visible_chunks() {
         for position in &vectors(chunk, POSITION)[..9] {
             let on_cube = (*position / position.abs().max_element() * 1024.0).round().as_ivec3();
@@ -58,7 +59,8 @@ proptest! {
         let (mut planet, mut host) = hosted(options.max_builds_per_update(cap).release_after_updates(release));
         for camera in cameras {
             host.camera = camera;
-            let (report, visible) = (planet.update(&mut host).unwrap(), host.visible());
+            let report = planet.update(&mut host).unwrap();
+            let visible = host.visible();
             prop_assert!(report.visible == visible.len() && report.built <= cap.unwrap_or(u32::MAX) as usize);
             prop_assert_eq!(BTreeSet::from_iter(planet.visible_chunks().map(|chunk| chunk.id)), visible.iter().copied().collect());
             prop_assert_eq!(planet.chunks().count(), host.chunks.len());
@@ -82,7 +84,8 @@ fn a_jump_leaves_nothing_stale() {
 
 #[test]
 fn a_cap_of_one_reaches_the_same_view_nearest_first() {
-    let (camera, options) = (dvec3(40.0, 30.0, 600.0), PlanetOptions::new().resolution(1));
+    let camera = dvec3(40.0, 30.0, 600.0);
+    let options = PlanetOptions::new().resolution(1);
     let (mut planet, mut host) = hosted(options.clone().max_builds_per_update(Some(1)).release_after_updates(Some(1)));
     host.camera = camera;
     planet.update(&mut host).unwrap();

@@ -36,7 +36,8 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn an_update_that_changes_nothing_allocates_nothing() {
-    let (camera, plain) = (dvec3(0.0, 0.0, 600.0), PlanetOptions::new().resolution(1));
+    let camera = dvec3(0.0, 0.0, 600.0);
+    let plain = PlanetOptions::new().resolution(1);
     let full = plain.clone().culling(true).max_builds_per_update(Some(999)).release_after_updates(Some(2));
     for options in [plain, full] {
         let mut planet = seen_from(camera, options);
@@ -54,7 +55,8 @@ fn memory_is_flat_over_a_long_flight_by_age_or_by_budget() {
         let start = LIVE_BYTES.get();
         let mut planet = seen_from(DVec3::Y * 520.0, options.resolution(1));
         let held = Vec::from_iter((0..120).map(|step| {
-            let (down, around) = (f64::from(step) * 0.026, f64::from(step) * 0.15);
+            let down = f64::from(step) * 0.026;
+            let around = f64::from(step) * 0.15;
             let camera = dvec3(down.sin() * around.cos(), down.cos(), down.sin() * around.sin()) * 520.0;
             planet.update(&mut FixedCamera(camera)).unwrap();
             LIVE_BYTES.get() - start

@@ -24,9 +24,12 @@ fn the_index_widens_past_a_resolution_of_253() {
 #[test]
 fn by_default_normals_follow_the_faces_and_agree_across_seams() {
     let options = split(2).resolution(16).heightmaps(Heightmap::noise(65, 1).unwrap());
-    let (mut seen, mut off_faces, mut radial_off_faces) = (HashMap::new(), 0.0, 0.0);
+    let mut seen = HashMap::new();
+    let mut off_faces = 0.0;
+    let mut radial_off_faces = 0.0;
     for chunk in seen_from(DVec3::ZERO, options).visible_chunks() {
-        let (positions, normals) = (vectors(chunk, POSITION), vectors(chunk, NORMAL));
+        let positions = vectors(chunk, POSITION);
+        let normals = vectors(chunk, NORMAL);
         for triangle in chunk.geometry.triangles().take(512) {
             let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
             let face = (b - a).cross(c - a).normalize();

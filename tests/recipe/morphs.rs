@@ -47,7 +47,8 @@ fn flat_faces_stay_flat_in_a_target() {
     square.add_morph_target(MorphTarget::new(attribute([Vec3::ZERO, Vec3::Z, Vec3::ZERO, Vec3::ZERO]))).unwrap();
     square.set_morph_relative(true);
     let (square, _) = prepared(&Recipe::default().normals(Normals::Flat), square);
-    let (positions, normals) = (morphed(&square, 0, POSITION), morphed(&square, 0, NORMAL));
+    let positions = morphed(&square, 0, POSITION);
+    let normals = morphed(&square, 0, NORMAL);
     for triangle in square.triangles() {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
         let face = (b - a).cross(c - a).normalize();

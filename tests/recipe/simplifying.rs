@@ -113,7 +113,8 @@ fn a_noisy_scan_keeps_its_colour_edges() {
         let positions = vectors(&scan, POSITION);
         scan.set_attribute(COLOR, attribute(positions.iter().map(|&at| if is_painted(at) { paint } else { ground })));
         let (simplified, _) = prepared(&Recipe::default().simplify(0.08), scan);
-        let (positions, colors) = (vectors(&simplified, POSITION), vectors(&simplified, COLOR));
+        let positions = vectors(&simplified, POSITION);
+        let colors = vectors(&simplified, COLOR);
         let blurred = simplified
             .triangles()
             .filter(|[a, b, c]| [b, c].iter().any(|&&at| colors[at as usize] != colors[*a as usize]));

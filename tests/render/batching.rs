@@ -12,7 +12,9 @@ fn each_of_many_different_meshes_keeps_its_own_place_material_and_id() {
     let textured = colors.map(|it| Arc::new(paint(WHITE).with_texture(solid(it))));
     let center = |at: u32| [at % 32, at / 32].map(|cell| (cell as f32 + 0.5) / 16.0 - 1.0);
     let nodes = (0..1024).map(|at| {
-        let (mut geometry, [x, y], color) = (square(1.0 / 16.0), center(at), at as usize % 3);
+        let mut geometry = square(1.0 / 16.0);
+        let [x, y] = center(at);
+        let color = at as usize % 3;
         match at % 5 {
             0 => geometry = geometry.to_non_indexed().unwrap(),
             1 => geometry.set_index(geometry.index().unwrap().to_vec()),
@@ -46,7 +48,8 @@ fn nothing_is_sorted_past_a_mesh_that_ignores_depth() {
 
 #[test]
 fn every_kind_of_change_to_a_geometry_shows_in_the_next_frame() {
-    let (renderer, mut scene) = (&mut Validated::new(), Scene::new());
+    let renderer = &mut Validated::new();
+    let mut scene = Scene::new();
     let id = scene.add(Mesh::new(square(2.0), paint(RED).with_side(Side::Both)));
     let mut area_after = |change: &dyn Fn(&mut Geometry)| {
         change(Arc::get_mut(&mut scene.mesh_mut(id).unwrap().geometry).expect("the renderer holds no reference"));
@@ -98,7 +101,8 @@ fn a_decal_stays_in_front_of_its_surface_at_any_distance() {
 
 #[test]
 fn a_pipeline_cache_is_taken_back_even_when_damaged() {
-    let (first, scene) = (&mut Validated::new(), scene_of([Mesh::new(square(2.0), paint(RED))]));
+    let first = &mut Validated::new();
+    let scene = scene_of([Mesh::new(square(2.0), paint(RED))]);
     first.picture(&scene);
     let stored = first.pipeline_cache().unwrap();
     assert!(stored.len() >= 32);

@@ -28,7 +28,8 @@ pub fn ended_with(code: i32, output: std::io::Result<Output>) -> String {
 
 /// A folder with `cube.obj`, whose cube lies far from the origin.
 pub fn folder_with_cube() -> tempfile::TempDir {
-    let (folder, mut cube) = (tempfile::tempdir().unwrap(), Cuboid::cube(meters(0.02)).build().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mut cube = Cuboid::cube(meters(0.02)).build().unwrap();
     cube.transform(&mut Context::new(), &Mat4::from_translation(vec3(30.0, -5.0, 7.0))).unwrap();
     cube.clear_groups();
     Model::from(cube).write(folder.path().join("cube.obj")).unwrap();
@@ -55,7 +56,8 @@ fn rendered(folder: &Path, arguments: &str) -> Image {
 
 #[test]
 fn a_vertex_that_is_not_drawn_is_not_framed() {
-    let (folder, triangle) = (tempfile::tempdir().unwrap(), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let folder = tempfile::tempdir().unwrap();
+    let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     std::fs::write(folder.path().join("alone.obj"), triangle).unwrap();
     std::fs::write(folder.path().join("stray.obj"), format!("{triangle}v 500 500 500")).unwrap();
     let [alone, stray] = ["alone.obj", "stray.obj"].map(|name| rendered(folder.path(), name));

@@ -31,7 +31,8 @@ fn player(
     example: Result<impl FnMut(&mut Renderer, &[Event], f32) -> Result<()>>,
     side: u32,
 ) -> impl FnMut(&[Event], f32) -> (Image, Stats) {
-    let (mut draw, mut renderer) = (example.unwrap(), Validated::new());
+    let mut draw = example.unwrap();
+    let mut renderer = Validated::new();
     renderer.set_size(side, side).unwrap();
     move |events, seconds| {
         draw(&mut renderer, events, seconds).unwrap();
@@ -61,7 +62,8 @@ fn basic_shapes() {
 #[test]
 fn crowd() {
     let mut play = player(crowd::example(), 512);
-    let ((first, _), (second, stats)) = (play(&[], 0.0), play(&[], 0.5));
+    let (first, _) = play(&[], 0.0);
+    let (second, stats) = play(&[], 0.5);
     assert!(stats.uploaded_bytes == 0 && stats.draws + stats.culled == 601, "{stats:?}");
     assert!(differing(&first, &second) > 5000);
     // Only the faces have white, and it shows wherever their bodies have moved.
@@ -122,7 +124,8 @@ fn picking() {
 #[test]
 fn instancing() {
     let mut play = player(instancing::example(), 96);
-    let ((first, _), (second, stats)) = (play(&[], 0.0), play(&[], 1.0));
+    let (first, _) = play(&[], 0.0);
+    let (second, stats) = play(&[], 1.0);
     assert_eq!((stats.draws, stats.uploaded_bytes / (900 * 64)), (1, 1));
     assert!(differing(&first, &second) > 2000);
     let lean = |columns: std::ops::Range<usize>| {

@@ -31,7 +31,8 @@ fn ambient_and_directional_lights_add_up_in_linear_light() {
 
 #[test]
 fn a_point_light_fades_and_ends_at_its_range() {
-    let (position, mut lamp) = (vec3(0.25, 0.0, 0.5), Light::point(Color::WHITE, 0.9));
+    let position = vec3(0.25, 0.0, 0.5);
+    let mut lamp = Light::point(Color::WHITE, 0.9);
     lamp.falloff = changed(Falloff::new(1.0, 0.5, 2.0), |it| it.range = Some(meters(1.0)));
     let image = lit(&mut Validated::new(), matte(), [Node::from(lamp).at(position)]);
     for (x, y) in [(0.25, 0.0), (-0.25, 0.25), (0.75, -0.5)] {
@@ -43,13 +44,14 @@ fn a_point_light_fades_and_ends_at_its_range() {
 
 #[test]
 fn a_spot_light_blends_between_its_angles_by_the_cosine() {
-    let (inner, outer) = (degrees(20.0), degrees(40.0));
+    let inner = degrees(20.0);
+    let outer = degrees(40.0);
     let mut spot = Light::new(LightKind::Spot { inner, outer }, Color::WHITE, 1.0);
     spot.falloff = Falloff::new(1.0, 0.0, 0.0);
     let image = lit(&mut Validated::new(), matte(), [Node::from(spot).at(Vec3::Z)]);
     for x in [0.0, 0.25, 0.5, 0.75, 0.875] {
-        let (cosine, [inner, outer]) =
-            (1.0 / middle(x, 0.0).distance(Vec3::Z), [inner, outer].map(|it| it.value().cos()));
+        let cosine = 1.0 / middle(x, 0.0).distance(Vec3::Z);
+        let [inner, outer] = [inner, outer].map(|it| it.value().cos());
         assert_at(&image, x, 0.0, grey(cosine * ((cosine - outer) / (inner - outer)).clamp(0.0, 1.0)));
     }
 }

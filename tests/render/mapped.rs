@@ -22,7 +22,9 @@ fn meshes_that_share_a_geometry_draw_their_own_poses_with_no_upload() {
     let renderer = &mut Validated::with(|options| options.force_staging = true);
     let mesh = Mesh::new(square(0.5), Material::new(Shading::Normals, Color::WHITE));
     let mut scene = scene_of([mesh.clone(), mesh.clone(), mesh]);
-    let (ids, along_x, mut live) = (scene.roots().to_vec(), [255, 128, 128, 255], Vec::new());
+    let ids = scene.roots().to_vec();
+    let along_x = [255, 128, 128, 255];
+    let mut live = Vec::new();
     for frame in 0..40 {
         for (id, x) in [(ids[0], -0.5), (ids[1], 0.5)] {
             pose(renderer, scene.mesh_mut(id).unwrap(), vec3(x, x * (frame as f32 / 39.0), 0.0), None).unwrap();
@@ -45,7 +47,8 @@ fn meshes_that_share_a_geometry_draw_their_own_poses_with_no_upload() {
 
 #[test]
 fn a_pose_is_culled_by_its_own_box() {
-    let (renderer, mut scene) = (&mut Validated::new(), scene_of([placed(square(1.0), paint(RED), [9.0, 0.0, 0.0])]));
+    let renderer = &mut Validated::new();
+    let mut scene = scene_of([placed(square(1.0), paint(RED), [9.0, 0.0, 0.0])]);
     let around = |x: f32| Some(BoundingBox { min: vec3(x - 1.0, -1.0, 0.0), max: vec3(x + 1.0, 1.0, 0.0) });
     for (x, bounds, outcome) in [(-9.0, None, (1024, 0)), (-9.0, around(-9.0), (1024, 0)), (5.0, around(5.0), (0, 1))] {
         pose(renderer, scene.mesh_mut(scene.roots()[0]).unwrap(), Vec3::X * x, bounds).unwrap();
@@ -55,8 +58,10 @@ fn a_pose_is_culled_by_its_own_box() {
 
 #[test]
 fn a_pose_must_suit_its_mesh_and_its_renderer() {
-    let (renderer, other) = (&mut Validated::new(), &mut Validated::new());
-    let (mut mesh, larger) = (Mesh::new(square(1.0), paint(RED)), square(1.0).to_non_indexed().unwrap());
+    let renderer = &mut Validated::new();
+    let other = &mut Validated::new();
+    let mut mesh = Mesh::new(square(1.0), paint(RED));
+    let larger = square(1.0).to_non_indexed().unwrap();
     let vertices = renderer.map_vertices(&larger).unwrap();
     assert_fails(renderer.set_vertices(&mut mesh, vertices, None), ErrorKind::Mismatch, "6 vertices were mapped");
     let vertices = other.map_vertices(&mesh.geometry).unwrap();

@@ -73,7 +73,8 @@ fn sides_follow_the_winding_and_back_faces_are_lit_from_behind() {
     let renderer = &mut Validated::new();
     for (side, front, back) in [(Side::Front, WHITE, CLEAR), (Side::Back, CLEAR, WHITE), (Side::Both, WHITE, WHITE)] {
         let facing = |x, y| placed(square(0.5), matte().with_side(side), [x, y, 0.0]);
-        let (half_turn, mirror) = (rotation_y(degrees(180.0)), vec3(-1.0, 1.0, 1.0));
+        let half_turn = rotation_y(degrees(180.0));
+        let mirror = vec3(-1.0, 1.0, 1.0);
         let scene = scene_of([
             facing(-0.5, 0.5),
             facing(0.5, 0.5).rotated(half_turn),

@@ -61,7 +61,8 @@ fn callbacks_run_in_order_and_none_skips_a_pass() {
     let pass = pass.on_initialize(|_, state| state.calls.push("init")).on_postprocess(|textures, state| {
         state.calls.push(if textures.get("out").is_some() { "post" } else { "post without its output" });
     });
-    let (renderer, mut queue) = (&mut Validated::new(), RenderQueue::new());
+    let renderer = &mut Validated::new();
+    let mut queue = RenderQueue::new();
     queue.push(pass.with_output("out", OutputFormat::Unorm8));
     let mut state = State { scene: Scene::new(), skips: false, calls: Vec::new() };
     for (skips, width) in [(false, 64), (true, 64), (false, 20)] {
@@ -166,8 +167,10 @@ fn deferred_shading_matches_forward_with_256_point_lights() {
             scene.add(Node::from(lamp).at(vec3((at % 16) as f32 * 0.14 - 1.05, (at / 16) as f32 * 0.14 - 1.05, -0.25)))
         })
         .collect();
-    let (renderer, mut queue) = (&mut Validated::new(), RenderQueue::deferred(deep));
-    let (forward, deferred) = (renderer.picture_from(&scene, &deep_camera()), run(renderer, &mut queue, &mut scene));
+    let renderer = &mut Validated::new();
+    let mut queue = RenderQueue::deferred(deep);
+    let forward = renderer.picture_from(&scene, &deep_camera());
+    let deferred = run(renderer, &mut queue, &mut scene);
     assert!(pixels(&forward).collect::<std::collections::HashSet<_>>().len() > 300);
     assert_eq!(differing(&forward, &deferred), 0);
     scene.remove(lamps[255]).unwrap();

@@ -16,7 +16,8 @@ fn assert_near(found: [u8; 4], expected: [u8; 4]) {
 
 #[test]
 fn direct_light_follows_the_gltf_formula() {
-    let (renderer, base) = (&mut Validated::new(), [0.8, 0.4, 0.1]);
+    let renderer = &mut Validated::new();
+    let base = [0.8, 0.4, 0.1];
     for (metallic, roughness) in [(0.0, 1.0), (0.0, 0.4), (1.0, 0.7), (0.5, 0.6)] {
         // With the light at the eye, pi times the specular lobe is 1 / (4 alpha^2), and Fresnel is the reflectance.
         let lobe = 0.25 / f32::powi(roughness, 4);
@@ -28,7 +29,8 @@ fn direct_light_follows_the_gltf_formula() {
 
 #[test]
 fn a_white_ball_in_even_light_neither_gains_nor_loses_energy() {
-    let (renderer, ball) = (&mut Validated::new(), Sphere::new().radius(meters(0.9)).build().unwrap());
+    let renderer = &mut Validated::new();
+    let ball = Sphere::new().radius(meters(0.9)).build().unwrap();
     for (metallic, roughness) in [(0.0, 0.1), (0.0, 1.0), (1.0, 0.1), (1.0, 1.0)] {
         let ball = placed(ball.clone(), Material::metallic_roughness(Color::WHITE, metallic, roughness), [0.0; 3]);
         let image = renderer.picture(&scene_of([ball, Light::ambient(Color::WHITE, 0.5).into()]));
@@ -38,7 +40,8 @@ fn a_white_ball_in_even_light_neither_gains_nor_loses_energy() {
 
 #[test]
 fn the_maps_are_linear_and_multiply_their_factors() {
-    let (renderer, sun) = (&mut Validated::new(), Light::directional(Color::WHITE, 0.3));
+    let renderer = &mut Validated::new();
+    let sun = Light::directional(Color::WHITE, 0.3);
     let plain = |metallic, roughness| Material::metallic_roughness(Color::linear(0.8, 0.4, 0.1), metallic, roughness);
     let mapped = changed(plain(1.0, 1.0), |it| it.metallic_roughness_map = Some(solid([0, 153, 51, 255])));
     assert_near(head_on(renderer, mapped, sun), head_on(renderer, plain(0.2, 0.6), sun));
@@ -116,7 +119,9 @@ fn shadowed(change: impl FnOnce(&mut Mesh)) -> Scene {
 
 #[test]
 fn a_shadow_falls_where_geometry_says_and_nowhere_else() {
-    let (renderer, lit, dark) = (&mut Validated::new(), grey(0.1 + 0.5_f32.sqrt()), grey(0.1));
+    let renderer = &mut Validated::new();
+    let lit = grey(0.1 + 0.5_f32.sqrt());
+    let dark = grey(0.1);
     let image = renderer.picture(&shadowed(|_| {}));
     assert_quarters(&image, [RED, dark, lit, lit]);
     assert_eq!([count(&image, dark), count(&image, lit)], [256, 4096 - 512]);
@@ -134,7 +139,8 @@ fn a_shadow_falls_where_geometry_says_and_nowhere_else() {
 
 #[test]
 fn deferred_shading_matches_forward_with_all_of_it() {
-    let (renderer, mut scene) = (&mut Validated::new(), shadowed(|_| {}));
+    let renderer = &mut Validated::new();
+    let mut scene = shadowed(|_| {});
     let ball = Sphere::new().radius(meters(0.4)).build().unwrap();
     let gold = Material::metallic_roughness(Color::hex(0xffc040), 0.8, 0.4);
     scene.add(placed(ball, changed(gold, |it| it.occlusion_map = Some(quarters())), [-0.4, -0.5, 0.4]));

@@ -21,7 +21,9 @@ fn the_picker_agrees_with_the_raycaster_on_objects_and_instances() {
         Node::from(ring).at(vec3(0.03, 0.01, -0.5)),
     ]);
 
-    let (renderer, camera, context) = (&mut Validated::new(), deep_camera(), &mut Context::new());
+    let renderer = &mut Validated::new();
+    let camera = deep_camera();
+    let context = &mut Context::new();
     let mut seen = std::collections::BTreeSet::new();
     for pixel in (0..144).map(|at| [at % 12 * 5 + 4, at / 12 * 5 + 4]) {
         let caster = Raycaster::new(camera.ray(pixel, [SIDE; 2]).unwrap());

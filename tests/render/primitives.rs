@@ -34,7 +34,8 @@ fn multisampling_softens_edges() {
 
 #[test]
 fn nodes_inherit_and_perspective_shrinks() {
-    let (renderer, mut scene) = (&mut Validated::new(), Scene::new());
+    let renderer = &mut Validated::new();
+    let mut scene = Scene::new();
     let parent = scene.add(Node::new("arm").rotated(rotation_z(degrees(90.0))).scaled(Vec3::splat(0.5)));
     scene.add_child(parent, placed(square(1.0), paint(RED), [1.0, 0.0, 0.0])).unwrap();
     let image = renderer.picture(&scene);
@@ -55,7 +56,8 @@ fn strips_lines_and_points() {
         count(&renderer.picture_from(&scene_of([Mesh::new(geometry, material)]), &deep_camera()), RED)
     };
     // On the middles of pixels, 32 apart.
-    let (low, high) = (-31.0 / 64.0, 33.0 / 64.0);
+    let low = -31.0 / 64.0;
+    let high = 33.0 / 64.0;
     let zigzag = [[low, high, 0.0], [low, low, 0.0], [high, high, 0.0], [high, low, 0.0]];
     assert_eq!(covered(drawing(Primitive::TriangleStrip, &zigzag), paint(RED)), 32 * 32);
     assert_eq!(covered(drawing(Primitive::Lines, &zigzag), paint(RED)), 2 * 32);

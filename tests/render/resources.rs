@@ -48,7 +48,8 @@ fn only_what_changed_is_uploaded_on_either_path() {
 
 #[test]
 fn two_renderers_each_upload_a_shared_geometry_once() {
-    let (mut scene, mut renderers) = (textured_square(), [Validated::new(), Validated::new()]);
+    let mut scene = textured_square();
+    let mut renderers = [Validated::new(), Validated::new()];
     let [first, second] = renderers.each_mut().map(|renderer| uploaded(renderer, &scene));
     assert!(first > 0 && first == second);
     assert_eq!(renderers.each_mut().map(|renderer| uploaded(renderer, &scene)), [0, 0]);
@@ -62,7 +63,8 @@ fn two_renderers_each_upload_a_shared_geometry_once() {
 
 #[test]
 fn collecting_drops_what_was_idle_for_that_many_cycles() {
-    let (renderer, scene) = (&mut Validated::new(), textured_square());
+    let renderer = &mut Validated::new();
+    let scene = textured_square();
     let whole = uploaded(renderer, &scene);
     let out_of_view = flat_camera().looking_at(vec3(9.0, 0.0, 5.0), vec3(9.0, 0.0, 0.0));
     for (idle, cycles, is_kept) in [(1, 2, true), (2, 2, false), (0, 1, true), (1, 1, false), (0, 0, false)] {

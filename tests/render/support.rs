@@ -47,7 +47,8 @@ impl Validated {
 
     /// One sample a pixel, unless `change` says otherwise.
     pub fn with(change: impl FnOnce(&mut RendererOptions)) -> Self {
-        let (messages, mut options) = (Arc::new(Mutex::new(Vec::new())), RendererOptions::default());
+        let messages = Arc::new(Mutex::new(Vec::new()));
+        let mut options = RendererOptions::default();
         let heard = messages.clone();
         options.validation = Some(Arc::new(move |message| heard.lock().unwrap().push(message.to_owned())));
         options.samples = 1;
@@ -175,7 +176,8 @@ pub fn grey(linear: f32) -> [u8; 4] {
 
 /// The pixel at a place where both axes run from -1 to 1, with y up.
 pub fn at(image: &Image, x: f32, y: f32) -> [u8; 4] {
-    let (column, row) = ((x + 1.0) / 2.0 * image.width() as f32, (1.0 - y) / 2.0 * image.height() as f32);
+    let column = (x + 1.0) / 2.0 * image.width() as f32;
+    let row = (1.0 - y) / 2.0 * image.height() as f32;
     image.pixel(column as u32, row as u32).unwrap()
 }
 

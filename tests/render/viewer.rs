@@ -57,7 +57,8 @@ impl Display {
     /// Acts, then waits for a screen that stands still and passes a check.
     fn after(&self, commands: &str, check: impl Fn(&Image) -> bool) -> Image {
         self.act(commands);
-        let (start, mut last) = (Instant::now(), self.screenshot());
+        let start = Instant::now();
+        let mut last = self.screenshot();
         loop {
             std::thread::sleep(Duration::from_millis(40));
             let image = self.screenshot();
@@ -87,7 +88,8 @@ fn the_viewer_follows_the_keyboard_the_mouse_and_its_window() {
     let viewer = viewer.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
     let mut viewer = Process(Some(viewer.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()));
     let first = display.after("mousemove 80 60", |image| model_area(image) > 3000 && count(image, BLACK) == 24000);
-    let (area, middle) = (model_area(&first), |image: &Image| image.pixel(80, 60).unwrap());
+    let area = model_area(&first);
+    let middle = |image: &Image| image.pixel(80, 60).unwrap();
     let is_first = |image: &Image| image.pixels() == first.pixels();
     let window = display.act("search --name cube.obj").trim().to_owned();
 
@@ -142,7 +144,8 @@ fn the_viewer_plays_and_pauses_clips() {
     let mut viewer = meshlane(folder.path(), "view slide.gltf --size 160x120 --clip Up");
     let viewer = viewer.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
     let mut viewer = Process(Some(viewer.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()));
-    let (start, mut areas) = (Instant::now(), std::collections::HashSet::new());
+    let start = Instant::now();
+    let mut areas = std::collections::HashSet::new();
     while areas.len() < 4 {
         assert!(start.elapsed() < PATIENCE, "the model does not move");
         areas.insert(model_area(&display.screenshot()));
@@ -161,7 +164,8 @@ fn a_window_whose_renderer_was_replaced_refuses_to_present() {
     const IS_INNER: &str = "MESHLANE_TEST_HAS_DISPLAY";
     if std::env::var_os(IS_INNER).is_none() {
         let folder = tempfile::tempdir().unwrap();
-        let (display, mut again) = (Display::new(folder.path()), Command::new(std::env::current_exe().unwrap()));
+        let display = Display::new(folder.path());
+        let mut again = Command::new(std::env::current_exe().unwrap());
         again.args(["whose_renderer_was_replaced", "--nocapture"]).env(IS_INNER, "1").env("MESHLANE_VALIDATION", "1");
         let text = ended_with(0, again.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").output());
         return assert!(text.contains("1 passed"), "{text}");

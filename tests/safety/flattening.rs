@@ -14,7 +14,8 @@ fn mesh(attributes: &[(&str, usize, &[f32])]) -> Value {
     let mut primitive = json!({});
     for (number, &(name, width, values)) in attributes.iter().enumerate() {
         let is_joints = name == "JOINTS_0";
-        let (kind, count) = (format!("VEC{width}"), values.len() / width);
+        let kind = format!("VEC{width}");
+        let count = values.len() / width;
         let component = if is_joints { 5121 } else { 5126 };
         accessors.push(json!({"bufferView": 0, "byteOffset": data.len(), "componentType": component, "type": kind, "count": count}));
         data.extend(

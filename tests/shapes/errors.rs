@@ -29,7 +29,9 @@ fn curves() {
 
 #[test]
 fn tubes() {
-    let (open, closed, [x, y, z]) = (Tube::new(), Tube::new().closed(true), Vec3::AXES);
+    let open = Tube::new();
+    let closed = Tube::new().closed(true);
+    let [x, y, z] = Vec3::AXES;
     assert_refused(open.build_through(&[x]), Argument, "at least 2");
     assert_refused(closed.build_through(&[x, y]), Argument, "at least 3");
     assert_refused(open.build_through(&[x, Vec3::NAN]), Argument, "points[1]");

@@ -61,7 +61,8 @@ fn size_is_one_em_and_lines_follow_the_font() {
 
 #[test]
 fn generated_shapes_fill_as_the_text_does() {
-    let (font, text) = (dejavu(), String::from_iter(' '..='~'));
+    let font = dejavu();
+    let text = String::from_iter(' '..='~');
     let shapes = font.generate_shapes(&text, meters(1.0), 4).unwrap();
     let flat = one_em().curve_segments(4).build_flat(&text, &font).unwrap();
     assert_near(area(&ShapeGeometry::new().build(shapes).unwrap()), area(&flat));

@@ -121,7 +121,8 @@ fn a_glyph_fills_by_the_non_zero_rule() {
 
 #[test]
 fn every_kind_of_line_end_starts_one_line() {
-    let (font, text) = (font_of([square(0.0, 1.0)]), Text::new().size(meters(1.0)));
+    let font = font_of([square(0.0, 1.0)]);
+    let text = Text::new().size(meters(1.0));
     let plain = triangles(&text.build("xx\n\nx", &font).unwrap());
     assert_eq!(plain.as_flattened().iter().map(|corner| corner.y).reduce(f64::min), Some(-40.0));
     for variant in ["xx\r\n\r\nx", "xx\r\rx", "\u{feff}xx\n\nx\n"] {

@@ -58,7 +58,8 @@ fn assert_points(name: &str, ours: impl IntoIterator<Item = impl Point>, theirs:
 }
 
 fn assert_curve(name: &str, curve: &impl Curve) {
-    let (theirs, fractions) = (&THREE["curves"][name], [0.0, 0.125, 0.3, 0.75, 1.0]);
+    let theirs = &THREE["curves"][name];
+    let fractions = [0.0, 0.125, 0.3, 0.75, 1.0];
     assert_near(curve.length().value().into(), theirs["length"].as_f64().unwrap());
     assert_points(name, fractions.map(|t| curve.point(t)), &theirs["points"]);
     assert_points(name, fractions.map(|t| curve.tangent(t)), &theirs["tangents"]);
@@ -112,7 +113,8 @@ fn assert_arrays(name: &str, ours: &Geometry, attributes: &[&str]) {
 
 #[test]
 fn tubes_along_curves() {
-    let (thin, all) = (Tube::new().radius(meters(0.25)).radial_segments(3), ["position", "normal", "uv"]);
+    let thin = Tube::new().radius(meters(0.25)).radial_segments(3);
+    let all = ["position", "normal", "uv"];
     assert_arrays("tube", &thin.clone().tubular_segments(6).radial_segments(5).build(&BEZIER).unwrap(), &all);
     assert_arrays("tubeOnLines", &thin.clone().tubular_segments(5).build(&two_lines()).unwrap(), &all);
     let closed = thin.radius(meters(0.5)).tubular_segments(9).closed(true);
@@ -150,8 +152,10 @@ fn their_triangles(theirs: &Value) -> Vec<[DVec3; 3]> {
 fn filled_shapes_have_the_same_corners_area_and_groups() {
     let filled = |curve_segments| ShapeGeometry::new().curve_segments(curve_segments);
     for (name, ours) in [("plate", filled(5).build(plate())), ("twoShapes", filled(3).build([wedge(), plate()]))] {
-        let (ours, theirs) = (ours.unwrap(), &THREE["geometries"][name]);
-        let (our_uv, their_uv) = (values(&ours, "uv"), numbers(&theirs["uv"]));
+        let ours = ours.unwrap();
+        let theirs = &THREE["geometries"][name];
+        let our_uv = values(&ours, "uv");
+        let their_uv = numbers(&theirs["uv"]);
         for (some, others) in [(&our_uv, &their_uv), (&their_uv, &our_uv)] {
             assert!(some.chunks(2).all(|point| others.chunks(2).any(|other| agree(point, other, 1e-5))), "{name}");
         }
@@ -164,7 +168,8 @@ fn filled_shapes_have_the_same_corners_area_and_groups() {
 
 /// Walls are compared as sets of triangles, with their normals and uv, and caps by the area that faces each way.
 fn assert_solid(name: &str, ours: meshlane::Result<Geometry>) {
-    let (ours, theirs) = (ours.unwrap(), &THREE["geometries"][name]);
+    let ours = ours.unwrap();
+    let theirs = &THREE["geometries"][name];
     assert_closed(&ours);
     assert_eq!(groups(&ours), theirs["groups"], "{name}");
     let arrays = ["position", "normal", "uv"].map(|attribute| (values(&ours, attribute), numbers(&theirs[attribute])));

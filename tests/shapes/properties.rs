@@ -100,7 +100,8 @@ proptest! {
 
     #[test]
     fn a_glyph_covers_what_it_winds_around(loops in vec(grid_loop(8), 1..4)) {
-        let (font, text) = (font_of(loops.iter().cloned().map(Path::polygon)), Text::new().size(meters(1.0)));
+        let font = font_of(loops.iter().cloned().map(Path::polygon));
+        let text = Text::new().size(meters(1.0));
         let wound = probes().map(|probe| i32::from(loops.iter().map(|corners| winding(corners, probe)).sum::<i32>() != 0));
         let flat = text.build_flat("x", &font).unwrap();
         prop_assert_eq!(cover(&flat), wound.collect::<Vec<_>>());

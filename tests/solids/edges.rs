@@ -99,7 +99,8 @@ fn strips_doubled_faces_and_collapsed_faces_keep_their_outline() {
 
 #[test]
 fn bad_surfaces_and_options_are_refused() {
-    let (mut triangle, context) = (from_positions(&TRIANGLE), &mut Context::new());
+    let mut triangle = from_positions(&TRIANGLE);
+    let context = &mut Context::new();
     for bad in [-1.0, f32::NAN, f32::INFINITY] {
         assert_refused(triangle.edges(context, &turning(bad)), Argument, "threshold is");
         let options = EdgeOptions::default().weld_distance(meters(bad));

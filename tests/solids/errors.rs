@@ -163,7 +163,8 @@ fn operations_need_their_attributes() {
 
 #[test]
 fn a_tolerance_and_a_crease_are_finite_and_not_negative() {
-    let (sheet, context) = (Plane::new().build().unwrap(), &mut Context::new());
+    let sheet = Plane::new().build().unwrap();
+    let context = &mut Context::new();
     for bad in [-1.0].into_iter().chain(NOT_FINITE) {
         assert_refused(sheet.weld(context, &WeldOptions::default().tolerance(bad.into())), Argument, "tolerance");
         let crease = CreaseOptions::default().angle(degrees(bad));

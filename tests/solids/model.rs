@@ -24,7 +24,8 @@ fn per_instance(items: usize, divisor: u32) -> Attribute {
 #[test]
 fn an_attribute_reads_writes_and_gathers_items() {
     let mut values = attribute(&TRIANGLE, 3);
-    let (copy, version) = (values.clone(), values.version());
+    let copy = values.clone();
+    let version = values.version();
     values.set_component(2, 2, 5.0).unwrap();
     assert!(values.version() > version && values.id() != copy.id());
     assert_eq!((values.len(), values.component(2, 2).unwrap(), copy.vec3(2).unwrap()), (3, 5.0, Vec3::Y));
@@ -39,7 +40,10 @@ fn an_attribute_reads_writes_and_gathers_items() {
 fn a_write_through_one_handle_shows_through_all() {
     let (buffer, mut geometry) = interleaved();
     let uv = geometry.attribute(UV).unwrap();
-    let (sharing, own, duplicate, version) = (uv.clone(), uv.to_planar().unwrap(), buffer.duplicate(), uv.version());
+    let sharing = uv.clone();
+    let own = uv.to_planar().unwrap();
+    let duplicate = buffer.duplicate();
+    let version = uv.version();
     assert_eq!((buffer.len(), uv.offset(), uv.to_packed()), (2, 3, vec![3.0, 4.0, 8.0, 9.0]));
     buffer.clone().set_value(3, 30.0).unwrap();
     geometry.attribute_mut(UV).unwrap().set_component(1, 1, 90.0).unwrap();

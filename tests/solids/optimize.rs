@@ -152,7 +152,8 @@ fn an_error_limit_stops_it_sooner_than_the_ratio() {
 
 #[test]
 fn a_flat_mesh_keeps_triangles_where_it_bends_or_morphs() {
-    let (options, positions) = (SimplifyOptions::default(), packed(&sheet(), POSITION));
+    let options = SimplifyOptions::default();
+    let positions = packed(&sheet(), POSITION);
     let xs = || positions.iter().step_by(3);
     let near_the_middle = |geometry: &Geometry| packed(geometry, POSITION).iter().step_by(3).any(|x| x.abs() < 0.1);
     assert!(simplified(&sheet(), options).triangle_count() <= 4);

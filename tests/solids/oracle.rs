@@ -77,10 +77,12 @@ fn cases() -> Vec<(&'static str, Result<Geometry>)> {
 
 #[test]
 fn builders_match_three_array_for_array() {
-    let (cases, mut differences) = (cases(), Vec::new());
+    let cases = cases();
+    let mut differences = Vec::new();
     assert_eq!(cases.len(), THREE["geometries"].as_object().unwrap().len());
     for (case, geometry) in cases {
-        let (geometry, three) = (geometry.unwrap(), &THREE["geometries"][case]);
+        let geometry = geometry.unwrap();
+        let three = &THREE["geometries"][case];
         let index = geometry.index().map(|index| index.as_slice().iter().map(|vertex| vertex as f32).collect());
         let attributes =
             [POSITION, NORMAL, UV].map(|name| (name, geometry.attribute(name).map(|found| found.to_packed())));

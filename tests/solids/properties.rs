@@ -17,7 +17,8 @@ fn solid(geometry: meshlane::Result<Geometry>) -> Geometry {
     geometry.validate().unwrap();
     assert!(geometry.attribute(POSITION).unwrap().planes::<f32, 3>().is_ok());
     assert!(is_closed(&geometry) && volume(&geometry) > 0.0);
-    let (positions, normals) = (vectors(&geometry, POSITION), vectors(&geometry, NORMAL));
+    let positions = vectors(&geometry, POSITION);
+    let normals = vectors(&geometry, NORMAL);
     assert!(normals.iter().all(|normal| (normal.length() - 1.0).abs() < 1e-6));
     for triangle in geometry.triangles() {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
@@ -36,7 +37,8 @@ proptest! {
 
     #[test]
     fn boxes_have_their_volume(size in prop::array::uniform3(0.01..50_f32), cells in prop::array::uniform3(1..7_u32)) {
-        let ([x, y, z], [width, height, depth]) = (size.map(f64::from), size.map(meters));
+        let [x, y, z] = size.map(f64::from);
+        let [width, height, depth] = size.map(meters);
         let cuboid = Cuboid::new().width(width).height(height).depth(depth);
         let cuboid = solid(cuboid.width_segments(cells[0]).height_segments(cells[1]).depth_segments(cells[2]).build());
         assert_close(volume(&cuboid), x * y * z, 1e-6);
@@ -44,7 +46,8 @@ proptest! {
 
         let radius = size.into_iter().fold(f32::MAX, f32::min) * 0.3;
         let rounded = RoundedBox::new().width(width).height(height).depth(depth).radius(meters(radius));
-        let (r, [x, y, z]) = (f64::from(radius), [x, y, z].map(|side| side - 2.0 * f64::from(radius)));
+        let r = f64::from(radius);
+        let [x, y, z] = [x, y, z].map(|side| side - 2.0 * f64::from(radius));
         let exact = x * y * z + 2.0 * r * (x * y + y * z + z * x) + PI * r * r * (x + y + z + 4.0 / 3.0 * r);
         assert_close(volume(&solid(rounded.segments(3).build())), exact, 0.01);
     }
@@ -62,7 +65,8 @@ proptest! {
 
     #[test]
     fn round_solids_are_closed(radius in 0.01..99_f32, around in 6..20_u32, along in 6..20_u32, detail in 0..5_u32) {
-        let (r, length) = (f64::from(radius), meters(radius));
+        let r = f64::from(radius);
+        let length = meters(radius);
         let sphere = solid(Sphere::new().radius(length).width_segments(around).height_segments(along).build());
         assert_close(volume(&sphere), polygon(around) * r.powi(3) * 2.0 / 3.0 * (1.0 + (PI / f64::from(along)).cos()), 1e-5);
         let torus = Torus::new().radius(length * 3.0).tube(length).radial_segments(around).tubular_segments(along);
@@ -79,7 +83,8 @@ proptest! {
 
     #[test]
     fn flat_shapes_have_their_area(inner in 0.0..5_f32, width in 0.1..5_f32, around in 3..30_u32, across in 1..5_u32) {
-        let (outer, squared) = (inner + width, |radius: f32| f64::from(radius).powi(2));
+        let outer = inner + width;
+        let squared = |radius: f32| f64::from(radius).powi(2);
         let ring = Ring::new().inner_radius(meters(inner)).outer_radius(meters(outer));
         let ring = ring.theta_segments(around).phi_segments(across).build().unwrap();
         assert_close(area(&ring), polygon(around) * (squared(outer) - squared(inner)), 1e-4);

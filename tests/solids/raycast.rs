@@ -33,7 +33,8 @@ fn a_mirrored_and_stretched_knot_is_hit_as_in_three() {
         let ours = hits(Raycaster::new(ray), RaycastTarget::new(&knot).matrix(matrix).side(Side::Front));
         assert_eq!(ours.len(), three.as_array().unwrap().len());
         for (hit, three) in ours.iter().zip(three.as_array().unwrap()) {
-            let (point, uv) = (hit.point, hit.uv.unwrap());
+            let point = hit.point;
+            let uv = hit.uv.unwrap();
             let found = [hit.primitive as f32, hit.distance.value(), point.x, point.y, point.z, uv.x, uv.y];
             assert!(found.iter().zip(numbers(three)).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?} {three}");
             assert!(hit.face_normal.is_normalized() && hit.face_normal.dot(ray.direction) < 0.0);
@@ -45,7 +46,8 @@ fn a_mirrored_and_stretched_knot_is_hit_as_in_three() {
 
 #[test]
 fn sides_groups_and_range_choose_the_faces() {
-    let (cube, caster) = (Cuboid::new().build().unwrap(), down_at(0.1, 0.2));
+    let cube = Cuboid::new().build().unwrap();
+    let caster = down_at(0.1, 0.2);
     let target = RaycastTarget::new(&cube);
     let by_side = [Side::Front, Side::Back, Side::Both].map(|side| distances(caster, target.side(side)));
     assert_eq!(by_side, [vec![9.5], vec![10.5], vec![9.5, 10.5]]);
@@ -120,9 +122,11 @@ fn flattened_and_distant_meshes_are_still_hit() {
 
 #[test]
 fn bad_rays_and_weights_are_refused() {
-    let (mut geometry, context) = (from_positions(&TRIANGLE), &mut Context::new());
+    let mut geometry = from_positions(&TRIANGLE);
+    let context = &mut Context::new();
     geometry.add_morph_target(MorphTarget::new(attribute(&TRIANGLE, 3))).unwrap();
-    let (caster, target) = (down_at(0.0, 0.0), RaycastTarget::new(&geometry));
+    let caster = down_at(0.0, 0.0);
+    let target = RaycastTarget::new(&geometry);
     assert_refused(Raycaster::new(Ray::new(Vec3::Z, Vec3::ZERO)).hits(context, &target), Argument, "direction");
     assert_refused(down_at(f32::NAN, 0.0).hits(context, &target), Argument, "origin");
     assert_refused(caster.range(meters(2.0), meters(1.0)).hits(context, &target), Argument, "near is 2 m");

@@ -59,7 +59,8 @@ fn a_hidden_timer_stands_still_and_does_not_jump() {
 
 #[test]
 fn both_read_the_real_counter() {
-    let (mut clock, mut timer) = (Clock::new(), Timer::new());
+    let mut clock = Clock::new();
+    let mut timer = Timer::new();
     clock.start();
     std::thread::sleep(std::time::Duration::from_millis(2));
     timer.update();

@@ -28,7 +28,8 @@ fn every_unit_has_its_factor() {
 
 #[test]
 fn exponents_add_subtract_and_halve() {
-    let (side, time) = (meters(3.0), Duration::new(2.0, SECOND));
+    let side = meters(3.0);
+    let time = Duration::new(2.0, SECOND);
     let (area, volume, ratio): (Area, Volume, Scalar) = (side * side, side * side * side, side / meters(2.0));
     assert_eq!((area.sqrt(), volume.value(), ratio.value()), (side, 27.0, 1.5));
     assert_eq!(side / time, Velocity::new(1.5, METER_PER_SECOND));

@@ -17,7 +17,8 @@ pub fn parse(xml: &str) -> meshlane::Result<Model> {
 pub fn document(body: &str) -> String {
     let material =
         |id, color| format!(r#"<material id="{id}"><float3 name="diffuseColor">{color}</float3></material>"#);
-    let (red, green) = (material("red", "1 0 0"), material("green", "0 1 0"));
+    let red = material("red", "1 0 0");
+    let green = material("green", "0 1 0");
     format!("<xml3d><defs><data id=\"triangle\">{TRIANGLE}</data>{red}{green}</defs>\n{body}</xml3d>")
 }
 
@@ -144,7 +145,8 @@ fn references_lead_to_local_files() {
     std::fs::write(path("scene.XML"), scene).unwrap();
 
     let [(_, mesh)] = &meshes(&Model::read(path("scene.XML")).unwrap())[..] else { panic!("there is one mesh") };
-    let (material, sampler) = (material_of(mesh), material_of(mesh).textures[0].sampler);
+    let material = material_of(mesh);
+    let sampler = material_of(mesh).textures[0].sampler;
     assert_eq!(
         (material.shading, material.textures[0].image().unwrap().pixels()),
         (Shading::Unlit, &[1, 2, 3, 255][..])

@@ -23,7 +23,8 @@ fn each_point(scene: &Scene, from_world: &Mat4, mut visit: impl FnMut(Vec3)) -> 
             let corner = |bits: u32| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
             (0..8).for_each(|bits| visit(matrix.transform_point3(corner(bits))));
         } else if let Some(position) = mesh.posed(&mut Context::new())?.attribute(POSITION) {
-            let (view, index) = (position.view(), mesh.geometry.index());
+            let view = position.view();
+            let index = mesh.geometry.index();
             let mut is_drawn = vec![index.is_none(); position.len()];
             for vertex in index.iter().flat_map(|index| index.as_slice().iter()) {
                 is_drawn.get_mut(vertex as usize).into_iter().for_each(|is_drawn| *is_drawn = true);
@@ -54,7 +55,8 @@ pub fn camera(
     eye: Option<Vec3>,
     target: Option<Vec3>,
 ) -> Result<Camera> {
-    let (aspect, middle) = (width as f32 / height as f32, target.unwrap_or(bounds.center()));
+    let aspect = width as f32 / height as f32;
+    let middle = target.unwrap_or(bounds.center());
     let loose = Camera::framing(bounds, stage::DIRECTION, stage::field_of_view(), aspect)?;
     let placed = |matrix, distance: f32| {
         let near = distance.min(loose.position().distance(bounds.center())) * 0.002;
@@ -70,7 +72,9 @@ pub fn camera(
     // Each edge of the view is a plane, which is slid up to the last point that it meets.
     let at_middle = Mat4 { w_axis: middle.extend(1.0), ..loose.matrix };
     let slope = vec2(aspect, 1.0) * (stage::field_of_view().value() / 2.0).tan() * FILL;
-    let (mut high, mut low, mut nearest) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
+    let mut high = Vec2::NEG_INFINITY;
+    let mut low = Vec2::NEG_INFINITY;
+    let mut nearest = f32::NEG_INFINITY;
     each_point(scene, &at_middle.inverse(), |point| {
         if point.is_finite() {
             let widening = slope * point.z;

@@ -117,7 +117,8 @@ fn check_outside(distance: f64, radius: f64) -> Result<()> {
 /// One mesh with a group for each side, since each side has its own texture coordinates.
 fn write_mesh(planet: &Planet, output: &Path) -> Result<()> {
     let chunks: Vec<_> = planet.visible_chunks().collect();
-    let (mut mesh, mut start) = (Geometry::merge(chunks.iter().map(|chunk| &*chunk.geometry), false)?, 0);
+    let mut mesh = Geometry::merge(chunks.iter().map(|chunk| &*chunk.geometry), false)?;
+    let mut start = 0;
     for side in chunks.chunk_by(|a, b| a.id.side == b.id.side) {
         let count = side.len() * planet.index().len();
         mesh.add_group(start, count, MaterialIndex(side[0].id.side));
@@ -129,11 +130,13 @@ fn write_mesh(planet: &Planet, output: &Path) -> Result<()> {
 
 /// The scene has the camera at its origin, so that a large planet keeps its precision.
 fn draw(planet: &Planet, eye: DVec3, [width, height]: [u32; 2], output: &Path) -> Result<()> {
-    let (options, distance) = (planet.options(), eye.length());
+    let options = planet.options();
+    let distance = eye.length();
     let radius = f64::from(options.radius.value());
     let mut ground = Material::phong(Color::WHITE);
     (ground.vertex_colors, ground.specular) = (true, Color::BLACK);
-    let (mut scene, ground) = (Scene::new(), std::sync::Arc::new(ground));
+    let mut scene = Scene::new();
+    let ground = std::sync::Arc::new(ground);
     scene.background = Some(Color::hex(0x070a14));
     for chunk in planet.visible_chunks() {
         scene.add(Node::from(Mesh::new(painted(chunk, options)?, ground.clone())).at((chunk.origin - eye).as_vec3()));
@@ -142,7 +145,8 @@ fn draw(planet: &Planet, eye: DVec3, [width, height]: [u32; 2], output: &Path) -
     // It looks at the centre or, if the planet would fill the picture, towards the horizon.
     let horizon = (radius / distance).asin() as f32;
     let tilt = if horizon < FIELD_OF_VIEW / 2.0 { 0.0 } else { horizon - FIELD_OF_VIEW / 4.0 };
-    let (near, far) = ((distance - radius) / 100.0, distance + radius + f64::from(options.height.value() * WHITE));
+    let near = (distance - radius) / 100.0;
+    let far = distance + radius + f64::from(options.height.value() * WHITE);
     let camera = Camera::perspective(radians(FIELD_OF_VIEW), meters(near as f32), meters(far as f32));
     let mut camera = camera.looking_at(Vec3::ZERO, -eye.normalize().as_vec3());
     let sun = camera.matrix.transform_vector3(vec3(-0.7, 0.4, 0.75));

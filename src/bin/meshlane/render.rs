@@ -132,7 +132,8 @@ impl Show {
         }
         let mut edges = Material::unlit(Color::hex(0x14171d));
         edges.wireframe = true;
-        let (edges, mut overlays) = (std::sync::Arc::new(edges), Vec::new());
+        let edges = std::sync::Arc::new(edges);
+        let mut overlays = Vec::new();
         for (placed, mesh) in scene.meshes().filter(|(placed, _)| self == Self::Wireframe && placed.visible) {
             let mut overlay = mesh.clone();
             overlay.materials = edges.clone().into();
@@ -173,7 +174,8 @@ fn grid(model: &Scene, bounds: &BoundingBox, count: usize) -> Result<Scene> {
 
     let mut scene = Scene::new();
     for (placed, mesh) in model.meshes().filter(|(placed, _)| placed.visible) {
-        let (to_local, node) = (placed.world.as_dmat4().inverse(), Node::from(mesh.clone()).named(&placed.node.name));
+        let to_local = placed.world.as_dmat4().inverse();
+        let node = Node::from(mesh.clone()).named(&placed.node.name);
         if mesh.geometry.is_instanced() || !to_local.is_finite() {
             // Offsets cannot repeat a geometry's own instances, nor get past a matrix that flattens.
             for cell in cells.clone() {

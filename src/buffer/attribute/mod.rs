@@ -105,7 +105,9 @@ impl Attribute {
 
     /// An attribute that reads `components` values, `offset` values into each run of a shared buffer.
     pub fn interleaved(buffer: &InterleavedBuffer, components: usize, offset: usize) -> Result<Self> {
-        let (len, run, format) = (buffer.len(), buffer.stride(), buffer.format());
+        let len = buffer.len();
+        let run = buffer.stride();
+        let format = buffer.format();
         check_size(len, components)?;
         let inside = offset.saturating_add(components) <= run;
         ensure!(inside, Argument, "{components} components at offset {offset} do not fit in a stride of {run}");

@@ -78,14 +78,16 @@ struct Front {
 impl Front {
     fn new(shape: &Contours, sign: f64) -> Self {
         let neighbors = shape.neighbors();
-        let (directions, dropped) = (directions(&shape.points, &neighbors), vec![false; neighbors.len()]);
+        let directions = directions(&shape.points, &neighbors);
+        let dropped = vec![false; neighbors.len()];
         let mut front = Self { sign, neighbors, directions, motions: Vec::new(), dropped };
         front.motions = shape.points.iter().enumerate().map(|(at, &point)| [point, front.velocity(at)]).collect();
         front
     }
 
     fn velocity(&self, corner: usize) -> DVec2 {
-        let (arriving, leaving) = (self.directions[self.neighbors[corner][0] as usize], self.directions[corner]);
+        let arriving = self.directions[self.neighbors[corner][0] as usize];
+        let leaving = self.directions[corner];
         let converging = arriving.perp_dot(leaving) * self.sign >= 0.0;
         self.sign * if converging { exact_miter(arriving, leaving) } else { short_miter(arriving, leaving) }
     }
@@ -96,7 +98,8 @@ impl Front {
 
     /// When an edge has no length left, if that is by `until`. The bits of such times sort as the times do.
     fn end_of(&self, edge: usize, until: f64) -> Option<Reverse<(u64, usize)>> {
-        let (from, to) = (self.motions[edge], self.motions[self.neighbors[edge][1] as usize]);
+        let from = self.motions[edge];
+        let to = self.motions[self.neighbors[edge][1] as usize];
         let [length, growth] = [0, 1].map(|part| (to[part] - from[part]).dot(self.directions[edge]));
         let time = (-length / growth).max(f64::MIN_POSITIVE);
         (growth < 0.0 && time <= until && !self.dropped[edge]).then_some(Reverse((time.to_bits(), edge)))
@@ -108,7 +111,8 @@ impl Front {
             if self.end_of(edge, until) != Some(event) {
                 continue;
             }
-            let (time, [before, after]) = (f64::from_bits(time), self.neighbors[edge].map(|corner| corner as usize));
+            let time = f64::from_bits(time);
+            let [before, after] = self.neighbors[edge].map(|corner| corner as usize);
             let meeting = self.position(edge, time).midpoint(self.position(after, time));
             self.dropped[edge] = true;
             (self.neighbors[before][1], self.neighbors[after][0]) = (after as u32, before as u32);
@@ -119,7 +123,8 @@ impl Front {
             events.extend([before, after].into_iter().filter_map(|edge| self.end_of(edge, until)));
         }
 
-        let (mut cap, mut on_cap) = (Contours::default(), Vec::with_capacity(shape.points.len()));
+        let mut cap = Contours::default();
+        let mut on_cap = Vec::with_capacity(shape.points.len());
         for contour in shape.ranges() {
             let first = cap.points.len();
             cap.push(contour.clone().filter(|&at| !self.dropped[at]).map(|at| self.position(at, until)));

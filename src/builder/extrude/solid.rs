@@ -111,7 +111,8 @@ impl<'a> Solid<'a> {
     }
 
     fn caps(&self, triangle: &mut impl FnMut([DVec3; 3], DVec3, Mapping)) {
-        let (back, front) = (&self.layers[0], &self.layers[self.layers.len() - 1]);
+        let back = &self.layers[0];
+        let front = &self.layers[self.layers.len() - 1];
         for (layer, normal, order) in
             [(back, back.y.cross(back.x), [2, 1, 0]), (front, front.x.cross(front.y), [0, 1, 2])]
         {
@@ -130,7 +131,8 @@ impl<'a> Solid<'a> {
                 let edge = |layer| [self.position(from, layer), self.position(to, layer)];
                 let [mut a, mut b] = edge(0);
                 for layer in 1..=last {
-                    let ([d, c], [from_cap, to_cap]) = (edge(layer), [1, last].map(|end| used_up && layer == end));
+                    let [d, c] = edge(layer);
+                    let [from_cap, to_cap] = [1, last].map(|end| used_up && layer == end);
                     let run = if from_cap { c - d } else { b - a }.abs();
                     let mapping = if run.y < run.x { Mapping::WallAlongX } else { Mapping::WallAlongY };
                     for ([p, q, r], empty) in [([a, b, d], from_cap), ([b, c, d], to_cap)] {
@@ -145,7 +147,8 @@ impl<'a> Solid<'a> {
     }
 
     fn position(&self, corner: usize, layer: usize) -> DVec3 {
-        let (is_cap, layer) = (layer == 0 || layer + 1 == self.layers.len(), &self.layers[layer]);
+        let is_cap = layer == 0 || layer + 1 == self.layers.len();
+        let layer = &self.layers[layer];
         layer.place(if is_cap {
             self.cap.points()[self.on_cap[corner] as usize]
         } else {

@@ -34,7 +34,8 @@ impl ConvexHull {
 
     /// The hull of a stream of three components, such as a geometry's positions.
     pub fn from_stream(points: Stream<'_>) -> Result<Self> {
-        let (count, components) = (points.len(), points.components());
+        let count = points.len();
+        let components = points.components();
         ensure!(components == 3, Mismatch, "the points have {components} components; they need 3");
         ensure!(count >= 4, Degenerate, "a hull needs at least 4 points, but there are {count}");
         ensure!(count <= check::MAX_VERTICES, Limit, "there are {count} points; the limit is {}", check::MAX_VERTICES);
@@ -95,9 +96,11 @@ impl ConvexHull {
     /// Where a ray first meets the surface: where it enters, or where it leaves if it starts inside.
     pub fn intersect_ray(&self, ray: Ray) -> Option<Vec3> {
         let direction = ray.direction.as_dvec3().try_normalize().filter(|_| ray.origin.is_finite())?;
-        let (mut enters, mut leaves) = (f64::NEG_INFINITY, f64::INFINITY);
+        let mut enters = f64::NEG_INFINITY;
+        let mut leaves = f64::INFINITY;
         for face in &self.faces {
-            let (height, climb) = (face.distance(ray.origin), face.normal.dot(direction));
+            let height = face.distance(ray.origin);
+            let climb = face.normal.dot(direction);
             if climb > 0.0 {
                 leaves = leaves.min(-height / climb);
             } else if climb < 0.0 {

@@ -25,7 +25,8 @@ impl Plane {
     /// `extent` bounds the sum of the magnitudes of any input point's coordinates.
     pub(super) fn through(corners: [Point; 3], extent: f64) -> Self {
         let [a, b, c] = corners.map(|corner| corner.position.as_dvec3());
-        let (first, second) = (c - b, a - b);
+        let first = c - b;
+        let second = a - b;
         let area = first.cross(second);
         let scale = area.length_recip();
         if !scale.is_finite() {

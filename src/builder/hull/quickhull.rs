@@ -120,7 +120,8 @@ impl Hull {
         let edges = slots.map(|face| [0, 1, 2].map(|edge| Edge { face, edge }));
         for &one in edges.as_flattened() {
             for &other in edges.as_flattened() {
-                let ([start, end], [other_start, other_end]) = (self.ends(one), self.ends(other));
+                let [start, end] = self.ends(one);
+                let [other_start, other_end] = self.ends(other);
                 if start.number == other_end.number && end.number == other_start.number {
                     self.join(one, other);
                 }
@@ -140,7 +141,8 @@ impl Hull {
 
     fn take_farthest(&mut self, slot: u32) -> Point {
         let Face { plane, outside, .. } = &mut self.faces[slot as usize];
-        let (mut farthest, mut greatest) = (0, f64::NEG_INFINITY);
+        let mut farthest = 0;
+        let mut greatest = f64::NEG_INFINITY;
         for (at, point) in outside.iter().enumerate() {
             let distance = plane.distance(point.position);
             if distance >= greatest {

@@ -24,7 +24,8 @@ fn tolerance(extent: f64) -> f64 {
 
 /// The first of the points that score highest, with its score.
 fn highest(points: &[Point], score: impl Fn(DVec3) -> f64) -> (Point, f64) {
-    let (mut best, mut best_score) = (0, f64::NEG_INFINITY);
+    let mut best = 0;
+    let mut best_score = f64::NEG_INFINITY;
     for (at, point) in points.iter().enumerate() {
         let score = score(point.position.as_dvec3());
         if score > best_score {
@@ -37,7 +38,9 @@ fn highest(points: &[Point], score: impl Fn(DVec3) -> f64) -> (Point, f64) {
 
 /// The two ends of the longest axis, the point farthest from their line, and the point farthest from that plane.
 pub(super) fn tetrahedron(points: &[Point]) -> Result<Seed> {
-    let (mut low, mut high, mut zeros) = (Vec3::INFINITY, Vec3::NEG_INFINITY, Vec3::ZERO);
+    let mut low = Vec3::INFINITY;
+    let mut high = Vec3::NEG_INFINITY;
+    let mut zeros = Vec3::ZERO;
     for point in points {
         (low, high, zeros) = (low.min(point.position), high.max(point.position), zeros + point.position * 0.0);
     }
@@ -50,7 +53,8 @@ pub(super) fn tetrahedron(points: &[Point]) -> Result<Seed> {
     let [a, b] = [low, high]
         .map(|end| *points.iter().find(|point| point.position[axis] == end[axis]).expect("a bound is some point's"));
 
-    let (start, run) = (a.position.as_dvec3(), b.position.as_dvec3() - a.position.as_dvec3());
+    let start = a.position.as_dvec3();
+    let run = b.position.as_dvec3() - a.position.as_dvec3();
     let per_length_squared = run.length_squared().recip();
     let (c, from_line_squared) = highest(points, |point| {
         let along = (run.dot(point - start) * per_length_squared).clamp(0.0, 1.0);
@@ -59,9 +63,11 @@ pub(super) fn tetrahedron(points: &[Point]) -> Result<Seed> {
     let spreads = from_line_squared.sqrt() > tolerance(extent);
     ensure!(spreads, Degenerate, "the points are collinear: they lie on one line, so they enclose nothing");
 
-    let (base, flipped) = (Plane::through([a, b, c], extent), Plane::through([a, c, b], extent));
+    let base = Plane::through([a, b, c], extent);
+    let flipped = Plane::through([a, c, b], extent);
     let (d, from_plane) = highest(points, |point| (base.normal.dot(point) - base.offset).abs());
-    let (above, below) = (base.sees(d.position), flipped.sees(d.position));
+    let above = base.sees(d.position);
+    let below = flipped.sees(d.position);
     let has_volume = from_plane > tolerance(extent) && (above || below);
     ensure!(has_volume, Degenerate, "the points are coplanar: they lie on one plane, so they enclose nothing");
     let faces = [[a, b, c], [d, b, a], [d, c, b], [d, a, c]];

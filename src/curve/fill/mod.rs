@@ -94,7 +94,8 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     /// The edges of a corner that lie ahead of the sweep.
     fn leaving(&self, corner: u32) -> impl Iterator<Item = Edge> {
-        let (points, [before, after]) = (&self.contours.points, self.neighbors[corner as usize]);
+        let points = &self.contours.points;
+        let [before, after] = self.neighbors[corner as usize];
         let edge = |(last_corner, inside_above)| Edge {
             from: points[corner as usize],
             to: points[last_corner as usize],
@@ -232,7 +233,8 @@ impl Sweep<'_> {
         if short.to == long.to || side(long.from, long.to, short.to) == right {
             return Ok(());
         }
-        let (run, across) = (short.to - short.from, long.to - long.from);
+        let run = short.to - short.from;
+        let across = long.to - long.from;
         let fraction = (long.from - short.from).perp_dot(across) / run.perp_dot(across);
         let point = if fraction.is_finite() { short.from + run * fraction } else { short.to };
         Err(self.meeting(low.last_corner, high.last_corner, point))
@@ -245,7 +247,8 @@ impl Sweep<'_> {
     }
 
     fn misplaced(&self, edge: &Edge) -> Error {
-        let (contour, point) = (self.contours.contour_of(edge.last_corner), edge.from.as_vec2());
+        let contour = self.contours.contour_of(edge.last_corner);
+        let point = edge.from.as_vec2();
         let fault = match contour {
             0 => "crosses itself, and is inside out",
             _ => "is outside the outline, inside another hole, or crossed over itself",

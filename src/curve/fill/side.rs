@@ -7,8 +7,10 @@ use glam::DVec2;
 /// `Greater` when `point` is left of the line from `from` to `to`. Every coordinate must be an `f32` value.
 #[inline]
 pub(super) fn side(from: DVec2, to: DVec2, point: DVec2) -> Ordering {
-    let (along, aside) = (to - from, point - from);
-    let (left, right) = (along.x * aside.y, along.y * aside.x);
+    let along = to - from;
+    let aside = point - from;
+    let left = along.x * aside.y;
+    let right = along.y * aside.x;
     if (left - right).abs() >= 2.0 * f64::EPSILON * (left.abs() + right.abs()) {
         return left.partial_cmp(&right).unwrap_or(Ordering::Equal);
     }
@@ -22,7 +24,8 @@ fn exact_side(a: DVec2, b: DVec2, c: DVec2) -> Ordering {
     // Each pass adds one term into the parts before it, which stay in rising order with no bits in common.
     for term in 1..parts.len() {
         for part in 0..term {
-            let (x, y) = (parts[term], parts[part]);
+            let x = parts[term];
+            let y = parts[part];
             let sum = x + y;
             let y_kept = sum - x;
             (parts[term], parts[part]) = (sum, (x - (sum - y_kept)) + (y - y_kept));
@@ -37,7 +40,8 @@ mod tests {
 
     #[test]
     fn sees_a_step_far_below_the_rounding_of_the_differences() {
-        let (far, tiny) = (DVec2::splat(2f64.powi(60)), 2f64.powi(-60));
+        let far = DVec2::splat(2f64.powi(60));
+        let tiny = 2f64.powi(-60);
         assert_eq!(side(-far, far, DVec2::new(0.0, tiny)), Ordering::Greater);
         assert_eq!(side(-far, far, DVec2::new(tiny, 0.0)), Ordering::Less);
         assert_eq!(side(-far, far, DVec2::splat(tiny)), Ordering::Equal);

@@ -111,7 +111,8 @@ pub unsafe extern "C" fn meshlane_geometry_set_attribute(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::changing(context, "meshlane_geometry_set_attribute", geometry, |_, geometry| {
-            let (name, options) = (text(name, "name")?, read_options(options)?);
+            let name = text(name, "name")?;
+            let options = read_options(options)?;
             geometry.set_attribute(name, options.apply(copied(stream, "stream", item_count)?)?);
             Ok(())
         })
@@ -185,7 +186,8 @@ pub unsafe extern "C" fn meshlane_geometry_edit_attribute(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::writing(context, "meshlane_geometry_edit_attribute", geometry, Write::Loan, |_, geometry| {
-            let (name, stream) = (text(name, "name")?, borrow_mut(stream, "stream")?);
+            let name = text(name, "name")?;
+            let stream = borrow_mut(stream, "stream")?;
             let attribute = geometry.attribute_mut(name).ok_or_else(|| missing(name))?;
             if !item_count.is_null() {
                 *borrow_mut(item_count, "item_count")? = attribute.len();

@@ -342,7 +342,9 @@ pub unsafe extern "C" fn meshlane_geometry_get_group(
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_get_group", geometry, |_, geometry| {
             let found = numbered(geometry.groups().iter(), number, "group")?;
-            let (material, start, count) = (found.material.0, found.start, found.count);
+            let material = found.material.0;
+            let start = found.start;
+            let count = found.count;
             write_sized(group, &meshlane_group { struct_size: 0, material, start, count }, "group")
         })
     }

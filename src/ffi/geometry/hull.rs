@@ -93,7 +93,8 @@ pub unsafe extern "C" fn meshlane_hull_get_info(
     unsafe {
         guard(context, "meshlane_hull_get_info", |_| {
             let hull = &borrow(hull, "hull")?.0;
-            let (tolerance, face_count) = (hull.tolerance().value(), hull.face_count());
+            let tolerance = hull.tolerance().value();
+            let face_count = hull.face_count();
             write_sized(info, &meshlane_hull_info { struct_size: 0, tolerance, face_count }, "info")
         })
     }
@@ -112,7 +113,8 @@ pub unsafe extern "C" fn meshlane_hull_get_face(
         guard(context, "meshlane_hull_get_face", |_| {
             let hull = &borrow(hull, "hull")?.0;
             let point = |corner| hull.face_vertex(number, corner);
-            let (points, normal) = ([point(0)?, point(1)?, point(2)?], hull.face_normal(number)?.into());
+            let points = [point(0)?, point(1)?, point(2)?];
+            let normal = hull.face_normal(number)?.into();
             write_sized(face, &meshlane_hull_face { struct_size: 0, points, normal }, "face")
         })
     }
@@ -152,7 +154,8 @@ pub unsafe extern "C" fn meshlane_hull_intersect_ray(
         guard(context, "meshlane_hull_intersect_ray", |_| {
             let ray = Ray::new(vector(origin, "origin")?, vector(direction, "direction")?);
             let met = borrow(hull, "hull")?.0.intersect_ray(ray);
-            let (point, hit) = (borrow_mut(point.cast::<Vec3>(), "point")?, borrow_mut(hit, "hit")?);
+            let point = borrow_mut(point.cast::<Vec3>(), "point")?;
+            let hit = borrow_mut(hit, "hit")?;
             met.into_iter().for_each(|met| *point = met);
             *hit = met.is_some().into();
             Ok(())

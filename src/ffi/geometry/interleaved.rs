@@ -75,7 +75,8 @@ pub unsafe extern "C" fn meshlane_geometry_set_interleaved_attribute(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::changing(context, "meshlane_geometry_set_interleaved_attribute", geometry, |_, geometry| {
-            let (shared, options) = (borrow(buffer, "buffer")?, read_options(options)?);
+            let shared = borrow(buffer, "buffer")?;
+            let options = read_options(options)?;
             let buffer = match options.divisor {
                 0 => shared.buffer.clone(),
                 divisor => shared.buffer.clone().per_instance(divisor)?,

@@ -81,8 +81,8 @@ pub unsafe extern "C" fn meshlane_geometry_get_morph_attribute(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_get_morph_attribute", geometry, |_, geometry| {
-            let (found, name) =
-                (numbered(geometry.morph_targets().iter(), target, "morph target")?, text(name, "name")?);
+            let found = numbered(geometry.morph_targets().iter(), target, "morph target")?;
+            let name = text(name, "name")?;
             let missing = || error!(Missing, "morph target {target} has no {name:?} attribute");
             write_sized(info, &meshlane_attribute_info::of(found.attributes.get(name).ok_or_else(missing)?)?, "info")
         })

@@ -130,7 +130,8 @@ pub unsafe extern "C" fn meshlane_geometry_bounding_sphere(
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_bounding_sphere", geometry, |context, geometry| {
             let sphere = crate::kernel::bounding_sphere(context, geometry.required(POSITION)?.view().stream())?;
-            let (center, radius) = (borrow_mut(center.cast(), "center")?, borrow_mut(radius, "radius")?);
+            let center = borrow_mut(center.cast(), "center")?;
+            let radius = borrow_mut(radius, "radius")?;
             (*center, *radius) = (sphere.center, sphere.radius);
             Ok(())
         })
@@ -150,7 +151,8 @@ pub unsafe extern "C" fn meshlane_geometry_set_annotated_bounds(
         meshlane_geometry::changing(context, "meshlane_geometry_set_annotated_bounds", geometry, |_, geometry| {
             let mut bounds = None;
             if !min.is_null() || !max.is_null() {
-                let (min, max) = (vector(min, "min")?, vector(max, "max")?);
+                let min = vector(min, "min")?;
+                let max = vector(max, "max")?;
                 ensure!(min.cmple(max).all(), Argument, "min is {min} and max is {max}; min cannot be the larger");
                 bounds = Some(BoundingBox { min, max });
             }
@@ -174,7 +176,8 @@ pub unsafe extern "C" fn meshlane_geometry_get_triangle_run(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_geometry::reading(context, "meshlane_geometry_get_triangle_run", geometry, |_, geometry| {
-            let (first, whole) = (borrow_mut(first_slot, "first_slot")?, borrow_mut(triangle_count, "triangle_count")?);
+            let first = borrow_mut(first_slot, "first_slot")?;
+            let whole = borrow_mut(triangle_count, "triangle_count")?;
             (*first, *whole) = geometry.triangle_run(start, count);
             Ok(())
         })
@@ -206,7 +209,8 @@ pub(in crate::ffi) fn lent_mesh(geometry: &Geometry) -> meshlane_mesh {
         Ok(attribute) => meshlane_stream::describing(attribute.view().stream().layout()),
         Err(_) => meshlane_stream { component: [std::ptr::null(); 4], stride: 0, format: 0, component_count: 0 },
     });
-    let ((indices, index_size, index_count), vertex_count) = (lent_index(geometry), geometry.vertex_count());
+    let (indices, index_size, index_count) = lent_index(geometry);
+    let vertex_count = geometry.vertex_count();
     let struct_size = size_of::<meshlane_mesh>() as u32;
     meshlane_mesh { struct_size, index_size, indices, index_count, vertex_count, position, normal, uv }
 }

@@ -35,7 +35,8 @@ impl OptionField<Angle> for f32 {
 /// `with_options!(builder, options; fields)` is the builder with each field that the options do not leave zero.
 macro_rules! with_options {
     ($builder:expr, $options:expr; $($field:ident),+) => {{
-        let (mut builder, options) = ($builder, read_options($options)?);
+        let mut builder = $builder;
+        let options = read_options($options)?;
         $(if f64::from(options.$field) != 0.0 {
             builder.$field = options.$field.converted();
         })+

@@ -40,8 +40,9 @@ pub unsafe extern "C" fn meshlane_geometry_store_add(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_geometry_store_add", |_| {
-            let (store, geometry, id) =
-                (borrow_mut(store, "store")?, borrow(geometry, "geometry")?, borrow_mut(id, "id")?);
+            let store = borrow_mut(store, "store")?;
+            let geometry = borrow(geometry, "geometry")?;
+            let id = borrow_mut(id, "id")?;
             *id = store.0.add(geometry.clone());
             Ok(())
         })

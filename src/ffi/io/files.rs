@@ -127,7 +127,8 @@ pub unsafe extern "C" fn meshlane_model_write_memory(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_model::changing(context, "meshlane_model_write_memory", model, |handle| {
-            let (bytes, size) = (borrow_mut(bytes, "bytes")?, borrow_mut(size, "size")?);
+            let bytes = borrow_mut(bytes, "bytes")?;
+            let size = borrow_mut(size, "size")?;
             let (written, warnings) = handle.model.to_bytes(file_format(format)?)?;
             handle.written = written;
             handle.warn(context, warnings);

@@ -42,7 +42,8 @@ pub unsafe extern "C" fn meshlane_carry_attribute(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_carry_attribute", |_| {
-            let (mesh, (points, count)) = (meshlane_mesh::view(mesh)?, meshlane_surface_points::view(points)?);
+            let mesh = meshlane_mesh::view(mesh)?;
+            let (points, count) = meshlane_surface_points::view(points)?;
             let input = borrow(input, "input")?.required("input", mesh.vertex_count(), 1)?;
             points.carry(&mesh, input, meshlane_stream_mut::required(output, "output", count, input.components())?)
         })
@@ -68,7 +69,8 @@ pub unsafe extern "C" fn meshlane_carry_skin(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_carry_skin", |_| {
-            let (mesh, (points, count)) = (meshlane_mesh::view(mesh)?, meshlane_surface_points::view(points)?);
+            let mesh = meshlane_mesh::view(mesh)?;
+            let (points, count) = meshlane_surface_points::view(points)?;
             let skin = read_sized(skin, "skin")?.skin(mesh.vertex_count())?;
             let joints = meshlane_stream_mut::required(joints, "joints", count, 1)?;
             let weights = meshlane_stream_mut::required(weights, "weights", count, joints.components())?;

@@ -110,7 +110,8 @@ pub unsafe extern "C" fn meshlane_cook(
     // SAFETY: the caller vouches for the memory, and the output's size is checked before its count is written.
     unsafe {
         guard(context, "meshlane_cook", |context| {
-            let (mut mesh, raw) = (meshlane_mesh::view(mesh)?, read_sized(output, "output")?);
+            let mut mesh = meshlane_mesh::view(mesh)?;
+            let raw = read_sized(output, "output")?;
             let has_count = raw.struct_size as usize >= std::mem::offset_of!(meshlane_cook_output, indices);
             ensure!(has_count, Argument, "output.struct_size is {}, which leaves out vertex_count", raw.struct_size);
             let index_size = if raw.vertex_capacity == 0 && raw.index_size == 0 { 4 } else { raw.index_size };
@@ -126,7 +127,8 @@ pub unsafe extern "C" fn meshlane_cook(
                     tangent_encoding: encoding_from(raw.tangent_encoding, "output.tangent_encoding")?,
                 })
             };
-            let (asked, mut options) = (streams(0)?, meshlane_cook_options::read(options)?);
+            let asked = streams(0)?;
+            let mut options = meshlane_cook_options::read(options)?;
             // Empty vectors are all NULL in C++, and whoever passes them asks for the size of everything.
             let is_query = raw.vertex_capacity == 0
                 && [&asked.position, &asked.normal, &asked.uv, &asked.tangent, &asked.source]
@@ -151,7 +153,8 @@ pub unsafe extern "C" fn meshlane_cook(
                 mesh = mesh.with_attributes(&attributes[..given]);
             }
             let cooked = kernel::cook(context, &mesh, &options.source(asked.source.is_some()))?;
-            let (count, capacity) = (cooked.vertex_count(), raw.vertex_capacity);
+            let count = cooked.vertex_count();
+            let capacity = raw.vertex_capacity;
             (&raw mut (*output).vertex_count).write_unaligned(count);
             ensure!(
                 count <= capacity,

@@ -39,8 +39,8 @@ pub unsafe extern "C" fn meshlane_blend_morphs(
         guard(context, "meshlane_blend_morphs", |context| {
             let meshlane_morphs { relative, vertex_count, base, targets, weights, target_count, .. } =
                 read_sized(morphs, "morphs")?;
-            let (targets, weights) =
-                (slice(targets, target_count, "targets")?, slice(weights, target_count, "weights")?);
+            let targets = slice(targets, target_count, "targets")?;
+            let weights = slice(weights, target_count, "weights")?;
             let mut targets = targets
                 .iter()
                 .enumerate()
@@ -146,7 +146,8 @@ pub unsafe extern "C" fn meshlane_skin(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_skin", |context| {
-            let (input, output) = (read_sized(input, "input")?, read_sized(output, "output")?);
+            let input = read_sized(input, "input")?;
+            let output = read_sized(output, "output")?;
             let len = input.vertex_count;
             let posed = meshlane_stream_mut::required(&output.position, "output.position", len, 3)?;
             let mut streams = SkinStreams::new(input.position.required("input.position", len, 3)?, posed);
@@ -156,8 +157,8 @@ pub unsafe extern "C" fn meshlane_skin(
             if let Some(posed) = output.tangent.optional("output.tangent", len)? {
                 streams = streams.with_tangent(input.tangent.required("input.tangent", len, 4)?, posed);
             }
-            let (joints, weights) =
-                (input.joints.required("input.joints", len, 4)?, input.weights.required("input.weights", len, 4)?);
+            let joints = input.joints.required("input.joints", len, 4)?;
+            let weights = input.weights.required("input.weights", len, 4)?;
             let matrices = slice(input.matrices.cast::<[f32; 16]>(), input.matrix_count, "input.matrices")?;
             let mut skin = Skin::with_columns(joints, weights, matrices).skinning(skinning_from(input.skinning)?);
             let names = ["input.more_joints", "input.more_weights"];

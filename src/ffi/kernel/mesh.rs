@@ -56,7 +56,8 @@ pub(crate) unsafe fn create_with_allocator<T>(
     make: impl FnOnce(&mut Context, Allocator) -> Result<T>,
 ) -> Result<()> {
     // SAFETY: the caller vouches for the memory.
-    let (handle, allocator) = (unsafe { borrow_mut(handle, name) }?, context.allocator());
+    let handle = unsafe { borrow_mut(handle, name) }?;
+    let allocator = context.allocator();
     *handle = std::ptr::null_mut();
     *handle = allocator.place(make(context, allocator)?)?.as_ptr();
     Ok(())

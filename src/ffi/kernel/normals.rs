@@ -130,7 +130,8 @@ pub unsafe extern "C" fn meshlane_creased_normals(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_creased_normals", |context| {
-            let (mesh, options) = (meshlane_mesh::view(mesh)?, meshlane_crease_options::read(options, crease_radians)?);
+            let mesh = meshlane_mesh::view(mesh)?;
+            let options = meshlane_crease_options::read(options, crease_radians)?;
             let normals = meshlane_stream_mut::required(corner_normals, "corner_normals", mesh.corner_count(), 3)?;
             kernel::creased_normals(context, &mesh, &options, normals)
         })

@@ -41,7 +41,8 @@ pub unsafe extern "C" fn meshlane_bounding_sphere(
         guard(context, "meshlane_bounding_sphere", |context| {
             let sphere =
                 kernel::bounding_sphere(context, borrow(position, "position")?.required("position", vertex_count, 3)?)?;
-            let (center, radius) = (borrow_mut(center.cast::<[f32; 3]>(), "center")?, borrow_mut(radius, "radius")?);
+            let center = borrow_mut(center.cast::<[f32; 3]>(), "center")?;
+            let radius = borrow_mut(radius, "radius")?;
             (*center, *radius) = (sphere.center.into(), sphere.radius);
             Ok(())
         })
@@ -58,7 +59,8 @@ unsafe fn apply(
 ) -> Result<()> {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        let (matrix, input) = (Mat4::from_cols_array(borrow(matrix.cast(), "matrix")?), borrow(input, "input")?);
+        let matrix = Mat4::from_cols_array(borrow(matrix.cast(), "matrix")?);
+        let input = borrow(input, "input")?;
         transform(
             context,
             &matrix,

@@ -56,7 +56,8 @@ pub unsafe extern "C" fn meshlane_weld(
     unsafe {
         guard(context, "meshlane_weld", |context| {
             check_size(vertex_count, 1).map_err(|error| error.within("vertex_count"))?;
-            let (raw, unique_count) = (read_options(options)?, borrow_mut(unique_count, "unique_count")?);
+            let raw = read_options(options)?;
+            let unique_count = borrow_mut(unique_count, "unique_count")?;
             let mut options = match raw.rule {
                 MESHLANE_WELD_GRID => WeldOptions::new(WeldRule::Grid, raw.tolerance),
                 MESHLANE_WELD_DISTANCE => WeldOptions::new(WeldRule::Distance, raw.tolerance),

@@ -58,7 +58,8 @@ pub unsafe extern "C" fn meshlane_order_vertices(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_order_vertices", |_| {
-            let (mesh, used_count) = (meshlane_mesh::view(mesh)?, borrow_mut(used_count, "used_count")?);
+            let mesh = meshlane_mesh::view(mesh)?;
+            let used_count = borrow_mut(used_count, "used_count")?;
             *used_count = optimize::order_vertices(&mesh, slice_mut(remap, mesh.vertex_count(), "remap")?)?;
             Ok(())
         })

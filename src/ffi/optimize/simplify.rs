@@ -77,7 +77,8 @@ pub unsafe extern "C" fn meshlane_simplify(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         guard(context, "meshlane_simplify", |context| {
-            let (mesh, raw) = (meshlane_mesh::view(mesh)?, read_options(options)?);
+            let mesh = meshlane_mesh::view(mesh)?;
+            let raw = read_options(options)?;
             read_sized(result, "result")?;
             let joints = raw.joints.optional("options.joints", mesh.vertex_count())?;
             let options = match (joints, raw.weights.optional("options.weights", mesh.vertex_count())?) {

@@ -55,7 +55,8 @@ pub unsafe extern "C" fn meshlane_planet_create(
     unsafe {
         guard_callbacks(context, "meshlane_planet_create", |tier| {
             create(planet, "planet", || {
-                let (options, host) = (meshlane_planet_options::read(options)?, read_sized(host, "host")?);
+                let options = meshlane_planet_options::read(options)?;
+                let host = read_sized(host, "host")?;
                 ensure!(host.camera_position.is_some(), Argument, "host.camera_position is NULL");
                 let mut callbacks = Callbacks::new(host);
                 let planet = Planet::new(&Context::new().with_max_tier(tier), options, &mut callbacks)?;

@@ -94,7 +94,8 @@ impl meshlane_planet_options {
     pub(super) unsafe fn read(options: *const Self) -> Result<PlanetOptions> {
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            let (raw, defaults) = (read_options(options)?, PlanetOptions::new());
+            let raw = read_options(options)?;
+            let defaults = PlanetOptions::new();
             let set = |count: u32| Some(count).filter(|&count| count != 0);
             let length = |value: f32, default| if value == 0.0 { default } else { meters(value) };
             let mut options = PlanetOptions::new()

@@ -29,7 +29,8 @@ pub(super) unsafe fn listener(
 ) -> ValidationCallback {
     let user = user.expose_provenance();
     Arc::new(move |message| {
-        let (message, was_running) = (CString::new(message).unwrap_or_default(), IS_RUNNING.replace(true));
+        let message = CString::new(message).unwrap_or_default();
+        let was_running = IS_RUNNING.replace(true);
         // SAFETY: vouched for by the caller.
         unsafe { hook(std::ptr::with_exposed_provenance_mut(user), message.as_ptr()) };
         IS_RUNNING.set(was_running);

@@ -168,7 +168,8 @@ pub unsafe extern "C" fn meshlane_renderer_record(
     // SAFETY: the caller vouches for the memory and the command buffer.
     unsafe {
         meshlane_renderer::using(context, "meshlane_renderer_record", renderer, |renderer| {
-            let (it, camera) = (read_sized(target, "target")?, meshlane_camera::read(camera)?);
+            let it = read_sized(target, "target")?;
+            let camera = meshlane_camera::read(camera)?;
             let commands = handle(command_buffer, "command_buffer")?;
             let [color, depth, stencil] =
                 [it.color_format, it.depth_format, it.stencil_format].map(|raw| vk::Format::from_raw(raw as i32));

@@ -73,7 +73,8 @@ pub unsafe extern "C" fn meshlane_renderer_unmap_vertices(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_renderer::using_handle(context, "meshlane_renderer_unmap_vertices", renderer, |handle| {
-            let (min, max) = (optional::<3>(min, "min")?, optional::<3>(max, "max")?);
+            let min = optional::<3>(min, "min")?;
+            let max = optional::<3>(max, "max")?;
             ensure!(min.is_some() == max.is_some(), Argument, "only one of min and max is NULL; give both or neither");
             let bounds = min.zip(max).map(|(min, max)| BoundingBox { min: min.into(), max: max.into() });
             let mapped = handle.mapped.remove(&(scene.addr(), node));

@@ -107,11 +107,13 @@ pub struct meshlane_material_options {
 
 impl meshlane_material_options {
     unsafe fn material(&self) -> Result<Material> {
-        let (factor, units) = (self.polygon_offset_factor, self.polygon_offset_units);
+        let factor = self.polygon_offset_factor;
+        let units = self.polygon_offset_units;
         let numbers = [[self.shininess, self.transparency], [self.alpha_cutoff, self.point_size], [factor, units]];
         check_finite([&numbers[..], &[self.normal_scale, self.sprite_size]].concat().as_flattened(), "options")?;
         check_finite(&[self.metallic, self.roughness, self.occlusion_strength], "options")?;
-        let (plain, pair) = (Material::default(), |pair: [f32; 2]| Vec2::from(pair.map(|it| or_default(it, 1.0))));
+        let plain = Material::default();
+        let pair = |pair: [f32; 2]| Vec2::from(pair.map(|it| or_default(it, 1.0)));
         let shadings = [
             Shading::Phong,
             Shading::Basic,

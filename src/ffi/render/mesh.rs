@@ -73,7 +73,8 @@ pub unsafe extern "C" fn meshlane_scene_set_mesh(
                 scene.geometries.remove(&id);
                 return Ok(());
             }
-            let (geometry, options) = (borrow(geometry, "geometry")?, read_options(options)?);
+            let geometry = borrow(geometry, "geometry")?;
+            let options = read_options(options)?;
             let mesh = node.mesh.insert(Mesh::new(scene.vacant.clone(), options.materials()?));
             (mesh.render_order, mesh.frustum_culled) = (options.render_order, options.never_culled == 0);
             mesh.casts_shadow = options.no_shadow == 0;
@@ -96,7 +97,8 @@ pub unsafe extern "C" fn meshlane_scene_set_morph_weights(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_set_morph_weights", scene, |scene| {
-            let (id, weights) = (NodeId::from_bits(node), slice(weights, count, "weights")?);
+            let id = NodeId::from_bits(node);
+            let weights = slice(weights, count, "weights")?;
             scene.lend_mesh(id, |mesh| {
                 let targets = mesh.geometry.morph_targets().len();
                 ensure!(

@@ -127,8 +127,8 @@ impl meshlane_pass {
             let output = |it: &meshlane_pass_output| {
                 let face = it.cube_face as usize;
                 ensure!(face <= 6, Argument, "an output's cube_face is {face}; it must be 0 to 6");
-                let (name, face) =
-                    (text(it.name, "an output's name")?, face.checked_sub(1).map(|at| CubeFace::ALL[at]));
+                let name = text(it.name, "an output's name")?;
+                let face = face.checked_sub(1).map(|at| CubeFace::ALL[at]);
                 Ok((name.to_owned(), choice(&formats, it.format, "an output's format", "OUTPUT")?, face))
             };
             let depth = (!self.depth_output.is_null()).then(|| text(self.depth_output, "depth_output"));
@@ -155,9 +155,11 @@ impl meshlane_pass {
         let techniques = [Some(Technique::Forward), None, Some(Technique::GBuffer), Some(Technique::Lighting)];
         // SAFETY: the caller vouches for the memory.
         unsafe {
-            let (technique, destination) = (choice(&techniques, self.kind, "kind", "PASS")?, self.destination()?);
+            let technique = choice(&techniques, self.kind, "kind", "PASS")?;
+            let destination = self.destination()?;
             if let Some(technique) = technique {
-                let (scene, camera) = (borrow_mut(self.scene, "scene")?, meshlane_camera::read(self.camera)?);
+                let scene = borrow_mut(self.scene, "scene")?;
+                let camera = meshlane_camera::read(self.camera)?;
                 return scene.lend(|scene| draw(&destination, Subject::Scene(technique, View::new(scene, &camera))));
             }
             let textures = slice(self.textures, self.texture_count, "textures")?.iter();
@@ -181,7 +183,8 @@ pub unsafe extern "C" fn meshlane_renderer_run_passes(
     // SAFETY: the caller vouches for the memory. The array's stride is the caller's size of the struct.
     unsafe {
         meshlane_renderer::using_handle(context, "meshlane_renderer_run_passes", renderer, |handle| {
-            let (mut all, mut next) = (Vec::new(), passes);
+            let mut all = Vec::new();
+            let mut next = passes;
             for number in 0..count {
                 let pass = read_sized(next, &format!("passes[{number}]"))?;
                 next = next.wrapping_byte_add(pass.struct_size as usize);

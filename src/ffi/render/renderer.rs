@@ -60,7 +60,8 @@ impl meshlane_renderer_options {
     pub(super) unsafe fn read(options: *const Self) -> Result<RendererOptions> {
         // SAFETY: vouched for by the caller.
         unsafe {
-            let (it, plain) = (read_options(options)?, RendererOptions::default());
+            let it = read_options(options)?;
+            let plain = RendererOptions::default();
             let name = it.device_name;
             Ok(RendererOptions {
                 samples: if it.samples == 0 { plain.samples } else { it.samples },

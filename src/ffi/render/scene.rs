@@ -37,7 +37,8 @@ impl meshlane_scene {
     /// Lends the tree with each geometry as it is now.
     pub(super) fn lend<T>(&mut self, borrower: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
         self.fill(|handle| handle.read())?;
-        let (outcome, vacant) = (borrower(&mut self.tree), self.vacant.clone());
+        let outcome = borrower(&mut self.tree);
+        let vacant = self.vacant.clone();
         self.fill(|_| vacant.clone()).and(outcome)
     }
 
@@ -170,7 +171,8 @@ pub unsafe extern "C" fn meshlane_scene_add_node(
     // SAFETY: the caller vouches for the memory.
     unsafe {
         meshlane_scene::changing(context, "meshlane_scene_add_node", scene, |scene| {
-            let (node, new) = (borrow_mut(node, "node")?, Node::default());
+            let node = borrow_mut(node, "node")?;
+            let new = Node::default();
             let new = new.with_matrix(matrix_or(matrix, "matrix", Mat4::IDENTITY)?);
             *node = scene.add(parent, new)?.to_bits();
             Ok(())

@@ -48,7 +48,8 @@ pub struct meshlane_texture_options {
 impl meshlane_texture_options {
     fn texture(&self, texture: Texture) -> Result<meshlane_texture> {
         let filter = if self.nearest == 0 { Filter::Linear } else { Filter::Nearest };
-        let (mut texture, wraps) = (texture.with_filter(filter), [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]);
+        let mut texture = texture.with_filter(filter);
+        let wraps = [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror];
         texture.sampler.wrap_u = choice(&wraps, self.wrap_u, "options.wrap_u", "WRAP")?;
         texture.sampler.wrap_v = choice(&wraps, self.wrap_v, "options.wrap_v", "WRAP")?;
         texture.sampler.mipmap.take_if(|_| self.no_mipmaps != 0);

@@ -205,7 +205,8 @@ pub unsafe extern "C" fn meshlane_curve_evaluate(
             let room = |output: *mut f64, name| {
                 slice_mut(output.cast::<[f64; 3]>(), if output.is_null() { 0 } else { count }, name)
             };
-            let (points, tangents) = (room(points, "points")?, room(tangents, "tangents")?);
+            let points = room(points, "points")?;
+            let tangents = room(tangents, "tangents")?;
             points.iter_mut().zip(&parameters).for_each(|(point, &t)| *point = curve.point(t).into());
             tangents.iter_mut().zip(&parameters).for_each(|(tangent, &t)| *tangent = curve.tangent(t).into());
             Ok(())

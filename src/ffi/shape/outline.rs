@@ -91,7 +91,8 @@ pub unsafe extern "C" fn meshlane_shape_triangulate(
         guard(context, "meshlane_shape_triangulate", |_| {
             let room = read_sized(output, "output")?;
             let filled = borrow(shape, "shape")?.0.triangulate(read_options(options)?.curve_segments())?;
-            let (point_count, triangle_count) = (filled.points().len(), filled.triangles().len());
+            let point_count = filled.points().len();
+            let triangle_count = filled.triangles().len();
             write_sized(output, &meshlane_triangulation { point_count, triangle_count, ..room }, "output")?;
             let fits = point_count <= room.point_capacity && triangle_count <= room.triangle_capacity;
             ensure!(fits, Capacity, "the shape needs room for {point_count} points and {triangle_count} triangles");

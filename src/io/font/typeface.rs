@@ -51,7 +51,9 @@ impl GlyphSource for Typeface {
 }
 
 fn contours(outline: &str) -> Result<Vec<Path>> {
-    let (mut contours, mut words, mut commands) = (Vec::new(), outline.split_ascii_whitespace(), 0);
+    let mut contours = Vec::new();
+    let mut words = outline.split_ascii_whitespace();
+    let mut commands = 0;
     while let Some(command) = words.next() {
         commands += 1;
         ensure!(commands <= MAX_GLYPH_RUNS, Limit, "its outline has more than the limit of {MAX_GLYPH_RUNS} commands");

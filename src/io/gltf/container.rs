@@ -85,11 +85,13 @@ pub(super) fn unpack(bytes: Vec<u8>) -> Result<(Root, Option<Bytes>)> {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk).map(|&word| u32::from_le_bytes(word) as usize);
         word.ok_or_else(|| error!(Parse, "the file is cut short: it ends inside a header, after {len} bytes"))
     };
-    let (version, promised) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let promised = word(8)?;
     ensure!(version == 2, Unsupported, "this is version {version} of binary glTF; only 2 is supported");
     ensure!(promised <= len, Parse, "the file is cut short: its header promises {promised} bytes, but it has {len}");
     let chunk = |at: usize| {
-        let (size, room) = (word(at)?, word(at + 4).map(|_| len - at - 8)?);
+        let size = word(at)?;
+        let room = word(at + 4).map(|_| len - at - 8)?;
         ensure!(size <= room, Parse, "a chunk promises {size} bytes, but the file has {room} left");
         Ok((&bytes[at + 4..at + 8], at + 8..at + 8 + size))
     };

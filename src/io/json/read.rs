@@ -184,7 +184,8 @@ fn shared_buffers(
         let words =
             words.ok_or_else(|| error!(Parse, "there is no array buffer {:?} of 32-bit words", shared.buffer))?;
         budget.spend(words.len(), 4)?;
-        let (cast, stride) = (bytemuck::cast_slice::<u32, u8>(words), shared.stride);
+        let cast = bytemuck::cast_slice::<u32, u8>(words);
+        let stride = shared.stride;
         let mut buffer = match formats(&shared.r#type)?.0 {
             Format::U8 => InterleavedBuffer::new(cast, stride),
             Format::I8 => InterleavedBuffer::new::<i8>(bytemuck::cast_slice(words), stride),
@@ -233,7 +234,8 @@ fn attribute(
 }
 
 fn planar(numbers: &Numbers, size: usize, array_type: &str) -> Result<Attribute> {
-    let (format, len) = (formats(array_type)?.0, numbers.len());
+    let format = formats(array_type)?.0;
+    let len = numbers.len();
     ensure!(size > 0 && len.is_multiple_of(size), Parse, "{len} numbers are not whole items of itemSize {size}");
     let mut attribute = Attribute::zeroed(len / size, size, format)?;
     attribute.write(|mut items| {

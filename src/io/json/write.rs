@@ -149,7 +149,9 @@ impl<'a> Writer<'a> {
     }
 
     fn attribute(&mut self, attribute: &'a Attribute, name: &str, shifts: Option<&Shifts>) -> Result<()> {
-        let (format, size, view) = (attribute.format(), attribute.components(), attribute.try_view()?);
+        let format = attribute.format();
+        let size = attribute.components();
+        let view = attribute.try_view()?;
         let mut head = json!({"itemSize": size, "normalized": format.is_normalized()});
         if !name.is_empty() {
             head["name"] = name.into();
@@ -184,7 +186,8 @@ impl<'a> Writer<'a> {
         }
         self.open(&head, "array")?;
         let plain = ARRAY_TYPES.iter().find(|entry| entry.2 == Some(format)).map_or(format, |entry| entry.1);
-        let (items, mut all_finite) = (view.stream().with_format(plain)?, true);
+        let items = view.stream().with_format(plain)?;
+        let mut all_finite = true;
         self.numbers(attribute.len() * size, |text, at| match items.get_f64(at / size, at % size) {
             value if !format.is_float() => push_integer(text, value as i64),
             value if value.is_finite() => {

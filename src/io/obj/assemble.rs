@@ -62,7 +62,8 @@ pub(in crate::io) fn read(input: impl Read, references: &mut References<'_>) -> 
             if primitive == Primitive::Triangles && !(elements.normals.is_empty() && object.smoothing.is_empty()) {
                 fill_normals(&mut elements, &object.smoothing, &sources, &mut contents)?;
             }
-            let (runs, len) = (std::mem::take(&mut elements.runs), elements.positions.len());
+            let runs = std::mem::take(&mut elements.runs);
+            let len = elements.positions.len();
             let mut part = Part::new(&object.name, geometry(elements, &sources, &contents, offset)?);
             part.geometry_mut().set_primitive(primitive);
             add_groups(&mut part, &runs, len, |name| library.surface(name, &mut model))?;
@@ -179,8 +180,10 @@ fn fill_normals(
         return Ok(());
     }
     let mut splitter = Splitter::new(sources.len())?;
-    let (mut sums, mut smooth_corners) = (Vec::new(), Vec::new());
-    let (mut changes, mut group) = (smoothing.iter().peekable(), 0);
+    let mut sums = Vec::new();
+    let mut smooth_corners = Vec::new();
+    let mut changes = smoothing.iter().peekable();
+    let mut group = 0;
     for (triangle, vertices) in corners.as_chunks::<3>().0.iter().enumerate() {
         group = changes.next_if(|change| change.0 == triangle * 3).map_or(group, |change| change.1);
         let point = |vertex: u32| contents.exact(sources[vertex as usize]);
@@ -214,7 +217,8 @@ fn fill_normals(
 
 fn geometry(elements: Elements, sources: &[u32], contents: &Contents, offset: Offset) -> Result<Geometry> {
     let Elements { positions: mut index, uvs, normals, .. } = elements;
-    let (has_uvs, has_normals) = (!uvs.is_empty(), !normals.is_empty());
+    let has_uvs = !uvs.is_empty();
+    let has_normals = !normals.is_empty();
     let mut splitter = Splitter::new(if has_uvs || has_normals { sources.len() } else { 0 })?;
     if has_uvs || has_normals {
         for (slot, vertex) in index.iter_mut().enumerate() {

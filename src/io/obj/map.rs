@@ -23,7 +23,8 @@ pub(super) struct MapStatement<'a> {
 
 impl<'a> MapStatement<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (wrap, transform) = (Wrap::Repeat, UvTransform::default());
+        let wrap = Wrap::Repeat;
+        let transform = UvTransform::default();
         let mut map =
             Self { text, rest: Vec::new(), options: String::new(), strength: 1.0, channel: None, wrap, transform };
         let words: Vec<_> = text.split_ascii_whitespace().take(MAX_WORDS).collect();
@@ -65,7 +66,8 @@ impl<'a> MapStatement<'a> {
         };
         let finite = |word: &&str| word.parse::<f32>().ok().filter(|number| number.is_finite());
         let numbers: Vec<_> = arguments.iter().take(most).map_while(finite).collect();
-        let (first, second) = (*numbers.first()?, numbers.get(1).copied());
+        let first = *numbers.first()?;
+        let second = numbers.get(1).copied();
         match &*name {
             "o" => self.transform.offset = Vec2::new(first, second.unwrap_or(0.0)),
             "s" => self.transform.scale = Vec2::new(first, second.unwrap_or(1.0)),
@@ -77,7 +79,8 @@ impl<'a> MapStatement<'a> {
 
     /// What the image may be called, the likeliest first. Names have spaces and dashes, and programs invent options.
     pub fn names(&self) -> Vec<&'a str> {
-        let (rest, text) = (&self.rest, self.text);
+        let rest = &self.rest;
+        let text = self.text;
         let Some(first) = rest.first() else { return vec![text] };
         let span =
             |words: &[(usize, &str)]| &text[words[0].0..words[words.len() - 1].0 + words[words.len() - 1].1.len()];

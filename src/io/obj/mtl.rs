@@ -140,7 +140,8 @@ impl<'r, 'a> Library<'r, 'a> {
         if words.at_end() {
             return Ok(());
         }
-        let (line, keyword) = (words, words.word().to_ascii_lowercase());
+        let line = words;
+        let keyword = words.word().to_ascii_lowercase();
         if keyword == b"newmtl" {
             self.finish_material(model);
             let name = words.required_name();
@@ -214,7 +215,9 @@ impl<'r, 'a> Library<'r, 'a> {
             _ => false,
         };
         let Some(draft) = &mut self.current else { return Ok(()) };
-        let (map, surface, mut is_mapped) = (statement.map(picture), &mut model.surfaces[draft.surface], true);
+        let map = statement.map(picture);
+        let surface = &mut model.surfaces[draft.surface];
+        let mut is_mapped = true;
         match &*kind {
             "map_kd" => surface.color_map = Some(map),
             "map_ke" => surface.emissive_map = Some(map),

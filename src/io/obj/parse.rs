@@ -50,7 +50,8 @@ struct Repairs {
 const LISTS: [&str; 3] = ["position", "texture coordinate", "normal"];
 
 pub(super) fn parse(input: impl Read) -> Result<Contents> {
-    let (mut parser, mut joined) = (Parser::default(), Vec::new());
+    let mut parser = Parser::default();
+    let mut joined = Vec::new();
     for_each_line(input, |line, number| {
         parser.line = number;
         let continued = line.trim_ascii_end().strip_suffix(b"\\").filter(|_| !joined.is_empty() || is_numeric(line));
@@ -156,7 +157,8 @@ impl Parser {
         let position = words.vector()?;
         remainders.add(positions.len(), position, || start.exact_vector())?;
         push(positions, position)?;
-        let (mut more, mut count) = ([0.0; 4], 0);
+        let mut more = [0.0; 4];
+        let mut count = 0;
         while !words.at_end() {
             more[count.min(3)] = words.number()?;
             count += 1;

@@ -81,7 +81,8 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
         };
         let mut lists = Lists { geometry: &geometry, written: &mut written, output };
         let position = lists.positions(shift, warnings)?;
-        let (mut uv_lists, mut kept) = (HashMap::new(), [POSITION, NORMAL, COLOR].map(String::from).to_vec());
+        let mut uv_lists = HashMap::new();
+        let mut kept = [POSITION, NORMAL, COLOR].map(String::from).to_vec();
         let mut firsts = Vec::new();
         for (name, matrix) in
             runs.iter().map(coordinates).chain(runs.is_empty().then(|| (UV.into(), Affine2::IDENTITY)))
@@ -194,7 +195,8 @@ impl<'a> Lists<'a> {
 
     fn list(&mut self, name: &str, list: usize, push: impl Fn(&mut Vec<u8>, [f32; 3], usize)) -> Result<Option<usize>> {
         let Some(view) = self.per_vertex(name).map(Attribute::view) else { return Ok(None) };
-        let (items, mut line) = (view.stream(), Vec::new());
+        let items = view.stream();
+        let mut line = Vec::new();
         for item in 0..items.len() {
             line.clear();
             line.extend_from_slice(["v", "vt", "vn"][list].as_bytes());
@@ -215,7 +217,8 @@ fn write_elements(
 ) -> Result<()> {
     let size = corners_per_element(geometry);
     let lists = &firsts[..1 + firsts.iter().rposition(Option::is_some).unwrap_or(0)];
-    let (index, mut line) = (geometry.index().map(|index| index.as_slice()), Vec::new());
+    let index = geometry.index().map(|index| index.as_slice());
+    let mut line = Vec::new();
     for first_slot in slots.step_by(size) {
         line.clear();
         line.push(b"plf"[size - 1]);

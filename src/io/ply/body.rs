@@ -59,11 +59,9 @@ impl<'a> Body<'a> {
             Encoding::Text => 2,
             _ => property.length.unwrap_or(property.kind).size(),
         });
-        let (name, count, left) = (
-            &element.name,
-            element.count,
-            self.rest.len() + self.words.0.len() + usize::from(!self.words.0.is_empty()),
-        );
+        let name = &element.name;
+        let count = element.count;
+        let left = self.rest.len() + self.words.0.len() + usize::from(!self.words.0.is_empty());
         let fits = sizes.sum::<usize>().saturating_mul(count) <= left + usize::from(self.encoding == Encoding::Text);
         ensure!(fits, Parse, "the file is cut short: it promises {count} of {name:?}, but has {left} bytes for them");
         Ok(())
@@ -106,7 +104,8 @@ impl<'a> Body<'a> {
         row.values.clear();
         row.places.clear();
         for property in &element.properties {
-            let (start, len) = (row.values.len(), property.length.map_or(Ok(1.0), |kind| self.number(kind))?);
+            let start = row.values.len();
+            let len = property.length.map_or(Ok(1.0), |kind| self.number(kind))?;
             ensure!(len >= 0.0 && len as usize as f64 == len, Parse, "a list has a length of {len}");
             for _ in 0..len as usize {
                 push(&mut row.values, self.number(property.kind)?)?;

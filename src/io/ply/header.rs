@@ -122,7 +122,8 @@ impl Header {
         *bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let is_ply = Words(bytes).word().eq_ignore_ascii_case(b"ply");
         ensure!(is_ply, Parse, "this is not PLY: it does not start with \"ply\"");
-        let (len, mut encoding) = (bytes.len(), None);
+        let len = bytes.len();
+        let mut encoding = None;
         let mut header = Self {
             encoding: Encoding::Text,
             elements: Vec::new(),

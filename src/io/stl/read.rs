@@ -34,8 +34,8 @@ pub(in crate::io) fn read(mut input: impl Read, len: u64) -> Result<Model> {
             return Err(error!(Parse, "the file has {len} bytes, but the header of a binary STL takes {HEADER_BYTES}"));
         };
         // A program that streams its output cannot go back to fill in the count.
-        let (held, rest) =
-            ((len - HEADER_BYTES as u64) / FACET_BYTES as u64, (len - HEADER_BYTES as u64) % FACET_BYTES as u64);
+        let held = (len - HEADER_BYTES as u64) / FACET_BYTES as u64;
+        let rest = (len - HEADER_BYTES as u64) % FACET_BYTES as u64;
         let (count, needed) = if count == 0 && held > 0 && rest == 0 {
             model.warnings.count(
                 WarningKind::Repaired,
@@ -66,7 +66,8 @@ fn read_binary(mut input: impl Read, count: usize, model: &mut Model) -> Result<
     const BATCH: usize = 1024;
     let mut positions = Attribute::zeroed(count.saturating_mul(3), 3, Format::F32)?;
     let [xs, ys, zs] = positions.planes_mut::<f32, 3>()?.map(|plane| plane.as_chunks_mut::<3>().0.chunks_mut(BATCH));
-    let (mut facets, mut extra) = (repeated([0_u8; FACET_BYTES], BATCH)?, 0);
+    let mut facets = repeated([0_u8; FACET_BYTES], BATCH)?;
+    let mut extra = 0;
     for ((xs, ys), zs) in xs.zip(ys).zip(zs) {
         let facets = &mut facets[..xs.len()];
         input.read_exact(facets.as_flattened_mut())?;
@@ -106,7 +107,8 @@ struct TextParser {
 impl TextParser {
     fn line(&mut self, mut words: Words<'_>) -> Result<()> {
         while !words.at_end() {
-            let (word, mut after) = (words.word(), words);
+            let word = words.word();
+            let mut after = words;
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
             // Some programs write "end facet".
             let ended = if is("end") {

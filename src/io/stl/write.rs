@@ -42,7 +42,8 @@ fn for_each_facet(
     slots: Range<usize>,
     mut visit: impl FnMut([[f32; 3]; 4]) -> std::io::Result<()>,
 ) -> Result<()> {
-    let (view, index) = (geometry.required(POSITION)?.view(), geometry.index().map(|index| index.as_slice()));
+    let view = geometry.required(POSITION)?.view();
+    let index = geometry.index().map(|index| index.as_slice());
     let positions = view.stream();
     for first in slots.step_by(3) {
         let corner = |slot: usize| positions.vec3(index.map_or(slot, |index| index.at(slot) as usize));
@@ -84,7 +85,8 @@ pub(in crate::io) fn write_binary(model: &Model, output: &mut Output<'_>, warnin
 
 pub(in crate::io) fn write_text(model: &Model, output: &mut dyn Write, warnings: &mut Warnings) -> Result<()> {
     const LEADS: [&str; 4] = [" facet normal", "\n  outer loop\n   vertex", "\n   vertex", "\n   vertex"];
-    let (mut text, mut is_empty) = (Vec::new(), true);
+    let mut text = Vec::new();
+    let mut is_empty = true;
     let solids = solids(model, warnings)?;
     let is_far = model.is_far(&solids);
     for solid in solids {

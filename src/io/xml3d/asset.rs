@@ -48,8 +48,10 @@ impl Reader<'_, '_> {
         let chains = bases.iter().zip(elements).map(|(bases, &own)| bases.iter().map(|base| &**base).chain([own]));
         let layers: Vec<_> = chains.flatten().collect();
 
-        let (mut members, mut nested) = (Members::default(), Members::default());
-        let (mut matrix, mut material) = (DMat4::IDENTITY, None);
+        let mut members = Members::default();
+        let mut nested = Members::default();
+        let mut matrix = DMat4::IDENTITY;
+        let mut material = None;
         for &layer in &layers {
             self.within(layer, |reader| {
                 matrix = reader.matrix(layer)?.unwrap_or_default() * matrix;
@@ -59,7 +61,8 @@ impl Reader<'_, '_> {
         }
         let outermost = elements[elements.len() - 1];
         self.within(outermost, |reader| {
-            let (inside, mut known) = (reader.add_node(outermost, matrix, material, around)?, HashMap::new());
+            let inside = reader.add_node(outermost, matrix, material, around)?;
+            let mut known = HashMap::new();
             for (number, slot) in members.slots.iter().enumerate() {
                 let mut picked = slot.iter().any(|element| element.is(&["assetmesh"]));
                 for pick in layers.iter().map(|layer| layer.get("pick")) {
@@ -90,7 +93,8 @@ impl Reader<'_, '_> {
         members: &mut Members<'a>,
         nested: &mut Members<'a>,
     ) -> Result<()> {
-        let (mut names, mut matching) = (HashSet::new(), Vec::new());
+        let mut names = HashSet::new();
+        let mut matching = Vec::new();
         for child in layer.children.iter().map(|child| &**child) {
             self.spend(child.attribute_bytes / 16)?;
             match (child.tag.as_str(), child.get("name"), child.get("match")) {

@@ -130,7 +130,8 @@ impl<'r, 'a> Documents<'r, 'a> {
         line_at: &dyn Fn(usize) -> usize,
         depth: usize,
     ) -> Result<Rc<Element>> {
-        let (id, line) = (self.elements, line_at(node.range().start));
+        let id = self.elements;
+        let line = line_at(node.range().start);
         self.elements += 1;
         ensure!(id < MAX_ELEMENTS, Limit, "there are over the limit of {MAX_ELEMENTS} elements");
         ensure!(depth <= MAX_DEPTH, Limit, "line {line}: elements nest deeper than the limit of {MAX_DEPTH}");

@@ -20,7 +20,8 @@ impl Reader<'_, '_> {
         if let Some(&known) = self.surfaces.get(&key) {
             return Ok(known);
         }
-        let (mut base, mut parameters) = (SurfaceMaterial::plain("").material, Entries::new());
+        let mut base = SurfaceMaterial::plain("").material;
+        let mut parameters = Entries::new();
         if let Some(element) = material {
             base = self.shading_model(element, base);
             let own = self.entries(element)?;

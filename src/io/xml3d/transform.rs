@@ -50,7 +50,8 @@ fn composed(transform: &Element) -> Result<DMat4> {
     }
     let vector = |name, default| field(transform, name, [default; 3]).map(DVec3::from);
     let turn = |name| field(transform, name, [0.0; 4]).map(rotation);
-    let (center, scale_axes) = (vector("center", 0.0)?, turn("scaleorientation")?);
+    let center = vector("center", 0.0)?;
+    let scale_axes = turn("scaleorientation")?;
     let scale = scale_axes * DMat4::from_scale(vector("scale", 1.0)?) * scale_axes.transpose();
     let about_origin = turn("rotation")? * scale * DMat4::from_translation(-center);
     Ok(DMat4::from_translation(vector("translation", 0.0)? + center) * about_origin)
@@ -63,7 +64,8 @@ fn measure(word: &str) -> Option<f64> {
 }
 
 fn css(functions: &str) -> Result<DMat4> {
-    let (mut matrix, mut rest) = (DMat4::IDENTITY, functions);
+    let mut matrix = DMat4::IDENTITY;
+    let mut rest = functions;
     while let Some((call, after)) = rest.split_once(')') {
         let (name, arguments) = call.split_once('(').unwrap_or((call, ""));
         let arguments =

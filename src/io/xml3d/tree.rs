@@ -91,7 +91,8 @@ impl Reader<'_, '_> {
     }
 
     fn place(&mut self, element: &Element, around: &Setting) -> Result<Setting> {
-        let (matrix, material) = (self.matrix(element)?, self.material(element)?);
+        let matrix = self.matrix(element)?;
+        let material = self.material(element)?;
         self.add_node(element, matrix.unwrap_or_default(), material, around)
     }
 
@@ -114,7 +115,9 @@ impl Reader<'_, '_> {
 
     /// Draws a `<mesh>`, or an `<assetmesh>` and those that override it. The last to say a thing decides it.
     pub(super) fn draw_mesh(&mut self, elements: &[&Element], entries: &Entries, around: &Setting) -> Result<()> {
-        let (mut mesh_type, mut matrix, mut material) = (MeshType::default(), DMat4::IDENTITY, None);
+        let mut mesh_type = MeshType::default();
+        let mut matrix = DMat4::IDENTITY;
+        let mut material = None;
         for element in elements {
             self.within(element, |reader| {
                 mesh_type = element.get("type").map_or(Ok(mesh_type), str::parse)?;
@@ -128,7 +131,8 @@ impl Reader<'_, '_> {
             let geometry = reader.geometry(elements[0], entries, mesh_type)?;
             let own = reader.add_node(elements[0], matrix, material, around)?;
             let surface = reader.surface(own.material.as_deref(), &entries.uniforms())?;
-            let (parts, nodes) = (&mut reader.model.parts, &mut reader.model.nodes);
+            let parts = &mut reader.model.parts;
+            let nodes = &mut reader.model.nodes;
             reserve(parts, 1)?;
             reader.parts.try_reserve(1)?;
             if let Some(node) = nodes.last_mut() {

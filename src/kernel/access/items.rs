@@ -110,9 +110,10 @@ impl<const N: usize> Items<N> {
         if self.arrangement == Arrangement::Planar {
             (0..N).for_each(|component| prefetch(self.layout.first[component].wrapping_add((first + LOOKAHEAD) * 4)));
         } else {
-            let (step, bytes) = (self.layout.stride.max(64), L::LANES.wrapping_mul(self.layout.stride));
-            let (ahead, mut offset) =
-                (self.layout.first[0].wrapping_add((first + LOOKAHEAD).wrapping_mul(self.layout.stride)), 0);
+            let step = self.layout.stride.max(64);
+            let bytes = L::LANES.wrapping_mul(self.layout.stride);
+            let ahead = self.layout.first[0].wrapping_add((first + LOOKAHEAD).wrapping_mul(self.layout.stride));
+            let mut offset = 0;
             while offset < bytes {
                 prefetch(ahead.wrapping_add(offset));
                 offset = offset.saturating_add(step);

@@ -175,7 +175,8 @@ impl<'a, const N: usize> Source<'a, N> {
 
     #[inline(never)]
     fn planes_of(self, items: &mut dyn Iterator<Item = usize>) -> [[f32; MAX_LANES]; N] {
-        let (mut planes, mut words) = ([[0.0; MAX_LANES]; N], [[0; MAX_LANES]; N]);
+        let mut planes = [[0.0; MAX_LANES]; N];
+        let mut words = [[0; MAX_LANES]; N];
         for (lane, item) in items.enumerate() {
             assert!(item < self.len());
             for (component, words) in words.iter_mut().enumerate() {

@@ -45,7 +45,8 @@ pub(in crate::kernel) fn encode<const N: usize>(
     values: &[f32; N],
     words: &mut [u32; N],
 ) {
-    let (shift, mask) = ((component * format.size() * 8) as u32, u32::MAX >> (32 - format.size() * 8));
+    let shift = (component * format.size() * 8) as u32;
+    let mask = u32::MAX >> (32 - format.size() * 8);
     let pairs = words.iter_mut().zip(values);
     let (scale, least, greatest): (f64, f32, f32) = match format {
         Format::F32 => return pairs.for_each(|(word, value)| *word = value.to_bits()),

@@ -83,7 +83,9 @@ impl Words {
     #[inline(never)]
     fn add(&mut self, layout: &Layout, planes: Range<usize>) {
         assert!(planes.len() <= layout.components && self.len <= layout.len);
-        let (format, stride, mut component) = (layout.format, layout.stride, 0);
+        let format = layout.format;
+        let stride = layout.stride;
+        let mut component = 0;
         let most = if format.size() < 4 && layout.is_adjacent() { 4 >> (format.size() / 2) } else { 1 };
         self.plane_count = self.plane_count.max(planes.end);
         self.is_large |= self.len * stride > LARGE_BYTES;
@@ -91,8 +93,8 @@ impl Words {
         while component < planes.len() {
             // No load has three bytes.
             let components = Some(most.min(planes.len() - component)).filter(|&count| count != 3).unwrap_or(2);
-            let (address, first_plane) =
-                (layout.address(0, component).expose_provenance(), (planes.start + component) as u8);
+            let address = layout.address(0, component).expose_provenance();
+            let first_plane = (planes.start + component) as u8;
             let run = self.words[self.last_run];
             let goes_on = run.address + usize::from(run.run) * 4 == address && run.stride == stride;
             if !(goes_on && run.run < 4 && run.bytes() == 4 && components * format.size() == 4) {
@@ -121,7 +123,8 @@ impl Words {
         let mut done = 0usize;
         for word in &self.words[..self.count] {
             if word.address.wrapping_sub(done) >= word.stride.max(64) {
-                let (mut line, end) = (word.at(items.start), word.at(items.end));
+                let mut line = word.at(items.start);
+                let end = word.at(items.end);
                 while line < end {
                     prefetch(line);
                     line = line.wrapping_add(word.stride.max(64));

@@ -11,7 +11,9 @@ use crate::simd::{Lanes, Quad, Vector, each};
 /// The items must exist, and each plane have room for them.
 #[inline(always)]
 pub(super) unsafe fn read<L: Lanes>(run: &[Word], items: Range<usize>, homes: *mut Plane) {
-    let (start, stride, count) = (run[0].at(items.start).cast_const(), run[0].stride, items.len());
+    let start = run[0].at(items.start).cast_const();
+    let stride = run[0].stride;
+    let count = items.len();
     let home = |word: usize| homes.wrapping_add(run[word.min(run.len() - 1)].home.into()).cast::<f32>();
     // SAFETY: the caller vouches for the memory.
     unsafe {
@@ -23,7 +25,8 @@ pub(super) unsafe fn read<L: Lanes>(run: &[Word], items: Range<usize>, homes: *m
                 _ => read_each::<u8>(start, stride, 0..count, home(0)),
             };
         }
-        let (whole, planes) = (count - count % L::LANES.max(4), each(home));
+        let whole = count - count % L::LANES.max(4);
+        let planes = each(home);
         match run.len() {
             2 => read_pairs::<L>(start, stride, whole, planes),
             3 => read_items::<L, 3>(start, stride, whole, planes),
@@ -67,7 +70,8 @@ unsafe fn read_pairs<L: Lanes>(start: *const u8, stride: usize, count: usize, pl
         // SAFETY: as for `read`.
         unsafe {
             let pairs: [u64; 4] = each(|item| start.add((at + item) * stride).cast::<u64>().read_unaligned());
-            let (low, high) = (L::Quad::load(&pairs[..2]).to_array(), L::Quad::load(&pairs[2..]).to_array());
+            let low = L::Quad::load(&pairs[..2]).to_array();
+            let high = L::Quad::load(&pairs[2..]).to_array();
             L::Quad::new([low[0], low[2], high[0], high[2]]).write(planes[0].add(at).cast());
             L::Quad::new([low[1], low[3], high[1], high[3]]).write(planes[1].add(at).cast());
         }
@@ -108,7 +112,9 @@ unsafe fn read_items<L: Lanes, const N: usize>(start: *const u8, stride: usize, 
 /// The items must exist, and each plane hold as many.
 #[inline(always)]
 pub(super) unsafe fn write<L: Lanes>(run: &[Word], items: Range<usize>, homes: *mut Plane) {
-    let (start, stride, count) = (run[0].at(items.start), run[0].stride, items.len());
+    let start = run[0].at(items.start);
+    let stride = run[0].stride;
+    let count = items.len();
     let home = |word: usize| homes.wrapping_add(run[word.min(run.len() - 1)].home.into()).cast::<f32>();
     // SAFETY: the caller vouches for the memory.
     unsafe {
@@ -120,7 +126,8 @@ pub(super) unsafe fn write<L: Lanes>(run: &[Word], items: Range<usize>, homes: *
                 _ => write_each(start, stride, 0..count, home(0), |word| word as u8),
             };
         }
-        let (whole, planes) = (count - count % L::LANES.max(4), each(home));
+        let whole = count - count % L::LANES.max(4);
+        let planes = each(home);
         match run.len() {
             2 => write_pairs::<L, false>(start, stride, whole, planes),
             3 if stride != 12 => write_pairs::<L, true>(start, stride, whole, planes),

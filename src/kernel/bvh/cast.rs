@@ -92,7 +92,8 @@ impl Probe {
     fn walk<'a, V: Pair>(&mut self, tree: View<'a>, root: u32, mut visit: impl FnMut(&mut Self, Leaf<'a>) -> bool) {
         let mut room = Room::new();
         let mut waiting = Waiting::within(&mut room);
-        let (mut key, mut child) = (0, root);
+        let mut key = 0;
+        let mut child = root;
         loop {
             while leaf_len(key) == 0 {
                 // SAFETY: the tree named it.

@@ -141,7 +141,8 @@ impl Leaves<'_> {
         for leaf in leaves {
             let span = self.span(leaf);
             let place = self.places[leaf] as usize;
-            let (mut min, mut max) = (L::Quad::splat(f32::INFINITY), L::Quad::splat(f32::NEG_INFINITY));
+            let mut min = L::Quad::splat(f32::INFINITY);
+            let mut max = L::Quad::splat(f32::NEG_INFINITY);
             let triangles = &self.order[span.clone()];
             // A short leaf repeats its last triangle, which costs less than a loop of unforeseeable length.
             #[expect(clippy::needless_range_loop, reason = "the lane also chooses the triangle")]

@@ -56,7 +56,8 @@ pub(super) fn closest_on_triangle(point: Vec3, corners: [Vec3; 3]) -> (f64, DVec
 /// either direction, so two triangles are equally close at their shared edge.
 #[inline(always)]
 fn closest_on_edge(from: DVec3, to: DVec3, edge: DVec3) -> (f64, f64) {
-    let (before, after) = (-from.dot(edge), to.dot(edge));
+    let before = -from.dot(edge);
+    let after = to.dot(edge);
     if before <= 0.0 {
         (from.length_squared(), 0.0)
     } else if after <= 0.0 {
@@ -77,7 +78,8 @@ pub(super) fn rounded_up(value: f64) -> f32 {
 pub(super) fn boxes_within<V: Pair>(node: &WideNode, point: Vec3, squared_reach: f32) -> (V, V) {
     let [min, max] = node.boxes::<V>();
     let point = Xyz::splat(point.into());
-    let (below, above) = (min - point, point - max);
+    let below = min - point;
+    let above = point - max;
     let gap = Xyz {
         x: below.x.max(above.x).max(V::zero()),
         y: below.y.max(above.y).max(V::zero()),
@@ -90,7 +92,9 @@ pub(super) fn boxes_within<V: Pair>(node: &WideNode, point: Vec3, squared_reach:
 #[inline(always)]
 pub(super) fn least_distances<V: Pair>(leaf: &Leaf<'_>, point: Vec3) -> V {
     let point = Xyz::<V>::splat(point.into());
-    let (a, b, c) = (leaf.corner(0) - point, leaf.corner(1) - point, leaf.corner(2) - point);
+    let a = leaf.corner(0) - point;
+    let b = leaf.corner(1) - point;
+    let c = leaf.corner(2) - point;
     let toward = (a + b + c).direction();
     let size = (a.dot(a) + b.dot(b) + c.dot(c)).sqrt();
     a.dot(toward).min(b.dot(toward)).min(c.dot(toward)) - (size * V::splat(1e-6) + V::splat(1e-18))

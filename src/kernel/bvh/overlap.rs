@@ -134,7 +134,8 @@ impl Bvh {
         ensure!(valid, Argument, "the box runs from {min} to {max}; it must be finite, with its least corner first");
         check_affine(&box_to_mesh.as_dmat4(), "box_to_mesh")?;
         ensure!(placed.matrix3.determinant() != 0.0, Degenerate, "box_to_mesh flattens a dimension");
-        let (center, size) = (min.as_dvec3().midpoint(max.as_dvec3()), max.as_dvec3() - min.as_dvec3());
+        let center = min.as_dvec3().midpoint(max.as_dvec3());
+        let size = max.as_dvec3() - min.as_dvec3();
         let to_box = DAffine3::from_translation(-center) * placed.inverse();
         // The quick tests divide by the size, so they take a flat box as a thicker one.
         let unit_box = UnitBox::new(&to_box, size.max(DVec3::splat(size.max_element() * 1e-3 + 1e-30)));

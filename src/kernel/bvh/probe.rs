@@ -164,7 +164,8 @@ impl Probe {
     /// The same, with distances in place of keys.
     #[inline(always)]
     pub(super) fn entries<V: Pair>(&self, node: &WideNode) -> (V, V) {
-        let (mut enter, mut leave) = (V::splat(self.start), V::splat(self.reach));
+        let mut enter = V::splat(self.start);
+        let mut leave = V::splat(self.reach);
         for (axis, origin) in self.ray.origin.to_array().into_iter().enumerate() {
             let planes = node.planes.as_ptr().cast::<u8>();
             let near = usize::from(self.near_planes[axis]);

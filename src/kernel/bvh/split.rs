@@ -27,7 +27,8 @@ fn center<Q: Quad>(item: &Item) -> Q {
 /// The least centre, and how far the greatest is from it.
 #[inline(always)]
 fn spread<Q: Quad>(items: &[Item], step: usize) -> [Q; 2] {
-    let (mut least, mut greatest) = (Q::splat(f32::INFINITY), Q::splat(f32::NEG_INFINITY));
+    let mut least = Q::splat(f32::INFINITY);
+    let mut greatest = Q::splat(f32::NEG_INFINITY);
     for item in items.iter().step_by(step) {
         (least, greatest) = (center::<Q>(item).min(least), center::<Q>(item).max(greatest));
     }

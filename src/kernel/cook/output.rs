@@ -86,7 +86,8 @@ impl<'a> Cooked<'a> {
         let tangent = Outlet::<4>::new(tangent, "output.tangent", len, tangent_encoding)?;
         if let Some(source) = &mut source {
             check_output(source, "output.source", len, 1)?;
-            let (format, last) = (source.format(), f64::from(self.sources().max().unwrap_or(0)));
+            let format = source.format();
+            let last = f64::from(self.sources().max().unwrap_or(0));
             let holds = |number: f64| format.decode(format.encode(number)) == number;
             let fits = holds(last) && holds((last - 1.0).max(0.0));
             ensure!(fits, Argument, "output.source is {format:?}, which cannot hold the vertex number {last}");

@@ -24,14 +24,17 @@ impl<'a> Points<'a> {
     pub(super) fn take(scratch: &mut Scratch<'a>, count: usize) -> Result<Self> {
         // Enough for the seams of most meshes.
         let room = count + count / 8;
-        let (records, spans) = (scratch.take(room)?, scratch.take(room)?);
+        let records = scratch.take(room)?;
+        let spans = scratch.take(room)?;
         Ok(Self { records, spans, count, spare: [scratch.reserved(), scratch.reserved()] })
     }
 
     fn append(&mut self, added: &[(Record, Span)]) -> Result<()> {
-        let (old, new) = (self.count, self.count + added.len());
+        let old = self.count;
+        let new = self.count + added.len();
         if new > self.spans.len() {
-            let (records, spans) = (self.spare[0].take(new)?, self.spare[1].take(new)?);
+            let records = self.spare[0].take(new)?;
+            let spans = self.spare[1].take(new)?;
             records[..old].copy_from_slice(&self.records[..old]);
             spans[..old].copy_from_slice(&self.spans[..old]);
             (self.records, self.spans) = (records, spans);
@@ -91,8 +94,11 @@ impl Splitter<'_> {
     fn join<L: Lanes>(self, fans: Fans<'_>, bundles: &mut Bundles<'_>, records: &Shared<'_, Record>) {
         let mut faces = if let Normals::Creased(crease) = self.normals { Some(Rows::<L>::new(crease)) } else { None };
         while bundles.advance::<L>(fans) {
-            let (rows, points) = (bundles.current.rows(), &bundles.current.points);
-            let (mut whole, mut normal, mut uv) = (L::splat_bits(!0), Xyz::splat([0.0; 3]), [L::zero(); 2]);
+            let rows = bundles.current.rows();
+            let points = &bundles.current.points;
+            let mut whole = L::splat_bits(!0);
+            let mut normal = Xyz::splat([0.0; 3]);
+            let mut uv = [L::zero(); 2];
             for (row, corners) in rows.iter().enumerate() {
                 let vertices = self.vertices::<L>(corners);
                 if let Some(uvs) = &self.uvs {
@@ -216,10 +222,12 @@ impl Cutter<'_, '_> {
     }
 
     fn add_classes(&mut self, point: usize, len: usize) -> Result<()> {
-        let ([x, y, z, _], mut start) = (self.splitter.positions[point], self.points.spans[point][0]);
+        let [x, y, z, _] = self.splitter.positions[point];
+        let mut start = self.points.spans[point][0];
         for (number, class) in sort_into_classes(self.entries, len, ROUNDING).enumerate() {
-            let ([a, b, c, _], [u, v], span) =
-                (class[0].direction, class[0].values(), [start, start + class.len() as u32]);
+            let [a, b, c, _] = class[0].direction;
+            let [u, v] = class[0].values();
+            let span = [start, start + class.len() as u32];
             let record = [[x, y, z, u], [a, b, c, v]];
             self.corners[range_of(span)].iter_mut().zip(class).for_each(|(corner, entry)| *corner = entry.corner);
             if number == 0 {

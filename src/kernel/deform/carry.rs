@@ -67,7 +67,8 @@ impl<'a> SurfacePoints<'a> {
     ///
     /// Plain integers are labels, so a point takes those of its nearest corner. Of `mesh`, only the index is read.
     pub fn carry(&self, mesh: &Mesh<'_>, input: Stream<'_>, mut output: StreamMut<'_>) -> Result<()> {
-        let (weights, components) = (self.check(mesh)?, input.components());
+        let weights = self.check(mesh)?;
+        let components = input.components();
         check_input(&input, "input", mesh.vertex_count(), 1)?;
         check_output(&output, "output", self.len(), components)?;
         if !input.format().is_float() && !input.format().is_normalized() {
@@ -128,7 +129,8 @@ impl<'a> SurfacePoints<'a> {
         input: Stream<'_>,
         output: StreamMut<'_>,
     ) -> Result<()> {
-        let (input, output) = (Source::<N>::first_of(input), Sink::<N>::new(output, "output", self.len())?);
+        let input = Source::<N>::first_of(input);
+        let output = Sink::<N>::new(output, "output", self.len())?;
         for point in 0..self.len() {
             let shares = self.corners(mesh, point)?.into_iter().flatten().zip(weights.item(point));
             let sum = shares.fold(Baseline::zero(), |sum, (vertex, weight)| {

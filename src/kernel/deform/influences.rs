@@ -53,7 +53,9 @@ impl<'a> Influences<'a> {
                 "{} is {format:?}, which holds fractions; use U8 or U16",
                 names[0]
             );
-            let (of_joints, of_weights, [joints, weights]) = (joints.components(), weights.components(), names);
+            let of_joints = joints.components();
+            let of_weights = weights.components();
+            let [joints, weights] = names;
             let matched = of_joints == of_weights || len == 0;
             ensure!(matched, Mismatch, "{joints} has {of_joints} components, but {weights} has {of_weights}");
         }
@@ -119,7 +121,8 @@ fn greatest_converted(joints: &Stream<'_>) -> u32 {
 /// The layout's components must be readable values of `T`.
 #[inline(always)]
 unsafe fn greatest_of<T: Copy + Ord + Default + Into<u32>>(layout: &Layout) -> u32 {
-    let (Layout { len, stride, components, .. }, size) = (*layout, size_of::<T>());
+    let Layout { len, stride, components, .. } = *layout;
+    let size = size_of::<T>();
     let mut greatest = T::default();
     // SAFETY: the caller vouches for the components.
     unsafe {
@@ -208,11 +211,13 @@ impl Table<'_> {
         planes: &mut Planes<MAX_INFLUENCES>,
         rows: &mut [f32],
     ) -> Rows {
-        let (layout, mut width) = (self.influences.first[which].layout(), self.count);
+        let layout = self.influences.first[which].layout();
+        let mut width = self.count;
         let is_packed =
             self.influences.more.is_none() && layout.is_adjacent() && layout.stride == width * layout.format.size();
         if is_packed && layout.format.size() < 4 {
-            let (mut start, values) = (layout.address(vertices.start, 0), vertices.len() * width);
+            let mut start = layout.address(vertices.start, 0);
+            let values = vertices.len() * width;
             let rows = &mut rows.as_chunks_mut::<BLOCK>().0[..values.div_ceil(BLOCK)];
             if !values.is_multiple_of(BLOCK) {
                 let copy = planes.values.0.as_mut_ptr().cast::<u8>();
@@ -229,7 +234,8 @@ impl Table<'_> {
                 }
             });
         } else {
-            let (mut reader, mut count) = (Reader::new(layout.len), 0);
+            let mut reader = Reader::new(layout.len);
+            let mut count = 0;
             for stream in self.influences.pairs().map(|pair| pair[which]) {
                 reader.add(stream, count..count + stream.components());
                 count += stream.components();
@@ -268,7 +274,8 @@ unsafe fn decode_packed<T: Copy + Into<u32>>(format: Format, start: *const u8, v
 /// Makes four planes or eight into rows.
 #[inline(always)]
 fn interleave<L: Lanes>(planes: &[Plane], rows: &mut [f32]) {
-    let (quads, rows) = (planes.as_chunks::<4>().0, rows.as_chunks_mut::<4>().0);
+    let quads = planes.as_chunks::<4>().0;
+    let rows = rows.as_chunks_mut::<4>().0;
     for (number, [x, y, z, w]) in quads.iter().enumerate() {
         for at in (0..BLOCK).step_by(L::LANES) {
             L::to_items(

@@ -58,7 +58,8 @@ pub(crate) fn blend_morphs_of<'a>(
     check_input(&base, "base", len, 3)?;
     check_output(&output, "output", len, 3)?;
     let mut workspace = context.workspace();
-    let (mut active, mut components) = (workspace.scratch.list()?, base.components().min(output.components()));
+    let mut active = workspace.scratch.list()?;
+    let mut components = base.components().min(output.components());
     for (number, (target, &weight)) in targets.zip(weights).enumerate() {
         ensure!(weight.is_finite(), Argument, "weights[{number}] is {weight}; it must be finite");
         let target = target?;

@@ -119,12 +119,14 @@ pub(super) fn add_dual_entry<Q: Quad>(sums: &mut [Q; 4], entry: &Entry, weight: 
 /// The columns of the matrices that blended dual entries stand for.
 #[inline(always)]
 pub(crate) fn columns_of_duals<L: Vector>([real, dual, stretch, rest]: [[L; 4]; 4]) -> [Xyz<L>; 4] {
-    let (axis, w) = (Xyz::of(real), real[3]);
+    let axis = Xyz::of(real);
+    let w = real[3];
     let squared = axis.dot(axis) + w * w;
     let double = L::splat(2.0) / squared;
     let share = L::splat(1.0) / rest[2];
     let translation = (Xyz::of(dual) * w - axis * dual[3] + axis.cross(Xyz::of(dual))) * double;
-    let ([xx, yy, zz, xy], [xz, yz, ..]) = (stretch, rest);
+    let [xx, yy, zz, xy] = stretch;
+    let [xz, yz, ..] = rest;
     let mut columns = [Xyz::of([xx, xy, xz]), Xyz::of([xy, yy, yz]), Xyz::of([xz, yz, zz]), translation];
     for column in &mut columns[..3] {
         *column = (*column + axis.cross(axis.cross(*column) + *column * w) * double) * share;

@@ -92,7 +92,8 @@ impl<'a> Bundles<'a> {
     #[inline(always)]
     pub(in crate::kernel) fn new(first: usize, verdicts: &'a mut [Verdict], wanted: Verdict) -> Self {
         let current = Bundle { rows: [[Corner(0); MAX_LANES]; SMALL_FAN], points: [0; MAX_LANES], size: 0 };
-        let (waiting, counts) = ([[0; QUEUE]; SMALL_FAN + 1], [0; SMALL_FAN + 1]);
+        let waiting = [[0; QUEUE]; SMALL_FAN + 1];
+        let counts = [0; SMALL_FAN + 1];
         Self { current, verdicts, first, wanted, taken: 0, waiting, counts, left: 0..0 }
     }
 
@@ -124,7 +125,8 @@ impl<'a> Bundles<'a> {
         let Some(size) = self.take_until_full(spans).or_else(|| self.counts.iter().position(|&count| count > 0)) else {
             return false;
         };
-        let (count, queue) = (std::mem::take(&mut self.counts[size]) as usize, &mut self.waiting[size]);
+        let count = std::mem::take(&mut self.counts[size]) as usize;
+        let queue = &mut self.waiting[size];
         let last = queue[count - 1];
         queue[count..].fill(last);
         (self.current.size, self.left) = (size, 0..count);
@@ -133,8 +135,10 @@ impl<'a> Bundles<'a> {
 
     #[inline(always)]
     fn take_until_full(&mut self, spans: &[Span]) -> Option<usize> {
-        let (first, wanted) = (self.first + self.taken, self.wanted);
-        let (spans, verdicts) = (&spans[first..], &mut self.verdicts[self.taken..]);
+        let first = self.first + self.taken;
+        let wanted = self.wanted;
+        let spans = &spans[first..];
+        let verdicts = &mut self.verdicts[self.taken..];
         for (at, (&[start, end], verdict)) in spans.iter().zip(verdicts).enumerate() {
             if *verdict != wanted {
                 continue;

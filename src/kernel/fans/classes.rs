@@ -37,7 +37,8 @@ impl Entry {
 
     #[inline(always)]
     fn agrees(&self, other: &Self, tolerance: f32) -> bool {
-        let (own, theirs) = (Quad::load(&self.direction), Quad::load(&other.direction));
+        let own = Quad::load(&self.direction);
+        let theirs = Quad::load(&other.direction);
         let is_near = (own - theirs).abs().less(Quad::splat(tolerance)) | own.equal(theirs) | own.equal_bits(theirs);
         is_near.all() & (bytemuck::cast::<_, u64>(self.values) == bytemuck::cast::<_, u64>(other.values))
     }
@@ -62,14 +63,17 @@ pub(in crate::kernel) fn sort_into_classes(
 
 fn sort_few(entries: &mut [Entry], len: usize, tolerance: f32) -> &[Entry] {
     let (given, sorted) = entries.split_at_mut(len);
-    let (mut count, mut left) = (0, (1u64 << len) - 1);
+    let mut count = 0;
+    let mut left = (1u64 << len) - 1;
     while left != 0 {
-        let (leader, mut others) = (given[left.trailing_zeros() as usize], left & (left - 1));
+        let leader = given[left.trailing_zeros() as usize];
+        let mut others = left & (left - 1);
         (sorted[count], count, left) = (leader, count + 1, others);
         while others != 0 {
             // It is written whether it joins or not, since a branch on that would be a guess.
             let place = others.trailing_zeros();
-            let (entry, joins) = (&given[place as usize], given[place as usize].agrees(&leader, tolerance));
+            let entry = &given[place as usize];
+            let joins = given[place as usize].agrees(&leader, tolerance);
             sorted[count] = Entry { corner: entry.corner, ..leader };
             (count, left, others) =
                 (count + usize::from(joins), left ^ u64::from(joins) << place, others & (others - 1));

@@ -69,18 +69,23 @@ impl<'a> Grouping<'a> {
 
     /// A point's corners, each with its share and its neighbours.
     pub(super) fn link(&mut self, point: usize) -> &mut [Member] {
-        let (joined, fan) = (self.joined, self.joined.fans.fan(point));
+        let joined = self.joined;
+        let fan = self.joined.fans.fan(point);
         let (outward, inward) = self.edges.split_at_mut(fan.len());
         let own = joined.gather::<Baseline>(&[point as u32; MAX_LANES]);
-        let (mut corners, mut neighbors, mut count) = ([fan[0]; MAX_LANES], [[0; MAX_LANES]; 2], 0);
+        let mut corners = [fan[0]; MAX_LANES];
+        let mut neighbors = [[0; MAX_LANES]; 2];
+        let mut count = 0;
         for (vector, some) in fan.chunks(Baseline::LANES).enumerate() {
             let first = vector * Baseline::LANES;
             corners[..Baseline::LANES]
                 .copy_from_slice(&each::<_, { Baseline::LANES }>(|lane| some[lane.min(some.len() - 1)]));
             joined.neighbors::<Baseline>(&corners, &mut neighbors);
-            let (next, previous) = (joined.gather(&neighbors[0]), joined.gather(&neighbors[1]));
+            let next = joined.gather(&neighbors[0]);
+            let previous = joined.gather(&neighbors[1]);
             let share = Share::new(&corners, &own, &next, &previous);
-            let (Share { along_u, along_v, kind, .. }, weighted) = (share, share.weighted());
+            let Share { along_u, along_v, kind, .. } = share;
+            let weighted = share.weighted();
             let members = &mut self.members[first..first + Baseline::LANES];
             Baseline::to_items(weighted.with_w(kind), |lane, share| share.store(&mut members[lane].share));
             Baseline::to_items(along_u.with_w(kind), |lane, along| along.store(&mut members[lane].directions[0]));
@@ -98,7 +103,8 @@ impl<'a> Grouping<'a> {
 
     /// The tangents of a point's corners. `orientations` has those of the followers, by triangle.
     pub(super) fn tangents(&mut self, point: usize, orientations: &[u8]) -> &[[f32; 4]] {
-        let (normal, options) = (vector(&self.joined.records[point][1]), self.joined.options);
+        let normal = vector(&self.joined.records[point][1]);
+        let options = self.joined.options;
         let len = self.link(point).len();
         let members = &mut self.members[..len];
         for member in members.iter_mut().filter(|member| member.kind() == FOLLOWER) {
@@ -185,7 +191,8 @@ fn sum_without_opposites(members: &mut [Member], normal: Xyz<Scalar>) {
         member.directions[1] = along_v.with_w(Scalar(0.0)).map(|value| value.0);
     }
     for place in 0..members.len() {
-        let (own, mut sum) = (members[place], [0.0; 4]);
+        let own = members[place];
+        let mut sum = [0.0; 4];
         let opposes = |other: &Member| (0..2).any(|which| own.direction(which).dot(other.direction(which)).0 <= -1.0);
         let group = members.iter().filter(|other| other.group == own.group && !(own.leads() && opposes(other)));
         group.for_each(|other| add(&mut sum, &other.share));

@@ -86,7 +86,8 @@ impl<'a> Vertices<'a> {
 
     #[inline(always)]
     fn stage<L: Lanes>(self, mesh: &Mesh<'_>, fans: Fans<'_>, start: usize, records: &mut [Record]) {
-        let (are_points, mut vertices) = (fans.spans.len() == mesh.vertex_count(), [0; MAX_LANES]);
+        let are_points = fans.spans.len() == mesh.vertex_count();
+        let mut vertices = [0; MAX_LANES];
         for (vector, records) in records.chunks_exact_mut(L::LANES).enumerate() {
             let first = start + vector * L::LANES;
             let (position, normal, [u, v]) = if are_points {
@@ -163,7 +164,8 @@ impl<'a> PointMesh<'a> {
         mesh.check_indices_in(workspace)?;
         let key = [vertices.positions.stream(), vertices.normals.stream(), vertices.uvs.stream()];
         let (points, point_count) = corner_points(workspace, mesh, &key, Rounding::Exact)?;
-        let (tier, fans) = (workspace.tier, Fans::new(workspace, points, point_count)?);
+        let tier = workspace.tier;
+        let fans = Fans::new(workspace, points, point_count)?;
         let records = workspace.scratch.take(point_count.next_multiple_of(MAX_LANES))?;
         workspace.jobs.run_slices(
             records,
@@ -177,7 +179,8 @@ impl<'a> PointMesh<'a> {
     pub(super) fn point_tangents<'b>(self, workspace: &mut Workspace<'b>, tolerance: f32) -> Result<PointTangents<'b>> {
         let first = workspace.scratch.take(self.fans.spans.len())?;
         let entries = workspace.scratch.take::<Entry>(room_to_sort(self.fans.largest))?;
-        let (mut others, mut moves) = (workspace.scratch.list()?, workspace.scratch.list()?);
+        let mut others = workspace.scratch.list()?;
+        let mut moves = workspace.scratch.list()?;
         let tier = workspace.tier;
         let mut step = workspace.step();
         let mut rest = self.run_whole(&mut step, first)?;
@@ -234,7 +237,8 @@ impl<'a> PointMesh<'a> {
             |lane| unsafe { L::read_item::<3>(self.points.as_ptr().add(3 * scalar(&corners[lane]).triangle()).cast()) },
         );
         let side = L::load(corners) & L::splat_bits(3);
-        let (is_first, is_second) = (side.equal_bits(L::zero()), side.equal_bits(L::splat_bits(1)));
+        let is_first = side.equal_bits(L::zero());
+        let is_second = side.equal_bits(L::splat_bits(1));
         is_first.select(second, is_second.select(third, first)).store(&mut neighbors[0]);
         is_first.select(third, is_second.select(first, second)).store(&mut neighbors[1]);
     }

@@ -59,7 +59,8 @@ impl<'a> Settling<'a> {
         grouping: &mut Grouping<'_>,
     ) -> Result<&'a [u8]> {
         for point in points {
-            let (members, base) = (grouping.link(point), self.nodes.len() as u32);
+            let members = grouping.link(point);
+            let base = self.nodes.len() as u32;
             if !members.iter().any(Member::leads) || members.iter().all(|member| member.kind() != FOLLOWER) {
                 continue;
             }
@@ -71,7 +72,8 @@ impl<'a> Settling<'a> {
                 self.nodes.push(FanCorner { corner: member.corner, across, kind: member.kind(), grouped: false })?;
             }
         }
-        let (nodes, seeds) = (self.nodes.as_mut_slice(), self.seeds.as_mut_slice());
+        let nodes = self.nodes.as_mut_slice();
+        let seeds = self.seeds.as_mut_slice();
         if seeds.is_empty() {
             return Ok(&[]);
         }

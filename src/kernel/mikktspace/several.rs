@@ -16,16 +16,20 @@ pub(super) fn run<L: Lanes>(
     by_corner: CornerTangents<'_>,
 ) -> Result<()> {
     let Aligned(neighbors) = &mut Aligned([[[0; MAX_LANES]; 2]; SMALL_FAN]);
-    let (mut shares, mut weighted) = ([Share::<L>::none(); SMALL_FAN], [Xyz::splat([0.0; 3]); SMALL_FAN]);
+    let mut shares = [Share::<L>::none(); SMALL_FAN];
+    let mut weighted = [Xyz::splat([0.0; 3]); SMALL_FAN];
     let mut tangents = [[[0.0f32; 4]; SMALL_FAN]; MAX_LANES];
     while bundles.advance::<L>(joined.fans) {
-        let (rows, points) = (bundles.current.rows(), &bundles.current.points);
-        let (own, shares) = (joined.gather::<L>(points), &mut shares[..rows.len()]);
+        let rows = bundles.current.rows();
+        let points = &bundles.current.points;
+        let own = joined.gather::<L>(points);
+        let shares = &mut shares[..rows.len()];
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
             joined.neighbors::<L>(corners, neighbors);
         }
         for ((corners, [nexts, previouses]), share) in rows.iter().zip(neighbors.iter()).zip(shares.iter_mut()) {
-            let (next, previous) = (joined.gather(nexts), joined.gather(previouses));
+            let next = joined.gather(nexts);
+            let previous = joined.gather(previouses);
             *share = Share::new(corners, &own, &next, &previous);
         }
         for (share, weighted) in shares.iter_mut().zip(&mut weighted) {
@@ -55,9 +59,11 @@ pub(super) fn run<L: Lanes>(
 /// The nth edge out to a neighbour is paired with the nth edge back from it, and joins corners of one orientation.
 #[inline(always)]
 fn groups<L: Lanes>(rows: &[Neighbors], shares: &[Share<L>]) -> [L; SMALL_FAN] {
-    let (mut groups, mut free) = ([L::zero(); SMALL_FAN], [L::splat_bits(!0); SMALL_FAN]);
+    let mut groups = [L::zero(); SMALL_FAN];
+    let mut free = [L::splat_bits(!0); SMALL_FAN];
     for (row, ([next, _], share)) in rows.iter().zip(shares).enumerate() {
-        let (mut seeks, mut own) = (L::splat_bits(!0), L::splat_bits(1 << row));
+        let mut seeks = L::splat_bits(!0);
+        let mut own = L::splat_bits(1 << row);
         for (other, ([_, previous], theirs)) in rows.iter().zip(shares).enumerate() {
             let pairs = L::load(next).equal_bits(L::load(previous)) & seeks & free[other];
             (seeks, free[other]) = (seeks ^ pairs, free[other] ^ pairs);
@@ -74,7 +80,8 @@ fn groups<L: Lanes>(rows: &[Neighbors], shares: &[Share<L>]) -> [L; SMALL_FAN] {
 /// Whether two corners of a group have exactly opposite u or v directions. Such a fan is left to `groups`.
 #[inline(always)]
 fn has_opposites<L: Lanes>(groups: &[L; SMALL_FAN], shares: &[Share<L>]) -> L {
-    let (barely, mut found) = (L::splat((-1.0f32).next_up()), L::zero());
+    let barely = L::splat((-1.0f32).next_up());
+    let mut found = L::zero();
     for (row, own) in shares.iter().enumerate() {
         for (other, theirs) in shares[..row].iter().enumerate() {
             let opposes = own.along_u.dot(theirs.along_u).less(barely) | own.along_v.dot(theirs.along_v).less(barely);

@@ -47,13 +47,16 @@ pub(super) struct Share<L> {
 impl<L: Lanes> Share<L> {
     #[inline(always)]
     pub(super) fn new(corners: &[Corner; MAX_LANES], own: &Point<L>, next: &Point<L>, previous: &Point<L>) -> Self {
-        let (to_next, to_previous, across) = (own.edge_to(next), own.edge_to(previous), next.edge_to(previous));
+        let to_next = own.edge_to(next);
+        let to_previous = own.edge_to(previous);
+        let across = next.edge_to(previous);
         // These pairs round as the two edges from the triangle's first corner do.
         let side = L::load(corners) & L::splat_bits(3);
         let (first, first_u, first_v) = chosen(side.equal_bits(L::splat_bits(1)), to_previous, to_next);
         let (second, second_u, second_v) = chosen(side.equal_bits(L::zero()), to_previous, across);
         let area = first_u * second_v - first_v * second_u;
-        let (along_u, along_v) = (first * second_v - second * first_v, second * first_u - first * second_u);
+        let along_u = first * second_v - second * first_v;
+        let along_v = second * first_u - first * second_u;
 
         let collapsed = own.position.equal(next.position)
             | next.position.equal(previous.position)
@@ -131,7 +134,8 @@ impl<L: Lanes> Leaning<L> {
 /// The tangent of a group of this orientation. Without one, the corners are in no group.
 #[inline(always)]
 pub(super) fn finished<L: Lanes>(sum: Xyz<L>, orientation: L, normal: Xyz<L>, options: &TangentOptions) -> [L; 4] {
-    let (upright, sign) = (orientation.equal_bits(L::splat_bits(UPRIGHT)), L::splat(options.upright_sign()));
+    let upright = orientation.equal_bits(L::splat_bits(UPRIGHT));
+    let sign = L::splat(options.upright_sign());
     let mut direction = sum.normalized().replaced(orientation.equal_bits(L::zero()), Xyz::splat([1.0, 0.0, 0.0]));
     if options.never_zero {
         direction = usable_tangent(direction, normal);

@@ -26,7 +26,8 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, by
     let Aligned(tangents) = &mut Aligned([[0.0f32; 4]; MAX_LANES]);
     let mut shares = [Share::<L>::none(); SMALL_FAN];
     while bundles.advance::<L>(joined.fans) {
-        let (rows, points) = (bundles.current.rows(), &bundles.current.points);
+        let rows = bundles.current.rows();
+        let points = &bundles.current.points;
         // In a loop of its own, the cache misses of a shuffled mesh overlap.
         for (corners, neighbors) in rows.iter().zip(neighbors.iter_mut()) {
             joined.neighbors::<L>(corners, neighbors);
@@ -38,12 +39,14 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, by
             }
         }
         let own = joined.gather::<L>(points);
-        let (shares, mut kinds) = (&mut shares[..rows.len()], L::zero());
+        let shares = &mut shares[..rows.len()];
+        let mut kinds = L::zero();
         for ((corners, [nexts, previouses]), share) in rows.iter().zip(neighbors.iter()).zip(shares.iter_mut()) {
             *share = Share::new(corners, &own, &joined.gather(nexts), &joined.gather(previouses));
             kinds = kinds | share.kind;
         }
-        let (mut sum, mut whole) = (Xyz::splat([0.0; 3]), is_one_strip::<L>(&neighbors[..rows.len()]));
+        let mut sum = Xyz::splat([0.0; 3]);
+        let mut whole = is_one_strip::<L>(&neighbors[..rows.len()]);
         let orientation = kinds & L::splat_bits(UPRIGHT | MIRRORED);
         let leaning = leaning(shares, kinds.equal_bits(orientation).all(), own.normal);
         for share in shares.iter() {
@@ -80,7 +83,8 @@ pub(super) fn run<L: Lanes>(joined: PointMesh<'_>, bundles: &mut Bundles<'_>, by
 /// The way that one of each fan's leading corners leans.
 #[inline(always)]
 fn leaning<L: Lanes>(shares: &[Share<L>], all_lead: bool, normal: Xyz<L>) -> Leaning<L> {
-    let (mut along_u, mut along_v) = (shares[0].along_u, shares[0].along_v);
+    let mut along_u = shares[0].along_u;
+    let mut along_v = shares[0].along_v;
     for share in shares.iter().filter(|_| !all_lead) {
         let follows = share.kind.equal_bits(L::splat_bits(FOLLOWER));
         (along_u, along_v) = (share.along_u.replaced(follows, along_u), share.along_v.replaced(follows, along_v));
@@ -94,7 +98,8 @@ fn leaning<L: Lanes>(shares: &[Share<L>], all_lead: bool, normal: Xyz<L>) -> Lea
 #[inline(always)]
 fn is_one_strip<L: Lanes>(rows: &[Neighbors]) -> L {
     let mut start = L::load(&rows[0][1]);
-    let (mut end, mut is_early) = (step(rows, start), L::zero());
+    let mut end = step(rows, start);
+    let mut is_early = L::zero();
     for _ in 1..rows.len() {
         (is_early, end) = (is_early | end.equal_bits(start), step(rows, end));
     }

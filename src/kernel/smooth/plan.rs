@@ -43,7 +43,8 @@ impl<'a> Plan<'a> {
 
 #[inline(always)]
 fn find_windows(mesh: &Mesh<'_>, windows: &mut [Window]) -> Result<()> {
-    let (mut buffer, mut end) = ([0; BLOCK * 3], 0);
+    let mut buffer = [0; BLOCK * 3];
+    let mut end = 0;
     for (window, corners) in windows.iter_mut().zip(runs(0..mesh.corner_count(), BLOCK * 3)) {
         let (least, greatest) = vertex_span(mesh.vertices_at(corners, &mut buffer));
         if greatest as usize >= mesh.vertex_count() {

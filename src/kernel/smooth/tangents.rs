@@ -39,7 +39,8 @@ impl<'a> Tangents<'a> {
         options: &TangentOptions,
         tangents: StreamMut<'a>,
     ) -> Result<Self> {
-        let (normals, uvs) = (mesh.normals()?, mesh.uvs()?);
+        let normals = mesh.normals()?;
+        let uvs = mesh.uvs()?;
         Ok(Self {
             positions,
             normals,
@@ -99,11 +100,14 @@ impl Summation for Tangents<'_> {
             #[inline(always)]
             |lane| L::Quad::load(&records[lane][1][1]),
         );
-        let (along_u, along_v, normal) = (Xyz::of(u_sums), Xyz::of(v_sums), Xyz::of(self.normals.lanes::<L>(first)));
+        let along_u = Xyz::of(u_sums);
+        let along_v = Xyz::of(v_sums);
+        let normal = Xyz::of(self.normals.lanes::<L>(first));
         let mut tangent = along_u.flattened(normal).normalized();
         let mirrored = normal.cross(along_u).dot(along_v).less(L::zero());
         let mut sign = L::splat(self.options.upright_sign()) ^ (mirrored & L::splat(-0.0));
-        let (every_lane, unused) = (L::splat_bits(!0), u_sums[3].equal_bits(L::splat(UNTOUCHED)));
+        let every_lane = L::splat_bits(!0);
+        let unused = u_sums[3].equal_bits(L::splat(UNTOUCHED));
         if !self.options.never_zero {
             sign = unused.select(L::zero(), sign);
         } else {

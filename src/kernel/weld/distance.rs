@@ -123,9 +123,12 @@ struct Component {
 }
 
 fn components<'a>(workspace: &mut Workspace<'a>, streams: Streams<'_>) -> Result<&'a [Component]> {
-    let (mut list, mut with_reach, mut lengths) = (workspace.scratch.list()?, 0, [0.0; AXES]);
+    let mut list = workspace.scratch.list()?;
+    let mut with_reach = 0;
+    let mut lengths = [0.0; AXES];
     for (stream, &(values, reach)) in streams.iter().enumerate() {
-        let (reach, mut squares) = (if values.format().is_float() { reach } else { 0.0 }, [0.0; AXES]);
+        let reach = if values.format().is_float() { reach } else { 0.0 };
+        let mut squares = [0.0; AXES];
         for number in 0..values.components() {
             let weights = std::array::from_fn(|axis| match (with_reach, axis) {
                 _ if reach == 0.0 => 0.0,
@@ -163,7 +166,8 @@ struct Place {
 
 impl Place {
     fn of(streams: Streams<'_>, components: &[Component], vertex: usize) -> Self {
-        let (mut place, mut point) = (Self::default(), [0.0; AXES]);
+        let mut place = Self::default();
+        let mut point = [0.0; AXES];
         for (at, &Component { stream, number, reach, weights }) in components.iter().enumerate() {
             let value = value_of(&streams[stream].0, vertex, number);
             let scaled = value / reach;
@@ -218,7 +222,8 @@ fn within_reach(streams: Streams<'_>, a: usize, b: usize) -> bool {
             return (0..stream.components()).all(|component| stream.bits(a, component) == stream.bits(b, component));
         }
         let gaps = (0..stream.components()).map(|component| {
-            let (a, b) = (value_of(&stream, a, component), value_of(&stream, b, component));
+            let a = value_of(&stream, a, component);
+            let b = value_of(&stream, b, component);
             if canonical_bits(a) == canonical_bits(b) { 0.0 } else { (a - b) * (a - b) }
         });
         gaps.sum::<f64>() <= reach * reach

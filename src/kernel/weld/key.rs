@@ -39,7 +39,8 @@ impl Rounding {
     fn agree<L: Lanes>(self, a: L, b: L) -> L {
         let equal = a.equal(b) | (a.equal(a) | b.equal(b)) ^ L::splat_bits(!0);
         let Self::Grid { scale, offset } = self else { return equal };
-        let (a, b) = (a.truncated_bits(scale, offset), b.truncated_bits(scale, offset));
+        let a = a.truncated_bits(scale, offset);
+        let b = b.truncated_bits(scale, offset);
         // Past 2^31 cells from zero, each f32 has a cell of its own.
         a.equal_bits(L::splat_bits(i32::MIN as u32)).select(equal, a.equal_bits(b))
     }
@@ -132,7 +133,8 @@ impl Span {
 
     #[inline(always)]
     fn hash<L: Lanes, const N: usize>(&self, first: usize, hashes: &mut [u32; BLOCK]) {
-        let (source, format) = (self.source::<N>(), self.layout.format);
+        let source = self.source::<N>();
+        let format = self.layout.format;
         let vectors = source.len().saturating_sub(first).div_ceil(L::LANES);
         for (vector, hashes) in hashes.chunks_exact_mut(L::LANES).enumerate().take(vectors) {
             let mut hash = L::load(hashes);
@@ -158,8 +160,10 @@ impl Span {
     /// Whether `read` gives the same bits at each vertex from `first` as at its candidate.
     #[inline(always)]
     fn rows_match<V: Vector>(&self, first: usize, candidates: &[u32], read: impl Fn(*const u8) -> V) -> bool {
-        let (start, stride) = (self.layout.first[0], self.layout.stride);
-        let (mut own, mut difference) = (start.wrapping_add(first * stride), V::zero());
+        let start = self.layout.first[0];
+        let stride = self.layout.stride;
+        let mut own = start.wrapping_add(first * stride);
+        let mut difference = V::zero();
         for &candidate in candidates {
             difference = difference | read(own) ^ read(start.wrapping_add(candidate as usize * stride));
             own = own.wrapping_add(stride);
@@ -202,7 +206,9 @@ impl Span {
     /// Sets bit `k` where vertex `first + k` and `candidates[k]` differ.
     #[inline(always)]
     fn mismatches<L: Lanes, const N: usize>(&self, first: usize, candidates: &[u32]) -> u64 {
-        let (source, mut mismatches, mut items) = (self.source::<N>(), 0, [L::Quad::zero(); MAX_LANES]);
+        let source = self.source::<N>();
+        let mut mismatches = 0;
+        let mut items = [L::Quad::zero(); MAX_LANES];
         for (vector, candidates) in candidates.chunks(L::LANES).enumerate() {
             for (item, &candidate) in items.iter_mut().zip(candidates) {
                 *item = source.quad::<L>(candidate as usize);
@@ -291,7 +297,8 @@ impl<'a> Key<'a> {
     /// All those vertices must exist, and no candidate may come after the block.
     #[inline(always)]
     pub(super) unsafe fn mismatches<L: Lanes>(self, first: usize, candidates: &[u32]) -> u64 {
-        let ((mut spans, may_cross), mut mismatches) = (self.spans(first), 0);
+        let (mut spans, may_cross) = self.spans(first);
+        let mut mismatches = 0;
         while let Some(span) = spans.split_off_first() {
             // SAFETY: the caller vouches for the vertices, and a pair's eight words lie side by side.
             unsafe {

@@ -85,11 +85,13 @@ pub(crate) fn weld_of<'a>(
     let mut workspace = context.workspace();
     let mut checked = workspace.scratch.list::<(Stream, f64)>()?;
     for (number, stream) in streams.enumerate() {
-        let (stream, tolerance) = (stream?, options.stream_tolerances.map_or(options.tolerance, |each| each[number]));
+        let stream = stream?;
+        let tolerance = options.stream_tolerances.map_or(options.tolerance, |each| each[number]);
         let valid = tolerance.is_finite() && tolerance >= 0.0;
         ensure!(valid, Argument, "the tolerance is {tolerance}; it must be finite and not negative");
         checked.push((stream, tolerance))?;
-        let (len, first_len) = (stream.len(), checked.as_mut_slice()[0].0.len());
+        let len = stream.len();
+        let first_len = checked.as_mut_slice()[0].0.len();
         ensure!(len == first_len, Mismatch, "streams[{number}] has {len} items, but streams[0] has {first_len}");
     }
     let streams = checked.into_slice();
@@ -118,7 +120,8 @@ pub(super) fn number_equal_keys<'a>(
     expect: Expect,
     remap: &mut [u32],
 ) -> Result<usize> {
-    let (mut apart, mut merged) = (workspace.scratch.list()?, workspace.scratch.list()?);
+    let mut apart = workspace.scratch.list()?;
+    let mut merged = workspace.scratch.list()?;
     for (stream, rounding) in streams {
         key::add_spans(&mut apart, stream, rounding, false)?;
         key::add_spans(&mut merged, stream, rounding, true)?;

@@ -12,7 +12,8 @@ use crate::{Context, Result};
 /// Bits are copied when the formats agree, and values are converted when they do not.
 pub fn remap_stream(context: &mut Context, remap: &[u32], input: Stream<'_>, mut output: StreamMut<'_>) -> Result<()> {
     ensure!(input.len() == remap.len(), Mismatch, "input has {} items, but remap has {}", input.len(), remap.len());
-    let (from, to) = (input.components(), output.components());
+    let from = input.components();
+    let to = output.components();
     ensure!(from == to || remap.is_empty(), Mismatch, "input has {from} components, but output has {to}");
     let mut scratch = context.workspace().scratch;
     let sources = scratch.take::<u32>(output.len().min(remap.len()))?;
@@ -45,7 +46,8 @@ fn may_overlap(one: &Layout, other: &Layout) -> bool {
 
 fn copy_of<'a>(scratch: &mut Scratch<'a>, input: Stream<'_>) -> Result<Stream<'a>> {
     fn copy<'a, T: Element>(scratch: &mut Scratch<'a>, input: Stream<'_>) -> Result<Stream<'a>> {
-        let (components, format) = (input.components(), input.format());
+        let components = input.components();
+        let format = input.format();
         let values = scratch.take::<T>(input.len().saturating_mul(components))?;
         StreamMut::packed(values, components)?.with_format(format)?.copy_from(input)?;
         Stream::packed(values, components)?.with_format(format)

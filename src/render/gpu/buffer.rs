@@ -36,10 +36,12 @@ impl Buffer {
             let raw = device.raw.create_buffer(&info, None).check("making a buffer")?;
             let mut buffer = Self { raw, size, allocation: Allocation::default(), device: device.clone() };
             // Whole atoms, so that a flush touches no neighbour.
-            let (needs, atom) = (device.raw.get_buffer_memory_requirements(raw), device.limits.non_coherent_atom_size);
+            let needs = device.raw.get_buffer_memory_requirements(raw);
+            let atom = device.limits.non_coherent_atom_size;
             let needs = needs.size(needs.size.next_multiple_of(atom)).alignment(needs.alignment.max(atom));
             buffer.allocation = device.heap.allocate(needs, place, true)?;
-            let (memory, offset) = (buffer.allocation.memory(), buffer.allocation.offset());
+            let memory = buffer.allocation.memory();
+            let offset = buffer.allocation.offset();
             device.raw.bind_buffer_memory(raw, memory, offset).check("binding a buffer's memory")?;
             Ok(buffer)
         }
@@ -54,7 +56,8 @@ impl Buffer {
         let coherent = self.allocation.memory_properties().contains(vk::MemoryPropertyFlags::HOST_COHERENT);
         (!coherent || self.device.heap.always_flush).then(|| {
             let atom = self.device.limits.non_coherent_atom_size;
-            let (start, end) = (bytes.start as u64 / atom * atom, (bytes.end as u64).next_multiple_of(atom));
+            let start = bytes.start as u64 / atom * atom;
+            let end = (bytes.end as u64).next_multiple_of(atom);
             // SAFETY: the memory is only named, not freed.
             let range = vk::MappedMemoryRange::default().memory(unsafe { self.allocation.memory() });
             [range.offset(self.allocation.offset() + start).size(end - start)]

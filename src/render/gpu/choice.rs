@@ -57,7 +57,8 @@ pub(crate) fn choose(mut candidates: Vec<Candidate>, wanted: &str) -> Result<Cho
     use vk::PhysicalDeviceType as Type;
     let preferred = [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::CPU];
     candidates.sort_by_key(|it| preferred.iter().position(|&kind| kind == it.kind).unwrap_or(preferred.len()));
-    let (mut skipped, mut unwanted) = (Vec::new(), Vec::new());
+    let mut skipped = Vec::new();
+    let mut unwanted = Vec::new();
     for Candidate { physical, name, family, .. } in candidates {
         match family {
             _ if !name.to_lowercase().contains(&wanted.to_lowercase()) => {

@@ -89,7 +89,8 @@ impl Frame {
 
     /// A descriptor set with one descriptor for each binding in order.
     pub fn descriptor_set(&mut self, set: Set, descriptors: &[Descriptor]) -> Result<vk::DescriptorSet> {
-        let (device, pool) = (&self.device, (self.sets_used / SETS_IN_A_POOL) as usize);
+        let device = &self.device;
+        let pool = (self.sets_used / SETS_IN_A_POOL) as usize;
         if pool == self.descriptor_pools.len() {
             use vk::DescriptorType as Type;
             let kinds = [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE, Type::SAMPLER];

@@ -188,7 +188,8 @@ impl Frames {
     /// the frame is abandoned, and the next can still succeed.
     pub fn submit(&mut self, wait: &[vk::Semaphore], signal: &[vk::Semaphore]) -> Result<()> {
         let open = self.open.take().expect("a frame is open");
-        let (commands, stages) = ([open.frame.commands], vec![vk::PipelineStageFlags::TRANSFER; wait.len()]);
+        let commands = [open.frame.commands];
+        let stages = vec![vk::PipelineStageFlags::TRANSFER; wait.len()];
         let info = vk::SubmitInfo::default().command_buffers(&commands).signal_semaphores(signal);
         let info = info.wait_semaphores(wait).wait_dst_stage_mask(&stages);
         // SAFETY: the frame holds all that its commands use, and the lock keeps the queue to us.
@@ -256,7 +257,8 @@ impl Frames {
 
     pub fn memory_barrier(&self, before: Scope, after: Scope) {
         let barrier = [vk::MemoryBarrier::default().src_access_mask(before.1).dst_access_mask(after.1)];
-        let (device, flags) = (&self.device.raw, Default::default());
+        let device = &self.device.raw;
+        let flags = Default::default();
         // SAFETY: the frame is recording, outside any pass.
         unsafe { device.cmd_pipeline_barrier(self.commands, before.0, after.0, flags, &barrier, &[], &[]) };
     }
@@ -267,7 +269,8 @@ impl Frames {
         after: vk::PipelineStageFlags,
         barrier: vk::ImageMemoryBarrier<'_>,
     ) {
-        let (device, flags) = (&self.device.raw, Default::default());
+        let device = &self.device.raw;
+        let flags = Default::default();
         // SAFETY: the frame is recording, outside any pass.
         unsafe { device.cmd_pipeline_barrier(self.commands, before, after, flags, &[], &[], &[barrier]) };
     }

@@ -138,7 +138,8 @@ impl GpuImage {
             let mut image = Self { raw, shape, views: Vec::new(), state, allocation, device: device.clone() };
             let needs = device.raw.get_image_memory_requirements(raw);
             image.allocation = device.heap.allocate(needs, Place::Device, false)?;
-            let (memory, offset) = (image.allocation.memory(), image.allocation.offset());
+            let memory = image.allocation.memory();
+            let offset = image.allocation.offset();
             device.raw.bind_image_memory(raw, memory, offset).check("binding an image's memory")?;
             if shape.is_cube {
                 image.add_view(vk::ImageViewType::CUBE, 0..6)?;
@@ -187,10 +188,14 @@ impl GpuImage {
 }
 
 fn check_supported(device: &Device, info: &vk::ImageCreateInfo<'_>, [width, height]: [u32; 2]) -> Result<()> {
-    let (instance, format, samples) = (&device.instance.raw, info.format, info.samples);
+    let instance = &device.instance.raw;
+    let format = info.format;
+    let samples = info.samples;
     // SAFETY: the instance and the device are alive.
     let supported = unsafe {
-        let (kind, tiling, usage) = (info.image_type, info.tiling, info.usage);
+        let kind = info.image_type;
+        let tiling = info.tiling;
+        let usage = info.usage;
         instance.get_physical_device_image_format_properties(device.physical, format, kind, tiling, usage, info.flags)
     };
     let supported = supported.unwrap_or_default();

@@ -75,7 +75,8 @@ impl Instance {
         let entry = load()?;
 
         let application = vk::ApplicationInfo::default().engine_name(c"meshlane").api_version(vk::API_VERSION_1_3);
-        let (mut info, mut portability) = (vk::InstanceCreateInfo::default().application_info(&application), vec![]);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let mut portability = vec![];
         // SAFETY: the call names no layer.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
         // Without this the loader hides drivers that are layered on another API, as MoltenVK is.
@@ -84,7 +85,8 @@ impl Instance {
             portability.push(portability_enumeration::NAME.as_ptr());
         }
         keep_drivers_loaded(&entry, &info.enabled_extension_names(&portability));
-        let (mut extensions, layers) = ([extensions, &portability].concat(), [VALIDATION_LAYER.as_ptr()]);
+        let mut extensions = [extensions, &portability].concat();
+        let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if callback.is_some() {

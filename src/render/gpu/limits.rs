@@ -15,7 +15,8 @@ pub(super) const LARGEST_BLOCK: usize = 8 << 20;
 
 /// `whose` starts the message.
 pub(crate) fn check_version(whose: &str, version: u32) -> Result<()> {
-    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+    let major = vk::api_version_major(version);
+    let minor = vk::api_version_minor(version);
     ensure!((major, minor) >= (1, 3), Device, "{whose} has Vulkan {major}.{minor}, and 1.3 is needed");
     Ok(())
 }

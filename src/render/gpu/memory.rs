@@ -105,7 +105,9 @@ impl Heap {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
-        let (size, live, limit) = (requirements.size, self.live_bytes(), self.limit);
+        let size = requirements.size;
+        let live = self.live_bytes();
+        let limit = self.limit;
         ensure!(
             live.saturating_add(size) <= limit,
             OutOfMemory,

@@ -24,7 +24,8 @@ impl GpuImage {
     }
 
     fn barrier(&self, frames: &Frames, levels: Range<u32>, last: Usage, next: Usage) {
-        let (before, after) = (last.scope(), next.scope());
+        let before = last.scope();
+        let after = next.scope();
         let range = whole_image(self.shape.aspect()).base_mip_level(levels.start).level_count(levels.len() as u32);
         let barrier = vk::ImageMemoryBarrier::default().image(self.raw).subresource_range(range);
         let barrier = barrier.src_access_mask(before.1).dst_access_mask(after.1);
@@ -41,8 +42,10 @@ impl GpuImage {
     pub fn upload(self: &Arc<Self>, frames: &mut Frames, pixels: &[u8]) -> Result<()> {
         let staged = frames.copy_of(Purpose::Staging, pixels)?.range();
         self.prepare(frames, Usage::CopyTo);
-        let (device, commands) = (&self.device.raw, frames.commands());
-        let (from, to) = (Usage::CopyFrom.layout(), Usage::CopyTo.layout());
+        let device = &self.device.raw;
+        let commands = frames.commands();
+        let from = Usage::CopyFrom.layout();
+        let to = Usage::CopyTo.layout();
         // SAFETY: the frame is recording and holds both ends; the barriers put each level in the layout named.
         unsafe {
             device.cmd_copy_buffer_to_image(commands, staged.buffer, self.raw, to, &self.copy_region(staged.offset));
@@ -64,7 +67,8 @@ impl GpuImage {
     /// Fills a colour image with zeros.
     pub fn clear(self: &Arc<Self>, frames: &mut Frames) {
         self.prepare(frames, Usage::CopyTo);
-        let (layout, range) = (Usage::CopyTo.layout(), [whole_image(vk::ImageAspectFlags::COLOR)]);
+        let layout = Usage::CopyTo.layout();
+        let range = [whole_image(vk::ImageAspectFlags::COLOR)];
         // SAFETY: the frame is recording and holds the image, in that layout.
         unsafe {
             self.device.raw.cmd_clear_color_image(frames.commands(), self.raw, layout, &Default::default(), &range)
@@ -77,7 +81,8 @@ impl GpuImage {
         let buffer = Arc::new(Buffer::new(&self.device, texels * texel_size, Place::Readback)?);
         frames.keep(buffer.clone());
         self.prepare(frames, Usage::CopyFrom);
-        let (layout, region) = (Usage::CopyFrom.layout(), self.copy_region(0));
+        let layout = Usage::CopyFrom.layout();
+        let region = self.copy_region(0);
         // SAFETY: the frame is recording and holds both ends, and the buffer has room for every texel.
         unsafe { self.device.raw.cmd_copy_image_to_buffer(frames.commands(), self.raw, layout, buffer.raw, &region) };
         let written = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);

@@ -48,13 +48,15 @@ impl Declaration {
 
 /// A Doxygen comment with no line to spare. Code blocks lose their fences and are indented.
 pub fn comment(indent: &str, lines: &[String]) -> String {
-    let (mut text, mut in_code) = (String::new(), false);
+    let mut text = String::new();
+    let mut in_code = false;
     for line in lines {
         if line.starts_with("```") {
             in_code = !in_code;
             continue;
         }
-        let (opening, gap) = (if text.is_empty() { "/**" } else { " *" }, if in_code { "     " } else { " " });
+        let opening = if text.is_empty() { "/**" } else { " *" };
+        let gap = if in_code { "     " } else { " " };
         text += format!("{indent}{opening}{gap}{line}").trim_end();
         text.push('\n');
     }
@@ -78,7 +80,8 @@ fn run_cbindgen(root: &Path) -> String {
 /// Every declaration of the C ABI, by name.
 pub fn translate(root: &Path) -> HashMap<String, Declaration> {
     let declaration = |block: &str| {
-        let (mut declaration, mut pending) = (Declaration::default(), Vec::new());
+        let mut declaration = Declaration::default();
+        let mut pending = Vec::new();
         for line in block.lines().filter(|line| *line != "#endif") {
             let bare = line.trim_start();
             if line.starts_with("#if ") {

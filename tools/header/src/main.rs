@@ -50,7 +50,8 @@ impl Writer {
     }
 
     fn header(&mut self, topic: &Topic) -> String {
-        let (mut body, mut includes) = (String::new(), BTreeSet::new());
+        let mut body = String::new();
+        let mut includes = BTreeSet::new();
         for section in &topic.sections {
             let mut text = String::new();
             section.names.iter().for_each(|name| self.declare(name, topic, &mut text, &mut includes));
@@ -68,7 +69,8 @@ impl Writer {
         if let Some(condition) = topic.condition() {
             body = format!("#ifdef {condition}\n{body}#endif\n");
         }
-        let (guard, introduction) = (topic.name.to_uppercase(), comment("", &topic.introduction));
+        let guard = topic.name.to_uppercase();
+        let introduction = comment("", &topic.introduction);
         let guard = format!("#ifndef MESHLANE_{guard}_H\n#define MESHLANE_{guard}_H");
         format!("{introduction}{NOTICE}\n{guard}\n\n{includes}\n{body}#endif\n")
     }
@@ -83,7 +85,8 @@ fn headers(root: &Path) -> Vec<(String, String)> {
     assert!(writer.waiting.is_empty(), "no file of src/ffi defines {:?}", writer.waiting.keys());
 
     let include = |topic: &Topic| {
-        let (line, summary) = (format!("#include \"meshlane/{}.h\"", topic.name), &topic.introduction[0]);
+        let line = format!("#include \"meshlane/{}.h\"", topic.name);
+        let summary = &topic.introduction[0];
         format!("/* {summary} */\n{line}\n")
     };
     let includes: String = topics.iter().map(include).collect();
@@ -96,7 +99,8 @@ fn headers(root: &Path) -> Vec<(String, String)> {
 }
 
 fn main() -> std::io::Result<ExitCode> {
-    let (root, check) = (std::env::current_dir()?, std::env::args().any(|argument| argument == "--check"));
+    let root = std::env::current_dir()?;
+    let check = std::env::args().any(|argument| argument == "--check");
     let mut status = ExitCode::SUCCESS;
     for (name, text) in headers(&root) {
         let path = root.join("include").join(&name);

@@ -82,7 +82,8 @@ pub fn read(ffi: &Path) -> Vec<Topic> {
             "io" => "files",
             same => same,
         };
-        let (introduction, feature) = (module_comment(&source(&folder.join("mod.rs"))), feature.map(str::to_owned));
+        let introduction = module_comment(&source(&folder.join("mod.rs")));
+        let feature = feature.map(str::to_owned);
         topics.push(Topic { name: name.to_owned(), feature, introduction, sections: sections(&folder) });
     }
     topics

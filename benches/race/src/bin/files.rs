@@ -41,15 +41,19 @@ fn corners(model: &Model, name: &str) -> Vec<f32> {
 }
 
 fn report(case: &str, path: &Path, peer: &str, peer_seconds: f64) {
-    let (ours, megabytes) = (best_seconds(RUNS, || read(path)), path.metadata().expect("it exists").len() as f64 / 1e6);
-    let (ratio, ours, theirs) = (peer_seconds / ours, ours * 1e3, peer_seconds * 1e3);
+    let ours = best_seconds(RUNS, || read(path));
+    let megabytes = path.metadata().expect("it exists").len() as f64 / 1e6;
+    let ratio = peer_seconds / ours;
+    let ours = ours * 1e3;
+    let theirs = peer_seconds * 1e3;
     println!("| {case} | {megabytes:.0} MB | {ours:.1} ms | {peer} | {theirs:.1} ms | {ratio:.2}x |");
 }
 
 fn race_obj(case: &str, path: &Path) {
     let options = tobj::LoadOptions { triangulate: true, single_index: true, ..Default::default() };
     let peer = |options: &_| tobj::load_obj(path, options).expect("the file is sound").0.swap_remove(0).mesh;
-    let (ours, theirs) = (read(path), peer(&options));
+    let ours = read(path);
+    let theirs = peer(&options);
     for (name, values, size) in
         [(POSITION, &theirs.positions, 3), (UV, &theirs.texcoords, 2), (NORMAL, &theirs.normals, 3)]
     {
@@ -80,7 +84,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let knot = TorusKnot::new().tubular_segments(2500).radial_segments(200).build()?;
     println!("{} triangles, one thread\n", knot.triangle_count());
     println!("| File | Size | meshlane | Peer | Its time | Ratio |\n| --- | --- | --- | --- | --- | --- |");
-    let (obj, stl) = (folder.path().join("knot.obj"), folder.path().join("knot.stl"));
+    let obj = folder.path().join("knot.obj");
+    let stl = folder.path().join("knot.stl");
     for (case, positions_only) in [("OBJ, positions", true), ("OBJ, positions, uv, normals", false)] {
         write_obj(&knot, &obj, positions_only)?;
         race_obj(case, &obj);

@@ -199,7 +199,8 @@ fn main() -> Result<()> {
     for (name, build, steps) in rows.into_iter().filter(|row| row.0.contains(&word)) {
         let [small, large] =
             [1, 10].map(|scale| measure(&command.to_string_lossy(), steps, build(scale), folder.path()));
-        let ([seconds, peak, read, written], large) = (small?, large?);
+        let [seconds, peak, read, written] = small?;
+        let large = large?;
         let [time, memory] = [large[0] / seconds, large[1] / peak];
         println!(
             "| {name} | `{steps}` | {read:.1}, {written:.1} | {seconds:.3} | {peak:.0} | {time:.1}x | {memory:.1}x |"

@@ -9,7 +9,8 @@ use meshlane_race::{best_seconds, run_node};
 
 /// A planet split all the way down. The cap, never reached, makes it build every level on the way, as geogen does.
 fn build(options: &PlanetOptions) -> Planet {
-    let (options, mut host) = (options.clone().max_builds_per_update(Some(u32::MAX)), FixedCamera::default());
+    let options = options.clone().max_builds_per_update(Some(u32::MAX));
+    let mut host = FixedCamera::default();
     let mut planet = Planet::new(&Context::new(), options, &mut host).unwrap();
     planet.update(&mut host).unwrap();
     planet

@@ -38,10 +38,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for millions in arguments {
         let folder = tempfile::tempdir()?;
         let knot = TorusKnot::new().tubular_segments(1000 * millions.parse::<u32>()?).radial_segments(500).build()?;
-        let (triangles, model) = (knot.triangle_count() as f64, Model::from(knot));
+        let triangles = knot.triangle_count() as f64;
+        let model = Model::from(knot);
         let peak_file = folder.path().join("peak");
         for (from, to, steps) in CASES {
-            let (input, output) = (folder.path().join(format!("in.{from}")), folder.path().join(format!("out.{to}")));
+            let input = folder.path().join(format!("in.{from}"));
+            let output = folder.path().join(format!("out.{to}"));
             if !input.exists() {
                 model.write(&input)?;
             }

@@ -16,7 +16,8 @@ const SIDE: u32 = 512;
 
 /// Sees x and y from 0 to `SIDE`, so that a metre is a pixel.
 fn camera() -> Camera {
-    let (zero, side) = (meters(0.0), meters(SIDE as f32));
+    let zero = meters(0.0);
+    let side = meters(SIDE as f32);
     Camera::orthographic(zero, side, side, zero, meters(-1.0), meters(1.0))
 }
 
@@ -57,7 +58,8 @@ fn instances(renderer: &mut Renderer) -> Result<()> {
     println!("| ---: | ---: | ---: | ---: | ---: |");
     for count in [100, 1_000, 10_000, 100_000] {
         let matrices: Vec<f32> = (0..count).flat_map(|at| Mat4::from_translation(cell(at)).to_cols_array()).collect();
-        let (mut squares, mut scene) = (Plane::new().build()?, Scene::new());
+        let mut squares = Plane::new().build()?;
+        let mut scene = Scene::new();
         squares.set_attribute(INSTANCE_MATRIX, Attribute::from_packed(&matrices, 16)?.per_instance(1)?);
         scene.add(Mesh::new(squares, textured()?));
         let [first, Stats { draws, uploaded_bytes, record_time, .. }] = first_and_steady(renderer, &scene, count)?;
@@ -70,7 +72,8 @@ fn instances(renderer: &mut Renderer) -> Result<()> {
 fn objects(renderer: &mut Renderer) -> Result<()> {
     println!("| Objects, half out of view | One geometry (µs) | ns an object | A geometry each (µs) | ns an object |");
     println!("| ---: | ---: | ---: | ---: | ---: |");
-    let (square, material) = (Arc::new(Plane::new().build()?), Arc::new(textured()?));
+    let square = Arc::new(Plane::new().build()?);
+    let material = Arc::new(textured()?);
     for count in [1_250, 2_500, 5_000, 10_000, 20_000] {
         print!("| {count} |");
         for shares in [true, false] {

@@ -58,8 +58,10 @@ fn main() {
 
     println!("| Work | Triangles | meshlane | three.js | Ratio |\n| --- | ---: | ---: | ---: | ---: |");
     for (row, (name, build)) in rows.into_iter().enumerate() {
-        let (ours, theirs) = (build().unwrap(), |key: &str| three[row][key].as_f64().unwrap());
-        let (triangles, area) = (ours.triangle_count(), area(&ours));
+        let ours = build().unwrap();
+        let theirs = |key: &str| three[row][key].as_f64().unwrap();
+        let triangles = ours.triangle_count();
+        let area = area(&ours);
         assert!((area / theirs("area") - 1.0).abs() < 1e-4, "{name}: an area of {area}, against {}", theirs("area"));
         // three.js keeps corners that lie in a line.
         let share = triangles as f64 / theirs("triangles");

@@ -39,7 +39,8 @@ fn main() {
     std::fs::remove_file(file).unwrap();
 
     let knot = TorusKnot::new().radius(meters(100.0)).tube(meters(20.0)).tubular_segments(5000).radial_segments(100);
-    let (surface, options) = (knot.build().unwrap(), EdgeOptions::default().threshold(degrees(2.0)));
+    let surface = knot.build().unwrap();
+    let options = EdgeOptions::default().threshold(degrees(2.0));
     let rows: [(&str, &dyn Fn() -> meshlane::Result<Geometry>); 5] = [
         ("A sphere of a million triangles", &|| Sphere::new().width_segments(1000).height_segments(501).build()),
         ("A torus knot of a million triangles", &|| knot.build()),
@@ -50,7 +51,8 @@ fn main() {
 
     println!("| Work | Primitives | meshlane | three.js | Ratio |\n| --- | ---: | ---: | ---: | ---: |");
     for (row, (name, build)) in rows.into_iter().enumerate() {
-        let ((count, size), theirs) = (measure(&build().unwrap()), |key: &str| three[row][key].as_f64().unwrap());
+        let (count, size) = measure(&build().unwrap());
+        let theirs = |key: &str| three[row][key].as_f64().unwrap();
         for (ours, key) in [(count, "count"), (size, "size")] {
             assert!((ours / theirs(key) - 1.0).abs() < 1e-4, "{name}: a {key} of {ours}, against {}", theirs(key));
         }

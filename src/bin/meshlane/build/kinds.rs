@@ -77,7 +77,8 @@ fn cube(settings: &mut Settings) -> Build {
 }
 
 fn polyhedron(settings: &mut Settings) -> Build {
-    let (vertices, indices) = (rounded(settings.required("vertices")), settings.required::<Vec<u32>>("indices"));
+    let vertices = rounded(settings.required("vertices"));
+    let indices = settings.required::<Vec<u32>>("indices");
     let solid = read!(settings, Polyhedron::new(&vertices, &indices); radius detail);
     Box::new(move || solid.build())
 }
@@ -90,7 +91,8 @@ fn lathe(settings: &mut Settings) -> Build {
 }
 
 fn tube(settings: &mut Settings) -> Build {
-    let (path, points) = (settings.optional::<Vec<DVec3>>("path"), settings.optional("points").map(rounded));
+    let path = settings.optional::<Vec<DVec3>>("path");
+    let points = settings.optional("points").map(rounded);
     if path.is_some() && points.is_some() {
         settings.refuse("give path for a smooth curve or points for straight segments, not both");
     }
@@ -122,7 +124,8 @@ impl Value for Formula {
 fn parametric(settings: &mut Settings) -> Build {
     // three.js's default, which is none of its named functions.
     let wave = Formula(|u, v| dvec3(u, v, libm::cos(u) * libm::sin(v)));
-    let (Formula(function), grid) = (settings.or("func", wave), read!(settings, Parametric::new(); slices stacks));
+    let Formula(function) = settings.or("func", wave);
+    let grid = read!(settings, Parametric::new(); slices stacks);
     Box::new(move || grid.build(function))
 }
 
@@ -151,7 +154,8 @@ fn extrude(settings: &mut Settings) -> Build {
 }
 
 fn text(settings: &mut Settings) -> Build {
-    let (words, font) = (settings.required::<String>("text"), settings.required::<PathBuf>("font"));
+    let words = settings.required::<String>("text");
+    let font = settings.required::<PathBuf>("font");
     let text = read!(settings, Text::new();
         size depth steps curve_segments bevel_enabled bevel_thickness bevel_size bevel_offset bevel_segments);
     let build = if settings.or("flat", false) { Text::build_flat } else { Text::build };
@@ -166,7 +170,8 @@ fn read_geometry(path: &FilePath) -> Result<Arc<Geometry>> {
 }
 
 fn convex(settings: &mut Settings) -> Build {
-    let (points, file) = (settings.optional("points").map(rounded), settings.optional::<PathBuf>("geometry"));
+    let points = settings.optional("points").map(rounded);
+    let file = settings.optional::<PathBuf>("geometry");
     if points.is_some() == file.is_some() {
         settings.refuse("give either points or geometry");
     }

@@ -19,7 +19,8 @@ const GLAZES: [u32; 7] = [0xe4572e, 0x17a2a8, 0xf2b134, 0x3a6ee8, 0xd9447f, 0x58
 
 /// Staggered rows, nearest first, of vases that each face a little differently.
 fn place(number: usize) -> Mat4 {
-    let (row, column) = (number / COLUMNS, number % COLUMNS);
+    let row = number / COLUMNS;
+    let column = number % COLUMNS;
     let across = column as f32 - (COLUMNS / 2) as f32 + (row % 2) as f32 * 0.5;
     let turn = degrees((number * 37 % 11) as f32 * 6.0 - 30.0);
     Mat4::from_rotation_translation(rotation_y(turn), vec3(across * 1.5, 0.0, row as f32 * -1.55))

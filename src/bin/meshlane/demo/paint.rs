@@ -35,7 +35,8 @@ pub fn flutes() -> Result<Texture> {
 /// A round label with a fan of six triangles.
 pub fn emblem() -> Result<Texture> {
     const EDGE: f32 = 0.015;
-    let (paper, ink) = (Vec3::new(0.97, 0.95, 0.88), Vec3::new(0.1, 0.13, 0.2));
+    let paper = Vec3::new(0.97, 0.95, 0.88);
+    let ink = Vec3::new(0.1, 0.13, 0.2);
     painted(256, |uv| {
         let at = uv * 2.0 - 1.0;
         let ring = coverage(0.03 - (at.length() - 0.82).abs(), EDGE);

@@ -27,7 +27,8 @@ pub fn draw(output: &Path, size: [u32; 2], write_png: impl Fn(&Image) -> Result<
     let mut renderer = Renderer::new(size[0], size[1])?;
     renderer.render(&scene, &camera)?;
     write_png(&renderer.read_screen()?)?;
-    let (draws, device) = (renderer.stats().draws, renderer.device_name());
+    let draws = renderer.stats().draws;
+    let device = renderer.device_name();
     // A terminal would obey control characters.
     let name = output.display().to_string().replace(char::is_control, "\u{fffd}");
     print(&format!("Wrote {name}: {} vases in {draws} draw calls on {device}", field::COUNT))
@@ -35,11 +36,13 @@ pub fn draw(output: &Path, size: [u32; 2], write_png: impl Fn(&Image) -> Result<
 
 /// Makes a posed mesh that is ready to draw, and a decal on it, from separate triangles.
 fn run_kernels() -> Result<(Geometry, Geometry)> {
-    let (soup, context) = (vase_soup()?, &mut Context::new().single_threaded());
+    let soup = vase_soup()?;
+    let context = &mut Context::new().single_threaded();
     let triangles = soup.triangle_count();
     print(&format!("A vase of {triangles} triangles, on one thread, SIMD tier {}", context.tier()))?;
     let report_each = |name: &str, time: Duration, (count, unit): (usize, &str), result: String| {
-        let (micros, each) = (time.as_secs_f64() * 1e6, time.as_secs_f64() * 1e9 / count as f64);
+        let micros = time.as_secs_f64() * 1e6;
+        let each = time.as_secs_f64() * 1e9 / count as f64;
         print(&format!("  {name:<9}{micros:>9.1} us {each:>7.2} ns/{unit:<8}   {result}"))
     };
     let report = |name: &str, time: Duration, result: String| report_each(name, time, (triangles, "triangle"), result);
@@ -57,7 +60,8 @@ fn run_kernels() -> Result<(Geometry, Geometry)> {
     print("Whole jobs, in one call each")?;
     let (mut vase, time) = fastest(|| soup.cook(context, &CookOptions::default()))?;
     report("cook", time, format!("{} vertices with creased normals and MikkTSpace tangents", vase.vertex_count()))?;
-    let ([of_vase, of_decal], joints) = (sway::deformers(context, &vase, &decal)?, sway::joint_matrices());
+    let [of_vase, of_decal] = sway::deformers(context, &vase, &decal)?;
+    let joints = sway::joint_matrices();
     let pose = Pose::default().matrices(&joints);
     let ((), time) = fastest(|| vase.deform(context, &of_vase, &pose))?;
     report("frame", time, "skinned, with new normals and tangents".into())?;
@@ -69,9 +73,12 @@ fn run_kernels() -> Result<(Geometry, Geometry)> {
 
 /// Casts rays from a ring around the vase toward its axis, and returns how many hit and their time.
 fn cast_rays(context: &mut Context, vase: &Geometry) -> Result<(usize, Duration)> {
-    let (mut origins, mut directions, mut triangles) = (Vec::new(), Vec::new(), vec![0_u32; RAYS]);
+    let mut origins = Vec::new();
+    let mut directions = Vec::new();
+    let mut triangles = vec![0_u32; RAYS];
     for ray in 0..RAYS {
-        let (Vec2 { x, y: z }, height) = (Vec2::from_angle(ray as f32 * 2.4), ray as f32 / RAYS as f32 * 1.3);
+        let Vec2 { x, y: z } = Vec2::from_angle(ray as f32 * 2.4);
+        let height = ray as f32 / RAYS as f32 * 1.3;
         origins.extend([x, height, z]);
         directions.extend([-x, 0.0, -z]);
     }
@@ -87,7 +94,8 @@ fn cast_rays(context: &mut Context, vase: &Geometry) -> Result<(usize, Duration)
 
 /// The result, and the least time of the calls that fit in a twentieth of a second.
 fn fastest<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
-    let (first, mut best) = (Instant::now(), Duration::MAX);
+    let first = Instant::now();
+    let mut best = Duration::MAX;
     loop {
         let start = Instant::now();
         let result = work()?;

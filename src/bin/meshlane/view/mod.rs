@@ -167,12 +167,14 @@ impl Viewer {
 
     /// The GPU names the mesh, and a ray finds the place on it, unless that is a line or a point.
     fn under(&mut self, pixel: [u32; 2]) -> Result<Option<(Pick, Option<RaycastHit>)>> {
-        let (scene, camera) = (&self.scene, self.orbit.camera());
+        let scene = &self.scene;
+        let camera = self.orbit.camera();
         // A resize may have come after the click.
         let size @ [width, height] = self.window.size();
         let pixel = [pixel[0].min(width - 1), pixel[1].min(height - 1)];
         let Some(pick) = self.window.renderer().pick(scene, &camera, pixel)? else { return Ok(None) };
-        let (caster, world) = (Raycaster::new(camera.ray(pixel, size)?), scene.world_matrix(pick.node)?);
+        let caster = Raycaster::new(camera.ray(pixel, size)?);
+        let world = scene.world_matrix(pick.node)?;
         let surface = scene.node(pick.node)?.mesh.as_ref().filter(|mesh| mesh.geometry.triangle_count() > 0);
         let hit = surface.map(|mesh| mesh.raycast(&mut self.context, &caster, world)).transpose()?;
         Ok(Some((pick, hit.flatten())))

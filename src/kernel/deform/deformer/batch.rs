@@ -52,7 +52,9 @@ impl Deformer {
         let room = scratch.take((each * parts).max(most_room(true, parts)))?;
         frames.iter().filter(|frame| is_large(frame)).for_each(|frame| frame.run_in(tier, jobs, room));
         // SAFETY: one job claims each frame, and frames have outputs of their own.
-        let (frames, rooms, next) = (unsafe { Disjoint::new(frames) }, Shared::new(room), AtomicUsize::new(0));
+        let frames = unsafe { Disjoint::new(frames) };
+        let rooms = Shared::new(room);
+        let next = AtomicUsize::new(0);
         jobs.run(parts, &|part| {
             // SAFETY: each job has its own room.
             let room = unsafe { rooms.part(part * each..(part + 1) * each) };

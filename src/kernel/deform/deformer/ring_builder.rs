@@ -191,8 +191,10 @@ impl Group {
     fn set_ring(&mut self, lane: usize, vertex: usize, wedges: &mut [Wedge], heights: &[f32]) {
         chain(wedges);
         let follows = |at: usize| wedges[(at + wedges.len() - 1) % wedges.len()].to == wedges[at].from;
-        let (closed, scale) = ((0..wedges.len()).all(follows), weight_scale(heights, vertex, wedges));
-        let (mut len, mut carried) = (0, 0.0);
+        let closed = (0..wedges.len()).all(follows);
+        let scale = weight_scale(heights, vertex, wedges);
+        let mut len = 0;
+        let mut carried = 0.0;
         let mut put = |at: usize, entry: u32, weight: f64| {
             (self.entries[at][lane], self.weights[at][lane]) = (entry, (weight * scale) as f32);
         };

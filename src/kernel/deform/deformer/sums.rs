@@ -54,7 +54,8 @@ impl Rings {
             let mut sum = Q::zero();
             for &[a, b, c] in &faces[ends[0] as usize..ends[1] as usize] {
                 let origin = Q::load(&records[a as usize]);
-                let (from, to) = (Q::load(&records[b as usize]) - origin, Q::load(&records[c as usize]) - origin);
+                let from = Q::load(&records[b as usize]) - origin;
+                let to = Q::load(&records[c as usize]) - origin;
                 sum = sum + (from * to.shuffled(NEXT) - from.shuffled(NEXT) * to);
             }
             sum.shuffled(NEXT).store(output);
@@ -71,7 +72,8 @@ impl Rings {
         tangents: bool,
         vertices: &mut Vertices,
     ) {
-        let (rings, planes) = (&self.blocks[block], &mut vertices.values.0);
+        let rings = &self.blocks[block];
+        let planes = &mut vertices.values.0;
         assert!(rings.records_needed as usize <= surface.records.len() && (!tangents || self.has_weights()));
         // SAFETY: the rings name no record past those that they need, and have weights if those are read.
         with_eight_lanes!(tier, L => unsafe {
@@ -87,7 +89,8 @@ impl Rings {
             records.for_each(|&record| prefetch(surface.records.as_ptr().wrapping_add(record as usize)));
         }
         for patch in &self.patches[rings.patches[0] as usize..rings.patches[1] as usize] {
-            let (lane, normal) = (patch.vertex as usize % BLOCK, surface.shared[patch.shared as usize]);
+            let lane = patch.vertex as usize % BLOCK;
+            let normal = surface.shared[patch.shared as usize];
             (0..3).for_each(|axis| planes[NORMAL][axis][lane] = normal[axis]);
             for term in if tangents { &self.terms[patch.terms[0] as usize..patch.terms[1] as usize] } else { &[] } {
                 let [own, neighbour] = [patch.vertex, term.neighbour].map(|vertex| surface.records[vertex as usize]);
@@ -122,7 +125,8 @@ impl Rings {
             for lane in (0..GROUP).step_by(L::LANES) {
                 let at = group * GROUP + lane;
                 let center = load_records::<L>(&own[at..]);
-                let (mut normal, mut tangent) = (Xyz::<L>::splat([0.0; 3]), Xyz::<L>::splat([0.0; 3]));
+                let mut normal = Xyz::<L>::splat([0.0; 3]);
+                let mut tangent = Xyz::<L>::splat([0.0; 3]);
                 macro_rules! offset {
                     ($row:expr) => {{
                         let entry = $row * GROUP + lane;
@@ -146,7 +150,8 @@ impl Rings {
                 }
                 if rows > 0 {
                     let first = offset!(0);
-                    let (mut before, mut row) = (first, 1);
+                    let mut before = first;
+                    let mut row = 1;
                     while row + 1 < rows {
                         prefetch(entries.wrapping_add(row * GROUP).wrapping_byte_add(1024));
                         if TANGENTS {

@@ -35,7 +35,9 @@ impl Targets {
         base: &[Record],
         len: usize,
     ) -> Result<Self> {
-        let (count, chunks, allocator) = (targets.len(), len.div_ceil(CHUNK), context.allocator());
+        let count = targets.len();
+        let chunks = len.div_ceil(CHUNK);
+        let allocator = context.allocator();
         let mut ends = Array::<u32>::zeroed(allocator, count.saturating_mul(chunks).saturating_add(1))?;
         let mut found = context.workspace().scratch.list::<Record>()?;
         for (number, target) in targets.enumerate() {
@@ -76,9 +78,11 @@ impl Targets {
     /// Adds each target to a chunk's records, in order.
     #[inline(always)]
     pub(super) fn apply<L: Lanes>(&self, chunk: usize, weights: &[f32], records: &mut Chunk) {
-        let (records, moves) = (records.as_mut_ptr().cast::<u8>(), &*self.moves);
+        let records = records.as_mut_ptr().cast::<u8>();
+        let moves = &*self.moves;
         for (target, &weight) in weights.iter().enumerate().take(self.count).filter(|(_, weight)| **weight != 0.0) {
-            let (at, weight) = (target * self.chunks + chunk, L::Quad::splat(weight).with_w(0.0));
+            let at = target * self.chunks + chunk;
+            let weight = L::Quad::splat(weight).with_w(0.0);
             for entry in &moves[self.ends[at] as usize..self.ends[at + 1] as usize] {
                 // SAFETY: each move names a record of its chunk.
                 unsafe {

@@ -94,15 +94,20 @@ fn read<'a, const N: usize>(items: impl Iterator<Item = &'a (impl AsRef<[f32]> +
 /// From loose positions and texture coordinates to an interleaved buffer and an index.
 fn cook(context: &mut Context, mesh: &TestMesh) -> Result<([f64; 2], [usize; 2])> {
     let loose: Vec<_> = mesh.unwelded().vertices.iter().map(|at| [at[0], at[1], at[2], at[6], at[7]]).collect();
-    let (len, angle) = (loose.len(), CREASE_DEGREES.to_radians());
+    let len = loose.len();
+    let angle = CREASE_DEGREES.to_radians();
     let input = Mesh::new(Stream::interleaved(&loose, field(0, 3))?).with_uv(Stream::interleaved(&loose, field(3, 2))?);
     let [mut ours, mut theirs] = [(); 2].map(|()| (vec![[f32::NAN; 12]; len], vec![u32::MAX; len], 0));
-    let (mut welded, mut index, mut corners) = (loose.clone(), vec![0; len], vec![[0.0f32; 8]; len]);
-    let (mut normals, mut tangents) = (vec![[0.0f32; 3]; len], vec![[0.0f32; 4]; len]);
+    let mut welded = loose.clone();
+    let mut index = vec![0; len];
+    let mut corners = vec![[0.0f32; 8]; len];
+    let mut normals = vec![[0.0f32; 3]; len];
+    let mut tangents = vec![[0.0f32; 4]; len];
     let seconds = timed([
         &mut || {
             let cooked = kernel::cook(context, &input, &CookOptions::default()).unwrap();
-            let (mut output, fields) = (CookOutput::default(), [field(0, 3), field(3, 2), field(5, 3), field(8, 4)]);
+            let mut output = CookOutput::default();
+            let fields = [field(0, 3), field(3, 2), field(5, 3), field(8, 4)];
             [output.position, output.uv, output.normal, output.tangent] =
                 StreamMut::interleaved(&mut ours.0, fields).unwrap().map(Some);
             cooked.write(output).unwrap();
@@ -114,7 +119,8 @@ fn cook(context: &mut Context, mesh: &TestMesh) -> Result<([f64; 2], [usize; 2])
             let count =
                 ffi::meshopt_generateVertexRemap(index.as_mut_ptr(), null(), len, loose.as_ptr().cast(), len, 20);
             ffi::meshopt_remapVertexBuffer(welded.as_mut_ptr().cast(), loose.as_ptr().cast(), len, 20, index.as_ptr());
-            let (normals, tangents) = (normals.as_mut_ptr().cast::<f32>(), tangents.as_mut_ptr().cast::<f32>());
+            let normals = normals.as_mut_ptr().cast::<f32>();
+            let tangents = tangents.as_mut_ptr().cast::<f32>();
             ffi::meshopt_generateNormals(normals, index.as_ptr(), len, welded.as_ptr().cast(), count, 20, angle, 0.0);
             let first = loose.as_ptr().cast::<f32>();
             ffi::meshopt_generateTangents(
@@ -157,7 +163,9 @@ fn tangents(context: &mut Context, mesh: &TestMesh) -> Result<[f64; 2]> {
     let [position, normal, uv] =
         [field(0, 3), field(3, 3), field(6, 2)].map(|field| Stream::interleaved(&mesh.vertices, field));
     let input = Mesh::new(position?).with_normal(normal?).with_uv(uv?).with_indices(&mesh.indices[..]);
-    let (len, count, first) = (mesh.indices.len(), mesh.vertices.len(), mesh.vertices.as_ptr().cast::<f32>());
+    let len = mesh.indices.len();
+    let count = mesh.vertices.len();
+    let first = mesh.vertices.as_ptr().cast::<f32>();
     let [mut ours, mut theirs] = [(); 2].map(|()| vec![[f32::NAN; 4]; len]);
     let seconds = timed([
         &mut || {
@@ -166,7 +174,8 @@ fn tangents(context: &mut Context, mesh: &TestMesh) -> Result<[f64; 2]> {
         },
         // SAFETY: the arrays have these sizes.
         &mut || unsafe {
-            let (output, indices) = (theirs.as_mut_ptr().cast(), mesh.indices.as_ptr());
+            let output = theirs.as_mut_ptr().cast();
+            let indices = mesh.indices.as_ptr();
             ffi::meshopt_generateTangents(
                 output,
                 indices,

@@ -25,7 +25,9 @@ use meshes::TestMesh;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
-    let (mut part, mut command, mut arguments) = (None, None, std::env::args().skip(1));
+    let mut part = None;
+    let mut command = None;
+    let mut arguments = std::env::args().skip(1);
     let mut meshes = vec![("ring".to_owned(), TestMesh::ring(20_000)), ("ring".to_owned(), TestMesh::ring(1_000_000))];
     while let Some(word) = arguments.next() {
         match word.as_str() {

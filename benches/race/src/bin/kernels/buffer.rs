@@ -32,7 +32,8 @@ impl<const N: usize> Buffer<N> {
     pub fn new(layout: Layout, items: &[[f32; N]]) -> Self {
         let plane = items.len().next_multiple_of(16);
         let mut lines = vec![Line([0.0; 16]); plane * N / 16];
-        let (start, plane) = (lines.as_mut_ptr().cast(), if layout == Layout::Planar { plane } else { 0 });
+        let start = lines.as_mut_ptr().cast();
+        let plane = if layout == Layout::Planar { plane } else { 0 };
         let buffer = Self { _lines: lines, start, len: items.len(), plane };
         for (at, &value) in items.as_flattened().iter().enumerate() {
             // SAFETY: the lines have room for every item.

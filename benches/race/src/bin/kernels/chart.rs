@@ -20,10 +20,15 @@ pub fn svg(rows: &[Row<'_>], tier: Tier, kind: Kind, meshes: &str) -> String {
         .filter(|row| row.tier == tier)
         .filter_map(|row| Some((row.contest, row.mean_ratio(kind, false)?)))
         .collect();
-    let (unit, bottom) = (BAR_ROOM / LONGEST, TOP + rows.len() * ROW_HEIGHT);
+    let unit = BAR_ROOM / LONGEST;
+    let bottom = TOP + rows.len() * ROW_HEIGHT;
     let bars = rows.iter().enumerate().map(|(number, &(contest, ratio))| {
-        let (top, width) = (TOP + number * ROW_HEIGHT, ratio.min(LONGEST) * unit);
-        let (kernel, peer, baseline, color) = (contest.kernel, contest.peer, top + 14, if ratio < 1.0 { "#c8553d" } else { "#2f7fd1" });
+        let top = TOP + number * ROW_HEIGHT;
+        let width = ratio.min(LONGEST) * unit;
+        let kernel = contest.kernel;
+        let peer = contest.peer;
+        let baseline = top + 14;
+        let color = if ratio < 1.0 { "#c8553d" } else { "#2f7fd1" };
         format!(
             r##"<text x="12" y="{baseline}">{kernel}</text><text x="230" y="{baseline}" fill="#667">{peer}</text>
 <rect x="{BAR_START}" y="{top}" width="{width:.0}" height="18" fill="{color}"/><text x="{:.0}" y="{baseline}">{ratio:.1}x</text>
@@ -31,7 +36,8 @@ pub fn svg(rows: &[Row<'_>], tier: Tier, kind: Kind, meshes: &str) -> String {
             BAR_START + width.max(unit) + 6.0
         )
     });
-    let (parity, meshes) = (BAR_START + unit, meshes.replace('&', "&amp;").replace('<', "&lt;"));
+    let parity = BAR_START + unit;
+    let meshes = meshes.replace('&', "&amp;").replace('<', "&lt;");
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{}" font-family="sans-serif" font-size="13" fill="#223">
 <rect width="100%" height="100%" fill="#fff"/>

@@ -132,9 +132,11 @@ fn transform(host: &Host, subject: &Subject, layout: Layout) -> Score {
 
 fn weld(host: &Host, subject: &Subject, layout: Layout, tolerance: f64) -> Score {
     let loose = subject.mesh.unwelded().vertices;
-    let (vertices, interleaved, len) =
-        (Buffer::new(layout, &loose), Buffer::new(Layout::Interleaved, &loose), loose.len());
-    let (streams, options) = (vertices.streams(), meshlane_weld_options { tolerance, ..sized() });
+    let vertices = Buffer::new(layout, &loose);
+    let interleaved = Buffer::new(Layout::Interleaved, &loose);
+    let len = loose.len();
+    let streams = vertices.streams();
+    let options = meshlane_weld_options { tolerance, ..sized() };
     let [our_remap, their_remap] = [(); 2].map(|()| Buffer::<1>::poisoned(layout, len));
     let numbers = |remap: &Buffer<1>| remap.take(0).into_iter().map(|[number]| number.to_bits()).collect::<Vec<_>>();
     Score::against(
@@ -154,11 +156,13 @@ fn weld(host: &Host, subject: &Subject, layout: Layout, tolerance: f64) -> Score
 
 fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
     const COMPATIBLE: u32 = 1;
-    let (source, corners) = (&subject.mesh, subject.mesh.indices.len());
-    let (vertices, interleaved) =
-        (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
+    let source = &subject.mesh;
+    let corners = subject.mesh.indices.len();
+    let vertices = Buffer::new(layout, &source.vertices);
+    let interleaved = Buffer::new(Layout::Interleaved, &source.vertices);
     let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<4>::poisoned(layout, corners));
-    let (mesh, [position, normal, uv]) = (vertices.mesh(source), [0, 3, 6].map(|first| interleaved.address(0, first)));
+    let mesh = vertices.mesh(source);
+    let [position, normal, uv] = [0, 3, 6].map(|first| interleaved.address(0, first));
     Score::against(
         || call!(host, meshlane_mikktspace_tangents(&mesh, null(), &ours.output(0, 4))),
         // SAFETY: the buffers are live, with these sizes.
@@ -189,9 +193,11 @@ fn mikktspace(host: &Host, subject: &Subject, layout: Layout) -> Score {
 }
 
 fn creased(host: &Host, subject: &Subject, layout: Layout) -> Score {
-    let (source, corners, angle) = (&subject.mesh, subject.mesh.indices.len(), CREASE_DEGREES.to_radians());
-    let (vertices, interleaved) =
-        (Buffer::new(layout, &source.vertices), Buffer::new(Layout::Interleaved, &source.vertices));
+    let source = &subject.mesh;
+    let corners = subject.mesh.indices.len();
+    let angle = CREASE_DEGREES.to_radians();
+    let vertices = Buffer::new(layout, &source.vertices);
+    let interleaved = Buffer::new(Layout::Interleaved, &source.vertices);
     let [ours, theirs] = [layout, Layout::Interleaved].map(|layout| Buffer::<3>::poisoned(layout, corners));
     let mesh = vertices.mesh(source);
     Score::against(

@@ -35,7 +35,8 @@ pub fn projector_over(mesh: &TestMesh, triangles: usize) -> meshlane_projector {
         .chunks(3)
         .map(|corners| corners.iter().map(|&at| Vec3::from(at).as_dvec3() / 3.0).sum::<DVec3>())
         .collect();
-    let (turn, outward) = (DQuat::from_scaled_axis(DVec3::new(0.3, -0.5, 0.7)), DVec3::new(0.5, 0.6, 0.7));
+    let turn = DQuat::from_scaled_axis(DVec3::new(0.3, -0.5, 0.7));
+    let outward = DVec3::new(0.5, 0.6, 0.7);
     let position =
         *centers.iter().max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward))).expect("there are triangles");
     let mut reaches: Vec<_> =
@@ -45,16 +46,19 @@ pub fn projector_over(mesh: &TestMesh, triangles: usize) -> meshlane_projector {
 }
 
 pub fn output_to(vertices: &Buffer<8>) -> meshlane_decal_output {
-    let (position, normal, uv) = (vertices.output(0, 3), vertices.output(3, 3), vertices.output(6, 2));
+    let position = vertices.output(0, 3);
+    let normal = vertices.output(3, 3);
+    let uv = vertices.output(6, 2);
     meshlane_decal_output { vertex_capacity: vertices.len, position, normal, uv, ..sized() }
 }
 
 /// The decal covers one triangle in a hundred.
 fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score {
-    let (vertices, projector) =
-        (Buffer::new(layout, &source.vertices), projector_over(source, source.indices.len() / 300));
+    let vertices = Buffer::new(layout, &source.vertices);
+    let projector = projector_over(source, source.indices.len() / 300);
     let results = [layout, Layout::Interleaved].map(|layout| Buffer::<8>::poisoned(layout, source.indices.len() + 999));
-    let (mesh, plain) = (vertices.mesh(source), PlainMesh::new(&vertices, source));
+    let mesh = vertices.mesh(source);
+    let plain = PlainMesh::new(&vertices, source);
     let axes = DMat3::from_quat(DQuat::from_array(projector.orientation)) / projector.size[0];
     let rows =
         [0, 1, 2].map(|axis| axes.col(axis).extend(-axes.col(axis).dot(projector.position.into())).as_vec4().into());
@@ -100,8 +104,10 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
     println!("\nA decal with a tree:\n\n| Mesh | Tier | Its triangles | Microseconds | The release's | Ratio |");
     println!("| --- | --- |{}", " ---: |".repeat(4));
     for subject in subjects.iter().filter(|subject| subject.mesh.indices.len() > 1_500_000) {
-        let (source, vertices) = (&subject.mesh, Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
-        let (mesh, size) = (vertices.mesh(source), projector_over(source, 120));
+        let source = &subject.mesh;
+        let vertices = Buffer::new(Layout::Interleaved, &subject.mesh.vertices);
+        let mesh = vertices.mesh(source);
+        let size = projector_over(source, 120);
         let place = |number: usize| {
             Vec3::from_slice(&source.vertices[(2 * number + 1) * vertices.len / (2 * PLACES)]).as_dvec3()
         };
@@ -109,9 +115,11 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
             std::array::from_fn(|number| meshlane_projector { position: place(number).into(), ..size });
         let oracles = projectors.each_ref().map(|projector| Oracle::new(source, projector));
         for &tier in tiers {
-            let (host, results) =
-                (Host::on_tier(tier, 1), [(); 2].map(|()| Buffer::<8>::poisoned(Layout::Interleaved, 50_000)));
-            let (tree, mut old_context, mut old_tree) = (Tree::new(&host, &mesh), null_mut(), null_mut());
+            let host = Host::on_tier(tier, 1);
+            let results = [(); 2].map(|()| Buffer::<8>::poisoned(Layout::Interleaved, 50_000));
+            let tree = Tree::new(&host, &mesh);
+            let mut old_context = null_mut();
+            let mut old_tree = null_mut();
             let options = meshlane_context_options { max_tier: MESHLANE_TIER_SCALAR + tier as u32, ..sized() };
             // SAFETY: the buffers are live, and each library gets its own objects.
             let run = unsafe {
@@ -122,8 +130,8 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
                 |rival: usize, projectors: &[meshlane_projector]| {
                     let (stamp, context, bvh) =
                         [(meshlane_decal_batch as Stamp, host.0, tree.0), (stamp, old_context, old_tree)][rival];
-                    let (options, mut output) =
-                        (meshlane_decal_options { bvh, ..both_sides() }, output_to(&results[rival]));
+                    let options = meshlane_decal_options { bvh, ..both_sides() };
+                    let mut output = output_to(&results[rival]);
                     // The release knows no later field.
                     output.struct_size = std::mem::offset_of!(meshlane_decal_output, indices) as u32;
                     assert!(

@@ -15,7 +15,8 @@ type RunJobs = unsafe extern "C" fn(*mut c_void, meshlane_job, *mut c_void, u32)
 pub struct Host(pub *mut meshlane_context);
 
 unsafe extern "C" fn run_jobs(_: *mut c_void, job: meshlane_job, data: *mut c_void, job_count: u32) {
-    let (job, data) = (job.expect("there is a job"), data.expose_provenance());
+    let job = job.expect("there is a job");
+    let data = data.expose_provenance();
     // SAFETY: jobs may run on any thread, with the data that they came with.
     (0..job_count)
         .into_par_iter()
@@ -36,7 +37,8 @@ impl Host {
     }
 
     fn create(tier: meshlane::Tier, run_jobs: RunJobs, threads: usize) -> Self {
-        let (mut context, mut options) = (std::ptr::null_mut(), sized::<meshlane_context_options>());
+        let mut context = std::ptr::null_mut();
+        let mut options = sized::<meshlane_context_options>();
         options.max_tier = MESHLANE_TIER_SCALAR + tier as u32;
         if threads > 1 {
             options.run_jobs = Some(run_jobs);

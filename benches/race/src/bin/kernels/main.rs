@@ -48,8 +48,8 @@ fn chosen(option: &str, name: &str) -> bool {
 fn subjects() -> Result<Vec<Subject>> {
     let mut meshes = Vec::new();
     for path in options("--mesh") {
-        let (name, mesh) =
-            (std::path::Path::new(&path).file_stem().unwrap_or_default().display().to_string(), file::read(&path)?);
+        let name = std::path::Path::new(&path).file_stem().unwrap_or_default().display().to_string();
+        let mesh = file::read(&path)?;
         if mesh.indices.len() < 300 {
             return Err(format!("{path} has fewer than 100 triangles").into());
         }
@@ -100,7 +100,8 @@ fn race() -> Result<()> {
         table::print_means(&rows);
         for path in options("--chart") {
             // Most players' processors stop at AVX2.
-            let (tier, kind) = (Tier::detect().min(Tier::Avx2), subjects[0].kind);
+            let tier = Tier::detect().min(Tier::Avx2);
+            let kind = subjects[0].kind;
             let names: Vec<_> = subjects.iter().filter(|it| it.kind == kind).map(|it| &it.name[..]).collect();
             std::fs::write(path, chart::svg(&rows, tier, kind, &names.join(", ")))?;
         }

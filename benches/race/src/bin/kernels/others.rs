@@ -37,21 +37,27 @@ fn three_js(source: &TestMesh, projector: &meshlane::ffi::meshlane_projector) ->
 }
 
 pub fn print(source: &TestMesh) -> meshlane::Result<()> {
-    let (triangles, loose) = (source.indices.len() / 3, source.unwelded().vertices);
+    let triangles = source.indices.len() / 3;
+    let loose = source.unwelded().vertices;
     let placed = projector_over(source, triangles / 100);
-    let (three, side) = (three_js(source, &placed), meters(placed.size[0] as f32));
+    let three = three_js(source, &placed);
+    let side = meters(placed.size[0] as f32);
     let projector =
         Projector::new(placed.position.into(), side, side, side).orientation(DQuat::from_array(placed.orientation));
-    let (position, normal, uv) = (source.items::<3>(0), source.items::<3>(3), source.items::<2>(6));
+    let position = source.items::<3>(0);
+    let normal = source.items::<3>(3);
+    let uv = source.items::<2>(6);
     let mesh = Mesh::new(Stream::packed(position.as_flattened(), 3)?)
         .with_normal(Stream::packed(normal.as_flattened(), 3)?)
         .with_uv(Stream::packed(uv.as_flattened(), 2)?)
         .with_indices(&source.indices[..]);
-    let (context, mut remap) = (&mut Context::new().single_threaded(), vec![0; loose.len()]);
+    let context = &mut Context::new().single_threaded();
+    let mut remap = vec![0; loose.len()];
     let mut values = vec![0.0f32; loose.len().max(position.len()) * 8];
     let raw = TangentOptions::default().never_zero(false);
     let mut run = |kernel: &str, values: &mut [f32]| -> meshlane::Result<usize> {
-        let (vertices, corners) = (position.len(), loose.len());
+        let vertices = position.len();
+        let corners = loose.len();
         match kernel {
             "normals" => kernel::vertex_normals(
                 context,
@@ -82,8 +88,8 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
             }
             _ => {
                 let decal = kernel::decal(context, &mesh, &projector, &Default::default())?;
-                let (mut output, (position, rest)) =
-                    (DecalOutput::default(), values.split_at_mut(decal.vertex_count() * 3));
+                let mut output = DecalOutput::default();
+                let (position, rest) = values.split_at_mut(decal.vertex_count() * 3);
                 let (normal, uv) = rest.split_at_mut(position.len());
                 (output.position, output.normal) =
                     (Some(StreamMut::packed(position, 3)?), Some(StreamMut::packed(normal, 3)?));
@@ -102,7 +108,8 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
     for (kernel, theirs) in three.as_object().unwrap() {
         values.fill(f32::NAN);
         let len = run(kernel, &mut values)?;
-        let (ours, expected) = (digest(&values[..len]), theirs["digest"].as_f64().unwrap());
+        let ours = digest(&values[..len]);
+        let expected = theirs["digest"].as_f64().unwrap();
         assert!(
             theirs["length"] == len && (ours / expected - 1.0).abs() < 1e-4,
             "{kernel}: {len} and {ours}, against {theirs}"

@@ -16,7 +16,8 @@ pub struct PlainMesh {
 
 impl PlainMesh {
     pub fn new(vertices: &Buffer<8>, mesh: &TestMesh) -> Self {
-        let (indices, index_count) = (mesh.indices.as_ptr(), mesh.indices.len());
+        let indices = mesh.indices.as_ptr();
+        let index_count = mesh.indices.len();
         Self { vertices: vertices.start, vertex_count: vertices.len, indices, index_count, plane: vertices.plane }
     }
 }

@@ -15,8 +15,8 @@ use crate::timing::in_turns;
 pub type Work<'a> = Box<dyn Fn(&Host, &Buffer<8>) + 'a>;
 
 fn weld(vertices: &[[f32; 8]], tolerance: f64) -> Work<'static> {
-    let (vertices, options) =
-        (Buffer::new(Layout::Interleaved, vertices), meshlane_weld_options { tolerance, ..sized() });
+    let vertices = Buffer::new(Layout::Interleaved, vertices);
+    let options = meshlane_weld_options { tolerance, ..sized() };
     Box::new(move |host, to| {
         call!(host, meshlane_weld(vertices.streams().as_ptr(), 3, vertices.len, &options, to.start.cast(), &mut 0))
     })
@@ -63,7 +63,8 @@ pub const KERNELS: [&str; 10] = [
 ];
 
 pub fn work<'a>(kernel: usize, source: &'a TestMesh) -> Work<'a> {
-    let (vertices, corners) = (Buffer::new(Layout::Interleaved, &source.vertices), source.indices.len());
+    let vertices = Buffer::new(Layout::Interleaved, &source.vertices);
+    let corners = source.indices.len();
     let packed =
         |to: &Buffer<8>, components| meshlane_stream_mut { stride: components * 4, ..to.output(0, components) };
     let lattice = |at: usize| [at % 256, at / 256 % 256, at / 65536, 0, 0, 1, 0, 0].map(|value| value as f32);
@@ -113,7 +114,8 @@ pub fn print_sizes() {
     let meshes = [1_000_000, 10_000_000].map(TestMesh::ring).map(|mesh| (room_for(&mesh), mesh));
     for (kernel, name) in KERNELS.iter().enumerate() {
         let [small, large] = meshes.each_ref().map(|(room, mesh)| {
-            let (work, host) = (work(kernel, mesh), Host::new(1));
+            let work = work(kernel, mesh);
+            let host = Host::new(1);
             nanoseconds(in_turns([&mut || work(&host, room)])[0], mesh)
         });
         println!("| {name} | {small:.2} | {large:.2} | {:.2}x |", large / small);

@@ -62,9 +62,12 @@ impl Subject {
 
 /// The same surface with each triangle cut in four, and vertices numbered by first use.
 pub fn subdivided(mesh: &TestMesh) -> TestMesh {
-    let (mut finer, mut numbers) = (TestMesh::default(), HashMap::new());
+    let mut finer = TestMesh::default();
+    let mut numbers = HashMap::new();
     for &[a, b, c] in mesh.indices.as_chunks::<3>().0 {
-        let (ab, bc, ca) = ([a, b], [b, c], [c, a]);
+        let ab = [a, b];
+        let bc = [b, c];
+        let ca = [c, a];
         for [from, to] in [[a, a], ab, ca, ab, [b, b], bc, ca, bc, [c, c], ab, bc, ca] {
             finer.indices.push(*numbers.entry([from.min(to), from.max(to)]).or_insert_with(|| {
                 let [from, to] = [from, to].map(|end| mesh.vertices[end as usize]);

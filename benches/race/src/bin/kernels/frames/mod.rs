@@ -42,7 +42,8 @@ struct Rig {
 
 impl Rig {
     fn new(subject: &Subject, packed: bool) -> Self {
-        let (influences, mut random) = (subject.influences().as_flattened(), Random(5));
+        let influences = subject.influences().as_flattened();
+        let mut random = Random(5);
         let mut turn = || Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| 0.1 * random.signed())));
         let matrices = [(); JOINTS].map(|()| Mat4::from_rotation_translation(turn(), Vec3::X * 0.01).to_cols_array());
         let (joints, weights): (Vec<u8>, Vec<u8>) = influences.iter().copied().unzip();
@@ -153,7 +154,8 @@ fn frame(host: &Host, subject: &Subject, layout: Layout, skinned: bool) -> Score
 
 /// 60 targets, 20 of them active, each moving the 5% of the vertices that are nearest to some vertex.
 fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
-    let (positions, mut random) = (source.items::<3>(0), Random(6));
+    let positions = source.items::<3>(0);
+    let mut random = Random(6);
     let base = Buffer::new(layout, &positions);
     let [ours, theirs] = [(); 2].map(|()| Buffer::<3>::poisoned(layout, base.len));
     let targets = [(); 60].map(|()| {
@@ -168,9 +170,10 @@ fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
         target
     });
     let weights: [f32; 60] = std::array::from_fn(|target| if target % 3 == 0 { 0.5 } else { 0.0 });
-    let (streams, starts) =
-        (targets.each_ref().map(|it| it.input(0, 3)), targets.each_ref().map(|it| it.start.cast_const()));
-    let (indices, index_count) = (source.indices.as_ptr().cast(), source.indices.len());
+    let streams = targets.each_ref().map(|it| it.input(0, 3));
+    let starts = targets.each_ref().map(|it| it.start.cast_const());
+    let indices = source.indices.as_ptr().cast();
+    let index_count = source.indices.len();
     let mesh = meshlane_mesh {
         indices,
         index_count,
@@ -183,8 +186,8 @@ fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
         meshlane_deformer_options { morph_positions: streams.as_ptr(), morph_count: 60, morph_relative: 1, ..sized() };
     let deformer = Deformer::new(host, &mesh, &options);
     let pose = meshlane_pose { morph_weights: weights.as_ptr(), morph_weight_count: 60, ..sized() };
-    let (output, floats) =
-        (meshlane_skin_output { position: ours.output(0, 3), ..sized() }, 3 * base.plane.max(base.len));
+    let output = meshlane_skin_output { position: ours.output(0, 3), ..sized() };
+    let floats = 3 * base.plane.max(base.len);
     let mut expected: Vec<_> = positions.iter().map(|&at| Vec3::from(at).as_dvec3()).collect();
     for (target, weight) in targets.iter().zip(weights).filter(|(_, weight)| *weight != 0.0) {
         let offsets = target.items::<3>(0).into_iter().map(|offset| Vec3::from(offset).as_dvec3() * f64::from(weight));
@@ -203,8 +206,10 @@ fn morphs(host: &Host, source: &TestMesh, layout: Layout) -> Score {
 /// Seconds for 200 characters of 10,000 triangles, on one thread and on several.
 pub fn crowd(threads: usize) -> [f64; 2] {
     let subject = Subject::new("", Kind::Ring, TestMesh::ring(10_000));
-    let (rig, rest) = (Rig::new(&subject, false), Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
-    let (deformer, pose) = (Deformer::new(&Host::new(1), &rest.mesh(&subject.mesh), &rig.options()), rig.pose());
+    let rig = Rig::new(&subject, false);
+    let rest = Buffer::new(Layout::Interleaved, &subject.mesh.vertices);
+    let deformer = Deformer::new(&Host::new(1), &rest.mesh(&subject.mesh), &rig.options());
+    let pose = rig.pose();
     let rivals = [1, threads].map(|threads| {
         let buffers: Vec<_> = (0..200).map(|_| Buffer::<10>::poisoned(Layout::Interleaved, rest.len)).collect();
         (Host::new(threads), buffers.iter().map(whole_output).collect::<Vec<_>>(), buffers)
@@ -223,9 +228,11 @@ pub fn crowd(threads: usize) -> [f64; 2] {
 pub fn print_costs(subjects: &[Subject]) {
     println!("\nA deformer with a skin:\n\n| Mesh | Bytes a triangle | Frames' time to make |\n| --- | ---: | ---: |");
     for subject in subjects {
-        let (host, rig, rest) =
-            (Host::new(1), Rig::new(subject, false), Buffer::new(Layout::Interleaved, &subject.mesh.vertices));
-        let (mesh, to) = (rest.mesh(&subject.mesh), Buffer::<10>::zeroed(Layout::Interleaved, rest.len));
+        let host = Host::new(1);
+        let rig = Rig::new(subject, false);
+        let rest = Buffer::new(Layout::Interleaved, &subject.mesh.vertices);
+        let mesh = rest.mesh(&subject.mesh);
+        let to = Buffer::<10>::zeroed(Layout::Interleaved, rest.len);
         let output = whole_output(&to);
         let (counted, held) = Host::counting_bytes();
         let deformer = Deformer::new(&counted, &mesh, &rig.options());

@@ -102,7 +102,8 @@ impl<'a> Volley<'a> {
 
     pub fn check_ours(&self, query: Query) -> Verdict {
         self.ours.items::<5>(0).into_iter().enumerate().try_for_each(|(number, [distance, triangle, u, v, w])| {
-            let (ray, nearest) = (&self.items[number], self.nearest[number]);
+            let ray = &self.items[number];
+            let nearest = self.nearest[number];
             let verdict = match (query, triangle.to_bits()) {
                 (Query::Closest, _) => self.oracle.check_closest(ray, distance, false),
                 (_, MESHLANE_UNUSED) if nearest.is_none() && distance == 0.0 => Ok(()),
@@ -117,7 +118,8 @@ impl<'a> Volley<'a> {
 
     pub fn check_theirs(&self, query: Query) -> Verdict {
         self.theirs.items::<1>(0).into_iter().enumerate().try_for_each(|(number, [distance])| {
-            let (ray, nearest) = (&self.items[number], self.nearest[number]);
+            let ray = &self.items[number];
+            let nearest = self.nearest[number];
             let verdict = match query {
                 Query::Nearest => self.oracle.check_peer(ray, nearest, distance),
                 Query::Any => self.oracle.check_peer_any(ray, nearest, distance),
