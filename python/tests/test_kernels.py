@@ -146,7 +146,11 @@ BOX = {"center": (0, 0, 0), "size": 1}
 @pytest.mark.parametrize(
     ("function", "options", "message"),
     [
-        (meshlane.vertex_normals, {"weight": "size"}, "weight is 'size'; it must be one of 'area_angle', 'area', 'angle'"),
+        (
+            meshlane.vertex_normals,
+            {"weight": "size"},
+            "weight is 'size'; it must be one of 'area_angle', 'area', 'angle'",
+        ),
         (meshlane.creased_normals, {"angle": 30}, "angle is 30; it must be in radians"),
         (meshlane.creased_normals, {"cell": -1}, "the cell is -1"),
         (meshlane.cook, {"uvs": np.zeros((7, 2))}, r"uvs has shape \(7, 2\); it must be \(8, 2\)"),

@@ -41,7 +41,9 @@ impl Attributes {
             Some(existing) => *existing = attribute,
             None => {
                 // A model can have many thousands of sets, each of a few attributes.
-                self.0.reserve_exact(usize::from(self.0.len() < 16));
+                if self.0.len() < 16 {
+                    self.0.reserve_exact(1);
+                }
                 self.0.push((name.to_owned(), attribute));
             }
         }

@@ -156,7 +156,7 @@ fn bindings(module: &Module, info: &ModuleInfo, entry: usize) -> Result<Interfac
                 interface.parameter_bytes = inner.size(module.to_ctx()) as usize;
                 global.space == AddressSpace::Uniform && interface.parameter_bytes <= MAX_PARAMETER_BYTES as usize
             }
-            TypeInner::Sampler { comparison: false } => at % 2 == 0,
+            TypeInner::Sampler { comparison: false } => at.is_multiple_of(2),
             TypeInner::Image {
                 dim: dim @ (ImageDimension::D2 | ImageDimension::Cube),
                 arrayed: false,

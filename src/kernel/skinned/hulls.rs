@@ -188,10 +188,6 @@ impl Hulls {
         })
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.nodes.bytes() + self.boxes.bytes() + self.reaches.bytes()
-    }
-
     /// The least and greatest corners of a node's children, with the same bits on every tier. They are finite, except
     /// that a child with no points is inside out.
     #[inline(always)]

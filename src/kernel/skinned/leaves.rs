@@ -100,10 +100,6 @@ impl Leaves {
         self.leaves.len()
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.nodes.bytes() + self.leaves.bytes() + self.points.bytes() + self.places.bytes()
-    }
-
     #[inline(always)]
     pub(super) fn points_of(&self, leaf: u32) -> &[u32] {
         let leaf = &self.leaves[leaf as usize];

@@ -60,10 +60,6 @@ impl Normals {
         self.are_current.then(|| each(|side| self.vectors[vertex(side)]))
     }
 
-    pub fn bytes(&self) -> usize {
-        self.indices.bytes() + self.vectors.bytes()
-    }
-
     pub fn saved_len(&self) -> usize {
         12 + size_of_val(&*self.indices) + size_of_val(&*self.vectors)
     }

@@ -123,10 +123,6 @@ impl Points {
         skin
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.records.bytes() + self.corners.bytes() + self.move_ends.bytes() + self.moves.bytes()
-    }
-
     fn counts(&self) -> [u32; 9] {
         let JointsUsed { required, named, witness: [at, vertex] } = self.joints;
         let is_dual = usize::from(self.skinning == Skinning::DualQuaternion);

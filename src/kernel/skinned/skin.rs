@@ -25,10 +25,6 @@ impl Skin {
         Ok(Self { points, leaves, hulls })
     }
 
-    pub fn bytes(&self) -> usize {
-        self.points.bytes() + self.leaves.bytes() + self.hulls.bytes()
-    }
-
     /// Only the points are saved, so the section serves a tree of any shape.
     pub fn saved_len(&self) -> usize {
         self.points.saved_len()

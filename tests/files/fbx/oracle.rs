@@ -31,9 +31,7 @@ pub fn drawn(model: &Model, moment: Option<(usize, f32)>) -> Vec<Vec3> {
             let influences = sets.flat_map(|(joints, weights)| {
                 (0..4).map(move |at| [joints, weights].map(|it| it.component(vertex, at).unwrap()))
             });
-            influences
-                .map(|[joint, weight]| pose.joint_matrices[joint as usize].transform_point3(point) * weight as f32)
-                .sum()
+            influences.map(|[joint, weight]| pose.joint_matrices[joint as usize].transform_point3(point) * weight).sum()
         };
         match geometry.index() {
             Some(index) => all.extend(index.as_slice().iter().map(|vertex| posed(vertex as usize))),

@@ -13,6 +13,7 @@ mod embree;
 mod file;
 mod frames;
 mod host;
+#[allow(dead_code)]
 #[path = "../../../../../tests/kernels/meshes.rs"]
 mod meshes;
 mod oracle;

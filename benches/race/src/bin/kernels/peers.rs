@@ -51,7 +51,6 @@ macro_rules! plain_loops {
         $name
     }};
 }
-pub(crate) use plain_loops;
 
 plain_loops! {
     Plain, PLAIN;

@@ -122,7 +122,6 @@ impl Oracle {
 #[cfg(test)]
 mod tests {
     use meshlane::Tier;
-    use meshlane::ffi::meshlane_decal_batch;
 
     use super::super::{both_sides, output_to, projector_over};
     use super::*;

@@ -114,7 +114,11 @@ fn race_embree(embree: &Embree, host: &Host, source: &TestMesh, count: usize, qu
         let scene = (embree.build)(&plain, Quality::Refit);
         let moved = scenes::bent(source);
         vertices.start.copy_from_nonoverlapping(moved.vertices.as_ptr().cast(), moved.vertices.len() * 8);
-        let refitted = each_of(triangles, || call!(host, meshlane_bvh_refit(tree.0, &mesh)), || (embree.refit)(scene));
+        let refitted = each_of(
+            triangles,
+            || host.check(meshlane::ffi::meshlane_bvh_refit(host.0, tree.0, &mesh)),
+            || (embree.refit)(scene),
+        );
         let oracle = Oracle::new(&moved);
         let volley = Volley::new(&oracle, scenes::scattered_rays(&moved, count.div_ceil(8)));
         let query = Query::Nearest;
