@@ -28,8 +28,9 @@ has_heading() {
 for page in README.md CONTRIBUTING.md docs/*.md; do
     # shellcheck disable=SC2016
     spans=$(prose "$page" | grep -oE '`[^`]+`' || true)
+    # The names that are passed over belong to other libraries, or to a sample.
     while IFS=: read -r owner _ member; do
-        [[ $owner =~ ^(std|glam)$ ]] || has_member "$owner" "$member" ||
+        [[ $owner =~ ^(std|glam|glm|usize|Vertex)$ ]] || has_member "$owner" "$member" ||
             { [[ $owner == meshlane ]] && grep -rqw "$member" include cmake CMakeLists.txt; } || missing "$owner::$member"
     done < <(grep -oP '\w+::\w+(?!\w|::)' <<<"$spans" | sort -u)
     while read -r name; do

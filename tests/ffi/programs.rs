@@ -11,10 +11,18 @@ fn run_programs(extension: &str) {
     let mut sources = files("ffi-tests", &["c", "cpp"]);
     sources.retain(|source| source.file_name().unwrap().to_string_lossy().contains(&filter));
     assert!(!sources.is_empty(), "no program in ffi-tests/ matches {filter:?}");
-    for source in sources {
-        let folder = tempfile::tempdir().unwrap();
-        run(link(&mut compile(&source), &library(extension), folder.path()).arg0(source));
-    }
+    // Linking the unoptimized archive takes seconds.
+    let share = sources.len().div_ceil(std::thread::available_parallelism().unwrap().get());
+    std::thread::scope(|scope| {
+        for sources in sources.chunks(share) {
+            scope.spawn(move || {
+                for source in sources {
+                    let folder = tempfile::tempdir().unwrap();
+                    run(link(&mut compile(source), &library(extension), folder.path()).arg0(source));
+                }
+            });
+        }
+    });
 }
 
 #[test]

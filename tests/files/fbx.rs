@@ -56,7 +56,7 @@ fn units_axes_skins_shapes_and_clips_are_read_and_survive_cooking() {
 
 #[test]
 fn a_missing_texture_is_a_warning_and_a_damaged_file_an_error() {
-    for saved in [FLAG.replace('\n', "\r\n"), format!("\u{feff}{FLAG}")] {
+    for saved in [FLAG.replace('\n', "\r\n"), FLAG.replace('\n', "\r"), format!("\u{feff}{FLAG}")] {
         assert_has(&parse(saved, FileFormat::Fbx).warnings().concat(), &["stripes.png"]);
     }
     assert_refused("Kaydara FBX Binary  \0\x1a\0\x58\x1b\0\0\x7f", FileFormat::Fbx, &["cut short"]);

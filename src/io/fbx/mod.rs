@@ -35,7 +35,7 @@ const MAX_DEPTH: u32 = 1024;
 const MEMORY_RATIO: usize = 256;
 
 pub(super) fn read(input: impl Read, len: u64, references: &mut References<'_>) -> Result<Model> {
-    let scene = load(&narrowed(read_all(input, len)?)?)?;
+    let scene = load(narrowed(read_all(input, len)?)?)?;
     let count = scene.nodes.len().max(scene.materials.len());
     ensure!(count <= MAX_PARTS, Limit, "there are {count} nodes or materials; the limit is {MAX_PARTS}");
 
@@ -54,7 +54,11 @@ pub(super) fn read(input: impl Read, len: u64, references: &mut References<'_>) 
     Ok(model)
 }
 
-fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
+fn load(mut bytes: Vec<u8>) -> Result<ufbx::SceneRoot> {
+    if !bytes.starts_with(b"Kaydara FBX Binary") && !bytes.contains(&b'\n') {
+        // Where lines end in CR alone, the first comment would run to the end of the file.
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let memory_limit = bytes.len().saturating_mul(MEMORY_RATIO).saturating_add(256 << 20);
     let limited = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
     let options = ufbx::LoadOpts {
@@ -76,7 +80,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         geometry_transform_handling: ufbx::GeometryTransformHandling::Preserve,
         ..Default::default()
     };
-    ufbx::load_memory(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), options).map_err(refusal)
+    ufbx::load_memory(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes), options).map_err(refusal)
 }
 
 fn warn_of_losses(scene: &ufbx::Scene, warnings: &mut Warnings) {

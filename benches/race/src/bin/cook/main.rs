@@ -1,4 +1,4 @@
-//! Cooking against meshoptimizer and gltfpack, on one thread. docs/cook.md has the method.
+//! Cooking against meshoptimizer and gltfpack, on one thread. docs/performance.md has the method.
 //!
 //! Arguments: model files, to race on as well as the generated meshes; `--part kernels|library|command|growth`; and
 //! `--command PATH`, the `meshlane` that races gltfpack.

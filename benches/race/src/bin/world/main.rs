@@ -1,6 +1,6 @@
 //! Worlds against Embree 4, on one thread and through the C ABI, with both sides' results checked.
 //!
-//! `EMBREE=PREFIX cargo run --release -p meshlane-race --features models --bin world -- [--only ROW] [FILE...]`
+//! `make race-world FILES='FILE...' OPTIONS='--only ROW'`
 //!
 //! Each file is a prop, and a character too: with its own skin and clips, or else with a made-up rig. With no file, the
 //! meshes are made up as well. A row is `rays`, `moves`, `crowd`, `volley`, `decal` or `memory`.
