@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use glam::Vec3;
 
-use crate::buffer::arrays::repeated;
+use crate::buffer::arrays::{collected, repeated};
+use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::{Geometry, POSITION};
 use crate::kernel::{Bvh, Mesh};
 use crate::units::meters;
@@ -18,18 +19,32 @@ impl Deviation {
     /// The largest distance from a vertex that `index` lost to its triangles, or from the middle of one of those or of
     /// its sides to the geometry's.
     pub fn of(&self, context: &mut Context, geometry: &Geometry, index: &[u32]) -> Result<f32> {
-        let original = match self.0.get() {
-            Some(tree) => tree,
-            None => geometry.with_mesh(|mesh| Bvh::new(context, mesh)).map(|tree| self.0.get_or_init(|| tree))?,
-        };
         let view = geometry.required(POSITION)?.try_view()?;
         let positions = view.stream();
-        let simplified = Bvh::new(context, &Mesh::new(positions).with_indices(index))?;
-        let mut is_lost = repeated(false, positions.len())?;
-        geometry.triangles().flatten().for_each(|vertex| is_lost[vertex as usize] = true);
-        index.iter().for_each(|&vertex| is_lost[vertex as usize] = false);
-        let lost = (0..positions.len()).filter(|&vertex| is_lost[vertex]).map(|vertex| positions.vec3(vertex));
-        let middles = index.as_chunks::<3>().0.iter().flat_map(|triangle| {
+        let (point_of, count) = numbered(context, &[positions])?;
+        let first_of = firsts(&point_of, count)?;
+        // Among copies at one place, a search for the closest would have to visit every one.
+        let distinct = |triangles: &mut dyn Iterator<Item = [u32; 3]>| -> Result<Vec<[u32; 3]>> {
+            let mut all =
+                collected(triangles.map(|corners| corners.map(|at| first_of[point_of[at as usize] as usize])))?;
+            all.iter_mut().for_each(|corners| corners.sort_unstable());
+            all.sort_unstable();
+            all.dedup();
+            Ok(all)
+        };
+        let mut tree_of =
+            |triangles: &[[u32; 3]]| Bvh::new(context, &Mesh::new(positions).with_indices(triangles.as_flattened()));
+        let original = match self.0.get() {
+            Some(tree) => tree,
+            None => tree_of(&distinct(&mut geometry.triangles())?).map(|tree| self.0.get_or_init(|| tree))?,
+        };
+        let kept = distinct(&mut index.as_chunks::<3>().0.iter().copied())?;
+        let simplified = tree_of(&kept)?;
+        let mut is_lost = repeated(false, count)?;
+        geometry.triangles().flatten().for_each(|vertex| is_lost[point_of[vertex as usize] as usize] = true);
+        index.iter().for_each(|&vertex| is_lost[point_of[vertex as usize] as usize] = false);
+        let lost = first_of.iter().zip(is_lost).filter(|entry| entry.1).map(|entry| positions.vec3(*entry.0 as usize));
+        let middles = kept.iter().flat_map(|triangle| {
             let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize));
             [a + ((b - a) + (c - a)) / 3.0, a.midpoint(b), b.midpoint(c), c.midpoint(a)]
         });

@@ -66,7 +66,12 @@ pub fn print(meshlane: &Path, meshes: &[(String, TestMesh)]) -> Result<()> {
         for file in ["ours.glb", "theirs.glb"] {
             let cooked = info(file)?;
             for key in ["triangles", "area"] {
-                let share = cooked[key].as_f64().zip(given[key].as_f64()).map(|(after, before)| after / before);
+                // Either side may drop the triangles that have no area.
+                let sound = |info: &Value| {
+                    let collapsed = if key == "triangles" { info["degenerate_triangles"].as_f64()? } else { 0.0 };
+                    Some(info[key].as_f64()? - collapsed)
+                };
+                let share = sound(&cooked).zip(sound(&given)).map(|(after, before)| after / before);
                 assert!(share.is_some_and(|share| (share - 1.0).abs() < 0.01), "{file} has {share:?} of the {key}");
             }
             assert_eq!(cooked["attributes"].as_array().map(Vec::len), Some(4), "{file}: {}", cooked["attributes"]);
