@@ -50,7 +50,7 @@ fn run_kernels() -> Result<(Geometry, Geometry)> {
     let (mut vase, time) = fastest(|| soup.weld(context, &WeldOptions::default().tolerance(0.0)))?;
     report("weld", time, format!("{} corners to {} vertices", soup.vertex_count(), vase.vertex_count()))?;
     let ((), time) = fastest(|| vase.compute_vertex_normals(context))?;
-    report("normals", time, "weighted by area".into())?;
+    report("normals", time, "joined across the texture seam".into())?;
     let ((), time) = fastest(|| vase.compute_tangents(context, &TangentOptions::default()))?;
     report("tangents", time, "for the normal map".into())?;
     let projector = Projector::new(dvec3(0.0, 0.5, 0.4), meters(0.4), meters(0.4), meters(0.4));
