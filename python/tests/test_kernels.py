@@ -149,7 +149,7 @@ BOX = {"center": (0, 0, 0), "size": 1}
         (
             meshlane.vertex_normals,
             {"weight": "size"},
-            "weight is 'size'; it must be one of 'area_angle', 'area', 'angle'",
+            "weight is 'size'; it must be one of 'area_angle', 'area', 'angle', 'equal'",
         ),
         (meshlane.creased_normals, {"angle": 30}, "angle is 30; it must be in radians"),
         (meshlane.creased_normals, {"cell": -1}, "the cell is -1"),
