@@ -1,22 +1,5 @@
 /* Skins, models, changed ranges, rings of decals and PNG files, under the validation layer. */
-#include "check.h"
-
-enum { SIDE = 32 };
-
-static meshlane_context *context;
-static meshlane_renderer *renderer;
-static meshlane_scene *scene;
-static meshlane_camera camera = {sizeof camera};
-static uint8_t pixels[SIDE][SIDE][4];
-static int messages;
-
-#define OK(call) CHECK_OK(context, call)
-#define REFUSED(call, status, words) CHECK_STATUS(context, call, MESHLANE_ERROR_##status, words)
-
-static void on_validation(void *count, const char *message) {
-    fprintf(stderr, "%s\n", message);
-    ++*(int *)count;
-}
+#include "screen.h"
 
 static meshlane_renderer_stats draw(void) {
     meshlane_renderer_stats stats = {sizeof stats};
