@@ -51,8 +51,8 @@ fn main() -> meshlane::Result<()> {
         "tangents" => vertex_tangents(context, &mesh, &Default::default(), output.stream_mut());
         "mikktspace" => mikktspace_tangents(context, &mesh, &Default::default(), output.stream_mut());
         "exact_weld" => weld(context, &loose, &WeldOptions::default(), &mut remap);
-        "grid_weld" => weld(context, &loose, &WeldOptions::new(WeldRule::Grid, 1e-4), &mut remap);
-        "distance_weld" => weld(context, &loose, &WeldOptions::new(WeldRule::Distance, 1e-4), &mut remap);
+        "grid_weld" => weld(context, &loose, &WeldOptions::default().rule(WeldRule::Grid).tolerance(1e-4), &mut remap);
+        "distance_weld" => weld(context, &loose, &WeldOptions::default().rule(WeldRule::Distance).tolerance(1e-4), &mut remap);
         "decal" => decal(context, &mesh, &projector, &Default::default());
         "bvh_decal" => decal(context, &mesh, &projector, &DecalOptions::default().bvh(&bvh));
         "bvh_refit" => bvh.refit(context, &mesh);

@@ -5,8 +5,9 @@ mod mutate;
 use std::path::Path;
 
 use meshlane::Context;
-use meshlane::geometry::WeldOptions;
-use meshlane::io::{CookOptions, FileFormat, Model};
+use meshlane::geometry::GeometryWeldOptions;
+use meshlane::io::{FileFormat, Model};
+use meshlane::recipe::Recipe;
 pub use mutate::mutate_json;
 
 /// A small file may stand for a large model, and working on one would only slow the search.
@@ -28,7 +29,7 @@ pub fn check(bytes: &[u8], format: FileFormat, folder: Option<&Path>) {
         return check_cooking(model, &mut context, bytes.len() / 3);
     } else if bytes.len() % 2 == 1 {
         for part in model.parts_mut() {
-            if let Ok(welded) = part.geometry().weld(&mut context, &WeldOptions::default().exact_deformation(true)) {
+            if let Ok(welded) = part.geometry().weld(&mut context, &GeometryWeldOptions::default().exact_deformation(true)) {
                 part.set_geometry(welded);
             }
             drop(part.geometry_mut().compute_vertex_normals(&mut context));
@@ -46,7 +47,7 @@ pub fn check(bytes: &[u8], format: FileFormat, folder: Option<&Path>) {
 
 /// The bits of `choices` pick the options.
 fn check_cooking(mut model: Model, context: &mut Context, choices: usize) {
-    let options = CookOptions::default().quantize(choices & 1 != 0).compress(choices & 2 != 0);
+    let options = Recipe::default().quantize(choices & 1 != 0).compress(choices & 2 != 0);
     let options = [options.clone(), options.clone().lods(&[0.5]), options.simplify(0.5)];
     let Ok((written, _)) = model.cook(context, &options[choices / 4 % 3]).and_then(|_| model.to_bytes(FileFormat::Glb))
     else {

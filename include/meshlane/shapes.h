@@ -162,7 +162,7 @@ typedef struct meshlane_catmull_rom_options {
   uint32_t knots;
   /** Scales the tangents of a uniform curve. 0.5 by default. */
   float tension;
-  /** The fewest chords that measure the curve; more are taken where it needs them. By default 200, or 4 for each point. */
+  /** The chords that measure the curve. By default, as many as its length needs; three.js takes 200. */
   uint32_t arc_length_divisions;
 } meshlane_catmull_rom_options;
 

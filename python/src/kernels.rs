@@ -67,7 +67,7 @@ pub fn weld(
     used_by: Option<Triangles>,
 ) -> PyResult<(Numbers, Numbers)> {
     let rule = choice("rule", rule, &[("distance", WeldRule::Distance), ("grid", WeldRule::Grid)])?;
-    let options = WeldOptions::new(rule, 0.0).stream_tolerances(&tolerances);
+    let options = WeldOptions::default().rule(rule).stream_tolerances(&tolerances);
     let options = used_by.as_ref().map_or(options, |triangles| options.indices(triangles.indices()));
     let streams: Vec<_> = keys.iter().map(Table::stream).collect();
     let mut remap = Numbers::new(py, &[streams.first().map_or(0, |stream| stream.len())])?;

@@ -1,7 +1,7 @@
 //! A recipe from the fields of Python's, and its report.
 
 use meshlane::Warning;
-use meshlane::geometry::WeldOptions;
+use meshlane::geometry::GeometryWeldOptions;
 use meshlane::recipe::{self, Normals, Recipe, Tangents, Textures};
 use meshlane::units::{Angle, Length, meters};
 use pyo3::prelude::*;
@@ -79,8 +79,10 @@ impl Steps {
             .center(self.center);
         recipe = self.keep.iter().fold(recipe, |recipe, names| recipe.keep(names));
         if self.weld || self.weld_tolerance.is_some() || self.weld_distance.is_some() {
-            let options = self.weld_tolerance.into_iter().fold(WeldOptions::default(), WeldOptions::tolerance);
-            recipe = recipe.weld(self.weld_distance.map(meters).into_iter().fold(options, WeldOptions::distance));
+            let options =
+                self.weld_tolerance.into_iter().fold(GeometryWeldOptions::default(), GeometryWeldOptions::tolerance);
+            recipe =
+                recipe.weld(self.weld_distance.map(meters).into_iter().fold(options, GeometryWeldOptions::distance));
         }
         recipe = self.crease_angle.map(Angle::from_value).into_iter().fold(recipe, Recipe::crease);
         recipe = self.crease_cell.map(meters).into_iter().fold(recipe, Recipe::crease_cell);

@@ -8,26 +8,26 @@ use super::point::{distance, fractions};
 /// Refining stops here, for a curve that has no length to settle on.
 pub(super) const MOST_CHORDS: usize = 1 << 19;
 
+/// Twice the chords win back three quarters of what is missing, so a smaller change leaves at most 0.01%.
+const SETTLED: f64 = 7.5e-5;
+
 /// The distance along a curve at equal steps of its parameter.
 #[derive(Clone, Debug)]
 pub struct ArcLengths(Vec<f64>);
 
 impl ArcLengths {
-    pub(super) fn settled(point: &dyn Fn(f64) -> DVec3, least_chords: usize) -> Self {
+    pub(super) fn measured(point: &dyn Fn(f64) -> DVec3, least_chords: usize, refines: bool) -> Self {
         let mut chords = least_chords.clamp(1, MAX_RUNS);
         let mut lengths = Self::by_chords(point, chords);
-        // The first table is that of three.js, and stands where it is nearly right.
-        let mut slack = 1e-3;
-        while chords < MOST_CHORDS {
+        while refines && chords < MOST_CHORDS {
             // An odd number, so that a coil cannot fall in step with both.
             chords = 2 * chords + 1;
             let finer = Self::by_chords(point, chords);
-            let changes = (finer.total() - lengths.total()).abs() > slack * finer.total();
+            let changes = (finer.total() - lengths.total()).abs() > SETTLED * finer.total();
             if !changes {
                 break;
             }
             lengths = finer;
-            slack = 7.5e-5;
         }
         lengths
     }

@@ -161,6 +161,10 @@ impl<P: Point> Curve for InSpace<P> {
     fn arc_length_divisions(&self) -> u32 {
         self.0.arc_length_divisions()
     }
+
+    fn has_fixed_divisions(&self) -> bool {
+        self.0.has_fixed_divisions()
+    }
 }
 
 impl<P> fmt::Debug for CurvePath<P> {

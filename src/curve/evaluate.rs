@@ -42,6 +42,11 @@ pub trait Curve {
         200
     }
 
+    /// Whether to take no more chords than that, as three.js does.
+    fn has_fixed_divisions(&self) -> bool {
+        false
+    }
+
     /// The length of the curve.
     fn length(&self) -> Length {
         meters(ArcLengths::new(self).total() as f32)
@@ -91,7 +96,8 @@ impl ArcLengths {
     /// Measures a curve by [`Curve::arc_length_divisions`] chords, or by as many more as it takes for the length to
     /// settle within 0.01%.
     pub fn new(curve: &(impl Curve + ?Sized)) -> Self {
-        Self::settled(&|t| curve.point(t).in_space(), curve.arc_length_divisions() as usize)
+        let chords = curve.arc_length_divisions() as usize;
+        Self::measured(&|t| curve.point(t).in_space(), chords, !curve.has_fixed_divisions())
     }
 }
 

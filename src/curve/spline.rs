@@ -87,14 +87,13 @@ pub struct CatmullRom {
     points: Vec<DVec3>,
     closed: bool,
     knots: Knots,
-    arc_length_divisions: u32,
+    fixed_divisions: Option<u32>,
 }
 
 impl CatmullRom {
     /// An open, centripetal curve through two or more finite points.
     pub fn new(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self> {
-        let points = checked(points)?;
-        Ok(Self { arc_length_divisions: chords_for(points.len()), points, closed: false, knots: Knots::default() })
+        Ok(Self { points: checked(points)?, closed: false, knots: Knots::default(), fixed_divisions: None })
     }
 
     /// Sets whether it runs on from the last point to the first.
@@ -107,9 +106,9 @@ impl CatmullRom {
         Self { knots, ..self }
     }
 
-    /// Sets the fewest chords that measure it: by default 200, or four for each point.
+    /// Measures it by exactly this many chords, in place of as many as its length needs. three.js takes 200.
     pub fn with_arc_length_divisions(self, arc_length_divisions: u32) -> Self {
-        Self { arc_length_divisions, ..self }
+        Self { fixed_divisions: Some(arc_length_divisions), ..self }
     }
 
     /// The points of a span and their two neighbours. An open end's neighbour is a mirror image.
@@ -147,6 +146,10 @@ impl Curve for CatmullRom {
     }
 
     fn arc_length_divisions(&self) -> u32 {
-        self.arc_length_divisions
+        self.fixed_divisions.unwrap_or(chords_for(self.points.len()))
+    }
+
+    fn has_fixed_divisions(&self) -> bool {
+        self.fixed_divisions.is_some()
     }
 }

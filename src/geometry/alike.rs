@@ -57,7 +57,7 @@ impl Geometry {
         if streams.is_empty() {
             return Ok(None);
         }
-        let options = WeldOptions::new(rule, 0.0).stream_tolerances(&tolerances);
+        let options = WeldOptions::default().rule(rule).stream_tolerances(&tolerances);
         let options = index.map_or(options, |index| options.indices(index));
         let mut numbers = repeated(0, self.vertex_count())?;
         kernel::weld(context, &streams, &options, &mut numbers).map(|count| Some((numbers, count)))

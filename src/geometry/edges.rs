@@ -151,7 +151,12 @@ fn points_within(context: &mut Context, positions: &[Vec3], reach: Length) -> Re
     // As three streams, the axes are each held to the distance on their own.
     let streams = [Stream::packed(&axes[0], 1)?, Stream::packed(&axes[1], 1)?, Stream::packed(&axes[2], 1)?];
     let mut points = repeated(0, count)?;
-    kernel::weld(context, &streams, &WeldOptions::new(WeldRule::Distance, reach.value().into()), &mut points)?;
+    kernel::weld(
+        context,
+        &streams,
+        &WeldOptions::default().rule(WeldRule::Distance).tolerance(reach.value().into()),
+        &mut points,
+    )?;
     numbers.iter_mut().for_each(|number| *number = points[*number as usize]);
     Ok(numbers)
 }

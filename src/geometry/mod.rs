@@ -45,4 +45,4 @@ pub use raycast::{RaycastHit, RaycastTarget, Raycaster};
 pub(crate) use stamp::Stamp;
 pub(crate) use store::Store;
 pub use store::{GeometryId, GeometryStore};
-pub use weld::WeldOptions;
+pub use weld::GeometryWeldOptions;

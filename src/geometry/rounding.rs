@@ -43,7 +43,9 @@ impl Geometry {
         let mut any_moved = false;
         for round in 0..ROUNDS {
             let near = collected(pending.iter().map(|&point| positions[point as usize]))?;
-            let options = WeldOptions::new(WeldRule::Distance, f64::from(reach) / f64::from(1 << (3 * round)));
+            let options = WeldOptions::default()
+                .rule(WeldRule::Distance)
+                .tolerance(f64::from(reach) / f64::from(1 << (3 * round)));
             let mut clusters = repeated(0, near.len())?;
             let stream = Stream::packed::<f32>(bytemuck::cast_slice(&near), 3)?;
             let cluster_count = kernel::weld(context, &[stream], &options, &mut clusters)?;

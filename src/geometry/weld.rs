@@ -17,20 +17,20 @@ const ROUNDING: f64 = 1e-4;
 /// By default vertices join when they differ only by an exporter's rounding: positions by 2e-5 of the mesh's size, and
 /// normals, tangents, texture coordinates and colours by 1e-4. No triangle collapses, and the mesh's scale does not matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WeldOptions {
+pub struct GeometryWeldOptions {
     tolerance: Option<f64>,
     distance: Option<Length>,
     morph_targets: bool,
     exact_deformation: bool,
 }
 
-impl Default for WeldOptions {
+impl Default for GeometryWeldOptions {
     fn default() -> Self {
         Self { tolerance: None, distance: None, morph_targets: true, exact_deformation: true }
     }
 }
 
-impl WeldOptions {
+impl GeometryWeldOptions {
     /// Joins vertices whose attributes all round to one point of a grid with this step, in each attribute's own unit.
     /// Zero joins only equal values, and 1e-4 is three.js's `mergeVertices`. Smaller triangles collapse.
     pub fn tolerance(self, tolerance: f64) -> Self {
@@ -92,7 +92,7 @@ impl Geometry {
     /// An indexed copy in which vertices that agree on every attribute are one.
     ///
     /// Vertices are numbered by first use, unused ones go, and groups stay. An instanced geometry is refused.
-    pub fn weld(&self, context: &mut Context, options: &WeldOptions) -> Result<Self> {
+    pub fn weld(&self, context: &mut Context, options: &GeometryWeldOptions) -> Result<Self> {
         options.check()?;
         self.validate()?;
         ensure!(!self.is_instanced(), Unsupported, "an instanced geometry cannot be welded");
@@ -135,7 +135,7 @@ impl Geometry {
     }
 
     /// Joins what an exact weld left apart.
-    fn without_rounding(mut self, context: &mut Context, options: &WeldOptions) -> Result<Self> {
+    fn without_rounding(mut self, context: &mut Context, options: &GeometryWeldOptions) -> Result<Self> {
         let points = self.points_within_rounding(context)?;
         if points.any_moved {
             // Every vertex of a point moves, whether it joins or not, so that a texture seam does not open.

@@ -41,4 +41,3 @@ pub use write::{PendingWrite, Writer};
 pub use crate::animation::{Clip, Joint, Skeleton};
 pub use crate::model::images::{decode_image, encode_png};
 pub use crate::model::{Animator, FileFormat, Model, Part, PartPose, Player, Summary};
-pub use crate::recipe::Recipe as CookOptions;

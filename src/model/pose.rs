@@ -85,7 +85,8 @@ pub(crate) fn skinned(geometry: &Arc<Geometry>, matrices: &[Mat4]) -> Result<Geo
     posed.set_annotated_bounds(None);
     if has_mirror {
         let mut corners = posed.stream_vertices()?;
-        let is_turned = |triangle: &&mut [u32; 3]| triangle.iter().filter(|&&vertex| is_mirrored(vertex)).count() >= 2;
+        // As in a scene, a triangle goes by its first vertex.
+        let is_turned = |triangle: &&mut [u32; 3]| is_mirrored(triangle[0]);
         corners.as_chunks_mut::<3>().0.iter_mut().filter(is_turned).for_each(|triangle| triangle.swap(1, 2));
         match posed.index() {
             Some(_) => posed.set_index(Indices::narrowest(corners)),

@@ -9,7 +9,9 @@ use super::runs::{Copies, Runs};
 use super::{OrderOptions, Simplified, SimplifyOptions, collected};
 use crate::buffer::arrays::{repeated, try_collected};
 use crate::buffer::{Indices, Stream};
-use crate::geometry::{COLOR, Geometry, Group, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, UV, WeldOptions};
+use crate::geometry::{
+    COLOR, Geometry, GeometryWeldOptions, Group, NORMAL, POSITION, Primitive, SKIN_INDEX, SKIN_WEIGHT, UV,
+};
 use crate::{Context, Result};
 
 /// A triangle list over a geometry's vertices.
@@ -39,7 +41,7 @@ impl Geometry {
     pub fn simplify(&self, context: &mut Context, options: &SimplifyOptions<'_>) -> Result<Simplified<Self>> {
         let goal = options.goal(self.triangle_count())?;
         // Copies of a vertex would be taken for a seam.
-        let exact = WeldOptions::default().tolerance(0.0);
+        let exact = GeometryWeldOptions::default().tolerance(0.0);
         let welded = (!self.is_instanced()).then(|| self.weld(context, &exact)).transpose()?;
         let source = welded.as_ref().unwrap_or(self);
         let Simplified { result, error, forced } = source.level(&source.problem(context, &[])?, &goal)?;

@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2};
 use super::clean;
 use super::steps::{Normals, Recipe, Tangents};
 use crate::buffer::Attribute;
-use crate::geometry::{Geometry, NORMAL, Primitive, Shading, TANGENT, UV, WeldOptions};
+use crate::geometry::{Geometry, GeometryWeldOptions, NORMAL, Primitive, Shading, TANGENT, UV};
 use crate::kernel::{CookNormals, CookOptions, CreaseOptions, NormalOptions, TangentOptions};
 use crate::model::arrays::planar;
 use crate::model::part::as_list;
@@ -91,8 +91,9 @@ impl Cook<'_> {
         let Recipe { drop_unused, packing, tangents, .. } = *self.recipe;
         let is_smallest = packing.quantize && packing.compress;
         let is_unread = (drop_unused || is_smallest) && !model.material_needs(part).tangents;
-        // Without a material of its own, it may get one with a normal map in the engine.
-        let is_lean = is_smallest && is_unread && tangents.makes_none() && part.surfaces.iter().any(Option::is_some);
+        // A part with no material may get a normal map in the engine. In glTF it has the default one.
+        let has_material = model.gltf.is_some() || part.surfaces.iter().any(Option::is_some);
+        let is_lean = is_smallest && is_unread && tangents.makes_none() && has_material;
         let tangents = if is_unread && drop_unused { Tangents::Remove } else { tangents };
         let look = Look { is_flat_without_normals: part.is_flat_without_normals, tangents, is_lean };
         let mut maps = part.surfaces.iter().flatten().filter_map(|&surface| model.surfaces[surface].normal_map);
@@ -123,7 +124,7 @@ impl Cook<'_> {
         }
         if recipe.simplifies() && recipe.weld.is_none() && !geometry.is_instanced() {
             // A crack of an exporter's rounding would open as the two sides were simplified.
-            *geometry = geometry.weld(self.context, &WeldOptions::default())?;
+            *geometry = geometry.weld(self.context, &GeometryWeldOptions::default())?;
         }
         let mut options = CookOptions::default();
         if recipe.cooks() && recipe.normals == Normals::Creased && recipe.crease_cell.is_none() {
@@ -214,7 +215,7 @@ impl Cook<'_> {
         }
         if recipe.weld.is_some() && (was_split || geometry.index().is_none()) {
             // The old normals kept vertices apart that the weld was asked to join.
-            *geometry = geometry.weld(self.context, &WeldOptions::default().tolerance(0.0))?;
+            *geometry = geometry.weld(self.context, &GeometryWeldOptions::default().tolerance(0.0))?;
         }
         Ok(())
     }
@@ -240,7 +241,7 @@ impl Cook<'_> {
             let what = "parts of lines or points, which get no normals or tangents";
             self.warnings.count(WarningKind::StepSkipped, usize::from(is_skipped), what);
         } else if part.geometry.primitive() != Primitive::Points && !part.geometry.is_instanced() {
-            part.geometry = Arc::new(part.geometry.weld(self.context, &WeldOptions::default().tolerance(0.0))?);
+            part.geometry = Arc::new(part.geometry.weld(self.context, &GeometryWeldOptions::default().tolerance(0.0))?);
         }
         Ok(())
     }

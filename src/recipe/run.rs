@@ -80,10 +80,11 @@ impl Model {
     /// [Runs](Recipe::run) a recipe, and returns its warnings.
     ///
     /// ```no_run
-    /// use meshlane::io::{CookOptions, Model};
+    /// use meshlane::io::Model;
+    /// use meshlane::recipe::Recipe;
     ///
     /// let mut model = Model::read("hero.fbx")?;
-    /// model.cook(&mut meshlane::Context::new(), &CookOptions::default().quantize(true).compress(true))?;
+    /// model.cook(&mut meshlane::Context::new(), &Recipe::default().quantize(true).compress(true))?;
     /// model.write("hero.glb")?;
     /// # Ok::<(), meshlane::Error>(())
     /// ```

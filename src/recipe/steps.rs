@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::ensure;
-use crate::geometry::WeldOptions;
+use crate::geometry::GeometryWeldOptions;
 use crate::kernel::NormalWeight;
 use crate::model::FileFormat;
 use crate::model::packing::{Packing, Textures};
@@ -64,7 +64,7 @@ impl From<bool> for Tangents {
 pub struct Recipe {
     pub(super) keep: Option<Vec<String>>,
     pub(super) drop_unused: bool,
-    pub(super) weld: Option<WeldOptions>,
+    pub(super) weld: Option<GeometryWeldOptions>,
     pub(super) normals: Normals,
     pub(super) crease_angle: Option<Angle>,
     pub(super) crease_cell: Option<Length>,
@@ -118,7 +118,7 @@ impl Recipe {
     }
 
     /// Joins vertices, as [`Geometry::weld`](crate::geometry::Geometry::weld) does.
-    pub fn weld(self, options: WeldOptions) -> Self {
+    pub fn weld(self, options: GeometryWeldOptions) -> Self {
         Self { weld: Some(options), ..self }
     }
 

@@ -1,6 +1,7 @@
 //! Reading compressed glTF. The fixtures are `meshlane build torus`, through gltfpack 1.3 and glTF-Transform's Draco.
 
-use meshlane::io::{CookOptions, FileFormat, Model};
+use meshlane::io::{FileFormat, Model};
+use meshlane::recipe::Recipe;
 use meshlane::{Context, ErrorKind};
 
 use super::support::*;
@@ -25,7 +26,7 @@ pub fn survives_damage(bytes: &[u8], start: usize, format: FileFormat) {
         }
         match Model::from_bytes(&damaged, format, None) {
             Ok(mut model) => {
-                model.cook(&mut Context::new(), &CookOptions::default().quantize(true).compress(true)).unwrap();
+                model.cook(&mut Context::new(), &Recipe::default().quantize(true).compress(true)).unwrap();
                 parse(model.to_bytes(FileFormat::Glb).unwrap().0, FileFormat::Glb);
             }
             Err(_) => refused += 1,
@@ -61,7 +62,7 @@ fn damaged_data_is_refused_or_read_and_never_worse() {
 #[test]
 fn a_small_file_cannot_ask_for_gigabytes() {
     let mut model = parse(MESHOPT, FileFormat::Glb);
-    model.cook(&mut Context::new(), &CookOptions::default().compress(true)).unwrap();
+    model.cook(&mut Context::new(), &Recipe::default().compress(true)).unwrap();
     let document: serde_json::Value = serde_json::from_slice(&model.to_bytes(FileFormat::Gltf).unwrap().0).unwrap();
     let cases = [
         ("count", 600_000_000.into(), ErrorKind::Limit),

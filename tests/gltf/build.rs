@@ -6,7 +6,8 @@ use meshlane::Context;
 use meshlane::geometry::POSITION;
 use meshlane::glam::DVec3;
 use meshlane::io::FileFormat::{Glb, Gltf};
-use meshlane::io::{CookOptions, Model, encode_png};
+use meshlane::io::{Model, encode_png};
+use meshlane::recipe::Recipe;
 use meshlane::scene::Image;
 use serde_json::{Value, json};
 
@@ -82,7 +83,7 @@ pub fn sheet(file: &mut Document, side: usize) -> Value {
 /// Cooked with quantization, written and read again, with the error that was reported.
 pub fn quantized(model: &Model, compress: bool) -> (Model, f64) {
     let mut model = model.clone();
-    let report = CookOptions::default().quantize(true).compress(compress).run(&mut Context::new(), &mut model).unwrap();
+    let report = Recipe::default().quantize(true).compress(compress).run(&mut Context::new(), &mut model).unwrap();
     (parse(model.to_bytes(Glb).unwrap().0, Glb), report.quantization_error.unwrap().value().into())
 }
 

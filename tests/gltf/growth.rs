@@ -5,7 +5,8 @@ use std::cell::Cell;
 
 use meshlane::geometry::POSITION;
 use meshlane::io::FileFormat::{Glb, Gltf};
-use meshlane::io::{CookOptions, Model};
+use meshlane::io::Model;
+use meshlane::recipe::Recipe;
 use meshlane::{Context, ErrorKind, Result};
 use serde_json::{Value, json};
 
@@ -158,6 +159,6 @@ fn exhausted_memory_is_an_error() {
     survives(|| Model::from_bytes(&bytes, Glb, None));
     survives(|| Model::from_bytes(include_bytes!("../fixtures/torus_draco.glb"), Glb, None));
     let mut model = parse(&bytes, Glb);
-    model.cook(&mut Context::new(), &CookOptions::default().quantize(true).compress(true)).unwrap();
+    model.cook(&mut Context::new(), &Recipe::default().quantize(true).compress(true)).unwrap();
     survives(|| model.to_bytes(Glb));
 }

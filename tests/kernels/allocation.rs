@@ -75,7 +75,7 @@ fn only_the_first_call_allocates() {
         flat_normals(context, &mesh, output.stream_mut());
         mikktspace_tangents(context, &mesh, &Default::default(), output.stream_mut());
         weld(context, &streams, &WeldOptions::default().indices(&source.indices[..]), &mut remap);
-        weld(context, &streams, &WeldOptions::new(WeldRule::Distance, 0.01), &mut remap);
+        weld(context, &streams, &WeldOptions::default().rule(WeldRule::Distance).tolerance(0.01), &mut remap);
         decal(context, &mesh, &projector, &Default::default());
         decal(context, &mesh, &projector, &DecalOptions::default().bvh(&bvh));
         bvh.refit(context, &mesh);

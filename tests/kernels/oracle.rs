@@ -1,7 +1,7 @@
 //! The kernels against three.js 0.180, through the fixture that tests/oracle/kernels.js writes.
 
 use meshlane::Context;
-use meshlane::geometry::WeldOptions;
+use meshlane::geometry::GeometryWeldOptions;
 use meshlane::kernel::{CreaseOptions, NormalWeight};
 use meshlane::units::{degrees, meters};
 use serde_json::Value;
@@ -50,7 +50,7 @@ fn welds_agree() {
         positions.remove_attribute("uv");
         positions.remove_attribute("normal");
         for weld in case["welds"].as_array().unwrap() {
-            let options = WeldOptions::default().tolerance(weld["tolerance"].as_f64().unwrap());
+            let options = GeometryWeldOptions::default().tolerance(weld["tolerance"].as_f64().unwrap());
             let welded = positions.weld(&mut Context::new(), &options).unwrap();
             assert_eq!(welded.index().unwrap().to_vec(), indices(&weld["indices"]));
         }

@@ -54,7 +54,8 @@ impl Outputs {
 
     fn add_weld(&mut self, context: &mut Context, laid: &LaidMesh, rule: WeldRule, tolerance: f64) {
         let mut remap = vec![0; laid.mesh().vertex_count()];
-        let count = weld(context, &laid.streams(), &WeldOptions::new(rule, tolerance), &mut remap).unwrap();
+        let count = weld(context, &laid.streams(), &WeldOptions::default().rule(rule).tolerance(tolerance), &mut remap)
+            .unwrap();
         self.0.push(("weld", [remap, vec![count as u32]].concat()));
     }
 

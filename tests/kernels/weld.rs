@@ -21,7 +21,7 @@ fn remap_of(streams: &[Stream<'_>], options: WeldOptions<'_>) -> Vec<u32> {
 }
 
 fn joins(rule: WeldRule, tolerance: f64, pair: [f32; 2]) -> bool {
-    remap_of(&[Stream::packed(&pair, 1).unwrap()], WeldOptions::new(rule, tolerance)) == [0, 0]
+    remap_of(&[Stream::packed(&pair, 1).unwrap()], WeldOptions::default().rule(rule).tolerance(tolerance)) == [0, 0]
 }
 
 proptest! {
@@ -30,7 +30,7 @@ proptest! {
     #[test]
     fn the_grid_matches_the_reference(seed: u64, count in 0..600usize, tolerance in prop::sample::select(vec![0.0, 1e-4, 0.9])) {
         let mesh = tangle(seed, count, 0, 10);
-        let ours = remap_of(&LaidMesh::new(Layout::Interleaved, &mesh).streams(), WeldOptions::new(WeldRule::Grid, tolerance));
+        let ours = remap_of(&LaidMesh::new(Layout::Interleaved, &mesh).streams(), WeldOptions::default().rule(WeldRule::Grid).tolerance(tolerance));
         prop_assert_eq!(ours, reference::weld(&mesh.vertices, tolerance));
     }
 
@@ -44,7 +44,7 @@ proptest! {
             near.unwrap_or(kept.len() - 1) as u32
         }).collect();
         let stream = Stream::packed(points.as_flattened(), 3).unwrap();
-        prop_assert_eq!(remap_of(&[stream], WeldOptions::new(WeldRule::Distance, reach)), expected);
+        prop_assert_eq!(remap_of(&[stream], WeldOptions::default().rule(WeldRule::Distance).tolerance(reach)), expected);
     }
 }
 
@@ -76,7 +76,7 @@ fn distance_ignores_the_cells() {
     );
     let chain = [0.0f32, 0.6, 1.2, 1.8, 2.4];
     assert_eq!(
-        remap_of(&[Stream::packed(&chain, 1).unwrap()], WeldOptions::new(WeldRule::Distance, 1.0)),
+        remap_of(&[Stream::packed(&chain, 1).unwrap()], WeldOptions::default().rule(WeldRule::Distance).tolerance(1.0)),
         [0, 0, 1, 1, 2]
     );
 }
@@ -101,7 +101,7 @@ fn integers_are_compared_exactly_and_keep_their_bytes() {
     geometry
         .set_attribute("id", Attribute::from_packed(&[5u32, 268_435_461, 16_777_216, 16_777_217, 5, 5], 1).unwrap());
     geometry.set_attribute("color", Attribute::from_packed(&[200u8, 100, 7].repeat(6), 3).unwrap());
-    let welded = geometry.weld(&mut Context::new(), &geometry::WeldOptions::default().tolerance(10.0)).unwrap();
+    let welded = geometry.weld(&mut Context::new(), &geometry::GeometryWeldOptions::default().tolerance(10.0)).unwrap();
     assert_eq!(welded.attribute("id").unwrap().planes::<u32, 1>().unwrap(), [[5, 268_435_461, 16_777_216, 16_777_217]]);
     assert_eq!(welded.attribute("color").unwrap().planes::<u8, 3>().unwrap(), [[200; 4], [100; 4], [7; 4]]);
 }
@@ -113,7 +113,7 @@ fn morph_targets_keep_vertices_apart_unless_told_not_to() {
     geometry.add_morph_target(MorphTarget::new(offsets)).unwrap();
     let count = |asked| {
         geometry
-            .weld(&mut Context::new(), &geometry::WeldOptions::default().morph_targets(asked))
+            .weld(&mut Context::new(), &geometry::GeometryWeldOptions::default().morph_targets(asked))
             .unwrap()
             .vertex_count()
     };
@@ -146,7 +146,7 @@ fn by_distance_every_stream_must_be_within_its_own_reach() {
             kept.extend(twin.is_none().then_some(*vertex));
             twin.unwrap_or(kept.len() - 1) as u32
         });
-        let options = WeldOptions::new(WeldRule::Distance, 0.0).stream_tolerances(&reaches);
+        let options = WeldOptions::default().rule(WeldRule::Distance).stream_tolerances(&reaches);
         assert!(expected.eq(remap_of(&LaidMesh::new(Layout::Packed, &mesh).streams(), options)));
         assert!((200..600).contains(&kept.len()), "{}", kept.len());
     }
@@ -158,7 +158,7 @@ fn by_distance_many_vertices_at_one_place_are_not_compared_with_each_other() {
     for place in [0.0, f32::NAN] {
         let mut mesh = TestMesh::ring(160_000);
         mesh.vertices.iter_mut().for_each(|vertex| vertex[..3].fill(place));
-        let options = WeldOptions::new(WeldRule::Distance, 1e-4);
+        let options = WeldOptions::default().rule(WeldRule::Distance).tolerance(1e-4);
         let remap = remap_of(&LaidMesh::new(Layout::Planar, &mesh).streams(), options);
         assert!(remap[remap.len() - 1] > 79_000);
     }
@@ -176,7 +176,7 @@ fn streams_that_only_happen_to_be_neighbours_are_compared_to_their_ends() {
 fn an_index_numbers_vertices_by_first_use() {
     let values = [1.0f32, 2.0, 3.0, 1.0, 4.0];
     for (rule, tolerance) in [(WeldRule::Grid, 0.0), (WeldRule::Distance, 0.1)] {
-        let options = WeldOptions::new(rule, tolerance).indices(&[4u16, 3, 1, 0][..]);
+        let options = WeldOptions::default().rule(rule).tolerance(tolerance).indices(&[4u16, 3, 1, 0][..]);
         assert_eq!(remap_of(&[Stream::packed(&values, 1).unwrap()], options), [1, 2, UNUSED, 1, 0]);
     }
 }
@@ -185,7 +185,7 @@ fn an_index_numbers_vertices_by_first_use() {
 fn each_stream_can_have_its_own_tolerance() {
     let streams = [&[0.0f32, 0.2, 0.0], &[0.0, 0.0, 0.2]].map(|values| Stream::packed(values, 1).unwrap());
     for rule in [WeldRule::Grid, WeldRule::Distance] {
-        assert_eq!(remap_of(&streams, WeldOptions::new(rule, 0.0).stream_tolerances(&[1.0, 0.0])), [0, 0, 1]);
+        assert_eq!(remap_of(&streams, WeldOptions::default().rule(rule).stream_tolerances(&[1.0, 0.0])), [0, 0, 1]);
     }
 }
 
@@ -213,7 +213,7 @@ fn a_remap_applied_to_streams_and_indices_gives_the_same_triangles() {
 fn a_bad_tolerance_is_refused() {
     for tolerance in [-1.0, f64::NAN, f64::INFINITY] {
         let streams = [Stream::packed(&[0.0f32], 1).unwrap()];
-        let options = WeldOptions::new(WeldRule::Grid, tolerance);
+        let options = WeldOptions::default().rule(WeldRule::Grid).tolerance(tolerance);
         assert_eq!(
             kernel::weld(&mut Context::new(), &streams, &options, &mut [0]).unwrap_err().kind(),
             ErrorKind::Argument

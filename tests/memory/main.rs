@@ -8,12 +8,13 @@ use std::cell::Cell;
 
 use meshlane::builder::*;
 use meshlane::curve::{CatmullRom, Ellipse, Path, Shape};
-use meshlane::geometry::{EdgeOptions, Geometry, MorphTarget, Primitive, WeldOptions};
+use meshlane::geometry::{EdgeOptions, Geometry, GeometryWeldOptions, MorphTarget, Primitive};
 use meshlane::glam::{DVec2, DVec3, Mat4, Vec3, dvec3};
-use meshlane::io::{CookOptions, FileFormat, Model};
+use meshlane::io::{FileFormat, Model};
 use meshlane::kernel::{CreaseOptions, TangentOptions};
 use meshlane::optimize::SimplifyOptions;
 use meshlane::planet::{FixedCamera, Heightmap, Planet, PlanetOptions};
+use meshlane::recipe::Recipe;
 use meshlane::units::{degrees, meters};
 use meshlane::{Context, ErrorKind, Result};
 
@@ -117,11 +118,11 @@ fn operations_on_a_geometry() {
     survives("creased normals", |context| mesh.to_creased_normals(context, &CreaseOptions::default()));
     survives("normals of a strip", |context| strip.try_clone()?.compute_vertex_normals(context));
     survives("mirror", |context| strip.try_clone()?.transform(context, &Mat4::from_scale(Vec3::NEG_ONE)));
-    survives("weld", |context| mesh.weld(context, &WeldOptions::default()));
+    survives("weld", |context| mesh.weld(context, &GeometryWeldOptions::default()));
     let tangents = TangentOptions::default();
     survives("MikkTSpace", |context| mesh.try_clone()?.compute_mikktspace_tangents(context, &tangents));
     survives("cook", |context| mesh.cook(context, &Default::default()));
-    survives("weld by distance", |context| mesh.weld(context, &WeldOptions::default().distance(meters(0.01))));
+    survives("weld by distance", |context| mesh.weld(context, &GeometryWeldOptions::default().distance(meters(0.01))));
     survives("order", |_| mesh.to_ordered(&Default::default()));
     survives("simplify", |context| mesh.simplify(context, &SimplifyOptions::default().ratio(0.9)));
     survives("center", |_| mesh.try_clone()?.center());
@@ -171,7 +172,7 @@ fn cooked_models() {
     let moved = |name| mesh.attribute(name).unwrap().clone();
     mesh.add_morph_target(MorphTarget::new(moved("normal")).with("normal", moved("position"))).unwrap();
     let mut model = Model::from(mesh);
-    let small = CookOptions::default().quantize(true).compress(true);
+    let small = Recipe::default().quantize(true).compress(true);
     let all = small.clone().crease(degrees(30.0)).lods(&[0.9]);
     survives("cooking", |context| model.clone().cook(context, &all));
     model.cook(&mut Context::new(), &small).unwrap();

@@ -2,7 +2,7 @@
 
 use meshlane::Context;
 use meshlane::buffer::Attribute;
-use meshlane::geometry::{Geometry, MorphTarget, NORMAL, POSITION, TANGENT, WeldOptions};
+use meshlane::geometry::{Geometry, GeometryWeldOptions, MorphTarget, NORMAL, POSITION, TANGENT};
 use meshlane::glam::{Mat4, Quat, Vec3};
 use meshlane::recipe::{Normals, Recipe, Tangents};
 
@@ -73,7 +73,7 @@ fn sparse_targets_stay_sparse_and_mean_the_same_as_dense_ones() {
         Geometry::merge([&loose, &moved(loose.clone(), turn)], false).unwrap()
     };
     let welding =
-        Recipe::empty().weld(WeldOptions::default()).normals(Normals::Seamless).tangents(Tangents::MikkTSpace);
+        Recipe::empty().weld(GeometryWeldOptions::default()).normals(Normals::Seamless).tangents(Tangents::MikkTSpace);
     for recipe in [welding, Recipe::default().simplify(0.5)] {
         let [sparse, dense] = [true, false].map(|is_sparse| prepared(&recipe, face(is_sparse)).0);
         assert_eq!(vectors(&sparse, POSITION), vectors(&dense, POSITION));

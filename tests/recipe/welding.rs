@@ -1,7 +1,7 @@
 //! The default weld, and the edges that are found through it.
 
 use meshlane::builder::{Cuboid, Torus};
-use meshlane::geometry::{EdgeOptions, Geometry, POSITION, WeldOptions};
+use meshlane::geometry::{EdgeOptions, Geometry, GeometryWeldOptions, POSITION};
 use meshlane::glam::{Mat4, Vec3};
 use meshlane::recipe::Recipe;
 use meshlane::{Context, WarningKind};
@@ -18,7 +18,7 @@ fn rounded(geometry: &Geometry, amount: f32) -> Geometry {
 }
 
 fn welded(geometry: &Geometry) -> Geometry {
-    geometry.weld(&mut Context::new(), &WeldOptions::default()).unwrap()
+    geometry.weld(&mut Context::new(), &GeometryWeldOptions::default()).unwrap()
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_texture_seam_stays_apart_and_does_not_open() {
 #[test]
 fn a_given_tolerance_can_collapse_triangles_and_counts_them() {
     let small = moved(positions_only(Cuboid::new().build().unwrap()), Mat4::from_scale(Vec3::splat(1e-5)));
-    let (_, report) = prepared(&Recipe::empty().weld(WeldOptions::default().tolerance(1e-4)), small);
+    let (_, report) = prepared(&Recipe::empty().weld(GeometryWeldOptions::default().tolerance(1e-4)), small);
     assert_eq!((report.warnings[0].kind(), report.warnings[0].count()), (WarningKind::DegenerateTriangles, 12));
 }
 

@@ -3,7 +3,7 @@
 use meshlane::Context;
 use meshlane::ErrorKind::{Argument, Degenerate, IndexRange, Limit, Missing, Unsupported};
 use meshlane::builder::*;
-use meshlane::geometry::{Geometry, MorphTarget, NORMAL, POSITION, UV, WeldOptions};
+use meshlane::geometry::{Geometry, GeometryWeldOptions, MorphTarget, NORMAL, POSITION, UV};
 use meshlane::glam::{DMat4, DVec3, Vec2, Vec3, vec2};
 use meshlane::kernel::{CreaseOptions, Projector};
 use meshlane::scene::{Material, Mesh};
@@ -166,12 +166,20 @@ fn a_tolerance_and_a_crease_are_finite_and_not_negative() {
     let sheet = Plane::new().build().unwrap();
     let context = &mut Context::new();
     for bad in [-1.0].into_iter().chain(NOT_FINITE) {
-        assert_refused(sheet.weld(context, &WeldOptions::default().tolerance(bad.into())), Argument, "tolerance");
+        assert_refused(
+            sheet.weld(context, &GeometryWeldOptions::default().tolerance(bad.into())),
+            Argument,
+            "tolerance",
+        );
         let crease = CreaseOptions::default().angle(degrees(bad));
         assert_refused(sheet.to_creased_normals(context, &crease), Argument, "angle");
     }
-    assert_refused(sheet.into_instanced().weld(context, &WeldOptions::default()), Unsupported, "instanced");
-    assert_refused(from_positions(&[0.0; 12]).weld(context, &WeldOptions::default()), Argument, "multiple of 3");
+    assert_refused(sheet.into_instanced().weld(context, &GeometryWeldOptions::default()), Unsupported, "instanced");
+    assert_refused(
+        from_positions(&[0.0; 12]).weld(context, &GeometryWeldOptions::default()),
+        Argument,
+        "multiple of 3",
+    );
 }
 
 #[test]

@@ -1,4 +1,9 @@
-//! What the races share: timing, and running a JavaScript peer.
+//! What the races share: a host of the C ABI, timing, and running a JavaScript peer.
+
+#![allow(missing_docs)]
+
+pub mod host;
+pub mod timing;
 
 use std::hint::black_box;
 use std::path::Path;

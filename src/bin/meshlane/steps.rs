@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use meshlane::geometry::WeldOptions;
+use meshlane::geometry::GeometryWeldOptions;
 use meshlane::io::FileFormat;
 use meshlane::kernel::NormalWeight;
 use meshlane::recipe::{self, Recipe};
@@ -166,8 +166,9 @@ impl ProcessSteps {
         });
         let mut recipe = self.keep.iter().fold(Recipe::empty(), |recipe, names| recipe.keep(names));
         if self.weld.is_some() || self.weld_distance.is_some() {
-            let options = self.weld.flatten().into_iter().fold(WeldOptions::default(), WeldOptions::tolerance);
-            recipe = recipe.weld(self.weld_distance.into_iter().fold(options, WeldOptions::distance));
+            let options =
+                self.weld.flatten().into_iter().fold(GeometryWeldOptions::default(), GeometryWeldOptions::tolerance);
+            recipe = recipe.weld(self.weld_distance.into_iter().fold(options, GeometryWeldOptions::distance));
         }
         recipe =
             with(recipe, self.normal_weight, |recipe, by| recipe.normal_weight(by).normals(recipe::Normals::Seamless));

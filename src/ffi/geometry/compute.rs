@@ -6,7 +6,7 @@ use crate::ffi::context::meshlane_context;
 use crate::ffi::kernel::*;
 use crate::ffi::pointer::read_options;
 use crate::ffi::status::meshlane_status;
-use crate::geometry::WeldOptions;
+use crate::geometry::GeometryWeldOptions;
 use crate::units::meters;
 
 /// Sets smooth normals. Faces join wherever their positions are equal, so a texture seam does not show. Each side of a
@@ -128,10 +128,10 @@ pub struct meshlane_geometry_weld_options {
 }
 
 impl meshlane_geometry_weld_options {
-    pub(in crate::ffi) unsafe fn read(options: *const Self) -> crate::Result<WeldOptions> {
+    pub(in crate::ffi) unsafe fn read(options: *const Self) -> crate::Result<GeometryWeldOptions> {
         // SAFETY: the caller vouches for the memory.
         let Self { rule, tolerance, distance, exact, .. } = unsafe { read_options(options) }?;
-        let default = WeldOptions::default();
+        let default = GeometryWeldOptions::default();
         let options = if tolerance == 0.0 && exact == 0 { default } else { default.tolerance(tolerance) };
         match (rule, if distance == 0.0 { tolerance as f32 } else { distance }) {
             (MESHLANE_WELD_GRID, _) | (MESHLANE_WELD_DISTANCE, 0.0) => Ok(options),

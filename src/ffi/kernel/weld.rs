@@ -59,8 +59,8 @@ pub unsafe extern "C" fn meshlane_weld(
             let raw = read_options(options)?;
             let unique_count = borrow_mut(unique_count, "unique_count")?;
             let mut options = match raw.rule {
-                MESHLANE_WELD_GRID => WeldOptions::new(WeldRule::Grid, raw.tolerance),
-                MESHLANE_WELD_DISTANCE => WeldOptions::new(WeldRule::Distance, raw.tolerance),
+                MESHLANE_WELD_GRID => WeldOptions::default().rule(WeldRule::Grid).tolerance(raw.tolerance),
+                MESHLANE_WELD_DISTANCE => WeldOptions::default().rule(WeldRule::Distance).tolerance(raw.tolerance),
                 other => return Err(error!(Argument, "options.rule is {other}, which is no MESHLANE_WELD_ value")),
             };
             if !raw.stream_tolerances.is_null() {

@@ -73,7 +73,7 @@ pub struct meshlane_catmull_rom_options {
     pub knots: u32,
     /// Scales the tangents of a uniform curve. 0.5 by default.
     pub tension: f32,
-    /// The fewest chords that measure the curve; more are taken where it needs them. By default 200, or 4 for each point.
+    /// The chords that measure the curve. By default, as many as its length needs; three.js takes 200.
     pub arc_length_divisions: u32,
 }
 

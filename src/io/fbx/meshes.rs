@@ -11,7 +11,7 @@ use super::skins::Skin;
 use super::values::{finite_or_zero, matrix, number, vector};
 use crate::buffer::Attribute;
 use crate::error::ensure;
-use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, UV, WeldOptions};
+use crate::geometry::{COLOR, Geometry, GeometryWeldOptions, MaterialIndex, NORMAL, POSITION, UV};
 use crate::model::arrays::{Budget, collected, planar, push, repeated, reserve};
 use crate::model::{Model, Part};
 use crate::scene::Color;
@@ -124,7 +124,7 @@ fn geometry(mesh: &ufbx::Mesh, placement: DMat4, budget: &mut Budget, warnings: 
         loose.set_attribute(&numbered(COLOR, set), planar(linear)?);
     }
     loose.set_attribute(POINT, Attribute::from_packed(&collected(slots().map(|slot| mesh.vertex_indices[slot]))?, 1)?);
-    loose.weld(&mut Context::new().single_threaded(), &WeldOptions::default().tolerance(0.0))
+    loose.weld(&mut Context::new().single_threaded(), &GeometryWeldOptions::default().tolerance(0.0))
 }
 
 /// The corners of the triangles. Each material's become a group of `loose`.

@@ -5,7 +5,7 @@ use super::colors::linearize;
 use super::header::{Element, Type};
 use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
-use crate::geometry::{COLOR, Geometry, MaterialIndex, POSITION, UV, WeldOptions};
+use crate::geometry::{COLOR, Geometry, GeometryWeldOptions, MaterialIndex, POSITION, UV};
 use crate::io::polygon::Cutter;
 use crate::model::Model;
 use crate::model::arrays::{collected, planar, push, reserve};
@@ -150,7 +150,8 @@ impl Faces {
                 };
                 geometry.set_attribute(COLOR, at_corners);
             }
-            geometry = geometry.weld(&mut Context::new().single_threaded(), &WeldOptions::default().tolerance(0.0))?;
+            geometry =
+                geometry.weld(&mut Context::new().single_threaded(), &GeometryWeldOptions::default().tolerance(0.0))?;
         }
         let mut start = 0;
         for run in triangles.chunk_by(|a, b| texture_of(a) == texture_of(b)).filter(|_| has_groups) {

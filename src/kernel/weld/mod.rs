@@ -46,9 +46,14 @@ pub struct WeldOptions<'a> {
 }
 
 impl<'a> WeldOptions<'a> {
-    /// A rule, with one tolerance for all streams, in each stream's own unit.
-    pub fn new(rule: WeldRule, tolerance: f64) -> Self {
-        Self { rule, tolerance, ..Self::default() }
+    /// When two values count as one.
+    pub fn rule(self, rule: WeldRule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// The rule's tolerance for all streams, in each stream's own unit.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
     }
 
     /// A tolerance for each stream, in place of the common one.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use meshlane::buffer::{Stream, StreamMut};
 use meshlane::builder::Lathe;
-use meshlane::geometry::{Geometry, NORMAL, WeldOptions};
+use meshlane::geometry::{Geometry, GeometryWeldOptions, NORMAL};
 use meshlane::glam::{Vec2, dvec3, vec2};
 use meshlane::kernel::{
     Bvh, CookOptions, DecalOptions, Pose, Projector, RayHits, RayOptions, Rays, TangentOptions, UNUSED,
@@ -47,7 +47,7 @@ fn run_kernels() -> Result<(Geometry, Geometry)> {
     };
     let report = |name: &str, time: Duration, result: String| report_each(name, time, (triangles, "triangle"), result);
 
-    let (mut vase, time) = fastest(|| soup.weld(context, &WeldOptions::default().tolerance(0.0)))?;
+    let (mut vase, time) = fastest(|| soup.weld(context, &GeometryWeldOptions::default().tolerance(0.0)))?;
     report("weld", time, format!("{} corners to {} vertices", soup.vertex_count(), vase.vertex_count()))?;
     let ((), time) = fastest(|| vase.compute_vertex_normals(context))?;
     report("normals", time, "joined across the texture seam".into())?;

@@ -114,18 +114,19 @@ fn repair(influences: &mut [Influence], joint_count: usize, steps: Option<f64>) 
     changed || (sum - 1.0).abs() > steps.map_or(1.5e-7 * used, |steps| 0.5 / steps)
 }
 
-/// Integer weights are rounded down, and the steps that are left go to those that lost the most.
+/// Integer weights are rounded to the nearest step, and the greatest takes what is left. A vertex strays by each of the
+/// others' errors times the distance to where that joint would put it, so those are kept the smallest.
 fn normalize(influences: &mut [Influence], steps: Option<f64>) {
     let sum: f64 = influences.iter().map(|influence| influence.weight).sum();
-    influences.iter_mut().for_each(|influence| influence.weight *= steps.unwrap_or(1.0) / sum);
+    influences.iter_mut().for_each(|influence| influence.weight /= sum);
     let Some(steps) = steps else { return };
-    let whole = |weight: f64| f64::from(weight as u32);
-    let left = steps - influences.iter().map(|influence| whole(influence.weight)).sum::<f64>();
-    for _ in 0..left as usize {
-        let lost = |influence: &Influence| influence.weight - whole(influence.weight);
-        if let Some(loser) = influences.iter_mut().rev().max_by(|a, b| lost(a).total_cmp(&lost(b))) {
-            loser.weight = whole(loser.weight) + 1.0;
+    influences.iter_mut().for_each(|influence| influence.weight = (influence.weight * steps).round());
+    let left = steps - influences.iter().map(|influence| influence.weight).sum::<f64>();
+    // With very many influences, one alone may have too little to give.
+    for _ in 0..left.abs() as usize {
+        if let Some(greatest) = influences.iter_mut().rev().max_by(|a, b| a.weight.total_cmp(&b.weight)) {
+            greatest.weight += left.signum();
         }
     }
-    influences.iter_mut().for_each(|influence| influence.weight = whole(influence.weight) / steps);
+    influences.iter_mut().for_each(|influence| influence.weight /= steps);
 }

@@ -1,7 +1,7 @@
 //! How time grows in the cases that tempt a method to compare everything with everything.
 
 use meshlane::builder::{Cylinder, Sphere};
-use meshlane::geometry::{Geometry, POSITION, WeldOptions};
+use meshlane::geometry::{Geometry, GeometryWeldOptions, POSITION};
 use meshlane::scene::{Node, Scene};
 use meshlane::units::meters;
 use meshlane::{Context, Result};
@@ -56,7 +56,7 @@ pub fn print() -> Result<()> {
         ("a cone", cone),
         ("NaN positions", lost),
     ];
-    let options = WeldOptions::default().distance(meters(0.001));
+    let options = GeometryWeldOptions::default().distance(meters(0.001));
     for (name, build) in cases {
         let [mut small, mut large] = [build(40_000)?, build(400_000)?].map(|mesh| {
             let mut context = Context::new().single_threaded();

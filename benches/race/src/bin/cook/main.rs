@@ -16,8 +16,6 @@ mod meshes;
 #[path = "../../../../../tests/kernels/reference.rs"]
 mod reference;
 #[allow(dead_code)]
-#[path = "../kernels/timing.rs"]
-mod timing;
 mod turns;
 
 use meshes::TestMesh;

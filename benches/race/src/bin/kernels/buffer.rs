@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use meshlane::ffi::*;
+use meshlane_race::host::sized;
 
 use crate::meshes::TestMesh;
 
@@ -114,15 +115,5 @@ impl Buffer<8> {
             uv,
             ..sized()
         }
-    }
-}
-
-/// One of the C ABI's structs, zeroed but for its `struct_size`.
-pub fn sized<T>() -> T {
-    let mut value = std::mem::MaybeUninit::<T>::zeroed();
-    // SAFETY: those structs start with a u32, and zero is valid in all their fields.
-    unsafe {
-        value.as_mut_ptr().cast::<u32>().write(size_of::<T>() as u32);
-        value.assume_init()
     }
 }

@@ -4,11 +4,11 @@ use std::ptr::null;
 
 use meshlane::ffi::*;
 use meshlane::glam::{Mat4, Quat, Vec3};
+use meshlane_race::host::{Host, call, sized};
 use meshopt::ffi::{meshopt_generateNormals, meshopt_generateTangents, meshopt_generateVertexRemap};
 
-use crate::buffer::{Buffer, Layout, sized};
+use crate::buffer::{Buffer, Layout};
 use crate::check::assert_each;
-use crate::host::{Host, call};
 use crate::meshes::gap;
 use crate::oracle::{self, Rival};
 use crate::peers::PlainMesh;

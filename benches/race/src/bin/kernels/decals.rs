@@ -5,16 +5,16 @@ use std::ptr::null_mut;
 use meshlane::Tier;
 use meshlane::ffi::*;
 use meshlane::glam::{DMat3, DQuat, DVec3, Vec3};
+use meshlane_race::host::{Host, call, sized};
+use meshlane_race::timing::in_turns;
 
-use crate::buffer::{Buffer, Layout, sized};
+use crate::buffer::{Buffer, Layout};
 use crate::contests::{Contest, contests};
-use crate::host::{Host, call};
 use crate::meshes::TestMesh;
 use crate::peers::PlainMesh;
 use crate::rays::Tree;
 use crate::score::Score;
 use crate::subjects::Subject;
-use crate::timing::in_turns;
 use oracle::Oracle;
 
 mod oracle;

@@ -12,7 +12,6 @@ mod decals;
 mod embree;
 mod file;
 mod frames;
-mod host;
 #[allow(dead_code)]
 #[path = "../../../../../tests/kernels/meshes.rs"]
 mod meshes;
@@ -28,7 +27,6 @@ mod score;
 mod subjects;
 mod table;
 mod threads;
-mod timing;
 
 use meshes::TestMesh;
 use meshlane::Tier;

@@ -7,6 +7,7 @@ use meshlane::kernel::{
     self, CreaseOptions, DecalOutput, Mesh, NormalWeight, Projector, TangentOptions, WeldOptions, WeldRule,
 };
 use meshlane::units::meters;
+use meshlane_race::timing::in_turns;
 use meshlane_race::{best_seconds, run_node};
 
 use crate::contests::GRID_TOLERANCE;
@@ -14,7 +15,6 @@ use crate::decals::projector_over;
 use crate::meshes::TestMesh;
 use crate::oracle::{self, Rival};
 use crate::reference;
-use crate::timing::in_turns;
 
 /// The mean magnitude, which js/kernels.js gives for its own results.
 fn digest(values: &[f32]) -> f64 {
@@ -81,8 +81,12 @@ pub fn print(source: &TestMesh) -> meshlane::Result<()> {
             }
             "grid weld" => {
                 let input = Stream::packed(loose.as_flattened(), 8)?;
-                let count =
-                    kernel::weld(context, &[input], &WeldOptions::new(WeldRule::Grid, GRID_TOLERANCE), &mut remap)?;
+                let count = kernel::weld(
+                    context,
+                    &[input],
+                    &WeldOptions::default().rule(WeldRule::Grid).tolerance(GRID_TOLERANCE),
+                    &mut remap,
+                )?;
                 kernel::remap_stream(context, &remap, input, StreamMut::packed(&mut values[..count * 8], 8)?)
                     .map(|()| count * 8)
             }

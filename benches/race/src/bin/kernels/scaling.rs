@@ -3,13 +3,13 @@
 use std::ptr::null;
 
 use meshlane::ffi::*;
+use meshlane_race::host::{Host, call, sized};
+use meshlane_race::timing::in_turns;
 
-use crate::buffer::{Buffer, Layout, sized};
+use crate::buffer::{Buffer, Layout};
 use crate::contests::{CREASE_DEGREES, GRID_TOLERANCE};
 use crate::decals::{output_to, projector_over};
-use crate::host::{Host, call};
 use crate::meshes::TestMesh;
-use crate::timing::in_turns;
 
 /// A kernel with its input, which writes to the buffer.
 pub type Work<'a> = Box<dyn Fn(&Host, &Buffer<8>) + 'a>;

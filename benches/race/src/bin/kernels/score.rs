@@ -1,7 +1,8 @@
 //! One kernel's result on one mesh, and the checks that come before it.
 
+use meshlane_race::timing::in_turns;
+
 use crate::peers::{PLAIN, Plain};
-use crate::timing::in_turns;
 
 /// Seconds.
 #[derive(Clone, Copy)]

@@ -1,10 +1,10 @@
 //! The main race, and its tables.
 
 use meshlane::Tier;
+use meshlane_race::host::Host;
 
 use crate::buffer::Layout;
 use crate::contests::Contest;
-use crate::host::Host;
 use crate::score::Score;
 use crate::subjects::{Kind, Subject};
 

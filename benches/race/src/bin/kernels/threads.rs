@@ -5,12 +5,12 @@ use std::ffi::c_void;
 use std::hint::black_box;
 
 use meshlane::ffi::meshlane_job;
+use meshlane_race::host::Host;
+use meshlane_race::timing::in_turns;
 
 use crate::buffer::Buffer;
-use crate::host::Host;
 use crate::meshes::TestMesh;
 use crate::scaling::{KERNELS, Work, nanoseconds, room_for, work};
-use crate::timing::in_turns;
 
 const PROFILES: usize = 7;
 

@@ -4,9 +4,9 @@ use meshlane::animation::{Animator, Layer};
 use meshlane::glam::{DMat4, DQuat, DVec3, Mat4};
 use meshlane::io::Model;
 use meshlane::units::Duration;
+use meshlane_race::timing::in_turns;
 use serde_json::Value;
 
-use crate::timing::in_turns;
 use crate::{Result, Row, check};
 
 /// A translation, a rotation and a scale.

@@ -6,8 +6,6 @@ mod blending;
 #[path = "../kernels/frames/ozz.rs"]
 mod ozz;
 mod skinning;
-#[path = "../kernels/timing.rs"]
-mod timing;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 

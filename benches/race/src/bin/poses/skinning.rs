@@ -7,9 +7,9 @@ use meshlane::buffer::{Field, Format, Stream, StreamMut};
 use meshlane::glam::{DMat4, DVec3, Mat4, Vec3};
 use meshlane::io::Model;
 use meshlane::kernel::*;
+use meshlane_race::timing::in_turns;
 
 use crate::ozz::{SkinningJob, run_ozz_style};
-use crate::timing::in_turns;
 use crate::{Result, Row, check};
 
 /// A position, a normal and a tangent.

@@ -4,12 +4,13 @@ use std::ptr::{null, null_mut};
 
 use meshlane::ffi::*;
 use meshlane::glam::{Mat4, Vec3};
+use meshlane_race::host::{Host, call, sized};
+use meshlane_race::timing::in_turns;
 
 use crate::embree::Embree;
-use crate::ours::{Hits, Host, call, instance, mesh_of, pose_of, rays_of, sized, skin_of, stream_mut};
+use crate::ours::{Hits, WorldHost, instance, mesh_of, pose_of, rays_of, skin_of, stream_mut};
 use crate::report;
 use crate::subjects::{POSES, Random, Subject};
-use crate::timing::in_turns;
 
 /// A ray from outside the character at the middle of one of its triangles.
 fn shot(subject: &Subject, joints: &[Mat4], random: &mut Random) -> [Vec3; 2] {
@@ -32,7 +33,7 @@ pub fn shots(embree: &Embree, subject: &Subject, count: usize, rays_each: usize,
     let scene = (embree.new_scene)(1);
     (0..count).for_each(|_| embree.add_mesh(scene, subject, true));
     (embree.commit)(scene);
-    let host = Host::new(false);
+    let host = Host::new(1);
     let bvh = host.tree(subject, true);
     let world = host.world(places.iter().map(|place| instance(bvh, place, null())));
 
@@ -80,7 +81,7 @@ fn projector_at(position: [f32; 3], normal: [f32; 3], side: f64) -> meshlane_pro
 /// A pose, a ray, and a decal of about 200 triangles where it hits. The peer is our own deformer, refit, ray and decal.
 pub fn decal(subject: &Subject) {
     const SHOTS: usize = 10;
-    let host = Host::new(false);
+    let host = Host::new(1);
     let [skinned, refitted] = [true, false].map(|is_skinned| host.tree(subject, is_skinned));
     let world = host.world([instance(skinned, &Mat4::IDENTITY, null())].into_iter());
     let mut deformer = null_mut();
@@ -140,7 +141,7 @@ pub fn decal(subject: &Subject) {
 }
 
 pub fn memory(subject: &Subject) {
-    let host = Host::new(true);
+    let host = Host::counting_bytes();
     let before = host.held();
     let bvh = host.tree(subject, true);
     let tree = host.held() - before;
@@ -150,6 +151,4 @@ pub fn memory(subject: &Subject) {
     let each = ((host.held() - before - tree) / POSES).saturating_sub(used * size_of::<Mat4>());
     let per_triangle = tree / (subject.indices.len() / 3);
     println!("{}: {per_triangle} bytes a triangle, and {each} bytes an instance beside its pose", subject.name);
-    // SAFETY: the context is live. Its scratch must not count for the next host.
-    unsafe { meshlane_context_release_scratch(host.0) };
 }

@@ -5,12 +5,13 @@ use std::ptr::null;
 use meshlane::ffi::{meshlane_bvh, meshlane_world, meshlane_world_destroy};
 use meshlane::glam::{Mat4, Quat, Vec3};
 use meshlane_race::best_seconds;
+use meshlane_race::host::{Host, call};
+use meshlane_race::timing::in_turns;
 
 use crate::embree::{Embree, Scene};
-use crate::ours::{Hits, Host, call, instance};
+use crate::ours::{Hits, WorldHost, instance};
 use crate::report;
 use crate::subjects::{Random, Subject};
-use crate::timing::in_turns;
 
 const INSTANCES: usize = 4000;
 const MOVED: usize = 400;
@@ -38,7 +39,7 @@ struct Level {
 impl Level {
     fn new(embree: &Embree, props: &[Subject], is_dynamic: bool) -> Self {
         let random = &mut Random(2);
-        let host = Host::new(false);
+        let host = Host::new(1);
         let matrices = Vec::from_iter((0..INSTANCES).map(|_| anywhere(random, REACH)));
         let trees = Vec::from_iter(props.iter().map(|prop| host.tree(prop, false)));
         let world = host.world(matrices.iter().zip(trees.iter().cycle()).map(|(at, &bvh)| instance(bvh, at, null())));
@@ -105,7 +106,7 @@ pub fn moves(embree: &Embree, props: &[Subject]) {
 
 /// The time and memory of ever larger worlds.
 pub fn growth(prop: &Subject) {
-    let host = Host::new(true);
+    let host = Host::counting_bytes();
     let bvh = host.tree(prop, false);
     for count in [1_000, 10_000, 100_000, 1_000_000] {
         let random = &mut Random(4);

@@ -12,8 +12,6 @@ mod files;
 mod levels;
 mod ours;
 mod subjects;
-#[path = "../kernels/timing.rs"]
-mod timing;
 
 use subjects::Subject;
 

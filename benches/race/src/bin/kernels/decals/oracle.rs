@@ -127,7 +127,7 @@ mod tests {
     use super::*;
     use crate::buffer::{Buffer, Layout};
     use crate::check::rejects;
-    use crate::host::{Host, call};
+    use meshlane_race::host::{Host, call};
 
     #[test]
     fn a_spoiled_decal_is_rejected() {

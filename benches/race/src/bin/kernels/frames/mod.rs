@@ -10,16 +10,16 @@ use std::ptr::null_mut;
 
 use meshlane::ffi::*;
 use meshlane::glam::{Mat4, Quat, Vec3};
+use meshlane_race::host::{Host, call, sized};
+use meshlane_race::timing::in_turns;
 
-use crate::buffer::{Buffer, Layout, sized};
+use crate::buffer::{Buffer, Layout};
 use crate::check::assert_each;
 use crate::contests::{Contest, contests};
-use crate::host::{Host, call};
 use crate::meshes::{Random, TestMesh};
 use crate::peers::{Plain, PlainMesh, PlainRig};
 use crate::score::Score;
 use crate::subjects::{JOINTS, Kind, Subject};
-use crate::timing::in_turns;
 
 pub const CONTESTS: &[Contest] = &contests! {
     "frame: normals and tangents", "plain C", |host, subject, layout| frame(host, subject, layout, false);
@@ -234,10 +234,9 @@ pub fn print_costs(subjects: &[Subject]) {
         let mesh = rest.mesh(&subject.mesh);
         let to = Buffer::<10>::zeroed(Layout::Interleaved, rest.len);
         let output = whole_output(&to);
-        let (counted, held) = Host::counting_bytes();
+        let counted = Host::counting_bytes();
         let deformer = Deformer::new(&counted, &mesh, &rig.options());
-        drop(counted);
-        let bytes = held.load(std::sync::atomic::Ordering::Relaxed) * 3 / subject.mesh.indices.len();
+        let bytes = counted.held() * 3 / subject.mesh.indices.len();
         let [make, frame] = in_turns([&mut || drop(Deformer::new(&host, &mesh, &rig.options())), &mut || {
             call!(host, meshlane_deformer_run(deformer.0, &rig.pose(), &output))
         }]);

@@ -2,12 +2,12 @@
 
 use meshlane::ffi::*;
 use meshlane::glam::Vec3;
+use meshlane_race::host::{Host, call, sized};
 
 use super::ozz::{SkinningJob, run_ozz_style};
 use super::{Deformer, Rig};
-use crate::buffer::{Buffer, Layout, sized};
+use crate::buffer::{Buffer, Layout};
 use crate::check::assert_each;
-use crate::host::{Host, call};
 use crate::meshes::TestMesh;
 use crate::peers::PlainMesh;
 use crate::score::Score;

@@ -16,13 +16,13 @@ use self::tinybvh::Tinybvh;
 use self::volley::{Query, Volley};
 use crate::buffer::{Buffer, Layout};
 use crate::embree::{Embree, Quality};
-use crate::host::{Host, call};
 use crate::meshes::TestMesh;
 use crate::peers::PlainMesh;
 use crate::score::Score;
 use crate::subjects::{Kind, Subject};
 use crate::table::geometric_mean;
-use crate::timing::in_turns;
+use meshlane_race::host::{Host, call};
+use meshlane_race::timing::in_turns;
 
 pub struct Tree(pub *mut meshlane_bvh);
 
@@ -191,10 +191,9 @@ fn print_head(peer: &str, columns: &[&str]) {
 }
 
 fn print_row(name: &str, tier: Tier, mesh: &TestMesh, scores: &[Score]) {
-    let (counted, held) = Host::counting_bytes();
+    let counted = Host::counting_bytes();
     let _tree = Tree::of(&counted, mesh);
-    drop(counted);
-    let bytes = held.load(std::sync::atomic::Ordering::Relaxed) * 3 / mesh.indices.len();
+    let bytes = counted.held() * 3 / mesh.indices.len();
     let cells: Vec<_> = scores.iter().map(|it| format!("{:.0} {:.2}x", it.ours * 1e9, it.peer / it.ours)).collect();
     println!("| {name} | {tier} | {} | {bytes} |", cells.join(" | "));
 }

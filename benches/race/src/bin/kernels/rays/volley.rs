@@ -2,14 +2,14 @@
 
 use meshlane::ffi::*;
 use meshlane::glam::Vec3;
+use meshlane_race::host::{Host, call, sized};
+use meshlane_race::timing::in_turns;
 
 use super::Tree;
 use super::oracle::{Oracle, Verdict};
 use super::scenes::Ray;
-use crate::buffer::{Buffer, Layout, sized};
-use crate::host::{Host, call};
+use crate::buffer::{Buffer, Layout};
 use crate::score::Score;
-use crate::timing::in_turns;
 
 /// What a contest asks for.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use meshlane_race::best_seconds;
+use crate::best_seconds;
 
 const ROUNDS: usize = 5;
 const TURN_SECONDS: f64 = 0.008;

@@ -8,9 +8,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use meshlane::ffi::*;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use crate::buffer::sized;
-
 type RunJobs = unsafe extern "C" fn(*mut c_void, meshlane_job, *mut c_void, u32);
+
+/// A struct of the C ABI with its defaults.
+pub fn sized<T>() -> T {
+    // SAFETY: each starts with its size, and zero is valid for every other field.
+    unsafe {
+        let mut value: T = std::mem::zeroed();
+        (&raw mut value).cast::<u32>().write(size_of::<T>() as u32);
+        value
+    }
+}
+
+/// The bytes that counting hosts and their objects hold.
+static HELD: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Host(pub *mut meshlane_context);
 
@@ -49,9 +60,7 @@ impl Host {
         Self(context)
     }
 
-    /// A host, and the bytes that it and its objects hold.
-    pub fn counting_bytes() -> (Self, &'static AtomicUsize) {
-        static HELD: AtomicUsize = AtomicUsize::new(0);
+    pub fn counting_bytes() -> Self {
         unsafe extern "C" fn allocate(_: *mut c_void, size: usize, alignment: usize) -> *mut c_void {
             HELD.fetch_add(size, Relaxed);
             // SAFETY: meshlane asks for valid layouts that are not empty.
@@ -66,7 +75,13 @@ impl Host {
         let mut context = std::ptr::null_mut();
         // SAFETY: both pointers are to locals.
         assert_eq!(unsafe { meshlane_context_create(&options, &mut context) }, MESHLANE_OK);
-        (Self(context), &HELD)
+        Self(context)
+    }
+
+    /// The bytes that counting hosts hold, apart from this one's scratch.
+    pub fn held(&self) -> usize {
+        // SAFETY: the context is live.
+        HELD.load(Relaxed) - unsafe { meshlane_context_scratch_bytes(self.0) }
     }
 
     pub fn check(&self, status: meshlane_status) {
@@ -83,10 +98,11 @@ impl Drop for Host {
 }
 
 /// `call!(host, function(arguments))` calls the C ABI with the host's context, and panics unless that succeeds.
+#[macro_export]
 macro_rules! call {
     ($host:expr, $function:ident($($argument:expr),*)) => {
         // SAFETY: each contest's buffers outlive its calls, and have the sizes that the header asks for.
         $host.check(unsafe { meshlane::ffi::$function($host.0, $($argument),*) })
     };
 }
-pub(crate) use call;
+pub use call;

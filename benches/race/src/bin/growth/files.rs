@@ -1,20 +1,11 @@
-//! How the command's time and peak memory grow on the kinds of file that real projects have. It needs GNU time.
-//!
-//! Arguments: the command's path, and optionally a word of the rows to run. It fails if ten times the input takes more
-//! than 15 times the time or the memory.
+//! The inputs of the command, at any scale.
 
 use std::f32::consts::TAU;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-const MOST_GROWTH: f64 = 15.0;
-
 #[derive(Default)]
-struct Glb {
+pub struct Glb {
     data: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
@@ -65,7 +56,7 @@ impl Glb {
         glb
     }
 
-    fn bytes(self) -> Vec<u8> {
+    pub fn bytes(self) -> Vec<u8> {
         let count = self.meshes.len();
         let document = json!({
             "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": Vec::from_iter(0..count)}],
@@ -116,7 +107,7 @@ fn torus(u: f32, v: f32) -> [f32; 3] {
 }
 
 /// 50,000 vertices and 52 targets of 20, times `scale`.
-fn face(scale: u32) -> Glb {
+pub fn face(scale: u32) -> Glb {
     let sheet = Sheet::default().add([249, 200 * scale - 1], 0.0, hills);
     let mut glb = Glb::of(&sheet);
     let targets = Vec::from_iter((0..52 * scale).map(|target| {
@@ -131,7 +122,7 @@ fn face(scale: u32) -> Glb {
     glb
 }
 
-fn pool(scale: u32) -> Glb {
+pub fn pool(scale: u32) -> Glb {
     let sheet = Sheet::default().add([100, 100 * scale], 0.0, hills);
     let mut glb = Glb::default();
     let attributes = glb.attributes(&sheet);
@@ -139,16 +130,16 @@ fn pool(scale: u32) -> Glb {
     glb
 }
 
-fn pile(scale: u32) -> Glb {
+pub fn pile(scale: u32) -> Glb {
     Glb::of(&(0..50 * scale).fold(Sheet::default(), |pile, copy| pile.add([10, 10], 2.0 * copy as f32, hills)))
 }
 
-fn plain_torus(scale: u32) -> Glb {
+pub fn plain_torus(scale: u32) -> Glb {
     let around = (50_000.0 * f64::from(scale)).sqrt() as u32;
     Glb::of(&Sheet::default().add([around, around / 2], 0.0, torus))
 }
 
-fn parts(scale: u32) -> Glb {
+pub fn parts(scale: u32) -> Glb {
     let mut glb = Glb::default();
     for part in 0..10_000 * scale {
         let tile = Sheet::default().add([2, 1], 0.0, |u, v| [u + (part % 300) as f32, v + (part / 300) as f32, 0.0]);
@@ -156,56 +147,4 @@ fn parts(scale: u32) -> Glb {
         glb.mesh(attributes, &tile.index);
     }
     glb
-}
-
-/// The least seconds of a few runs, the peak megabytes, and the megabytes that were read and written.
-fn measure(command: &str, steps: &str, input: Glb, folder: &Path) -> Result<[f64; 4]> {
-    std::fs::write(folder.join("in.glb"), input.bytes())?;
-    let mut least = [f64::INFINITY; 2];
-    for _ in 0..3 {
-        std::fs::write(folder.join("out.glb"), "")?;
-        let mut run = Command::new("time");
-        run.current_dir(folder).args(["--format=%M", "--output=peak", command]).args(steps.split(' ')).arg("in.glb");
-        let start = std::time::Instant::now();
-        let ran = if steps == "info" { &mut run } else { run.args(["-o", "out.glb"]) }.output()?;
-        least[0] = least[0].min(start.elapsed().as_secs_f64());
-        assert!(ran.status.success(), "{steps}: {}", String::from_utf8_lossy(&ran.stderr));
-        least[1] = least[1].min(std::fs::read_to_string(folder.join("peak"))?.trim().parse::<f64>()? * 1024e-6);
-    }
-    let size = |name| folder.join(name).metadata().map(|file| file.len() as f64 / 1e6);
-    Ok([least[0], least[1], size("in.glb")?, size("out.glb")?])
-}
-
-fn main() -> Result<()> {
-    type Build = fn(u32) -> Glb;
-    let rows: [(&str, Build, &str); 7] = [
-        ("a face of 50,000 vertices with 52 sparse targets", face, "cook"),
-        ("the same face", face, "process --weld"),
-        ("1,000 meshes that index one pool", pool, "process --normals"),
-        ("50 copies of a prop at one place", pile, "cook --simplify 0.25"),
-        ("a torus of 50,000 triangles", plain_torus, "cook --simplify 0.25"),
-        ("10,000 parts", parts, "info"),
-        ("the same parts", parts, "cook"),
-    ];
-    let mut arguments = std::env::args().skip(1);
-    let command = std::fs::canonicalize(arguments.next().ok_or("the first argument is the meshlane command")?)?;
-    let word = arguments.next().unwrap_or_default();
-    let folder = tempfile::tempdir()?;
-    let mut steep = Vec::new();
-    println!(
-        "| Input | Command | MB in, out | Seconds | Peak MB | Ten times it: time | Memory |\n| --- | --- |{}",
-        " ---: |".repeat(5)
-    );
-    for (name, build, steps) in rows.into_iter().filter(|row| row.0.contains(&word)) {
-        let [small, large] =
-            [1, 10].map(|scale| measure(&command.to_string_lossy(), steps, build(scale), folder.path()));
-        let [seconds, peak, read, written] = small?;
-        let large = large?;
-        let [time, memory] = [large[0] / seconds, large[1] / peak];
-        println!(
-            "| {name} | `{steps}` | {read:.1}, {written:.1} | {seconds:.3} | {peak:.0} | {time:.1}x | {memory:.1}x |"
-        );
-        steep.extend((time.max(memory) > MOST_GROWTH).then_some(name));
-    }
-    if steep.is_empty() { Ok(()) } else { Err(format!("these grow more than {MOST_GROWTH} times: {steep:?}").into()) }
 }
