@@ -38,6 +38,17 @@ macro_rules! transpose_quads {
 }
 pub(super) use transpose_quads;
 
+/// The compiler would merge this with the next shuffle into one that takes AMD's processors twice as long.
+#[target_feature(enable = "avx")]
+#[inline]
+fn swapped(mut halves: __m256) -> __m256 {
+    // SAFETY: it only moves a register's halves.
+    unsafe {
+        std::arch::asm!("vperm2f128 {0}, {0}, {0}, 1", inout(ymm_reg) halves, options(pure, nomem, nostack, preserves_flags))
+    };
+    halves
+}
+
 impl Avx2 {
     #[inline(always)]
     fn bits(self) -> __m256i {
@@ -135,23 +146,14 @@ impl Pair for Avx2 {
         step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
         step!(_mm256_shuffle_epi32::<0x1b>(keys), 0xcc);
         step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
-        step!(_mm256_permutevar8x32_epi32(keys, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)), 0xf0);
+        let reversed = detected!(_mm256_shuffle_epi32::<0x1b>(cast(swapped(cast(keys)))));
+        step!(reversed, 0xf0);
         step!(_mm256_shuffle_epi32::<0x4e>(keys), 0xcc);
         step!(_mm256_shuffle_epi32::<0xb1>(keys), 0xaa);
         (*to_keys, *to_values) = (cast(keys), cast(detected!(_mm256_permutevar8x32_epi32(values.bits(), keys))));
     }
     #[inline(always)]
     fn other_w(self) -> Self {
-        /// The compiler would merge this with the next shuffle into one that takes AMD's processors twice as long.
-        #[target_feature(enable = "avx")]
-        #[inline]
-        fn swapped(mut halves: __m256) -> __m256 {
-            // SAFETY: it only moves a register's halves.
-            unsafe {
-                std::arch::asm!("vperm2f128 {0}, {0}, {0}, 1", inout(ymm_reg) halves, options(pure, nomem, nostack, preserves_flags))
-            };
-            halves
-        }
         Self(detected!(swapped(self.0))).own_w()
     }
 }
@@ -192,6 +194,15 @@ impl Lanes for Avx2 {
                 _ => Baseline::read_item::<N>(address),
             }
         }
+    }
+    #[inline(always)]
+    fn store_low_bytes(self, bytes: &mut [u8]) {
+        let low = detected!({
+            let shorts =
+                _mm_packs_epi32(_mm256_castsi256_si128(self.bits()), _mm256_extracti128_si256::<1>(self.bits()));
+            _mm_cvtsi128_si64(_mm_packs_epi16(shorts, shorts))
+        });
+        bytes[..8].copy_from_slice(&low.to_le_bytes());
     }
     #[inline(always)]
     fn multiply_bits(self, factor: u32) -> Self {

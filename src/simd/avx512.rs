@@ -153,6 +153,10 @@ impl Lanes for Avx512 {
         unsafe { _mm_mask_storeu_ps(address.cast(), (1 << N) - 1, cast(item.0)) }
     }
     #[inline(always)]
+    fn store_low_bytes(self, bytes: &mut [u8]) {
+        bytes[..16].copy_from_slice(&cast::<_, [u8; 16]>(detected!(_mm512_cvtepi32_epi8(cast(self.0)))));
+    }
+    #[inline(always)]
     fn multiply_bits(self, factor: u32) -> Self {
         Self::from_bits(detected!(_mm512_mullo_epi32(self.bits(), _mm512_set1_epi32(factor as i32))))
     }

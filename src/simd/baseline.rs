@@ -108,6 +108,11 @@ impl Lanes for Baseline {
         item(3, d);
     }
     #[inline(always)]
+    fn store_low_bytes(self, bytes: &mut [u8]) {
+        let shorts = wide::i16x8::from_i32x8_saturate(cast([self.0; 2]));
+        bytes[..4].copy_from_slice(&wide::u8x16::narrow_i16x8(shorts, shorts).to_array()[..4]);
+    }
+    #[inline(always)]
     fn multiply_bits(self, factor: u32) -> Self {
         Self(cast(self.bits() * u32x4::splat(factor)))
     }

@@ -204,6 +204,14 @@ pub(crate) trait Lanes: Vector {
     /// `value * scale + offset` in f64, truncated to an i32; `i32::MIN` when that does not fit.
     fn truncated_bits(self, scale: f64, offset: f64) -> Self;
 
+    /// Writes the low byte of each lane, none of which may be above 127. Panics if the slice is too short.
+    #[inline(always)]
+    fn store_low_bytes(self, bytes: &mut [u8]) {
+        let mut words = [0u32; MAX_LANES];
+        self.store(&mut words);
+        bytes[..Self::LANES].iter_mut().zip(words).for_each(|(byte, word)| *byte = word as u8);
+    }
+
     /// The four columns of one 4 x 4 matrix for each lane.
     #[inline(always)]
     fn from_matrices(matrices: &[[f32; 16]; MAX_LANES]) -> [[Self; 4]; 4] {

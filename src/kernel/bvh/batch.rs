@@ -14,7 +14,7 @@ use super::tree::{Tree, leaf_len};
 use super::walk::{END, Waiting};
 use crate::context::{Disjoint, SharedWrites};
 use crate::math::Ray;
-use crate::simd::{Lanes, Tier, prefetch, with_eight_lanes, with_lanes};
+use crate::simd::{Lanes, Tier, prefetch, with_eight_lanes};
 use crate::{Context, Result};
 
 const UNDER_WAY: usize = 16;
@@ -96,7 +96,7 @@ impl Batch<'_> {
             left.start = apart.end;
             stretch = stretch.saturating_mul(2);
             if !apart.is_empty() {
-                with_lanes!(tier, L => self.cast_apart::<L>(apart));
+                with_eight_lanes!(tier, L => self.cast_apart::<L>(apart));
             }
         }
     }
@@ -144,7 +144,7 @@ impl Batch<'_> {
                     for number in members(std::mem::take(&mut at_nodes)) {
                         let walker = &mut walkers[number];
                         let node = tree.node(walker.waiting.top().1);
-                        let (keys, met) = walker.probe.children::<L::Pair>(node);
+                        let (keys, met) = walker.probe.sight.children::<L::Pair>(node);
                         walker.waiting.take_top_if(true);
                         walker.waiting.push_sorted(node, keys, met);
                         go_on!(number, walker);
@@ -164,7 +164,12 @@ impl Batch<'_> {
                     let walker = &mut walkers[number];
                     let leaf = tree.leaf(walker.waiting.top().1, walker.waiting.top().0);
                     walker.waiting.take_top_if(true);
-                    walker.probe.decide::<L>(leaf, walker.candidates, self.rays.options.any_hit, &mut walker.waiting);
+                    walker.probe.decide::<L, _>(
+                        leaf,
+                        walker.candidates,
+                        self.rays.options.any_hit,
+                        &mut walker.waiting,
+                    );
                     go_on!(number, walker);
                 }
             }

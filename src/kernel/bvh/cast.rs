@@ -4,14 +4,14 @@ use glam::Vec3;
 
 use super::handle::Bvh;
 use super::options::{Hit, RayOptions, is_valid};
-use super::probe::{Probe, is_nearer, widened};
+use super::probe::{Probe, is_nearer};
 use super::tree::{Leaf, Tree, View, WIDTH, leaf_len, set_lanes};
 use super::walk::{END, Room, Waiting, keys_and_nearest};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
 use crate::math::{Ray, Side, TriangleHit};
-use crate::simd::{Lanes, Pair, Quad, Tier, Vector, prefetch, with_eight_lanes, with_lanes};
+use crate::simd::{Lanes, Pair, Tier, prefetch, with_eight_lanes};
 
 /// Where a ray meets a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +73,7 @@ impl Tree {
                     let triangle = leaf.triangles[lane];
                     if is_nearer((distance, triangle), nearest) & (distance >= options.min_distance) {
                         nearest = (distance, triangle);
-                        probe.reach = widened(L::Quad::splat(distance)).to_array()[0];
+                        probe.sight.shorten_to::<L::Quad>(distance);
                         keep(&Hit { triangle, distance, barycentric, front, corners });
                         if options.any_hit {
                             return true;
@@ -90,7 +90,7 @@ impl Probe {
     /// Hands `visit` the leaves that the ray may meet, nearest first, until it returns true.
     #[inline(always)]
     fn walk<'a, V: Pair>(&mut self, tree: View<'a>, root: u32, mut visit: impl FnMut(&mut Self, Leaf<'a>) -> bool) {
-        let mut room = Room::new();
+        let mut room = <Room>::new();
         let mut waiting = Waiting::within(&mut room);
         let mut key = 0;
         let mut child = root;
@@ -98,7 +98,7 @@ impl Probe {
             while leaf_len(key) == 0 {
                 // SAFETY: the tree named it.
                 let node = unsafe { tree.node(child) };
-                let (enter, met) = self.entries::<V>(node);
+                let (enter, met) = self.sight.entries::<V>(node);
                 let bits = met.bitmask();
                 // This is ahead of the branches, so it goes on while the processor recovers from a wrong guess at them.
                 let first = bits.trailing_zeros() as usize % WIDTH;
@@ -106,7 +106,7 @@ impl Probe {
                 tree.fetch(key, child);
                 if bits == 0 {
                     // SAFETY: the walk stops at the end.
-                    (key, child) = unsafe { waiting.pop_within(self.reach) };
+                    (key, child) = unsafe { waiting.pop_within(self.sight.reach) };
                 } else if !bits.is_power_of_two() {
                     let keys;
                     (keys, key) = keys_and_nearest(node, enter, met);
@@ -127,7 +127,7 @@ impl Probe {
                 return;
             }
             // SAFETY: the walk stops at the end.
-            (key, child) = unsafe { waiting.pop_within(self.reach) };
+            (key, child) = unsafe { waiting.pop_within(self.sight.reach) };
         }
     }
 }
@@ -154,7 +154,7 @@ impl Bvh {
         options.check()?;
         *record = HitRecord::default();
         if options.meets(1) {
-            with_lanes!(tier, L => self.tree().cast_with::<L>(ray, options, #[inline(always)] |hit| {
+            with_eight_lanes!(tier, L => self.tree().cast_with::<L>(ray, options, #[inline(always)] |hit| {
                 let Hit { triangle, distance, barycentric, .. } = *hit;
                 *record = HitRecord { found: 1, triangle, distance, barycentric, position: hit.position(), normal: hit.normal() };
             }));

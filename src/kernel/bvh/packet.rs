@@ -7,7 +7,8 @@
 use glam::Vec3;
 
 use super::options::Hit;
-use super::probe::{SeenLeaf, box_scales, is_nearer, largest, rough_cross, rough_dot, ruled_out, shortened, widened};
+use super::probe::{SeenLeaf, is_nearer, largest, rough_cross, rough_dot, ruled_out};
+use super::sight::{box_scales, shortened, widened};
 use super::streams::{HitWriter, RayReader};
 use super::tree::{Leaf, View, WIDTH, WideNode, leaf_len, set_lanes};
 use super::walk::{END, Room, Waiting, keys};
@@ -246,7 +247,7 @@ impl Packet {
 
     #[inline(always)]
     fn walk<L: Lanes>(&mut self, tree: View<'_>, mut beam: Beam, side: Side) {
-        let mut room = Room::new();
+        let mut room = <Room>::new();
         // Each waits with its parent's number, since its box is tested again when its turn comes.
         let mut waiting = Waiting::within(&mut room);
         let mut number = tree.ray_root;

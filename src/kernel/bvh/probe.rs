@@ -1,19 +1,17 @@
-//! One ray's tests of boxes and triangles.
+//! One ray's test of triangles.
 //!
-//! Boxes are tested as in Ize, "Robust BVH Ray Traversal" (2013). Triangles are ruled out by the volumes of Möller and
-//! Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997), with a bound on their rounding.
+//! They are ruled out by the volumes of Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997),
+//! with a bound on their rounding.
 
 use glam::Vec3;
 
 use super::options::{Hit, RayOptions};
-use super::tree::{Leaf, WideNode, set_lanes};
-use super::walk::{Waiting, keys};
+use super::sight::Sight;
+use super::tree::{Leaf, set_lanes};
+use super::walk::{Room, Waiting};
 use crate::kernel::UNUSED;
 use crate::math::{Ray, Side, TriangleHit};
 use crate::simd::{Lanes, Pair, Quad, Vector, Xyz, each};
-
-/// Several times the relative error of a few f32 operations.
-const SLACK: f32 = 1e-6;
 
 /// More than the error of a volume, as a share of the product of its three vectors' sizes.
 const VOLUME_ERROR: f32 = 1.3e-6;
@@ -23,30 +21,6 @@ const LEAST_SIZE: f32 = 1e-30;
 
 /// Added to an error, this covers products that underflow.
 const LEAST_ERROR: f32 = 1e-36;
-
-/// How far boxes count if hits count to `distance`.
-#[inline(always)]
-pub(super) fn widened<V: Vector>(distance: V) -> V {
-    distance * V::splat(1.0 + SLACK) + V::splat(f32::MIN_POSITIVE)
-}
-
-/// From where boxes count if hits count from `distance`.
-#[inline(always)]
-pub(super) fn shortened<V: Vector>(distance: V) -> V {
-    (distance * V::splat(1.0 - SLACK)) & V::splat(1e-30).less(distance)
-}
-
-/// A direction's reciprocal, a little too small for where a box begins and too large for where it ends.
-#[inline(always)]
-pub(super) fn box_scales<V: Vector>(direction: V) -> [V; 2] {
-    let inverse = V::splat(1.0) / direction.abs();
-    let sign = direction & V::splat(-0.0);
-    // A reciprocal that overflows must not put a box out of reach.
-    let limit = direction.equal(V::zero()).select(V::splat(f32::INFINITY), V::splat(f32::MAX));
-    // Flushed to zero, it would give NaN for an unused child's box, and so let the ray in.
-    let normal = inverse.max(V::splat(f32::MIN_POSITIVE));
-    [(inverse.min(limit) * V::splat(1.0 - SLACK)) | sign, (normal * V::splat(1.0 + SLACK)) | sign]
-}
 
 #[inline(always)]
 pub(super) fn largest<V: Vector>(vector: Xyz<V>) -> V {
@@ -108,10 +82,7 @@ impl<V: Pair> SeenLeaf<V> {
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Probe {
     ray: Ray,
-    near_scale: [f32; 4],
-    far_scale: [f32; 4],
-    /// Which of each axis's planes it meets first, as the bytes from the start of a node.
-    near_planes: [u8; 3],
+    pub sight: Sight,
     /// The direction over its largest component, and the sum of the magnitudes of that.
     heading: [f32; 4],
     heading_size: f32,
@@ -119,9 +90,6 @@ pub(in crate::kernel) struct Probe {
     min_distance: f32,
     /// The nearest hit so far; before that, `UNUSED` at the greatest distance.
     pub nearest: Hit,
-    /// The distances between which boxes count.
-    start: f32,
-    pub(super) reach: f32,
 }
 
 impl Probe {
@@ -129,53 +97,24 @@ impl Probe {
     pub fn new<Q: Quad>(ray: Ray, options: &RayOptions) -> Self {
         let Vec3 { x, y, z } = ray.direction;
         let direction = Q::new([x, y, z, z]);
-        let [near_scale, far_scale] = box_scales(direction);
         let size = direction.abs();
         let length = size.max(size.shuffled([1, 2, 0, 0])).max(size.shuffled([2, 0, 1, 1]));
         let heading = direction / length;
         let shares = heading.abs().to_array();
         Self {
             ray,
-            near_scale: near_scale.to_array(),
-            far_scale: far_scale.to_array(),
-            near_planes: each(|axis| (axis as u32 * 64 + (ray.direction[axis].to_bits() >> 31) * 32) as u8),
+            sight: Sight::new::<Q>(&ray, options),
             heading: heading.to_array(),
             heading_size: shares[0] + shares[1] + shares[2],
             side: options.side,
             min_distance: options.min_distance,
             nearest: Hit { distance: options.max_distance, ..Hit::NONE },
-            start: shortened(Q::splat(options.min_distance)).to_array()[0],
-            reach: widened(Q::splat(options.max_distance)).to_array()[0],
         }
     }
 
     #[inline(always)]
     pub fn hit(&self) -> Option<Hit> {
         (self.nearest.triangle != UNUSED).then_some(self.nearest)
-    }
-
-    /// The key of each of a node's children, and a mask of those that the ray may meet.
-    #[inline(always)]
-    pub fn children<V: Pair>(&self, node: &WideNode) -> (V, V) {
-        let (enter, met) = self.entries(node);
-        (keys(node, enter), met)
-    }
-
-    /// The same, with distances in place of keys.
-    #[inline(always)]
-    pub(super) fn entries<V: Pair>(&self, node: &WideNode) -> (V, V) {
-        let mut enter = V::splat(self.start);
-        let mut leave = V::splat(self.reach);
-        for (axis, origin) in self.ray.origin.to_array().into_iter().enumerate() {
-            let planes = node.planes.as_ptr().cast::<u8>();
-            let near = usize::from(self.near_planes[axis]);
-            // SAFETY: both offsets are those of this axis's planes.
-            let (near, far) = unsafe { (V::read(planes.add(near)), V::read(planes.add(near ^ 32))) };
-            // A ray in the plane of a face gives NaN, which these skip.
-            enter = ((near - V::splat(origin)) * V::splat(self.near_scale[axis])).max(enter);
-            leave = ((far - V::splat(origin)) * V::splat(self.far_scale[axis])).min(leave);
-        }
-        (enter, enter.at_most(leave))
     }
 
     /// A bit for each of a leaf's triangles that the ray may meet.
@@ -192,7 +131,13 @@ impl Probe {
 
     /// Decides a leaf's candidates, and drops the waiting children that a hit makes needless.
     #[inline(always)]
-    pub fn decide<L: Lanes>(&mut self, leaf: Leaf<'_>, candidates: u32, any_hit: bool, waiting: &mut Waiting) {
+    pub fn decide<L: Lanes, const N: usize>(
+        &mut self,
+        leaf: Leaf<'_>,
+        candidates: u32,
+        any_hit: bool,
+        waiting: &mut Waiting<Room<N>, N>,
+    ) {
         for lane in set_lanes(candidates) {
             let corners = leaf.triangle(lane);
             let Some((hit, front)) = self.ray.crossing::<L::Doubles>(corners, self.side) else { continue };
@@ -204,8 +149,8 @@ impl Probe {
                 if any_hit {
                     return waiting.clear();
                 }
-                self.reach = widened(L::Quad::splat(distance)).to_array()[0];
-                waiting.keep_within(self.reach);
+                self.sight.shorten_to::<L::Quad>(distance);
+                waiting.keep_within(self.sight.reach);
             }
         }
     }

@@ -15,12 +15,12 @@ pub(in crate::kernel) const END: u32 = 15 << 3;
 /// What each level leaves waiting, the end, and a whole vector to write over.
 const ROOM: usize = (WIDTH - 1) * MAX_DEPTH + 2 + WIDTH;
 
-pub(in crate::kernel) struct Room {
-    keys: [MaybeUninit<u32>; ROOM],
-    children: [MaybeUninit<u32>; ROOM],
+pub(in crate::kernel) struct Room<const N: usize = ROOM> {
+    keys: [MaybeUninit<u32>; N],
+    children: [MaybeUninit<u32>; N],
 }
 
-impl Room {
+impl<const N: usize> Room<N> {
     #[inline(always)]
     pub fn new() -> Self {
         // SAFETY: it needs no value. Written out, the compiler may fill it from a constant.
@@ -29,7 +29,7 @@ impl Room {
 }
 
 /// With a borrowed room, the length stays in a register.
-pub(in crate::kernel) struct Waiting<R = Room> {
+pub(in crate::kernel) struct Waiting<R = Room, const N: usize = ROOM> {
     len: usize,
     room: R,
 }
@@ -64,7 +64,7 @@ impl Waiting {
     }
 }
 
-impl<R: BorrowMut<Room>> Waiting<R> {
+impl<R: BorrowMut<Room<N>>, const N: usize> Waiting<R, N> {
     #[inline(always)]
     pub fn within(room: R) -> Self {
         let mut waiting = Self { len: 0, room };
@@ -87,6 +87,12 @@ impl<R: BorrowMut<Room>> Waiting<R> {
         self.len = at + 1;
     }
 
+    /// Whether a node's children fit, and one more. In a whole room they always do.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.len < N - WIDTH
+    }
+
     /// Adds the children that a mask chooses.
     #[inline(always)]
     pub fn push_sorted<V: Pair>(&mut self, node: &WideNode, keys: V, chosen: V) {
@@ -97,11 +103,12 @@ impl<R: BorrowMut<Room>> Waiting<R> {
     #[inline(always)]
     pub fn push_values<V: Pair>(&mut self, keys: V, values: V, chosen: V) {
         let room = self.room.borrow_mut();
-        let at = self.len;
+        debug_assert!(self.len <= N - WIDTH, "no tree is so deep");
+        // A branch here would part the box test from its loads.
+        let at = self.len.min(N - WIDTH);
         let bits = chosen.bitmask();
         let [mut sorted, mut children] = [[0; WIDTH]; 2];
         (keys & chosen).store_sorted(values, bits, &mut sorted, &mut children);
-        assert!(at <= ROOM - WIDTH, "no tree is so deep");
         // SAFETY: both arrays have that room.
         unsafe {
             room.keys.as_mut_ptr().add(at).cast::<[u32; WIDTH]>().write(sorted);
@@ -155,7 +162,7 @@ impl<R: BorrowMut<Room>> Waiting<R> {
         let room = self.room.borrow_mut();
         let limit = reach.to_bits() | TAG_BITS;
         let mut kept = 1;
-        for at in 1..self.len.min(ROOM) {
+        for at in 1..self.len.min(N) {
             (room.keys[kept.min(at)], room.children[kept.min(at)]) = (room.keys[at], room.children[at]);
             // SAFETY: all below the length were pushed.
             kept += usize::from(unsafe { room.keys[at].assume_init() } <= limit);

@@ -3,12 +3,11 @@
 use glam::Vec3;
 
 use super::posed::cast_posed;
-use super::sight::{Sight, reach_of};
 use super::state::World;
 use crate::Result;
 use crate::error::ensure;
 use crate::kernel::UNUSED;
-use crate::kernel::bvh::{END, Hit, RayOptions, Waiting, leaf_len};
+use crate::kernel::bvh::{END, Hit, RayOptions, Sight, Waiting, leaf_len};
 use crate::math::Ray;
 use crate::simd::{Lanes, Tier, with_eight_lanes};
 
@@ -57,6 +56,7 @@ impl World {
 
     /// # Safety
     /// The world must be committed and being read.
+    #[inline(never)]
     pub(super) unsafe fn cast_on(
         &self,
         tier: Tier,
@@ -65,14 +65,14 @@ impl World {
         ignore: u32,
     ) -> Option<(u32, Hit)> {
         // SAFETY: the caller vouches for it.
-        with_eight_lanes!(tier, L => unsafe { self.cast::<L>(ray, options, ignore) })
+        with_eight_lanes!(tier, L => unsafe { self.cast::<L>(tier, ray, options, ignore) })
     }
 
     /// # Safety
     /// As for [`cast_on`](Self::cast_on).
     #[inline(always)]
-    unsafe fn cast<L: Lanes>(&self, ray: &Ray, options: &RayOptions, ignore: u32) -> Option<(u32, Hit)> {
-        let mut sight = Sight::new::<L::Quad>(ray, options, true);
+    unsafe fn cast<L: Lanes>(&self, tier: Tier, ray: &Ray, options: &RayOptions, ignore: u32) -> Option<(u32, Hit)> {
+        let mut sight = Sight::padded::<L::Quad>(ray, options);
         let mut options = *options;
         let mut nearest = (UNUSED, Hit::NONE);
         let mut waiting = Waiting::new();
@@ -95,7 +95,7 @@ impl World {
             // SAFETY: the caller vouches for it.
             let tree = unsafe { placed.tree() };
             let hit = if placed.is_posed {
-                cast_posed::<L>(tree, &self.slots[child].pose.posture(), own, &options, &mut 0)
+                cast_posed(tier, tree, &self.slots[child].pose.posture(), own, &options, &mut 0)
             } else {
                 tree.cast::<L>(&own, &options)
             };
@@ -107,7 +107,7 @@ impl World {
                 return Some(nearest);
             }
             options.max_distance = hit.distance;
-            sight.reach = reach_of(hit.distance);
+            sight.shorten_to::<L::Quad>(hit.distance);
             waiting.keep_within(sight.reach);
         }
     }

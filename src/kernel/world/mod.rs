@@ -13,11 +13,11 @@ mod kept;
 mod pages;
 mod posed;
 mod rebuild;
-mod sight;
 mod skinned_tree;
 mod slots;
 mod state;
 mod top;
+mod walker;
 
 pub use cast::WorldHit;
 pub use instance::Instance;

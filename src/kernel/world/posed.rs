@@ -5,12 +5,24 @@ use bytemuck::Zeroable;
 use crate::kernel::bvh::{END, Hit, Leaf, Probe, RayOptions, Tree, WIDTH, Waiting, WideNode, leaf_len};
 use crate::kernel::skinned::{LEAF_FLOATS, Posture, Skin};
 use crate::math::Ray;
-use crate::simd::{Lanes, Pair, each};
+use crate::simd::{Lanes, Pair, Tier, each, with_eight_lanes};
 
 /// The nearest hit, even where any would do, so that the answer is the same however much of the tree was posed.
 /// It adds the nodes and leaves that it poses to `visits`.
+#[inline(never)]
+pub(super) fn cast_posed(
+    tier: Tier,
+    tree: &Tree,
+    posture: &Posture<'_>,
+    ray: Ray,
+    options: &RayOptions,
+    visits: &mut u32,
+) -> Option<Hit> {
+    with_eight_lanes!(tier, L => cast_in_lanes::<L>(tree, posture, ray, options, visits))
+}
+
 #[inline(always)]
-pub(super) fn cast_posed<L: Lanes>(
+fn cast_in_lanes<L: Lanes>(
     tree: &Tree,
     posture: &Posture<'_>,
     ray: Ray,
@@ -29,13 +41,13 @@ pub(super) fn cast_posed<L: Lanes>(
             (END, _) => return probe.hit(),
             (key, child) if leaf_len(key) == 0 => {
                 pose_node::<L::Pair>(skin, posture, child, &mut node);
-                let (keys, met) = probe.children::<L::Pair>(&node);
+                let (keys, met) = probe.sight.children::<L::Pair>(&node);
                 waiting.push_sorted(&node, keys, met);
             }
             (key, child) => {
                 let first = skin.pose_leaf::<L::Pair>(posture, child, &mut corners) as usize;
                 let leaf = Leaf::new(&corners, &tree.order()[first..][..leaf_len(key)]);
-                probe.decide::<L>(leaf, probe.candidates::<L::Pair>(&leaf), false, &mut waiting);
+                probe.decide::<L, _>(leaf, probe.candidates::<L::Pair>(&leaf), false, &mut waiting);
             }
         }
     }

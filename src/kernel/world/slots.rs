@@ -5,14 +5,11 @@ use glam::{DAffine3, DMat3, Mat3, Mat4, Vec3};
 use super::extent::{Extent, Planes};
 use crate::Result;
 use crate::kernel::UNUSED;
-use crate::kernel::bvh::{Hit, Tree};
+use crate::kernel::bvh::{Hit, SLACK, Tree};
 use crate::kernel::skinned::StoredPose;
 use crate::kernel::transform::check_affine;
 use crate::math::Ray;
 use crate::simd::{Baseline, Pair, Quad, Vector, Xyz, each};
-
-/// Several times the relative error of taking a ray into an instance's space.
-pub(super) const ROUNDING: f32 = 1e-6;
 
 /// A matrix that magnifies rounding more than this has flattened a dimension, as far as f32 can tell.
 const MAX_CONDITION: f32 = 3e7;
@@ -161,7 +158,7 @@ impl Placed {
         let lengths = [linear.x_axis, linear.y_axis, linear.z_axis].map(|axis| axis.abs().element_sum());
         let translation = self.translation();
         let magnitude = size.dot(Xyz::splat(lengths)) + V::splat(translation.abs().element_sum());
-        let pad = magnitude * V::splat(self.condition(&linear) * (ROUNDING / 2.0));
+        let pad = magnitude * V::splat(self.condition(&linear) * (SLACK / 2.0));
         let mut planes: Planes = Default::default();
         for (axis, [least, greatest]) in planes.iter_mut().enumerate() {
             let row = linear.row(axis);

@@ -7,7 +7,7 @@ use super::groups::{Cursor, Group, Groups, Row};
 use super::rings::GROUP;
 use super::targets::Chunk;
 use crate::kernel::block::{BLOCK, Plane, load_xyz, store_xyz, vectors};
-use crate::kernel::deform::directions::{Directions, mirror_bits};
+use crate::kernel::deform::directions::{Directions, mirror_bits, unit_tangent};
 use crate::kernel::deform::influences::Skinning;
 use crate::kernel::deform::palette::{Entry, add_dual, columns_of_duals};
 use crate::kernel::deform::posed::{NORMAL, POSITION, TANGENT};
@@ -274,9 +274,10 @@ impl Outlet {
         Self { start: records.as_mut_ptr().cast(), stride: size_of::<Record>(), is_wide: true }
     }
 
+    /// `offsets` are those of each lane's item from the first.
     #[inline(always)]
-    unsafe fn write<L: Lanes>(self, vertices: &[u16], components: [L; 4]) {
-        let address = |lane: usize| self.start.wrapping_add(usize::from(vertices[lane]) * self.stride);
+    unsafe fn write<L: Lanes>(self, offsets: &[usize; GROUP], components: [L; 4]) {
+        let address = |lane: usize| self.start.wrapping_add(offsets[lane]);
         // SAFETY: as for `scatter`.
         unsafe {
             match self.is_wide {
@@ -296,26 +297,44 @@ impl Outlet {
 }
 
 /// Writes each vertex of a block of groups to its own item in each outlet: the position, the normal and the tangent, with
-/// [`SIGN`] after each if there is room.
+/// [`SIGN`] after each if there is room. The tangent is finished here, where the stores hide its division.
 ///
 /// # Safety
 /// The outlets must have an item for each vertex of the chunk.
 #[inline(always)]
 pub(super) unsafe fn scatter<L: Lanes>(block: &[Group], planes: &[Plane; 10], outlets: [Option<Outlet>; 3]) {
+    // SAFETY: the caller vouches for the items.
+    unsafe {
+        match outlets {
+            // Whole vertices, the commonest output, need each one's offset only once.
+            [Some(a), Some(b), Some(c)] if a.is_wide && b.is_wide && [a.stride; 2] == [b.stride, c.stride] => {
+                let outlets = [a, b, c].map(|outlet| Some(Outlet { stride: a.stride, is_wide: true, ..outlet }));
+                scatter_to::<L>(block, planes, outlets);
+            }
+            _ => scatter_to::<L>(block, planes, outlets),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn scatter_to<L: Lanes>(block: &[Group], planes: &[Plane; 10], outlets: [Option<Outlet>; 3]) {
     for (number, group) in block.iter().enumerate().take(BLOCK_GROUPS) {
         for lane in (0..GROUP).step_by(L::LANES) {
             let at = number * GROUP + lane;
-            let vertices = &group.vertices[lane..];
+            let vertices: [usize; GROUP] = each(|item| group.vertices[(lane + item) % GROUP].into());
             let sign = L::load(&planes[SIGN][at..]);
-            macro_rules! attributes {
-                ($($which:literal $planes:ident),+) => {$(
+            macro_rules! write_to {
+                ($which:literal, $values:expr) => {
                     if let Some(outlet) = outlets[$which] {
-                        // SAFETY: the caller vouches for the items.
-                        unsafe { outlet.write(vertices, load_xyz::<L>(&planes[$planes], at).with_w(sign)) };
+                        // SAFETY: as for `scatter`.
+                        unsafe { outlet.write(&each(|item| vertices[item] * outlet.stride), $values.with_w(sign)) };
                     }
-                )+};
+                };
             }
-            attributes!(0 POSITION, 1 NORMAL, 2 TANGENT);
+            let normal = load_xyz::<L>(&planes[NORMAL], at);
+            write_to!(0, load_xyz::<L>(&planes[POSITION], at));
+            write_to!(1, normal);
+            write_to!(2, unit_tangent(load_xyz::<L>(&planes[TANGENT], at), normal));
         }
     }
 }

@@ -231,7 +231,9 @@ impl<'a> Worker<'a> {
                 [Some(positions), directions.normal.then_some(normals), directions.tangent.then_some(tangents)]
             });
             with_eight_lanes!(tier, L => {
-                finish::<L>(directions, planes, block.len() * GROUP);
+                if directions.normal {
+                    finish_normals::<L>(planes, block.len() * GROUP);
+                }
                 // SAFETY: outputs and the room have an item for each vertex of the chunk.
                 unsafe { scatter::<L>(block, planes, outlets) };
             });
