@@ -41,4 +41,8 @@ for page in README.md CONTRIBUTING.md docs/*.md; do
         { [[ -e $target ]] && { [[ -z $heading ]] || has_heading "$target" "$heading"; }; } || missing "$file#$heading"
     done < <(prose "$page" | grep -oP '\]\(\K(?!https?:)[^)]+' | sort -u)
 done
+page=include
+while read -r name; do
+    grep -rqE "#(define|cmakedefine|if|ifdef|ifndef) !?(defined\()?$name\b" include || missing "$name"
+done < <(grep -rohP '`\KMESHLANE_\w*[^\W_](?=`)' include | grep -vE '_(SIMD|DEVICE|VALIDATION)$' | sort -u)
 exit $status

@@ -564,7 +564,7 @@ typedef struct meshlane_decal_options {
    * to that, those that are edge-on go too. Pi keeps all, and more is an error. */
   double max_angle;
   /** NULL, or a tree of the mesh. The result is the same, in a time proportional to the triangles that the box covers.
-   * Those triangles and a sample of the rest are compared with the mesh, and `MESHLANE_ERROR_MISMATCH` says that the
+   * Those triangles and a sample of the rest are compared with the mesh, and `MESHLANE_ERROR_ARGUMENT` says that the
    * tree needs a refit. Only their indices are checked. */
   const struct meshlane_bvh *bvh;
   /** In a world, only instances that share a bit with it are cut. 0 is every layer. */

@@ -156,6 +156,11 @@ impl Model {
         Ok((World(Shared::new(world)), origin))
     }
 
+    fn pose_world(&self, py: Python<'_>, world: &World, clip: Option<Clip>, time: f32) -> PyResult<()> {
+        let pose = |model: &io::Model| posed(model, clip, time)?.pose_world(&mut world.0.write());
+        detached(py, || near_origin(&self.0.read(), pose).map(drop))
+    }
+
     fn defects(&self, py: Python<'_>) -> PyResult<Defects> {
         run(py, |context| self.0.read().diagnose(context).map(defects_of))
     }
@@ -241,11 +246,7 @@ impl Model {
 
     fn placements(&self, py: Python<'_>, clip: Option<Clip>, time: f32) -> PyResult<Vec<Placement>> {
         detached(py, || {
-            let model = self.0.read();
-            let mut animator = Animator::new(&model)?;
-            if let Some(clip) = clip {
-                animator.sample(clip.number(&model)?, Duration::from_value(time))?;
-            }
+            let animator = posed(&self.0.read(), clip, time)?;
             let placements = animator.poses().map(|pose| {
                 let joints = pose.joint_matrices.iter().map(|matrix| matrix.to_cols_array()).collect();
                 (pose.part, pose.matrix.to_cols_array(), pose.skeleton, joints, pose.morph_weights.to_vec())
@@ -253,6 +254,14 @@ impl Model {
             Ok(placements.collect())
         })
     }
+}
+
+fn posed(model: &io::Model, clip: Option<Clip>, time: f32) -> Result<Animator> {
+    let mut animator = Animator::new(model)?;
+    if let Some(clip) = clip {
+        animator.sample(clip.number(model)?, Duration::from_value(time))?;
+    }
+    Ok(animator)
 }
 
 #[derive(FromPyObject)]

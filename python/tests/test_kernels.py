@@ -175,3 +175,5 @@ def test_a_cooks_source_gives_the_right_colours_across_a_colour_seam():
     for cooked in (meshlane.cook(positions, triangles), meshlane.cook(positions, attributes=[colors])):
         assert colors[cooked.source][cooked.triangles].tolist() == [[1, 1, 1], [2, 2, 2]]
     assert len(meshlane.cook(positions, triangles, attributes=[]).positions) == 4
+    with pytest.raises(ValueError, match=r"attributes=\[colors\]"):
+        _ = meshlane.cook(positions).source

@@ -86,3 +86,44 @@ def test_survey_coordinates_keep_their_millimetres_in_every_call():
     with pytest.warns(meshlane.PrecisionWarning) as caught:
         model.replace(0, positions)
     assert caught[0].filename == __file__
+
+
+def test_what_starts_near_the_origin_keeps_its_millimetres_when_it_moves_far():
+    near, triangles, _ = hills()
+    near = near.astype(np.float64)
+    far, skin = near + SURVEY, {"joints": np.zeros((len(near), 1), int), "weights": np.ones((len(near), 1))}
+    deformer = meshlane.Deformer(near, triangles, **skin)
+    for frame in (deformer.pose([moved(*SURVEY)]), deformer.pose(positions=far)):
+        assert_close(frame.positions, far, 1e-4)
+    tree, world = meshlane.Bvh(near, triangles), meshlane.World()
+    tree.refit(far)
+    world.add(meshlane.Bvh(near, triangles, **skin), joint_matrices=[moved(*SURVEY)])
+    world.commit()
+    for scene in (tree, world):
+        assert_close(scene.raycast(far[40] + (0, 0, 9), (0, 0, -1)).points, far[40], 1e-4)
+    world.add(tree)
+    with pytest.raises(ValueError, match="move its instance"):
+        tree.refit(near)
+
+
+def test_a_far_backdrop_costs_the_instances_at_the_origin_no_detail():
+    world, crate = meshlane.World(), meshlane.Bvh(*cube())
+    world.add(crate, moved(z=-1e6))
+    world.add(crate, moved(z=0.02))
+    world.commit()
+    alone = crate.raycast((0.1, 0.2, 5.01), (0, 0, -1)).distances
+    assert_close(world.raycast((0.1, 0.2, 5.01), (0, 0, -1)).distances, alone - 0.02, 1e-5)
+    assert world.raycast((0.1, 0.2, 5.01), (0, 0, -1), ignore=1).instances == 0
+    with pytest.raises(meshlane.IndexRangeError, match="ignore"):
+        world.raycast((0, 0, 5), (0, 0, -1), ignore=2**32)
+
+
+def test_a_models_world_takes_the_pose_of_a_clip():
+    model = meshlane.Model.read(MODELS / "rig.glb")
+    world, (clip, duration) = model.world(), next(iter(model.clips.items()))
+    box = {"center": (0, 0, 0), "size": 99, "max_angle": np.pi}
+    saved = world.decal(**box).positions
+    model.pose_world(world, clip, duration / 2)
+    assert abs(world.decal(**box).positions - saved).max() > 0.01
+    model.pose_world(world)
+    assert_close(world.decal(**box).positions, saved)

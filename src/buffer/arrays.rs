@@ -28,8 +28,13 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// Items that own memory, such as parts, are made by many small allocations, which cannot report a failure. So a list of
+/// them also checks, now and then, that there is room for the next ones.
 #[inline]
 pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    if std::mem::needs_drop::<T>() {
+        check_room_at(items.len())?;
+    }
     reserve(items, 1)?;
     items.push(item);
     Ok(())
@@ -40,7 +45,7 @@ pub(crate) fn extend<T>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) -
     let mut more = more.into_iter();
     let (least, most) = more.size_hint();
     reserve(items, least)?;
-    if most != Some(least) {
+    if most != Some(least) || std::mem::needs_drop::<T>() {
         return more.try_for_each(|item| push(items, item));
     }
     items.extend(more);
@@ -65,8 +70,8 @@ pub(crate) fn try_collected<T>(results: impl IntoIterator<Item = Result<T>>) -> 
     results.try_for_each(|result| push(&mut list, result?)).map(|()| list)
 }
 
-/// Checks that there is memory for so many items, before code that cannot report the lack of it: another crate's, or
-/// one that makes many small allocations. Another thread can still take the memory first.
+/// Checks that there is memory for so many items, before code that cannot report the lack of it, such as another
+/// crate's. Another thread can still take the memory first.
 pub(crate) fn check_room(items: usize, item_bytes: usize) -> Result<()> {
     const SMALL: usize = 4096;
     match items.saturating_mul(item_bytes) {
@@ -75,8 +80,7 @@ pub(crate) fn check_room(items: usize, item_bytes: usize) -> Result<()> {
     }
 }
 
-/// For a loop that makes many small things, such as parts: now and then, checks that there is room for the next ones.
-#[cfg(feature = "models")]
+/// The check that [`push`] makes, for a loop that fills in things that are there already.
 pub(crate) fn check_room_at(step: usize) -> Result<()> {
     const STEPS: usize = 64;
     if step % STEPS == STEPS - 1 { check_room(STEPS, 32 << 10) } else { Ok(()) }

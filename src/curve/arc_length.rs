@@ -11,6 +11,9 @@ pub(super) const MOST_CHORDS: usize = 1 << 19;
 /// Twice the chords win back three quarters of what is missing, so a smaller change leaves at most 0.01%.
 const SETTLED: f64 = 7.5e-5;
 
+/// The first table is that of three.js. Where it is so nearly right, agreeing with three.js is worth more than the rest.
+const NEARLY_RIGHT: f64 = 1e-3;
+
 /// The distance along a curve at equal steps of its parameter.
 #[derive(Clone, Debug)]
 pub struct ArcLengths(Vec<f64>);
@@ -19,15 +22,17 @@ impl ArcLengths {
     pub(super) fn measured(point: &dyn Fn(f64) -> DVec3, least_chords: usize, refines: bool) -> Self {
         let mut chords = least_chords.clamp(1, MAX_RUNS);
         let mut lengths = Self::by_chords(point, chords);
+        let mut slack = NEARLY_RIGHT;
         while refines && chords < MOST_CHORDS {
             // An odd number, so that a coil cannot fall in step with both.
             chords = 2 * chords + 1;
             let finer = Self::by_chords(point, chords);
-            let changes = (finer.total() - lengths.total()).abs() > SETTLED * finer.total();
+            let changes = (finer.total() - lengths.total()).abs() > slack * finer.total();
             if !changes {
                 break;
             }
             lengths = finer;
+            slack = SETTLED;
         }
         lengths
     }

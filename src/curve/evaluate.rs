@@ -93,8 +93,8 @@ fn spaced_parameters(curve: &(impl Curve + ?Sized), name: &str, runs: u32) -> Re
 }
 
 impl ArcLengths {
-    /// Measures a curve by [`Curve::arc_length_divisions`] chords, or by as many more as it takes for the length to
-    /// settle within 0.01%.
+    /// Measures a curve by [`Curve::arc_length_divisions`] chords, as three.js does. Where those miss more than 0.2% of
+    /// the length, it takes as many more as bring that to 0.01%.
     pub fn new(curve: &(impl Curve + ?Sized)) -> Self {
         let chords = curve.arc_length_divisions() as usize;
         Self::measured(&|t| curve.point(t).in_space(), chords, !curve.has_fixed_divisions())

@@ -145,11 +145,22 @@ unsafe fn guard_once(
     call: &str,
     body: &mut dyn FnMut(&mut Context) -> Result<()>,
 ) -> meshlane_status {
+    // SAFETY: the caller vouches for the context.
+    unsafe { guard_in_line(context, call, body) }
+}
+
+/// As [`guard`], for a call so short that going through the one copy would show.
+#[inline(always)]
+pub(super) unsafe fn guard_in_line(
+    context: *mut meshlane_context,
+    call: &str,
+    mut body: impl FnMut(&mut Context) -> Result<()>,
+) -> meshlane_status {
     let _masked = MaskedTraps::new();
     // SAFETY: the caller vouches for the context, and the other message is this thread's.
     unsafe {
         match borrow(context, "context") {
-            Ok(shared) if shared.in_call.load(Acquire) => shared.nested(call, body),
+            Ok(shared) if shared.in_call.load(Acquire) => shared.nested(call, &mut body),
             Ok(shared) => {
                 let message = shared.message.get();
                 let this = NonNull::new_unchecked(context);

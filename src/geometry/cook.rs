@@ -30,10 +30,11 @@ impl Geometry {
         };
         let held = context.scratch_bytes();
         let mut index = repeated(0, self.triangle_count() * 3)?;
-        let (mut sources, mut made) = self.with_mesh(|mesh| {
+        let makes_normals = !keeps_normals && options.normals != CookNormals::Omit;
+        let cook = |mesh: &kernel::Mesh<'_>| {
             let cooked = kernel::cook_into(context, mesh, &options, Some(&mut index))?;
             let len = cooked.vertex_count();
-            let normals = (!keeps_normals && options.normals != CookNormals::Omit).then(|| {
+            let normals = makes_normals.then(|| {
                 filled(len, 3, |normal| cooked.write(CookOutput { normal: Some(normal), ..Default::default() }))
             });
             let tangents = (cooked.has_tangents()).then(|| {
@@ -41,7 +42,8 @@ impl Geometry {
             });
             let made = [normals.transpose()?, tangents.transpose()?];
             Ok((collected(cooked.sources())?, made))
-        })?;
+        };
+        let (mut sources, mut made) = if makes_normals { self.with_meeting_mesh(cook) } else { self.with_mesh(cook) }?;
         release_growth(context, held);
         let is_replaced = |name: &str| name == TANGENT && !keeps_tangents || name == NORMAL && !keeps_normals;
         if let Some(copied) = self.split_by_the_rest(context, &is_replaced, &mut index, &mut sources)? {

@@ -11,6 +11,7 @@ mod diagnostics;
 mod edges;
 mod group;
 mod instancing;
+mod meeting;
 mod members;
 mod merge;
 mod mesh;

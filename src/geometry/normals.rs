@@ -87,11 +87,12 @@ impl Geometry {
     }
 
     fn corner_normals(&self, context: &mut Context, shading: Shading) -> Result<Attribute> {
-        self.with_mesh(|mesh| {
-            filled(mesh.corner_count(), 3, |normals| match shading {
-                Shading::Flat => kernel::flat_normals(context, mesh, normals),
-                Shading::Creased(options) => kernel::creased_normals(context, mesh, &options, normals),
-            })
+        let len = self.triangle_count() * 3;
+        filled(len, 3, |normals| match shading {
+            Shading::Flat => self.with_mesh(|mesh| kernel::flat_normals(context, mesh, normals)),
+            Shading::Creased(options) => {
+                self.with_meeting_mesh(|mesh| kernel::creased_normals(context, mesh, &options, normals))
+            }
         })
     }
 

@@ -87,7 +87,7 @@ impl GeometryStore {
         self.len() == 0
     }
 
-    /// Every id and geometry, in the order added.
+    /// Every id and geometry.
     pub fn iter(&self) -> impl Iterator<Item = (GeometryId, &Geometry)> {
         self.0.0.iter().map(|(id, geometry)| (GeometryId(*id), geometry))
     }

@@ -28,6 +28,7 @@ mod fans;
 mod flat;
 mod mesh;
 mod mikktspace;
+mod polygons;
 mod skinned;
 mod smooth;
 mod tangent_options;

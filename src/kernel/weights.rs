@@ -9,8 +9,9 @@ use super::block::{load_xyz, vectors};
 use super::fans::{Corner, GRAIN};
 use super::flat::{BLOCK, corners_of, padded_triangles};
 use super::mesh::runs;
+use super::polygons::{self, Face, Neighbours};
 use crate::Result;
-use crate::context::Workspace;
+use crate::context::{Shared, Workspace};
 use crate::simd::{Aligned, Lanes, MAX_LANES, Vector, each, with_lanes};
 
 /// How much a face counts in the normal at one of its corners.
@@ -24,13 +25,10 @@ pub enum NormalWeight {
     /// All alike.
     Equal,
     /// By its area times its angle at the corner. Large faces stay flat beside small bevels, and a cylinder stays round
-    /// whichever way its quads are split.
+    /// whichever way its quads are split. A polygon's thin triangles count as half of its largest.
     #[default]
     AreaAngle,
 }
-
-/// A triangle's unit normal, and the weights of its corners. Each is padded with a zero.
-pub(super) type Face = [[f32; 4]; 2];
 
 /// A record for each triangle.
 #[derive(Clone, Copy)]
@@ -46,11 +44,16 @@ impl<'a> Faces<'a> {
     ) -> Result<Self> {
         let tier = workspace.tier;
         let faces = workspace.scratch.take(mesh.triangle_count().next_multiple_of(MAX_LANES))?;
-        workspace.jobs.run_slices(
-            faces,
-            GRAIN / 4,
-            &|start, faces| with_lanes!(tier, L => measure::<L>(mesh, positions, weight, start, faces)),
-        );
+        let uneven = workspace.scratch.take::<u64>(faces.len().div_ceil(BLOCK))?;
+        let marks = Shared::new(uneven);
+        workspace.jobs.run_slices(faces, GRAIN / 4, &|start, faces| {
+            // SAFETY: jobs start at whole blocks, and each has its own.
+            let marks = unsafe { marks.part(start.div_ceil(BLOCK)..(start + faces.len()).div_ceil(BLOCK)) };
+            with_lanes!(tier, L => measure::<L>(mesh, positions, weight, start, faces, marks));
+        });
+        if weight == NormalWeight::AreaAngle {
+            polygons::even_out(&mut faces[..mesh.triangle_count()], uneven);
+        }
         Ok(Self(faces))
     }
 
@@ -63,11 +66,19 @@ impl<'a> Faces<'a> {
 }
 
 #[inline(always)]
-fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, start: usize, faces: &mut [Face]) {
+fn measure<L: Lanes>(
+    mesh: &Mesh<'_>,
+    positions: &[[f32; 4]],
+    by: NormalWeight,
+    start: usize,
+    faces: &mut [Face],
+    uneven: &mut [u64],
+) {
     let mut buffer = [0; BLOCK * 3];
     let Aligned([areas, corners @ ..]) = &mut Aligned([[0.0f32; BLOCK]; 4]);
+    let Aligned(neighbours) = &mut Aligned(Neighbours::new());
     // Each step is a long chain, so in a loop of its own several vectors overlap.
-    for block in runs(0..faces.len(), BLOCK) {
+    for (block, uneven) in runs(0..faces.len(), BLOCK).zip(uneven) {
         let triangles = padded_triangles(mesh, start + block.start..start + block.end, &mut buffer);
         let faces = &mut faces[block];
         let len = faces.len();
@@ -79,7 +90,9 @@ fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, 
             }
             let doubled = edges[1].cross(a - b);
             let normal = doubled.normalized();
-            doubled.dot(normal).store(&mut areas[at..]);
+            let area = doubled.dot(normal);
+            area.store(&mut areas[at..]);
+            neighbours.set(at, normal, area);
             L::to_items(
                 normal.with_w(L::zero()),
                 #[inline(always)]
@@ -98,6 +111,7 @@ fn measure<L: Lanes>(mesh: &Mesh<'_>, positions: &[[f32; 4]], by: NormalWeight, 
                 |lane, weights| weights.store(&mut faces[lane][1]),
             );
         }
+        *uneven = neighbours.uneven::<L>(len);
     }
 }
 

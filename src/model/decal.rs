@@ -273,6 +273,12 @@ impl Carrier<'_> {
         Ok(carried)
     }
 
+    /// Offsets stay as sparse as they can.
+    fn carried_target(&self, rest: &Geometry, attribute: &Attribute) -> Result<Attribute> {
+        let carried = self.carried(attribute)?;
+        if rest.morph_relative() { carried.into_smallest() } else { Ok(carried) }
+    }
+
     fn surface_of(&self, rest: &Geometry) -> Result<Geometry> {
         let mut piece = Geometry::new();
         piece.set_attribute(POSITION, self.carried(rest.required(POSITION)?)?);
@@ -310,14 +316,16 @@ impl Carrier<'_> {
         piece.set_morph_relative(rest.morph_relative());
         for target in rest.morph_targets() {
             let positions = match target.attributes.get(POSITION) {
-                Some(positions) => self.carried(positions)?,
-                None if rest.morph_relative() => Attribute::zeroed(self.len, 3, Format::F32)?,
+                Some(positions) => self.carried_target(rest, positions)?,
+                None if rest.morph_relative() => {
+                    Attribute::sparse(self.len, Vec::new(), Attribute::zeroed(0, 3, Format::F32)?)?
+                }
                 None => piece.required(POSITION)?.to_planar()?,
             };
             let mut carried = MorphTarget::new(positions);
             carried.name.clone_from(&target.name);
             if let Some(normals) = target.attributes.get(NORMAL).filter(|_| piece.has_attribute(NORMAL)) {
-                carried = carried.with(NORMAL, self.carried(normals)?);
+                carried = carried.with(NORMAL, self.carried_target(rest, normals)?);
             }
             piece.add_morph_target(carried)?;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4};
 
-use super::arrays::{Budget, check_room_at, collected, push, repeated};
+use super::arrays::{Budget, collected, push, repeated};
 use super::data::{Model, ModelNode};
 use super::far::FAR;
 use super::part::{Part, as_list};
@@ -127,7 +127,6 @@ impl Model {
             for part in node.parts.iter().filter(|_| is_shown).map(|&part| &self.parts[part]) {
                 let mut placement = Placement { part, node, world, joints: None };
                 if let Some(skeleton) = node.skeleton_of(part) {
-                    check_room_at(placed.len())?;
                     let known =
                         palettes[skeleton].take().map_or_else(|| palette(&self.skeletons[skeleton], &worlds), Ok);
                     let (joints, shift) = palettes[skeleton].insert(known?);

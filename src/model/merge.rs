@@ -63,6 +63,11 @@ impl Model {
         if placed.iter().any(|placed| is_named(placed.part) || self.parts.len() > 1 && !placed.name().is_empty()) {
             warnings.dropped("the names of objects and groups", ONE);
         }
+        if placed.iter().any(|placed| placed.node.morph_weights.iter().any(|weight| weight.abs() > 0.0)) {
+            let message =
+                format!("{ONE} holds no morph weights, so the saved ones were applied, and its targets add to that");
+            warnings.add(WarningKind::Approximated, message);
+        }
         let size = |placement: &Placement<'_>| corners_per_element(&placement.part.geometry);
         let largest = placed.iter().map(size).max();
         for dropped in placed.extract_if(.., |placement| Some(size(placement)) != largest) {
@@ -89,8 +94,7 @@ impl Model {
 
 fn merge(placed: &[Placement<'_>], is_shifted: bool, warnings: &mut Warnings) -> Result<(Part, Shifts)> {
     let has_normals = placed.iter().any(|placed| placed.part.geometry.has_attribute(NORMAL));
-    let mut parts = try_collected(placed.iter().enumerate().map(|(at, placed)| {
-        check_room_at(at)?;
+    let mut parts = try_collected(placed.iter().map(|placed| {
         let geometry = placed.in_world(placed.shift(is_shifted))?;
         let gets_flat_normals = has_normals && placed.part.is_flat_without_normals && !geometry.has_attribute(NORMAL);
         if gets_flat_normals { geometry.to_non_indexed().map(Arc::new) } else { Ok(geometry) }

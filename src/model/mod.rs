@@ -14,6 +14,7 @@ pub(crate) mod influences;
 pub(crate) mod lod;
 pub(crate) mod material;
 pub(crate) mod merge;
+pub(crate) mod open_edges;
 pub(crate) mod origin;
 pub(crate) mod packing;
 pub(crate) mod part;

@@ -5,7 +5,6 @@ use super::influences::sets;
 use super::part::Part;
 use super::playing::{Animator, PartPose};
 use crate::buffer::{Attribute, AttributeView, Format, Stream};
-use crate::error::ensure;
 use crate::geometry::POSITION;
 use crate::kernel::{Bvh, DeformerOptions, Instance, Mesh, MorphMode, Pose, World};
 use crate::{Context, Result};
@@ -61,18 +60,16 @@ impl Model {
 
 impl Animator {
     /// Gives its pose to the instances of a world from [`Model::world`], which must then be committed. Instances that
-    /// were added later stay as they are.
+    /// were removed stay so, and those that were added later stay as they are.
     pub fn pose_world(&self, world: &mut World) -> Result<()> {
-        let count = self.poses().len();
-        ensure!(count <= world.len(), Mismatch, "the model places {count} parts, but the world has {}", world.len());
-        for (number, placed) in (0..).zip(self.poses()) {
-            let mut pose = Pose::default().morph_weights(placed.morph_weights);
-            if placed.skeleton.is_some() {
-                pose = pose.matrices(placed.joint_matrices);
-            }
-            let posed = world.repose(number, &placed.matrix.as_mat4(), &pose);
-            posed.map_err(|error| error.within(format_args!("placement {number}")))?;
-        }
-        Ok(())
+        world.repose(|| {
+            self.poses().map(|placed| {
+                let pose = Pose::default().morph_weights(placed.morph_weights);
+                (
+                    placed.matrix.as_mat4(),
+                    if placed.skeleton.is_some() { pose.matrices(placed.joint_matrices) } else { pose },
+                )
+            })
+        })
     }
 }

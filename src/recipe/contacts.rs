@@ -1,25 +1,17 @@
 //! The vertices that simplifying must leave alone: where meshes meet, and shells that have no triangle to spare.
 
-use glam::{DMat4, DVec3, Vec3};
+use glam::{DMat4, Vec3};
 
-use crate::buffer::Stream;
-use crate::buffer::arrays::{collected, extend, push, repeated, try_collected};
+use crate::buffer::arrays::{collected, push, repeated, try_collected};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::sides::{distinct_edges, shells};
 use crate::geometry::{Geometry, POSITION};
-use crate::kernel::{Bvh, Mesh};
-use crate::math::BoundingSphere;
 use crate::model::Model;
+use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
 use crate::{Context, Result};
 
 /// A shell of so few triangles is a card or a box, which cannot lose one without a hole or a dent.
 const SMALL_SHELL: u32 = 12;
-/// Meshes meet within this share of the model's size.
-const REACH: f64 = 2e-5;
-/// With more open edges or vertices than this in the whole scene, every open edge stays, and nothing is searched.
-const MOST_SEARCHED: usize = 1 << 23;
-/// The owner of an edge that several placements have.
-const SHARED: u32 = u32::MAX;
 
 /// How a part stands in its model.
 pub(super) struct Anchors {
@@ -112,18 +104,18 @@ fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usi
         }
         return Ok(());
     }
-    let mut edges = OpenEdges::new(context, outlines, placed)?;
-    let mut found = repeated(0, edges.owners.len())?;
+    let ends_of = |(placement, &(part, world)): (u32, &(usize, DMat4))| {
+        let Outline { open_edges, positions, .. } = &outlines[part];
+        let in_world = move |point: u32| world.transform_point3(positions[point as usize].as_dvec3());
+        open_edges.iter().map(move |ends| (placement, ends.map(in_world)))
+    };
+    let mut edges = OpenEdges::new(context, (0..).zip(placed).flat_map(ends_of))?;
+    let mut is_touched = repeated(false, edges.firsts.len())?;
     for (placement, &(part, world)) in (0..).zip(placed) {
         let Outline { positions, is_locked, .. } = &mut outlines[part];
         for (position, is_locked) in positions.iter().zip(is_locked) {
-            let center = (world.transform_point3(position.as_dvec3()) - edges.origin).as_vec3();
-            if !center.is_finite() {
-                continue;
-            }
-            let count = edges.tree.triangles_in_sphere(&BoundingSphere { center, radius: edges.reach }, &mut found)?;
-            for &edge in found[..count].iter().filter(|&&edge| edges.owners[edge as usize] != placement) {
-                edges.is_touched[edge as usize] = true;
+            for edge in edges.of_others_at(world.transform_point3(position.as_dvec3()), placement)? {
+                is_touched[edge] = true;
                 *is_locked = true;
             }
         }
@@ -131,57 +123,9 @@ fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usi
     let mut numbers = edges.numbers.iter();
     for &(part, _) in placed {
         let Outline { open_edges, is_locked, .. } = &mut outlines[part];
-        for (ends, _) in open_edges.iter().zip(&mut numbers).filter(|entry| edges.is_touched[*entry.1 as usize]) {
+        for (ends, _) in open_edges.iter().zip(&mut numbers).filter(|entry| is_touched[*entry.1 as usize]) {
             ends.iter().for_each(|&point| is_locked[point as usize] = true);
         }
     }
     Ok(())
-}
-
-/// The distinct open edges of all the placements, as triangles without area, so that copies at one place cost one search.
-struct OpenEdges {
-    tree: Bvh,
-    origin: DVec3,
-    reach: f32,
-    /// The distinct edge for each edge of each placement.
-    numbers: Vec<u32>,
-    /// For each distinct edge, its placement, and whether another's vertex lies on it.
-    owners: Vec<u32>,
-    is_touched: Vec<bool>,
-}
-
-impl OpenEdges {
-    fn new(context: &mut Context, outlines: &[Outline], placed: &[(usize, DMat4)]) -> Result<Self> {
-        let ends_of = |&(part, world): &(usize, DMat4)| {
-            let Outline { open_edges, positions, .. } = &outlines[part];
-            open_edges
-                .as_flattened()
-                .iter()
-                .map(move |&point| world.transform_point3(positions[point as usize].as_dvec3()))
-        };
-        let finite = placed.iter().flat_map(ends_of).filter(|end| end.is_finite());
-        let (min, max) = finite.fold((DVec3::MAX, DVec3::MIN), |(min, max), end| (min.min(end), max.max(end)));
-        let origin = min.midpoint(max);
-        let mut ends = Vec::new();
-        extend(&mut ends, placed.iter().flat_map(ends_of).map(|end| (end - origin).as_vec3()))?;
-        let (numbers, count) = numbered(context, &[Stream::packed::<f32>(bytemuck::cast_slice(&ends), 6)?])?;
-        let mut owners = repeated(None, count)?;
-        let placements =
-            (0..).zip(placed).flat_map(|(at, placement)| outlines[placement.0].open_edges.iter().map(move |_| at));
-        for (&number, placement) in numbers.iter().zip(placements) {
-            let owner = &mut owners[number as usize];
-            *owner = Some(if owner.is_some_and(|other| other != placement) { SHARED } else { placement });
-        }
-        let corners = collected(firsts(&numbers, count)?.iter().map(|&edge| [2 * edge, 2 * edge + 1, 2 * edge + 1]))?;
-        let mesh =
-            Mesh::new(Stream::packed::<f32>(bytemuck::cast_slice(&ends), 3)?).with_indices(corners.as_flattened());
-        Ok(Self {
-            tree: Bvh::new(context, &mesh)?,
-            origin,
-            reach: ((max - min).max_element() * REACH).clamp(0.0, f32::MAX.into()) as f32,
-            numbers,
-            owners: collected(owners.into_iter().flatten())?,
-            is_touched: repeated(false, count)?,
-        })
-    }
 }

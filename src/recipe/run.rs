@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::budget::Budget;
 use super::part::{Cook, TangentTally, is_surface};
 use super::report::Report;
-use super::steps::Recipe;
+use super::steps::{Normals, Recipe};
 use super::{attributes, clean, merge};
 use crate::buffer::Indices;
+use crate::buffer::arrays::check_room_at;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::model::Model;
@@ -22,6 +23,9 @@ impl Recipe {
     /// Runs the steps on every part. After a failure, some parts may be changed and the others as they were.
     pub fn run(&self, context: &mut Context, model: &mut Model) -> Result<Report> {
         self.check()?;
+        if self.normal_weight.is_some() && self.normals == Normals::Keep && !self.cooks() {
+            return self.clone().normals(Normals::Seamless).run(context, model);
+        }
         each_part(model, |model, number| model.parts[number].geometry.validate())?;
         let mut cook = Cook { recipe: self, context, warnings: Warnings::default(), tangents: TangentTally::default() };
         if let Some(names) = &self.keep {
@@ -46,7 +50,8 @@ impl Recipe {
             model.packing = Some(self.packing);
         }
         if self.packing.quantize {
-            report.quantization_error = Some(meters(model.round_positions(self.packing, &mut cook.warnings)? as f32));
+            report.quantization_error =
+                Some(meters(model.round_positions(cook.context, self.packing, &mut cook.warnings)? as f32));
         }
         if self.cooks() {
             let order = OrderOptions::default().for_compression(self.packing.compress);
@@ -96,7 +101,7 @@ impl Model {
 /// An error names the part.
 fn each_part(model: &mut Model, mut step: impl FnMut(&mut Model, usize) -> Result<()>) -> Result<()> {
     (0..model.parts.len()).try_for_each(|number| {
-        step(model, number).map_err(|error| match model.parts[number].name() {
+        check_room_at(number).and_then(|()| step(model, number)).map_err(|error| match model.parts[number].name() {
             "" => error,
             name => error.within(format_args!("{name:?}")),
         })

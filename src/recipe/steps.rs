@@ -137,7 +137,7 @@ impl Recipe {
         Self { crease_cell: Some(cell), normals: Normals::Creased, ..self }
     }
 
-    /// How much each face counts in the normals that are made.
+    /// How much each face counts in the normals that are made. If no other step makes any, it makes seamless ones.
     pub fn normal_weight(self, weight: NormalWeight) -> Self {
         Self { normal_weight: Some(weight), ..self }
     }

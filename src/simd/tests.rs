@@ -53,6 +53,9 @@ fn operations<L: Lanes>(a: L, b: L) -> [L; 16] {
 #[inline(always)]
 fn lanes_match_scalar<L: Lanes>(left: &[f32], right: &[f32]) {
     let results = operations(L::load(left), L::load(right));
+    let mut bytes = [0; MAX_LANES];
+    L::load(&each::<u32, MAX_LANES>(|lane| 127 - lane as u32)).store_low_bytes(&mut bytes);
+    assert_eq!(bytes, each(|lane| if lane < L::LANES { 127 - lane as u8 } else { 0 }));
     for (operation, result) in results.into_iter().enumerate() {
         let mut bits = [0u32; MAX_LANES];
         result.store(&mut bits);

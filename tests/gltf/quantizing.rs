@@ -127,3 +127,23 @@ fn equal_meshes_are_stored_once_and_arrays_of_a_kind_share_a_view() {
     assert_eq!(["meshes", "accessors", "bufferViews"].map(|list| count(&document[list])), [3, 9, 3]);
     assert!(strays(&folder.model("b.gltf"), &folder.model("a.gltf")) < 6e-5);
 }
+
+#[test]
+fn a_rim_that_lay_along_another_meshs_edge_still_does() {
+    let [from, to] = [vec3(0.3, 1.1, -49.7), vec3(7.7, 9.3, 50.1)];
+    let rim = Vec::from_iter((0..=200).map(|step| from.lerp(to, step as f32 / 200.0)));
+    let vertex = |at: Vec3| format!("v {} {} {}\n", at.x, at.y, at.z);
+    let mut text = format!("o slab\n{}f 1 2 3\no strip\n", [from, to, from + Vec3::X * 90.0].map(vertex).concat());
+    for ends in rim.windows(2) {
+        text += &([ends[1], ends[0], ends[0] - Vec3::X * 30.0].map(vertex).concat() + "f -3 -2 -1\n");
+    }
+    let model = Model::from_bytes(text.as_bytes(), Obj, None).unwrap();
+    for compress in [false, true] {
+        let [slab, strip] = &points(&quantized(&model, compress).0)[..] else { panic!("there are two meshes") };
+        let [from, to] = [from, to].map(|end| nearest(slab, end.into()));
+        for &point in &rim {
+            let gap = (nearest(strip, point.into()) - from).reject_from(to - from).length();
+            assert!(gap < 1e-4, "{gap} at {point}, {compress}");
+        }
+    }
+}

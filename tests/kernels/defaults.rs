@@ -92,6 +92,27 @@ fn a_flat_face_stays_flat_beside_a_chamfer() {
 }
 
 #[test]
+fn a_cap_that_is_cut_into_thin_triangles_stays_flat_beside_a_chamfer() {
+    for sides in [32, 200] {
+        let mut pin = lathe(&[[0.0195, 0.0], [0.02, 0.0005], [0.02, 0.1]], sides);
+        let first_of_cap = pin.indices.len();
+        pin.indices.extend((2..sides).flat_map(|corner| [0, corner, corner - 1]));
+        for normals in [normals_at(&pin, 60.0), normals_at(&pin, 180.0), joined_normals(&pin)] {
+            let tilt = normals[first_of_cap..].iter().map(|&normal| degrees_between(normal, -Vec3::Z));
+            assert!(tilt.fold(0.0, f32::max) < 5.0, "{sides} sides");
+        }
+    }
+}
+
+#[test]
+fn a_sheet_whose_sides_share_vertices_has_the_normals_of_its_first_side() {
+    let sheet =
+        mesh_of(&[[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.1], [0.0, 1.0, 0.0]], &[0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2]);
+    let normals = vertex_normals(&sheet, NormalOptions::default().join_by_position(true));
+    assert!(normals.iter().all(|normal| normal[2] > 0.9), "{normals:?}");
+}
+
+#[test]
 fn a_cylinder_and_a_sphere_are_round_however_their_quads_are_split() {
     let tube = lathe(&[[1.0, 0.0], [1.0, 0.1], [1.0, 3.0]], 7);
     for normals in [normals_at(&tube, 60.0), normals_at(&tube, 180.0), joined_normals(&tube)] {

@@ -35,14 +35,40 @@ pub fn vertex_normals(mesh: &TestMesh) -> Vec<[f32; 3]> {
 pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
     let least = crease_degrees.to_radians().cos() + 1e-6;
     let mut normals = vec![[0.0; 3]; mesh.indices.len()];
+    let factors = polygon_factors(mesh, 1.0);
     for fan in fans(mesh) {
-        let faces: Vec<_> = fan.iter().map(|&corner| weighted_face(mesh, corner)).collect();
+        let faces = fan.iter().map(|&corner| (weighted_face(mesh, corner), factors[corner / 3]));
+        let faces: Vec<_> = faces.map(|((normal, weight), factor)| (normal, weight * factor)).collect();
         for (&corner, (own, _)) in fan.iter().zip(&faces) {
             let near = faces.iter().filter(|(other, _)| other.dot(*own) > least);
             normals[corner] = unit(near.map(|&(other, weight)| other * weight).sum());
         }
     }
     normals
+}
+
+/// How many times its own area each triangle counts for, as part of a polygon. `leeway` scales the two thresholds.
+pub fn polygon_factors(mesh: &TestMesh, leeway: f64) -> Vec<f64> {
+    let doubled = |corners: [usize; 3]| {
+        let [a, b, c] = corners.map(|vertex| vector(&mesh.vertices[vertex]));
+        (b - a).cross(c - a)
+    };
+    let faces: Vec<_> = triangles(mesh).map(doubled).collect();
+    let are_parallel = |one: usize, other: usize| {
+        faces[one].normalize_or_zero().dot(faces[other].normalize_or_zero()) > 1.0 - 1e-5 * leeway
+    };
+    let mut factors = vec![1.0; faces.len()];
+    let mut done = 0;
+    for at in 1..faces.len() {
+        let ratio = faces[at].length() / faces[at - 1].length();
+        if at >= done && are_parallel(at, at - 1) && ratio.max(1.0 / ratio) > 1.5 / leeway.powf(0.01) {
+            let start = at - (done..at).rev().take_while(|&other| are_parallel(at, other)).count();
+            done = at + (at..faces.len()).take_while(|&other| are_parallel(at, other)).count();
+            let largest = faces[start..done].iter().map(|face| face.length()).fold(0.0, f64::max);
+            (start..done).for_each(|member| factors[member] = (0.5 * largest / faces[member].length()).max(1.0));
+        }
+    }
+    factors
 }
 
 /// The corners at each position.

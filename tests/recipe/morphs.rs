@@ -101,3 +101,18 @@ fn a_sparse_attribute_reads_as_any_other_and_a_write_expands_it() {
         assert!(Attribute::sparse(4, items, attribute([Vec3::X, Vec3::Y])).is_err());
     }
 }
+
+#[test]
+fn a_decals_targets_are_as_sparse_as_the_faces() {
+    let mut face = sheet([30, 30], flat);
+    let offsets = Attribute::sparse(face.vertex_count(), vec![480], attribute([Vec3::Z])).unwrap();
+    face.add_morph_target(MorphTarget::new(offsets)).unwrap();
+    face.set_morph_relative(true);
+    let mut model = model_of([face]);
+    let side = meshlane::units::meters(3.0);
+    let projector = meshlane::kernel::Projector::new(Default::default(), side, side, side);
+    let pose = meshlane::io::Animator::new(&model).unwrap();
+    model.add_decal(&mut Context::new(), &pose, &projector, &Default::default(), &Default::default()).unwrap();
+    let carried = part(&model, 1).morph_targets()[0].attributes.get(POSITION).unwrap();
+    assert_eq!(carried.as_sparse().map(|sparse| sparse.0.len()), Some(6));
+}

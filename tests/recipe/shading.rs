@@ -24,6 +24,19 @@ fn smoothed(geometry: &Geometry) -> [Geometry; 2] {
 }
 
 #[test]
+fn a_seam_at_the_sine_of_a_whole_turn_does_not_show() {
+    let pipe = sheet([7, 1], |u, v| Vec3::new((u * TAU).cos(), (u * TAU).sin(), v));
+    assert_ne!(vectors(&pipe, POSITION)[7], Vec3::X);
+    let by_weight = Recipe::empty().normal_weight(meshlane::kernel::NormalWeight::Angle);
+    let others = [Recipe::default(), by_weight].map(|recipe| prepared(&recipe, pipe.clone()).0);
+    for pipe in smoothed(&pipe).into_iter().chain(others) {
+        for (position, normal) in vectors(&pipe, POSITION).into_iter().zip(vectors(&pipe, NORMAL)) {
+            assert!(normal.distance(position.with_z(0.0)) < 1e-4, "{normal} at {position}");
+        }
+    }
+}
+
+#[test]
 fn a_texture_seam_does_not_show() {
     for pipe in smoothed(&pipe()) {
         assert_eq!(pipe.vertex_count(), 12);

@@ -131,6 +131,13 @@ fn every_kind_of_line_end_starts_one_line() {
 }
 
 #[test]
+fn a_number_of_chords_that_is_given_is_kept() {
+    let corner = meshlane::curve::CatmullRom::new([[0.0; 3], [3.0, 0.0, 0.0], [3.0, 4.0, 0.0]]).unwrap();
+    assert!(corner.length().value() > 7.0);
+    assert_eq!(corner.with_arc_length_divisions(1).length().value(), 5.0);
+}
+
+#[test]
 fn a_spring_and_its_tube_have_their_whole_length() {
     for turns in [16, 50, 200] {
         let angles = (0..=turns * 12).map(|step| f64::from(step) * std::f64::consts::TAU / 12.0);

@@ -18,7 +18,7 @@ const KNOTS: [DVec3; 5] =
 const BEZIER: CubicBezier<DVec3> = CubicBezier(KNOTS[0], KNOTS[1], KNOTS[2], KNOTS[3]);
 
 fn through_knots() -> CatmullRom {
-    CatmullRom::new(KNOTS).unwrap().with_arc_length_divisions(200)
+    CatmullRom::new(KNOTS).unwrap()
 }
 
 fn two_lines() -> CurvePath<DVec3> {

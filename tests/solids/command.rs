@@ -96,3 +96,24 @@ fn bad_usage_exits_2_and_bad_input_exits_1_with_no_file() {
     }
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn what_is_built_from_a_survey_keeps_its_millimetres() {
+    let folder = tempfile::tempdir().unwrap();
+    let corners = [[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.1, 0.0], [0.0, 0.0, 0.1]]
+        .map(|[x, y, z]: [f64; 3]| meshlane::glam::DVec3::new(500_000.123 + x, 5_400_000.456 + y, z));
+    let lines = corners.map(|corner| format!("v {} {} {}\n", corner.x, corner.y, corner.z)).concat();
+    std::fs::write(folder.path().join("far.obj"), lines + "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n").unwrap();
+    for kind in ["edges", "wireframe", "convex"] {
+        assert_eq!(run(folder.path(), &format!("{kind} geometry=far.obj -o out.obj")), (Some(0), String::new()));
+        let text = std::fs::read_to_string(folder.path().join("out.obj")).unwrap();
+        let numbers = |line: &str| Vec::from_iter(line.split(' ').map(|word| word.parse::<f64>().unwrap()));
+        let written = Vec::from_iter(text.lines().filter_map(|line| line.strip_prefix("v ")).map(numbers));
+        for corner in corners {
+            assert!(
+                written.iter().any(|at| corner.distance(meshlane::glam::DVec3::from_slice(at)) < 1e-3),
+                "{kind}: {text}"
+            );
+        }
+    }
+}

@@ -3,7 +3,9 @@
 use meshlane::Context;
 use meshlane::buffer::StreamMut;
 use meshlane::glam::{DVec3, Mat4, Vec2, Vec3};
-use meshlane::kernel::{Bvh, DecalOptions, DecalOutput, Decals, Instance, Pose, Projector, Skinning, decal};
+use meshlane::kernel::{
+    Bvh, DecalOptions, DecalOutput, Decals, DeformerOptions, Instance, MorphMode, Pose, Projector, Skinning, decal,
+};
 use meshlane::math::Ray;
 use meshlane::units::meters;
 
@@ -140,4 +142,43 @@ fn a_posed_characters_normals_turn_with_it() {
         assert!(all.positions.len() > 20 && (all.positions.iter().sum::<Vec3>().z > 0.0) != mesh_space);
         assert!(all.positions.iter().zip(&all.normals).all(|(position, normal)| position.abs_diff_eq(*normal, 1e-5)));
     }
+}
+
+#[test]
+fn a_joint_that_mirrors_is_painted_as_an_instance_that_mirrors() {
+    let context = &mut Context::new();
+    let rig = Rig::new(&mut Random(3), 6, 2, 0, Skinning::Linear);
+    let mirror = Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    let joints = [mirror; crate::support::JOINTS];
+    let tree = rig.bvh();
+    let projector = projector(Vec3::new(0.1, 0.2, 0.0), 3.0);
+    let instances =
+        [Instance::new(&tree).pose(Pose::default().matrices(&joints)), Instance::new(&tree).mesh_to_world(mirror)];
+    for mesh_space in [false, true] {
+        let [by_joint, by_matrix] = instances.each_ref().map(|instance| {
+            let world = world_of(context, std::slice::from_ref(instance));
+            written(&world.decal(context, &projector, &DecalOptions::default().mesh_space(mesh_space)).unwrap())
+        });
+        assert!(!by_joint.triangles.is_empty() && by_joint.triangles == by_matrix.triangles);
+        for (ours, theirs) in [(by_joint.positions, by_matrix.positions), (by_joint.normals, by_matrix.normals)] {
+            assert!(ours.iter().zip(&theirs).all(|(one, other)| one.distance(*other) < 1e-5));
+        }
+    }
+}
+
+#[test]
+fn normals_turn_with_the_morph_targets() {
+    let context = &mut Context::new();
+    let square = Shape::square();
+    let turned = square.moved(Mat4::from_rotation_y(1.0)).positions;
+    let targets = [stream(&turned)];
+    let options = DeformerOptions::default().morph_positions(&targets, MorphMode::Absolute);
+    let tree = Bvh::new_skinned(context, &square.mesh().with_normal(stream(&[Vec3::Z; 4])), &options).unwrap();
+    let world = world_of(context, &[Instance::new(&tree).pose(Pose::default().morph_weights(&[1.0]))]);
+    let normals =
+        written(&world.decal(context, &projector(Vec3::ZERO, 1.0), &DecalOptions::default()).unwrap()).normals;
+    assert!(
+        !normals.is_empty()
+            && normals.iter().all(|normal| normal.distance(Vec3::new(1f32.sin(), 0.0, 1f32.cos())) < 1e-5)
+    );
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod decals;
 mod errors;
+mod models;
 mod rays;
 mod skins;
 mod support;

@@ -152,3 +152,22 @@ fn extreme_numbers_hide_no_other_instance() {
         assert!(answers.iter().all(|answer| answer.is_some_and(|answer| answer.instance == 0)), "{answers:?}");
     }
 }
+
+#[test]
+fn a_ray_through_a_deep_pile_of_instances_finds_in_a_batch_what_it_finds_alone() {
+    let context = &mut Context::new();
+    let random = &mut Random(31);
+    // Every box holds every ray's way, so more children wait than a batch has room for.
+    let positions = Vec::from_iter((0..9000).map(|_| random.vector()));
+    let tree = Shape { indices: (0..9000).collect(), positions }.bvh();
+    let instances = (0..5000)
+        .map(|at| Instance::new(&tree).mesh_to_world(random.matrix(0.1)).layers(1 << u32::from(at % 500 == 0)));
+    let world = world_of(context, &Vec::from_iter(instances));
+    let rays = random.rays(24, 1.0);
+    let options = RayOptions::default().layers(2);
+    let batch = cast(context, &world, &rays, &options, &[]);
+    for (ray, answer) in rays.iter().zip(batch) {
+        let alone = world.raycast_with(ray, &options, None).unwrap().unwrap();
+        assert_eq!(answer.map(|it| (it.instance, it.triangle as usize)), Some((alone.instance, alone.triangle)));
+    }
+}

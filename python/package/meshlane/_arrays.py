@@ -122,6 +122,21 @@ def far_origin(exact: Array) -> Array | None:
     return origin if abs(origin).max() > max(size, min(FAR, size * _FAR_IN_SIZES)) else None
 
 
+def origin_for(exact: Array, origin: Array | None) -> Array | None:
+    """The origin that a mesh has, unless its new positions are far from that."""
+    if origin is None:
+        return far_origin(exact)
+    return origin if far_origin(exact - origin) is None else far_origin(exact)
+
+
+def origin_at(point: Array, origin: Array | None) -> Array | None:
+    """The same for a place: the origin, or else zero, or else the place, whichever is the first near it."""
+    for choice in (origin, None):
+        if not 16 * FAR < abs(near(point, choice)).max() < math.inf:
+            return choice
+    return point.astype(np.float64)
+
+
 def near(values: Array, origin: Array | None) -> Array:
     """Points, from the caller's space to that of a mesh with this origin."""
     return values if origin is None else values - origin

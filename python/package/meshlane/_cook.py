@@ -23,8 +23,17 @@ class Cooked:
     normals: Floats
     uvs: Floats | None
     tangents: Floats | None
-    source: Numbers
-    """An old vertex that each new one is a copy of, so that `colors[cooked.source]` carries another attribute."""
+    _source: Numbers | None
+
+    @property
+    def source(self) -> Numbers:
+        """An old vertex that each new one is a copy of, so that `colors[cooked.source]` carries another attribute."""
+        if self._source is None:
+            raise ValueError(
+                "loose corners were joined whatever their other attributes; name those, as in "
+                "cook(positions, attributes=[colors]), or give attributes=[] if there are none"
+            )
+        return self._source
 
 
 def cook(
@@ -50,7 +59,7 @@ def cook(
         gltf_sign: As for `vertex_tangents`.
         attributes: The other arrays with a row for each vertex that you will carry by `source`, such as colours.
             Vertices join where they are equal in these too. Without the list, vertices that the triangles keep apart
-            stay apart, and loose corners join.
+            stay apart, and loose corners join, which then leaves no `source`.
     """
     base = _arrays.mesh(positions, triangles)
     mesh = _arrays.with_corner_attributes(base, normals, uvs)
@@ -63,7 +72,8 @@ def cook(
         others = [values.take(corners, axis=0) for values in others or ()]
     result = _native.cook(mesh, angle, weight, tangents, gltf_sign, others or [])
     source = result[5] if corners is None else corners.take(result[5]).astype(np.int32)
-    return Cooked(_arrays.far(result[0], base.origin), *result[1:5], source)
+    is_blind = others is None and len(source) < len(base.positions)
+    return Cooked(_arrays.far(result[0], base.origin), *result[1:5], None if is_blind else source)
 
 
 def _other(values: ArrayLike, mesh: _arrays.Mesh) -> _arrays.Array:

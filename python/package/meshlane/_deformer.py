@@ -95,10 +95,10 @@ class Deformer:
         origin, moved = self._origin, None
         if positions is not None:
             exact = _arrays.shaped("positions", _arrays.numbers("positions", positions), self._vertex_count, 3)
+            origin = _arrays.origin_for(exact, origin)
             moved = _arrays.readable("positions", _arrays.near(exact, origin))
-        points, turned, along, bounds = self._deformer.pose(
-            to_pose(matrices, morph_weights, origin), moved, normals, tangents
-        )
+        pose, origin = to_pose(matrices, morph_weights, origin)
+        points, turned, along, bounds = self._deformer.pose(pose, moved, normals, tangents)
         return Frame(_arrays.far(points, origin), turned, along, _arrays.far(bounds, origin))
 
 
@@ -118,15 +118,22 @@ def to_rig(
     return to_skin(joints, weights, count), targets, morph_relative, skinning
 
 
-def to_pose(matrices: ArrayLike | None, morph_weights: ArrayLike | None, origin: Array | None) -> _native._Pose:
-    if matrices is not None and origin is not None:
+def to_pose(
+    matrices: ArrayLike | None, morph_weights: ArrayLike | None, origin: Array | None
+) -> tuple[_native._Pose, Array | None]:
+    """The pose of a mesh with this origin, and the origin of what comes of it: far matrices take it along."""
+    if matrices is not None:
         exact = _arrays.shaped("matrices", _arrays.numbers("matrices", matrices), "j", 4, 4)
-        matrices = _arrays.translation(-origin) @ exact @ _arrays.translation(origin)
+        if origin is not None:
+            exact = exact @ _arrays.translation(origin)
+        if exact.itemsize > 4 and len(exact) > 0:
+            origin = _arrays.origin_at(exact[0, :3, 3], origin)
+        matrices = exact if origin is None else _arrays.translation(-origin) @ exact
     blend = None
     if morph_weights is not None:
         blend = _arrays.shaped("morph_weights", _arrays.numbers("morph_weights", morph_weights), "t")
         blend = _arrays.to_float32("morph_weights", blend).copy()
-    return None if matrices is None else _arrays.affine_columns("matrices", matrices, "j"), blend
+    return (None if matrices is None else _arrays.affine_columns("matrices", matrices, "j"), blend), origin
 
 
 def to_skin(joints: ArrayLike | None, weights: ArrayLike | None, vertex_count: int) -> tuple[Array, Array] | None:

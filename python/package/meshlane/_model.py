@@ -149,8 +149,6 @@ class Model:
 
     def placements(self, clip: str | int | None = None, time: float = 0.0) -> list[Placement]:
         """Each place where the scene puts a part: as the file was saved, or `time` seconds into a clip."""
-        if not isinstance(clip, str | None) and clip not in range(count := len(self._model.clips())):
-            raise IndexRangeError(f"clip is {clip!r}, but there are {count} clips")
         return [
             Placement(
                 part,
@@ -159,7 +157,7 @@ class Model:
                 None if skeleton is None else _matrices(joints, "f4"),
                 np.array(weights, np.float32),
             )
-            for part, matrix, skeleton, joints, weights in self._model.placements(clip, time)
+            for part, matrix, skeleton, joints, weights in self._model.placements(self._clip(clip), time)
         ]
 
     def merged(self) -> Part:
@@ -182,6 +180,19 @@ class Model:
         world._world, origin = self._model.world()
         world._origin = None if origin is None else np.array(origin)
         return world
+
+    def pose_world(self, world: World, clip: str | int | None = None, time: float = 0.0) -> None:
+        """Poses a world that `world` made, `time` seconds into a clip, and commits it.
+
+        Instances that were removed stay so, and those that were added later stay as they are.
+        """
+        self._model.pose_world(world._world, self._clip(clip), time)
+        world.commit()
+
+    def _clip(self, clip: str | int | None) -> str | int | None:
+        if not isinstance(clip, str | None) and clip not in range(count := len(self._model.clips())):
+            raise IndexRangeError(f"clip is {clip!r}, but there are {count} clips")
+        return clip
 
     def defects(self) -> Defects:
         """What `meshlane info` counts, over all the parts."""

@@ -47,6 +47,8 @@ class Bvh:
     `normals` are what a world's decals get.
     """
 
+    _is_in_a_world = False
+
     def __init__(
         self,
         positions: ArrayLike,
@@ -94,7 +96,13 @@ class Bvh:
         points = _arrays.vertices(positions, self._triangles is not None or triangles is not None)
         points = _arrays.shaped("positions", points, "n" if self._vertex_count is None else self._vertex_count, 3)
         indices = self._triangles if triangles is None else _arrays.triangle_indices(triangles, len(points))
-        self._tree.refit(_arrays.Mesh(_arrays.readable("positions", _arrays.near(points, self._origin)), indices))
+        origin = _arrays.origin_for(points, self._origin)
+        if self._is_in_a_world and origin is not self._origin:
+            raise ValueError(
+                "the tree is in a world, and the positions are too far from its old ones; move its instance"
+            )
+        self._tree.refit(_arrays.Mesh(_arrays.readable("positions", _arrays.near(points, origin)), indices))
+        self._origin = origin
 
     def raycast(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,17 @@ from ._errors import IndexRangeError
 from ._tree import Bvh, Hits, Side, near_vector, to_hits, to_rays
 
 
+class _Instance(NamedTuple):
+    tree: Bvh
+    matrix: Array
+    layers: int
+    pose: _native._Pose | None
+
+    def about(self, origin: Array | None) -> _native._Placed:
+        matrix = self.matrix if origin is None else _arrays.translation(-origin) @ self.matrix
+        return self.tree._tree, _arrays.affine_columns("matrix", matrix).tolist(), self.layers, self.pose
+
+
 class World:
     """Instances of trees, each with a matrix and perhaps a pose. `Model.world` makes one from a file.
 
@@ -23,7 +35,9 @@ class World:
 
     def __init__(self) -> None:
         self._world = _native.World()
+        # While every instance is far out, the world works about the first, and keeps them in case it has to go back.
         self._origin: Array | None = None
+        self._far: dict[int, _Instance] = {}
 
     def __len__(self) -> int:
         return len(self._world)
@@ -49,7 +63,12 @@ class World:
             joint_matrices: For a skinned tree, with shape (j, 4, 4). Without them it is at rest.
             morph_weights: One for each of the tree's morph targets.
         """
-        return self._world.add(self._placed(tree, matrix, layers, joint_matrices, morph_weights))
+        placed = _placed(tree, matrix, layers, joint_matrices, morph_weights)
+        if len(self) == 0:
+            self._origin = _arrays.origin_at(placed.matrix[:3, 3], None)
+        number = self._world.add(placed.about(self._origin))
+        self._keep(number, placed)
+        return number
 
     def set(
         self,
@@ -62,11 +81,14 @@ class World:
         morph_weights: ArrayLike | None = None,
     ) -> None:
         """Replaces all of an instance. The arguments are `add`'s."""
-        self._world.set(_instance(instance), self._placed(tree, matrix, layers, joint_matrices, morph_weights))
+        placed = _placed(tree, matrix, layers, joint_matrices, morph_weights)
+        self._world.set(_instance(instance), placed.about(self._origin))
+        self._keep(instance, placed)
 
     def remove(self, instance: int) -> None:
         """Removes an instance. Its number may be given again."""
         self._world.remove(_instance(instance))
+        self._far.pop(instance, None)
 
     def commit(self) -> None:
         """Makes the changes visible, at a cost that follows what changed."""
@@ -93,7 +115,10 @@ class World:
         rays, shape = to_rays(origins, directions, min_distance, max_distance, side, any_hit, self._origin)
         passed = None
         if ignore is not None:
-            passed = np.broadcast_to(_arrays.numbers("ignore", ignore, "iu"), shape).astype(np.uint32).reshape(-1, 1)
+            numbers = _arrays.numbers("ignore", ignore, "iu")
+            if (unknown := (numbers < -1) | (numbers.astype(np.float64) >= 2**32)).any():
+                raise IndexRangeError(f"{_arrays.first_of('ignore', numbers, unknown)}, which is no instance's number")
+            passed = np.broadcast_to(numbers, shape).astype(np.uint32).reshape(-1, 1)
         return to_hits(self._world.raycast(rays, _layers(layers), passed), shape, self._origin, with_instances=True)
 
     def decal(
@@ -119,22 +144,27 @@ class World:
         found = self._world.decal((*box, whole_triangles, indexed), _layers(layers), mesh_space)
         return Decal(found[0] if mesh_space else _arrays.far(found[0], self._origin), *found[1:])
 
-    def _placed(
-        self, tree: Bvh, matrix: ArrayLike | None, layers: int, joints: ArrayLike | None, morphs: ArrayLike | None
-    ) -> _native._Placed:
-        if not isinstance(tree, Bvh):
-            raise TypeError(f"tree is {type(tree).__name__}; it must be a Bvh")
-        place = _arrays.shaped("matrix", _arrays.numbers("matrix", np.eye(4) if matrix is None else matrix), 4, 4)
-        if tree._origin is not None:
-            place = place @ _arrays.translation(tree._origin)
-        if len(self) == 0:
-            # A world that starts far out stays near its first instance, where float32 is fine.
-            start = place[:3, 3].astype(np.float64)
-            self._origin = start if 16 * _arrays.FAR < abs(start).max() < math.inf else None
-        if self._origin is not None:
-            place = _arrays.translation(-self._origin) @ place
-        pose = None if joints is None and morphs is None else to_pose(joints, morphs, tree._origin)
-        return tree._tree, _arrays.affine_columns("matrix", place).tolist(), _layers(layers), pose
+    def _keep(self, number: int, placed: _Instance) -> None:
+        placed.tree._is_in_a_world = True
+        if self._origin is None:
+            return
+        self._far[number] = placed
+        if len(self._far) == len(self) and _arrays.origin_at(placed.matrix[:3, 3], self._origin) is None:
+            for each, instance in self._far.items():
+                self._world.set(each, instance.about(None))
+            self._origin, self._far = None, {}
+
+
+def _placed(
+    tree: Bvh, matrix: ArrayLike | None, layers: int, joints: ArrayLike | None, morphs: ArrayLike | None
+) -> _Instance:
+    if not isinstance(tree, Bvh):
+        raise TypeError(f"tree is {type(tree).__name__}; it must be a Bvh")
+    place = _arrays.shaped("matrix", _arrays.numbers("matrix", np.eye(4) if matrix is None else matrix), 4, 4)
+    pose, origin = (None, tree._origin) if joints is None and morphs is None else to_pose(joints, morphs, tree._origin)
+    return _Instance(
+        tree, place.copy() if origin is None else place @ _arrays.translation(origin), _layers(layers), pose
+    )
 
 
 def _instance(number: int) -> int:

@@ -170,8 +170,7 @@ impl ProcessSteps {
                 self.weld.flatten().into_iter().fold(GeometryWeldOptions::default(), GeometryWeldOptions::tolerance);
             recipe = recipe.weld(self.weld_distance.into_iter().fold(options, GeometryWeldOptions::distance));
         }
-        recipe =
-            with(recipe, self.normal_weight, |recipe, by| recipe.normal_weight(by).normals(recipe::Normals::Seamless));
+        recipe = with(recipe, self.normal_weight, Recipe::normal_weight);
         recipe = with(recipe, self.crease, Recipe::crease);
         recipe = with(recipe, self.crease_cell, Recipe::crease_cell);
         recipe = with(recipe, self.normals, Recipe::normals);

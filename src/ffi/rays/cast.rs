@@ -3,6 +3,7 @@
 use super::meshlane_bvh;
 use crate::Result;
 use crate::ffi::choice::choice;
+use crate::ffi::context::guard_in_line;
 use crate::ffi::pointer::{borrow, read_sized, write_sized};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
 use crate::kernel::{HitRecord, RayHits, RayOptions, Rays};
@@ -88,23 +89,28 @@ pub unsafe extern "C" fn meshlane_bvh_raycast(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_bvh_raycast", |context| {
-            let ray = read_sized(ray, "ray")?;
-            let bvh = &borrow(bvh, "bvh")?.bvh;
-            let options = RayOptions::default()
-                .side(ray_side_from(ray.side, "ray.side")?)
-                .min_distance(ray.min_distance)
-                .max_distance(if ray.max_distance == 0.0 { f32::INFINITY } else { ray.max_distance })
-                .any_hit(ray.any_hit != 0);
-            let ray = Ray::new(ray.origin.into(), ray.direction.into());
-            // A copy of the hit would have to wait for its last number.
-            if *borrow(hit.cast::<u32>(), "hit")? as usize == size_of::<meshlane_bvh_hit>() {
-                return bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(hit));
-            }
-            let mut whole = meshlane_bvh_hit::default();
-            bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(&raw mut whole))?;
-            write_sized(hit, &whole, "hit")
-        })
+        guard_in_line(
+            context,
+            "meshlane_bvh_raycast",
+            #[inline(always)]
+            |context| {
+                let ray = read_sized(ray, "ray")?;
+                let bvh = &borrow(bvh, "bvh")?.bvh;
+                let options = RayOptions::default()
+                    .side(ray_side_from(ray.side, "ray.side")?)
+                    .min_distance(ray.min_distance)
+                    .max_distance(if ray.max_distance == 0.0 { f32::INFINITY } else { ray.max_distance })
+                    .any_hit(ray.any_hit != 0);
+                let ray = Ray::new(ray.origin.into(), ray.direction.into());
+                // A copy of the hit would have to wait for its last number.
+                if *borrow(hit.cast::<u32>(), "hit")? as usize == size_of::<meshlane_bvh_hit>() {
+                    return bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(hit));
+                }
+                let mut whole = meshlane_bvh_hit::default();
+                bvh.raycast_on(context.tier(), &ray, &options, meshlane_bvh_hit::record(&raw mut whole))?;
+                write_sized(hit, &whole, "hit")
+            },
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::json::{Id, Member, Rest, within};
 use crate::Result;
-use crate::buffer::arrays::{check_room_at, exhausted, push, with_capacity};
+use crate::buffer::arrays::{exhausted, push, with_capacity};
 use crate::error::error;
 
 /// An array. glTF allows no empty one, so that is the same as none.
@@ -29,7 +29,6 @@ impl<T> List<T> {
 
     /// Returns the new entry's place.
     pub fn add(&mut self, entry: T) -> Result<Id> {
-        check_room_at(self.len())?;
         push(self.items(), entry).map(|()| Id::from(self.len() - 1))
     }
 
@@ -43,8 +42,7 @@ impl<T> List<T> {
     pub fn each<'a, R>(&'a self, name: &str, mut read: impl FnMut(usize, &'a T) -> Result<R>) -> Result<Vec<R>> {
         let mut results = with_capacity(self.len())?;
         for (place, entry) in self.iter().enumerate() {
-            check_room_at(place)?;
-            results.push(read(place, entry).map_err(|error| error.within(format_args!("{name}[{place}]")))?);
+            push(&mut results, read(place, entry).map_err(|error| error.within(format_args!("{name}[{place}]")))?)?;
         }
         Ok(results)
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::ensure;
-use crate::model::arrays::{check_room_at, push, try_collected};
+use crate::model::arrays::{push, try_collected};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::SurfaceMaterial;
 use crate::model::{Model, Part};
@@ -50,7 +50,6 @@ pub(super) fn read(list: Vec<Option<Described>>, model: &mut Model) -> Result<Ve
         let Some(Described { name, color: [red, green, blue, opacity], polygon_offset }) = described else {
             return Ok(None);
         };
-        check_room_at(model.surfaces.len())?;
         let mut surface = SurfaceMaterial::plain(&name);
         (surface.material.color, surface.material.opacity) = ([red, green, blue].into(), opacity.clamp(0.0, 1.0));
         surface.material.polygon_offset = polygon_offset.map(|[factor, units]| PolygonOffset { factor, units });

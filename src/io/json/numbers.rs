@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::arrays::{push, reserve};
 use crate::model::far::FAR;
 
 /// An array of numbers at four bytes each, exact whichever typed array it turns out to be.
@@ -143,9 +143,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         while let Some(item) = items.next_element()? {
-            self.0 = self.0.take().and_then(|mut list| {
-                push(&mut list, item).and_then(|()| check_room_at(list.len())).ok().map(|()| list)
-            });
+            self.0 = self.0.take().and_then(|mut list| push(&mut list, item).ok().map(|()| list));
         }
         Ok(self)
     }

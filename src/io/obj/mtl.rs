@@ -9,7 +9,7 @@ use crate::io::looks::Looks;
 use crate::io::references::{DataFile, Folders, References, warn_of_unread};
 use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::model::Model;
-use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::arrays::{push, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::model::picture::Channel;
@@ -132,8 +132,7 @@ impl<'r, 'a> Library<'r, 'a> {
         ensure!(!self.is_full, Limit, "there are more than {MAX_PARTS} materials");
         self.surfaces.try_reserve(1)?;
         self.surfaces.insert(surface.material.name.clone(), number);
-        push(&mut model.surfaces, surface)?;
-        check_room_at(number).map(|()| number)
+        push(&mut model.surfaces, surface).map(|()| number)
     }
 
     fn statement(&mut self, mut words: Words<'_>, folders: &Folders, model: &mut Model) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::{ensure, error};
 use crate::io::polygon::Cutter;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
-use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::arrays::{push, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::warning::WarningKind;
 
@@ -273,7 +273,6 @@ impl Parser {
         let start = elements.positions.len();
         if !std::mem::replace(&mut self.in_run[size - 1], true) {
             self.runs += 1;
-            check_room_at(self.runs)?;
             ensure!(self.runs <= 16 * MAX_PARTS, Limit, "there are more than {} groups", 16 * MAX_PARTS);
             push(&mut elements.runs, GroupStart { start, group: self.group.clone(), material: self.material.clone() })?;
         }

@@ -12,7 +12,7 @@ use crate::buffer::Attribute;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
 use crate::io::output::Output;
 use crate::io::text::{Words, one_line, push_floats, push_integer, push_position};
-use crate::model::arrays::{Budget, check_room_at, collected, push, try_collected};
+use crate::model::arrays::{Budget, collected, push, try_collected};
 use crate::model::flatten::{Placement, STREAMED, warn_of_all_but};
 use crate::model::material::{SurfaceMaterial, rounded_srgb};
 use crate::model::part::{MaterialRun, as_list, corners_per_element, try_runs};
@@ -143,7 +143,6 @@ fn distinct_names(surfaces: &[&SurfaceMaterial], kept: usize) -> Result<Vec<Stri
     let mut taken = HashSet::new();
     taken.try_reserve(surfaces.len())?;
     try_collected(surfaces.iter().enumerate().map(|(number, surface)| {
-        check_room_at(number)?;
         let mut name = if number < kept { surface.material.name.clone() } else { one_line(&surface.material.name) };
         if name.is_empty() && number >= kept {
             name = format!("material_{number}");

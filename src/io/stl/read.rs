@@ -11,7 +11,7 @@ use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
 use crate::io::polygon::Cutter;
 use crate::io::text::{Words, decode_text, for_each_line, quoted};
-use crate::model::arrays::{check_room_at, planar, push, repeated, reserve};
+use crate::model::arrays::{planar, push, repeated, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::model::far::{Offset, Remainders};
 use crate::model::{FileFormat, Model, Part};
@@ -143,7 +143,6 @@ impl TextParser {
             } else if is("solid") {
                 self.close_unended_facet()?;
                 ensure!(self.solids.len() < MAX_PARTS, Limit, "there are more than {MAX_PARTS} solids");
-                check_room_at(self.solids.len())?;
                 self.closed = false;
                 return push(&mut self.solids, (words.name(), self.positions.len()));
             } else if ends("solid") {
@@ -223,10 +222,9 @@ fn read_text(input: impl Read, model: &mut Model) -> Result<(Part, Offset)> {
     reserve(&mut part.group_names, solids.len())?;
     let ends = solids.iter().skip(1).map(|solid| solid.1).chain([positions.len()]);
     for ((name, start), end) in solids.iter().zip(ends).filter(|((_, start), end)| start < end) {
-        check_room_at(part.group_names.len())?;
         let material = MaterialIndex(part.group_names.len() as u32);
         part.geometry_mut().add_group(*start, end - start, material);
-        part.group_names.push(name.as_str().into());
+        push(&mut part.group_names, name.as_str().into())?;
     }
     let mut positions = planar(positions.into_iter())?;
     let offset = remainders.recentre(&mut positions)?;

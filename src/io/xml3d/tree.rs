@@ -10,7 +10,7 @@ use super::document::Element;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::model::Part;
-use crate::model::arrays::{check_room_at, push, reserve};
+use crate::model::arrays::{push, reserve};
 use crate::model::data::{MAX_PARTS, ModelNode};
 use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};
@@ -109,7 +109,6 @@ impl Reader<'_, '_> {
         ensure!(matrix.row(3) == DVec4::W, Unsupported, "its transform has perspective; matrices are column-major");
         let name = element.get("id").or(element.get("name")).unwrap_or_default().to_owned();
         push(nodes, ModelNode { name, parent: around.node, matrix, ..ModelNode::default() })?;
-        check_room_at(nodes.len())?;
         Ok(Setting { node: Some(nodes.len() - 1), material: material.or_else(|| around.material.clone()) })
     }
 

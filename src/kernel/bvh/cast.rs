@@ -147,7 +147,7 @@ impl Bvh {
         Ok((found != 0).then_some(RayHit { triangle: triangle as usize, distance, barycentric, position, normal }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raycast_on(&self, tier: Tier, ray: &Ray, options: &RayOptions, record: &mut HitRecord) -> Result<()> {
         let Ray { origin, direction } = ray;
         ensure!(is_valid(ray), Argument, "the ray from {origin} along {direction} must be finite and have a direction");

@@ -54,9 +54,11 @@ pub(crate) fn decals_of<'c>(
 ) -> Result<Decals<'c>> {
     let surface =
         Surface { positions: mesh.positions()?, normals: mesh.normal.map(|_| mesh.normals()).transpose()?, rest: None };
-    options.bvh.map_or(Ok(()), |bvh| bvh.check_sample(mesh, search::SAMPLE))?;
-    let Workspace { tier, jobs, mut scratch } = context.workspace();
     let count = projectors.len();
+    let mut options = *options;
+    options.bvh = options.bvh.map_or(Ok(None), |bvh| search::checked(bvh, mesh, count))?;
+    let options = &options;
+    let Workspace { tier, jobs, mut scratch } = context.workspace();
     let mut read = scratch.list()?;
     for (number, projector) in projectors.enumerate() {
         read.push(projector.map_err(|error| named(error, number, count))?)?;

@@ -162,6 +162,15 @@ impl Aim {
 }
 
 impl Frame {
+    /// For triangles that a joint has mirrored, whose front is the side that winds clockwise.
+    pub(in crate::kernel) fn inside_out(mut self, is_output_posed: bool) -> Self {
+        if let Some(facing) = &mut self.facing {
+            facing.to_box = Linear(facing.to_box.0.map(|column| column.map(|entry| -entry)));
+        }
+        self.reverses ^= is_output_posed;
+        self
+    }
+
     /// The quick tests, for a box that is larger by all that placing a vertex in f32 can be off.
     #[inline]
     pub(in crate::kernel) fn unit_box(&self) -> UnitBox {

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::cutter::Cutter;
 use super::frame::{Aim, Frame};
@@ -32,15 +32,6 @@ pub(crate) struct LooseCorner {
     /// Corners with different numbers are never shared.
     pub vertex: u32,
     pub triangle: u32,
-}
-
-impl LooseCorner {
-    pub(crate) fn set_face_normals(corners: &mut [Self; 3], at_rest: bool) {
-        let [a, b, c] = corners.map(|corner| Vec3::from(if at_rest { corner.rest } else { corner.posed }).as_dvec3());
-        // Adding zero leaves one kind of zero, so that the triangles of a flat wall can share vertices.
-        let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3() + 0.0;
-        corners.iter_mut().for_each(|corner| corner.normal = normal.into());
-    }
 }
 
 pub(crate) struct LooseDecal<'a> {

@@ -1,7 +1,8 @@
 //! Finding the triangles near a box through a tree, and finding out a tree that no longer fits.
 //!
 //! The tree's copies of those triangles are summed into a fingerprint, as the mesh's own are when they are cut, so none
-//! of the decal is stale. A part of the mesh that has moved into the box from elsewhere shows in a sample of the tree.
+//! of the decal is stale. A part of the mesh that has moved into the box from elsewhere shows in a sample of the tree,
+//! and a small mesh is read whole.
 
 use super::frame::Frame;
 use super::place::Fingerprint;
@@ -15,8 +16,22 @@ use crate::kernel::unit_box::UnitBox;
 use crate::simd::{Baseline, Lanes, Pair, Xyz, each, prefetch};
 
 /// The triangles that each call samples, and those of a call in which a box found nothing, as a stale tree's often does.
-pub(super) const SAMPLE: usize = 16;
+const SAMPLE: usize = 16;
 pub(super) const SAMPLE_AFTER_A_MISS: usize = 256;
+
+/// The most triangles that take only a few microseconds to read.
+const SMALL_MESH: usize = 1 << 13;
+
+/// Comparing a mesh with its tree takes about as long as culling it for this many boxes.
+const CULLS_IN_A_CHECK: usize = 8;
+
+/// The tree, if it seems to fit and is the better way to cut this many decals.
+pub(super) fn checked<'a>(bvh: &'a Bvh, mesh: &Mesh<'_>, decals: usize) -> Result<Option<&'a Bvh>> {
+    let is_small = mesh.triangle_count() <= SMALL_MESH;
+    let is_used = !is_small || decals > CULLS_IN_A_CHECK;
+    bvh.check_sample(mesh, if is_small && is_used { SMALL_MESH } else { SAMPLE })?;
+    Ok(is_used.then_some(bvh))
+}
 
 struct Search<'a> {
     frame: &'a Frame,

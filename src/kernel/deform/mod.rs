@@ -1,4 +1,8 @@
 //! Morphs, skins, and a whole frame of both.
+//!
+//! `skin` blends each vertex's matrices as it comes. A deformer knows the weights in advance, so it sorts the vertices by
+//! their joints and skins eight side by side. Both blend linearly, as in Lewis, Cordner and Fong, "Pose Space
+//! Deformation" (2000), or blend dual quaternions.
 
 mod blend;
 mod carry;

@@ -1,4 +1,6 @@
 //! Each joint's 16 numbers, in the form that is blended.
+//!
+//! Dual quaternions follow Kavan and others, "Geometric Skinning with Approximate Dual Quaternion Blending" (2008).
 
 use glam::{DMat3, DMat4, DQuat, DVec4, Mat4};
 

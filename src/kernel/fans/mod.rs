@@ -1,4 +1,7 @@
 //! The fan of corners around each point of a mesh, where a point is a set of vertices with one key.
+//!
+//! A weld numbers the points, and a counting sort lists each one's corners. Fans of one size are then bundled, so that a
+//! kernel does one in each lane.
 
 mod bundles;
 mod classes;

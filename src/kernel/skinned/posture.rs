@@ -1,6 +1,6 @@
 //! A pose, in the form that queries read.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use super::points::Points;
 use crate::kernel::Skinning;
@@ -26,15 +26,7 @@ impl Posture<'_> {
     #[inline(always)]
     pub(super) fn place<V: Pair>(&self, points: &Points, point: u32, influences: usize) -> [f32; 4] {
         let record = points.record(point);
-        let mut position = record.position();
-        if !self.morph_weights.is_empty() {
-            for found in points.moves_of(point) {
-                let weight = self.morph_weights[found.target as usize];
-                if weight != 0.0 {
-                    position = each(|axis| position[axis] + found.offset[axis] * weight);
-                }
-            }
-        }
+        let position = self.morphed(points, point, record.position());
         if self.palette.is_empty() {
             return Vec3::from(position).extend(0.0).into();
         }
@@ -58,25 +50,72 @@ impl Posture<'_> {
         .to_array()
     }
 
+    #[inline(always)]
+    fn morphed(&self, points: &Points, point: u32, mut position: [f32; 3]) -> [f32; 3] {
+        if !self.morph_weights.is_empty() {
+            for found in points.moves_of(point) {
+                let weight = self.morph_weights[found.target as usize];
+                if weight != 0.0 {
+                    position = each(|axis| position[axis] + found.offset[axis] * weight);
+                }
+            }
+        }
+        position
+    }
+
     #[inline(never)]
     fn by_duals(&self, points: &Points, point: u32, position: [f32; 3]) -> [f32; 4] {
         let influences = points.record(point).influences();
         Vec3::from(skinned_position(self.palette, Skinning::DualQuaternion, influences, position)).extend(0.0).into()
     }
 
-    /// A normal at a point, turned by the joints' blended matrix. It keeps no particular length.
-    #[inline(always)]
-    pub fn turn(&self, points: &Points, point: u32, normal: [f32; 3]) -> [f32; 3] {
-        if self.palette.is_empty() {
-            return normal;
+    /// The normals at a triangle's points, turned as the morph targets turn the triangle, and then by the joints. They
+    /// keep no particular length.
+    pub fn turn(&self, points: &Points, corners: [u32; 3], normals: [[f32; 3]; 3]) -> [[f32; 3]; 3] {
+        let mut normals = normals.map(Vec3::from);
+        if !self.morph_weights.is_empty() {
+            let rest = corners.map(|point| points.at_rest(point));
+            let morphed = each(|side| self.morphed(points, corners[side], rest[side]));
+            let face = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).try_normalize();
+            if let Some((from, to)) =
+                face(rest.map(Vec3::from)).zip(face(morphed.map(Vec3::from))).filter(|it| it.0 != it.1)
+            {
+                let turn = Mat3::from_quat(Quat::from_rotation_arc(from, to));
+                normals = normals.map(|normal| turn * normal);
+            }
         }
+        if self.palette.is_empty() {
+            return normals.map(Into::into);
+        }
+        each(|side| {
+            let [x, y, z] = self.blended(points, corners[side]);
+            let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+            (cofactors * normals[side] * 1f32.copysign(x.dot(cofactors.x_axis))).into()
+        })
+    }
+
+    /// Whether any joint mirrors.
+    pub fn may_mirror(&self) -> bool {
+        self.matrices.iter().any(|matrix| mirrors(each(|column| Vec3::from_slice(&matrix[column * 4..]))))
+    }
+
+    /// Whether the joints mirror the surface at a point.
+    pub fn mirrors(&self, points: &Points, point: u32) -> bool {
+        mirrors(self.blended(points, point))
+    }
+
+    /// The linear part of a point's matrix.
+    #[inline(always)]
+    fn blended(&self, points: &Points, point: u32) -> [Vec3; 3] {
         let mut columns = [Baseline::zero(); 3];
         for (joint, weight) in points.record(point).influences() {
             let matrix = entry_of(self.matrices, joint);
             columns = each(|at| columns[at] + Baseline::load(&matrix[at * 4..]) * Baseline::splat(weight));
         }
-        let [x, y, z] = columns.map(|column| Vec3::from_slice(&column.to_array()));
-        let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        (cofactors * Vec3::from(normal) * 1f32.copysign(x.dot(cofactors.x_axis))).into()
+        columns.map(|column| Vec3::from_slice(&column.to_array()))
     }
+}
+
+fn mirrors([x, y, z]: [Vec3; 3]) -> bool {
+    x.dot(y.cross(z)) < 0.0
 }

@@ -45,21 +45,26 @@ impl StoredPose {
     /// After a failure it is as it was. `allocator` must be the same in every call.
     #[inline(always)]
     pub fn set(&mut self, tier: Tier, allocator: Allocator, skin: Option<&Skin>, pose: &Pose<'_>) -> Result<()> {
-        ensure!(pose.position.is_none(), Unsupported, "the pose has positions; for cloth, refit a tree of its own");
-        let Some(skin) = skin else {
-            let is_rest = pose.matrices.is_none_or(<[_]>::is_empty) && pose.morph_weights.is_empty();
-            ensure!(is_rest, Argument, "the instance has a pose, but its tree was not made with a skin");
-            self.release(allocator);
-            return Ok(());
-        };
-        self.copy(tier, allocator, skin, pose)
+        check_kind(skin, pose)?;
+        match skin {
+            Some(skin) => self.copy(tier, allocator, skin, pose),
+            None => {
+                self.release(allocator);
+                Ok(())
+            }
+        }
+    }
+
+    /// Refuses what [`set`](Self::set) would.
+    #[cfg(feature = "models")]
+    pub fn check(skin: Option<&Skin>, pose: &Pose<'_>) -> Result<()> {
+        check_kind(skin, pose)?;
+        skin.map_or(Ok(()), |skin| checked(skin, pose).map(drop))
     }
 
     fn copy(&mut self, tier: Tier, allocator: Allocator, skin: &Skin, pose: &Pose<'_>) -> Result<()> {
         let points = &skin.points;
-        let matrices = pose.checked_matrices(points.has_joints().then_some(&points.joints))?.unwrap_or(&[]);
-        let morph_weights = pose.checked_morph_weights(points.target_count)?;
-        let gain = largest_linear_entry(pose.matrices.unwrap_or(&[]))?;
+        let (matrices, morph_weights, gain) = checked(skin, pose)?;
         let own_matrices = if points.skinning == Skinning::DualQuaternion { matrices.len() } else { 0 };
         let entry_floats = (matrices.len() + own_matrices) * 16;
         if entry_floats + morph_weights.len() > self.capacity as usize {
@@ -120,6 +125,23 @@ impl StoredPose {
             *self = Self::default();
         }
     }
+}
+
+#[inline(always)]
+fn check_kind(skin: Option<&Skin>, pose: &Pose<'_>) -> Result<()> {
+    ensure!(pose.position.is_none(), Unsupported, "the pose has positions; for cloth, refit a tree of its own");
+    let is_rest = pose.matrices.is_none_or(<[_]>::is_empty) && pose.morph_weights.is_empty();
+    ensure!(is_rest || skin.is_some(), Argument, "the instance has a pose, but its tree was not made with a skin");
+    Ok(())
+}
+
+/// The matrices and the morph weights that the skin reads, and the greatest entry of the matrices' linear parts.
+fn checked<'a>(skin: &Skin, pose: &Pose<'a>) -> Result<(&'a [Entry], &'a [f32], f32)> {
+    let points = &skin.points;
+    let matrices = pose.checked_matrices(points.has_joints().then_some(&points.joints))?.unwrap_or(&[]);
+    let morph_weights = pose.checked_morph_weights(points.target_count)?;
+    let gain = largest_linear_entry(pose.matrices.unwrap_or(&[]))?;
+    Ok((matrices, morph_weights, gain))
 }
 
 /// Refuses a matrix that is not finite.

@@ -82,12 +82,12 @@ fn join(mut workspace: Workspace<'_>, crease: Crease<'_>, sums: &mut [Sum]) -> R
     let fans = Fans::new(&mut workspace, corner_points, point_count)?;
     let mut any_fan = AnyFan::take(&mut workspace.scratch, crease, fans.largest)?;
     for fan in (0..point_count).filter(|&point| is_odd[point] != 0).map(|point| fans.fan(point)) {
-        // A vertex that two sides share goes with its heaviest corner.
+        // A vertex that two sides share goes with its first face, as in a deformer.
         fan.iter().for_each(|corner| sums[mesh.vertex_at(corner.slot())][3] = -1.0);
         for (&corner, &[x, y, z, _]) in fan.iter().zip(any_fan.smooth(fan)) {
             let weight = crease.faces.at(corner)[3];
             let sum = &mut sums[mesh.vertex_at(corner.slot())];
-            if weight > sum[3] {
+            if sum[3] <= 0.0 && weight > sum[3] {
                 *sum = [x, y, z, weight];
             }
         }

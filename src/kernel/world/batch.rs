@@ -60,7 +60,10 @@ impl World {
         let job_count = workspace.jobs.parts(len, GRAIN);
         let kept = self.posed_parts.min(self.part_limit.max(MOST_KEPT) as u64) as usize;
         let room = if len < MANY_RAYS || kept == 0 { 0 } else { kept + TALLY_PARTS };
-        let rooms = Shared::new(workspace.scratch.take::<Part>(room * job_count)?);
+        // Without this memory the rays are only slower.
+        let rooms = workspace.scratch.take::<Part>(room * job_count).unwrap_or_default();
+        let room = rooms.len() / job_count;
+        let rooms = Shared::new(rooms);
         // SAFETY: each job writes its own rays' hits.
         let batch = unsafe { Disjoint::new(batch) };
         workspace.jobs.run(job_count, &|job| {

@@ -1,7 +1,7 @@
 //! One decal across every instance that its box touches.
 
 use bytemuck::Zeroable;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::posed::pose_node;
 use super::state::World;
@@ -12,7 +12,7 @@ use crate::kernel::decal::{DecalOptions, Decals, LooseCorner, LooseDecal, Projec
 use crate::kernel::deform::vertex::VertexSkin;
 use crate::kernel::skinned::{LEAF_FLOATS, Posture};
 use crate::kernel::unit_box::UnitBox;
-use crate::simd::{Lanes, Pair, Xyz, each, with_eight_lanes};
+use crate::simd::{Lanes, Pair, Xyz, with_eight_lanes};
 use crate::{Context, Result};
 
 /// The triangles of one instance that may reach into the box.
@@ -119,24 +119,17 @@ impl World {
             let unit_box = frame.unit_box();
             with_eight_lanes!(tier, L => found.find::<<L as Lanes>::Pair>(tree, posture.as_ref(), &unit_box))?;
             found.keys.as_mut_slice().sort_unstable();
-            triangles.clear();
             let posed = found.corners.as_mut_slice();
-            for &key in &*found.keys.as_mut_slice() {
-                let triangle = (key >> 32) as u32;
-                let mut corners =
-                    posed[key as u32 as usize].map(|posed| LooseCorner { posed, triangle, ..Zeroable::zeroed() });
-                if let Some(skin) = tree.skin.as_ref().filter(|_| needs_points) {
-                    for (corner, point) in corners.iter_mut().zip(skin.points.of_triangle(triangle)) {
-                        corner.vertex = point;
-                        corner.rest = skin.points.at_rest(point);
-                    }
+            let corners = Corners { tree, posture, has_normals, needs_points, is_mesh_space: options.is_mesh_space() };
+            let may_mirror = posture.is_some_and(|posture| posture.may_mirror());
+            let is_mirrored = |key: &u64| may_mirror && corners.is_mirrored((key >> 32) as u32);
+            for keys in found.keys.as_mut_slice().chunk_by(|one, other| is_mirrored(one) == is_mirrored(other)) {
+                let is_mirrored = is_mirrored(&keys[0]);
+                triangles.clear();
+                for &key in keys {
+                    triangles.push(corners.of((key >> 32) as u32, posed[key as u32 as usize], is_mirrored))?;
                 }
-                if has_normals {
-                    set_normals(&mut corners, tree, posture.as_ref(), options.is_mesh_space());
-                }
-                triangles.push(corners)?;
-            }
-            if triangles.len() > 0 {
+                let frame = if is_mirrored { frame.inside_out(!options.is_mesh_space()) } else { frame };
                 decal.cut(&frame, number, triangles.as_mut_slice(), placed.is_posed)?;
             }
         }
@@ -167,15 +160,54 @@ impl World {
     }
 }
 
-#[inline(always)]
-fn set_normals(corners: &mut [LooseCorner; 3], tree: &Tree, posture: Option<&Posture<'_>>, is_mesh_space: bool) {
-    let Some(mut normals) = tree.normals.as_ref().and_then(|all| all.of_triangle(corners[0].triangle as usize)) else {
-        return LooseCorner::set_face_normals(corners, is_mesh_space && posture.is_some());
-    };
-    if let Some((skin, posture)) = tree.skin.as_ref().zip(posture).filter(|_| !is_mesh_space) {
-        normals = each(|side| posture.turn(&skin.points, corners[side].vertex, normals[side]));
+/// What the cut needs of one instance's triangles.
+struct Corners<'a> {
+    tree: &'a Tree,
+    posture: Option<Posture<'a>>,
+    has_normals: bool,
+    needs_points: bool,
+    is_mesh_space: bool,
+}
+
+impl Corners<'_> {
+    /// As in a scene, a triangle goes by its first vertex.
+    fn is_mirrored(&self, triangle: u32) -> bool {
+        let posed = self.tree.skin.as_ref().zip(self.posture);
+        posed.is_some_and(|(skin, posture)| posture.mirrors(&skin.points, skin.points.of_triangle(triangle)[0]))
     }
-    corners.iter_mut().zip(normals).for_each(|(corner, normal)| corner.normal = normal);
+
+    #[inline(always)]
+    fn of(&self, triangle: u32, posed: [[f32; 3]; 3], is_mirrored: bool) -> [LooseCorner; 3] {
+        let mut corners = posed.map(|posed| LooseCorner { posed, triangle, ..Zeroable::zeroed() });
+        if let Some(skin) = self.tree.skin.as_ref().filter(|_| self.needs_points) {
+            for (corner, point) in corners.iter_mut().zip(skin.points.of_triangle(triangle)) {
+                corner.vertex = point;
+                corner.rest = skin.points.at_rest(point);
+            }
+        }
+        if self.has_normals {
+            let normals = self.normals(&corners, is_mirrored);
+            corners.iter_mut().zip(normals).for_each(|(corner, normal)| corner.normal = normal);
+        }
+        corners
+    }
+
+    #[inline(always)]
+    fn normals(&self, corners: &[LooseCorner; 3], is_mirrored: bool) -> [[f32; 3]; 3] {
+        let Some(normals) = self.tree.normals.as_ref().and_then(|all| all.of_triangle(corners[0].triangle as usize))
+        else {
+            let at_rest = self.is_mesh_space && self.posture.is_some();
+            let [a, b, c] =
+                corners.map(|corner| Vec3::from(if at_rest { corner.rest } else { corner.posed }).as_dvec3());
+            let outward = if is_mirrored && !at_rest { -1.0 } else { 1.0 };
+            // Adding zero leaves one kind of zero, so that the triangles of a flat wall can share vertices.
+            return [((b - a).cross(c - a).normalize_or_zero().as_vec3() * outward + 0.0).into(); 3];
+        };
+        match self.tree.skin.as_ref().zip(self.posture).filter(|_| !self.is_mesh_space) {
+            Some((skin, posture)) => posture.turn(&skin.points, corners.map(|corner| corner.vertex), normals),
+            None => normals,
+        }
+    }
 }
 
 impl Skins for World {

@@ -27,6 +27,8 @@ pub(super) struct Placed {
     is_shown: bool,
     pub is_skinned: bool,
     pub is_posed: bool,
+    /// Whether its number has been another instance's.
+    pub is_successor: bool,
 }
 
 /// The rest of an instance.

@@ -115,6 +115,7 @@ impl World {
         self.slots.grow(number as usize + 1)?;
         let next_free = self.slots[number].after;
         self.write(number, instance)?;
+        self.placed[number].is_successor = number < self.number_end;
         self.first_free = next_free;
         self.number_end = self.number_end.max(number + 1);
         self.len += 1;
@@ -168,15 +169,36 @@ impl World {
         Ok(())
     }
 
-    /// Moves and poses an instance, which keeps its tree and its layers.
+    /// Gives matrices and poses to the instances that first had the numbers from 0, all or none. Their trees and layers stay.
     #[cfg(feature = "models")]
-    pub(crate) fn repose(&mut self, number: u32, mesh_to_world: &Mat4, pose: &Pose<'_>) -> Result<()> {
-        self.check_number(number)?;
+    pub(crate) fn repose<'a, I: Iterator<Item = (Mat4, Pose<'a>)>>(
+        &mut self,
+        placements: impl Fn() -> I,
+    ) -> Result<()> {
+        for writes in [false, true] {
+            for (number, (matrix, pose)) in (0..).zip(placements()) {
+                let posed = self.repose_one(number, &matrix, &pose, writes);
+                posed.map_err(|error| error.within(format_args!("placement {number}")))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "models")]
+    fn repose_one(&mut self, number: u32, mesh_to_world: &Mat4, pose: &Pose<'_>, writes: bool) -> Result<()> {
+        ensure!(number < self.number_end, Mismatch, "the world has never had an instance {number}");
+        if self.slots[number].holding == UNUSED || self.placed[number].is_successor {
+            return Ok(());
+        }
         let reading = self.watcher.read()?;
         let held = self.holdings.all[self.slots[number].holding].held.as_ref().expect("an instance holds its tree");
         let tree = held.tree(&reading);
         // Skinned lines and points have nothing to pose.
         let pose = if tree.triangle_count() == 0 { &Pose::default() } else { pose };
+        if !writes {
+            return Placed::new(mesh_to_world, 0)
+                .and(crate::kernel::skinned::StoredPose::check(tree.skin.as_ref(), pose));
+        }
         let skin = tree.skin.as_ref().map(std::ptr::from_ref);
         drop(reading);
         // SAFETY: the instance keeps its tree alive, and a skinned tree is never refitted.
@@ -191,6 +213,7 @@ impl World {
         slot.pose.set(self.tier, self.allocator, skin, pose)?;
         self.posed_parts = self.posed_parts - u64::from(parts_before) + u64::from(slot.pose.parts());
         slot.linear = Mat3::from_mat4(*matrix);
+        placed.is_successor = self.placed[number].is_successor;
         placed.is_skinned = skin.is_some();
         placed.is_posed = slot.pose.parts() > 0;
         self.placed[number] = placed;

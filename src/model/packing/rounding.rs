@@ -9,13 +9,13 @@ use super::Packing;
 use super::grid::{EXACT, Grid, exponent_within, rounded, step};
 use super::reach::largest_scale;
 use super::seams::{self, Placement};
-use crate::Result;
 use crate::buffer::arrays::{collected, push, repeated, try_collected};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, POSITION};
 use crate::model::data::Model;
 use crate::model::influences;
 use crate::warning::{WarningKind, Warnings};
+use crate::{Context, Result};
 
 /// The box of all the parts is at least this many steps across.
 const STEPS_IN_THE_MODEL: f64 = 16_383.0;
@@ -34,7 +34,12 @@ const INTEGER_STEPS: f64 = 65_533.0;
 
 impl Model {
     /// Rounds the positions and morph targets of every part, and returns the farthest that a vertex moved, in metres.
-    pub(crate) fn round_positions(&mut self, packing: Packing, warnings: &mut Warnings) -> Result<f64> {
+    pub(crate) fn round_positions(
+        &mut self,
+        context: &mut Context,
+        packing: Packing,
+        warnings: &mut Warnings,
+    ) -> Result<f64> {
         let placements = self.placements_at_rest()?;
         let mut scales = repeated(0.0_f64, self.parts.len())?;
         placements.iter().for_each(|(part, world)| scales[*part] = scales[*part].max(largest_scale(world)));
@@ -58,7 +63,8 @@ impl Model {
         if !packing.compress {
             self.fit_integers(&mut grids, &scales)?;
         }
-        seams::close(&mut grids, &placements, packing.compress)?;
+        let junctions = seams::junctions(context, &self.parts, &grids, &placements)?;
+        seams::close(&mut grids, &placements, &junctions, packing.compress)?;
 
         let mut error = 0.0_f64;
         let mut flattened = 0;

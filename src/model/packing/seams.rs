@@ -4,8 +4,11 @@ use glam::{DMat4, DVec3};
 
 use super::grid::{Grid, exponent_within, first_equals};
 use super::reach::largest_scale;
-use crate::Result;
-use crate::buffer::arrays::{collected, extend, push, repeated};
+use crate::buffer::arrays::{collected, extend, push, repeated, try_collected};
+use crate::geometry::sides::distinct_edges;
+use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
+use crate::model::part::Part;
+use crate::{Context, Result};
 
 /// How much farther apart rounding may leave two vertices that met, in metres.
 const GAP: f64 = 4e-5;
@@ -20,14 +23,36 @@ const ROUNDS: usize = 8;
 pub(super) type Placement = (usize, DMat4);
 
 #[derive(Clone, Copy)]
-struct Corner {
+pub(super) struct Corner {
     placement: u32,
     vertex: u32,
 }
 
+/// A vertex, and the ends of another placement's open edge that it lies within.
+pub(super) type Junction = [Corner; 3];
+
+impl Corner {
+    fn in_world(self, grids: &[Grid], placements: &[Placement]) -> DVec3 {
+        let (part, world) = &placements[self.placement as usize];
+        world.transform_point3(grids[*part].positions[self.vertex as usize].as_dvec3())
+    }
+
+    /// How rounding moves it, in the world.
+    fn shift(self, grids: &[Grid], placements: &[Placement]) -> DVec3 {
+        let (part, world) = &placements[self.placement as usize];
+        let grid = &grids[*part];
+        world.transform_vector3((grid.rounded(self.vertex) - grid.positions[self.vertex as usize]).as_dvec3())
+    }
+}
+
 /// Changes the grids so that no gap opens. Vertices that share a space take one step: the finest of theirs, or else the
 /// coarsest. Those that still part are rounded too finely to matter.
-pub(super) fn close(grids: &mut [Grid], placements: &[Placement], takes_finest: bool) -> Result<()> {
+pub(super) fn close(
+    grids: &mut [Grid],
+    placements: &[Placement],
+    junctions: &[Junction],
+    takes_finest: bool,
+) -> Result<()> {
     let pairs = meetings(grids, placements)?;
     let place = |corner: Corner| &placements[corner.placement as usize];
     // The first sweep brings each point's step to its first vertex, and the second takes it to the others.
@@ -39,15 +64,10 @@ pub(super) fn close(grids: &mut [Grid], placements: &[Placement], takes_finest: 
     // A vertex that moves can part from a third, and so on. The last round ends that by refining them all.
     for round in 1..=ROUNDS {
         let mut is_closed = true;
-        for pair in &pairs {
-            let [one, other] = pair.map(|corner| {
-                let (part, world) = place(corner);
-                let shift = grids[*part].rounded(corner.vertex) - grids[*part].positions[corner.vertex as usize];
-                world.transform_vector3(shift.as_dvec3())
-            });
-            if round == ROUNDS || one.distance(other) > GAP {
+        for corners in pairs.iter().map(|pair| &pair[..]).chain(junctions.iter().map(|junction| &junction[..])) {
+            if round == ROUNDS || opening(grids, placements, corners) > GAP {
                 is_closed = false;
-                for &corner in pair {
+                for &corner in corners {
                     let (part, world) = place(corner);
                     grids[*part].refine(corner.vertex, exponent_within(GAP / 2.0 / largest_scale(world)));
                 }
@@ -60,6 +80,53 @@ pub(super) fn close(grids: &mut [Grid], placements: &[Placement], takes_finest: 
     Ok(())
 }
 
+/// How far rounding parts a pair of vertices, or a junction.
+fn opening(grids: &[Grid], placements: &[Placement], corners: &[Corner]) -> f64 {
+    let shift = |at: usize| corners[at].shift(grids, placements);
+    let Ok(junction) = <Junction>::try_from(corners) else { return shift(0).distance(shift(1)) };
+    let [point, from, to] = junction.map(|corner| corner.in_world(grids, placements));
+    let share = (point - from).dot(to - from) / from.distance_squared(to);
+    // Sliding along the edge opens nothing.
+    (shift(0) - shift(1).lerp(shift(2), share)).reject_from(to - from).length()
+}
+
+/// Where the rim of one placement touches an open edge of another between its ends.
+pub(super) fn junctions(
+    context: &mut Context,
+    parts: &[Part],
+    grids: &[Grid],
+    placements: &[Placement],
+) -> Result<Vec<Junction>> {
+    let mut junctions = Vec::new();
+    if placements.len() < 2 {
+        return Ok(junctions);
+    }
+    let rims = try_collected(parts.iter().zip(grids).map(|(part, grid)| {
+        distinct_edges(&collected(part.geometry.triangles())?, &grid.points, |sides| sides.len() == 1)
+    }))?;
+    let count = placements.iter().fold(0_usize, |sum, placement| sum.saturating_add(rims[placement.0].len()));
+    if count == 0 || count > MOST_SEARCHED {
+        return Ok(junctions);
+    }
+    let edges = collected((0..).zip(placements).flat_map(|(placement, &(part, _))| {
+        rims[part].iter().map(move |ends| ends.map(|vertex| Corner { placement, vertex }))
+    }))?;
+    let in_world = |corner: Corner| corner.in_world(grids, placements);
+    let mut search = OpenEdges::new(context, edges.iter().map(|ends| (ends[0].placement, ends.map(in_world))))?;
+    let distinct = collected(search.firsts.iter().map(|&first| edges[first as usize]))?;
+    // Each vertex of a rim starts one of its edges, and copies at one place are kept together as pairs.
+    for &[corner, _] in &distinct {
+        let point = in_world(corner);
+        for [from, to] in search.of_others_at(point, corner.placement)?.map(|edge| distinct[edge]) {
+            let along = in_world(to) - in_world(from);
+            if (NEAR..along.length() - NEAR).contains(&(point - in_world(from)).dot(along.normalize())) {
+                push(&mut junctions, [corner, from, to])?;
+            }
+        }
+    }
+    Ok(junctions)
+}
+
 /// Each vertex that lies where one of another placement does, after the first that lies there.
 fn meetings(grids: &[Grid], placements: &[Placement]) -> Result<Vec<[Corner; 2]>> {
     let mut pairs = Vec::new();
@@ -67,10 +134,7 @@ fn meetings(grids: &[Grid], placements: &[Placement]) -> Result<Vec<[Corner; 2]>
         return Ok(pairs);
     }
     let corners = corners(grids, placements)?;
-    let in_world = |corner: &Corner| {
-        let (part, world) = &placements[corner.placement as usize];
-        world.transform_point3(grids[*part].positions[corner.vertex as usize].as_dvec3())
-    };
+    let in_world = |corner: &Corner| corner.in_world(grids, placements);
     let finite = corners.iter().map(in_world).filter(|point| point.is_finite());
     let [min, max] = finite.fold([DVec3::MAX, DVec3::MIN], |[min, max], point| [min.min(point), max.max(point)]);
     let size = (max - min).max_element();

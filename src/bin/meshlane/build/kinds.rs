@@ -1,7 +1,6 @@
 //! What `meshlane build` can make, and the parameters of each.
 
-use std::path::{Path as FilePath, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use meshlane::builder::*;
 use meshlane::curve::{CatmullRom, Path, QuadraticBezier, Shape};
@@ -14,7 +13,7 @@ use meshlane::{Context, Error, ErrorKind, Result};
 use super::settings::{Settings, Value};
 
 /// The work, put off until every word has been understood.
-type Build = Box<dyn FnOnce() -> Result<Geometry>>;
+type Build = Box<dyn FnOnce() -> Result<Model>>;
 
 type Kind = (&'static str, fn(&mut Settings) -> Build);
 
@@ -32,7 +31,7 @@ macro_rules! plain {
     ($builder:expr; $($field:ident)+) => {
         |settings| {
             let builder = read!(settings, $builder; $($field)+);
-            Box::new(move || builder.build())
+            at_origin(move || builder.build())
         }
     };
 }
@@ -73,21 +72,21 @@ fn rounded(points: Vec<DVec3>) -> Vec<Vec3> {
 
 fn cube(settings: &mut Settings) -> Build {
     let cube = Cuboid::cube(settings.or("size", meters(1.0)));
-    Box::new(move || cube.build())
+    at_origin(move || cube.build())
 }
 
 fn polyhedron(settings: &mut Settings) -> Build {
     let vertices = rounded(settings.required("vertices"));
     let indices = settings.required::<Vec<u32>>("indices");
     let solid = read!(settings, Polyhedron::new(&vertices, &indices); radius detail);
-    Box::new(move || solid.build())
+    at_origin(move || solid.build())
 }
 
 fn lathe(settings: &mut Settings) -> Build {
     let points = settings.optional::<Vec<DVec2>>("points");
     let mut lathe = read!(settings, Lathe::new(); segments phi_start phi_length);
     lathe.points = points.map_or(lathe.points, |points| points.iter().map(|point| point.as_vec2()).collect());
-    Box::new(move || lathe.build())
+    at_origin(move || lathe.build())
 }
 
 fn tube(settings: &mut Settings) -> Build {
@@ -98,7 +97,7 @@ fn tube(settings: &mut Settings) -> Build {
     }
     let mut tube = read!(settings, Tube::new(); radius radial_segments closed);
     tube.tubular_segments = settings.optional("tubular_segments");
-    Box::new(move || match (path, points) {
+    at_origin(move || match (path, points) {
         (Some(path), _) => tube.build(&CatmullRom::new(path)?.closed(tube.closed)),
         (_, Some(points)) => tube.build_through(&points),
         _ => tube.build(&QuadraticBezier(dvec3(-1.0, -1.0, 0.0), dvec3(-1.0, 1.0, 0.0), dvec3(1.0, 1.0, 0.0))),
@@ -126,7 +125,7 @@ fn parametric(settings: &mut Settings) -> Build {
     let wave = Formula(|u, v| dvec3(u, v, libm::cos(u) * libm::sin(v)));
     let Formula(function) = settings.or("func", wave);
     let grid = read!(settings, Parametric::new(); slices stacks);
-    Box::new(move || grid.build(function))
+    at_origin(move || grid.build(function))
 }
 
 fn outline(settings: &mut Settings, default: &[DVec2]) -> Shape {
@@ -137,7 +136,7 @@ fn outline(settings: &mut Settings, default: &[DVec2]) -> Shape {
 fn shape(settings: &mut Settings) -> Build {
     let shape = outline(settings, &[dvec2(0.0, 0.5), dvec2(-0.5, -0.5), dvec2(0.5, -0.5)]);
     let filling = read!(settings, ShapeGeometry::new(); curve_segments);
-    Box::new(move || filling.build(shape))
+    at_origin(move || filling.build(shape))
 }
 
 fn extrude(settings: &mut Settings) -> Build {
@@ -147,7 +146,7 @@ fn extrude(settings: &mut Settings) -> Build {
     solid.bevel_size = meters((solid.bevel_thickness.value() - 0.1).max(0.0));
     let solid = read!(settings, solid; bevel_size bevel_offset bevel_segments);
     let path = settings.optional::<Vec<DVec3>>("extrude_path");
-    Box::new(move || match path {
+    at_origin(move || match path {
         Some(path) => solid.build_along(shape, &CatmullRom::new(path)?),
         None => solid.build(shape),
     })
@@ -159,14 +158,25 @@ fn text(settings: &mut Settings) -> Build {
     let text = read!(settings, Text::new();
         size depth steps curve_segments bevel_enabled bevel_thickness bevel_size bevel_offset bevel_segments);
     let build = if settings.or("flat", false) { Text::build_flat } else { Text::build };
-    Box::new(move || build(&text, &words, &read_font(font)?))
+    at_origin(move || build(&text, &words, &read_font(font)?))
 }
 
-/// A file's whole scene, in world space.
-fn read_geometry(path: &FilePath) -> Result<Arc<Geometry>> {
-    let model = Model::read(path)?;
-    model.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(model.to_geometry().map_err(|error| error.within(path.display()))?.0)
+fn at_origin(build: impl FnOnce() -> Result<Geometry> + 'static) -> Build {
+    Box::new(move || build().map(Model::from))
+}
+
+/// Makes something of a file's whole scene, which stays where it is, however far from the origin.
+fn from_file(path: PathBuf, build: impl FnOnce(&Geometry) -> Result<Geometry> + 'static) -> Build {
+    Box::new(move || {
+        let mut model = Model::read(&path)?;
+        model.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let offset = model.has_rounded_positions().then(|| model.center()).transpose()?;
+        let geometry = build(&model.to_geometry().map_err(|error| error.within(path.display()))?.0)?;
+        let Some(offset) = offset else { return Ok(geometry.into()) };
+        let mut built = Model::default();
+        built.add_at("", geometry, None, -offset);
+        Ok(built)
+    })
 }
 
 fn convex(settings: &mut Settings) -> Build {
@@ -176,21 +186,15 @@ fn convex(settings: &mut Settings) -> Build {
         settings.refuse("give either points or geometry");
     }
     let max_vertices = settings.optional::<u32>("max_vertices");
-    Box::new(move || {
-        let hull = match file {
-            Some(file) => {
-                let geometry = read_geometry(&file)?;
-                let positions = geometry
-                    .attribute(POSITION)
-                    .ok_or_else(|| Error::new(ErrorKind::Missing, "the file has no points"))?;
-                ConvexHull::from_stream(positions.view().stream())?
-            }
-            None => ConvexHull::new(&points.unwrap_or_default())?,
-        };
-        match max_vertices {
-            Some(most) => hull.reduced(most as usize)?.to_geometry(),
-            None => hull.to_geometry(),
-        }
+    let finished = move |hull: ConvexHull| match max_vertices {
+        Some(most) => hull.reduced(most as usize)?.to_geometry(),
+        None => hull.to_geometry(),
+    };
+    let Some(file) = file else { return at_origin(move || finished(ConvexHull::new(&points.unwrap_or_default())?)) };
+    from_file(file, move |geometry| {
+        let positions =
+            geometry.attribute(POSITION).ok_or_else(|| Error::new(ErrorKind::Missing, "the file has no points"))?;
+        finished(ConvexHull::from_stream(positions.view().stream())?)
     })
 }
 
@@ -208,10 +212,10 @@ fn surface_to_weld(settings: &mut Settings) -> (PathBuf, EdgeOptions) {
 fn edges(settings: &mut Settings) -> Build {
     let (file, options) = surface_to_weld(settings);
     let options = options.threshold(settings.or("threshold_angle", degrees(1.0)));
-    Box::new(move || read_geometry(&file)?.edges(&mut Context::new(), &options))
+    from_file(file, move |geometry| geometry.edges(&mut Context::new(), &options))
 }
 
 fn wireframe(settings: &mut Settings) -> Build {
     let (file, options) = surface_to_weld(settings);
-    Box::new(move || read_geometry(&file)?.wireframe(&mut Context::new(), &options))
+    from_file(file, move |geometry| geometry.wireframe(&mut Context::new(), &options))
 }

@@ -6,7 +6,7 @@ mod settings;
 use std::path::PathBuf;
 
 use meshlane::Result;
-use meshlane::io::{FileFormat, Model};
+use meshlane::io::FileFormat;
 
 use kinds::KINDS;
 use settings::Settings;
@@ -54,7 +54,7 @@ pub fn run(Arguments { kind, settings, output }: Arguments) -> Result<()> {
         clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).exit();
     }
     FileFormat::from_path(&output)?;
-    let geometry = build().map_err(|error| error.within(kind))?;
-    Model::from(geometry).write(&output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let model = build().map_err(|error| error.within(kind))?;
+    model.write(&output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::pool::{Pools, share_vertices};
 use crate::Result;
-use crate::buffer::arrays::{check_room_at, extend, push, reserve, with_capacity};
+use crate::buffer::arrays::{extend, push, reserve, with_capacity};
 use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{Attributes, Geometry, MaterialIndex, MorphTarget, NORMAL, POSITION};
@@ -60,7 +60,6 @@ impl Meshes {
         model: &mut Model,
     ) -> Result<()> {
         ensure!(model.parts.len() < MAX_PARTS, Limit, "the meshes have more than {MAX_PARTS} primitives");
-        check_room_at(model.parts.len())?;
         let root = decoder.root;
         let mesh = &root.meshes[number];
         let primitives = &(*mesh.primitives)[range.clone()];

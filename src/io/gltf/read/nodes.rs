@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::animation::Transform;
-use crate::buffer::arrays::{check_room_at, collected, extend, push, repeated, try_collected, with_capacity};
+use crate::buffer::arrays::{collected, extend, push, repeated, try_collected, with_capacity};
 use crate::error::{ensure, error};
 use crate::io::gltf::accessor::Decoder;
 use crate::io::gltf::extensions::{INSTANCING, VISIBILITY};
@@ -75,7 +75,6 @@ struct Reader<'a, 'd> {
 
 impl Reader<'_, '_> {
     fn push(&mut self, id: Option<Id>, node: ModelNode) -> Result<()> {
-        check_room_at(self.model.nodes.len())?;
         push(&mut self.scene.nodes, id)?;
         push(&mut self.model.nodes, node)
     }

@@ -1,7 +1,7 @@
 //! A mesh's whole frame in one pass: morphs, skin, normals and tangents.
 //!
-//! Vertices that follow the same joints are skinned together, into 16-byte records. Each then gathers the ring of its neighbours' records, so nothing is
-//! scattered and every output is written once.
+//! Vertices that follow the same joints are skinned together, into 16-byte records. Each then gathers the ring of its
+//! neighbours' records, so nothing is scattered and every output is written once.
 
 mod authored;
 mod batch;

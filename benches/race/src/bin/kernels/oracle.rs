@@ -185,10 +185,14 @@ pub fn creased_normals(mesh: &TestMesh, crease_degrees: f32, rival: Rival) -> Ex
     let least_cosine = f64::from(crease_degrees).to_radians().cos();
     let mut expected =
         Expected { items: vec![[0.0; 3]; mesh.indices.len()], slacks: vec![[0.0; 3]; mesh.indices.len()] };
+    // Where rounding decides what one polygon is, these differ.
+    let factors = [1.0, 0.95, 1.05].map(|leeway| reference::polygon_factors(mesh, leeway));
     for corners in reference::fans(mesh) {
         let fan = CreasedFan::new(corners.iter().map(|&corner| Wedge::new(mesh, corner)).collect(), least_cosine);
+        let factors = Vec::from_iter(corners.iter().map(|corner| factors.each_ref().map(|all| all[corner / 3])));
         for (member, corner) in corners.into_iter().enumerate() {
-            let sum = if rival == Rival::Meshlane { fan.within_angle(member) } else { fan.across_edges(member) };
+            let sum =
+                if rival == Rival::Meshlane { fan.within_angle(member, &factors) } else { fan.across_edges(member) };
             expected.items[corner] = sum.direction();
             expected.slacks[corner] = [sum.slack(); 3];
         }
@@ -220,15 +224,17 @@ impl CreasedFan {
     }
 
     /// meshlane adds the faces within the angle, by area times angle.
-    fn within_angle(&self, own: usize) -> Sum {
+    fn within_angle(&self, own: usize, factors: &[[f64; 3]]) -> Sum {
         if self.normals[own].value == DVec3::ZERO {
             return Sum { value: DVec3::ZERO, error: f64::INFINITY };
         }
         let mut sum = Sum::default();
         for (other, wedge) in self.wedges.iter().enumerate() {
             let cross = wedge.cross();
-            let angle = angle_between(wedge.edges);
-            let error = cross.error * std::f64::consts::PI;
+            let [factor, tight, loose] = factors[other];
+            let angle = angle_between(wedge.edges) * factor;
+            let doubt = (tight - factor).abs().max((loose - factor).abs()) * cross.value.length();
+            let error = (cross.error * factor + doubt) * std::f64::consts::PI;
             // Among faces that are back to back, another face may be on another side.
             let may_be_apart = self.has_sides && other != own;
             match self.is_gentle(own, other) {
