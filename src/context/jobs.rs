@@ -52,8 +52,14 @@ impl Jobs {
         match self {
             #[cfg(feature = "rayon")]
             Self::Rayon if count > 1 => {
-                use rayon::iter::{IntoParallelIterator, ParallelIterator};
-                (0..count).into_par_iter().for_each(job);
+                // The caller is awake already, so it starts at once, and takes the jobs of workers that are late.
+                let next = AtomicUsize::new(0);
+                let claims = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                let work = || claims().take_while(|&number| number < count).for_each(job);
+                rayon::in_place_scope(|scope| {
+                    (1..count).for_each(|_| scope.spawn(|_| work()));
+                    work();
+                });
             }
             Self::Host(host) if count > 1 => host.run_all(count, job),
             _ => (0..count).for_each(job),

@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use meshlane::ffi::*;
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
+
+use crate::pool::run_jobs;
 
 type RunJobs = unsafe extern "C" fn(*mut c_void, meshlane_job, *mut c_void, u32);
 
@@ -24,15 +25,6 @@ pub fn sized<T>() -> T {
 static HELD: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Host(pub *mut meshlane_context);
-
-unsafe extern "C" fn run_jobs(_: *mut c_void, job: meshlane_job, data: *mut c_void, job_count: u32) {
-    let job = job.expect("there is a job");
-    let data = data.expose_provenance();
-    // SAFETY: jobs may run on any thread, with the data that they came with.
-    (0..job_count)
-        .into_par_iter()
-        .for_each(|number| unsafe { job(std::ptr::with_exposed_provenance_mut(data), number) });
-}
 
 impl Host {
     pub fn new(threads: usize) -> Self {

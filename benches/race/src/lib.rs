@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 pub mod host;
+mod pool;
 pub mod timing;
 
 use std::hint::black_box;

@@ -3,6 +3,7 @@
 use glam::Mat4;
 
 use crate::buffer::{Stream, StreamMut};
+use crate::ffi::context::guard_in_line;
 use crate::ffi::pointer::{borrow, borrow_mut, write_box};
 use crate::ffi::{guard, meshlane_context, meshlane_status, meshlane_stream, meshlane_stream_mut};
 use crate::{Context, Result, kernel};
@@ -81,7 +82,7 @@ pub unsafe extern "C" fn meshlane_transform_points(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard(context, "meshlane_transform_points", |context| {
+        guard_in_line(context, "meshlane_transform_points", #[inline(always)] |context| {
             let matrix = borrow(matrix.cast(), "matrix")?;
             let input = borrow(input, "input")?.required("input", count, 4)?;
             kernel::move_points(
