@@ -14,6 +14,9 @@ use crate::scaling::{KERNELS, Work, nanoseconds, room_for, work};
 
 const PROFILES: usize = 7;
 
+/// A virtual machine's cores move, and for spells they share no cache. Both rivals get the time to meet a good spell.
+const ROUNDS: usize = 20;
+
 thread_local! {
     /// Seconds in all jobs, and in the longest job of each call of the hook.
     static IN_JOBS: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) };
@@ -88,7 +91,9 @@ pub fn print(mesh: &TestMesh) {
             rivals[rival].1.take::<8>(0).into_iter().flatten().map(f32::to_bits)
         });
         assert!(alone.eq(together), "threads change the result of {name}");
-        let [one, all] = in_turns([&mut || run(0), &mut || run(1)]).map(|seconds| nanoseconds(seconds, mesh));
+        let rounds = (0..ROUNDS).map(|_| in_turns([&mut || run(0), &mut || run(1)]));
+        let best = rounds.fold([f64::INFINITY; 2], |best, round| [best[0].min(round[0]), best[1].min(round[1])]);
+        let [one, all] = best.map(|seconds| nanoseconds(seconds, mesh));
         let mut profiles = [1, 2, 16].map(Profile::new);
         for _ in 0..PROFILES {
             profiles.iter_mut().for_each(|profile| (0..2).for_each(|_| profile.run(&work, &rivals[0].1)));
