@@ -1,6 +1,7 @@
 /* Worlds and skinned trees, as kernels.h runs them. It follows frames.h. */
 
-enum { WORLD_INSTANCES = 24 };
+/* A world's jobs share out rays and not triangles, and a ray at so wild a rig poses much of it. */
+enum { WORLD_INSTANCES = 24, WORLD_CORNERS = 9000 };
 
 /* Plain and posed instances of the mesh, which are then moved, removed and added one commit at a time. */
 static meshlane_status fill_a_world(call *c, meshlane_world *world, const meshlane_bvh *const trees[2]) {
@@ -23,10 +24,12 @@ static meshlane_status fill_a_world(call *c, meshlane_world *world, const meshla
 
 static meshlane_status with_a_world(call *c, uint32_t skinning, meshlane_status (*query)(call *, meshlane_world *)) {
     const meshlane_deformer_options skin = rig(c, 0, skinning);
+    meshlane_mesh mesh = *c->mesh;
+    if (mesh.index_count > WORLD_CORNERS) mesh.index_count = WORLD_CORNERS;
     meshlane_bvh *trees[2] = {NULL};
     meshlane_world *world = NULL;
-    meshlane_status status = meshlane_bvh_create(c->context, c->mesh, trees);
-    if (!status) status = meshlane_bvh_create_skinned(c->context, c->mesh, &skin, trees + 1);
+    meshlane_status status = meshlane_bvh_create(c->context, &mesh, trees);
+    if (!status) status = meshlane_bvh_create_skinned(c->context, &mesh, &skin, trees + 1);
     if (!status) status = meshlane_world_create(c->context, &world);
     if (!status) status = fill_a_world(c, world, (const meshlane_bvh *[]){trees[0], trees[1]});
     meshlane_bvh_destroy(trees[0]);
@@ -53,7 +56,7 @@ static meshlane_status cast_in_a_world(call *c, meshlane_world *world, size_t mo
     return meshlane_world_raycast(c->context, world, &rays, &hits);
 }
 
-/* Enough for two jobs, and too few for a batch to keep what it poses. */
+/* Enough for two jobs, and then too few for a batch to keep what it poses. */
 static meshlane_status cast_many_in_a_world(call *c, meshlane_world *world) { return cast_in_a_world(c, world, 1100); }
 static meshlane_status cast_few_in_a_world(call *c, meshlane_world *world) { return cast_in_a_world(c, world, 8); }
 

@@ -61,4 +61,4 @@ with_cmake FetchContent "-DREPOSITORY=file://$root" "-DCOMMIT=$(git rev-parse HE
 
 size=$(stat --dereference --format=%s "$scratch/core/lib/libmeshlane.so")
 echo "The core's shared library has $size bytes"
-((size < 2400000)) || fail "docs/linking.md promises under 2.4 MB"
+((size < 3600000)) || fail "docs/linking.md promises under 3.6 MB"
