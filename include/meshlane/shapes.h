@@ -78,7 +78,7 @@ meshlane_status meshlane_geometry_create_shape(struct meshlane_context *context,
 /** An extrusion's divisions and its bevel. Lengths are in metres, and 0 by default. */
 typedef struct meshlane_extrude_options {
   uint32_t struct_size;
-  /** Cells along the walls. 1 by default, which along a curve is as many as follow it. */
+  /** Cells along the walls. By default 1, and along a curve as many as follow it. */
   uint32_t steps;
   /** Segments that a curve is cut into. 12 by default. */
   uint32_t curve_segments;

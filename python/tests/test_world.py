@@ -106,6 +106,25 @@ def test_what_starts_near_the_origin_keeps_its_millimetres_when_it_moves_far():
         tree.refit(near)
 
 
+def test_a_small_tree_in_a_world_can_be_refitted_some_way_off():
+    positions, triangles = cube()
+    small = positions.astype(np.float64) * 0.05 + 0.013
+    tree, world = meshlane.Bvh(small, triangles), meshlane.World()
+    world.add(tree)
+    tree.refit(small + np.array([15, 0, 0]))
+    world.commit()
+    assert world.raycast((15.013, 0.013, 5), (0, 0, -1)).hit
+
+
+def test_a_far_world_has_its_detail_again_when_the_last_near_instance_goes():
+    world, crate = meshlane.World(), meshlane.Bvh(*cube())
+    world.add(crate, moved(*SURVEY))
+    world.remove(world.add(crate))
+    world.commit()
+    start = np.array([0.1, 5.01, 0.2])
+    assert_close(world.raycast(SURVEY + start, (0, -1, 0)).distances, crate.raycast(start, (0, -1, 0)).distances, 1e-5)
+
+
 def test_a_far_backdrop_costs_the_instances_at_the_origin_no_detail():
     world, crate = meshlane.World(), meshlane.Bvh(*cube())
     world.add(crate, moved(z=-1e6))

@@ -4,6 +4,8 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
+use glam::Vec3;
+
 use super::Mesh;
 use super::block::{load_xyz, vectors};
 use super::fans::{Corner, GRAIN};
@@ -52,7 +54,8 @@ impl<'a> Faces<'a> {
             with_lanes!(tier, L => measure::<L>(mesh, positions, weight, start, faces, marks));
         });
         if weight == NormalWeight::AreaAngle {
-            polygons::even_out(&mut faces[..mesh.triangle_count()], uneven);
+            let corner_of = |triangle: usize| Vec3::from_slice(&positions[mesh.vertex_at(3 * triangle)]);
+            polygons::even_out(&mut faces[..mesh.triangle_count()], uneven, corner_of);
         }
         Ok(Self(faces))
     }

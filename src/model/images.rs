@@ -58,7 +58,7 @@ fn is_tga(bytes: &[u8]) -> bool {
 /// with is not enough.
 pub(crate) fn image_extension(bytes: &[u8]) -> Result<Option<&'static str>> {
     /// Those that are carried but not decoded, by where their signature is.
-    const CARRIED: [(usize, &[u8], &str); 11] = [
+    const CARRIED: [(usize, &[u8], &str); 13] = [
         (0, b"\xabKTX 20\xbb\r\n\x1a\n", "ktx2"),
         (0, b"\xabKTX 11\xbb\r\n\x1a\n", "ktx"),
         (0, b"DDS \x7c\0\0\0", "dds"),
@@ -69,6 +69,8 @@ pub(crate) fn image_extension(bytes: &[u8]) -> Result<Option<&'static str>> {
         (0, b"GIF87a", "gif"),
         (0, b"GIF89a", "gif"),
         (0, b"#?RADIANCE\n", "hdr"),
+        (0, b"P5\n", "pgm"),
+        (0, b"P6\n", "ppm"),
         (4, b"ftypavif", "avif"),
     ];
     let has = |start: usize, signature| bytes.get(start..).is_some_and(|rest| rest.starts_with(signature));

@@ -1,6 +1,6 @@
-//! Finding where a vertex of one placed part lies on an open edge of another.
+//! Finding where a vertex of a placed part lies on an open edge.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use crate::buffer::Stream;
 use crate::buffer::arrays::{collected, repeated};
@@ -11,6 +11,10 @@ use crate::{Context, Result};
 
 /// Meshes meet within this share of the model's size.
 const REACH: f64 = 2e-5;
+/// A mesh touches itself only within this share of the edge's length, or all of a small prop's vertices would.
+const OWN_REACH: f32 = 1e-3;
+/// With more edges than this near the average point, searching would take time in the square of their number.
+const MOST_FOUND: usize = 64;
 /// With more open edges or vertices than this in the whole scene, searching would take too long.
 pub(crate) const MOST_SEARCHED: usize = 1 << 23;
 /// The owner of an edge that several placements have.
@@ -26,12 +30,19 @@ pub(crate) struct OpenEdges {
     /// For each distinct edge, the first that was given for it, and its placement.
     pub firsts: Vec<u32>,
     owners: Vec<u32>,
+    ends: Vec<[Vec3; 2]>,
     found: Vec<u32>,
+    /// How many more edges its searches may find.
+    credit: usize,
 }
 
 impl OpenEdges {
-    /// Each edge is its placement's number, and its ends in the world.
-    pub fn new(context: &mut Context, edges: impl Iterator<Item = (u32, [DVec3; 2])> + Clone) -> Result<Self> {
+    /// Each edge is its placement's number, and its ends in the world. `most_reach` is in metres, and holds as far as an f32 can tell.
+    pub fn new(
+        context: &mut Context,
+        edges: impl Iterator<Item = (u32, [DVec3; 2])> + Clone,
+        most_reach: f64,
+    ) -> Result<Self> {
         let finite = edges.clone().flat_map(|edge| edge.1).filter(|end| end.is_finite());
         let (min, max) = finite.fold((DVec3::MAX, DVec3::MIN), |(min, max), end| (min.min(end), max.max(end)));
         let origin = min.midpoint(max);
@@ -46,10 +57,13 @@ impl OpenEdges {
         let corners = collected(firsts.iter().map(|&edge| [2 * edge, 2 * edge + 1, 2 * edge + 1]))?;
         let mesh =
             Mesh::new(Stream::packed::<f32>(bytemuck::cast_slice(&ends), 3)?).with_indices(corners.as_flattened());
+        let size = (max - min).max_element();
         Ok(Self {
             tree: Bvh::new(context, &mesh)?,
             origin,
-            reach: ((max - min).max_element() * REACH).clamp(0.0, f32::MAX.into()) as f32,
+            reach: (size * REACH).min(most_reach.max(size / 2e6)).clamp(0.0, f32::MAX.into()) as f32,
+            ends: collected(firsts.iter().map(|&edge| ends[edge as usize]))?,
+            credit: MOST_FOUND * count + (1 << 20),
             numbers,
             firsts,
             owners: collected(owners.into_iter().flatten())?,
@@ -57,12 +71,20 @@ impl OpenEdges {
         })
     }
 
-    /// The distinct edges of other placements that a point lies on.
-    pub fn of_others_at(&mut self, point: DVec3, placement: u32) -> Result<impl Iterator<Item = usize>> {
-        let sphere = BoundingSphere { center: (point - self.origin).as_vec3(), radius: self.reach };
-        let count =
-            if sphere.center.is_finite() { self.tree.triangles_in_sphere(&sphere, &mut self.found)? } else { 0 };
-        let owners = &self.owners;
-        Ok(self.found[..count].iter().map(|&edge| edge as usize).filter(move |&edge| owners[edge] != placement))
+    /// The distinct edges that a placement's vertex lies on, but for its own. `None` when the search gives up.
+    pub fn touching(&mut self, vertex: DVec3, placement: u32) -> Result<Option<impl Iterator<Item = usize>>> {
+        let point = (vertex - self.origin).as_vec3();
+        let sphere = BoundingSphere { center: point, radius: self.reach };
+        let count = if point.is_finite() { self.tree.triangles_in_sphere(&sphere, &mut self.found)? } else { 0 };
+        let Some(credit) = (self.credit + MOST_FOUND).checked_sub(count) else { return Ok(None) };
+        self.credit = credit;
+        let Self { owners, ends, found, .. } = &*self;
+        let touches = move |&edge: &usize| {
+            let [from, to] = ends[edge];
+            let share = ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
+            owners[edge] != placement
+                || point != from && point != to && point.distance(from.lerp(to, share)) <= OWN_REACH * from.distance(to)
+        };
+        Ok(Some(found[..count].iter().map(|&edge| edge as usize).filter(touches)))
     }
 }

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
+use super::collapse::Goal;
 use super::hints::{Roles, direction};
 use super::order::order_runs;
-use super::problem::{Goal, Problem};
+use super::problem::Problem;
 use super::runs::{Copies, Runs};
 use super::{OrderOptions, Simplified, SimplifyOptions, collected};
 use crate::buffer::arrays::{repeated, try_collected};

@@ -3,6 +3,7 @@
 //!
 //! These calls belong to an import and not to a frame: they take their memory from the system allocator.
 
+mod collapse;
 mod geometry;
 mod hints;
 mod order;
@@ -13,11 +14,7 @@ mod simplify;
 pub use order::{OrderOptions, order_triangles, order_vertices};
 pub use simplify::{Simplified, SimplifyOptions, simplify};
 #[cfg(feature = "models")]
-pub(crate) use {
-    geometry::Level,
-    problem::{Goal, Problem},
-    simplify::share_of,
-};
+pub(crate) use {collapse::Goal, geometry::Level, problem::Problem, simplify::share_of};
 
 use crate::Result;
 use crate::buffer::arrays::{collected, exhausted};

@@ -1,18 +1,16 @@
-//! A mesh as the simplifier takes it, and the methods that are tried on it.
+//! A mesh as the simplifier takes it.
 
 use std::collections::HashMap;
 
 use glam::{UVec3, Vec3};
-use optimesh::simplifier::{
-    self, Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SIMPLIFY_PERMISSIVE, SIMPLIFY_REGULARIZE_LIGHT,
-    SIMPLIFY_SPARSE, SIMPLIFY_VERTEX_LOCK, SIMPLIFY_VERTEX_PROTECT, SimplifyTarget, VertexData,
-};
+use optimesh::simplifier::{self, SIMPLIFY_REGULARIZE_LIGHT, SIMPLIFY_VERTEX_LOCK, SIMPLIFY_VERTEX_PROTECT};
 
-use super::hints::{Hints, Roles};
+use super::collapse::{Goal, Surface};
+use super::hints::Roles;
 use super::runs::{Copies, Runs, valences};
 use super::zeros;
 use crate::buffer::Stream;
-use crate::buffer::arrays::{check_room, collected, exhausted, repeated};
+use crate::buffer::arrays::{collected, exhausted, extend, repeated};
 use crate::error::{ensure, error};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::sides::shells;
@@ -23,21 +21,6 @@ const MAX_TRIANGLES_AT_A_POINT: u32 = 32_768;
 
 /// With more vertices than this at one point, copies of a surface may lie on each other.
 const CROWD: u32 = 8;
-
-/// An error that is hard to see.
-pub(super) const SMALL_ERROR: f32 = 0.01;
-
-/// Where to stop, and what may be given up on the way.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Goal {
-    pub triangles: usize,
-    /// A share of [`Problem::size`].
-    pub max_error: f32,
-    pub lock_border: bool,
-    pub moves_seams: bool,
-    /// As a last resort, gives up the border and then how the triangles join.
-    pub breaks_up: bool,
-}
 
 pub(crate) struct Solution {
     pub(super) runs: Runs,
@@ -53,17 +36,9 @@ pub(crate) struct Problem {
     /// The vertex that each copy is of, and the copy after each run's last.
     sources: Vec<u32>,
     run_ends: Vec<u32>,
-    positions: Vec<Vec3>,
-    hints: Hints,
-    /// Marks the copies that must stay, and again with those on seams.
-    locks: Vec<u8>,
-    locks_and_seams: Vec<u8>,
-    /// Whether any vertices at one point differ in nothing but their normals and tangents.
-    has_creases: bool,
-    /// Triangles of an even size and shape bend better.
-    evenness: u32,
-    /// The longest side of its box.
-    pub size: f32,
+    /// A number for each copy, which those at one position share.
+    points: Vec<u32>,
+    surface: Surface,
 }
 
 impl Problem {
@@ -107,14 +82,23 @@ impl Problem {
         let size = simplifier::simplify_scale(bytemuck::cast_slice(&positions), sources.len(), 12);
         let hints = roles.hints(&sources, size)?;
         let evenness = if roles.deforms() { SIMPLIFY_REGULARIZE_LIGHT } else { 0 };
-        Ok(Self { runs, sources, run_ends, positions, hints, locks, locks_and_seams, has_creases, evenness, size })
+        let surface = Surface { positions, hints, locks, locks_and_seams, has_creases, evenness, size };
+        Ok(Self { runs, sources, run_ends, points, surface })
+    }
+
+    /// The longest side of its box.
+    pub fn size(&self) -> f32 {
+        self.surface.size
     }
 
     /// Tries ever freer methods until one reaches the goal.
     pub fn solve(&self, goal: &Goal) -> Result<Solution> {
-        let (mut corners, error, is_forced) = self.reduce(&self.runs.corners, goal, 0)?;
+        let (mut corners, error, is_forced) = self.surface.reduce(&self.runs.corners, goal, 0)?;
+        if goal.least_in_a_shell > 0 && corners.len() < self.runs.corners.len() {
+            self.restore_small_shells(&mut corners, goal)?;
+        }
         let run_of = |triangle: &[u32; 3]| self.run_ends.partition_point(|&end| end <= triangle[0]);
-        // Only a forced result can have triangles that changed their run.
+        // Only a forced result or a restored shell can have triangles out of their run's place.
         let triangles = corners.as_chunks_mut::<3>().0;
         if !triangles.is_sorted_by_key(run_of) {
             triangles.sort_unstable_by_key(|triangle| (run_of(triangle), *triangle));
@@ -133,8 +117,12 @@ impl Problem {
         let mut halvings = vec![(corners.len() / 3, 0.0_f32)];
         while let Some(&(count, so_far)) = halvings.last().filter(|last| last.0 > least) {
             let triangles = (count / 2).max(least);
-            let goal = Goal { triangles, max_error: f32::MAX, lock_border: false, moves_seams: true, breaks_up: false };
-            let (fewer, error, _) = self.reduce(&corners, &goal, SIMPLIFY_SPARSE | SIMPLIFY_ERROR_ABSOLUTE)?;
+            let goal = Goal::of(triangles);
+            let (fewer, error, _) = self.surface.reduce(
+                &corners,
+                &goal,
+                simplifier::SIMPLIFY_SPARSE | simplifier::SIMPLIFY_ERROR_ABSOLUTE,
+            )?;
             if fewer.len() == corners.len() {
                 break;
             }
@@ -147,61 +135,31 @@ impl Problem {
         Ok(halvings)
     }
 
-    fn reduce(&self, corners: &[u32], goal: &Goal, flags: u32) -> Result<(Vec<u32>, f32, bool)> {
-        let wanted = goal.triangles * 3;
-        if wanted >= corners.len() {
-            return Ok((collected(corners.iter().copied())?, 0.0, false));
-        }
-        let collapse = |flags, locks: &[u8]| {
-            let Hints { values, weights } = &self.hints;
-            let attributes = Attributes { data: values, stride: 4 * weights.len(), weights, count: weights.len() };
-            let target = SimplifyTarget { target_index_count: wanted, target_error: goal.max_error, options: flags };
-            self.attempt(corners, |output, vertices| {
-                simplifier::simplify_with_attributes(output, corners, vertices, &attributes, Some(locks), &target)
-            })
+    /// The simplifier shrinks a small shell to nothing, since that is a small error. Each is done again alone.
+    fn restore_small_shells(&self, corners: &mut Vec<u32>, goal: &Goal) -> Result<()> {
+        let all = self.runs.corners.as_chunks::<3>().0;
+        let at_points = all.iter().map(|triangle| triangle.map(|copy| self.points[copy as usize]));
+        let shells = shells(at_points, self.points.len())?;
+        let shell_of = |triangle: &[u32; 3]| shells[self.points[triangle[0] as usize] as usize];
+        let had = valences(all.iter().map(shell_of), shells.len())?;
+        let kept = valences(corners.as_chunks::<3>().0.iter().map(shell_of), shells.len())?;
+        // A collapse takes two triangles, so it can end just below its goal.
+        let is_starved = |triangle: &&[u32; 3]| {
+            let [had, kept] = [&had, &kept].map(|counts| counts[shell_of(triangle) as usize] as usize);
+            kept < had.min(goal.least_in_a_shell - 1)
         };
-        let free = flags | self.evenness;
-        let asked = free | if goal.lock_border { SIMPLIFY_LOCK_BORDER } else { 0 };
-        let small_error = if flags & SIMPLIFY_ERROR_ABSOLUTE == 0 { SMALL_ERROR } else { SMALL_ERROR * self.size };
-        let rank = |attempt: &(Vec<u32>, f32)| (attempt.0.len().max(wanted), attempt.1);
-        let mut best = collapse(asked, &self.locks)?;
-        if self.has_creases && (best.0.len() > wanted || best.1 > small_error) {
-            let across = collapse(asked | SIMPLIFY_PERMISSIVE, &self.locks_and_seams)?;
-            if rank(&across) < rank(&best) {
-                best = across;
-            }
+        let mut starved = collected(all.iter().filter(is_starved).copied())?;
+        if starved.is_empty() {
+            return Ok(());
         }
-        let unforced = best.0.len();
-        if best.0.len() > wanted && goal.breaks_up && goal.lock_border {
-            best = collapse(free | SIMPLIFY_PERMISSIVE, &self.locks_and_seams)?;
+        starved.sort_unstable_by_key(|triangle| (shell_of(triangle), *triangle));
+        *corners = collected(corners.as_chunks::<3>().0.iter().filter(|it| !is_starved(it)).flatten().copied())?;
+        let goal = Goal { moves_seams: goal.moves_seams, ..Goal::of(goal.least_in_a_shell) };
+        for shell in starved.chunk_by(|one, other| shell_of(one) == shell_of(other)) {
+            let fewer = self.surface.reduce_alone(shell.as_flattened(), &goal)?;
+            extend(corners, if fewer.is_empty() { shell.as_flattened() } else { &fewer }.iter().copied())?;
         }
-        if best.0.len() > wanted && goal.moves_seams && self.locks != self.locks_and_seams {
-            let moved = collapse(free | SIMPLIFY_PERMISSIVE, &self.locks)?;
-            if moved.0.len() < best.0.len() {
-                best = moved;
-            }
-        }
-        if best.0.len() > wanted && goal.breaks_up {
-            best = self.attempt(corners, |output, vertices| {
-                simplifier::simplify_sloppy(output, corners, vertices, None, wanted, 1.0)
-            })?;
-        }
-        let is_forced = best.0.len() < unforced;
-        Ok((best.0, best.1, is_forced))
-    }
-
-    fn attempt(
-        &self,
-        corners: &[u32],
-        run: impl FnOnce(&mut [u32], &VertexData<'_>) -> (usize, f32),
-    ) -> Result<(Vec<u32>, f32)> {
-        let mut result = zeros(corners.len())?;
-        let count = self.positions.len();
-        check_room(corners.len() * 28 + count.min(corners.len()) * (160 + 20 * self.hints.weights.len()), 1)?;
-        let vertices = VertexData { positions: bytemuck::cast_slice(&self.positions), count, stride: 12 };
-        let (len, error) = run(&mut result, &vertices);
-        result.truncate(len);
-        Ok((result, error))
+        Ok(())
     }
 }
 

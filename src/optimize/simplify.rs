@@ -1,7 +1,8 @@
 //! Fewer triangles over the same vertices.
 
+use super::collapse::{Goal, SMALL_ERROR};
 use super::hints::Roles;
-use super::problem::{Goal, Problem, SMALL_ERROR};
+use super::problem::Problem;
 use super::runs::Runs;
 use crate::buffer::Stream;
 use crate::error::ensure;
@@ -56,6 +57,7 @@ impl<'a> SimplifyOptions<'a> {
             lock_border: self.lock_border,
             moves_seams: self.force && max_error == f32::MAX,
             breaks_up: self.force && max_error == f32::MAX,
+            least_in_a_shell: 0,
         })
     }
 }

@@ -3,7 +3,7 @@
 //! Halving each part again and again shows what its triangles are worth. The error at which the counts add up to the
 //! budget then gives each part its share.
 
-use super::contacts::{Anchors, anchors};
+use super::contacts::{Anchors, SMALL_SHELL, anchors};
 use super::deviation::Deviation;
 use crate::buffer::arrays::{collected, push, try_collected};
 use crate::geometry::Geometry;
@@ -12,9 +12,6 @@ use crate::optimize::{Goal, Level, Problem, Simplified, share_of};
 use crate::units::{Length, meters};
 use crate::warning::{WarningKind, Warnings};
 use crate::{Context, Result};
-
-/// A part keeps as many triangles as a box has.
-const LEAST_TRIANGLES: usize = 12;
 
 /// How often shares are dealt again when parts stop short of theirs, and an error is tried again when it is too large.
 const ROUNDS: usize = 5;
@@ -48,9 +45,31 @@ impl Piece {
         limit: f64,
         moves_seams: bool,
     ) -> Result<Simplified<Level>> {
-        let max_error = (limit / (self.anchors.scale * f64::from(self.problem.size))).min(f32::MAX.into()) as f32;
-        let triangles = triangles.max(LEAST_TRIANGLES);
-        geometry.level(&self.problem, &Goal { triangles, max_error, lock_border: false, moves_seams, breaks_up: false })
+        let max_error = (limit / (self.anchors.scale * f64::from(self.problem.size()))).min(f32::MAX.into()) as f32;
+        let triangles = triangles.max(SMALL_SHELL);
+        geometry.level(
+            &self.problem,
+            &Goal { max_error, moves_seams, least_in_a_shell: SMALL_SHELL, ..Goal::of(triangles) },
+        )
+    }
+
+    /// Small shells that are restored add to the goal, so it is lowered by as much for as long as that helps.
+    fn at_most(&self, geometry: &Geometry, most: usize) -> Result<Simplified<Level>> {
+        let count = |level: &Simplified<Level>| level.result.index.len() / 3;
+        let mut goal = most;
+        let mut best = self.reduced(geometry, goal, f64::INFINITY, true)?;
+        for _ in 0..ROUNDS {
+            if count(&best) <= most {
+                break;
+            }
+            goal = goal.saturating_sub(count(&best) - most);
+            let next = self.reduced(geometry, goal, f64::INFINITY, true)?;
+            if count(&next) >= count(&best) {
+                break;
+            }
+            best = next;
+        }
+        Ok(best)
     }
 
     fn error_of(&self, context: &mut Context, geometry: &Geometry, level: &Level) -> Result<f64> {
@@ -121,15 +140,12 @@ impl Budget {
         Ok((levels, meters(largest as f32)))
     }
 
-    /// The most triangles at a ratio, counting each part `weight` times. Where those that must stay would leave little
-    /// for the rest, the ratio holds for the rest alone.
+    /// The most triangles at a ratio, counting each part `weight` times. However many must stay, the rest get a quarter
+    /// of their share.
     fn allowance(&self, ratio: f32, weight: impl Fn(&Piece) -> usize) -> usize {
         let all = self.pieces.iter().map(|piece| weight(piece) * piece.triangles).sum();
-        let fixed = |piece: &Piece| piece.anchors.fixed_triangles.max(LEAST_TRIANGLES).min(piece.triangles);
-        let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * fixed(piece)).sum();
-        let asked = share_of(all, ratio);
-        let of_the_rest = share_of(all - fixed, ratio);
-        if asked >= fixed + of_the_rest / 4 { asked } else { fixed + of_the_rest }
+        let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * piece.anchors.fixed_triangles).sum();
+        share_of(all, ratio).max(fixed + share_of(all - fixed, ratio) / 4)
     }
 
     fn at_ratio(&mut self, model: &Model, ratio: f32) -> Result<Vec<Simplified<Level>>> {
@@ -139,12 +155,12 @@ impl Budget {
         let reduced =
             |piece: &Piece, triangles, limit| piece.reduced(&model.parts[piece.part].geometry, triangles, limit, true);
         if let [only] = &self.pieces[..] {
-            return Ok(vec![reduced(only, allowances[0], f64::INFINITY)?]);
+            return Ok(vec![only.at_most(&model.parts[only.part].geometry, allowances[0])?]);
         }
         for piece in self.pieces.iter_mut().filter(|piece| piece.halvings.is_empty()) {
             // Even a flat mesh's error rises a little, so that it is not reduced further than it has to be.
-            let rise = 1e-7 * f64::from(piece.problem.size);
-            let halvings = piece.problem.halvings(LEAST_TRIANGLES)?.into_iter().zip(0..);
+            let rise = 1e-7 * f64::from(piece.problem.size());
+            let halvings = piece.problem.halvings(SMALL_SHELL)?.into_iter().zip(0..);
             let in_meters = |((count, error), nth): ((usize, f32), i32)| {
                 (count, (f64::from(error) + rise * f64::from(nth)) * piece.anchors.scale)
             };
@@ -208,7 +224,7 @@ fn within(
         if error <= limit && 3 * count < best.0.result.index.len() {
             best = (level, error);
         }
-        if error <= limit && (error >= 0.7 * limit || count <= least.max(LEAST_TRIANGLES)) {
+        if error <= limit && (error >= 0.7 * limit || count <= least.max(SMALL_SHELL)) {
             break;
         }
         estimate *= (0.85 * limit / error).clamp(0.1, 3.0);

@@ -12,7 +12,12 @@ use crate::model::influences;
 use crate::{Context, Result};
 
 /// Removes the triangles of a list that have no area in any pose and close no gap, and returns how many there were.
-pub(super) fn drop_triangles_without_area(context: &mut Context, geometry: &mut Geometry) -> Result<usize> {
+/// `is_alone` says that no other surface can be a triangle's neighbour.
+pub(super) fn drop_triangles_without_area(
+    context: &mut Context,
+    geometry: &mut Geometry,
+    is_alone: bool,
+) -> Result<usize> {
     let len = geometry.triangle_count() * 3;
     let mut groups = collected(geometry.groups().iter().copied())?;
     let mut cuts = Vec::new();
@@ -27,7 +32,7 @@ pub(super) fn drop_triangles_without_area(context: &mut Context, geometry: &mut 
         Some(index) => collected(index.as_slice().iter().take(len))?,
         None => collected(0..len as u32)?,
     };
-    retain_triangles_with_area(context, geometry, &mut index, &mut cuts)?;
+    retain_triangles_with_area(context, geometry, &mut index, &mut cuts, is_alone)?;
     let dropped = (len - index.len()) / 3;
     if index.len() == geometry.stream_len() {
         return Ok(0);
@@ -49,6 +54,7 @@ pub(super) fn retain_triangles_with_area(
     geometry: &Geometry,
     index: &mut Vec<u32>,
     cuts: &mut [[usize; 2]],
+    is_alone: bool,
 ) -> Result<()> {
     let view = geometry.required(POSITION)?.try_view()?;
     let positions = view.stream();
@@ -68,7 +74,8 @@ pub(super) fn retain_triangles_with_area(
     let stays = |triangle: [u32; 3], shared_sides: u8| {
         let squared = squared_area(positions, triangle);
         // A sliver of three points on a line mends the crack where a vertex lies on its neighbour's edge.
-        let closes_a_gap = shared_sides > 1 && are_distinct(triangle.map(|vertex| points[vertex as usize]));
+        let closes_a_gap =
+            shared_sides > u8::from(is_alone) && are_distinct(triangle.map(|vertex| points[vertex as usize]));
         let opens = || {
             let [a, b, c] = triangle.map(|vertex| (points[vertex as usize], movements[vertex as usize]));
             a != b && b != c && c != a && (a.1 != b.1 || b.1 != c.1)

@@ -10,14 +10,15 @@ use crate::model::Model;
 use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
 use crate::{Context, Result};
 
-/// A shell of so few triangles is a card or a box, which cannot lose one without a hole or a dent.
-const SMALL_SHELL: u32 = 12;
+/// A shell of so few triangles is a card or a box, which cannot lose one without a hole or a dent. Larger ones keep
+/// as many.
+pub(super) const SMALL_SHELL: usize = 12;
 
 /// How a part stands in its model.
 pub(super) struct Anchors {
     /// For each vertex, whether it must stay.
     pub locked: Vec<bool>,
-    /// Those of its small shells.
+    /// Those that its shells keep at the least.
     pub fixed_triangles: usize,
     pub placements: usize,
     /// The most that a placement stretches it.
@@ -34,7 +35,7 @@ struct Outline {
 }
 
 impl Outline {
-    fn of(context: &mut Context, geometry: &Geometry, needs_edges: bool) -> Result<Self> {
+    fn of(context: &mut Context, geometry: &Geometry) -> Result<Self> {
         let view = geometry.required(POSITION)?.try_view()?;
         let (point_of, count) = numbered(context, &[view.stream()])?;
         let positions = collected(firsts(&point_of, count)?.iter().map(|&vertex| view.stream().vec3(vertex as usize)))?;
@@ -43,16 +44,13 @@ impl Outline {
         let shell_of = shells(triangles.iter().copied(), count)?;
         let mut sizes = repeated(0, count)?;
         triangles.iter().for_each(|triangle| sizes[shell_of[triangle[0] as usize] as usize] += 1);
-        let open_edges = match needs_edges {
-            true => distinct_edges(&triangles, &collected(0..count as u32)?, |sides| sides.len() == 1)?,
-            false => Vec::new(),
-        };
+        let open_edges = distinct_edges(&triangles, &collected(0..count as u32)?, |sides| sides.len() == 1)?;
         Ok(Self {
             point_of,
             positions,
             open_edges,
             is_locked: collected(shell_of.iter().map(|&shell| sizes[shell as usize] <= SMALL_SHELL))?,
-            fixed_triangles: sizes.iter().filter(|&&size| size <= SMALL_SHELL).map(|&size| size as usize).sum(),
+            fixed_triangles: sizes.iter().map(|&size| SMALL_SHELL.min(size)).sum(),
         })
     }
 }
@@ -79,7 +77,7 @@ pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchor
             push(&mut placed, (part, if joint.is_some() { DMat4::IDENTITY } else { world }))?;
         }
     }
-    let outlines = model.parts.iter().map(|part| Outline::of(context, &part.geometry, placed.len() > 1));
+    let outlines = model.parts.iter().map(|part| Outline::of(context, &part.geometry));
     let mut outlines = try_collected(outlines)?;
     lock_contacts(context, &mut outlines, &placed)?;
     for (anchors, outline) in anchors.iter_mut().zip(outlines) {
@@ -92,40 +90,54 @@ pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchor
     Ok(anchors)
 }
 
-/// Locks each vertex that lies on an open edge of another placement, and that edge's ends.
+/// Locks each vertex that touches an open edge, and that edge's ends.
 fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usize, DMat4)]) -> Result<()> {
-    let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.0])).sum::<usize>();
-    let edge_count = count(|outline| outline.open_edges.len());
-    if edge_count == 0 {
-        return Ok(());
-    } else if edge_count.max(count(|outline| outline.positions.len())) > MOST_SEARCHED {
+    let Some(touched) = touched_edges(context, outlines, placed)? else {
         for Outline { open_edges, is_locked, .. } in outlines {
             open_edges.as_flattened().iter().for_each(|&point| is_locked[point as usize] = true);
         }
         return Ok(());
+    };
+    let mut touched = touched.into_iter();
+    for &(part, _) in placed {
+        let Outline { open_edges, is_locked, .. } = &mut outlines[part];
+        for (ends, _) in open_edges.iter().zip(&mut touched).filter(|entry| entry.1) {
+            ends.iter().for_each(|&point| is_locked[point as usize] = true);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a vertex touches each open edge of each placement, or `None` if there are too many to tell. It locks those
+/// vertices.
+fn touched_edges(
+    context: &mut Context,
+    outlines: &mut [Outline],
+    placed: &[(usize, DMat4)],
+) -> Result<Option<Vec<bool>>> {
+    let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.0])).sum::<usize>();
+    let edge_count = count(|outline| outline.open_edges.len());
+    if edge_count == 0 || edge_count.max(count(|outline| outline.positions.len())) > MOST_SEARCHED {
+        return Ok(None);
     }
     let ends_of = |(placement, &(part, world)): (u32, &(usize, DMat4))| {
         let Outline { open_edges, positions, .. } = &outlines[part];
         let in_world = move |point: u32| world.transform_point3(positions[point as usize].as_dvec3());
         open_edges.iter().map(move |ends| (placement, ends.map(in_world)))
     };
-    let mut edges = OpenEdges::new(context, (0..).zip(placed).flat_map(ends_of))?;
+    let mut edges = OpenEdges::new(context, (0..).zip(placed).flat_map(ends_of), f64::INFINITY)?;
     let mut is_touched = repeated(false, edges.firsts.len())?;
     for (placement, &(part, world)) in (0..).zip(placed) {
         let Outline { positions, is_locked, .. } = &mut outlines[part];
         for (position, is_locked) in positions.iter().zip(is_locked) {
-            for edge in edges.of_others_at(world.transform_point3(position.as_dvec3()), placement)? {
+            let Some(found) = edges.touching(world.transform_point3(position.as_dvec3()), placement)? else {
+                return Ok(None);
+            };
+            for edge in found {
                 is_touched[edge] = true;
                 *is_locked = true;
             }
         }
     }
-    let mut numbers = edges.numbers.iter();
-    for &(part, _) in placed {
-        let Outline { open_edges, is_locked, .. } = &mut outlines[part];
-        for (ends, _) in open_edges.iter().zip(&mut numbers).filter(|entry| is_touched[*entry.1 as usize]) {
-            ends.iter().for_each(|&point| is_locked[point as usize] = true);
-        }
-    }
-    Ok(())
+    collected(edges.numbers.iter().map(|&edge| is_touched[edge as usize])).map(Some)
 }

@@ -32,6 +32,7 @@ pub(super) struct Cook<'a> {
     pub context: &'a mut Context,
     pub warnings: Warnings,
     pub tangents: TangentTally,
+    pub has_one_surface: bool,
 }
 
 /// What a part's file and materials mean for its shading.
@@ -64,7 +65,11 @@ impl Cook<'_> {
             return self.lines_or_points(part);
         } else if self.recipe.cooks() {
             part.geometry = as_list(&part.geometry)?;
-            let dropped = clean::drop_triangles_without_area(self.context, Geometry::unshare(&mut part.geometry)?)?;
+            let dropped = clean::drop_triangles_without_area(
+                self.context,
+                Geometry::unshare(&mut part.geometry)?,
+                self.has_one_surface,
+            )?;
             self.warnings.count(WarningKind::DegenerateTriangles, dropped, "dropped triangles that have no area");
         } else if (self.recipe.normals, self.recipe.tangents) == (Normals::Keep, Tangents::Keep) {
             return Ok(());
@@ -75,7 +80,7 @@ impl Cook<'_> {
     /// What is left to do for a part that has been simplified.
     pub fn finish(&mut self, model: &mut Model, number: usize) -> Result<()> {
         self.with_look(model, number, |cook, geometry, look| {
-            clean::drop_triangles_without_area(cook.context, geometry)?;
+            clean::drop_triangles_without_area(cook.context, geometry, cook.has_one_surface)?;
             cook.index(geometry, look, CookOptions::default())
         })
     }

@@ -27,7 +27,14 @@ impl Recipe {
             return self.clone().normals(Normals::Seamless).run(context, model);
         }
         each_part(model, |model, number| model.parts[number].geometry.validate())?;
-        let mut cook = Cook { recipe: self, context, warnings: Warnings::default(), tangents: TangentTally::default() };
+        let has_one_surface = model.parts.iter().filter(|part| is_surface(part)).count() == 1;
+        let mut cook = Cook {
+            recipe: self,
+            context,
+            warnings: Warnings::default(),
+            tangents: TangentTally::default(),
+            has_one_surface,
+        };
         if let Some(names) = &self.keep {
             attributes::keep(model, names, &mut cook.warnings)?;
         }
@@ -151,7 +158,13 @@ impl Cook<'_> {
             for (part, level) in model.parts.iter_mut().zip(levels) {
                 let (Some(level), Some(of_index)) = (level, part.geometry.index().map(Indices::id)) else { continue };
                 let Level { mut index, mut cuts, .. } = part.geometry.in_order(level, order)?;
-                clean::retain_triangles_with_area(self.context, &part.geometry, &mut index, &mut cuts)?;
+                clean::retain_triangles_with_area(
+                    self.context,
+                    &part.geometry,
+                    &mut index,
+                    &mut cuts,
+                    self.has_one_surface,
+                )?;
                 part.lods.push(Lod { index: Indices::narrowest(index), cuts, of_index });
             }
             errors.push(error);

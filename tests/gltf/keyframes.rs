@@ -11,7 +11,7 @@ use crate::support::*;
 const KEYS: usize = 121;
 
 /// A sheet on two joints, with a morph target. Every clip has a channel for everything, as exporters write them.
-fn character() -> String {
+fn character(rate: f32) -> String {
     let mut file = Document::default();
     let mut primitive = sheet(&mut file, 9);
     let weights: Vec<_> = (0..81).map(|at| (at / 9) as f32 / 8.0).flat_map(|up| [1.0 - up, up, 0.0, 0.0]).collect();
@@ -22,7 +22,7 @@ fn character() -> String {
     let inverses = [0.0, -0.5].map(|y| Mat4::from_translation(Vec3::Y * y).to_cols_array());
     let inverses = file.floats(inverses.as_flattened(), 16);
 
-    let times: Vec<_> = (0..KEYS).map(|key| key as f32 / 30.0).collect();
+    let times: Vec<_> = (0..KEYS).map(|key| key as f32 / rate).collect();
     let input = file.floats(&times, 1);
     let animations = [("wave", 1.0), ("idle", 0.0)].map(|(name, amount)| {
         let mut sampled = |components, value: &dyn Fn(f32) -> Vec<f32>| {
@@ -51,7 +51,7 @@ fn character() -> String {
 #[test]
 fn still_channels_and_needless_keys_go_and_every_pose_stays() {
     let folder = Folder::new();
-    folder.save("a.glb", parse(character(), Gltf).to_bytes(Glb).unwrap().0);
+    folder.save("a.glb", parse(character(30.0), Gltf).to_bytes(Glb).unwrap().0);
     folder.run("cook a.glb -o small.gltf --quantize --compress");
     let document = folder.json("small.gltf");
     let keys = |clip: usize| -> Vec<_> {
@@ -75,4 +75,15 @@ fn still_channels_and_needless_keys_go_and_every_pose_stays() {
     // A weight of 8 bits is what moves a vertex most.
     assert!(matches!(errors[..], [0.0, plain, small] if plain.max(small) < 1.2e-3), "{errors:?} {}", ran.stderr);
     assert!(folder.bytes("small.glb").len() * 3 < folder.bytes("a.glb").len() * 2);
+}
+
+#[test]
+fn a_clip_that_was_sampled_too_finely_keeps_every_few_keys() {
+    let folder = Folder::new();
+    folder.save("a.glb", parse(character(1000.0), Gltf).to_bytes(Glb).unwrap().0);
+    folder.run("cook a.glb -o small.gltf --quantize --compress");
+    let document = folder.json("small.gltf");
+    let animation = &document["animations"][0];
+    let input = number(&animation["samplers"][number(&animation["channels"][1]["sampler"])]["input"]);
+    assert_eq!(number(&document["accessors"][input]["count"]), KEYS.div_ceil(4));
 }

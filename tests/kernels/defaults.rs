@@ -105,6 +105,17 @@ fn a_cap_that_is_cut_into_thin_triangles_stays_flat_beside_a_chamfer() {
 }
 
 #[test]
+fn a_floor_before_it_in_the_file_does_not_weigh_on_a_tubes_parallel_face() {
+    let tube = lathe(&[[0.1, 0.0], [0.1, 1.0]], 12);
+    let [a, b, c] = [0, 1, 2].map(|corner| Vec3::from(tube.corner_positions()[corner]));
+    let floor = [a, b, c].map(|corner| (corner * 100.0).to_array());
+    let both = mesh_of(&[&floor[..], &tube.corner_positions()].concat(), &Vec::from_iter(0..75));
+    for (&normal, alone) in normals_at(&both, 60.0)[3..].iter().zip(normals_at(&tube, 60.0)) {
+        assert!(degrees_between(normal, alone) < 0.1);
+    }
+}
+
+#[test]
 fn a_sheet_whose_sides_share_vertices_has_the_normals_of_its_first_side() {
     let sheet =
         mesh_of(&[[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.1], [0.0, 1.0, 0.0]], &[0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2]);

@@ -47,7 +47,7 @@ pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
     normals
 }
 
-/// How many times its own area each triangle counts for, as part of a polygon. `leeway` scales the two thresholds.
+/// How many times its own area each triangle counts for, as part of a polygon. `leeway` scales the thresholds.
 pub fn polygon_factors(mesh: &TestMesh, leeway: f64) -> Vec<f64> {
     let doubled = |corners: [usize; 3]| {
         let [a, b, c] = corners.map(|vertex| vector(&mesh.vertices[vertex]));
@@ -55,15 +55,19 @@ pub fn polygon_factors(mesh: &TestMesh, leeway: f64) -> Vec<f64> {
     };
     let faces: Vec<_> = triangles(mesh).map(doubled).collect();
     let are_parallel = |one: usize, other: usize| {
-        faces[one].normalize_or_zero().dot(faces[other].normalize_or_zero()) > 1.0 - 1e-5 * leeway
+        faces[one].normalize_or_zero().dot(faces[other].normalize_or_zero()).abs() > 1.0 - 1e-5 * leeway
+    };
+    let share_a_plane = |one: usize, other: usize| {
+        let [from, to] = [one, other].map(|triangle| vector(&mesh.vertices[mesh.indices[3 * triangle] as usize]));
+        are_parallel(one, other) && faces[one].normalize().dot(to - from).abs() <= 0.005 * leeway * to.distance(from)
     };
     let mut factors = vec![1.0; faces.len()];
     let mut done = 0;
     for at in 1..faces.len() {
         let ratio = faces[at].length() / faces[at - 1].length();
         if at >= done && are_parallel(at, at - 1) && ratio.max(1.0 / ratio) > 1.5 / leeway.powf(0.01) {
-            let start = at - (done..at).rev().take_while(|&other| are_parallel(at, other)).count();
-            done = at + (at..faces.len()).take_while(|&other| are_parallel(at, other)).count();
+            let start = at - (done..at).rev().take_while(|&other| share_a_plane(at, other)).count();
+            done = at + (at..faces.len()).take_while(|&other| share_a_plane(at, other)).count();
             let largest = faces[start..done].iter().map(|face| face.length()).fold(0.0, f64::max);
             (start..done).for_each(|member| factors[member] = (0.5 * largest / faces[member].length()).max(1.0));
         }

@@ -63,6 +63,14 @@ fn a_sliver_that_closes_a_mesh_stays_and_the_others_go() {
 }
 
 #[test]
+fn a_sliver_stays_when_its_other_neighbours_are_in_another_part() {
+    let faces = "o a\nf 1 3 5\nf 5 3 2\no b\nf 1 5 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n";
+    let mut model = obj(&format!("v 0 0 0\nv 2 0 0\nv 0 2 0\nv 0 0 2\nv 1 0 0\n{faces}"));
+    run(&Recipe::default(), &mut model);
+    assert_eq!(model.summary().unwrap().triangles, 6);
+}
+
+#[test]
 fn a_recipe_that_cannot_be_run_is_refused_and_changes_nothing() {
     let refused = [
         Recipe::default().simplify(0.0),

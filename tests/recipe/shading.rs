@@ -37,6 +37,17 @@ fn a_seam_at_the_sine_of_a_whole_turn_does_not_show() {
 }
 
 #[test]
+fn a_vast_ground_in_the_same_mesh_does_not_flatten_a_small_pipe() {
+    let small = moved(pipe(), Mat4::from_scale(Vec3::splat(0.005)));
+    let ground = sheet([1, 1], |u, v| Vec3::new(u * 5e4, v * 5e4, -1.0));
+    for both in smoothed(&Geometry::merge(&[small, ground], false).unwrap()) {
+        for (position, normal) in vectors(&both, POSITION).into_iter().zip(vectors(&both, NORMAL)) {
+            assert!(position.z < 0.0 || normal.distance(position.with_z(0.0) * 200.0) < 1e-4, "{normal} at {position}");
+        }
+    }
+}
+
+#[test]
 fn a_texture_seam_does_not_show() {
     for pipe in smoothed(&pipe()) {
         assert_eq!(pipe.vertex_count(), 12);

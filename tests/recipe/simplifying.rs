@@ -32,12 +32,17 @@ fn meshes_that_met_still_meet_whether_or_not_they_share_vertices() {
             let edge = hills(1.0, below / 12.0).lerp(hills(1.0, (below + 1.0) / 12.0), v * 12.0 - below);
             if u == 0.0 { edge } else { hills(1.0 + u, v) }
         });
-        let mut model = model_of([left.clone(), right]);
+        let mut model = model_of([left.clone(), right.clone()]);
         let before = model.summary().unwrap().triangles;
         assert!(run(&Recipe::default().simplify(0.25), &mut model).warnings.is_empty());
         assert!((before / 5..=before / 4).contains(&model.summary().unwrap().triangles));
         let seam = vectors(&left, POSITION).into_iter().filter(|position| position.x == 1.0);
-        assert!(gap(seam.clone(), part(&model, 0)) < 1e-5 && gap(seam, part(&model, 1)) < 1e-5, "{rows}");
+        assert!(gap(seam.clone(), part(&model, 0)) < 1e-5 && gap(seam.clone(), part(&model, 1)) < 1e-5, "{rows}");
+
+        // In one mesh too. There a seam of shared vertices may move, since both sides move together.
+        let (one, _) =
+            prepared(&Recipe::default().simplify(0.1), Geometry::merge(&[left.clone(), right], false).unwrap());
+        assert!(rows == 12 || gap(seam, &one) < 1e-5);
     }
 }
 
@@ -57,12 +62,24 @@ fn small_parts_and_shells_get_no_holes() {
 }
 
 #[test]
-fn a_ratio_that_only_holes_could_reach_is_missed_and_spares_the_rest() {
+fn small_rings_in_a_large_mesh_do_not_vanish() {
+    let place = |at: u8| Vec3::X * (3.0 + f32::from(at));
+    let ring = |at| moved(torus(8), Mat4::from_translation(place(at)) * Mat4::from_scale(Vec3::splat(0.01)));
+    let all = Geometry::merge(&Vec::from_iter((0..10).map(ring).chain([torus(64)])), false).unwrap();
+    for ratio in [0.25, 0.05] {
+        let (fewer, report) = prepared(&Recipe::default().simplify(ratio), all.clone());
+        assert!(fewer.triangle_count() as f32 <= all.triangle_count() as f32 * ratio);
+        assert!(gap((0..10).map(place), &fewer) < 0.02 && report.simplify_error < Some(meters(0.5)));
+    }
+}
+
+#[test]
+fn a_ratio_that_only_holes_could_reach_is_missed_and_leaves_the_rest_a_quarter_of_its_share() {
     let leaves = (0..200).map(|leaf| sheet([1, 1], move |u, v| flat(u, v) + noise(leaf) * 9.0));
     let mut model = model_of([torus(32), Geometry::merge(&Vec::from_iter(leaves), false).unwrap()]);
     let report = run(&Recipe::default().simplify(0.25), &mut model);
     assert_eq!(part(&model, 1).triangle_count(), 400);
-    assert!((200..=270).contains(&part(&model, 0).triangle_count()));
+    assert!((56..=80).contains(&part(&model, 0).triangle_count()));
     assert_eq!(report.warnings[0].kind(), WarningKind::TargetMissed);
 }
 

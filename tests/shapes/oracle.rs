@@ -202,6 +202,8 @@ fn extrusions() {
     let bevel = Extrude::new().bevel_enabled(true).bevel_thickness(meters(0.25)).bevel_size(meters(0.125));
     assert_solid("lip", bevel.bevel_offset(meters(-0.0625)).bevel_segments(1).curve_segments(2).build(plate()));
     assert_solid("alongBezier", Extrude::new().steps(5).build_along(wedge(), &BEZIER));
+    let solid_of_one_step = Extrude::new().build(wedge()).unwrap().vertex_count();
+    assert_eq!(Extrude::new().steps(1).build_along(wedge(), &BEZIER).unwrap().vertex_count(), solid_of_one_step);
     assert_solid("alongLines", Extrude::new().steps(3).build_along(wedge(), &two_lines()));
 }
 

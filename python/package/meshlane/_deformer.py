@@ -127,7 +127,9 @@ def to_pose(
         if origin is not None:
             exact = exact @ _arrays.translation(origin)
         if exact.itemsize > 4 and len(exact) > 0:
-            origin = _arrays.origin_at(exact[0, :3, 3], origin)
+            # The median, since a joint that nothing uses may be anywhere.
+            places = exact[:, :3, 3]
+            origin = _arrays.origin_at(places[abs(places).max(axis=1).argsort()[(len(places) - 1) // 2]], origin)
         matrices = exact if origin is None else _arrays.translation(-origin) @ exact
     blend = None
     if morph_weights is not None:

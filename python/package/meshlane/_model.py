@@ -179,6 +179,7 @@ class Model:
         world = World()
         world._world, origin = self._model.world()
         world._origin = None if origin is None else np.array(origin)
+        world._keeps_origin = True
         return world
 
     def pose_world(self, world: World, clip: str | int | None = None, time: float = 0.0) -> None:

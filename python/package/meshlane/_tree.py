@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,8 +48,6 @@ class Bvh:
     `normals` are what a world's decals get.
     """
 
-    _is_in_a_world = False
-
     def __init__(
         self,
         positions: ArrayLike,
@@ -65,6 +64,7 @@ class Bvh:
         rig = to_rig(mesh, joints, weights, morph_targets, morph_relative, skinning)
         self._tree = _native.Bvh(mesh, rig if rig[0] or rig[1] else None)
         self._origin = mesh.origin
+        self._worlds: WeakSet[object] = WeakSet()
         self._vertex_count: int | None = len(mesh.positions)
         self._triangles = None if mesh.triangles is None else mesh.triangles.copy()
 
@@ -86,6 +86,7 @@ class Bvh:
         tree = cls.__new__(cls)
         tree._tree = _native.Bvh.from_bytes(bytes(memoryview(data)))
         tree._origin = tree._vertex_count = tree._triangles = None
+        tree._worlds = WeakSet()
         return tree
 
     def refit(self, positions: ArrayLike, triangles: ArrayLike | None = None) -> None:
@@ -97,10 +98,12 @@ class Bvh:
         points = _arrays.shaped("positions", points, "n" if self._vertex_count is None else self._vertex_count, 3)
         indices = self._triangles if triangles is None else _arrays.triangle_indices(triangles, len(points))
         origin = _arrays.origin_for(points, self._origin)
-        if self._is_in_a_world and origin is not self._origin:
-            raise ValueError(
-                "the tree is in a world, and the positions are too far from its old ones; move its instance"
-            )
+        # A world's instances were placed for the origin that it has.
+        if self._worlds and origin is not self._origin:
+            middle = np.zeros(3) if origin is None else origin
+            if _arrays.origin_at(middle, self._origin) is not self._origin:
+                raise ValueError("the tree is in a world, and its positions moved too far; move its instance")
+            origin = self._origin
         self._tree.refit(_arrays.Mesh(_arrays.readable("positions", _arrays.near(points, origin)), indices))
         self._origin = origin
 

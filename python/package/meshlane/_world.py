@@ -35,8 +35,9 @@ class World:
 
     def __init__(self) -> None:
         self._world = _native.World()
-        # While every instance is far out, the world works about the first, and keeps them in case it has to go back.
+        # While every instance is far out, the world works about the first. It keeps those, to place them again.
         self._origin: Array | None = None
+        self._keeps_origin = False
         self._far: dict[int, _Instance] = {}
 
     def __len__(self) -> int:
@@ -64,7 +65,7 @@ class World:
             morph_weights: One for each of the tree's morph targets.
         """
         placed = _placed(tree, matrix, layers, joint_matrices, morph_weights)
-        if len(self) == 0:
+        if len(self) == 0 and not self._keeps_origin:
             self._origin = _arrays.origin_at(placed.matrix[:3, 3], None)
         number = self._world.add(placed.about(self._origin))
         self._keep(number, placed)
@@ -89,6 +90,7 @@ class World:
         """Removes an instance. Its number may be given again."""
         self._world.remove(_instance(instance))
         self._far.pop(instance, None)
+        self._settle({})
 
     def commit(self) -> None:
         """Makes the changes visible, at a cost that follows what changed."""
@@ -145,14 +147,20 @@ class World:
         return Decal(found[0] if mesh_space else _arrays.far(found[0], self._origin), *found[1:])
 
     def _keep(self, number: int, placed: _Instance) -> None:
-        placed.tree._is_in_a_world = True
-        if self._origin is None:
+        placed.tree._worlds.add(self)
+        if _arrays.origin_at(placed.matrix[:3, 3], self._origin) is None:
+            self._far.pop(number, None)
+        else:
+            self._far[number] = placed
+        self._settle({number: placed})
+
+    def _settle(self, changed: dict[int, _Instance]) -> None:
+        are_all_far = len(self._far) == len(self)
+        if self._keeps_origin or len(self) == 0 or are_all_far == (self._origin is not None):
             return
-        self._far[number] = placed
-        if len(self._far) == len(self) and _arrays.origin_at(placed.matrix[:3, 3], self._origin) is None:
-            for each, instance in self._far.items():
-                self._world.set(each, instance.about(None))
-            self._origin, self._far = None, {}
+        self._origin = next(iter(self._far.values())).matrix[:3, 3].astype(np.float64) if are_all_far else None
+        for number, instance in (self._far | changed).items():
+            self._world.set(number, instance.about(self._origin))
 
 
 def _placed(

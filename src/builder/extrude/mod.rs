@@ -27,8 +27,8 @@ parameters! {
     pub struct Extrude {
         /// How far it reaches along z from zero. 1 m by default.
         depth: Length = meters(1.0),
-        /// Cells along the walls. 1 by default.
-        steps: u32 = 1,
+        /// Cells along the walls. By default 1, and along a curve as many as follow it.
+        steps: Option<u32> | u32 = None,
         /// Segments that a curve of the shape is cut into. 12 by default.
         curve_segments: u32 = 12,
         /// Whether both ends are rounded off. False by default.
@@ -55,14 +55,11 @@ impl Extrude {
         extruded(&pieces, &self.layers()?)
     }
 
-    /// Sweeps shapes along a curve, in `steps` equal distances; at 1, in as many as follow the curve.
-    /// A shape's x runs along the normal of the curve's
+    /// Sweeps shapes along a curve, in `steps` equal distances. A shape's x runs along the normal of the curve's
     /// [frame](Curve::frenet_frames), and its y along the binormal. The depth and the bevel are not used.
     pub fn build_along(&self, shapes: impl AsRef<[Shape]>, path: &(impl Curve + ?Sized)) -> Result<Geometry> {
-        let steps = match check::at_least("steps", self.steps, 1)? {
-            1 => crate::curve::segments_that_follow(path, 1)?,
-            given => given,
-        };
+        let steps = self.steps.map_or_else(|| crate::curve::segments_that_follow(path, 1), Ok)?;
+        let steps = check::at_least("steps", steps, 1)?;
         let pieces = triangulate_all(shapes.as_ref(), self.curve_segments)?;
         check_walls(corner_count(&pieces), steps.into())?;
         let stations = path.frenet_frames(steps, false)?.into_iter().zip(path.spaced_points(steps)?);
@@ -72,13 +69,14 @@ impl Extrude {
     /// The cells from one cap to the other.
     fn bands(&self) -> Result<f64> {
         let in_bevel = if self.bevel_enabled { check::at_least("bevel_segments", self.bevel_segments, 1)? } else { 0 };
-        Ok(f64::from(check::at_least("steps", self.steps, 1)?) + 2.0 * f64::from(in_bevel))
+        Ok(f64::from(check::at_least("steps", self.steps.unwrap_or(1), 1)?) + 2.0 * f64::from(in_bevel))
     }
 
     /// The layers from the back cap to the front cap.
     fn layers(&self) -> Result<Vec<Layer>> {
         let depth = check::positive("depth", self.depth)?;
-        let body = |spread| (0..=self.steps).map(move |step| (depth * (step as f64 / self.steps as f64), spread));
+        let steps = self.steps.unwrap_or(1);
+        let body = |spread| (0..=steps).map(move |step| (depth * (step as f64 / steps as f64), spread));
         if !self.bevel_enabled {
             return collected(body(0.0).map(Layer::level));
         }

@@ -43,7 +43,6 @@ parameters! {
 macro_rules! with_body {
     ($to:expr, $from:expr) => {
         $to.depth($from.depth)
-            .steps($from.steps)
             .curve_segments($from.curve_segments)
             .bevel_enabled($from.bevel_enabled)
             .bevel_thickness($from.bevel_thickness)
@@ -55,12 +54,12 @@ macro_rules! with_body {
 
 impl Text {
     pub(crate) fn with_body(size: Length, body: Extrude) -> Self {
-        with_body!(Self::new().size(size), body)
+        with_body!(Self::new().size(size).steps(body.steps.unwrap_or(1)), body)
     }
 
     /// Makes the solids. A text with nothing to draw gives empty attributes.
     pub fn build(&self, text: &str, font: &Font) -> Result<Geometry> {
-        let extrude = with_body!(Extrude::new(), self);
+        let extrude = with_body!(Extrude::new().steps(self.steps), self);
         let bands = extrude.bands()?;
         let layout = self.layout(text, font)?;
         check_walls(layout.total(corner_count), bands)?;

@@ -82,16 +82,21 @@ pub unsafe extern "C" fn meshlane_transform_points(
 ) -> meshlane_status {
     // SAFETY: the caller vouches for the memory.
     unsafe {
-        guard_in_line(context, "meshlane_transform_points", #[inline(always)] |context| {
-            let matrix = borrow(matrix.cast(), "matrix")?;
-            let input = borrow(input, "input")?.required("input", count, 4)?;
-            kernel::move_points(
-                context.tier(),
-                matrix,
-                input,
-                meshlane_stream_mut::required(output, "output", count, 4)?,
-            )
-        })
+        guard_in_line(
+            context,
+            "meshlane_transform_points",
+            #[inline(always)]
+            |context| {
+                let matrix = borrow(matrix.cast(), "matrix")?;
+                let input = borrow(input, "input")?.required("input", count, 4)?;
+                kernel::move_points(
+                    context.tier(),
+                    matrix,
+                    input,
+                    meshlane_stream_mut::required(output, "output", count, 4)?,
+                )
+            },
+        )
     }
 }
 

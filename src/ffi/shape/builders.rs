@@ -104,7 +104,7 @@ pub unsafe extern "C" fn meshlane_geometry_create_shape(
 #[repr(C)]
 pub struct meshlane_extrude_options {
     pub struct_size: u32,
-    /// Cells along the walls. 1 by default, which along a curve is as many as follow it.
+    /// Cells along the walls. By default 1, and along a curve as many as follow it.
     pub steps: u32,
     /// Segments that a curve is cut into. 12 by default.
     pub curve_segments: u32,
@@ -123,7 +123,7 @@ impl meshlane_extrude_options {
         let default = Extrude::new();
         Extrude {
             depth: meters(depth),
-            steps: given_or(self.steps, default.steps),
+            steps: Some(self.steps).filter(|&steps| steps > 0),
             curve_segments: given_or(self.curve_segments, default.curve_segments),
             bevel_enabled: [self.bevel_thickness, self.bevel_size, self.bevel_offset] != [0.0; 3],
             bevel_thickness: meters(self.bevel_thickness),

@@ -1,6 +1,6 @@
 //! A pose, in the form that queries read.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Vec3};
 
 use super::points::Points;
 use crate::kernel::Skinning;
@@ -80,8 +80,7 @@ impl Posture<'_> {
             if let Some((from, to)) =
                 face(rest.map(Vec3::from)).zip(face(morphed.map(Vec3::from))).filter(|it| it.0 != it.1)
             {
-                let turn = Mat3::from_quat(Quat::from_rotation_arc(from, to));
-                normals = normals.map(|normal| turn * normal);
+                normals = normals.map(|normal| turned_along(from, to, normal));
             }
         }
         if self.palette.is_empty() {
@@ -114,6 +113,13 @@ impl Posture<'_> {
         }
         columns.map(|column| Vec3::from_slice(&column.to_array()))
     }
+}
+
+/// Turns a vector the shortest way that takes one unit vector to another, by two reflections. glam's quaternions give
+/// other bits on other processors.
+fn turned_along(from: Vec3, to: Vec3, vector: Vec3) -> Vec3 {
+    let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
+    vector.reflect(from).reflect(halfway)
 }
 
 fn mirrors([x, y, z]: [Vec3; 3]) -> bool {

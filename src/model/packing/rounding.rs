@@ -63,8 +63,7 @@ impl Model {
         if !packing.compress {
             self.fit_integers(&mut grids, &scales)?;
         }
-        let junctions = seams::junctions(context, &self.parts, &grids, &placements)?;
-        seams::close(&mut grids, &placements, &junctions, packing.compress)?;
+        seams::close(context, &self.parts, &mut grids, &placements, packing.compress)?;
 
         let mut error = 0.0_f64;
         let mut flattened = 0;

@@ -22,14 +22,14 @@ const ROUNDS: usize = 8;
 /// A part, and the matrix from its space to the world.
 pub(super) type Placement = (usize, DMat4);
 
-#[derive(Clone, Copy)]
-pub(super) struct Corner {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Corner {
     placement: u32,
     vertex: u32,
 }
 
-/// A vertex, and the ends of another placement's open edge that it lies within.
-pub(super) type Junction = [Corner; 3];
+/// A vertex, and the ends of an open edge that it lies within.
+type Junction = [Corner; 3];
 
 impl Corner {
     fn in_world(self, grids: &[Grid], placements: &[Placement]) -> DVec3 {
@@ -48,11 +48,19 @@ impl Corner {
 /// Changes the grids so that no gap opens. Vertices that share a space take one step: the finest of theirs, or else the
 /// coarsest. Those that still part are rounded too finely to matter.
 pub(super) fn close(
+    context: &mut Context,
+    parts: &[Part],
     grids: &mut [Grid],
     placements: &[Placement],
-    junctions: &[Junction],
     takes_finest: bool,
 ) -> Result<()> {
+    let rims = try_collected(parts.iter().zip(&*grids).map(|(part, grid)| {
+        distinct_edges(&collected(part.geometry.triangles())?, &grid.points, |sides| sides.len() == 1)
+    }))?;
+    let junctions = junctions(context, &rims, grids, placements)?;
+    if junctions.is_none() {
+        refine_rims(&rims, grids, placements)?;
+    }
     let pairs = meetings(grids, placements)?;
     let place = |corner: Corner| &placements[corner.placement as usize];
     // The first sweep brings each point's step to its first vertex, and the second takes it to the others.
@@ -64,12 +72,14 @@ pub(super) fn close(
     // A vertex that moves can part from a third, and so on. The last round ends that by refining them all.
     for round in 1..=ROUNDS {
         let mut is_closed = true;
-        for corners in pairs.iter().map(|pair| &pair[..]).chain(junctions.iter().map(|junction| &junction[..])) {
+        for corners in
+            pairs.iter().map(|pair| &pair[..]).chain(junctions.iter().flatten().map(|junction| &junction[..]))
+        {
             if round == ROUNDS || opening(grids, placements, corners) > GAP {
                 is_closed = false;
                 for &corner in corners {
                     let (part, world) = place(corner);
-                    grids[*part].refine(corner.vertex, exponent_within(GAP / 2.0 / largest_scale(world)));
+                    grids[*part].refine(corner.vertex, closing_exponent(world));
                 }
             }
         }
@@ -90,41 +100,56 @@ fn opening(grids: &[Grid], placements: &[Placement], corners: &[Corner]) -> f64 
     (shift(0) - shift(1).lerp(shift(2), share)).reject_from(to - from).length()
 }
 
-/// Where the rim of one placement touches an open edge of another between its ends.
-pub(super) fn junctions(
+/// A step that is too fine to open a gap.
+fn closing_exponent(world: &DMat4) -> i16 {
+    exponent_within(GAP / 2.0 / largest_scale(world))
+}
+
+fn refine_rims(rims: &[Vec<[u32; 2]>], grids: &mut [Grid], placements: &[Placement]) -> Result<()> {
+    let mut exponents = repeated(i16::MAX, grids.len())?;
+    placements.iter().for_each(|(part, world)| exponents[*part] = closing_exponent(world).min(exponents[*part]));
+    for ((rim, grid), exponent) in rims.iter().zip(grids).zip(exponents) {
+        rim.as_flattened().iter().for_each(|&vertex| grid.refine(vertex, exponent));
+    }
+    Ok(())
+}
+
+/// Where a vertex of a rim touches an open edge between its ends. `None` if there are too many to tell.
+fn junctions(
     context: &mut Context,
-    parts: &[Part],
+    rims: &[Vec<[u32; 2]>],
     grids: &[Grid],
     placements: &[Placement],
-) -> Result<Vec<Junction>> {
-    let mut junctions = Vec::new();
-    if placements.len() < 2 {
-        return Ok(junctions);
-    }
-    let rims = try_collected(parts.iter().zip(grids).map(|(part, grid)| {
-        distinct_edges(&collected(part.geometry.triangles())?, &grid.points, |sides| sides.len() == 1)
-    }))?;
+) -> Result<Option<Vec<Junction>>> {
     let count = placements.iter().fold(0_usize, |sum, placement| sum.saturating_add(rims[placement.0].len()));
     if count == 0 || count > MOST_SEARCHED {
-        return Ok(junctions);
+        return Ok(None);
     }
     let edges = collected((0..).zip(placements).flat_map(|(placement, &(part, _))| {
         rims[part].iter().map(move |ends| ends.map(|vertex| Corner { placement, vertex }))
     }))?;
     let in_world = |corner: Corner| corner.in_world(grids, placements);
-    let mut search = OpenEdges::new(context, edges.iter().map(|ends| (ends[0].placement, ends.map(in_world))))?;
+    let mut search = OpenEdges::new(context, edges.iter().map(|ends| (ends[0].placement, ends.map(in_world))), NEAR)?;
     let distinct = collected(search.firsts.iter().map(|&first| edges[first as usize]))?;
     // Each vertex of a rim starts one of its edges, and copies at one place are kept together as pairs.
-    for &[corner, _] in &distinct {
+    let mut starts = collected(distinct.iter().map(|&[Corner { placement, vertex }, _]| Corner {
+        placement,
+        vertex: grids[placements[placement as usize].0].points[vertex as usize],
+    }))?;
+    starts.sort_unstable();
+    starts.dedup();
+    let mut junctions = Vec::new();
+    for corner in starts {
         let point = in_world(corner);
-        for [from, to] in search.of_others_at(point, corner.placement)?.map(|edge| distinct[edge]) {
+        let Some(found) = search.touching(point, corner.placement)? else { return Ok(None) };
+        for [from, to] in found.map(|edge| distinct[edge]) {
             let along = in_world(to) - in_world(from);
             if (NEAR..along.length() - NEAR).contains(&(point - in_world(from)).dot(along.normalize())) {
                 push(&mut junctions, [corner, from, to])?;
             }
         }
     }
-    Ok(junctions)
+    Ok(Some(junctions))
 }
 
 /// Each vertex that lies where one of another placement does, after the first that lies there.

@@ -141,7 +141,8 @@ fn shape(settings: &mut Settings) -> Build {
 
 fn extrude(settings: &mut Settings) -> Build {
     let shape = outline(settings, &[dvec2(0.5, 0.5), dvec2(-0.5, 0.5), dvec2(-0.5, -0.5), dvec2(0.5, -0.5)]);
-    let mut solid = read!(settings, Extrude::new(); depth steps curve_segments bevel_enabled bevel_thickness);
+    let mut solid = read!(settings, Extrude::new(); depth curve_segments bevel_enabled bevel_thickness);
+    solid.steps = settings.optional("steps");
     // In three.js the default size follows the thickness.
     solid.bevel_size = meters((solid.bevel_thickness.value() - 0.1).max(0.0));
     let solid = read!(settings, solid; bevel_size bevel_offset bevel_segments);

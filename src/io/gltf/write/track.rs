@@ -20,6 +20,9 @@ use crate::model::packing::reach::Reach;
 /// The bytes of JSON that an accessor of times takes, and about those of each time once it is compressed.
 const TIMES_BYTES: [usize; 2] = [110, 3];
 
+/// With fewer keys than this left, new times would cost more than they save, even when shared.
+const LEAST_EVEN_KEYS: usize = 20;
+
 /// No translation is rounded more coarsely, and no motion this large is taken for noise, in metres.
 const MOST_STEP: f64 = 1e-3;
 
@@ -123,12 +126,34 @@ impl Track {
         })
     }
 
-    /// The keys to keep, if dropping the others saves more than times of their own cost.
+    /// The keys to keep, if dropping the others saves more than new times cost.
     pub fn fewer_keys(&self) -> Result<Option<Vec<usize>>> {
+        if self.is_cubic() {
+            return Ok(None);
+        }
+        let all = self.channel.times.len();
+        let key_bytes = if self.channel.property == Property::MorphWeights { 1 } else { 3 };
+        let even = self.evenly_fewer_keys()?;
+        let even_bytes = even.as_ref().map_or(all * key_bytes, |keys| TIMES_BYTES[0] / 2 + keys.len() * key_bytes);
+        let uneven = self.fewest_keys()?;
+        // Uneven keys also differ more from each other.
+        let uneven_bytes = TIMES_BYTES[0] + uneven.len() * (key_bytes + TIMES_BYTES[1]);
+        Ok(if uneven_bytes < even_bytes { Some(uneven) } else { even })
+    }
+
+    /// Every second key, or fourth, and so on, as long as that stands for all. A clip's channels can share such times.
+    fn evenly_fewer_keys(&self) -> Result<Option<Vec<usize>>> {
+        let last = self.channel.times.len() - 1;
+        let holds = |&stride: &usize| (0..last).step_by(stride).all(|key| self.spans(key..last.min(key + stride)));
+        let strides = [2, 4, 8].into_iter().filter(|stride| last >= stride * LEAST_EVEN_KEYS);
+        strides.take_while(holds).last().map(|stride| collected((0..last).step_by(stride).chain([last]))).transpose()
+    }
+
+    fn fewest_keys(&self) -> Result<Vec<usize>> {
         let last = self.channel.times.len() - 1;
         let mut kept = vec![0];
         let mut start = 0;
-        while start < last && !self.is_cubic() {
+        while start < last {
             // The run doubles until it fails, and then the step halves.
             let mut end = start + 1;
             let mut step = 1;
@@ -143,10 +168,7 @@ impl Track {
             push(&mut kept, end)?;
             start = end;
         }
-        let key_bytes = if self.channel.property == Property::MorphWeights { 1 } else { 3 };
-        let saved = (last + 1 - kept.len()) * key_bytes;
-        // Uneven keys also differ more from each other.
-        Ok((!self.is_cubic() && saved > TIMES_BYTES[0] + kept.len() * TIMES_BYTES[1]).then_some(kept))
+        Ok(kept)
     }
 
     /// The values of these keys, or else all that it holds.
