@@ -71,8 +71,14 @@ impl OpenEdges {
         })
     }
 
-    /// The distinct edges that a placement's vertex lies on, but for its own. `None` when the search gives up.
-    pub fn touching(&mut self, vertex: DVec3, placement: u32) -> Result<Option<impl Iterator<Item = usize>>> {
+    /// The distinct edges that a placement's vertex lies on, and is no end of. Those of its own placement count only
+    /// `with_own`. `None` when the search gives up.
+    pub fn touching(
+        &mut self,
+        vertex: DVec3,
+        placement: u32,
+        with_own: bool,
+    ) -> Result<Option<impl Iterator<Item = usize>>> {
         let point = (vertex - self.origin).as_vec3();
         let sphere = BoundingSphere { center: point, radius: self.reach };
         let count = if point.is_finite() { self.tree.triangles_in_sphere(&sphere, &mut self.found)? } else { 0 };
@@ -83,7 +89,10 @@ impl OpenEdges {
             let [from, to] = ends[edge];
             let share = ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
             owners[edge] != placement
-                || point != from && point != to && point.distance(from.lerp(to, share)) <= OWN_REACH * from.distance(to)
+                || with_own
+                    && point != from
+                    && point != to
+                    && point.distance(from.lerp(to, share)) <= OWN_REACH * from.distance(to)
         };
         Ok(Some(found[..count].iter().map(|&edge| edge as usize).filter(touches)))
     }

@@ -22,6 +22,8 @@ pub struct Part {
     pub(crate) normal_map_uv: Cow<'static, str>,
     /// Whether its indices are to be as narrow as a GPU takes them, whatever its file had.
     pub(crate) is_cooked: bool,
+    /// Whether a recipe made it of several parts.
+    pub(crate) is_merged: bool,
     /// Whether its format says that it is shaded flat while it has no normals, as glTF does.
     pub(crate) is_flat_without_normals: bool,
     pub(crate) lods: Vec<Lod>,
@@ -47,6 +49,7 @@ impl Part {
             surfaces: Vec::new(),
             normal_map_uv: UV.into(),
             is_cooked: false,
+            is_merged: false,
             is_flat_without_normals: false,
             lods: Vec::new(),
             origin: None,

@@ -54,8 +54,9 @@ impl Piece {
     }
 
     /// Small shells that are restored add to the goal, so it is lowered by as much for as long as that helps.
-    fn at_most(&self, geometry: &Geometry, most: usize) -> Result<Simplified<Level>> {
+    fn at_ratio(&self, geometry: &Geometry, ratio: f32) -> Result<Simplified<Level>> {
         let count = |level: &Simplified<Level>| level.result.index.len() / 3;
+        let most = allowance(self.triangles, self.anchors.fixed_triangles, ratio);
         let mut goal = most;
         let mut best = self.reduced(geometry, goal, f64::INFINITY, true)?;
         for _ in 0..ROUNDS {
@@ -65,7 +66,8 @@ impl Piece {
             goal = goal.saturating_sub(count(&best) - most);
             let next = self.reduced(geometry, goal, f64::INFINITY, true)?;
             if count(&next) >= count(&best) {
-                break;
+                // Only what must stay is left, so the rest is owed its share.
+                return self.reduced(geometry, allowance(self.triangles, count(&best), ratio), f64::INFINITY, true);
             }
             best = next;
         }
@@ -140,22 +142,18 @@ impl Budget {
         Ok((levels, meters(largest as f32)))
     }
 
-    /// The most triangles at a ratio, counting each part `weight` times. However many must stay, the rest get a quarter
-    /// of their share.
+    /// The most triangles at a ratio, counting each part `weight` times.
     fn allowance(&self, ratio: f32, weight: impl Fn(&Piece) -> usize) -> usize {
-        let all = self.pieces.iter().map(|piece| weight(piece) * piece.triangles).sum();
-        let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * piece.anchors.fixed_triangles).sum();
-        share_of(all, ratio).max(fixed + share_of(all - fixed, ratio) / 4)
+        let total = |of: fn(&Piece) -> usize| self.pieces.iter().map(|piece| weight(piece) * of(piece)).sum();
+        let fixed = |piece: &Piece| piece.halvings.last().map_or(0, |last| last.0).max(piece.anchors.fixed_triangles);
+        allowance(total(|piece| piece.triangles), total(fixed), ratio)
     }
 
     fn at_ratio(&mut self, model: &Model, ratio: f32) -> Result<Vec<Simplified<Level>>> {
-        // The ratio holds for the triangles that are stored, and for those that are drawn.
-        let weights: [fn(&Piece) -> usize; 2] = [|_| 1, |piece| piece.anchors.placements];
-        let allowances = weights.map(|weight| self.allowance(ratio, weight));
         let reduced =
             |piece: &Piece, triangles, limit| piece.reduced(&model.parts[piece.part].geometry, triangles, limit, true);
         if let [only] = &self.pieces[..] {
-            return Ok(vec![only.at_most(&model.parts[only.part].geometry, allowances[0])?]);
+            return Ok(vec![only.at_ratio(&model.parts[only.part].geometry, ratio)?]);
         }
         for piece in self.pieces.iter_mut().filter(|piece| piece.halvings.is_empty()) {
             // Even a flat mesh's error rises a little, so that it is not reduced further than it has to be.
@@ -166,6 +164,9 @@ impl Budget {
             };
             piece.halvings = halvings.map(in_meters).collect();
         }
+        // The ratio holds for the triangles that are stored, and for those that are drawn.
+        let weights: [fn(&Piece) -> usize; 2] = [|_| 1, |piece| piece.anchors.placements];
+        let allowances = weights.map(|weight| self.allowance(ratio, weight));
         let fit = |counts: &dyn Fn(usize) -> usize| {
             let total = |weight: fn(&Piece) -> usize| {
                 self.pieces.iter().enumerate().map(|(at, piece)| weight(piece) * counts(at)).sum::<usize>()
@@ -190,6 +191,11 @@ impl Budget {
         }
         Ok(levels)
     }
+}
+
+/// However many of all the triangles must stay, the rest get a quarter of their share.
+fn allowance(all: usize, fixed: usize, ratio: f32) -> usize {
+    share_of(all, ratio).max(fixed + share_of(all - fixed, ratio) / 4)
 }
 
 /// The least error up to `most` at which the triangles fit, or else `most`.

@@ -130,7 +130,7 @@ fn touched_edges(
     for (placement, &(part, world)) in (0..).zip(placed) {
         let Outline { positions, is_locked, .. } = &mut outlines[part];
         for (position, is_locked) in positions.iter().zip(is_locked) {
-            let Some(found) = edges.touching(world.transform_point3(position.as_dvec3()), placement)? else {
+            let Some(found) = edges.touching(world.transform_point3(position.as_dvec3()), placement, true)? else {
                 return Ok(None);
             };
             for edge in found {

@@ -66,6 +66,7 @@ pub(super) fn merge(context: &mut Context, model: &mut Model) -> Result<()> {
         part.normal_map_uv = first.normal_map_uv.clone();
         part.is_flat_without_normals = first.is_flat_without_normals;
         part.is_cooked = true;
+        part.is_merged = true;
         let place = match key.home {
             Home::World(cell) => Err(middle_of(cell)),
             Home::Nodes(nodes) => Ok(nodes),

@@ -57,7 +57,7 @@ pub(super) fn close(
     let rims = try_collected(parts.iter().zip(&*grids).map(|(part, grid)| {
         distinct_edges(&collected(part.geometry.triangles())?, &grid.points, |sides| sides.len() == 1)
     }))?;
-    let junctions = junctions(context, &rims, grids, placements)?;
+    let junctions = junctions(context, parts, &rims, grids, placements)?;
     if junctions.is_none() {
         refine_rims(&rims, grids, placements)?;
     }
@@ -117,10 +117,16 @@ fn refine_rims(rims: &[Vec<[u32; 2]>], grids: &mut [Grid], placements: &[Placeme
 /// Where a vertex of a rim touches an open edge between its ends. `None` if there are too many to tell.
 fn junctions(
     context: &mut Context,
+    parts: &[Part],
     rims: &[Vec<[u32; 2]>],
     grids: &[Grid],
     placements: &[Placement],
 ) -> Result<Option<Vec<Junction>>> {
+    // Closing the junctions that were within one mesh would add a quarter to a CAD model's bytes.
+    let was_several = |part: usize| parts[part].is_merged || parts[part].geometry.groups().len() > 1;
+    if matches!(placements, [(only, _)] if !was_several(*only)) {
+        return Ok(Some(Vec::new()));
+    }
     let count = placements.iter().fold(0_usize, |sum, placement| sum.saturating_add(rims[placement.0].len()));
     if count == 0 || count > MOST_SEARCHED {
         return Ok(None);
@@ -141,7 +147,8 @@ fn junctions(
     let mut junctions = Vec::new();
     for corner in starts {
         let point = in_world(corner);
-        let Some(found) = search.touching(point, corner.placement)? else { return Ok(None) };
+        let with_own = was_several(placements[corner.placement as usize].0);
+        let Some(found) = search.touching(point, corner.placement, with_own)? else { return Ok(None) };
         for [from, to] in found.map(|edge| distinct[edge]) {
             let along = in_world(to) - in_world(from);
             if (NEAR..along.length() - NEAR).contains(&(point - in_world(from)).dot(along.normalize())) {

@@ -23,6 +23,10 @@ const TIMES_BYTES: [usize; 2] = [110, 3];
 /// With fewer keys than this left, new times would cost more than they save, even when shared.
 const LEAST_EVEN_KEYS: usize = 20;
 
+/// Between keys that are 30 to the second or more, a value may stray so many times as far.
+const FRAME: f32 = 0.034;
+const LEEWAY_IN_A_FRAME: f64 = 8.0;
+
 /// No translation is rounded more coarsely, and no motion this large is taken for noise, in metres.
 const MOST_STEP: f64 = 1e-3;
 
@@ -114,14 +118,14 @@ impl Track {
     }
 
     /// Whether the ends of a run of keys stand for all of it.
-    fn spans(&self, keys: Range<usize>) -> bool {
+    fn spans(&self, keys: Range<usize>, tolerance: f64) -> bool {
         let time = |key: usize| f64::from(self.channel.times[key]);
         let from = self.value(keys.start);
         (keys.start + 1..keys.end).all(|key| match self.channel.interpolation {
-            Interpolation::Step => self.is_between(self.value(key), from, from, 0.0, self.tolerance),
+            Interpolation::Step => self.is_between(self.value(key), from, from, 0.0, tolerance),
             _ => {
                 let share = (time(key) - time(keys.start)) / (time(keys.end) - time(keys.start));
-                self.is_between(self.value(key), from, self.value(keys.end), share, self.tolerance)
+                self.is_between(self.value(key), from, self.value(keys.end), share, tolerance)
             }
         })
     }
@@ -144,7 +148,11 @@ impl Track {
     /// Every second key, or fourth, and so on, as long as that stands for all. A clip's channels can share such times.
     fn evenly_fewer_keys(&self) -> Result<Option<Vec<usize>>> {
         let last = self.channel.times.len() - 1;
-        let holds = |&stride: &usize| (0..last).step_by(stride).all(|key| self.spans(key..last.min(key + stride)));
+        let holds = |keys: Range<usize>| {
+            let is_in_one_frame = self.channel.times[keys.end] - self.channel.times[keys.start] < FRAME;
+            self.spans(keys, self.tolerance * if is_in_one_frame { LEEWAY_IN_A_FRAME } else { 1.0 })
+        };
+        let holds = |&stride: &usize| (0..last).step_by(stride).all(|key| holds(key..last.min(key + stride)));
         let strides = [2, 4, 8].into_iter().filter(|stride| last >= stride * LEAST_EVEN_KEYS);
         strides.take_while(holds).last().map(|stride| collected((0..last).step_by(stride).chain([last]))).transpose()
     }
@@ -160,7 +168,7 @@ impl Track {
             let mut is_growing = true;
             while step > 0 && end < last {
                 let next = last.min(end + step);
-                let holds = self.spans(start..next);
+                let holds = self.spans(start..next, self.tolerance);
                 end = if holds { next } else { end };
                 is_growing &= holds;
                 step = if is_growing { step * 2 } else { step / 2 };
