@@ -1,6 +1,7 @@
 //! What each kernel computes, in the plainest scalar code, in f64. MikkTSpace's reference is mikktspace.c itself.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use meshlane::glam::{DVec2, DVec3, Vec3};
 
@@ -35,7 +36,7 @@ pub fn vertex_normals(mesh: &TestMesh) -> Vec<[f32; 3]> {
 pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
     let least = crease_degrees.to_radians().cos() + 1e-6;
     let mut normals = vec![[0.0; 3]; mesh.indices.len()];
-    let factors = polygon_factors(mesh, 1.0);
+    let factors = polygon_factors(mesh, polygons(mesh, 1.0).into_iter().map(|polygon| polygon.1));
     for fan in fans(mesh) {
         let faces = fan.iter().map(|&corner| (weighted_face(mesh, corner), factors[corner / 3]));
         let faces: Vec<_> = faces.map(|((normal, weight), factor)| (normal, weight * factor)).collect();
@@ -47,30 +48,49 @@ pub fn creased_normals(mesh: &TestMesh, crease_degrees: f64) -> Vec<[f32; 3]> {
     normals
 }
 
-/// How many times its own area each triangle counts for, as part of a polygon. `leeway` scales the thresholds.
-pub fn polygon_factors(mesh: &TestMesh, leeway: f64) -> Vec<f64> {
+/// Each triangle's normal, as long as twice its area.
+pub fn doubled_faces(mesh: &TestMesh) -> Vec<DVec3> {
     let doubled = |corners: [usize; 3]| {
         let [a, b, c] = corners.map(|vertex| vector(&mesh.vertices[vertex]));
         (b - a).cross(c - a)
     };
-    let faces: Vec<_> = triangles(mesh).map(doubled).collect();
-    let are_parallel = |one: usize, other: usize| {
-        faces[one].normalize_or_zero().dot(faces[other].normalize_or_zero()).abs() > 1.0 - 1e-5 * leeway
-    };
+    triangles(mesh).map(doubled).collect()
+}
+
+/// `leeway` scales the threshold.
+pub fn are_parallel(one: DVec3, other: DVec3, leeway: f64) -> bool {
+    one.normalize_or_zero().dot(other.normalize_or_zero()).abs() > 1.0 - 1e-5 * leeway
+}
+
+/// The polygons of uneven triangles: the one that gives each its plane, and all of them. `leeway` scales the thresholds.
+pub fn polygons(mesh: &TestMesh, leeway: f64) -> Vec<(usize, Range<usize>)> {
+    let faces = doubled_faces(mesh);
     let share_a_plane = |one: usize, other: usize| {
         let [from, to] = [one, other].map(|triangle| vector(&mesh.vertices[mesh.indices[3 * triangle] as usize]));
-        are_parallel(one, other) && faces[one].normalize().dot(to - from).abs() <= 0.005 * leeway * to.distance(from)
+        are_parallel(faces[one], faces[other], leeway)
+            && faces[one].normalize().dot(to - from).abs() <= 0.005 * leeway * to.distance(from)
     };
-    let mut factors = vec![1.0; faces.len()];
+    let mut polygons = Vec::new();
     let mut done = 0;
     for at in 1..faces.len() {
         let ratio = faces[at].length() / faces[at - 1].length();
-        if at >= done && are_parallel(at, at - 1) && ratio.max(1.0 / ratio) > 1.5 / leeway.powf(0.01) {
+        let is_uneven = ratio.max(1.0 / ratio) > 1.5 / leeway.powf(0.01);
+        if at >= done && is_uneven && are_parallel(faces[at], faces[at - 1], leeway) {
             let start = at - (done..at).rev().take_while(|&other| share_a_plane(at, other)).count();
             done = at + (at..faces.len()).take_while(|&other| share_a_plane(at, other)).count();
-            let largest = faces[start..done].iter().map(|face| face.length()).fold(0.0, f64::max);
-            (start..done).for_each(|member| factors[member] = (0.5 * largest / faces[member].length()).max(1.0));
+            polygons.push((at, start..done));
         }
+    }
+    polygons
+}
+
+/// How many times its own area each triangle counts for, if these runs are polygons.
+pub fn polygon_factors(mesh: &TestMesh, polygons: impl IntoIterator<Item = Range<usize>>) -> Vec<f64> {
+    let faces = doubled_faces(mesh);
+    let mut factors = vec![1.0; faces.len()];
+    for members in polygons {
+        let largest = faces[members.clone()].iter().map(|face| face.length()).fold(0.0, f64::max);
+        members.for_each(|member| factors[member] = (0.5 * largest / faces[member].length()).max(1.0));
     }
     factors
 }

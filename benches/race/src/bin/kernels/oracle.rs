@@ -3,7 +3,7 @@
 //! A direction is a sum made unit. Its slack is a bound on the sum's rounding in f32 over the sum's length, so it is
 //! about 1e-6 on ordinary input, and large only at a sliver or where the sum cancels.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use meshlane::glam::{DVec2, DVec3, Vec3};
 
@@ -185,11 +185,10 @@ pub fn creased_normals(mesh: &TestMesh, crease_degrees: f32, rival: Rival) -> Ex
     let least_cosine = f64::from(crease_degrees).to_radians().cos();
     let mut expected =
         Expected { items: vec![[0.0; 3]; mesh.indices.len()], slacks: vec![[0.0; 3]; mesh.indices.len()] };
-    // Where rounding decides what one polygon is, these differ.
-    let factors = [1.0, 0.95, 1.05].map(|leeway| reference::polygon_factors(mesh, leeway));
+    let factors = polygon_factors(mesh);
     for corners in reference::fans(mesh) {
         let fan = CreasedFan::new(corners.iter().map(|&corner| Wedge::new(mesh, corner)).collect(), least_cosine);
-        let factors = Vec::from_iter(corners.iter().map(|corner| factors.each_ref().map(|all| all[corner / 3])));
+        let factors = Vec::from_iter(corners.iter().map(|corner| factors[corner / 3]));
         for (member, corner) in corners.into_iter().enumerate() {
             let sum =
                 if rival == Rival::Meshlane { fan.within_angle(member, &factors) } else { fan.across_edges(member) };
@@ -198,6 +197,27 @@ pub fn creased_normals(mesh: &TestMesh, crease_degrees: f32, rival: Rival) -> Ex
         }
     }
     expected
+}
+
+/// For each triangle, how many times its area it counts for, and by how much that is in doubt.
+fn polygon_factors(mesh: &TestMesh) -> Vec<[f64; 2]> {
+    let [exact, tight, loose] = [1.0, 0.95, 1.05].map(|leeway| reference::polygons(mesh, leeway));
+    let faces = reference::doubled_faces(mesh);
+    let mut is_doubtful = vec![false; faces.len()];
+    let [tight, loose] = [tight, loose].map(HashSet::<_>::from_iter);
+    let uncertain = exact.iter().filter(|polygon| !tight.contains(polygon)).chain(tight.symmetric_difference(&loose));
+    uncertain.for_each(|polygon| is_doubtful[polygon.0] = true);
+    // Two triangles of a polygon are within twice the angle, so no polygon leaves such a stretch. Where rounding decides
+    // what one of them is, it may change the others.
+    let mut start = 0;
+    let stretches = faces.chunk_by(|&one, &other| reference::are_parallel(one, other, 4.4)).map(|stretch| {
+        start += stretch.len();
+        start - stretch.len()..start
+    });
+    let most =
+        reference::polygon_factors(mesh, stretches.filter(|stretch| is_doubtful[stretch.clone()].contains(&true)));
+    let factors = reference::polygon_factors(mesh, exact.into_iter().map(|polygon| polygon.1));
+    factors.into_iter().zip(most).map(|(factor, most)| [factor, most - 1.0]).collect()
 }
 
 struct CreasedFan {
@@ -224,16 +244,16 @@ impl CreasedFan {
     }
 
     /// meshlane adds the faces within the angle, by area times angle.
-    fn within_angle(&self, own: usize, factors: &[[f64; 3]]) -> Sum {
+    fn within_angle(&self, own: usize, factors: &[[f64; 2]]) -> Sum {
         if self.normals[own].value == DVec3::ZERO {
             return Sum { value: DVec3::ZERO, error: f64::INFINITY };
         }
         let mut sum = Sum::default();
         for (other, wedge) in self.wedges.iter().enumerate() {
             let cross = wedge.cross();
-            let [factor, tight, loose] = factors[other];
+            let [factor, doubt] = factors[other];
             let angle = angle_between(wedge.edges) * factor;
-            let doubt = (tight - factor).abs().max((loose - factor).abs()) * cross.value.length();
+            let doubt = doubt * cross.value.length();
             let error = (cross.error * factor + doubt) * std::f64::consts::PI;
             // Among faces that are back to back, another face may be on another side.
             let may_be_apart = self.has_sides && other != own;
