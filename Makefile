@@ -81,7 +81,7 @@ RACE_MESHES = $(if $(MESH),--mesh '$(MESH)',$(if $(MODELS),$(foreach name,spot f
 
 race: race-tools
 	cargo build --release --locked -p meshlane-race --bin kernels
-	benches/race/kernels.sh '$(TARGET_DIR)/release/kernels' $(RACE_MESHES) $(OPTIONS)
+	benches/race/with-embree.sh '$(TARGET_DIR)/release/kernels' $(RACE_MESHES) $(OPTIONS)
 
 race-solids race-shapes race-planet race-render race-record race-files: race-%: race-tools
 	$(RACE) $*

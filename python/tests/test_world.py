@@ -119,7 +119,9 @@ def test_a_small_tree_in_a_world_can_be_refitted_some_way_off():
 def test_a_far_world_has_its_detail_again_when_the_last_near_instance_goes():
     world, crate = meshlane.World(), meshlane.Bvh(*cube())
     world.add(crate, moved(*SURVEY))
-    world.remove(world.add(crate))
+    near = world.add(crate)
+    world.commit()
+    world.remove(near)
     world.commit()
     start = np.array([0.1, 5.01, 0.2])
     assert_close(world.raycast(SURVEY + start, (0, -1, 0)).distances, crate.raycast(start, (0, -1, 0)).distances, 1e-5)

@@ -7,7 +7,7 @@ use super::parameters::parameters;
 use super::surface::{Vertex, surface};
 use crate::Result;
 use crate::buffer::Indices;
-use crate::buffer::arrays::{check_room, reserve, try_collected};
+use crate::buffer::arrays::{reserve, try_collected};
 use crate::curve::{MAX_RUNS, Shape, Triangulation};
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
@@ -28,7 +28,7 @@ impl ShapeGeometry {
         let pieces = triangulate_all(shapes.as_ref(), self.curve_segments)?;
         let vertex_count = pieces.iter().map(|piece| piece.points().len()).sum();
         let mut geometry = flat(pieces.iter().map(|piece| (piece, DVec2::ZERO)), vertex_count)?;
-        check_room(pieces.len(), 4 * size_of::<crate::geometry::Group>())?;
+        geometry.reserve_groups(pieces.len())?;
         let mut start = 0;
         for (piece, material) in pieces.iter().zip(0..).filter(|_| pieces.len() > 1) {
             geometry.add_group(start, piece.triangles().len() * 3, MaterialIndex(material));

@@ -8,8 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use super::disk::{folder_of, resolved};
 use super::staged::Staged;
 use crate::Result;
+use crate::buffer::arrays::push;
 use crate::error::error;
-use crate::model::arrays::push;
 use crate::model::data::MAX_PARTS;
 
 pub(super) struct Output<'a> {

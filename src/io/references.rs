@@ -10,9 +10,9 @@ use std::sync::{Arc, Weak};
 
 use super::disk::{MAX_IMAGE_FILE_BYTES, folder_of, read_file, resolved, tidied};
 use super::text::decode_name;
+use crate::buffer::arrays::push;
 use crate::error::{ensure, error};
 use crate::model::Model;
-use crate::model::arrays::push;
 use crate::model::picture::Picture;
 use crate::warning::{WarningKind, Warnings};
 use crate::{Error, ErrorKind, Result};

@@ -1,4 +1,7 @@
 //! Bounding boxes and spheres.
+//!
+//! Each lane keeps a box of its own, and they are joined at the end. A sphere is centred on the box, and a second pass
+//! finds its radius.
 
 use glam::Vec3;
 

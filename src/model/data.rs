@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
 
-use super::arrays::{collected, push, reserve};
 use super::document::Document;
 use super::far::{Offset, TOLERANCE};
 use super::format::FileFormat;
@@ -14,7 +13,7 @@ use super::origin::Origin;
 use super::part::Part;
 use crate::Result;
 use crate::animation::{Clip, Skeleton, Transform};
-use crate::buffer::arrays::or_abort;
+use crate::buffer::arrays::{collected, or_abort, push, reserve};
 use crate::error::ensure;
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::scene::Material;

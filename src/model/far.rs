@@ -5,9 +5,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::arrays::{collected, push, reserve};
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::{collected, push, reserve};
 
 /// From here on, rounding to f32 can move a point by most of a millimetre.
 pub(crate) const FAR: f32 = 8192.0;

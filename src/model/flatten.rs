@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4};
 
-use super::arrays::{Budget, collected, push, repeated};
+use super::budget::Budget;
 use super::data::{Model, ModelNode};
 use super::far::FAR;
 use super::part::{Part, as_list};
 use super::pose::{morphed, skinned};
 use crate::animation::Skeleton;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::{collected, push, repeated};
 use crate::geometry::{Geometry, NORMAL, TANGENT};
 use crate::warning::{WarningKind, Warnings};
 use crate::{Context, Result};

@@ -2,8 +2,8 @@
 
 use glam::Vec4;
 
-use super::arrays::repeated;
 use crate::Result;
+use crate::buffer::arrays::repeated;
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, SKIN_INDEX, SKIN_WEIGHT};
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::arrays::{Budget, check_room_at, collected, push, try_collected};
+use super::budget::Budget;
 use super::data::Model;
 use super::flatten::{Placement, array_bytes, warn_of_rounding};
 use super::material::SurfaceMaterial;
 use super::part::{Part, corners_per_element, try_runs};
+use crate::buffer::arrays::{check_room_at, collected, push, try_collected};
 use crate::buffer::{Attribute, Format, Indices};
 use crate::geometry::{COLOR, Geometry, MaterialIndex, NORMAL, POSITION, TANGENT};
 use crate::kernel::NormalOptions;

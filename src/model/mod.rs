@@ -1,6 +1,7 @@
 //! What a file holds, whatever its format, and the operations on its whole scene.
 
 pub(crate) mod arrays;
+pub(crate) mod budget;
 pub(crate) mod data;
 mod decal;
 pub(crate) mod document;

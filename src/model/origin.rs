@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::arrays::reserve;
 use crate::Result;
+use crate::buffer::arrays::reserve;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {

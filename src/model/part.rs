@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::arrays::{collected, push};
 use super::lod::Lod;
 use crate::Result;
 use crate::buffer::Indices;
+use crate::buffer::arrays::{collected, push};
 use crate::geometry::{Geometry, MaterialIndex, Primitive, UV};
 
 /// One geometry of a [`Model`](super::Model), in its own space: an OBJ object, an STL file or a glTF primitive. glTF

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::arrays::{Budget, collected, repeated};
+use super::budget::Budget;
 use super::images::{decode_image, encode_png, image_extension, pixel_count};
 use crate::Result;
+use crate::buffer::arrays::{collected, repeated};
 use crate::error::ensure;
 use crate::scene::Image;
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DMat4, Mat3, Mat4, Vec3};
 
-use super::arrays::{collected, planar, repeated};
+use super::arrays::planar;
 use super::influences::sets;
 use super::part::as_list;
 use crate::Result;
+use crate::buffer::arrays::{collected, repeated};
 use crate::buffer::{Attribute, Format, Indices, Stream};
 use crate::error::ensure;
 use crate::geometry::{Geometry, NORMAL, POSITION, TANGENT};

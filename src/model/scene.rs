@@ -23,7 +23,8 @@ pub(crate) struct SceneIds {
 impl SceneIds {
     /// Gives the nodes an animator's matrices, and the meshes its poses. What was removed is skipped.
     pub fn pose(&self, scene: &mut Scene, animator: &Animator) -> Result<()> {
-        let [found, needed] = [animator.all_poses().len(), self.meshes.len()];
+        let found = animator.all_poses().len();
+        let needed = self.meshes.len();
         let has_nodes = animator.moved_nodes().last().is_none_or(|(node, _)| node < self.nodes.len());
         ensure!(found == needed && has_nodes, Mismatch, "the animator is of another model, with {found} placed parts");
         for (node, matrix) in animator.moved_nodes() {

@@ -2,11 +2,11 @@
 
 use glam::{DMat3, DMat4, DVec3};
 
-use super::arrays::{push, repeated};
 use super::data::Model;
 use super::flatten::STREAMED;
 use super::influences::{sets, weight_totals};
 use super::picture::Picture;
+use crate::buffer::arrays::{push, repeated};
 use crate::geometry::{Diagnostics, Geometry, POSITION, Primitive};
 use crate::{Context, Result};
 

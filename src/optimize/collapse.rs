@@ -23,8 +23,8 @@ pub(crate) struct Goal {
     pub moves_seams: bool,
     /// As a last resort, gives up the border and then how the triangles join.
     pub breaks_up: bool,
-    /// The triangles that each separate shell keeps, if it has so many.
-    pub least_in_a_shell: usize,
+    /// Whether small shells are put back, beyond the goal.
+    pub keeps_shells: bool,
 }
 
 impl Goal {
@@ -36,7 +36,7 @@ impl Goal {
             lock_border: false,
             moves_seams: true,
             breaks_up: false,
-            least_in_a_shell: 0,
+            keeps_shells: false,
         }
     }
 }

@@ -9,12 +9,19 @@ mod hints;
 mod order;
 mod problem;
 mod runs;
+mod shells;
 mod simplify;
 
 pub use order::{OrderOptions, order_triangles, order_vertices};
 pub use simplify::{Simplified, SimplifyOptions, simplify};
 #[cfg(feature = "models")]
-pub(crate) use {collapse::Goal, geometry::Level, problem::Problem, simplify::share_of};
+pub(crate) use {
+    collapse::Goal,
+    geometry::Level,
+    problem::{Halving, Problem},
+    shells::SMALL_SHELL,
+    simplify::share_of,
+};
 
 use crate::Result;
 use crate::buffer::arrays::{collected, exhausted};

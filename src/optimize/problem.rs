@@ -8,9 +8,10 @@ use optimesh::simplifier::{self, SIMPLIFY_REGULARIZE_LIGHT, SIMPLIFY_VERTEX_LOCK
 use super::collapse::{Goal, Surface};
 use super::hints::Roles;
 use super::runs::{Copies, Runs, valences};
+use super::shells::Shells;
 use super::zeros;
 use crate::buffer::Stream;
-use crate::buffer::arrays::{collected, exhausted, extend, repeated};
+use crate::buffer::arrays::{collected, exhausted, repeated};
 use crate::error::{ensure, error};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::sides::shells;
@@ -29,6 +30,15 @@ pub(crate) struct Solution {
     pub is_forced: bool,
 }
 
+/// A goal, and what comes of it when small shells are kept.
+#[cfg(feature = "models")]
+pub(crate) struct Halving {
+    pub goal: usize,
+    pub triangles: usize,
+    /// In the mesh's own units.
+    pub error: f64,
+}
+
 /// All of a mesh's runs together. Each has its own copies of the vertices, so where two meet is a seam.
 pub(crate) struct Problem {
     /// Their corners name copies.
@@ -36,8 +46,7 @@ pub(crate) struct Problem {
     /// The vertex that each copy is of, and the copy after each run's last.
     sources: Vec<u32>,
     run_ends: Vec<u32>,
-    /// A number for each copy, which those at one position share.
-    points: Vec<u32>,
+    shells: Shells,
     surface: Surface,
 }
 
@@ -83,7 +92,8 @@ impl Problem {
         let hints = roles.hints(&sources, size)?;
         let evenness = if roles.deforms() { SIMPLIFY_REGULARIZE_LIGHT } else { 0 };
         let surface = Surface { positions, hints, locks, locks_and_seams, has_creases, evenness, size };
-        Ok(Self { runs, sources, run_ends, points, surface })
+        let shells = Shells::new(&runs.corners, &points)?;
+        Ok(Self { runs, sources, run_ends, shells, surface })
     }
 
     /// The longest side of its box.
@@ -94,8 +104,8 @@ impl Problem {
     /// Tries ever freer methods until one reaches the goal.
     pub fn solve(&self, goal: &Goal) -> Result<Solution> {
         let (mut corners, error, is_forced) = self.surface.reduce(&self.runs.corners, goal, 0)?;
-        if goal.least_in_a_shell > 0 && corners.len() < self.runs.corners.len() {
-            self.restore_small_shells(&mut corners, goal)?;
+        if goal.keeps_shells {
+            corners = self.shells.restored(&self.surface, &self.runs.corners, &corners)?;
         }
         let run_of = |triangle: &[u32; 3]| self.run_ends.partition_point(|&end| end <= triangle[0]);
         // Only a forced result or a restored shell can have triangles out of their run's place.
@@ -110,56 +120,29 @@ impl Problem {
         Ok(Solution { runs: Runs { corners, ends }, error, is_forced })
     }
 
-    /// The triangles that are left, and the error in the mesh's own units, after each halving down to `least`.
+    /// From the whole mesh on, each halving that leaves fewer triangles.
     #[cfg(feature = "models")]
-    pub fn halvings(&self, least: usize) -> Result<Vec<(usize, f32)>> {
+    pub fn halvings(&self) -> Result<Vec<Halving>> {
+        use super::shells::SMALL_SHELL;
+
+        let flags = simplifier::SIMPLIFY_SPARSE | simplifier::SIMPLIFY_ERROR_ABSOLUTE;
         let mut corners = collected(self.runs.corners.iter().copied())?;
-        let mut halvings = vec![(corners.len() / 3, 0.0_f32)];
-        while let Some(&(count, so_far)) = halvings.last().filter(|last| last.0 > least) {
-            let triangles = (count / 2).max(least);
-            let goal = Goal::of(triangles);
-            let (fewer, error, _) = self.surface.reduce(
-                &corners,
-                &goal,
-                simplifier::SIMPLIFY_SPARSE | simplifier::SIMPLIFY_ERROR_ABSOLUTE,
-            )?;
-            if fewer.len() == corners.len() {
-                break;
-            }
+        let mut halvings = vec![Halving { goal: corners.len() / 3, triangles: corners.len() / 3, error: 0.0 }];
+        let mut error = 0.0;
+        while corners.len() / 3 > SMALL_SHELL {
+            let goal = Goal::of((corners.len() / 6).max(SMALL_SHELL));
+            let (fewer, step_error, _) = self.surface.reduce(&corners, &goal, flags)?;
             corners = fewer;
-            halvings.push((corners.len() / 3, libm::hypotf(so_far, error)));
-            if corners.len() / 3 > triangles {
+            error = libm::hypotf(error, step_error);
+            let triangles = self.shells.restored(&self.surface, &self.runs.corners, &corners)?.len() / 3;
+            if halvings.last().is_some_and(|last| triangles < last.triangles) {
+                halvings.push(Halving { goal: corners.len() / 3, triangles, error: error.into() });
+            }
+            if corners.len() / 3 > goal.triangles {
                 break;
             }
         }
         Ok(halvings)
-    }
-
-    /// The simplifier shrinks a small shell to nothing, since that is a small error. Each is done again alone.
-    fn restore_small_shells(&self, corners: &mut Vec<u32>, goal: &Goal) -> Result<()> {
-        let all = self.runs.corners.as_chunks::<3>().0;
-        let at_points = all.iter().map(|triangle| triangle.map(|copy| self.points[copy as usize]));
-        let shells = shells(at_points, self.points.len())?;
-        let shell_of = |triangle: &[u32; 3]| shells[self.points[triangle[0] as usize] as usize];
-        let had = valences(all.iter().map(shell_of), shells.len())?;
-        let kept = valences(corners.as_chunks::<3>().0.iter().map(shell_of), shells.len())?;
-        // A collapse takes two triangles, so it can end just below its goal.
-        let is_starved = |triangle: &&[u32; 3]| {
-            let [had, kept] = [&had, &kept].map(|counts| counts[shell_of(triangle) as usize] as usize);
-            kept < had.min(goal.least_in_a_shell - 1)
-        };
-        let mut starved = collected(all.iter().filter(is_starved).copied())?;
-        if starved.is_empty() {
-            return Ok(());
-        }
-        starved.sort_unstable_by_key(|triangle| (shell_of(triangle), *triangle));
-        *corners = collected(corners.as_chunks::<3>().0.iter().filter(|it| !is_starved(it)).flatten().copied())?;
-        let goal = Goal { moves_seams: goal.moves_seams, ..Goal::of(goal.least_in_a_shell) };
-        for shell in starved.chunk_by(|one, other| shell_of(one) == shell_of(other)) {
-            let fewer = self.surface.reduce_alone(shell.as_flattened(), &goal)?;
-            extend(corners, if fewer.is_empty() { shell.as_flattened() } else { &fewer }.iter().copied())?;
-        }
-        Ok(())
     }
 }
 

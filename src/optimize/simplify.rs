@@ -57,7 +57,7 @@ impl<'a> SimplifyOptions<'a> {
             lock_border: self.lock_border,
             moves_seams: self.force && max_error == f32::MAX,
             breaks_up: self.force && max_error == f32::MAX,
-            least_in_a_shell: 0,
+            keeps_shells: false,
         })
     }
 }

@@ -3,12 +3,12 @@
 //! Halving each part again and again shows what its triangles are worth. The error at which the counts add up to the
 //! budget then gives each part its share.
 
-use super::contacts::{Anchors, SMALL_SHELL, anchors};
+use super::contacts::{Anchors, anchors};
 use super::deviation::Deviation;
 use crate::buffer::arrays::{collected, push, try_collected};
 use crate::geometry::Geometry;
 use crate::model::Model;
-use crate::optimize::{Goal, Level, Problem, Simplified, share_of};
+use crate::optimize::{Goal, Halving, Level, Problem, SMALL_SHELL, Simplified, share_of};
 use crate::units::{Length, meters};
 use crate::warning::{WarningKind, Warnings};
 use crate::{Context, Result};
@@ -23,18 +23,33 @@ struct Piece {
     deviation: Deviation,
     triangles: usize,
     anchors: Anchors,
-    /// Triangles left and the error in metres, from all and none on.
-    halvings: Vec<(usize, f64)>,
+    /// Their errors are in metres.
+    halvings: Vec<Halving>,
 }
 
 impl Piece {
     /// The triangles that it needs for an error in metres.
     fn needs(&self, error: f64) -> usize {
-        let next = self.halvings.partition_point(|halving| halving.1 <= error).max(1);
-        let (more, finer) = self.halvings[next - 1];
-        let Some(&(fewer, coarser)) = self.halvings.get(next) else { return more };
-        let along = (error - finer) / (coarser - finer);
-        ((more as f64 * libm::pow(fewer.max(1) as f64 / more as f64, along)).ceil() as usize).min(more)
+        self.at_error(error, |halving| halving.triangles)
+    }
+
+    fn at_error(&self, error: f64, count: fn(&Halving) -> usize) -> usize {
+        let next = self.halvings.partition_point(|halving| halving.error <= error).max(1);
+        let finer = &self.halvings[next - 1];
+        let more = count(finer);
+        let Some(coarser) = self.halvings.get(next) else { return more };
+        let along = (error - finer.error) / (coarser.error - finer.error);
+        ((more as f64 * libm::pow(count(coarser).max(1) as f64 / more as f64, along)).ceil() as usize).min(more)
+    }
+
+    fn halve(&mut self) -> Result<()> {
+        // Even a flat mesh's error rises a little, so that it is not reduced further than it has to be.
+        let rise = 1e-7 * f64::from(self.problem.size());
+        self.halvings = self.problem.halvings()?;
+        for (halving, nth) in self.halvings.iter_mut().zip(0..) {
+            halving.error = (halving.error + rise * f64::from(nth)) * self.anchors.scale;
+        }
+        Ok(())
     }
 
     /// `limit` is in metres, and is the simplifier's own estimate.
@@ -47,31 +62,7 @@ impl Piece {
     ) -> Result<Simplified<Level>> {
         let max_error = (limit / (self.anchors.scale * f64::from(self.problem.size()))).min(f32::MAX.into()) as f32;
         let triangles = triangles.max(SMALL_SHELL);
-        geometry.level(
-            &self.problem,
-            &Goal { max_error, moves_seams, least_in_a_shell: SMALL_SHELL, ..Goal::of(triangles) },
-        )
-    }
-
-    /// Small shells that are restored add to the goal, so it is lowered by as much for as long as that helps.
-    fn at_ratio(&self, geometry: &Geometry, ratio: f32) -> Result<Simplified<Level>> {
-        let count = |level: &Simplified<Level>| level.result.index.len() / 3;
-        let most = allowance(self.triangles, self.anchors.fixed_triangles, ratio);
-        let mut goal = most;
-        let mut best = self.reduced(geometry, goal, f64::INFINITY, true)?;
-        for _ in 0..ROUNDS {
-            if count(&best) <= most {
-                break;
-            }
-            goal = goal.saturating_sub(count(&best) - most);
-            let next = self.reduced(geometry, goal, f64::INFINITY, true)?;
-            if count(&next) >= count(&best) {
-                // Only what must stay is left, so the rest is owed its share.
-                return self.reduced(geometry, allowance(self.triangles, count(&best), ratio), f64::INFINITY, true);
-            }
-            best = next;
-        }
-        Ok(best)
+        geometry.level(&self.problem, &Goal { max_error, moves_seams, keeps_shells: true, ..Goal::of(triangles) })
     }
 
     fn error_of(&self, context: &mut Context, geometry: &Geometry, level: &Level) -> Result<f64> {
@@ -142,28 +133,28 @@ impl Budget {
         Ok((levels, meters(largest as f32)))
     }
 
-    /// The most triangles at a ratio, counting each part `weight` times.
+    /// The most triangles at a ratio, counting each part `weight` times. However many must stay, the rest get a quarter
+    /// of their share.
     fn allowance(&self, ratio: f32, weight: impl Fn(&Piece) -> usize) -> usize {
-        let total = |of: fn(&Piece) -> usize| self.pieces.iter().map(|piece| weight(piece) * of(piece)).sum();
-        let fixed = |piece: &Piece| piece.halvings.last().map_or(0, |last| last.0).max(piece.anchors.fixed_triangles);
-        allowance(total(|piece| piece.triangles), total(fixed), ratio)
+        let all = self.pieces.iter().map(|piece| weight(piece) * piece.triangles).sum();
+        let fixed: usize = self.pieces.iter().map(|piece| weight(piece) * piece.needs(f64::INFINITY)).sum();
+        share_of(all, ratio).max(fixed + share_of(all - fixed, ratio) / 4)
     }
 
     fn at_ratio(&mut self, model: &Model, ratio: f32) -> Result<Vec<Simplified<Level>>> {
         let reduced =
             |piece: &Piece, triangles, limit| piece.reduced(&model.parts[piece.part].geometry, triangles, limit, true);
-        if let [only] = &self.pieces[..] {
-            return Ok(vec![only.at_ratio(&model.parts[only.part].geometry, ratio)?]);
+        // One part with triangles to spare, such as a scan, seldom needs more than one try.
+        if let [only] = &self.pieces[..]
+            && let share = share_of(only.triangles, ratio)
+            && only.anchors.fixed_triangles <= share
+        {
+            let level = reduced(only, share, f64::INFINITY)?;
+            if level.result.index.len() <= 3 * share {
+                return Ok(vec![level]);
+            }
         }
-        for piece in self.pieces.iter_mut().filter(|piece| piece.halvings.is_empty()) {
-            // Even a flat mesh's error rises a little, so that it is not reduced further than it has to be.
-            let rise = 1e-7 * f64::from(piece.problem.size());
-            let halvings = piece.problem.halvings(SMALL_SHELL)?.into_iter().zip(0..);
-            let in_meters = |((count, error), nth): ((usize, f32), i32)| {
-                (count, (f64::from(error) + rise * f64::from(nth)) * piece.anchors.scale)
-            };
-            piece.halvings = halvings.map(in_meters).collect();
-        }
+        self.pieces.iter_mut().filter(|piece| piece.halvings.is_empty()).try_for_each(Piece::halve)?;
         // The ratio holds for the triangles that are stored, and for those that are drawn.
         let weights: [fn(&Piece) -> usize; 2] = [|_| 1, |piece| piece.anchors.placements];
         let allowances = weights.map(|weight| self.allowance(ratio, weight));
@@ -174,14 +165,15 @@ impl Budget {
             total(weights[0]) <= allowances[0] && total(weights[1]) <= allowances[1]
         };
         let coarsest =
-            self.pieces.iter().filter_map(|piece| piece.halvings.last()).fold(0.0, |most, last| last.1.max(most));
+            self.pieces.iter().filter_map(|piece| piece.halvings.last()).fold(0.0, |most, last| last.error.max(most));
         // What each has kept over its share, because the error grew faster than its halvings showed.
         let mut excess = collected(self.pieces.iter().map(|_| 0))?;
         let mut levels = Vec::new();
         for round in 0..ROUNDS {
             let error = least_that(coarsest, |error| fit(&|at| self.pieces[at].needs(error) + excess[at]));
             let limit = if round + 1 == ROUNDS { f64::INFINITY } else { error * f64::from(4 << round) };
-            levels = try_collected(self.pieces.iter().map(|piece| reduced(piece, piece.needs(error), limit)))?;
+            let goal = |piece: &Piece| piece.at_error(error, |halving| halving.goal);
+            levels = try_collected(self.pieces.iter().map(|piece| reduced(piece, goal(piece), limit)))?;
             if fit(&|at| levels[at].result.index.len() / 3) || error >= coarsest && round > 0 {
                 break;
             }
@@ -191,11 +183,6 @@ impl Budget {
         }
         Ok(levels)
     }
-}
-
-/// However many of all the triangles must stay, the rest get a quarter of their share.
-fn allowance(all: usize, fixed: usize, ratio: f32) -> usize {
-    share_of(all, ratio).max(fixed + share_of(all - fixed, ratio) / 4)
 }
 
 /// The least error up to `most` at which the triangles fit, or else `most`.

@@ -8,17 +8,14 @@ use crate::geometry::sides::{distinct_edges, shells};
 use crate::geometry::{Geometry, POSITION};
 use crate::model::Model;
 use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
+use crate::optimize::SMALL_SHELL;
 use crate::{Context, Result};
-
-/// A shell of so few triangles is a card or a box, which cannot lose one without a hole or a dent. Larger ones keep
-/// as many.
-pub(super) const SMALL_SHELL: usize = 12;
 
 /// How a part stands in its model.
 pub(super) struct Anchors {
     /// For each vertex, whether it must stay.
     pub locked: Vec<bool>,
-    /// Those that its shells keep at the least.
+    /// No more than about so many must stay.
     pub fixed_triangles: usize,
     pub placements: usize,
     /// The most that a placement stretches it.
@@ -31,7 +28,7 @@ struct Outline {
     positions: Vec<Vec3>,
     open_edges: Vec<[u32; 2]>,
     is_locked: Vec<bool>,
-    fixed_triangles: usize,
+    shell_count: usize,
 }
 
 impl Outline {
@@ -50,7 +47,7 @@ impl Outline {
             positions,
             open_edges,
             is_locked: collected(shell_of.iter().map(|&shell| sizes[shell as usize] <= SMALL_SHELL))?,
-            fixed_triangles: sizes.iter().map(|&size| SMALL_SHELL.min(size)).sum(),
+            shell_count: sizes.iter().filter(|&&size| size > 0).count(),
         })
     }
 }
@@ -82,7 +79,8 @@ pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchor
     lock_contacts(context, &mut outlines, &placed)?;
     for (anchors, outline) in anchors.iter_mut().zip(outlines) {
         anchors.locked = collected(outline.point_of.iter().map(|&point| outline.is_locked[point as usize]))?;
-        anchors.fixed_triangles = outline.fixed_triangles;
+        anchors.fixed_triangles =
+            2 * (SMALL_SHELL * outline.shell_count + outline.is_locked.iter().filter(|&&is| is).count());
         if !anchors.scale.is_normal() {
             anchors.scale = 1.0;
         }

@@ -60,7 +60,8 @@ fn every_header_opens_with_a_sample_that_compiles() {
         let text = std::fs::read_to_string(&header).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let lines = text.split("*/").next().unwrap().lines().filter_map(|line| line.strip_prefix(" *     "));
-        let (sample, source) = (lines.collect::<Vec<_>>().join("\n"), folder.path().join("sample.c"));
+        let sample = lines.collect::<Vec<_>>().join("\n");
+        let source = folder.path().join("sample.c");
         assert!(sample.contains("meshlane_"), "{header:?} opens with no sample");
         let program = format!("#include <stdio.h>\n#include {header:?}\nvoid sample({GIVEN}) {{{{\n{sample}\n}}}}\n");
         std::fs::write(&source, program).unwrap();

@@ -74,6 +74,24 @@ fn small_rings_in_a_large_mesh_do_not_vanish() {
 }
 
 #[test]
+fn a_smaller_ratio_never_leaves_more_triangles_and_every_ring_keeps_twelve() {
+    let ring = |at: u8| {
+        moved(
+            torus(12),
+            Mat4::from_translation(noise(at.into()) * 30.0) * Mat4::from_scale(noise(99 + usize::from(at)).abs() + 0.1),
+        )
+    };
+    let all = Geometry::merge(&Vec::from_iter((0..30).map(ring)), false).unwrap();
+    let ratios = [0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.01];
+    let counts = ratios.map(|ratio| prepared(&Recipe::default().simplify(ratio), all.clone()).0.triangle_count());
+    assert!(counts.is_sorted_by(|more, fewer| more >= fewer) && counts[7] >= 30 * 12, "{counts:?}");
+    assert!(
+        counts.iter().zip(ratios).take(4).all(|(&count, ratio)| count as f32 <= ratio * 30.0 * 144.0),
+        "{counts:?}"
+    );
+}
+
+#[test]
 fn a_ratio_that_only_holes_could_reach_is_missed_and_leaves_the_rest_a_quarter_of_its_share() {
     let leaves = (0..200).map(|leaf| sheet([1, 1], move |u, v| flat(u, v) + noise(leaf) * 9.0));
     let mut model = model_of([torus(32), Geometry::merge(&Vec::from_iter(leaves), false).unwrap()]);

@@ -39,6 +39,7 @@ class World:
         self._origin: Array | None = None
         self._keeps_origin = False
         self._far: dict[int, _Instance] = {}
+        self._newly_near: dict[int, _Instance] = {}
 
     def __len__(self) -> int:
         return len(self._world)
@@ -90,10 +91,11 @@ class World:
         """Removes an instance. Its number may be given again."""
         self._world.remove(_instance(instance))
         self._far.pop(instance, None)
-        self._settle({})
+        self._newly_near.pop(instance, None)
 
     def commit(self) -> None:
         """Makes the changes visible, at a cost that follows what changed."""
+        self._choose_origin()
         self._world.commit()
 
     def raycast(
@@ -148,17 +150,21 @@ class World:
 
     def _keep(self, number: int, placed: _Instance) -> None:
         placed.tree._worlds.add(self)
-        if _arrays.origin_at(placed.matrix[:3, 3], self._origin) is None:
-            self._far.pop(number, None)
-        else:
+        self._far.pop(number, None)
+        self._newly_near.pop(number, None)
+        # A hidden instance is as good anywhere.
+        if _arrays.origin_at(placed.matrix[:3, 3], self._origin) is not None or not placed.matrix[:3, :3].any():
             self._far[number] = placed
-        self._settle({number: placed})
+        elif self._origin is not None:
+            self._newly_near[number] = placed
 
-    def _settle(self, changed: dict[int, _Instance]) -> None:
+    def _choose_origin(self) -> None:
+        changed, self._newly_near = self._newly_near, {}
         are_all_far = len(self._far) == len(self)
-        if self._keeps_origin or len(self) == 0 or are_all_far == (self._origin is not None):
+        if self._keeps_origin or are_all_far == (self._origin is not None):
             return
-        self._origin = next(iter(self._far.values())).matrix[:3, 3].astype(np.float64) if are_all_far else None
+        places = (_arrays.origin_at(each.matrix[:3, 3], None) for each in self._far.values() if are_all_far)
+        self._origin = next((place for place in places if place is not None), None)
         for number, instance in (self._far | changed).items():
             self._world.set(number, instance.about(self._origin))
 

@@ -12,7 +12,7 @@ use super::shape::{for_each_shape, triangulate_all};
 use super::surface::surface;
 use super::sweep::Sweep;
 use crate::Result;
-use crate::buffer::arrays::{check_room, collected};
+use crate::buffer::arrays::collected;
 use crate::curve::{Curve, Shape, Triangulation};
 use crate::geometry::{Geometry, MaterialIndex};
 use crate::units::{Length, meters};
@@ -115,7 +115,7 @@ fn extruded(pieces: &[Triangulation], layers: &[Layer]) -> Result<Geometry> {
 }
 
 fn add_groups<'a>(geometry: &mut Geometry, solids: impl Iterator<Item = &'a Solid<'a>> + Clone) -> Result<()> {
-    check_room(solids.clone().count(), 8 * size_of::<crate::geometry::Group>())?;
+    geometry.reserve_groups(2 * solids.clone().count())?;
     let mut start = 0;
     for (count, material) in solids.flat_map(|solid| [(solid.cap_vertices(), 0), (solid.wall_vertices(), 1)]) {
         geometry.add_group(start, count, MaterialIndex(material));

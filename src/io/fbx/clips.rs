@@ -12,8 +12,9 @@ use super::shapes::{Targets, channels};
 use super::values::{matrix, number, vector};
 use crate::Result;
 use crate::animation::{Channel, Property, Transform};
+use crate::buffer::arrays::{collected, push, repeated};
 use crate::model::Model;
-use crate::model::arrays::{Budget, collected, push, repeated};
+use crate::model::budget::Budget;
 use crate::warning::WarningKind;
 
 /// How far one property of one node may move a vertex from where the curves put it: in metres, and as a share of a

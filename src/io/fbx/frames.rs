@@ -8,7 +8,7 @@ use glam::{DMat3, DMat4, DQuat, DVec3};
 use super::values::{matrix, number, transform};
 use crate::Result;
 use crate::animation::Transform;
-use crate::model::arrays::{push, repeated};
+use crate::buffer::arrays::{push, repeated};
 
 const X: DVec3 = DVec3::X;
 const Y: DVec3 = DVec3::Y;

@@ -5,8 +5,9 @@ use glam::DQuat;
 use super::moments::Span;
 use crate::Result;
 use crate::animation::{Channel, Interpolation, Property};
+use crate::buffer::arrays::{collected, push, repeated, reserve};
 use crate::error::ensure;
-use crate::model::arrays::{Budget, collected, push, repeated, reserve};
+use crate::model::budget::Budget;
 
 /// One property among the numbers that a motion gives.
 pub(super) struct Track {

@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3};
 
 use super::values::{number, vector};
 use crate::Result;
+use crate::buffer::arrays::{push, repeated};
 use crate::io::looks::Looks;
 use crate::io::references::{References, warn_of_unread};
 use crate::model::Model;
-use crate::model::arrays::{push, repeated};
 use crate::model::material::{Map, Picture, SurfaceMaterial};
 use crate::model::picture::Channel;
 use crate::scene::{Color, Sampler, Shading, UvTransform, Wrap};

@@ -24,7 +24,7 @@ use super::references::References;
 use super::text::narrowed;
 use crate::error::{ensure, error};
 use crate::model::Model;
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::model::data::MAX_PARTS;
 use crate::warning::{WarningKind, Warnings};
 use crate::{Error, Result};

@@ -3,7 +3,8 @@
 use ufbx::{ExtrapolationMode, Interpolation};
 
 use crate::Result;
-use crate::model::arrays::{Budget, push};
+use crate::buffer::arrays::push;
+use crate::model::budget::Budget;
 
 /// The most degrees by which an angle changes from one moment to the next, so that no turn goes unseen.
 const MAX_TURN: f64 = 30.0;

@@ -4,9 +4,9 @@ use super::extras;
 use super::frames::Frames;
 use super::values::number;
 use crate::Result;
+use crate::buffer::arrays::{collected, push, repeated};
 use crate::error::ensure;
 use crate::model::Model;
-use crate::model::arrays::{collected, push, repeated};
 use crate::model::data::{ModelNode, NodeExtras};
 
 /// Adds the nodes, with the file's numbers. Returns, for each, the node that is to hold its mesh.

@@ -5,8 +5,10 @@ use glam::{DMat3, DVec3};
 use super::values::vector;
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::{collected, push};
 use crate::geometry::{Geometry, MorphTarget, NORMAL};
-use crate::model::arrays::{Budget, collected, planar, push};
+use crate::model::arrays::planar;
+use crate::model::budget::Budget;
 
 /// A mesh's morph targets: first the last shape of each blend channel, and then their in-between shapes.
 pub(super) struct Targets<'a>(Vec<Target<'a>>);

@@ -8,9 +8,10 @@ use super::frames::Frames;
 use super::values::{finite_or_zero, matrix, number};
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::repeated;
 use crate::error::ensure;
 use crate::geometry::Geometry;
-use crate::model::arrays::{Budget, repeated};
+use crate::model::budget::Budget;
 use crate::model::influences::{MAX_SETS, set_names};
 use crate::warning::{WarningKind, Warnings};
 

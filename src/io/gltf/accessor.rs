@@ -9,7 +9,7 @@ use crate::Result;
 use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, Format, StreamMut};
 use crate::error::ensure;
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 
 pub(super) struct Decoder<'a> {
     pub root: &'a Root,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::buffer::arrays::{push, try_collected};
 use crate::error::ensure;
-use crate::model::arrays::{push, try_collected};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::SurfaceMaterial;
 use crate::model::{Model, Part};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::model::arrays::{push, reserve};
+use crate::buffer::arrays::{push, reserve};
 use crate::model::far::FAR;
 
 /// An array of numbers at four bytes each, exact whichever typed array it turns out to be.

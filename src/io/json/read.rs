@@ -9,11 +9,12 @@ use serde_json::{Map, Value};
 use super::numbers::{List, Members, Numbers};
 use super::{ARRAY_TYPES, DYNAMIC_DRAW_USAGE, PRIMITIVE_KEY, PRIMITIVES, materials};
 use crate::Result;
+use crate::buffer::arrays::push;
 use crate::buffer::{Attribute, Format, Indices, InterleavedBuffer};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, MorphTarget, POSITION};
 use crate::io::text::{decoding, json_error};
-use crate::model::arrays::{Budget, push};
+use crate::model::budget::Budget;
 use crate::model::far::Remainders;
 use crate::model::{Model, Part};
 
@@ -120,8 +121,33 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
     let positions = geometry.attribute_mut(POSITION).filter(|positions| positions.format() == Format::F32);
     let offset = positions.map(|positions| remainders.recentre(positions)).transpose()?.unwrap_or_default();
     geometry.set_morph_relative(data.morph_targets_relative);
+    let targets = morph_targets(data.morph_attributes.0, attribute)?;
+    add_targets(&mut geometry, targets, &mut budget)?;
+    let groups = data.groups.whole()?;
+    geometry.reserve_groups(groups.len())?;
+    for Group { start, count, material_index } in groups {
+        geometry.add_group(start, count.unwrap_or(usize::MAX), MaterialIndex(material_index.unwrap_or(0)));
+    }
+    if let Some(index) = data.index {
+        set_index(&mut geometry, index)?;
+    }
+    let named = document.user_data.others.shift_remove(PRIMITIVE_KEY).unwrap_or_default();
+    geometry.set_primitive(PRIMITIVES.iter().find(|entry| named == entry.0).map(|entry| entry.1).unwrap_or_default());
+    geometry.validate()?;
+
+    model.user_data = document.user_data.others;
+    let surfaces = materials::read(document.user_data.materials.unwrap_or_default().whole()?, &mut model)?;
+    model.add_object(&document.name, vec![Part { surfaces, ..Part::new(&document.name, geometry) }], offset)?;
+    Ok(model)
+}
+
+/// three.js lists each attribute's targets, and a geometry each target's attributes.
+fn morph_targets(
+    lists: Vec<(String, List<Described>)>,
+    mut attribute: impl FnMut(&str, Described) -> Result<Attribute>,
+) -> Result<Vec<MorphTarget>> {
     let mut targets: Vec<MorphTarget> = Vec::new();
-    for (name, list) in data.morph_attributes.0 {
+    for (name, list) in lists {
         for (number, described) in list.whole()?.into_iter().enumerate() {
             if number == targets.len() {
                 push(&mut targets, MorphTarget { name: String::new(), attributes: Default::default() })?;
@@ -132,10 +158,15 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
             targets[number].attributes.set(&name, attribute(&name, described)?);
         }
     }
+    Ok(targets)
+}
+
+/// One that has no positions gets those that move nothing.
+fn add_targets(geometry: &mut Geometry, targets: Vec<MorphTarget>, budget: &mut Budget) -> Result<()> {
     for mut target in targets {
         if target.attributes.get(POSITION).is_none() {
             budget.spend(geometry.vertex_count(), 12)?;
-            let unmoved = match data.morph_targets_relative {
+            let unmoved = match geometry.morph_relative() {
                 true => Attribute::zeroed(geometry.vertex_count(), 3, Format::F32)?,
                 false => geometry.required(POSITION)?.to_planar()?,
             };
@@ -143,27 +174,17 @@ pub(in crate::io) fn read(input: impl Read, len: u64) -> Result<Model> {
         }
         geometry.add_morph_target(target)?;
     }
-    let groups = data.groups.whole()?;
-    geometry.reserve_groups(groups.len())?;
-    for Group { start, count, material_index } in groups {
-        geometry.add_group(start, count.unwrap_or(usize::MAX), MaterialIndex(material_index.unwrap_or(0)));
-    }
-    if let Some(index) = data.index {
-        let values = index.array.map(Numbers::whole).transpose()?.and_then(Numbers::into_unsigned);
-        let values = values.ok_or_else(|| error!(Parse, "the index needs an \"array\" of whole numbers from 0 up"))?;
-        if values.is_empty() {
-            geometry = geometry.gather(&[])?;
-        }
-        geometry.set_index(if index.r#type == "Uint32Array" { values.into() } else { Indices::narrowest(values) });
-    }
-    let named = document.user_data.others.shift_remove(PRIMITIVE_KEY).unwrap_or_default();
-    geometry.set_primitive(PRIMITIVES.iter().find(|entry| named == entry.0).map(|entry| entry.1).unwrap_or_default());
-    geometry.validate()?;
+    Ok(())
+}
 
-    model.user_data = document.user_data.others;
-    let surfaces = materials::read(document.user_data.materials.unwrap_or_default().whole()?, &mut model)?;
-    model.add_object(&document.name, vec![Part { surfaces, ..Part::new(&document.name, geometry) }], offset)?;
-    Ok(model)
+fn set_index(geometry: &mut Geometry, index: Described) -> Result<()> {
+    let values = index.array.map(Numbers::whole).transpose()?.and_then(Numbers::into_unsigned);
+    let values = values.ok_or_else(|| error!(Parse, "the index needs an \"array\" of whole numbers from 0 up"))?;
+    if values.is_empty() {
+        *geometry = geometry.gather(&[])?;
+    }
+    geometry.set_index(if index.r#type == "Uint32Array" { values.into() } else { Indices::narrowest(values) });
+    Ok(())
 }
 
 /// The plain and the normalized format of a typed array.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::Result;
-use crate::model::arrays::{push, reserve};
+use crate::buffer::arrays::{push, reserve};
 use crate::model::far::Remainders;
 use crate::model::origin::Origin;
 use crate::warning::Warnings;

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::map::MapStatement;
+use crate::buffer::arrays::{push, reserve};
 use crate::error::{ensure, error};
 use crate::io::disk::resolved;
 use crate::io::looks::Looks;
 use crate::io::references::{DataFile, Folders, References, warn_of_unread};
 use crate::io::text::{Words, at_line, for_each_line, quoted};
 use crate::model::Model;
-use crate::model::arrays::{push, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::model::material::{Map, Picture, Statement, SurfaceMaterial, roughness_of, shininess_of};
 use crate::model::picture::Channel;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::contents::{Contents, Corner, GroupStart, NONE, Object, SIGNATURE};
 use crate::Result;
+use crate::buffer::arrays::{push, reserve};
 use crate::error::{ensure, error};
 use crate::io::polygon::Cutter;
 use crate::io::text::{MAX_LINE_BYTES, Words, at_line, for_each_line, quoted};
-use crate::model::arrays::{push, reserve};
 use crate::model::data::MAX_PARTS;
 use crate::warning::WarningKind;
 

@@ -9,10 +9,11 @@ use super::contents::SIGNATURE;
 use super::write_mtl::{baked_coordinates, write_library};
 use crate::Result;
 use crate::buffer::Attribute;
+use crate::buffer::arrays::{collected, push, try_collected};
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, UV};
 use crate::io::output::Output;
 use crate::io::text::{Words, one_line, push_floats, push_integer, push_position};
-use crate::model::arrays::{Budget, collected, push, try_collected};
+use crate::model::budget::Budget;
 use crate::model::flatten::{Placement, STREAMED, warn_of_all_but};
 use crate::model::material::{SurfaceMaterial, rounded_srgb};
 use crate::model::part::{MaterialRun, as_list, corners_per_element, try_runs};
@@ -22,7 +23,7 @@ use crate::warning::Warnings;
 pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mut Warnings) -> Result<()> {
     let placed = model.start_flattening("OBJ", warnings)?;
     model.check_readable()?;
-    let is_rewrite = output.is_in_place() && model.format == Some(FileFormat::Obj);
+    let is_rewrite = is_rewrite(model, output);
     // OBJ cannot unset a material, so parts without one use a plain one, which comes last.
     let plain = SurfaceMaterial::plain("default");
     let surfaces = collected(model.surfaces.iter().chain(needs_plain(&placed)?.then_some(&plain)))?;
@@ -31,31 +32,8 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
     let keeps_libraries = is_rewrite && !own.iter().any(|surface| surface.is_edited);
     let kept = if keeps_libraries { own.len() } else { 0 };
     let names = distinct_names(&surfaces, kept)?;
-    let Output { bytes: output, side_files } = output;
-    output.write_all(SIGNATURE)?;
-    writeln!(output)?;
-    let library = match side_files {
-        _ if surfaces.len() == kept => None,
-        Some(beside) => Some(write_library(model, &surfaces[kept..], &names[kept..], beside, warnings)?),
-        None => {
-            warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL");
-            None
-        }
-    };
-    library.iter().try_for_each(|name| writeln!(output, "mtllib {name}"))?;
-    if is_rewrite {
-        output.write_all(&model.origin.comments)?;
-    }
-    if keeps_libraries {
-        model.origin.libraries.iter().try_for_each(|line| writeln!(output, "mtllib {line}"))?;
-    } else if let Some(beside) = side_files {
-        // After ours, so that the real materials take the place of the plain ones once the file is back.
-        let missing = model
-            .missing_libraries
-            .iter()
-            .filter(|(folder, name)| beside.folder() == *folder && library.as_ref() != Some(name));
-        missing.into_iter().try_for_each(|(_, name)| writeln!(output, "mtllib {}", one_line(name)))?;
-    }
+    write_header(model, &surfaces[kept..], &names[kept..], keeps_libraries, output, warnings)?;
+    let output = &mut output.bytes;
 
     let is_own = |name: &str| {
         is_rewrite && !name.contains(char::is_control) && Words(name.as_bytes()).name_before_comment() == name
@@ -81,26 +59,11 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
         };
         let mut lists = Lists { geometry: &geometry, written: &mut written, output };
         let position = lists.positions(shift, warnings)?;
-        let mut uv_lists = HashMap::new();
-        let mut kept = [POSITION, NORMAL, COLOR].map(String::from).to_vec();
-        let mut firsts = Vec::new();
-        for (name, matrix) in
-            runs.iter().map(coordinates).chain(runs.is_empty().then(|| (UV.into(), Affine2::IDENTITY)))
-        {
-            let key = (name.clone(), matrix.to_cols_array().map(f32::to_bits));
-            if !uv_lists.contains_key(&key) {
-                // Each is a copy of all the part's coordinates.
-                budget.spend(geometry.vertex_count() * usize::from(!uv_lists.is_empty()), 8)?;
-                uv_lists.try_reserve(1)?;
-                uv_lists.insert(key.clone(), lists.uvs(&name, matrix)?);
-                if !kept.contains(&name) {
-                    kept.push(name);
-                }
-            }
-            push(&mut firsts, uv_lists[&key])?;
-        }
+        let wanted = runs.iter().map(coordinates).chain(runs.is_empty().then(|| (UV.into(), Affine2::IDENTITY)));
+        let (firsts, sets) = write_uv_lists(&mut lists, wanted, &mut budget)?;
         let normal = lists.normals()?;
-        warn_of_all_but(&geometry, &kept.iter().map(String::as_str).collect::<Vec<_>>(), "OBJ", warnings);
+        let held = Vec::from_iter([POSITION, NORMAL, COLOR].into_iter().chain(sets.iter().map(String::as_str)));
+        warn_of_all_but(&geometry, &held, "OBJ", warnings);
         let mut group = String::new();
         for (run, uv) in runs.into_iter().zip(firsts) {
             let surface = part.surface_of(&run).or(current.map(|_| model.surfaces.len()));
@@ -122,6 +85,73 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
         }
     }
     Ok(())
+}
+
+fn is_rewrite(model: &Model, output: &Output<'_>) -> bool {
+    output.is_in_place() && model.format == Some(FileFormat::Obj)
+}
+
+/// The comments and the names of the libraries. It writes a new library of `surfaces`.
+fn write_header(
+    model: &Model,
+    surfaces: &[&SurfaceMaterial],
+    names: &[String],
+    keeps_libraries: bool,
+    output: &mut Output<'_>,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let is_rewrite = is_rewrite(model, output);
+    let Output { bytes: output, side_files } = output;
+    output.write_all(SIGNATURE)?;
+    writeln!(output)?;
+    let library = match side_files {
+        _ if surfaces.is_empty() => None,
+        Some(beside) => Some(write_library(model, surfaces, names, beside, warnings)?),
+        None => {
+            warnings.dropped("the materials' colours and textures", "an OBJ file without its MTL");
+            None
+        }
+    };
+    library.iter().try_for_each(|name| writeln!(output, "mtllib {name}"))?;
+    if is_rewrite {
+        output.write_all(&model.origin.comments)?;
+    }
+    if keeps_libraries {
+        model.origin.libraries.iter().try_for_each(|line| writeln!(output, "mtllib {line}"))?;
+    } else if let Some(beside) = side_files {
+        // After ours, so that the real materials take the place of the plain ones once the file is back.
+        let missing = model
+            .missing_libraries
+            .iter()
+            .filter(|(folder, name)| beside.folder() == *folder && library.as_ref() != Some(name));
+        missing.into_iter().try_for_each(|(_, name)| writeln!(output, "mtllib {}", one_line(name)))?;
+    }
+    Ok(())
+}
+
+/// Writes each distinct set of coordinates under each matrix. It returns where each run's list starts, and the sets' names.
+fn write_uv_lists(
+    lists: &mut Lists<'_>,
+    wanted: impl Iterator<Item = (String, Affine2)>,
+    budget: &mut Budget,
+) -> Result<(Vec<Option<usize>>, Vec<String>)> {
+    let mut written = HashMap::new();
+    let mut sets = Vec::new();
+    let mut firsts = Vec::new();
+    for (name, matrix) in wanted {
+        let key = (name.clone(), matrix.to_cols_array().map(f32::to_bits));
+        if !written.contains_key(&key) {
+            // Each is a copy of all the part's coordinates.
+            budget.spend(lists.geometry.vertex_count() * usize::from(!written.is_empty()), 8)?;
+            written.try_reserve(1)?;
+            written.insert(key.clone(), lists.uvs(&name, matrix)?);
+            if !sets.contains(&name) {
+                sets.push(name);
+            }
+        }
+        push(&mut firsts, written[&key])?;
+    }
+    Ok((firsts, sets))
 }
 
 /// Whether something without a material comes after something with one.

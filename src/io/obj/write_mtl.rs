@@ -6,10 +6,11 @@ use std::io::Write;
 use glam::{Affine2, Vec2, Vec3};
 
 use crate::Result;
+use crate::buffer::arrays::{collected, reserve};
 use crate::io::output::SideFiles;
 use crate::io::text::{one_line, push_floats};
 use crate::model::Model;
-use crate::model::arrays::{Budget, collected, reserve};
+use crate::model::budget::Budget;
 use crate::model::images::{encode_png, image_extension};
 use crate::model::material::{Map, SurfaceMaterial, rounded_srgb};
 use crate::model::picture::{Channel, decoding_budget};

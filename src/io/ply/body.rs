@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::header::{Element, Encoding, Header, Type, next_line};
 use crate::Result;
 use crate::buffer::Format;
+use crate::buffer::arrays::push;
 use crate::error::{ensure, error};
 use crate::io::text::{Words, at_line};
-use crate::model::arrays::push;
 
 pub(super) struct Body<'a> {
     encoding: Encoding,

@@ -3,12 +3,13 @@
 use super::body::Body;
 use super::colors::linearize;
 use super::header::{Element, Type};
+use crate::buffer::arrays::{collected, push, reserve};
 use crate::buffer::{Attribute, Indices};
 use crate::error::{ensure, error};
 use crate::geometry::{COLOR, Geometry, GeometryWeldOptions, MaterialIndex, POSITION, UV};
 use crate::io::polygon::Cutter;
 use crate::model::Model;
-use crate::model::arrays::{collected, planar, push, reserve};
+use crate::model::arrays::planar;
 use crate::warning::WarningKind;
 use crate::{Context, Result};
 

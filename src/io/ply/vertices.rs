@@ -6,11 +6,11 @@ use super::body::Body;
 use super::colors::linearize;
 use super::header::{Element, Encoding, PROPERTIES, Type};
 use crate::Result;
+use crate::buffer::arrays::repeated;
 use crate::buffer::{Attribute, Format};
 use crate::error::ensure;
 use crate::geometry::{COLOR, Geometry, NORMAL, POSITION, SKIN_INDEX, SKIN_WEIGHT, TANGENT, UV};
 use crate::model::Model;
-use crate::model::arrays::repeated;
 use crate::model::far::{Offset, Remainders};
 use crate::warning::WarningKind;
 

@@ -1,8 +1,10 @@
 //! Writing a model's whole scene as binary PLY.
 
+use std::io::Write;
+
 use super::header::{MAX_PROPERTIES, PROPERTIES, TYPES, Type};
 use crate::Result;
-use crate::buffer::{Attribute, Format};
+use crate::buffer::{Attribute, Format, Stream};
 use crate::geometry::{COLOR, Geometry, POSITION, Primitive};
 use crate::io::output::Output;
 use crate::model::far::shifted_back;
@@ -64,8 +66,41 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
     if is_rewrite {
         output.write_all(&model.origin.comments)?;
     }
+
+    write_elements_header(&geometry, count, &fields, is_double, output)?;
+    let mut record = Vec::new();
+    let views: Vec<_> = fields.iter().map(|field| field.attribute.view()).collect();
+    let streams: Vec<_> = views.iter().map(|view| view.stream()).collect();
+    for vertex in (0..count).map(|slot| points.map_or(slot, |points| points.at(slot) as usize)) {
+        record.clear();
+        for (field, items) in fields.iter().zip(&streams) {
+            if is_double(field.name) {
+                let exact = [0, 1, 2].map(|axis| shifted_back(shifts.at(vertex)[axis], items.get(vertex, axis)));
+                record.extend_from_slice(exact.map(f64::to_le_bytes).as_flattened());
+            } else {
+                push_item(&mut record, field, items, vertex);
+            }
+        }
+        output.write_all(&record)?;
+    }
+    geometry.segments().try_for_each(|ends| output.write_all(ends.map(u32::to_le_bytes).as_flattened()))?;
+    for triangle in geometry.triangles() {
+        let mut face = [3; 13];
+        face[1..].copy_from_slice(triangle.map(u32::to_le_bytes).as_flattened());
+        output.write_all(&face)?;
+    }
+    Ok(())
+}
+
+fn write_elements_header(
+    geometry: &Geometry,
+    count: usize,
+    fields: &[Field<'_>],
+    is_double: impl Fn(&str) -> bool,
+    output: &mut dyn Write,
+) -> Result<()> {
     writeln!(output, "element vertex {count}")?;
-    for field in &fields {
+    for field in fields {
         let kind = if is_double(field.name) { Type::F64 } else { Type::Narrow(field.format) };
         let kind = TYPES.iter().find(|entry| entry.2 == kind).map_or("", |entry| entry.0);
         field.properties.iter().try_for_each(|name| writeln!(output, "property {kind} {name}"))?;
@@ -78,35 +113,19 @@ pub(in crate::io) fn write(model: &Model, output: &mut Output<'_>, warnings: &mu
         _ => writeln!(output, "element face {}\nproperty list uchar int vertex_indices", geometry.triangle_count())?,
     }
     writeln!(output, "end_header")?;
-
-    let (views, mut record): (Vec<_>, _) = (fields.iter().map(|field| field.attribute.view()).collect(), Vec::new());
-    let streams: Vec<_> = views.iter().map(|view| view.stream()).collect();
-    for vertex in (0..count).map(|slot| points.map_or(slot, |points| points.at(slot) as usize)) {
-        record.clear();
-        for (&Field { name, format, .. }, items) in fields.iter().zip(&streams) {
-            if is_double(name) {
-                let exact = [0, 1, 2].map(|axis| shifted_back(shifts.at(vertex)[axis], items.get(vertex, axis)));
-                record.extend_from_slice(exact.map(f64::to_le_bytes).as_flattened());
-                continue;
-            }
-            let srgb = (name == COLOR).then(|| items.item(vertex)).map(|[r, g, b]| Color::linear(r, g, b).to_srgb());
-            for component in 0..items.components() {
-                let bits = match srgb {
-                    Some(srgb) => Format::Unorm8
-                        .encode(srgb.get(component).copied().unwrap_or(items.get(vertex, component)).into()),
-                    None if format == items.format() => items.bits(vertex, component),
-                    None => format.encode(items.get_f64(vertex, component)),
-                };
-                record.extend_from_slice(&bits.to_le_bytes()[..format.size()]);
-            }
-        }
-        output.write_all(&record)?;
-    }
-    geometry.segments().try_for_each(|ends| output.write_all(ends.map(u32::to_le_bytes).as_flattened()))?;
-    for triangle in geometry.triangles() {
-        let mut face = [3; 13];
-        face[1..].copy_from_slice(triangle.map(u32::to_le_bytes).as_flattened());
-        output.write_all(&face)?;
-    }
     Ok(())
+}
+
+fn push_item(record: &mut Vec<u8>, &Field { name, format, .. }: &Field<'_>, items: &Stream<'_>, vertex: usize) {
+    let srgb = (name == COLOR).then(|| items.item(vertex)).map(|[r, g, b]| Color::linear(r, g, b).to_srgb());
+    for component in 0..items.components() {
+        let bits = match srgb {
+            Some(srgb) => {
+                Format::Unorm8.encode(srgb.get(component).copied().unwrap_or(items.get(vertex, component)).into())
+            }
+            None if format == items.format() => items.bits(vertex, component),
+            None => format.encode(items.get_f64(vertex, component)),
+        };
+        record.extend_from_slice(&bits.to_le_bytes()[..format.size()]);
+    }
 }

@@ -6,12 +6,13 @@ use glam::{DVec3, Vec3};
 
 use super::{FACET_BYTES, HEADER_BYTES};
 use crate::Result;
+use crate::buffer::arrays::{push, repeated, reserve};
 use crate::buffer::{Attribute, Format};
 use crate::error::{ensure, error};
 use crate::geometry::{Geometry, MaterialIndex, POSITION};
 use crate::io::polygon::Cutter;
 use crate::io::text::{Words, decode_text, for_each_line, quoted};
-use crate::model::arrays::{planar, push, repeated, reserve};
+use crate::model::arrays::planar;
 use crate::model::data::MAX_PARTS;
 use crate::model::far::{Offset, Remainders};
 use crate::model::{FileFormat, Model, Part};

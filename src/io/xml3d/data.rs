@@ -6,9 +6,9 @@ use super::Reader;
 use super::document::Element;
 use crate::Result;
 use crate::buffer;
+use crate::buffer::arrays::push;
 use crate::error::{ensure, error};
 use crate::io::text::quoted;
-use crate::model::arrays::push;
 use crate::xml3d::{Entries, Entry};
 
 const MAX_NAME_BYTES: usize = 256;

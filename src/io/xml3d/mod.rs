@@ -18,7 +18,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::model::Model;
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};
 use document::{Documents, Element, check_file_size};

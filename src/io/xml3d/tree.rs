@@ -7,10 +7,10 @@ use glam::{DMat4, DVec4};
 
 use super::Reader;
 use super::document::Element;
+use crate::buffer::arrays::{push, reserve};
 use crate::error::ensure;
 use crate::geometry::Geometry;
 use crate::model::Part;
-use crate::model::arrays::{push, reserve};
 use crate::model::data::{MAX_PARTS, ModelNode};
 use crate::warning::WarningKind;
 use crate::xml3d::{Entries, MeshType};

@@ -43,7 +43,8 @@ fn take_turns<L: Lanes, S: Summation>(plan: Plan<'_>, summation: S, pages: &mut 
     let triangle_count = plan.mesh.triangle_count();
     let turn_from = |first: usize| first.min(triangle_count)..(first + TURN).min(triangle_count);
     let is_large = size_of_val(pages) > CACHED_BYTES;
-    let [mut current, mut upcoming] = [&mut Aligned([[0; 3]; TURN]), &mut Aligned([[0; 3]; TURN])];
+    let mut current = &mut Aligned([[0; 3]; TURN]);
+    let mut upcoming = &mut Aligned([[0; 3]; TURN]);
     find_records::<S>(plan, turn_from(0), upcoming);
     let [mut added, mut staged, mut finished] = [0; 3];
     while finished < page_count {

@@ -4,8 +4,9 @@ use glam::DVec3;
 
 use crate::Result;
 use crate::animation::{Animator, Placement, RigNode};
+use crate::buffer::arrays::push;
 use crate::model::Model;
-use crate::model::arrays::{Budget, push};
+use crate::model::budget::Budget;
 
 impl Animator {
     /// An animator for the model as it is now. For a crowd, cloning one takes less time and memory.

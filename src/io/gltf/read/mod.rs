@@ -26,7 +26,7 @@ use super::surface::{POLYGON_OFFSET, slots};
 use crate::error::{ensure, error};
 use crate::io::disk::read_all;
 use crate::io::references::References;
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::model::data::{MAX_PARTS, Model};
 use crate::warning::Warnings;
 use crate::{Result, WarningKind};

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::animation::{Channel, Interpolation};
 use crate::buffer::arrays::{push, with_capacity};
 use crate::error::{ensure, error};
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 
 /// How many straight pieces stand for a spline between two keys.
 const SPLINE_PIECES: usize = 16;

@@ -14,7 +14,7 @@ use crate::io::gltf::numbers::{number, shortest};
 use crate::io::gltf::schema::{Accessor, Numbers, Root, Shape};
 use crate::io::gltf::semantics::{component_type, format_of};
 use crate::io::gltf::source::{Source, mark};
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::model::packing::Packing;
 use crate::warning::Warnings;
 

@@ -10,7 +10,7 @@ use crate::io::gltf::json::{Id, Text};
 use crate::io::gltf::schema::{Image, Root};
 use crate::io::gltf::surface::slots;
 use crate::io::output::Output;
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::model::data::Model;
 use crate::model::images::{encode_png, image_extension};
 use crate::model::packing::Textures;

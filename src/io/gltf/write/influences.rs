@@ -58,9 +58,20 @@ pub(super) fn settle(
             "glTF needs joint weights that add up to 1, on joints that exist, so some were repaired",
         );
     }
-    if changed.is_empty() {
-        return Ok(());
-    }
+    if changed.is_empty() { Ok(()) } else { rewrite(attributes, &sets, &changed, quantize) }
+}
+
+/// `sets` has the places of each set's joints and weights. `changed` has a vertex, a joint and a weight for each influence
+/// of some vertices, and of all if they are quantized.
+fn rewrite(
+    attributes: &mut Prepared<'_>,
+    sets: &[[usize; 2]],
+    changed: &[(u32, u32, f32)],
+    quantize: bool,
+) -> Result<()> {
+    let weights = &attributes[sets[0][1]].1;
+    let len = weights.len();
+    let format = if quantize { Format::Unorm8 } else { weights.format() };
     let are_few = quantize && changed.iter().all(|change| change.1 <= u8::MAX.into());
     for (set, places) in sets.iter().enumerate() {
         let formats = [if are_few { Format::U8 } else { attributes[places[0]].1.format() }, format];

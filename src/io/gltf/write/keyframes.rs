@@ -14,7 +14,7 @@ use crate::io::gltf::json::Id;
 use crate::io::gltf::numbers::{given, local_transform, real};
 use crate::io::gltf::references::interpolation_of;
 use crate::io::gltf::schema::{Accessor, Animation, Channel, Keyframes, Root};
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 use crate::model::data::Model;
 use crate::model::packing::reach::Reach;
 use crate::{ErrorKind, Result};

@@ -19,7 +19,7 @@ use crate::io::gltf::references::Role;
 use crate::io::gltf::schema::{Accessor, BufferView, Root};
 use crate::io::gltf::semantics::component_type;
 use crate::io::gltf::source::{Source, mark};
-use crate::model::arrays::Budget;
+use crate::model::budget::Budget;
 
 pub(super) fn lay_out(draft: Draft<'_>) -> Result<(Root, Vec<View<'_>>)> {
     let joins = draft.is_packed();

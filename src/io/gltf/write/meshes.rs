@@ -152,7 +152,8 @@ impl<'a> Meshes<'a> {
             let of_nodes = root.nodes.iter().map(|node| node.mesh.and_then(|mesh| of_meshes.get(mesh.at()).copied()));
             Ok([collected(of_nodes.map(Option::unwrap_or_default))?, of_meshes])
         };
-        let [before, after] = [counts(old)?, counts(&draft.root)?];
+        let before = counts(old)?;
+        let after = counts(&draft.root)?;
         let has_changed =
             |list: usize, entry: Id| before[list].get(entry.at()).is_some_and(|&had| had != after[list][entry.at()]);
         for (number, node) in draft.root.nodes.iter_mut().enumerate().filter(|entry| has_changed(0, entry.0.into())) {

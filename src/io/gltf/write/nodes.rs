@@ -90,7 +90,8 @@ fn give_parts<'a>(
     let those = |skinned| {
         collected(node.parts.iter().copied().filter(|&part| node.skeleton_of(&model.parts[part]).is_some() == skinned))
     };
-    let [skinned, rigid] = [those(true)?, those(false)?];
+    let skinned = those(true)?;
+    let rigid = those(false)?;
     let mut holders = [Some(id), None];
     let own = if skinned.is_empty() { &rigid } else { &skinned };
     let old = draft.root.nodes[id].mesh;

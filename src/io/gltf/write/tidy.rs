@@ -23,7 +23,8 @@ pub(super) fn remove_meshes(draft: &mut Draft<'_>) -> Result<()> {
         root.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| mark(&mut flags, mesh));
         Ok(flags)
     };
-    let [was_placed, is_placed] = [placed(&draft.source.root)?, placed(&draft.root)?];
+    let was_placed = placed(&draft.source.root)?;
+    let is_placed = placed(&draft.root)?;
     let channels = || draft.root.animations.iter().flat_map(|animation| animation.channels.iter());
     let shares = draft.is_packed() && !channels().any(|channel| channel.subject("meshes").is_some());
 

@@ -23,9 +23,8 @@ const TIMES_BYTES: [usize; 2] = [110, 3];
 /// With fewer keys than this left, new times would cost more than they save, even when shared.
 const LEAST_EVEN_KEYS: usize = 20;
 
-/// Between keys that are 30 to the second or more, a value may stray so many times as far.
+/// Keys that are nearer than this, in seconds, are 30 or more to the second.
 const FRAME: f32 = 0.034;
-const LEEWAY_IN_A_FRAME: f64 = 8.0;
 
 /// No translation is rounded more coarsely, and no motion this large is taken for noise, in metres.
 const MOST_STEP: f64 = 1e-3;
@@ -38,6 +37,8 @@ pub(super) struct Track {
     exponent: i32,
     /// How far a value may stray: in radians for a rotation, and otherwise in each component.
     tolerance: f64,
+    /// As much, or more: how far it may stray between keys that are one frame apart.
+    leeway: f64,
     /// As much, or more: how far they may all stray if it is to count as still. Exporters leave such noise.
     noise: f64,
 }
@@ -67,8 +68,13 @@ impl Track {
             }
             _ => 0.0,
         };
+        let leeway = match (channel.interpolation, channel.property) {
+            (Interpolation::Linear, Property::Rotation) => (8.0 * tolerance).min(MOST_STEP / 2.0 / reach.radius),
+            (Interpolation::Linear, Property::Translation) => (8.0 * tolerance).min(MOST_STEP / 2.0 / reach.unit),
+            _ => 0.0,
+        };
         let exponent = libm::floor(libm::log2(step.max(1e-30))) as i32;
-        Self { channel, bits, exponent, tolerance, noise: noise.max(tolerance) }
+        Self { channel, bits, exponent, tolerance, leeway: leeway.max(tolerance), noise: noise.max(tolerance) }
     }
 
     fn is_cubic(&self) -> bool {
@@ -150,7 +156,7 @@ impl Track {
         let last = self.channel.times.len() - 1;
         let holds = |keys: Range<usize>| {
             let is_in_one_frame = self.channel.times[keys.end] - self.channel.times[keys.start] < FRAME;
-            self.spans(keys, self.tolerance * if is_in_one_frame { LEEWAY_IN_A_FRAME } else { 1.0 })
+            self.spans(keys, if is_in_one_frame { self.leeway } else { self.tolerance })
         };
         let holds = |&stride: &usize| (0..last).step_by(stride).all(|key| holds(key..last.min(key + stride)));
         let strides = [2, 4, 8].into_iter().filter(|stride| last >= stride * LEAST_EVEN_KEYS);

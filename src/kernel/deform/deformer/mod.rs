@@ -84,7 +84,8 @@ impl Deformer {
     /// If it has normals, vertices with the same position and normal share one normal in every frame, so texture seams
     /// stay smooth and hard edges stay hard. Otherwise faces join by index.
     pub fn new(context: &mut Context, rest: &Mesh<'_>, options: &DeformerOptions<'_>) -> Result<Self> {
-        let [positions, normals] = [options.morph_positions, options.morph_normals];
+        let positions = options.morph_positions;
+        let normals = options.morph_normals;
         Self::with_targets(
             context,
             rest,

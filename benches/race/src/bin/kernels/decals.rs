@@ -1,4 +1,4 @@
-//! The decal's contests: against a plain clipper, and with a tree against a release.
+//! The decal's contests: against a plain clipper, and alone with a tree.
 
 use std::ptr::null_mut;
 
@@ -74,35 +74,10 @@ fn against_plain_c(host: &Host, source: &TestMesh, layout: Layout) -> Score {
     Score::against_plain_c(ours, |c| counts[1].set(unsafe { (c.decal)(&plain, &rows, results[1].start) }), check)
 }
 
-type Create = unsafe extern "C" fn(*const meshlane_context_options, *mut *mut meshlane_context) -> meshlane_status;
-type Build =
-    unsafe extern "C" fn(*mut meshlane_context, *const meshlane_mesh, *mut *mut meshlane_bvh) -> meshlane_status;
-type Stamp = unsafe extern "C" fn(
-    *mut meshlane_context,
-    *const meshlane_mesh,
-    *const meshlane_projector,
-    usize,
-    *const meshlane_decal_options,
-    *mut meshlane_decal_output,
-    *mut usize,
-) -> meshlane_status;
-
-/// Decals of about 200 triangles with a tree, against the shared library of a release that `RELEASED` names.
-pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Result<()> {
+/// The time of a decal of about 200 triangles with a tree.
+pub fn print_with_a_tree(subjects: &[Subject], tiers: &[Tier]) {
     const PLACES: usize = 16;
-    let path =
-        std::env::var("RELEASED").map_err(|_| "RELEASED must name a release's library, which `make race` builds")?;
-    // SAFETY: the library stays loaded, and the C ABI keeps these types.
-    let (create, build, stamp): (Create, Build, Stamp) = unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(path)?));
-        (
-            *library.get(b"meshlane_context_create")?,
-            *library.get(b"meshlane_bvh_create")?,
-            *library.get(b"meshlane_decal_batch")?,
-        )
-    };
-    println!("\nA decal with a tree:\n\n| Mesh | Tier | Its triangles | Microseconds | The release's | Ratio |");
-    println!("| --- | --- |{}", " ---: |".repeat(4));
+    println!("\nA decal with a tree:\n\n| Mesh | Tier | Its triangles | Microseconds |\n| --- | --- | ---: | ---: |");
     for subject in subjects.iter().filter(|subject| subject.mesh.indices.len() > 1_500_000) {
         let source = &subject.mesh;
         let vertices = Buffer::new(Layout::Interleaved, &subject.mesh.vertices);
@@ -116,47 +91,27 @@ pub fn print_against_release(subjects: &[Subject], tiers: &[Tier]) -> crate::Res
         let oracles = projectors.each_ref().map(|projector| Oracle::new(source, projector));
         for &tier in tiers {
             let host = Host::on_tier(tier, 1);
-            let results = [(); 2].map(|()| Buffer::<8>::poisoned(Layout::Interleaved, 50_000));
+            let result = Buffer::<8>::poisoned(Layout::Interleaved, 50_000);
             let tree = Tree::new(&host, &mesh);
-            let mut old_context = null_mut();
-            let mut old_tree = null_mut();
-            let options = meshlane_context_options { max_tier: MESHLANE_TIER_SCALAR + tier as u32, ..sized() };
-            // SAFETY: the buffers are live, and each library gets its own objects.
-            let run = unsafe {
-                assert!(
-                    create(&options, &mut old_context) == MESHLANE_OK
-                        && build(old_context, &mesh, &mut old_tree) == MESHLANE_OK
-                );
-                |rival: usize, projectors: &[meshlane_projector]| {
-                    let (stamp, context, bvh) =
-                        [(meshlane_decal_batch as Stamp, host.0, tree.0), (stamp, old_context, old_tree)][rival];
-                    let options = meshlane_decal_options { bvh, ..both_sides() };
-                    let mut output = output_to(&results[rival]);
-                    // The release knows no later field.
-                    output.struct_size = std::mem::offset_of!(meshlane_decal_output, indices) as u32;
-                    assert!(
-                        stamp(context, &mesh, projectors.as_ptr(), projectors.len(), &options, &mut output, null_mut())
-                            == MESHLANE_OK
-                    );
-                    output.vertex_count
-                }
+            let options = meshlane_decal_options { bvh: tree.0, ..both_sides() };
+            let cut = |projector: &meshlane_projector| {
+                let mut output = output_to(&result);
+                call!(host, meshlane_decal_batch(&mesh, projector, 1, &options, &mut output, null_mut()));
+                output.vertex_count
             };
-            let mut count = 0;
-            for (projector, oracle) in projectors.chunks(1).zip(&oracles) {
-                let counts = [0, 1].map(|rival| run(rival, projector));
-                (0..2).for_each(|rival| oracle.check(&results[rival].take(0)[..counts[rival]]));
-                count += counts[0];
+            let mut vertices = 0;
+            for (projector, oracle) in projectors.iter().zip(&oracles) {
+                let count = cut(projector);
+                oracle.check(&result.take(0)[..count]);
+                vertices += count;
             }
-            let singly = |rival: usize| projectors.chunks(1).for_each(|one| _ = run(rival, one));
-            let [ours, theirs] =
-                in_turns([&mut || singly(0), &mut || singly(1)]).map(|seconds| seconds * 1e6 / PLACES as f64);
+            let [seconds] = in_turns([&mut || projectors.iter().for_each(|projector| _ = cut(projector))]);
             println!(
-                "| {} | {tier} | {} | {ours:.1} | {theirs:.1} | {:.2}x |",
+                "| {} | {tier} | {} | {:.1} |",
                 subject.name,
-                count / 3 / PLACES,
-                theirs / ours
+                vertices / 3 / PLACES,
+                seconds * 1e6 / PLACES as f64
             );
         }
     }
-    Ok(())
 }

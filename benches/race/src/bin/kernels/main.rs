@@ -115,7 +115,7 @@ fn race() -> Result<()> {
         rays::print(&subjects, &tiers)?;
     }
     if chosen("--part", "decals") {
-        decals::print_against_release(&subjects, &tiers)?;
+        decals::print_with_a_tree(&subjects, &tiers);
     }
     if chosen("--part", "others") {
         others::print(largest)?;
