@@ -74,6 +74,11 @@ static void builders(void) {
           60);
     MAKES(meshlane_geometry_create_polyhedron(context, axes, 3, face, 3, 1, NULL, &made), triangle_count, 1);
     MAKES(meshlane_geometry_create_parametric(context, meshlane_surface_klein, NULL, NULL, &made), vertex_count, 81);
+    double on_plane[3], on_strip[3], on_band[3];
+    meshlane_surface_plane(NULL, 0.25, 0.5, on_plane);
+    meshlane_surface_mobius(NULL, 0.5, 0, on_strip);
+    meshlane_surface_mobius3d(NULL, 0, 0, on_band);
+    CHECK(on_plane[0] == 0.25 && on_plane[2] == 0.5 && on_strip[0] == 2 && on_band[0] == 2.375);
 
     OK(meshlane_geometry_create_parametric(context, dome, &height, NULL, &geometry));
     CHECK(value(geometry, "position", 80, 2) == 7 && value(geometry, "normal", 80, 2) == 1);
@@ -197,6 +202,12 @@ static void edges_and_hull(void) {
 
     REFUSED(meshlane_hull_create(context, &corners, 4, &hull), "coplanar");
     OK(meshlane_hull_create(context, &corners, 24, &hull));
+    meshlane_hull_info size = {sizeof size};
+    meshlane_hull_face side = {sizeof side};
+    OK(meshlane_hull_get_info(context, hull, &size));
+    OK(meshlane_hull_get_face(context, hull, 11, &side));
+    CHECK(size.face_count == 12 && fabsf(side.normal[0] + side.normal[1] + side.normal[2]) == 1);
+    CHECK_STATUS(context, meshlane_hull_get_face(context, hull, 12, &side), MESHLANE_ERROR_INDEX_RANGE, "12");
     OK(meshlane_hull_contains_point(context, hull, inside, &answer));
     CHECK(answer == 1);
     OK(meshlane_hull_intersect_ray(context, hull, inside, up, exit_point, &answer));
@@ -229,6 +240,13 @@ static void rays_meet_morphed_instances(void) {
     OK(meshlane_geometry_raycast(context, geometry, origin, down, &options, hits, 2, &count));
     CHECK(count == 3 && hits[0].distance == 3 && hits[0].instance == 2 && hits[0].material == 1);
     CHECK(hits[1].point[2] == 4 && hits[1].face_normal[2] == 1 && !hits[1].has_uv);
+
+    char name[8];
+    OK(meshlane_geometry_get_morph_target_name(context, geometry, 0, name, sizeof name, NULL));
+    OK(meshlane_geometry_get_drawn_instances(context, geometry, &count));
+    CHECK(strcmp(name, "lift") == 0 && count == 3);
+    OK(meshlane_geometry_clear_morph_targets(context, geometry));
+    CHECK(info_of(geometry).morph_target_count == 0);
 
     OK(meshlane_geometry_set_instance_count(context, geometry, 1));
     OK(meshlane_geometry_raycast(context, geometry, origin, down, NULL, NULL, 0, &count));

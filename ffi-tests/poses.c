@@ -5,13 +5,41 @@
 static const char MODEL[] =
     "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],"
     "'nodes':[{'name':'hip','children':[1]},{'name':'hand','mesh':0}],"
-    "'meshes':[{'primitives':[{'attributes':{'POSITION':1},'mode':0}]}],"
+    "'skins':[{'joints':[0,1]}],'meshes':[{'primitives':[{'attributes':{'POSITION':1},'mode':0}]}],"
     "'buffers':[{'byteLength':32,'uri':'data:application/octet-stream;base64,"
     "AAAAAAAAgD8AAAAAAAAAAAAAAAAAAIBAAAAAAAAAAAA='}],'bufferViews':[{'buffer':0,'byteLength':32}],"
     "'accessors':[{'bufferView':0,'componentType':5126,'type':'SCALAR','count':2},"
     "{'bufferView':0,'byteOffset':8,'componentType':5126,'type':'VEC3','count':2}],'animations':["
     "{'samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}}]},"
     "{'samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'node':1,'path':'translation'}}]}]}";
+
+static void skeletons_and_clips_can_be_read(meshlane_context *context, const meshlane_model *model) {
+    meshlane_skeleton_info skeleton = {sizeof skeleton};
+    meshlane_joint joint = {sizeof joint};
+    meshlane_clip_info clip = {sizeof clip};
+    char name[8];
+    CHECK_OK(context, meshlane_model_get_skeleton(context, model, 0, &skeleton));
+    CHECK_OK(context, meshlane_model_get_joint(context, model, 0, 1, &joint));
+    CHECK_OK(context, meshlane_model_get_joint_name(context, model, 0, 1, name, sizeof name, NULL));
+    CHECK_OK(context, meshlane_model_get_clip(context, model, 1, &clip));
+    CHECK(skeleton.joint_count == 2 && joint.parent == 0 && joint.inverse_bind_matrix[15] == 1);
+    CHECK(strcmp(name, "hand") == 0 && clip.duration == 1);
+    CHECK_STATUS(context, meshlane_model_get_joint(context, model, 0, 2, &joint), MESHLANE_ERROR_INDEX_RANGE, "2");
+}
+
+static void a_part_becomes_a_tree(meshlane_context *context) {
+    const char text[] = "v 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3\n";
+    const meshlane_ray ray = {.struct_size = sizeof ray, .origin = {0.25f, 0.25f, 3}, .direction = {0, 0, -1}};
+    meshlane_bvh_hit hit = {sizeof hit};
+    meshlane_model *model;
+    meshlane_bvh *tree;
+    CHECK_OK(context, meshlane_model_read_memory(context, text, strlen(text), MESHLANE_FILE_OBJ, NULL, &model));
+    CHECK_OK(context, meshlane_model_create_bvh(context, model, 0, &tree));
+    meshlane_model_destroy(model);
+    CHECK_OK(context, meshlane_bvh_raycast(context, tree, &ray, &hit));
+    CHECK(hit.found && hit.distance == 2);
+    meshlane_bvh_destroy(tree);
+}
 
 int main(void) {
     char text[sizeof MODEL];
@@ -22,6 +50,8 @@ int main(void) {
     CHECK(meshlane_context_create(NULL, &context) == MESHLANE_OK);
     CHECK_OK(context, meshlane_model_read_memory(context, text, strlen(text), MESHLANE_FILE_GLTF, NULL, &model));
     CHECK_OK(context, meshlane_animator_create(context, model, &animator));
+    skeletons_and_clips_can_be_read(context, model);
+    a_part_becomes_a_tree(context);
     meshlane_model_destroy(model);
 
     size_t hand;

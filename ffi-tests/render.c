@@ -162,6 +162,9 @@ static void bad_arguments_are_named(void) {
     REFUSED(meshlane_texture_create(context, NULL, 0, 4, NULL, &texture), ARGUMENT, "0 x 4");
     REFUSED(meshlane_texture_read_memory(context, "GIF89a", 6, NULL, &texture), UNSUPPORTED, "PNG");
     REFUSED(meshlane_scene_set_background(context, scene, not_a_color), ARGUMENT, "not finite");
+    OK(meshlane_scene_set_tone_mapping(context, scene, MESHLANE_TONE_MAPPING_NEUTRAL));
+    REFUSED(meshlane_scene_set_tone_mapping(context, scene, 7), ARGUMENT, "7");
+    OK(meshlane_scene_set_tone_mapping(context, scene, MESHLANE_TONE_MAPPING_NONE));
     REFUSED(meshlane_scene_set_light(context, scene, 0, NULL), INDEX_RANGE, "no node");
     REFUSED(meshlane_renderer_render(context, NULL, scene, &camera), ARGUMENT, "renderer is NULL");
     REFUSED(meshlane_renderer_render(context, renderer, NULL, &camera), ARGUMENT, "scene is NULL");

@@ -44,5 +44,5 @@ done
 page=include
 while read -r name; do
     grep -rqE "#(define|cmakedefine|if|ifdef|ifndef) !?(defined\()?$name\b" include || missing "$name"
-done < <(grep -rohP '`\KMESHLANE_\w*[^\W_](?=`)' include | grep -vE '_(SIMD|DEVICE|VALIDATION)$' | sort -u)
+done < <(grep -rohP '\x60\KMESHLANE_\w*[^\W_](?=\x60)' include | grep -vE '_(SIMD|DEVICE|VALIDATION)$' | sort -u)
 exit $status
