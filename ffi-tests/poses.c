@@ -29,7 +29,7 @@ static void skeletons_and_clips_can_be_read(meshlane_context *context, const mes
 
 static void a_part_becomes_a_tree(meshlane_context *context) {
     const char text[] = "v 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3\n";
-    const meshlane_ray ray = {.struct_size = sizeof ray, .origin = {0.25f, 0.25f, 3}, .direction = {0, 0, -1}};
+    const meshlane_bvh_ray ray = {.struct_size = sizeof ray, .origin = {0.25f, 0.25f, 3}, .direction = {0, 0, -1}};
     meshlane_bvh_hit hit = {sizeof hit};
     meshlane_model *model;
     meshlane_bvh *tree;
