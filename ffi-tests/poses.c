@@ -4,7 +4,7 @@
 /* The buffer is the floats 0, 1; 0, 0, 0, 4, 0, 0. One clip moves the hip by those, and the other the hand. */
 static const char MODEL[] =
     "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],"
-    "'nodes':[{'name':'hip','children':[1]},{'name':'hand','mesh':0}],"
+    "'nodes':[{'name':'hip','children':[1]},{'name':'hand','mesh':0,'skin':0}],"
     "'skins':[{'joints':[0,1]}],'meshes':[{'primitives':[{'attributes':{'POSITION':1},'mode':0}]}],"
     "'buffers':[{'byteLength':32,'uri':'data:application/octet-stream;base64,"
     "AAAAAAAAgD8AAAAAAAAAAAAAAAAAAIBAAAAAAAAAAAA='}],'bufferViews':[{'buffer':0,'byteLength':32}],"
