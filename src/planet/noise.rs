@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::lattice::SIDES;
 use super::{Heightmap, MAX_HEIGHTMAP_RESOLUTION};
 use crate::Result;
-use crate::buffer::arrays::reserve;
+use crate::buffer::arrays::check_room;
 use crate::error::ensure;
 
 /// Beyond this the maps would take gigabytes.
@@ -22,12 +22,11 @@ impl Heightmap {
         let allowed = 2..=MAX_NOISE_RESOLUTION;
         ensure!(allowed.contains(&resolution), Argument, "resolution is {resolution}; noise needs {allowed:?}");
         let cells = i64::from(resolution) - 1;
-        let mut sides = [const { Vec::new() }; 6];
-        sides.iter_mut().try_for_each(|samples| reserve(samples, (resolution * resolution) as usize))?;
-        Ok(std::array::from_fn(|number| {
-            let side = SIDES[number];
+        // Sharing the samples copies them, which cannot report a refusal.
+        check_room((resolution * resolution) as usize, 8 * size_of::<f32>())?;
+        Ok(SIDES.map(|side| {
             let mut octaves: Vec<_> = (0..OCTAVES).map(|octave| Octave::new(seed, octave)).collect();
-            let mut samples = std::mem::take(&mut sides[number]);
+            let mut samples = Vec::with_capacity((resolution * resolution) as usize);
             for row in 0..=cells {
                 for column in 0..=cells {
                     samples.push(elevation(&mut octaves, side.point(column, row, cells).as_vec3().normalize()));
