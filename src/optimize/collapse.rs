@@ -60,7 +60,8 @@ impl Surface {
     /// The corners that are left, their error, and whether a last resort was needed.
     pub fn reduce(&self, corners: &[u32], goal: &Goal, flags: u32) -> Result<(Vec<u32>, f32, bool)> {
         let wanted = goal.triangles * 3;
-        if wanted >= corners.len() {
+        let can_move = goal.breaks_up || corners.iter().any(|&vertex| self.locks[vertex as usize] == 0);
+        if wanted >= corners.len() || !can_move {
             return Ok((collected(corners.iter().copied())?, 0.0, false));
         }
         let collapse = |flags, locks: &[u8]| {
