@@ -277,6 +277,17 @@ impl<'a, T> List<'a, T> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, values: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        let mut count = 0;
+        for (place, value) in self.spare(values.len())?.iter_mut().zip(values) {
+            place.write(value);
+            count += 1;
+        }
+        self.len += count;
+        Ok(())
+    }
+
     #[cold]
     fn grow(&mut self) -> Result<()> {
         if self.is_frozen {

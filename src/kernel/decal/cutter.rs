@@ -172,14 +172,14 @@ impl<'a> Cutter<'a> {
         self.check_limit(other.points.len(), other.vertices.len())?;
         let first_point = self.points.len() as u32;
         let first_vertex = self.vertices.len() as u32;
-        extend(&mut self.points, other.points.into_slice(), |point| point)?;
-        extend(&mut self.vertices, other.vertices.into_slice(), |vertex| Vertex {
+        self.points.extend(other.points.into_slice().iter().copied())?;
+        self.vertices.extend(other.vertices.into_slice().iter().map(|&vertex| Vertex {
             point: first_point + vertex.point,
             corners: first_point + vertex.corners,
             ..vertex
-        })?;
+        }))?;
         match (&mut self.indices, other.indices) {
-            (Some(indices), Some(more)) => extend(indices, more.into_slice(), |index| first_vertex + index),
+            (Some(indices), Some(more)) => indices.extend(more.into_slice().iter().map(|index| first_vertex + index)),
             _ => Ok(()),
         }
     }
@@ -197,13 +197,4 @@ impl<'a> Cutter<'a> {
             tier: self.tier,
         }
     }
-}
-
-fn extend<T: Copy>(list: &mut List<'_, T>, items: &[T], changed: impl Fn(T) -> T) -> Result<()> {
-    for (place, &item) in list.spare(items.len())?.iter_mut().zip(items) {
-        place.write(changed(item));
-    }
-    // SAFETY: that many were written.
-    unsafe { list.assume_pushed(items.len()) };
-    Ok(())
 }

@@ -1,8 +1,5 @@
 //! One decal across triangles that the caller finds, in several instances.
 
-use std::mem::offset_of;
-
-use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
 use super::cutter::Cutter;
@@ -19,19 +16,21 @@ use crate::kernel::Mesh;
 use crate::kernel::access::Source;
 use crate::simd::Tier;
 
-/// A corner of a triangle, in its instance's space.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct LooseCorner {
+/// A vector at each corner of a triangle, padded so that it is moved whole.
+pub(crate) type Corners = [[f32; 4]; 3];
+
+/// Some of an instance's triangles, in its own space and in any order.
+pub(crate) struct LooseTriangles<'a> {
+    /// Each one's number in the mesh.
+    pub numbers: &'a [u32],
     /// What the box cuts.
-    pub posed: [f32; 3],
-    /// What a posed instance's piece is made of, in mesh space.
-    pub rest: [f32; 3],
+    pub posed: &'a [Corners],
+    /// What the piece is made of, if that is the instance at rest.
+    pub rest: Option<&'a [Corners]>,
     /// Of the surface that the piece is made of.
-    pub normal: [f32; 3],
-    /// Corners with different numbers are never shared.
-    pub vertex: u32,
-    pub triangle: u32,
+    pub normals: Option<&'a [Corners]>,
+    /// From a triangle's number to its corners'. Corners with different numbers are never shared.
+    pub vertices_of: &'a dyn Fn(u32) -> [u32; 3],
 }
 
 pub(crate) struct LooseDecal<'a> {
@@ -39,7 +38,6 @@ pub(crate) struct LooseDecal<'a> {
     cutter: Cutter<'a>,
     parts: List<'a, Part>,
     has_normals: bool,
-    mesh_space: bool,
 }
 
 impl<'a> LooseDecal<'a> {
@@ -53,13 +51,7 @@ impl<'a> LooseDecal<'a> {
     ) -> Result<Self> {
         let aim = Aim::new(projector, options)?;
         let parts = scratch.list()?;
-        Ok(Self {
-            aim,
-            cutter: Cutter::new(tier, scratch, options)?,
-            parts,
-            has_normals,
-            mesh_space: options.mesh_space,
-        })
+        Ok(Self { aim, cutter: Cutter::new(tier, scratch, options)?, parts, has_normals })
     }
 
     /// The least and the greatest corner of a box around the projector's.
@@ -73,29 +65,30 @@ impl<'a> LooseDecal<'a> {
         self.aim.frame(&instance_to_world.into(), true).ok()
     }
 
-    /// Adds one instance's piece, with its triangles in their order.
+    /// Adds one instance's piece, from the triangles at these places and in their order.
     pub(crate) fn cut(
         &mut self,
         frame: &Frame,
         instance: u32,
-        triangles: &[[LooseCorner; 3]],
-        is_posed: bool,
+        triangles: &LooseTriangles<'_>,
+        places: impl ExactSizeIterator<Item = u32>,
     ) -> Result<()> {
-        let corners = triangles.as_flattened();
-        let source = |offset| Stream::interleaved(corners, Field::new(offset, 3, Format::F32)).map(Source::first_of);
-        let is_at_rest = is_posed && self.mesh_space;
+        fn source(corners: &[Corners]) -> Result<Source<'_, 3>> {
+            Stream::interleaved(corners.as_flattened(), Field::new(0, 3, Format::F32)).map(Source::first_of)
+        }
         let surface = Surface {
-            positions: source(offset_of!(LooseCorner, posed))?,
-            normals: self.has_normals.then(|| source(offset_of!(LooseCorner, normal))).transpose()?,
-            rest: is_at_rest.then(|| source(offset_of!(LooseCorner, rest))).transpose()?,
+            positions: source(triangles.posed)?,
+            normals: triangles.normals.map(source).transpose()?,
+            rest: triangles.rest.map(source).transpose()?,
         };
         self.cutter.triangles.clear();
-        (0..triangles.len() as u32).try_for_each(|triangle| self.cutter.triangles.push(triangle))?;
+        self.cutter.triangles.extend(places)?;
         let before = self.cutter.counts().vertices;
-        let corners_of = |triangle: u32| triangles[triangle as usize].map(|corner| corner.vertex);
+        let number_at = |place: u32| triangles.numbers[place as usize];
+        let corners_of = |place: u32| (triangles.vertices_of)(number_at(place));
         let (part, _) = self.cutter.cut(frame, &Mesh::new(surface.positions.stream()), &surface, &corners_of)?;
-        self.cutter.renumber(part.end as usize - before, |triangle| triangles[triangle as usize][0].triangle);
-        self.parts.push(Part { instance, is_at_rest: is_at_rest.into(), ..part })
+        self.cutter.renumber(part.end as usize - before, number_at);
+        self.parts.push(Part { instance, is_at_rest: triangles.rest.is_some().into(), ..part })
     }
 
     pub(crate) fn finish(self, skins: &'a (dyn Skins + Sync)) -> Decals<'a> {

@@ -21,7 +21,7 @@ mod share;
 
 pub(crate) use batch::decals_of;
 pub use batch::{decal, decal_batch};
-pub(crate) use loose::{LooseCorner, LooseDecal};
+pub(crate) use loose::{Corners, LooseDecal, LooseTriangles};
 pub(crate) use options::Counts;
 pub use options::DecalOptions;
 pub(crate) use output::Skins;

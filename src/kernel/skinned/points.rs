@@ -43,7 +43,23 @@ pub(in crate::kernel) struct Points {
     pub(super) moves: Array<Move>,
 }
 
-/// One of [`Points::records`].
+/// A view of the records that a loop keeps in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Records<'a> {
+    words: &'a [u32],
+    /// The influences that each has room for.
+    pub room: usize,
+}
+
+impl<'a> Records<'a> {
+    #[inline(always)]
+    pub(super) fn get(self, point: u32) -> Record<'a> {
+        let len = record_len(self.room);
+        Record { words: &self.words[point as usize * len..][..len], room: self.room }
+    }
+}
+
+/// One of the [`Records`].
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     words: &'a [u32],
@@ -53,7 +69,8 @@ pub(super) struct Record<'a> {
 impl Record<'_> {
     #[inline(always)]
     pub(super) fn position(self) -> [f32; 3] {
-        each(|axis| f32::from_bits(self.words[axis]))
+        // SAFETY: every record starts with a position.
+        each(|axis| f32::from_bits(unsafe { *self.words.get_unchecked(axis) }))
     }
 
     /// A joint and its weight, or zeros.
@@ -81,9 +98,13 @@ impl Points {
     }
 
     #[inline(always)]
+    pub(super) fn records(&self) -> Records<'_> {
+        Records { words: &self.records, room: self.influences }
+    }
+
+    #[inline(always)]
     pub(super) fn record(&self, point: u32) -> Record<'_> {
-        let len = record_len(self.influences);
-        Record { words: &self.records[point as usize * len..][..len], room: self.influences }
+        self.records().get(point)
     }
 
     #[inline(always)]

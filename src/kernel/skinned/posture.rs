@@ -22,32 +22,64 @@ pub(in crate::kernel) struct Posture<'a> {
 }
 
 impl Posture<'_> {
-    /// Where the deformer puts a point. Those of its influences past `influences` must be zeros.
+    /// Writes where the deformer puts each point. Those of their influences past `influences` must be zeros.
     #[inline(always)]
-    pub(super) fn place<V: Pair>(&self, points: &Points, point: u32, influences: usize) -> [f32; 4] {
+    pub(super) fn place<'a, V: Pair>(
+        &self,
+        points: &Points,
+        influences: usize,
+        places: impl Iterator<Item = (u32, &'a mut [f32; 4])>,
+    ) {
+        if self.palette.is_empty() || points.skinning == Skinning::DualQuaternion {
+            return places.for_each(|(point, to)| *to = self.place_otherwise(points, point));
+        }
+        // With constants, a point takes a third of the time.
+        match (influences.min(points.influences), self.morph_weights.is_empty()) {
+            (1, true) => self.place_linearly::<V>(points, 1, false, places),
+            (2, true) => self.place_linearly::<V>(points, 2, false, places),
+            (3, true) => self.place_linearly::<V>(points, 3, false, places),
+            (4, true) => self.place_linearly::<V>(points, 4, false, places),
+            (influences, is_unmorphed) => self.place_linearly::<V>(points, influences, !is_unmorphed, places),
+        }
+    }
+
+    #[inline(always)]
+    fn place_linearly<'a, V: Pair>(
+        &self,
+        points: &Points,
+        influences: usize,
+        is_morphed: bool,
+        places: impl Iterator<Item = (u32, &'a mut [f32; 4])>,
+    ) {
+        let records = points.records();
+        let palette = self.palette;
+        assert!(influences <= records.room && !palette.is_empty());
+        for (point, to) in places {
+            let record = records.get(point);
+            let mut columns = [V::zero(); 2];
+            for at in 0..influences {
+                // SAFETY: it is below the records' room.
+                let (joint, weight) = unsafe { record.influence(at) };
+                let entry = entry_of(palette, joint);
+                columns[0] = columns[0] + V::load(&entry[..8]) * V::splat(weight);
+                columns[1] = columns[1] + V::load(&entry[8..]) * V::splat(weight);
+            }
+            let [[x, y], [z, translation]] = [columns[0].halves(), columns[1].halves()];
+            let rest = if is_morphed { self.morphed(points, point, record.position()) } else { record.position() };
+            let turned = x * V::Quad::splat(rest[0]) + y * V::Quad::splat(rest[1]) + z * V::Quad::splat(rest[2]);
+            (turned + (translation + V::Quad::zero())).store(to);
+        }
+    }
+
+    /// With no skin, or by dual quaternions.
+    #[inline(never)]
+    fn place_otherwise(&self, points: &Points, point: u32) -> [f32; 4] {
         let record = points.record(point);
-        let position = self.morphed(points, point, record.position());
-        if self.palette.is_empty() {
-            return Vec3::from(position).extend(0.0).into();
+        let mut position = self.morphed(points, point, record.position());
+        if !self.palette.is_empty() {
+            position = skinned_position(self.palette, Skinning::DualQuaternion, record.influences(), position);
         }
-        if points.skinning == Skinning::DualQuaternion {
-            return self.by_duals(points, point, position);
-        }
-        let mut columns = [V::zero(); 2];
-        for at in 0..influences.min(points.influences) {
-            // SAFETY: it is below the points' number of influences.
-            let (joint, weight) = unsafe { record.influence(at) };
-            let entry = entry_of(self.palette, joint);
-            columns[0] = columns[0] + V::load(&entry[..8]) * V::splat(weight);
-            columns[1] = columns[1] + V::load(&entry[8..]) * V::splat(weight);
-        }
-        let [[x, y], [z, translation]] = [columns[0].halves(), columns[1].halves()];
-        let [across, up, along] = [position[0], position[1], position[2]];
-        (x * V::Quad::splat(across)
-            + y * V::Quad::splat(up)
-            + z * V::Quad::splat(along)
-            + (translation + V::Quad::zero()))
-        .to_array()
+        Vec3::from(position).extend(0.0).into()
     }
 
     #[inline(always)]
@@ -61,12 +93,6 @@ impl Posture<'_> {
             }
         }
         position
-    }
-
-    #[inline(never)]
-    fn by_duals(&self, points: &Points, point: u32, position: [f32; 3]) -> [f32; 4] {
-        let influences = points.record(point).influences();
-        Vec3::from(skinned_position(self.palette, Skinning::DualQuaternion, influences, position)).extend(0.0).into()
     }
 
     /// The normals at a triangle's points, turned as the morph targets turn the triangle, and then by the joints. They

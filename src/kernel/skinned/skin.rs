@@ -64,24 +64,20 @@ impl Skin {
     /// Writes a leaf's posed coordinates as a tree keeps them, and returns its start in the tree's order.
     #[inline(always)]
     pub fn pose_leaf<V: Pair>(&self, posture: &Posture<'_>, leaf: u32, corners: &mut [f32; LEAF_FLOATS]) -> u32 {
-        let mut posed = [Baseline::zero(); 32];
-        let influences = self.leaves.influences_of(leaf);
-        for (to, &point) in posed.iter_mut().zip(self.leaves.points_of(leaf)) {
-            *to = Baseline::new(posture.place::<V>(&self.points, point, influences));
-        }
+        let mut posed = [[0.0; 4]; 32];
+        let places = self.leaves.points_of(leaf).iter().copied().zip(&mut posed);
+        posture.place::<V>(&self.points, self.leaves.influences_of(leaf), places);
         self.leaves.fill::<V>(
             leaf,
             #[inline(always)]
-            |place| posed[place % 32],
+            |place| Baseline::new(posed[place % 32]),
             corners,
         )
     }
 
     #[inline(always)]
     pub fn pose_points<V: Pair>(&self, posture: &Posture<'_>, posed: &mut [[f32; 4]]) {
-        for (point, to) in (0..).zip(posed) {
-            *to = posture.place::<V>(&self.points, point, usize::MAX);
-        }
+        posture.place::<V>(&self.points, usize::MAX, (0..).zip(posed));
     }
 
     /// As [`pose_leaf`](Self::pose_leaf), from all the posed points. It also gives the leaf's least and greatest corner.

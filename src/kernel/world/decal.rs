@@ -7,41 +7,69 @@ use super::posed::pose_node;
 use super::state::World;
 use crate::context::{List, Workspace};
 use crate::error::ensure;
-use crate::kernel::bvh::{END, Leaf, Tree, Waiting, WideNode, leaf_len, set_lanes};
-use crate::kernel::decal::{DecalOptions, Decals, LooseCorner, LooseDecal, Projector, Skins};
+use crate::kernel::bvh::{END, Leaf, Tree, WIDTH, Waiting, WideNode, leaf_len, set_lanes};
+use crate::kernel::decal::{Corners, DecalOptions, Decals, LooseDecal, LooseTriangles, Projector, Skins};
 use crate::kernel::deform::vertex::VertexSkin;
-use crate::kernel::skinned::{LEAF_FLOATS, Posture};
+use crate::kernel::skinned::{LEAF_FLOATS, Points, Posture};
 use crate::kernel::unit_box::UnitBox;
-use crate::simd::{Lanes, Pair, Xyz, with_eight_lanes};
+use crate::simd::{Baseline, Lanes, Pair, Quad, Xyz, each, with_eight_lanes};
 use crate::{Context, Result};
 
 /// The triangles of one instance that may reach into the box.
 struct Found<'a> {
-    /// Each one's number in the mesh, above its place in `corners`.
-    keys: List<'a, u64>,
-    corners: List<'a, [[f32; 3]; 3]>,
+    /// Each one's number in the mesh.
+    numbers: List<'a, u32>,
+    corners: List<'a, Corners>,
 }
 
 impl Found<'_> {
+    /// Every lane is written, and one that is not chosen is written over, so that nothing branches.
     #[inline(always)]
-    fn add(&mut self, leaf: &Leaf<'_>, lanes: u32) -> Result<()> {
-        for lane in set_lanes(lanes) {
-            self.keys.push(u64::from(leaf.triangles[lane]) << 32 | self.corners.len() as u64)?;
-            self.corners.push(leaf.triangle(lane).map(Into::into))?;
+    fn add<V: Pair>(&mut self, leaf: &Leaf<'_>, chosen: u32) -> Result<()> {
+        if chosen == 0 {
+            return Ok(());
+        }
+        let mut count = 0;
+        let places: [usize; WIDTH] = each(|lane| {
+            let place = count;
+            count += (chosen >> lane & 1) as usize;
+            place
+        });
+        let numbers = self.numbers.spare(WIDTH)?;
+        for (&place, &number) in places.iter().zip(leaf.triangles) {
+            numbers[place % WIDTH].write(number);
+        }
+        let corners = self.corners.spare(WIDTH)?.as_mut_ptr().cast::<[f32; 4]>();
+        for side in 0..3 {
+            let Xyz { x, y, z } = leaf.corner::<V>(side);
+            for half in 0..2 {
+                let [x, y, z] = each(|axis| Baseline::new([x, y, z][axis].halves()[half].to_array()));
+                Baseline::to_items(
+                    [x, y, z, z],
+                    // SAFETY: a lane's place is below `WIDTH`.
+                    #[inline(always)]
+                    |lane, item| unsafe { corners.add(3 * places[4 * half + lane] + side).write(item.to_array()) },
+                );
+            }
+        }
+        // SAFETY: each chosen lane is one of the leaf's triangles, and was written.
+        unsafe {
+            self.numbers.assume_pushed(count);
+            self.corners.assume_pushed(count);
         }
         Ok(())
     }
 
     #[inline(always)]
     fn find<V: Pair>(&mut self, tree: &Tree, posture: Option<&Posture<'_>>, unit_box: &UnitBox) -> Result<()> {
-        self.keys.clear();
+        self.numbers.clear();
         self.corners.clear();
         let Some((skin, posture)) = tree.skin.as_ref().zip(posture) else {
             let mut outcome = Ok(());
             tree.visit_near::<V>(
                 unit_box,
                 #[inline(always)]
-                |leaf, lanes| self.add(leaf, lanes).unwrap_or_else(|error| outcome = Err(error)),
+                |leaf, lanes| self.add::<V>(leaf, lanes).unwrap_or_else(|error| outcome = Err(error)),
             );
             return outcome;
         };
@@ -65,7 +93,7 @@ impl Found<'_> {
                     let common = unit_box.outside_bits::<V>(leaf.corner(0))
                         & unit_box.outside_bits(leaf.corner(1))
                         & unit_box.outside_bits(leaf.corner(2));
-                    self.add(&leaf, leaf.left_by(common.equal_bits(V::zero()) ^ V::splat_bits(!0)))?;
+                    self.add::<V>(&leaf, leaf.left_by(common.equal_bits(V::zero()) ^ V::splat_bits(!0)))?;
                 }
             }
         }
@@ -101,11 +129,12 @@ impl World {
         let Workspace { tier, mut scratch, .. } = context.workspace();
         let mut decal = LooseDecal::new(tier, &mut scratch, projector, options, has_normals)?;
         let mut instances = scratch.list()?;
-        let mut found = Found { keys: scratch.list()?, corners: scratch.list()? };
-        let mut triangles = scratch.list::<[LooseCorner; 3]>()?;
+        let mut found = Found { numbers: scratch.list()?, corners: scratch.list()? };
+        let mut keys = scratch.list()?;
+        let mut rest = scratch.list()?;
+        let mut normals = scratch.list()?;
         with_eight_lanes!(tier, L => self.instances_near::<<L as Lanes>::Pair>(decal.world_bounds(), &mut instances))?;
         instances.as_mut_slice().sort_unstable();
-        let needs_points = has_normals || options.indexed || options.is_mesh_space();
         for &number in instances.into_slice() {
             let placed = &self.placed[number];
             let slot = &self.slots[number];
@@ -118,19 +147,28 @@ impl World {
             let posture = placed.is_posed.then(|| slot.pose.posture());
             let unit_box = frame.unit_box();
             with_eight_lanes!(tier, L => found.find::<<L as Lanes>::Pair>(tree, posture.as_ref(), &unit_box))?;
-            found.keys.as_mut_slice().sort_unstable();
-            let posed = found.corners.as_mut_slice();
-            let corners = Corners { tree, posture, has_normals, needs_points, is_mesh_space: options.is_mesh_space() };
-            let may_mirror = posture.is_some_and(|posture| posture.may_mirror());
-            let is_mirrored = |key: &u64| may_mirror && corners.is_mirrored((key >> 32) as u32);
-            for keys in found.keys.as_mut_slice().chunk_by(|one, other| is_mirrored(one) == is_mirrored(other)) {
-                let is_mirrored = is_mirrored(&keys[0]);
-                triangles.clear();
-                for &key in keys {
-                    triangles.push(corners.of((key >> 32) as u32, posed[key as u32 as usize], is_mirrored))?;
-                }
-                let frame = if is_mirrored { frame.inside_out(!options.is_mesh_space()) } else { frame };
-                decal.cut(&frame, number, triangles.as_mut_slice(), placed.is_posed)?;
+            let numbers = &*found.numbers.as_mut_slice();
+            let posed = &*found.corners.as_mut_slice();
+            let piece = Piece::new(tree, posture, options.is_mesh_space());
+            rest.clear();
+            if piece.is_at_rest {
+                rest.extend(numbers.iter().map(|&triangle| piece.at_rest(triangle)))?;
+            }
+            let rest = piece.is_at_rest.then_some(&*rest.as_mut_slice());
+            normals.clear();
+            if has_normals {
+                let surface = numbers.iter().zip(rest.unwrap_or(posed));
+                normals.extend(surface.map(|(&triangle, corners)| piece.normals(triangle, corners)))?;
+            }
+            let normals = has_normals.then_some(&*normals.as_mut_slice());
+            let triangles = LooseTriangles { numbers, posed, rest, normals, vertices_of: &|it| piece.points(it) };
+            keys.clear();
+            keys.extend(numbers.iter().enumerate().map(|(place, &triangle)| u64::from(triangle) << 32 | place as u64))?;
+            keys.as_mut_slice().sort_unstable();
+            let is_mirrored = |key: &u64| piece.is_mirrored((key >> 32) as u32);
+            for keys in keys.as_mut_slice().chunk_by(|one, other| is_mirrored(one) == is_mirrored(other)) {
+                let frame = if is_mirrored(&keys[0]) { frame.inside_out(!options.is_mesh_space()) } else { frame };
+                decal.cut(&frame, number, &triangles, keys.iter().map(|&key| key as u32))?;
             }
         }
         Ok(decal.finish(self))
@@ -160,54 +198,56 @@ impl World {
     }
 }
 
-/// What the cut needs of one instance's triangles.
-struct Corners<'a> {
+/// What the cut needs of one instance's triangles, beside their posed corners.
+struct Piece<'a> {
     tree: &'a Tree,
-    posture: Option<Posture<'a>>,
-    has_normals: bool,
-    needs_points: bool,
-    is_mesh_space: bool,
+    posed: Option<(&'a Points, Posture<'a>)>,
+    may_mirror: bool,
+    is_at_rest: bool,
 }
 
-impl Corners<'_> {
+impl<'a> Piece<'a> {
+    fn new(tree: &'a Tree, posture: Option<Posture<'a>>, is_mesh_space: bool) -> Self {
+        let posed = tree.skin.as_ref().map(|skin| &skin.points).zip(posture);
+        let may_mirror = posture.is_some_and(|posture| posture.may_mirror());
+        Self { tree, posed, may_mirror, is_at_rest: is_mesh_space && posed.is_some() }
+    }
+
+    #[inline(always)]
+    fn points(&self, triangle: u32) -> [u32; 3] {
+        self.tree.skin.as_ref().map_or([0; 3], |skin| skin.points.of_triangle(triangle))
+    }
+
     /// As in a scene, a triangle goes by its first vertex.
+    #[inline(always)]
     fn is_mirrored(&self, triangle: u32) -> bool {
-        let posed = self.tree.skin.as_ref().zip(self.posture);
-        posed.is_some_and(|(skin, posture)| posture.mirrors(&skin.points, skin.points.of_triangle(triangle)[0]))
+        self.may_mirror && self.posed.is_some_and(|(points, posture)| posture.mirrors(points, self.points(triangle)[0]))
     }
 
     #[inline(always)]
-    fn of(&self, triangle: u32, posed: [[f32; 3]; 3], is_mirrored: bool) -> [LooseCorner; 3] {
-        let mut corners = posed.map(|posed| LooseCorner { posed, triangle, ..Zeroable::zeroed() });
-        if let Some(skin) = self.tree.skin.as_ref().filter(|_| self.needs_points) {
-            for (corner, point) in corners.iter_mut().zip(skin.points.of_triangle(triangle)) {
-                corner.vertex = point;
-                corner.rest = skin.points.at_rest(point);
-            }
-        }
-        if self.has_normals {
-            let normals = self.normals(&corners, is_mirrored);
-            corners.iter_mut().zip(normals).for_each(|(corner, normal)| corner.normal = normal);
-        }
-        corners
+    fn at_rest(&self, triangle: u32) -> Corners {
+        padded(self.posed.map_or([[0.0; 3]; 3], |(points, _)| self.points(triangle).map(|point| points.at_rest(point))))
     }
 
+    /// `corners` are those that the piece is made of.
     #[inline(always)]
-    fn normals(&self, corners: &[LooseCorner; 3], is_mirrored: bool) -> [[f32; 3]; 3] {
-        let Some(normals) = self.tree.normals.as_ref().and_then(|all| all.of_triangle(corners[0].triangle as usize))
-        else {
-            let at_rest = self.is_mesh_space && self.posture.is_some();
-            let [a, b, c] =
-                corners.map(|corner| Vec3::from(if at_rest { corner.rest } else { corner.posed }).as_dvec3());
-            let outward = if is_mirrored && !at_rest { -1.0 } else { 1.0 };
+    fn normals(&self, triangle: u32, corners: &Corners) -> Corners {
+        let Some(normals) = self.tree.normals.as_ref().and_then(|all| all.of_triangle(triangle as usize)) else {
+            let [a, b, c] = corners.map(|corner| Vec3::from_slice(&corner).as_dvec3());
+            let outward = if !self.is_at_rest && self.is_mirrored(triangle) { -1.0 } else { 1.0 };
             // Adding zero leaves one kind of zero, so that the triangles of a flat wall can share vertices.
-            return [((b - a).cross(c - a).normalize_or_zero().as_vec3() * outward + 0.0).into(); 3];
+            return padded([((b - a).cross(c - a).normalize_or_zero().as_vec3() * outward + 0.0).into(); 3]);
         };
-        match self.tree.skin.as_ref().zip(self.posture).filter(|_| !self.is_mesh_space) {
-            Some((skin, posture)) => posture.turn(&skin.points, corners.map(|corner| corner.vertex), normals),
+        padded(match self.posed.filter(|_| !self.is_at_rest) {
+            Some((points, posture)) => posture.turn(points, self.points(triangle), normals),
             None => normals,
-        }
+        })
     }
+}
+
+#[inline(always)]
+fn padded(vectors: [[f32; 3]; 3]) -> Corners {
+    vectors.map(|[x, y, z]| [x, y, z, 0.0])
 }
 
 impl Skins for World {

@@ -175,7 +175,7 @@ impl Top {
             extent.longest_side() * 4.0
         } else {
             let (parent, lane) = self.parent(node);
-            Extent::of_lane(&self.nodes[parent as usize], lane).longest_side() * 0.5
+            Extent::of_lane(&self.nodes[parent as usize], lane).longest_side() * 0.2
         };
         if *travel <= leash && !extent.is_empty() {
             extent.put(&mut self.nodes[node as usize], lane);
