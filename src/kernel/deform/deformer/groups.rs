@@ -18,7 +18,7 @@ use crate::kernel::mesh::runs;
 pub(super) type Row = [f32; GROUP];
 
 /// With more joints than this, it costs less to blend each vertex's own.
-const MAX_SHARED_JOINTS: usize = 14;
+const MAX_SHARED_JOINTS: usize = 10;
 
 /// How many sets of joints are tried for the next place in a group.
 const CANDIDATES: usize = 48;

@@ -13,7 +13,7 @@ use crate::kernel::deform::palette::{Entry, add_dual, columns_of_duals};
 use crate::kernel::deform::posed::{NORMAL, POSITION, TANGENT};
 use crate::kernel::deform::vertex::{blended, entry_of};
 use crate::simd::{
-    Aligned, LARGE_BYTES, Lanes, MAX_LANES, Tier, Vector, Xyz, each, in_one_register, prefetch, with_eight_lanes,
+    Aligned, LARGE_BYTES, Lanes, MAX_LANES, Pair, Tier, Vector, Xyz, each, in_one_register, prefetch, with_eight_lanes,
 };
 
 /// The groups of a block.
@@ -191,11 +191,41 @@ impl Skinner<'_> {
         columns
     }
 
+    /// Where the vertices share few joints, each one's matrix is blended whole, and they are then transposed.
+    #[inline(always)]
+    fn each_its_own<L: Lanes>(&self, joints: &[[u32; GROUP]], weights: &[Row], first: usize) -> [[L; 4]; 4] {
+        let palette = self.palette;
+        let blended: [[L::Pair; 2]; GROUP] = each(
+            #[inline(always)]
+            |item| {
+                let lane = (first + item) % GROUP;
+                let mut sums = [L::Pair::zero(); 2];
+                for (joints, weights) in joints.iter().zip(weights).filter(|_| item < L::LANES) {
+                    let entry = entry_of(palette, joints[lane]);
+                    let weight = L::Pair::splat(weights[lane]);
+                    sums = [sums[0] + L::Pair::load(entry) * weight, sums[1] + L::Pair::load(&entry[8..]) * weight];
+                }
+                sums
+            },
+        );
+        each(
+            #[inline(always)]
+            |column| {
+                L::from_items(
+                    #[inline(always)]
+                    |item| blended[item % GROUP][column / 2].halves()[column % 2],
+                )
+            },
+        )
+    }
+
     #[inline(always)]
     fn any<L: Lanes>(&self, way: Way, joints: &[u32], weights: &[Row], lane: usize) -> [Xyz<L>; 4] {
         let is_linear = self.groups.skinning == Skinning::Linear;
         let mut sums = [[L::zero(); 4]; 4];
-        if way == Way::OneByOne || joints.len() > weights.len() {
+        if way == Way::Any && is_linear && joints.len() > weights.len() {
+            sums = self.each_its_own::<L>(joints.as_chunks().0, weights, lane);
+        } else if way == Way::OneByOne || joints.len() > weights.len() {
             let mut entries = [[0.0; 16]; MAX_LANES];
             for (lane, entry) in (lane..).zip(&mut entries[..L::LANES]) {
                 let joint = |row: usize| joints[if joints.len() > weights.len() { row * GROUP + lane } else { row }];
