@@ -109,6 +109,10 @@ fn dual_quaternions_keep_a_twisted_limb_round_and_any_single_joint_exact() -> me
     // The shorter way from 100 degrees to -100 goes through 180.
     let twists = [100f32, -100.0].map(|degrees| Mat4::from_rotation_x(degrees.to_radians()));
     assert!(dual([0.5, 0.5], twists, [2.0, 1.0, 0.0])?.abs_diff_eq(Vec3::new(2.0, -1.0, 0.0), 1e-6));
+    // A negative weight leads past the other joint, whichever comes first.
+    let bent = Mat4::from_rotation_z(1.0);
+    let beyond = dual([1.2, -0.2], [Mat4::IDENTITY, bent], [1.0, 0.0, 0.0])?;
+    assert!(beyond.y < 0.0 && dual([-0.2, 1.2], [bent, Mat4::IDENTITY], [1.0, 0.0, 0.0])?.abs_diff_eq(beyond, 1e-6));
     let turn = Quat::from_scaled_axis(Vec3::new(0.3, -2.0, 1.0));
     let point = Vec3::new(0.4, -0.7, 1.1);
     for scale in [[1.0; 3], [2.0, 0.5, 3.0], [-1.0, 1.0, 1.0], [0.0, 1.0, 2.0], [0.0, 0.0, 2.0], [0.0; 3]] {

@@ -206,6 +206,35 @@ fn skinned_normals_and_dual_quaternions_are_those_of_the_skin_kernel() {
 }
 
 #[test]
+fn joints_in_any_order_and_far_apart_give_what_the_skin_kernel_gives() {
+    const JOINTS: usize = 60;
+    let mesh = TestMesh::ring(600);
+    let laid = LaidMesh::new(Layout::Packed, &mesh);
+    let len = mesh.vertices.len();
+    let context = &mut Context::new();
+    let mut random = Random(12);
+    let matrices = [(); JOINTS].map(|()| {
+        let [turn, shift] = [(); 2].map(|()| Vec3::from([(); 3].map(|()| random.signed())));
+        Mat4::from_rotation_translation(Quat::from_scaled_axis(turn * 2.0), shift)
+    });
+    let joints = Vec::from_iter((0..4 * len).map(|_| (random.signed().abs() * (JOINTS - 1) as f32) as u8));
+    let weights = Vec::from_iter((0..4 * len).map(|_| 0.1 + random.signed().abs()));
+    let [joints, weights] = [Stream::packed(&joints, 4).unwrap(), Stream::packed(&weights, 4).unwrap()];
+    for skinning in [Skinning::Linear, Skinning::DualQuaternion] {
+        let options = DeformerOptions::default().skin(joints, weights).skinning(skinning);
+        let deformer = Deformer::new(context, &laid.mesh(), &options).unwrap();
+        let prepared = written::<3>(Layout::Packed, len, |to| {
+            deformer.run(context, &Pose::default().matrices(&matrices), DeformOutput::default().with_position(to))
+        });
+        let skin = Skin::new(joints, weights, &matrices).skinning(skinning);
+        let plain = written::<3>(Layout::Packed, len, |to| {
+            kernel::skin(context, &skin, SkinStreams::new(laid.position.stream(), to))
+        });
+        assert_close(&prepared, &plain, 1e-5);
+    }
+}
+
+#[test]
 fn authored_normals_turn_with_the_surface() {
     let mut character = Character::new(TestMesh::ring(1500), 2);
     let leaning = |vertex: &[f32]| (Vec3::from_slice(&vertex[3..]) + Vec3::X * 0.6).normalize();

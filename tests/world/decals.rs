@@ -2,9 +2,10 @@
 
 use meshlane::Context;
 use meshlane::buffer::StreamMut;
-use meshlane::glam::{DVec3, Mat4, Vec2, Vec3};
+use meshlane::glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
 use meshlane::kernel::{
-    Bvh, DecalOptions, DecalOutput, Decals, DeformerOptions, Instance, MorphMode, Pose, Projector, Skinning, decal,
+    Bvh, DecalOptions, DecalOutput, Decals, DeformOutput, Deformer, DeformerNormals, DeformerOptions, Instance,
+    MorphMode, Pose, Projector, Skinning, decal,
 };
 use meshlane::math::Ray;
 use meshlane::units::meters;
@@ -37,6 +38,14 @@ fn written(decals: &Decals<'_>) -> Written {
     output.instance = StreamMut::packed(&mut all.instances, 1).ok();
     decals.write(output).unwrap();
     all
+}
+
+fn tangents(decals: &Decals<'_>) -> Vec<Vec4> {
+    let mut tangents = vec![Vec4::ZERO; decals.vertex_count()];
+    let mut output = DecalOutput::default();
+    output.tangent = StreamMut::packed::<f32>(bytemuck::cast_slice_mut(&mut tangents), 4).ok();
+    decals.write(output).unwrap();
+    tangents
 }
 
 fn projector(position: Vec3, side: f32) -> Projector {
@@ -181,4 +190,81 @@ fn normals_turn_with_the_morph_targets() {
         !normals.is_empty()
             && normals.iter().all(|normal| normal.distance(Vec3::new(1f32.sin(), 0.0, 1f32.cos())) < 1e-5)
     );
+}
+
+#[test]
+fn an_indexed_decal_keeps_the_meshs_seams() {
+    let context = &mut Context::new();
+    let rig = Rig::new(&mut Random(4), 8, 2, 0, Skinning::Linear);
+    let normals = rig.rest.mesh().with_normal(stream(&rig.rest.positions));
+    let projector = projector(Vec3::X, 1.0).facing(DVec3::X);
+    let options = DecalOptions::default().indexed(true);
+    let expected = decal(context, &normals, &projector, &options).unwrap().indices().unwrap().to_vec();
+    let skinned = rig.with_options(|options| Bvh::new_skinned(context, &normals, options)).unwrap();
+    for tree in [Bvh::new(context, &normals).unwrap(), skinned] {
+        let world = world_of(context, &[Instance::new(&tree)]);
+        assert_eq!(world.decal(context, &projector, &options).unwrap().indices().unwrap(), expected);
+    }
+
+    // Two triangles in one plane, with and without a seam between them, and with no normals.
+    let square = Shape::square();
+    let positions = square.indices.iter().map(|&vertex| square.positions[vertex as usize]).collect();
+    for (shape, vertices) in [(Shape { positions, indices: (0..6).collect() }, 6), (square, 4)] {
+        let tree = Bvh::load(context, &shape.bvh().to_bytes().unwrap()).unwrap();
+        let world = world_of(context, &[Instance::new(&tree)]);
+        assert_eq!(world.decal(context, &self::projector(Vec3::ZERO, 3.0), &options).unwrap().vertex_count(), vertices);
+    }
+}
+
+#[test]
+fn a_characters_decal_is_shaded_as_the_deformer_shades_the_skin() {
+    let context = &mut Context::new();
+    let random = &mut Random(8);
+    for skinning in [Skinning::Linear, Skinning::DualQuaternion] {
+        let rig = Rig::new(random, 10, 4, 0, skinning);
+        let mesh = rig.rest.mesh().with_normal(stream(&rig.rest.positions));
+        let joints = joint_matrices(random, 0.7);
+        let pose = Pose::default().matrices(&joints);
+        let [mut positions, mut normals] = [(); 2].map(|()| rig.rest.positions.clone());
+        let deformer =
+            rig.with_options(|options| Deformer::new(context, &mesh, &options.normals(DeformerNormals::Skinned)));
+        let output = DeformOutput::default().with_position(stream_mut(&mut positions));
+        deformer.unwrap().run(context, &pose, output.with_normal(stream_mut(&mut normals))).unwrap();
+        let posed = Shape { positions, indices: rig.rest.indices.clone() };
+
+        let tree = rig.with_options(|options| Bvh::new_skinned(context, &mesh, options)).unwrap();
+        let world = world_of(context, &[Instance::new(&tree).pose(pose)]);
+        let projector = projector(Vec3::Z * 0.8, 1.0);
+        let options = DecalOptions::default().whole_triangles(true);
+        let expected =
+            written(&decal(context, &posed.mesh().with_normal(stream(&normals)), &projector, &options).unwrap());
+        let ours = written(&world.decal(context, &projector, &options).unwrap());
+        assert!(ours.normals.len() > 20 && ours.triangles == expected.triangles);
+        assert!(ours.normals.iter().zip(&expected.normals).all(|(one, other)| one.distance(*other) < 1e-5));
+
+        // At rest, a vertex has one tangent whichever triangle it is in.
+        let decals = world.decal(context, &projector, &options.mesh_space(true)).unwrap();
+        let corners = Vec::from_iter(written(&decals).positions.into_iter().zip(tangents(&decals)));
+        for (position, tangent) in &corners {
+            assert!(corners.iter().all(|other| other.0 != *position || other.1.distance(*tangent) < 1e-5));
+        }
+    }
+}
+
+#[test]
+fn the_skin_turns_a_tangent_at_rest_to_the_boxs() {
+    let context = &mut Context::new();
+    let rig = Rig::new(&mut Random(9), 8, 2, 0, Skinning::Linear);
+    let mesh = rig.rest.mesh().with_normal(stream(&rig.rest.positions));
+    let tree = rig.with_options(|options| Bvh::new_skinned(context, &mesh, options)).unwrap();
+    let turn = Mat4::from_rotation_z(1.0) * Mat4::from_rotation_y(2.0);
+    let joints = [turn; crate::support::JOINTS];
+    let world = world_of(context, &[Instance::new(&tree).pose(Pose::default().matrices(&joints))]);
+    let [posed, at_rest] = [false, true].map(|mesh_space| {
+        tangents(
+            &world.decal(context, &projector(Vec3::Z, 0.8), &DecalOptions::default().mesh_space(mesh_space)).unwrap(),
+        )
+    });
+    assert!(posed.len() > 20 && posed.len() == at_rest.len());
+    assert!(posed.iter().zip(at_rest).all(|(posed, at_rest)| posed.distance(turn * at_rest) < 1e-4));
 }

@@ -11,7 +11,7 @@ use super::tree::{MAX_DEPTH, Tree, WIDTH, WideNode};
 use crate::context::{Allocator, Array, List, Workspace};
 use crate::kernel::Mesh;
 use crate::kernel::flat::staged_positions;
-use crate::kernel::skinned::Normals;
+use crate::kernel::skinned::Vertices;
 use crate::simd::{Baseline, Lanes, Quad, Tier, Vector, Xyz, each};
 use crate::{Context, Result};
 
@@ -34,13 +34,13 @@ impl Tree {
     fn build(context: &mut Context, mesh: &Mesh<'_>, may_slice: bool) -> Result<Self> {
         let positions = mesh.positions()?;
         mesh.check_indices(context.tier())?;
-        let normals = Normals::of(context, mesh)?;
+        let vertices = Vertices::of(context, mesh)?;
         let allocator = context.allocator();
         let mut workspace = context.workspace();
         let records = staged_positions(&mut workspace, positions)?;
         let mut tree = sort(workspace.step(), allocator, mesh, records, may_slice)?;
         fit_to_mesh(&workspace, &mut tree, mesh, records);
-        Ok(Self { normals, ..tree })
+        Ok(Self { vertices, ..tree })
     }
 }
 

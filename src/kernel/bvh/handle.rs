@@ -38,7 +38,7 @@ impl Bvh {
         ensure!(!is_skinned, Argument, "a skinned BVH cannot be refitted; give its instance a pose, or build it again");
         self.check_counts(mesh)?;
         mesh.check_indices(context.tier())?;
-        if self.tree().normals.is_some() && mesh.normal.is_some() {
+        if self.tree().vertices.as_ref().is_some_and(|vertices| vertices.keeps_normals()) && mesh.normal.is_some() {
             mesh.normals()?;
         }
         let mut workspace = context.workspace();
@@ -47,8 +47,8 @@ impl Bvh {
             // Fitting them too would take twenty times as long.
             tree.slices = Array::empty();
             fit_to_mesh(&workspace, tree, mesh, records);
-            if let Some(normals) = &mut tree.normals {
-                normals.refit(mesh);
+            if let Some(vertices) = &mut tree.vertices {
+                vertices.refit(mesh);
             }
         });
         Ok(())

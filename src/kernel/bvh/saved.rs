@@ -12,7 +12,7 @@ use super::tree::{MAX_DEPTH, Tree, WIDTH, WideNode, leaf_len};
 use crate::buffer::MAX_ITEMS;
 use crate::context::{Array, Scratch};
 use crate::error::{ensure, error};
-use crate::kernel::skinned::{Normals, Skin};
+use crate::kernel::skinned::{Skin, Vertices};
 use crate::simd::{Quad, each};
 use crate::{Context, Error, Result};
 
@@ -22,7 +22,7 @@ const VERSION: u32 = 1;
 /// The magic number, the version and the checksum, which covers the rest.
 const PREFACE: usize = 16;
 
-/// Triangles, nodes, slices, normals and skin.
+/// Triangles, nodes, slices, vertices and skin.
 const SECTIONS: usize = 5;
 
 /// The preface, then the vertex count and each section's size.
@@ -43,12 +43,12 @@ impl Tree {
             self.triangle_count * size_of::<SavedTriangle>(),
             self.node_count() * WIDTH,
             self.slices.len() * size_of::<SavedSlice>(),
-            self.normals.as_ref().map_or(0, Normals::saved_len),
+            self.vertices.as_ref().map_or(0, Vertices::saved_len),
             self.skin.as_ref().map_or(0, Skin::saved_len),
         ]
     }
 
-    fn write_sections(&self, [triangles, nodes, slices, normals, skin]: [&mut [u8]; SECTIONS]) {
+    fn write_sections(&self, [triangles, nodes, slices, vertices, skin]: [&mut [u8]; SECTIONS]) {
         let mut triangles = bytemuck::cast_slice_mut::<_, SavedTriangle>(triangles).iter_mut();
         for leaf in self.whole_leaves() {
             for ((lane, number), saved) in leaf.triangles.iter().enumerate().zip(&mut triangles) {
@@ -67,7 +67,7 @@ impl Tree {
             let [a, b, c, d] = number.to_le_bytes();
             *saved = [a, b, c, d, slice.number, slice.count];
         }
-        self.normals.iter().for_each(|own| own.save(normals));
+        self.vertices.iter().for_each(|own| own.save(vertices));
         self.skin.iter().for_each(|own| own.save(skin));
     }
 }
@@ -110,11 +110,11 @@ impl Bvh {
     /// Bytes that are cut short or damaged are a [`Parse`](crate::ErrorKind::Parse) error, and those of a later version
     /// of the format [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn load(context: &mut Context, bytes: &[u8]) -> Result<Self> {
-        let (vertex_count, [triangles, nodes, slices, normals, skin]) = sections(bytes)?;
+        let (vertex_count, [triangles, nodes, slices, vertices, skin]) = sections(bytes)?;
         let saved = Saved { triangles: records(triangles)?, nodes: records(nodes)?, slices: records(slices)? };
         let mut tree = saved.load(context, vertex_count)?;
-        if !normals.is_empty() {
-            tree.normals = Some(Normals::load(context.allocator(), [tree.triangle_count, vertex_count], normals)?);
+        if !vertices.is_empty() {
+            tree.vertices = Some(Vertices::load(context.allocator(), [tree.triangle_count, vertex_count], vertices)?);
         }
         if !skin.is_empty() {
             check(slices.is_empty(), "it has both slices and a skin")?;

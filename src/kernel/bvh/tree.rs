@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::slices::Slice;
 use crate::Result;
 use crate::context::{Allocator, Array};
-use crate::kernel::skinned::{Normals, Shape, Skin};
+use crate::kernel::skinned::{Shape, Skin, Vertices};
 use crate::simd::{LARGE_BYTES, Tier, Vector, Xyz, each, prefetch};
 
 /// The children of a node, and the most triangles in a leaf.
@@ -61,7 +61,7 @@ pub(in crate::kernel) fn leaf_len(tag: u32) -> usize {
 #[derive(Debug)]
 pub(in crate::kernel) struct Tree {
     pub skin: Option<Skin>,
-    pub normals: Option<Normals>,
+    pub vertices: Option<Vertices>,
     pub(super) triangle_count: usize,
     /// The nodes and the leaves under node 0, which come first. The rest are in use only while there are slices.
     pub(super) whole_node_count: usize,
@@ -86,7 +86,7 @@ impl Tree {
     pub(super) fn zeroed(allocator: Allocator, tier: Tier, nodes: usize, leaves: usize, slots: usize) -> Result<Self> {
         Ok(Self {
             skin: None,
-            normals: None,
+            vertices: None,
             triangle_count: 0,
             whole_node_count: 0,
             whole_leaf_count: 0,

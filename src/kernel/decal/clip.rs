@@ -106,7 +106,7 @@ impl Output {
     unsafe fn cut_by_one_face<L: Lanes>(&mut self, source: Vertex, outside: [u32; 3]) -> bool {
         let face = Face::first_of(outside[0] | outside[1] | outside[2]);
         let cut = &CUTS[((outside[0] + 2 * outside[1] + 4 * outside[2]) >> face.number) as usize - 1];
-        let first = source.corners;
+        let first = source.point;
         // SAFETY: the caller vouches for the points and the room.
         unsafe {
             let [[a, b], [c, d]] = each(|edge| each(|end| self.point(first + u32::from(cut[edge][end]))));
@@ -212,7 +212,7 @@ impl Clipper<'_> {
     unsafe fn clip_one<L: Lanes>(&self, at: usize, triangle: u32, polygons: &mut [Polygon; 2], output: &mut Output) {
         let first = (self.first_point + 3 * at) as u32;
         let corners = [first, first + 1, first + 2];
-        let source = Vertex { point: first, corners: first, triangle };
+        let source = Vertex { point: first, triangle };
         let outside: [u32; 3] = each(|side| self.chunk.outside[side][at]);
         let mut faces = outside[0] | outside[1] | outside[2];
         // SAFETY: the caller vouches for the points and the room.

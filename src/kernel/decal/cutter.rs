@@ -143,7 +143,7 @@ impl<'a> Cutter<'a> {
         }
         self.vertices.truncate(counts.vertices);
         self.indices.iter_mut().for_each(|indices| indices.truncate(counts.indices));
-        let used = self.vertices.as_mut_slice().iter().map(|vertex| vertex.point.max(vertex.corners + 2) + 1).max();
+        let used = self.vertices.as_mut_slice().iter().map(|vertex| vertex.point + 1).max();
         self.points.truncate(used.unwrap_or(0) as usize);
     }
 
@@ -173,11 +173,9 @@ impl<'a> Cutter<'a> {
         let first_point = self.points.len() as u32;
         let first_vertex = self.vertices.len() as u32;
         self.points.extend(other.points.into_slice().iter().copied())?;
-        self.vertices.extend(other.vertices.into_slice().iter().map(|&vertex| Vertex {
-            point: first_point + vertex.point,
-            corners: first_point + vertex.corners,
-            ..vertex
-        }))?;
+        self.vertices.extend(
+            other.vertices.into_slice().iter().map(|&vertex| Vertex { point: first_point + vertex.point, ..vertex }),
+        )?;
         match (&mut self.indices, other.indices) {
             (Some(indices), Some(more)) => indices.extend(more.into_slice().iter().map(|index| first_vertex + index)),
             _ => Ok(()),

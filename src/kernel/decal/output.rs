@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::options::Counts;
 use super::point::{NORMAL, POSITION, Part, Point, UV, Vertex, WEIGHTS};
@@ -48,6 +48,9 @@ pub(crate) trait Skins {
     }
 
     fn corners(&self, instance: u32, triangle: u32) -> Option<[VertexSkin; 3]>;
+
+    /// How the instance's pose turns each corner.
+    fn turns(&self, instance: u32, triangle: u32) -> [Mat3; 3];
 }
 
 impl std::fmt::Debug for dyn Skins + Sync + '_ {
@@ -230,14 +233,16 @@ impl<'a> Decals<'a> {
 
     fn write_tangents(&self, tangents: Sink<'_, 4>) {
         for (part, vertices) in self.parts_with_vertices() {
-            let of_part = directions(part.gradients.map(DVec3::from));
-            for at in vertices {
-                let vertex = &self.vertices[at];
-                let gradients = match part.is_at_rest {
-                    0 => of_part,
-                    _ => directions(gradients_in(&self.points[vertex.corners as usize..][..3])),
-                };
-                tangents.set_item::<Scalar>(at, tangent_at(self.point(vertex), gradients));
+            let posed = directions(part.gradients.map(DVec3::from));
+            let skins = self.skins.filter(|_| part.is_at_rest != 0);
+            let mut at = vertices.start;
+            for run in self.vertices[vertices].chunk_by(|a, b| a.triangle == b.triangle) {
+                let turns = skins.map(|skins| skins.turns(part.instance, run[0].triangle));
+                for point in run.iter().map(|vertex| self.point(vertex)) {
+                    let gradients = turns.map_or(posed, |turns| at_rest(posed, turns, point.three(WEIGHTS)));
+                    tangents.set_item::<Scalar>(at, tangent_at(point, gradients));
+                    at += 1;
+                }
             }
         }
     }
@@ -277,14 +282,10 @@ fn directions(gradients: [DVec3; 2]) -> [[f32; 3]; 2] {
     gradients.map(|gradient| gradient.normalize_or_zero().as_vec3().into())
 }
 
-/// The directions within a triangle in which u and v grow fastest.
-fn gradients_in(corners: &[Point]) -> [DVec3; 2] {
-    let [a, b, c] = each(|side| Vec3::from(corners[side].three(POSITION)).as_dvec3());
-    let normal = (b - a).cross(c - a);
-    [UV, UV + 1].map(|coordinate| {
-        let [at_a, at_b, at_c] = each(|side| f64::from(corners[side].0[coordinate]));
-        (c - a).cross(normal) * (at_b - at_a) + normal.cross(b - a) * (at_c - at_a)
-    })
+/// Takes gradients back through the skin at a point of a triangle, so that the skin turns its tangent to the box's.
+fn at_rest(gradients: [[f32; 3]; 2], [a, b, c]: [Mat3; 3], weights: [f32; 3]) -> [[f32; 3]; 2] {
+    let back = (a * weights[0] + b * weights[1] + c * weights[2]).transpose();
+    directions(gradients.map(|gradient| (back * Vec3::from(gradient)).as_dvec3()))
 }
 
 /// Along the surface, u grows in the direction in which v does not change.

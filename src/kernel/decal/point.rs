@@ -26,8 +26,6 @@ impl Point {
 #[repr(C)]
 pub(super) struct Vertex {
     pub point: u32,
-    /// The first of the three points that are its triangle's corners.
-    pub corners: u32,
     pub triangle: u32,
 }
 
@@ -82,6 +80,6 @@ pub(super) struct Part {
     /// Where its vertices end.
     pub end: u64,
     pub instance: u32,
-    /// Not 0: it was cut in a pose and is given at rest, so each triangle has gradients of its own.
+    /// Not 0: it was cut in a pose and is given at rest, so its gradients must go back through the skin.
     pub is_at_rest: u32,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::directions::{Directions, finish, handedness, mirror_bits, turned};
-use super::influences::{Converted, Skinning, Table};
+use super::influences::{Converted, MAX_INFLUENCES, Skinning, Table};
 use super::linear::{Blend, Moved, Places, Vectors, find_places, is_ordinary, write_all};
 use super::palette::{Entry, add_dual_entry, columns_of_duals};
 use super::posed::{NORMAL, POSITION, TANGENT, Vertices};
@@ -128,7 +128,7 @@ impl<'a> Blender<'a> {
         finish::<L>(self.directions, planes, block.len());
     }
 
-    /// A vertex's entries, blended as they are listed, if that is finite and its weights are ordinary.
+    /// A vertex's entries, blended, if that is finite and its weights are ordinary.
     ///
     /// # Safety
     /// The blend must have the vertex.
@@ -136,16 +136,23 @@ impl<'a> Blender<'a> {
     unsafe fn blend_ordinary<Q: Quad>(&self, blend: &Blend<'_>, vertex: usize) -> Option<Entry> {
         // A sum that starts at -0 has the very bits of its first term.
         let mut sums = [Q::splat(-0.0); 4];
-        for at in 0..blend.count {
-            // SAFETY: the caller vouches for it.
-            let (entry, weight) = unsafe { blend.influence(vertex, at) };
-            match self.skinning {
-                Skinning::Linear => {
-                    for (part, sum) in sums.iter_mut().enumerate() {
-                        *sum = *sum + Q::load(&entry[part * 4..]) * Q::splat(weight);
-                    }
+        // SAFETY: the caller vouches for the vertex.
+        let influence = |at: usize| unsafe { blend.influence(vertex, at) };
+        if self.skinning == Skinning::Linear {
+            for (entry, weight) in (0..blend.count).map(influence) {
+                for (part, sum) in sums.iter_mut().enumerate() {
+                    *sum = *sum + Q::load(&entry[part * 4..]) * Q::splat(weight);
                 }
-                Skinning::DualQuaternion => add_dual_entry(&mut sums, entry, weight),
+            }
+        } else {
+            // Where joints are far apart, each one's sign depends on those before it, so they go in the deformer's order.
+            let key = |at: usize| influence(at).0.as_ptr().addr() + at;
+            let mut order = [0; MAX_INFLUENCES];
+            for at in 0..blend.count {
+                order[(0..blend.count).filter(|&other| key(other) < key(at)).count() % MAX_INFLUENCES] = at;
+            }
+            for (entry, weight) in order.into_iter().take(blend.count).map(influence) {
+                add_dual_entry(&mut sums, entry, weight);
             }
         }
         let nothing = (sums[0] * Q::zero() + sums[1] * Q::zero()) + (sums[2] * Q::zero() + sums[3] * Q::zero());

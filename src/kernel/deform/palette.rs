@@ -98,11 +98,12 @@ fn nearest_rotation(linear: DMat3) -> DQuat {
 /// Adds a joint's dual entry to each lane's sum, with that lane's weight.
 #[inline(always)]
 pub(crate) fn add_dual<V: Vector>(sums: &mut [[V; 4]; 4], entry: &Entry, weight: V) {
-    // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way.
+    // Of a rotation's two quaternions, the one nearer the sum so far takes the shorter way. That sum points backward
+    // while its weights add up to less than zero.
     let [x, y, z, w] = sums[0];
     let nearness =
         (x * V::splat(entry[0]) + y * V::splat(entry[1])) + (z * V::splat(entry[2]) + w * V::splat(entry[3]));
-    let signed = weight ^ (nearness.less(V::zero()) & V::splat(-0.0));
+    let signed = weight ^ ((nearness ^ (sums[3][2] & V::splat(-0.0))).less(V::zero()) & V::splat(-0.0));
     for (at, sum) in sums.as_flattened_mut()[..15].iter_mut().enumerate() {
         *sum = *sum + V::splat(entry[at]) * if at < 8 { signed } else { weight };
     }
@@ -112,7 +113,8 @@ pub(crate) fn add_dual<V: Vector>(sums: &mut [[V; 4]; 4], entry: &Entry, weight:
 #[inline(always)]
 pub(super) fn add_dual_entry<Q: Quad>(sums: &mut [Q; 4], entry: &Entry, weight: f32) {
     let [x, y, z, w] = (sums[0] * Q::load(entry)).to_array();
-    let signed = if (x + y) + (z + w) < 0.0 { -weight } else { weight };
+    let forward = 1f32.copysign(sums[3].to_array()[2]);
+    let signed = if ((x + y) + (z + w)) * forward < 0.0 { -weight } else { weight };
     for (part, sum) in sums.iter_mut().enumerate() {
         *sum = *sum + Q::load(&entry[part * 4..]) * Q::splat(if part < 2 { signed } else { weight });
     }

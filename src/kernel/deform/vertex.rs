@@ -143,6 +143,18 @@ pub(super) fn blended(palette: &[Entry], skinning: Skinning, influences: impl It
     bytemuck::cast(each::<_, 4>(|part| sums[part].to_array()))
 }
 
+/// The columns of a vertex's matrix, with the arguments of [`blended`].
+#[inline(always)]
+pub(crate) fn blended_columns(
+    palette: &[Entry],
+    skinning: Skinning,
+    influences: impl Iterator<Item = (u32, f32)>,
+) -> [Xyz<Scalar>; 4] {
+    let sum = blended(palette, skinning, influences);
+    let parts: [[Scalar; 4]; 4] = each(|part| each(|at| Scalar(sum[part * 4 + at])));
+    if skinning == Skinning::Linear { parts.map(Xyz::of) } else { columns_of_duals(parts) }
+}
+
 /// Where a morphed position goes, with the arguments of [`blended`].
 #[inline(always)]
 pub(crate) fn skinned_position(
@@ -151,15 +163,8 @@ pub(crate) fn skinned_position(
     influences: impl Iterator<Item = (u32, f32)>,
     position: [f32; 3],
 ) -> [f32; 3] {
-    let sum = blended(palette, skinning, influences);
-    if skinning == Skinning::DualQuaternion {
-        let columns = columns_of_duals(each(|part| each(|at| Scalar(sum[part * 4 + at]))));
-        return moved(columns, Xyz::splat(position)).with_one_nan().to_array().map(|axis| axis.0);
-    }
-    let columns: [Baseline; 4] = each(|column| Baseline::load(&sum[column * 4..]));
-    let [x, y, z] = each(|axis| columns[axis] * Baseline::splat(position[axis]));
-    let [x, y, z, _] = (x + y + z + (columns[3] + Baseline::zero())).with_one_nan().to_array();
-    [x, y, z]
+    let columns = blended_columns(palette, skinning, influences);
+    moved(columns, Xyz::splat(position)).with_one_nan().to_array().map(|axis| axis.0)
 }
 
 /// A position moved by a blended matrix. Weights of zero can change the sign of a zero, so the result has no -0.

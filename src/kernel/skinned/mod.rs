@@ -7,18 +7,18 @@
 
 mod hulls;
 mod leaves;
-mod normals;
 mod points;
 mod posture;
 mod skin;
 mod stored_pose;
+mod vertices;
 mod weld;
 mod words;
 
 pub(super) use leaves::{LEAF_FLOATS, Shape};
-pub(super) use normals::Normals;
 pub(super) use points::Points;
 pub(super) use posture::Posture;
 pub(super) use skin::{POSED_PART, Skin};
 pub(super) use stored_pose::StoredPose;
+pub(super) use vertices::Vertices;
 pub(super) use weld::Targets;

@@ -1,12 +1,12 @@
 //! A pose, in the form that queries read.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 
 use super::points::Points;
 use crate::kernel::Skinning;
 use crate::kernel::deform::palette::Entry;
-use crate::kernel::deform::vertex::{entry_of, skinned_position};
-use crate::simd::{Baseline, Pair, Quad, Vector, each};
+use crate::kernel::deform::vertex::{blended_columns, entry_of, skinned_position};
+use crate::simd::{Pair, Vector, each};
 
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Posture<'a> {
@@ -109,35 +109,27 @@ impl Posture<'_> {
                 normals = normals.map(|normal| turned_along(from, to, normal));
             }
         }
-        if self.palette.is_empty() {
-            return normals.map(Into::into);
-        }
-        each(|side| {
-            let [x, y, z] = self.blended(points, corners[side]);
-            let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-            (cofactors * normals[side] * 1f32.copysign(x.dot(cofactors.x_axis))).into()
-        })
+        each(|side| (self.turn_at(points, corners[side]) * normals[side]).into())
     }
 
     /// Whether any joint mirrors.
     pub fn may_mirror(&self) -> bool {
-        self.matrices.iter().any(|matrix| mirrors(each(|column| Vec3::from_slice(&matrix[column * 4..]))))
+        self.matrices.iter().any(|matrix| mirrors(Mat3::from_mat4(Mat4::from_cols_array(matrix))))
     }
 
     /// Whether the joints mirror the surface at a point.
     pub fn mirrors(&self, points: &Points, point: u32) -> bool {
-        mirrors(self.blended(points, point))
+        mirrors(self.turn_at(points, point))
     }
 
-    /// The linear part of a point's matrix.
+    /// The linear part of the deformer's matrix for a point.
     #[inline(always)]
-    fn blended(&self, points: &Points, point: u32) -> [Vec3; 3] {
-        let mut columns = [Baseline::zero(); 3];
-        for (joint, weight) in points.record(point).influences() {
-            let matrix = entry_of(self.matrices, joint);
-            columns = each(|at| columns[at] + Baseline::load(&matrix[at * 4..]) * Baseline::splat(weight));
+    pub fn turn_at(&self, points: &Points, point: u32) -> Mat3 {
+        if self.palette.is_empty() {
+            return Mat3::IDENTITY;
         }
-        columns.map(|column| Vec3::from_slice(&column.to_array()))
+        let [x, y, z, _] = blended_columns(self.palette, points.skinning, points.record(point).influences());
+        Mat3::from_cols_array_2d(&each(|axis| [x, y, z][axis].to_array().map(|entry| entry.0)))
     }
 }
 
@@ -148,6 +140,6 @@ fn turned_along(from: Vec3, to: Vec3, vector: Vec3) -> Vec3 {
     vector.reflect(from).reflect(halfway)
 }
 
-fn mirrors([x, y, z]: [Vec3; 3]) -> bool {
+fn mirrors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> bool {
     x.dot(y.cross(z)) < 0.0
 }

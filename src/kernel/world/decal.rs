@@ -1,7 +1,7 @@
 //! One decal across every instance that its box touches.
 
 use bytemuck::Zeroable;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::posed::pose_node;
 use super::state::World;
@@ -10,7 +10,7 @@ use crate::error::ensure;
 use crate::kernel::bvh::{END, Leaf, Tree, WIDTH, Waiting, WideNode, leaf_len, set_lanes};
 use crate::kernel::decal::{Corners, DecalOptions, Decals, LooseDecal, LooseTriangles, Projector, Skins};
 use crate::kernel::deform::vertex::VertexSkin;
-use crate::kernel::skinned::{LEAF_FLOATS, Points, Posture};
+use crate::kernel::skinned::{LEAF_FLOATS, Points, Posture, Vertices};
 use crate::kernel::unit_box::UnitBox;
 use crate::simd::{Baseline, Lanes, Pair, Quad, Xyz, each, with_eight_lanes};
 use crate::{Context, Result};
@@ -161,7 +161,13 @@ impl World {
                 normals.extend(surface.map(|(&triangle, corners)| piece.normals(triangle, corners)))?;
             }
             let normals = has_normals.then_some(&*normals.as_mut_slice());
-            let triangles = LooseTriangles { numbers, posed, rest, normals, vertices_of: &|it| piece.points(it) };
+            let triangles = LooseTriangles {
+                numbers,
+                posed,
+                rest,
+                normals,
+                vertices_of: &|triangle| Vertices::of_triangle(tree.vertices.as_ref(), triangle),
+            };
             keys.clear();
             keys.extend(numbers.iter().enumerate().map(|(place, &triangle)| u64::from(triangle) << 32 | place as u64))?;
             keys.as_mut_slice().sort_unstable();
@@ -232,7 +238,7 @@ impl<'a> Piece<'a> {
     /// `corners` are those that the piece is made of.
     #[inline(always)]
     fn normals(&self, triangle: u32, corners: &Corners) -> Corners {
-        let Some(normals) = self.tree.normals.as_ref().and_then(|all| all.of_triangle(triangle as usize)) else {
+        let Some(normals) = self.tree.vertices.as_ref().and_then(|all| all.normals_of(triangle)) else {
             let [a, b, c] = corners.map(|corner| Vec3::from_slice(&corner).as_dvec3());
             let outward = if !self.is_at_rest && self.is_mirrored(triangle) { -1.0 } else { 1.0 };
             // Adding zero leaves one kind of zero, so that the triangles of a flat wall can share vertices.
@@ -260,5 +266,12 @@ impl Skins for World {
         let tree = self.placed[instance].is_skinned.then(|| unsafe { self.placed[instance].tree() })?;
         let points = &tree.skin.as_ref()?.points;
         points.has_joints().then(|| points.of_triangle(triangle).map(|point| points.skin_of(point)))
+    }
+
+    fn turns(&self, instance: u32, triangle: u32) -> [Mat3; 3] {
+        // SAFETY: as above.
+        let Some(skin) = &unsafe { self.placed[instance].tree() }.skin else { return [Mat3::IDENTITY; 3] };
+        let posture = self.slots[instance].pose.posture();
+        skin.points.of_triangle(triangle).map(|point| posture.turn_at(&skin.points, point))
     }
 }
