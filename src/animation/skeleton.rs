@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, Mat4};
+use glam::Mat4;
 
 /// The joints that one or more skinned parts follow. glTF calls it a skin.
 #[derive(Clone, Debug)]
@@ -33,10 +33,5 @@ impl Skeleton {
     /// The joints, in the order in which a part's `skinIndex` attribute numbers them.
     pub fn joints(&self) -> &[Joint] {
         &self.joints
-    }
-
-    /// For each joint, the matrix from the part's space to the world, given each node's matrix to the world.
-    pub(crate) fn matrices(&self, worlds: &[DMat4]) -> impl ExactSizeIterator<Item = Mat4> {
-        self.joints.iter().map(|joint| (worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4()).as_mat4())
     }
 }

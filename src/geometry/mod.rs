@@ -25,7 +25,7 @@ mod split;
 #[cfg(feature = "render")]
 mod stamp;
 mod store;
-mod tangents;
+pub(crate) mod tangents;
 mod targets;
 mod tracked;
 mod transform;

@@ -22,12 +22,17 @@ enum Repair {
     Replacement,
 }
 
+/// Whether a direction is as near to unit length as glTF asks, which leaves room for 8-bit components.
+pub(crate) fn is_unit(direction: Vec3) -> bool {
+    (direction.as_dvec3().length() - 1.0).abs() <= 0.00674
+}
+
 impl Repair {
     fn of(tangent: Vec4, normal: Vec3) -> Self {
         let direction = tangent.truncate();
         let normal = normal.normalize_or_zero();
         let lean = direction.dot(normal);
-        if (0.987..1.013).contains(&direction.length_squared()) && lean.abs() <= SQUARE && tangent.w.abs() == 1.0 {
+        if is_unit(direction) && lean.abs() <= SQUARE && tangent.w.abs() == 1.0 {
             return Self::Nothing;
         }
         let across = direction - normal * lean;

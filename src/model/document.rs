@@ -19,6 +19,9 @@ pub(crate) trait Document: Any + Debug + Send + Sync + RefUnwindSafe + UnwindSaf
     /// For each node that was read, what the document has that depends on it.
     fn ties(&self) -> Result<Vec<Ties>>;
 
+    /// For each part, whether only the document's coarser levels of detail draw it.
+    fn coarse_parts(&self, parts: &[Part]) -> Result<Vec<bool>>;
+
     /// What the document's materials for a part read.
     fn needs(&self, part: &Part) -> Needs;
 }

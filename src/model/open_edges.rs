@@ -13,7 +13,8 @@ use crate::{Context, Result};
 const REACH: f64 = 2e-5;
 /// A mesh touches itself only within this share of the edge's length, or all of a small prop's vertices would.
 const OWN_REACH: f32 = 1e-3;
-/// With more edges than this near the average point, searching would take time in the square of their number.
+/// With more edges than this at the average point, or more leaves of long edges around it, searching would take time in the
+/// square of their number.
 const MOST_FOUND: usize = 64;
 /// With more open edges or vertices than this in the whole scene, searching would take too long.
 pub(crate) const MOST_SEARCHED: usize = 1 << 23;
@@ -32,7 +33,7 @@ pub(crate) struct OpenEdges {
     owners: Vec<u32>,
     ends: Vec<[Vec3; 2]>,
     found: Vec<u32>,
-    /// How many more edges its searches may find.
+    /// How many more edges and leaves its searches may find.
     credit: usize,
 }
 
@@ -63,7 +64,7 @@ impl OpenEdges {
             origin,
             reach: (size * REACH).min(most_reach.max(size / 2e6)).clamp(0.0, f32::MAX.into()) as f32,
             ends: collected(firsts.iter().map(|&edge| ends[edge as usize]))?,
-            credit: MOST_FOUND * count + (1 << 20),
+            credit: MOST_FOUND * count + (1 << 18),
             numbers,
             firsts,
             owners: collected(owners.into_iter().flatten())?,
@@ -81,8 +82,9 @@ impl OpenEdges {
     ) -> Result<Option<impl Iterator<Item = usize>>> {
         let point = (vertex - self.origin).as_vec3();
         let sphere = BoundingSphere { center: point, radius: self.reach };
-        let count = if point.is_finite() { self.tree.triangles_in_sphere(&sphere, &mut self.found)? } else { 0 };
-        let Some(credit) = (self.credit + MOST_FOUND).checked_sub(count) else { return Ok(None) };
+        let listed = point.is_finite().then(|| self.tree.list_in_sphere(&sphere, &mut self.found)).transpose()?;
+        let (count, leaves) = listed.map_or((0, 0), |listed| (listed.count, listed.leaves));
+        let Some(credit) = (self.credit + MOST_FOUND).checked_sub(count.max(leaves)) else { return Ok(None) };
         self.credit = credit;
         let Self { owners, ends, found, .. } = &*self;
         let touches = move |&edge: &usize| {

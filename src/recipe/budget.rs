@@ -78,18 +78,33 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(context: &mut Context, model: &Model) -> Result<Self> {
-        let mut pieces = Vec::new();
+    /// One for the model, and one for the coarser levels of detail that its file has.
+    pub fn new(context: &mut Context, model: &Model) -> Result<[Self; 2]> {
+        let coarse = model.gltf.as_ref().map(|document| document.coarse_parts(&model.parts)).transpose()?;
+        let mut budgets = [Vec::new(), Vec::new()];
         for (part, anchors) in anchors(context, model)?.into_iter().enumerate() {
             let geometry = &model.parts[part].geometry;
             let triangles = geometry.triangle_count();
             if triangles > 0 {
                 let problem = geometry.problem(context, &anchors.locked)?;
                 let deviation = Deviation::default();
-                push(&mut pieces, Piece { part, problem, deviation, triangles, anchors, halvings: Vec::new() })?;
+                let pieces = &mut budgets[usize::from(coarse.as_ref().is_some_and(|coarse| coarse[part]))];
+                push(pieces, Piece { part, problem, deviation, triangles, anchors, halvings: Vec::new() })?;
             }
         }
-        Ok(Self { pieces })
+        Ok(budgets.map(|pieces| Self { pieces }))
+    }
+
+    /// Reduces each of these coarse parts as far as `full` was reduced to `levels`, so that they stay coarser than it.
+    pub fn follow(&self, model: &Model, full: &Self, levels: &mut [Option<Level>]) -> Result<()> {
+        let before: usize = full.pieces.iter().map(|piece| piece.triangles).sum();
+        let left: usize = levels.iter().flatten().map(|level| level.index.len() / 3).sum();
+        for piece in self.pieces.iter().filter(|_| left < before) {
+            let share = share_of(piece.triangles, left as f32 / before as f32);
+            levels[piece.part] =
+                Some(piece.reduced(&model.parts[piece.part].geometry, share, f64::INFINITY, true)?.result);
+        }
+        Ok(())
     }
 
     /// For each part that has triangles, fewer of them; and the largest distance that a surface moved.

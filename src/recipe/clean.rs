@@ -1,11 +1,10 @@
 //! What a geometry loses or has repaired as it is cooked.
 
-use glam::Vec3;
-
 use crate::buffer::arrays::{collected, repeated, reserve, try_collected};
 use crate::buffer::{Attribute, AttributeView, Format, Indices, Stream};
 use crate::geometry::alike::numbered;
 use crate::geometry::sides::for_each_edge;
+use crate::geometry::tangents::is_unit;
 use crate::geometry::{Geometry, NORMAL, POSITION};
 use crate::kernel::{self, NormalOptions};
 use crate::model::influences;
@@ -141,8 +140,6 @@ pub(super) fn repair_normals(context: &mut Context, geometry: &mut Geometry) -> 
     };
     let view = normals.view();
     let len = normals.len();
-    // As much as glTF allows, which leaves room for 8-bit components.
-    let is_unit = |normal: Vec3| (0.987..1.013).contains(&normal.length_squared());
     let count = (0..len).filter(|&vertex| !is_unit(view.stream().vec3(vertex))).count();
     if count == 0 {
         return Ok(0);

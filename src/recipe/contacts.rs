@@ -1,5 +1,7 @@
 //! The vertices that simplifying must leave alone: where meshes meet, and shells that have no triangle to spare.
 
+use std::sync::Arc;
+
 use glam::{DMat4, Vec3};
 
 use crate::buffer::arrays::{collected, push, repeated, try_collected};
@@ -8,6 +10,7 @@ use crate::geometry::sides::{distinct_edges, shells};
 use crate::geometry::{Geometry, POSITION};
 use crate::model::Model;
 use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
+use crate::model::pose::morphed;
 use crate::optimize::SMALL_SHELL;
 use crate::{Context, Result};
 
@@ -18,7 +21,7 @@ pub(super) struct Anchors {
     /// No more than about so many must stay.
     pub fixed_triangles: usize,
     pub placements: usize,
-    /// The most that a placement stretches it.
+    /// The most that a placement or a clip stretches it.
     pub scale: f64,
 }
 
@@ -50,54 +53,75 @@ impl Outline {
             shell_count: sizes.iter().filter(|&&size| size > 0).count(),
         })
     }
+
+    fn lock_open_edges(&mut self) {
+        self.open_edges.as_flattened().iter().for_each(|&point| self.is_locked[point as usize] = true);
+    }
+}
+
+struct Placement<'a> {
+    part: usize,
+    world: DMat4,
+    morph_weights: &'a [f32],
+}
+
+impl Placement<'_> {
+    /// Where the file's morph weights put the part's points, if it has any.
+    fn morphed_points(&self, model: &Model, outline: &Outline) -> Result<Option<Vec<Vec3>>> {
+        let rest = &model.parts[self.part].geometry;
+        let shown = morphed(rest, self.morph_weights)?;
+        if Arc::ptr_eq(rest, &shown) {
+            return Ok(None);
+        }
+        let view = shown.required(POSITION)?.try_view()?;
+        let vertices = firsts(&outline.point_of, outline.positions.len())?;
+        collected(vertices.iter().map(|&vertex| view.stream().vec3(vertex as usize))).map(Some)
+    }
 }
 
 /// One for each part.
 pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchors>> {
     let worlds = model.worlds()?;
     let mut placed = Vec::new();
-    let mut anchors = collected(model.parts.iter().map(|_| Anchors {
-        locked: Vec::new(),
-        fixed_triangles: 0,
-        placements: 0,
-        scale: 0.0,
-    }))?;
+    let scales = model.largest_scales()?.into_iter();
+    let mut anchors =
+        collected(scales.map(|scale| Anchors { locked: Vec::new(), fixed_triangles: 0, placements: 0, scale }))?;
     for (node, &world) in model.nodes.iter().zip(&worlds) {
         for &part in node.parts.iter().filter(|&&part| model.parts[part].geometry.triangle_count() > 0) {
-            let skeleton = node.skeleton_of(&model.parts[part]).map(|skeleton| &model.skeletons[skeleton]);
-            let joint = skeleton.and_then(|skeleton| skeleton.matrices(&worlds).next()).map(|joint| joint.as_dmat4());
-            let matrix = joint.unwrap_or(world);
-            let stretch = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.length());
-            anchors[part].scale = stretch.into_iter().fold(anchors[part].scale, f64::max);
             anchors[part].placements += 1;
             // Skinned meshes meet as they were bound.
-            push(&mut placed, (part, if joint.is_some() { DMat4::IDENTITY } else { world }))?;
+            let world = if node.skeleton_of(&model.parts[part]).is_some() { DMat4::IDENTITY } else { world };
+            push(&mut placed, Placement { part, world, morph_weights: &node.morph_weights })?;
         }
     }
     let outlines = model.parts.iter().map(|part| Outline::of(context, &part.geometry));
     let mut outlines = try_collected(outlines)?;
-    lock_contacts(context, &mut outlines, &placed)?;
-    for (anchors, outline) in anchors.iter_mut().zip(outlines) {
+    lock_contacts(context, model, &mut outlines, &placed)?;
+    for (anchors, mut outline) in anchors.iter_mut().zip(outlines) {
+        // Nothing tells what the meshes of other scenes and of coarser levels meet.
+        if anchors.placements == 0 {
+            outline.lock_open_edges();
+        }
         anchors.locked = collected(outline.point_of.iter().map(|&point| outline.is_locked[point as usize]))?;
         anchors.fixed_triangles =
             2 * (SMALL_SHELL * outline.shell_count + outline.is_locked.iter().filter(|&&is| is).count());
-        if !anchors.scale.is_normal() {
-            anchors.scale = 1.0;
-        }
     }
     Ok(anchors)
 }
 
 /// Locks each vertex that touches an open edge, and that edge's ends.
-fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usize, DMat4)]) -> Result<()> {
-    let Some(touched) = touched_edges(context, outlines, placed)? else {
-        for Outline { open_edges, is_locked, .. } in outlines {
-            open_edges.as_flattened().iter().for_each(|&point| is_locked[point as usize] = true);
-        }
+fn lock_contacts(
+    context: &mut Context,
+    model: &Model,
+    outlines: &mut [Outline],
+    placed: &[Placement<'_>],
+) -> Result<()> {
+    let Some(touched) = touched_edges(context, model, outlines, placed)? else {
+        outlines.iter_mut().for_each(Outline::lock_open_edges);
         return Ok(());
     };
     let mut touched = touched.into_iter();
-    for &(part, _) in placed {
+    for &Placement { part, .. } in placed {
         let Outline { open_edges, is_locked, .. } = &mut outlines[part];
         for (ends, _) in open_edges.iter().zip(&mut touched).filter(|entry| entry.1) {
             ends.iter().for_each(|&point| is_locked[point as usize] = true);
@@ -110,27 +134,30 @@ fn lock_contacts(context: &mut Context, outlines: &mut [Outline], placed: &[(usi
 /// vertices.
 fn touched_edges(
     context: &mut Context,
+    model: &Model,
     outlines: &mut [Outline],
-    placed: &[(usize, DMat4)],
+    placed: &[Placement<'_>],
 ) -> Result<Option<Vec<bool>>> {
-    let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.0])).sum::<usize>();
+    let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.part])).sum::<usize>();
     let edge_count = count(|outline| outline.open_edges.len());
     if edge_count == 0 || edge_count.max(count(|outline| outline.positions.len())) > MOST_SEARCHED {
         return Ok(None);
     }
-    let ends_of = |(placement, &(part, world)): (u32, &(usize, DMat4))| {
-        let Outline { open_edges, positions, .. } = &outlines[part];
-        let in_world = move |point: u32| world.transform_point3(positions[point as usize].as_dvec3());
-        open_edges.iter().map(move |ends| (placement, ends.map(in_world)))
-    };
-    let mut edges = OpenEdges::new(context, (0..).zip(placed).flat_map(ends_of), f64::INFINITY)?;
+    let morphed = try_collected(placed.iter().map(|it| it.morphed_points(model, &outlines[it.part])))?;
+    let placements = (0..).zip(placed).zip(&morphed);
+    let ends = placements.clone().flat_map(|((number, placement), morphed)| {
+        let Outline { open_edges, positions, .. } = &outlines[placement.part];
+        let positions = morphed.as_ref().unwrap_or(positions);
+        let in_world = move |point: u32| placement.world.transform_point3(positions[point as usize].as_dvec3());
+        open_edges.iter().map(move |ends| (number, ends.map(in_world)))
+    });
+    let mut edges = OpenEdges::new(context, ends, f64::INFINITY)?;
     let mut is_touched = repeated(false, edges.firsts.len())?;
-    for (placement, &(part, world)) in (0..).zip(placed) {
-        let Outline { positions, is_locked, .. } = &mut outlines[part];
-        for (position, is_locked) in positions.iter().zip(is_locked) {
-            let Some(found) = edges.touching(world.transform_point3(position.as_dvec3()), placement, true)? else {
-                return Ok(None);
-            };
+    for ((number, placement), morphed) in placements {
+        let Outline { positions, is_locked, .. } = &mut outlines[placement.part];
+        for (position, is_locked) in morphed.as_ref().unwrap_or(positions).iter().zip(is_locked) {
+            let in_world = placement.world.transform_point3(position.as_dvec3());
+            let Some(found) = edges.touching(in_world, number, true)? else { return Ok(None) };
             for edge in found {
                 is_touched[edge] = true;
                 *is_locked = true;

@@ -133,8 +133,10 @@ impl Cook<'_> {
     fn simplify(&mut self, model: &mut Model) -> Result<Length> {
         let ratio = self.recipe.simplify;
         let limit = self.recipe.simplify_error;
-        let (mut levels, error) =
-            Budget::new(self.context, model)?.spend(self.context, model, ratio, limit, &mut self.warnings)?;
+        let [mut budget, coarse] = Budget::new(self.context, model)?;
+        let (mut levels, error) = budget.spend(self.context, model, ratio, limit, &mut self.warnings)?;
+        coarse.follow(model, &budget, &mut levels)?;
+        drop([budget, coarse]);
         each_part(model, |model, number| {
             let part = &mut model.parts[number];
             if let Some(level) = levels[number].take() {
@@ -151,7 +153,7 @@ impl Cook<'_> {
         }
         let mut ratios = self.recipe.lods.clone();
         ratios.sort_by(|a, b| b.total_cmp(a));
-        let mut budget = Budget::new(self.context, model)?;
+        let [mut budget, _] = Budget::new(self.context, model)?;
         let mut errors = Vec::new();
         for ratio in ratios {
             let (levels, error) = budget.spend(self.context, model, Some(ratio), None, &mut self.warnings)?;

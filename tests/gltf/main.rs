@@ -9,7 +9,9 @@ mod growth;
 mod images;
 mod keyframes;
 mod leftovers;
+mod levels;
 mod looks;
+mod placing;
 mod quantizing;
 #[allow(dead_code)]
 #[path = "../files/support.rs"]

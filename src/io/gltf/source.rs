@@ -10,7 +10,7 @@ use super::schema::{Mesh, Node, Primitive, Root};
 use super::surface::slots;
 use crate::Result;
 use crate::buffer::Attribute;
-use crate::buffer::arrays::{collected, repeated, try_collected};
+use crate::buffer::arrays::{collected, extend, repeated, try_collected};
 use crate::geometry::{self, Geometry, Group};
 use crate::model::document::{Document, Needs, Ties};
 use crate::model::part::Part;
@@ -81,6 +81,11 @@ pub(super) fn mark(flags: &mut [bool], id: Id) {
     flags.get_mut(id.at()).into_iter().for_each(|flag| *flag = true);
 }
 
+/// The nodes that take a node's place from afar.
+pub(super) fn levels_of(node: &Node) -> impl Iterator<Item = Id> {
+    node.rest.extension(LOD).and_then(|levels| levels["ids"].as_array()).into_iter().flatten().filter_map(Id::of)
+}
+
 impl Source {
     pub fn origin_of(&self, part: &Part) -> Option<&Origin> {
         self.origins.get(part.origin? as usize)
@@ -135,8 +140,7 @@ impl Document for Source {
         channels.filter_map(|channel| channel.subject("nodes")).for_each(|(node, _)| mark(&mut tied, node));
         let others = root.scenes.iter().enumerate().filter(|scene| scene.0 != root.scene.unwrap_or_default().at());
         others.flat_map(|scene| scene.1.nodes.iter()).for_each(|&node| mark(&mut tied, node));
-        let levels = root.nodes.iter().filter_map(|node| node.rest.extension(LOD)?["ids"].as_array());
-        levels.flatten().filter_map(Id::of).for_each(|node| mark(&mut tied, node));
+        root.nodes.iter().flat_map(levels_of).for_each(|node| mark(&mut tied, node));
 
         let says_more = |mesh: &Mesh| !mesh.rest.is_empty() || mesh.primitives.iter().any(|it| !it.rest.is_empty());
         let mut meshes = collected(root.meshes.iter().map(says_more))?;
@@ -150,6 +154,25 @@ impl Document for Source {
             let of_mesh = !rest.is_empty() || mesh.is_some_and(|mesh| meshes.get(mesh.at()) == Some(&true));
             Ties { of_subtree: tied[node.at()], of_mesh }
         }))
+    }
+
+    fn coarse_parts(&self, parts: &[Part]) -> Result<Vec<bool>> {
+        let nodes = &self.root.nodes;
+        let mut is_coarse = repeated(false, nodes.len())?;
+        let mut pending = collected(nodes.iter().flat_map(levels_of))?;
+        while let Some(node) = pending.pop() {
+            if is_coarse.get_mut(node.at()).is_some_and(|is| !std::mem::replace(is, true)) {
+                extend(&mut pending, nodes[node].children.iter().copied())?;
+            }
+        }
+        let mut uses = repeated([false; 2], self.root.meshes.len())?;
+        for (node, is_coarse) in nodes.iter().zip(is_coarse) {
+            node.mesh
+                .and_then(|mesh| uses.get_mut(mesh.at()))
+                .into_iter()
+                .for_each(|it| it[usize::from(is_coarse)] = true);
+        }
+        collected(parts.iter().map(|part| self.origin_of(part).is_some_and(|it| uses[it.mesh.at()] == [false, true])))
     }
 
     fn needs(&self, part: &Part) -> Needs {

@@ -60,6 +60,13 @@ fn overlaps_box(corners: [DVec3; 3], half: DVec3) -> bool {
         && joins(edges[0].cross(edges[1]))
 }
 
+/// How many triangles a search found, and how many leaves it read for that.
+pub(crate) struct Listed {
+    pub count: usize,
+    #[cfg_attr(not(feature = "models"), allow(dead_code))]
+    pub leaves: usize,
+}
+
 impl Tree {
     /// Hands `visit` each leaf that a volume may overlap, with the bits of its triangles that it may.
     #[inline(always)]
@@ -87,10 +94,12 @@ impl Tree {
         with_eight_lanes!(tier, L => self.visit_near::<<L as Lanes>::Pair>(volume, visit));
     }
 
-    fn list(&self, volume: &impl Volume, overlaps: &dyn Fn([Vec3; 3]) -> bool, output: &mut [u32]) -> usize {
-        let find = |found: &mut [u32]| {
+    fn list(&self, volume: &impl Volume, overlaps: &dyn Fn([Vec3; 3]) -> bool, output: &mut [u32]) -> Listed {
+        let mut leaves = 0;
+        let mut find = |found: &mut [u32]| {
             let mut count = 0;
             self.visit_on(self.tier, volume, &mut |leaf, bits| {
+                leaves += 1;
                 for lane in set_lanes(bits).filter(|&lane| overlaps(leaf.triangle(lane))) {
                     found.get_mut(count).into_iter().for_each(|triangle| *triangle = leaf.triangles[lane]);
                     count += 1;
@@ -108,13 +117,17 @@ impl Tree {
             }
             output.sort_unstable();
         }
-        count
+        Listed { count, leaves }
     }
 }
 
 impl Bvh {
     /// Counts the triangles that touch a solid sphere. If `triangles` has room for all, writes their numbers in order.
     pub fn triangles_in_sphere(&self, sphere: &BoundingSphere, triangles: &mut [u32]) -> Result<usize> {
+        self.list_in_sphere(sphere, triangles).map(|listed| listed.count)
+    }
+
+    pub(crate) fn list_in_sphere(&self, sphere: &BoundingSphere, triangles: &mut [u32]) -> Result<Listed> {
         let BoundingSphere { center, radius } = *sphere;
         ensure!(center.is_finite(), Argument, "the sphere's center is {center}; it must be finite");
         ensure!(
@@ -141,6 +154,6 @@ impl Bvh {
         let unit_box = UnitBox::new(&to_box, size.max(DVec3::splat(size.max_element() * 1e-3 + 1e-30)));
         let overlaps =
             |corners: [Vec3; 3]| overlaps_box(corners.map(|corner| to_box.transform_point3(corner.into())), size / 2.0);
-        Ok(self.tree().list(&unit_box, &overlaps, triangles))
+        Ok(self.tree().list(&unit_box, &overlaps, triangles).count)
     }
 }

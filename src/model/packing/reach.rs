@@ -3,7 +3,8 @@
 use glam::{DMat4, Vec3};
 
 use crate::Result;
-use crate::buffer::arrays::{collected, repeated};
+use crate::animation::{Property, Transform};
+use crate::buffer::arrays::{collected, push, repeated};
 use crate::geometry::POSITION;
 use crate::model::data::Model;
 use crate::model::influences;
@@ -24,9 +25,52 @@ pub(super) fn largest_scale(matrix: &DMat4) -> f64 {
 }
 
 impl Model {
+    /// As [`worlds`](Self::worlds), with each node at the largest scale that a clip gives it. Errors grow with that.
+    fn grown_worlds(&self) -> Result<Vec<DMat4>> {
+        let mut worlds = collected(self.nodes.iter().map(|node| node.matrix))?;
+        let channels = self.clips.iter().flat_map(|clip| clip.channels.iter());
+        for channel in channels.filter(|channel| channel.property == Property::Scale) {
+            let node = &self.nodes[channel.node];
+            let Some(rest) = node.transform.as_deref() else { continue };
+            for scale in channel.times.iter().map(|&time| channel.at(time).vector()) {
+                if scale.is_finite() && scale.abs().max_element() > largest_scale(&worlds[channel.node]) {
+                    worlds[channel.node] =
+                        DMat4 { w_axis: node.matrix.w_axis, ..Transform { scale, ..*rest }.matrix() };
+                }
+            }
+        }
+        for (number, node) in self.nodes.iter().enumerate() {
+            worlds[number] = node.parent.map_or(worlds[number], |parent| worlds[parent] * worlds[number]);
+        }
+        Ok(worlds)
+    }
+
+    /// Each place where a part stands among these nodes. A skinned part is where the first joint puts it.
+    pub(super) fn placements(&self, worlds: &[DMat4]) -> Result<Vec<(usize, DMat4)>> {
+        let mut placements = Vec::new();
+        for (node, world) in self.nodes.iter().zip(worlds) {
+            for &part in &node.parts {
+                let joint = node.skeleton_of(&self.parts[part]).and_then(|at| self.skeletons[at].joints().first());
+                let posed = joint.map(|joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4());
+                push(&mut placements, (part, posed.unwrap_or(*world)))?;
+            }
+        }
+        Ok(placements)
+    }
+
+    /// For each part, the most that a node or a clip stretches it; 1 if nothing places it.
+    pub(crate) fn largest_scales(&self) -> Result<Vec<f64>> {
+        let mut scales = repeated(0.0_f64, self.parts.len())?;
+        for (part, world) in self.placements(&self.grown_worlds()?)? {
+            scales[part] = scales[part].max(largest_scale(&world));
+        }
+        scales.iter_mut().filter(|scale| !scale.is_normal()).for_each(|scale| *scale = 1.0);
+        Ok(scales)
+    }
+
     /// The reach of each node.
     pub(crate) fn reaches(&self) -> Result<Vec<Reach>> {
-        let worlds = self.worlds()?;
+        let worlds = self.grown_worlds()?;
         let mut radii = self.own_radii()?;
         radii.iter_mut().zip(&worlds).for_each(|(radius, world)| *radius *= largest_scale(world));
         for (number, node) in self.nodes.iter().enumerate().rev() {

@@ -3,13 +3,13 @@
 //! The whole model has one step, so that surfaces which touch stay together. Small pieces, short edges and the vertices
 //! where parts meet get finer ones. The writer finds the steps again in the values, and loses nothing more.
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::Packing;
 use super::grid::{EXACT, Grid, exponent_within, rounded, step};
 use super::reach::largest_scale;
 use super::seams::{self, Placement};
-use crate::buffer::arrays::{collected, push, repeated, try_collected};
+use crate::buffer::arrays::{collected, repeated, try_collected};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, POSITION};
 use crate::model::data::Model;
@@ -40,19 +40,16 @@ impl Model {
         packing: Packing,
         warnings: &mut Warnings,
     ) -> Result<f64> {
-        let placements = self.placements_at_rest()?;
-        let mut scales = repeated(0.0_f64, self.parts.len())?;
-        placements.iter().for_each(|(part, world)| scales[*part] = scales[*part].max(largest_scale(world)));
-        scales.iter_mut().filter(|scale| !scale.is_normal()).for_each(|scale| *scale = 1.0);
-
+        let placements = self.placements(&self.worlds()?)?;
+        let scales = self.largest_scales()?;
         let mut grids = try_collected(self.parts.iter().map(|part| Grid::of(&part.geometry)))?;
-        let by_size = exponent_within(size(grids.iter()) / STEPS_IN_THE_MODEL);
+        let sizes = model_sizes(&grids, &placements)?;
         let pieces = grids.iter().zip(&scales).filter(|(grid, _)| !grid.points.is_empty());
         let smallest = pieces.map(|(grid, scale)| grid.smallest_piece * scale).fold(f64::MAX, f64::min);
         let is_small = grids.iter().map(|grid| grid.points.len()).sum::<usize>() < FEW_VERTICES;
         let by_detail = if is_small { FINE_ENOUGH / 4.0 } else { (smallest * SHARE_OF_A_PIECE).max(FINE_ENOUGH) };
-        for ((part, grid), scale) in self.parts.iter().zip(&mut grids).zip(&scales) {
-            let exponent = by_size.min(exponent_within(by_detail / scale));
+        for (((part, grid), scale), size) in self.parts.iter().zip(&mut grids).zip(&scales).zip(sizes) {
+            let exponent = exponent_within((size / STEPS_IN_THE_MODEL).min(by_detail / scale));
             // A fine step must only not lose an edge. A coarse one must not distort it either.
             let least_steps = if step(exponent) * scale <= FINE_ENOUGH { 1.0 } else { 4.0 };
             grid.limit(&part.geometry, exponent, NEGLIGIBLE / scale..least_steps * step(exponent));
@@ -77,20 +74,6 @@ impl Model {
         Ok(error)
     }
 
-    /// A skinned part is where the first joint puts it.
-    fn placements_at_rest(&self) -> Result<Vec<Placement>> {
-        let worlds = self.worlds()?;
-        let mut placements = Vec::new();
-        for (node, world) in self.nodes.iter().zip(&worlds) {
-            for &part in &node.parts {
-                let joint = node.skeleton_of(&self.parts[part]).and_then(|at| self.skeletons[at].joints().first());
-                let posed = joint.map(|joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4());
-                push(&mut placements, (part, posed.unwrap_or(*world)))?;
-            }
-        }
-        Ok(placements)
-    }
-
     /// Gives the parts of each node the one finest step that 16 bits span them with. Where that is too coarse, or the
     /// node cannot scale integers back, they stay as they are.
     fn fit_integers(&self, grids: &mut [Grid], scales: &[f64]) -> Result<()> {
@@ -111,6 +94,28 @@ impl Model {
         grids.iter_mut().zip(fitted).for_each(|(grid, exponent)| grid.exponents.fill(exponent.unwrap_or(EXACT)));
         Ok(())
     }
+}
+
+/// The model's size in each part's units: that of all the parts in their own spaces, unless the scene is smaller.
+fn model_sizes(grids: &[Grid], placements: &[Placement]) -> Result<Vec<f64>> {
+    let [mut min, mut max] = [DVec3::MAX, DVec3::MIN];
+    for (part, world) in placements {
+        let [least, greatest] = grids[*part].bounds;
+        if least.cmple(greatest).all() {
+            let center = world.transform_point3(least.midpoint(greatest));
+            let reach = DMat3::from_mat4(*world).abs() * (greatest - least) / 2.0;
+            min = min.min(center - reach);
+            max = max.max(center + reach);
+        }
+    }
+    let mut sizes = repeated(size(grids.iter()), grids.len())?;
+    for (part, world) in placements {
+        let of_scene = (max - min).max_element() / largest_scale(world);
+        if of_scene > 0.0 {
+            sizes[*part] = sizes[*part].min(of_scene);
+        }
+    }
+    Ok(sizes)
 }
 
 /// The longest side of the box of some parts, each in its own space.

@@ -16,6 +16,7 @@ use crate::io::gltf::extensions::{LIGHTS, VISIBILITY};
 use crate::io::gltf::json::Id;
 use crate::io::gltf::numbers::{number, numbers, real};
 use crate::io::gltf::schema::{Accessor, Node, Root, Scene, Skin};
+use crate::io::gltf::source::levels_of;
 use crate::model::data::{Model, ModelNode, NodeExtras};
 use crate::warning::{WarningKind, Warnings};
 
@@ -246,6 +247,7 @@ fn translate(root: &mut Root, tops: impl Iterator<Item = Id>, offset: DVec3) -> 
     let moving = channels.filter_map(|channel| channel.property()).filter(|target| target.1 == Property::Translation);
     let animated: HashSet<_> = moving.map(|target| target.0).collect();
     let mut parents = HashMap::new();
+    let mut moved = HashSet::new();
     for top in tops {
         if animated.contains(&top) {
             // The animation would overwrite the offset, so a new parent carries it.
@@ -254,12 +256,20 @@ fn translate(root: &mut Root, tops: impl Iterator<Item = Id>, offset: DVec3) -> 
             parents.insert(top, root.nodes.add(parent)?);
             continue;
         }
-        let node = &mut root.nodes[top];
-        if node.matrix.is_empty() && node.translation.is_empty() {
-            node.translation = numbers([0.0; 3]);
+        // A level of detail takes its node's place, and has a transform of its own.
+        let levels = collected(levels_of(&root.nodes[top]).filter(|level| level.at() < root.nodes.len()))?;
+        for id in levels.into_iter().chain([top]).filter(|&id| moved.insert(id)) {
+            let node = &mut root.nodes[id];
+            if node.matrix.is_empty() && node.translation.is_empty() {
+                node.translation = numbers([0.0; 3]);
+            }
+            let place = if node.matrix.is_empty() {
+                &mut *node.translation
+            } else {
+                (*node.matrix).get_mut(12..).unwrap_or_default()
+            };
+            place.iter_mut().zip(offset.to_array()).for_each(|(value, step)| *value = number(real(value) + step));
         }
-        let place = if node.matrix.is_empty() { &mut *node.translation } else { &mut (*node.matrix)[12..] };
-        place.iter_mut().zip(offset.to_array()).for_each(|(value, step)| *value = number(real(value) + step));
     }
     for top in root.scenes.iter_mut().flat_map(|scene| scene.nodes.iter_mut()) {
         *top = parents.get(top).copied().unwrap_or(*top);

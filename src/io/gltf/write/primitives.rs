@@ -120,6 +120,9 @@ fn like(old: &Primitive, part: &Part, index: MaterialIndex) -> Result<Primitive>
 
 /// A primitive for each run, with its mode and indices.
 fn with_indices(draft: &mut Draft<'_>, part: &Part, old: &[Primitive]) -> Result<Vec<Primitive>> {
+    if part.lods().count() < part.lods.len() {
+        draft.warnings.add(WarningKind::Dropped, "dropped the levels of detail of a part whose triangles have changed");
+    }
     let list = as_list(&part.geometry)?;
     let corners = corners_per_element(&list);
     let role = if corners == 3 { Role::Triangles } else { Role::Indices };

@@ -7,12 +7,10 @@ use glam::{DVec3, Vec3};
 use crate::Result;
 use crate::buffer::arrays::{collected, repeated};
 use crate::buffer::{Attribute, Format};
+use crate::geometry::tangents::is_unit;
 use crate::geometry::{Geometry, NORMAL, POSITION};
 use crate::io::gltf::semantics::{floats, kind_and_set};
 use crate::warning::{WarningKind, Warnings};
-
-/// What Khronos's validator allows of a unit vector, which has room for 8-bit components.
-const UNIT_TOLERANCE: f64 = 0.0067;
 
 /// Attributes under glTF's names.
 pub(super) type Prepared<'a> = Vec<(String, Cow<'a, Attribute>)>;
@@ -91,10 +89,7 @@ impl Rules<'_> {
         let is_tangent = attribute.components() == 4;
         let view = attribute.view();
         let items = view.stream();
-        let is_bad = |&item: &usize| {
-            let is_unit = (items.vec3(item).as_dvec3().length() - 1.0).abs() <= UNIT_TOLERANCE;
-            !is_unit || is_tangent && items.get(item, 3).abs() != 1.0
-        };
+        let is_bad = |&item: &usize| !is_unit(items.vec3(item)) || is_tangent && items.get(item, 3).abs() != 1.0;
         let bad = collected((0..items.len()).filter(is_bad))?;
         if bad.is_empty() {
             return Ok(false);

@@ -139,6 +139,18 @@ pub fn plain_torus(scale: u32) -> Glb {
     Glb::of(&Sheet::default().add([around, around / 2], 0.0, torus))
 }
 
+/// Long open meshes that lie diagonally, so that their boxes all overlap.
+pub fn slats(scale: u32) -> Glb {
+    let mut glb = Glb::default();
+    for slat in 0..1000 * scale {
+        let x = slat as f32 * 0.02;
+        let strip = Sheet::default().add([2, 1], 0.0, |u, v| [x + u * 100.0 + v * 0.01, u * 100.0, u * 100.0]);
+        let attributes = glb.attributes(&strip);
+        glb.mesh(attributes, &strip.index);
+    }
+    glb
+}
+
 pub fn parts(scale: u32) -> Glb {
     let mut glb = Glb::default();
     for part in 0..10_000 * scale {

@@ -22,12 +22,13 @@ enum Work {
     Calls(fn(u32) -> Result<()>),
 }
 
-const ROWS: [(&str, Work); 9] = [
+const ROWS: [(&str, Work); 10] = [
     ("a face of 50,000 vertices with 52 sparse targets", Work::Command(files::face, "cook")),
     ("the same face", Work::Command(files::face, "process --weld")),
     ("1,000 meshes that index one pool", Work::Command(files::pool, "process --normals")),
     ("50 copies of a prop at one place", Work::Command(files::pile, "cook --simplify 0.25")),
     ("a torus of 50,000 triangles", Work::Command(files::plain_torus, "cook --simplify 0.25")),
+    ("1,000 diagonal slats", Work::Command(files::slats, "cook --quantize --simplify 0.5")),
     ("10,000 parts", Work::Command(files::parts, "info")),
     ("the same parts", Work::Command(files::parts, "cook")),
     ("25,000 diagonal slivers: a tree, and 2,000 rays and closest points", Work::Calls(calls::slivers)),
