@@ -2,7 +2,7 @@
 
 use meshlane::Context;
 use meshlane::geometry::POSITION;
-use meshlane::io::FileFormat::{Glb, Gltf};
+use meshlane::io::FileFormat::Gltf;
 use meshlane::recipe::Recipe;
 use meshlane::units::meters;
 use serde_json::json;
@@ -63,11 +63,4 @@ fn merging_far_from_the_origin_leaves_the_grid_as_fine() {
     let report = Recipe::default().merge(true).quantize(true).compress(true).run(&mut Context::new(), &mut model);
     let error = report.unwrap().quantization_error.unwrap();
     assert!(model.parts().len() == 2 && error < meters(5.0 / 16_383.0), "{error}");
-}
-
-#[test]
-fn a_second_cook_finds_nothing_to_repair_in_quantized_directions() {
-    let ball = meshlane::builder::Sphere::new().width_segments(301).height_segments(197).build().unwrap();
-    let (mut model, _) = quantized(&parse(meshlane::io::Model::from(ball).to_bytes(Glb).unwrap().0, Glb), false);
-    assert_eq!(model.cook(&mut Context::new(), &Recipe::default()).unwrap(), [""; 0]);
 }

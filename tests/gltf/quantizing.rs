@@ -1,9 +1,11 @@
 //! Quantizing harms nothing.
 
+use meshlane::Context;
 use meshlane::geometry::COLOR;
 use meshlane::glam::{DVec3, Mat4, Quat, Vec3, dvec3, vec3};
 use meshlane::io::FileFormat::{Gltf, Obj};
 use meshlane::io::Model;
+use meshlane::recipe::Recipe;
 use meshlane::scene::Color;
 use serde_json::json;
 
@@ -145,5 +147,16 @@ fn a_rim_that_lay_along_another_meshs_edge_still_does() {
             let gap = (nearest(strip, point.into()) - from).reject_from(to - from).length();
             assert!(gap < 1e-4, "{gap} at {point}, {compress}");
         }
+    }
+}
+
+#[test]
+fn normals_as_short_as_eight_bits_leave_them_need_no_repair() {
+    for (length, warnings) in [(0.9933, 0), (0.9930, 1)] {
+        let mut file = Document::default();
+        let mut primitive = square(&mut file);
+        primitive["attributes"]["NORMAL"] = file.floats(&[0.0, 0.0, length].repeat(4), 3).into();
+        let mut model = parse(file.finish(json!({"meshes": [{"primitives": [primitive]}]})), Gltf);
+        assert_eq!(model.cook(&mut Context::new(), &Recipe::default()).unwrap().len(), warnings);
     }
 }
