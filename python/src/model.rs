@@ -151,9 +151,17 @@ impl Model {
         Ok((contents(py, &geometry)?, origin))
     }
 
-    fn world(&self, py: Python<'_>) -> PyResult<(World, Option<[f64; 3]>)> {
-        let (world, origin) = run(py, |context| near_origin(&self.0.read(), |model| model.world(context)))?;
-        Ok((World(Shared::new(world)), origin))
+    /// With the origin that it works about, and the origin of its trees in the parts' space.
+    fn world(&self, py: Python<'_>) -> PyResult<(World, Option<[f64; 3]>, [f64; 3])> {
+        let first_place =
+            |model: &io::Model| model.placed_parts().first().map_or(DVec3::ZERO, |it| it.1.w_axis.truncate());
+        run(py, |context| {
+            let model = self.0.read();
+            let ((world, place), origin) = near_origin(&model, |near| Ok((near.world(context)?, first_place(near))))?;
+            // A model with no node tree is centred by moving its vertices.
+            let of_trees = origin.map_or(DVec3::ZERO, |origin| DVec3::from(origin) - first_place(&model) + place);
+            Ok((World(Shared::new(world)), origin, of_trees.to_array()))
+        })
     }
 
     fn pose_world(&self, py: Python<'_>, world: &World, clip: Option<Clip>, time: f32) -> PyResult<()> {

@@ -148,3 +148,28 @@ def test_a_models_world_takes_the_pose_of_a_clip():
     assert abs(world.decal(**box).positions - saved).max() > 0.01
     model.pose_world(world)
     assert_close(world.decal(**box).positions, saved)
+
+
+def test_a_far_decal_in_mesh_space_is_where_the_mesh_has_its_vertices():
+    corners = SURVEY + np.array([[-1, -1, 0], [3, -1, 0], [1, 1, 0.0]])
+    own = meshlane.World()
+    own.add(meshlane.Bvh(corners))
+    own.commit()
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in corners) + "f 1 2 3\n"
+    model = meshlane.Model.from_bytes(text.encode(), "obj")
+    for world, expected in [(own, corners), (model.world(), model.parts[0].positions)]:
+        decal = world.decal(center=SURVEY, size=20, mesh_space=True)
+        assert abs(decal.positions - expected).max() < 1e-5
+
+
+def test_a_refit_takes_new_normals_and_needs_the_triangles_of_a_loaded_tree():
+    positions = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0.0]])
+    leaning = np.tile([0.6, 0, 0.8], (3, 1))
+    tree = meshlane.Bvh(positions, [[1, 2, 0]], normals=np.tile([0, 0, 1.0], (3, 1)))
+    world = meshlane.World()
+    world.add(tree)
+    tree.refit(positions, normals=leaning)
+    world.commit()
+    assert_close(world.decal(center=(0, 0, 0), size=5).normals, leaning)
+    with pytest.raises(ValueError, match="built with indices"):
+        meshlane.Bvh.from_bytes(tree.to_bytes()).refit(positions)

@@ -3,6 +3,9 @@
 use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use glam::DMat4;
 
 use super::part::Part;
 use crate::Result;
@@ -19,11 +22,20 @@ pub(crate) trait Document: Any + Debug + Send + Sync + RefUnwindSafe + UnwindSaf
     /// For each node that was read, what the document has that depends on it.
     fn ties(&self) -> Result<Vec<Ties>>;
 
-    /// For each part, whether only the document's coarser levels of detail draw it.
-    fn coarse_parts(&self, parts: &[Part]) -> Result<Vec<bool>>;
+    /// Where nodes outside the scene that is shown place these parts.
+    fn unshown(&self, parts: &[Part]) -> Result<Vec<Unshown>>;
 
     /// What the document's materials for a part read.
     fn needs(&self, part: &Part) -> Needs;
+}
+
+/// A part's place in another scene, or in a coarser level of detail.
+#[derive(Clone, Debug)]
+pub(crate) struct Unshown {
+    pub part: usize,
+    pub world: DMat4,
+    /// If only levels of detail draw it, the parts that it stands in for.
+    pub level_of: Option<Arc<[usize]>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

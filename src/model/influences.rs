@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use crate::Result;
-use crate::buffer::arrays::repeated;
+use crate::buffer::arrays::{push, repeated};
 use crate::buffer::{Attribute, Format};
 use crate::geometry::{Geometry, SKIN_INDEX, SKIN_WEIGHT};
 
@@ -21,6 +21,26 @@ pub(crate) fn sets(geometry: &Geometry) -> impl Iterator<Item = [&Attribute; 2]>
         let [joints, weights] = set_names(set).map(|name| geometry.required(&name).ok());
         Some([joints?, weights?])
     })
+}
+
+/// The joints that some vertex gives a weight, in order.
+pub(crate) fn weighted_joints(geometry: &Geometry) -> Result<Vec<u32>> {
+    let mut found = Vec::new();
+    for [joints, weights] in sets(geometry).map(|set| set.map(Attribute::view)) {
+        let mut before = [None; 4];
+        for vertex in 0..geometry.vertex_count() {
+            let influences = joints.stream().item::<4>(vertex).into_iter().zip(weights.stream().item::<4>(vertex));
+            for ((joint, _), before) in influences.zip(&mut before).filter(|entry| entry.0.1 != 0.0) {
+                // Neighbours mostly have the same joints.
+                if before.replace(joint) != Some(joint) {
+                    push(&mut found, joint.round() as u32)?;
+                }
+            }
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    Ok(found)
 }
 
 /// Each vertex's weights added up, since not every file makes that one.

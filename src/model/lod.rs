@@ -7,6 +7,8 @@ use crate::buffer::Indices;
 /// Fewer triangles over a part's vertices.
 #[derive(Clone, Debug)]
 pub(crate) struct Lod {
+    /// The share of the model's triangles that was asked for.
+    pub ratio: f32,
     pub index: Indices,
     /// Each slot of the part's index where a group starts or ends, and that slot in this one.
     pub cuts: Vec<[usize; 2]>,

@@ -1,10 +1,14 @@
 //! A model as a world for rays and decals.
 
+use glam::DVec3;
+
 use super::data::Model;
 use super::influences::sets;
 use super::part::Part;
 use super::playing::{Animator, PartPose};
+use crate::buffer::arrays::collected;
 use crate::buffer::{Attribute, AttributeView, Format, Stream};
+use crate::error::ensure;
 use crate::geometry::POSITION;
 use crate::kernel::{Bvh, DeformerOptions, Instance, Mesh, MorphMode, Pose, World};
 use crate::{Context, Result};
@@ -40,7 +44,10 @@ impl Part {
 impl Model {
     /// A committed world of the scene as it was saved. Its instances are the entries of
     /// [`placed_parts`](Self::placed_parts), in order, and those of one part share a tree.
+    ///
+    /// A world is f32, so a model that stands far from the origin, as a survey does, must be [centred](Self::center) first.
     pub fn world(&self, context: &mut Context) -> Result<World> {
+        self.check_near_origin()?;
         let animator = Animator::new(self)?;
         let mut trees = Vec::from_iter(self.parts.iter().map(|_| None));
         let mut world = World::new(context)?;
@@ -55,6 +62,20 @@ impl Model {
         animator.pose_world(&mut world)?;
         world.commit(context)?;
         Ok(world)
+    }
+
+    /// Refuses a model whose nodes an f32 would move by more than a millimetre, if centring would mend that.
+    fn check_near_origin(&self) -> Result<()> {
+        let places = collected(self.try_placed_parts()?.iter().map(|placed| placed.1.w_axis.truncate()))?;
+        let error = places.iter().map(|place| place.distance(place.as_vec3().into())).fold(0.0, f64::max);
+        let [min, max] = places.iter().fold([DVec3::MAX, DVec3::MIN], |[min, max], at| [min.min(*at), max.max(*at)]);
+        let is_far = min.midpoint(max).length() > 2.0 * min.distance(max);
+        ensure!(
+            error <= 1e-3 || !is_far,
+            Limit,
+            "the model is so far from the origin that a world would move it by {error:.3} m; centre it first"
+        );
+        Ok(())
     }
 }
 

@@ -3,11 +3,13 @@
 //! Halving each part again and again shows what its triangles are worth. The error at which the counts add up to the
 //! budget then gives each part its share.
 
+use std::sync::Arc;
+
 use super::contacts::{Anchors, anchors};
 use super::deviation::Deviation;
 use crate::buffer::arrays::{collected, push, try_collected};
 use crate::geometry::Geometry;
-use crate::model::Model;
+use crate::model::{Model, influences};
 use crate::optimize::{Goal, Halving, Level, Problem, SMALL_SHELL, Simplified, share_of};
 use crate::units::{Length, meters};
 use crate::warning::{WarningKind, Warnings};
@@ -23,6 +25,8 @@ struct Piece {
     deviation: Deviation,
     triangles: usize,
     anchors: Anchors,
+    /// The parts that it is a coarser level of.
+    level_of: Option<Arc<[usize]>>,
     /// Their errors are in metres.
     halvings: Vec<Halving>,
 }
@@ -80,29 +84,35 @@ pub(super) struct Budget {
 impl Budget {
     /// One for the model, and one for the coarser levels of detail that its file has.
     pub fn new(context: &mut Context, model: &Model) -> Result<[Self; 2]> {
-        let coarse = model.gltf.as_ref().map(|document| document.coarse_parts(&model.parts)).transpose()?;
+        let mut full_parts = collected(model.parts.iter().map(|_| None))?;
+        model.unshown()?.into_iter().for_each(|it| full_parts[it.part] = it.level_of);
         let mut budgets = [Vec::new(), Vec::new()];
         for (part, anchors) in anchors(context, model)?.into_iter().enumerate() {
             let geometry = &model.parts[part].geometry;
             let triangles = geometry.triangle_count();
             if triangles > 0 {
                 let problem = geometry.problem(context, &anchors.locked)?;
-                let deviation = Deviation::default();
-                let pieces = &mut budgets[usize::from(coarse.as_ref().is_some_and(|coarse| coarse[part]))];
-                push(pieces, Piece { part, problem, deviation, triangles, anchors, halvings: Vec::new() })?;
+                let deviation = Deviation::new(geometry)?;
+                let level_of = full_parts[part].take();
+                let pieces = &mut budgets[usize::from(level_of.is_some())];
+                push(pieces, Piece { part, problem, deviation, triangles, anchors, level_of, halvings: Vec::new() })?;
             }
         }
         Ok(budgets.map(|pieces| Self { pieces }))
     }
 
-    /// Reduces each of these coarse parts as far as `full` was reduced to `levels`, so that they stay coarser than it.
-    pub fn follow(&self, model: &Model, full: &Self, levels: &mut [Option<Level>]) -> Result<()> {
-        let before: usize = full.pieces.iter().map(|piece| piece.triangles).sum();
-        let left: usize = levels.iter().flatten().map(|level| level.index.len() / 3).sum();
-        for piece in self.pieces.iter().filter(|_| left < before) {
-            let share = share_of(piece.triangles, left as f32 / before as f32);
-            levels[piece.part] =
-                Some(piece.reduced(&model.parts[piece.part].geometry, share, f64::INFINITY, true)?.result);
+    /// Reduces each of these levels as far as its full parts were reduced to `levels`, so that it stays coarser.
+    pub fn follow(&self, model: &Model, levels: &mut [Option<Level>]) -> Result<()> {
+        for piece in &self.pieces {
+            let reduced = piece.level_of.iter().flat_map(|parts| parts.iter()).filter_map(|&part| {
+                Some([model.parts[part].geometry.triangle_count(), levels[part].as_ref()?.index.len() / 3])
+            });
+            let [before, left] = reduced.fold([0; 2], |sums, counts| [sums[0] + counts[0], sums[1] + counts[1]]);
+            if left < before {
+                let share = share_of(piece.triangles, left as f32 / before as f32);
+                let level = piece.reduced(&model.parts[piece.part].geometry, share, f64::INFINITY, true)?;
+                levels[piece.part] = Some(level.result);
+            }
         }
         Ok(())
     }
@@ -222,6 +232,8 @@ fn within(
     let mut best = (piece.reduced(geometry, piece.triangles, 0.0, false)?, 0.0);
     // The simplifier's estimate is a mean that counts shading too, so it can be above or below the distance.
     let mut estimate = limit;
+    // Only the estimate knows where a skin bends, so a straight limb's small distance must not raise it.
+    let most = if influences::sets(geometry).next().is_some() { 4.0 * limit } else { f64::INFINITY };
     let mut passed = 0.0;
     let mut failed = f64::INFINITY;
     for _ in 0..ROUNDS {
@@ -232,13 +244,14 @@ fn within(
         if error <= limit && 3 * count < best.0.result.index.len() {
             best = (level, error);
         }
-        if error <= limit && (error >= 0.7 * limit || count <= least.max(SMALL_SHELL)) {
+        if error <= limit && (error >= 0.7 * limit || count <= least.max(SMALL_SHELL) || estimate >= most) {
             break;
         }
         estimate *= (0.85 * limit / error).clamp(0.1, 3.0);
         if !(passed..failed).contains(&estimate) {
             estimate = f64::midpoint(passed, failed);
         }
+        estimate = estimate.min(most);
     }
     Ok(best)
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DMat4, Vec3};
 
+use crate::animation::{Joint, Skeleton};
 use crate::buffer::arrays::{collected, push, repeated, try_collected};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::sides::{distinct_edges, shells};
 use crate::geometry::{Geometry, POSITION};
 use crate::model::Model;
 use crate::model::open_edges::{MOST_SEARCHED, OpenEdges};
-use crate::model::pose::morphed;
+use crate::model::pose::{morphed, skinned};
 use crate::optimize::SMALL_SHELL;
 use crate::{Context, Result};
 
@@ -63,13 +64,19 @@ struct Placement<'a> {
     part: usize,
     world: DMat4,
     morph_weights: &'a [f32],
+    skeleton: Option<&'a Skeleton>,
 }
 
 impl Placement<'_> {
-    /// Where the file's morph weights put the part's points, if it has any.
-    fn morphed_points(&self, model: &Model, outline: &Outline) -> Result<Option<Vec<Vec3>>> {
+    /// Where the file's morph weights put the part's points, if they move. With each node's matrix, the joints do too.
+    fn moved_points(&self, model: &Model, outline: &Outline, worlds: Option<&[DMat4]>) -> Result<Option<Vec<Vec3>>> {
         let rest = &model.parts[self.part].geometry;
-        let shown = morphed(rest, self.morph_weights)?;
+        let mut shown = morphed(rest, self.morph_weights)?;
+        // With an index, skinning keeps the vertices in order.
+        if let Some((skeleton, worlds)) = self.skeleton.zip(worlds).filter(|_| rest.index().is_some()) {
+            let matrix = |joint: &Joint| (worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4()).as_mat4();
+            shown = skinned(&shown, &collected(skeleton.joints().iter().map(matrix))?)?.into();
+        }
         if Arc::ptr_eq(rest, &shown) {
             return Ok(None);
         }
@@ -89,14 +96,18 @@ pub(super) fn anchors(context: &mut Context, model: &Model) -> Result<Vec<Anchor
     for (node, &world) in model.nodes.iter().zip(&worlds) {
         for &part in node.parts.iter().filter(|&&part| model.parts[part].geometry.triangle_count() > 0) {
             anchors[part].placements += 1;
-            // Skinned meshes meet as they were bound.
-            let world = if node.skeleton_of(&model.parts[part]).is_some() { DMat4::IDENTITY } else { world };
-            push(&mut placed, Placement { part, world, morph_weights: &node.morph_weights })?;
+            let skeleton = node.skeleton_of(&model.parts[part]).map(|skeleton| &model.skeletons[skeleton]);
+            let world = if skeleton.is_some() { DMat4::IDENTITY } else { world };
+            push(&mut placed, Placement { part, world, morph_weights: &node.morph_weights, skeleton })?;
         }
     }
     let outlines = model.parts.iter().map(|part| Outline::of(context, &part.geometry));
     let mut outlines = try_collected(outlines)?;
-    lock_contacts(context, model, &mut outlines, &placed)?;
+    // Skinned meshes meet each other as they were bound, and the rest as the file's joints put them.
+    lock_contacts(context, model, &mut outlines, &placed, None)?;
+    if placed.len() > 1 && placed.iter().any(|placement| placement.skeleton.is_some()) {
+        lock_contacts(context, model, &mut outlines, &placed, Some(&worlds))?;
+    }
     for (anchors, mut outline) in anchors.iter_mut().zip(outlines) {
         // Nothing tells what the meshes of other scenes and of coarser levels meet.
         if anchors.placements == 0 {
@@ -115,8 +126,9 @@ fn lock_contacts(
     model: &Model,
     outlines: &mut [Outline],
     placed: &[Placement<'_>],
+    joints: Option<&[DMat4]>,
 ) -> Result<()> {
-    let Some(touched) = touched_edges(context, model, outlines, placed)? else {
+    let Some(touched) = touched_edges(context, model, outlines, placed, joints)? else {
         outlines.iter_mut().for_each(Outline::lock_open_edges);
         return Ok(());
     };
@@ -137,25 +149,26 @@ fn touched_edges(
     model: &Model,
     outlines: &mut [Outline],
     placed: &[Placement<'_>],
+    joints: Option<&[DMat4]>,
 ) -> Result<Option<Vec<bool>>> {
     let count = |of: fn(&Outline) -> usize| placed.iter().map(|placement| of(&outlines[placement.part])).sum::<usize>();
     let edge_count = count(|outline| outline.open_edges.len());
     if edge_count == 0 || edge_count.max(count(|outline| outline.positions.len())) > MOST_SEARCHED {
         return Ok(None);
     }
-    let morphed = try_collected(placed.iter().map(|it| it.morphed_points(model, &outlines[it.part])))?;
-    let placements = (0..).zip(placed).zip(&morphed);
-    let ends = placements.clone().flat_map(|((number, placement), morphed)| {
+    let moved = try_collected(placed.iter().map(|it| it.moved_points(model, &outlines[it.part], joints)))?;
+    let placements = (0..).zip(placed).zip(&moved);
+    let ends = placements.clone().flat_map(|((number, placement), moved)| {
         let Outline { open_edges, positions, .. } = &outlines[placement.part];
-        let positions = morphed.as_ref().unwrap_or(positions);
+        let positions = moved.as_ref().unwrap_or(positions);
         let in_world = move |point: u32| placement.world.transform_point3(positions[point as usize].as_dvec3());
         open_edges.iter().map(move |ends| (number, ends.map(in_world)))
     });
     let mut edges = OpenEdges::new(context, ends, f64::INFINITY)?;
     let mut is_touched = repeated(false, edges.firsts.len())?;
-    for ((number, placement), morphed) in placements {
+    for ((number, placement), moved) in placements {
         let Outline { positions, is_locked, .. } = &mut outlines[placement.part];
-        for (position, is_locked) in morphed.as_ref().unwrap_or(positions).iter().zip(is_locked) {
+        for (position, is_locked) in moved.as_ref().unwrap_or(positions).iter().zip(is_locked) {
             let in_world = placement.world.transform_point3(position.as_dvec3());
             let Some(found) = edges.touching(in_world, number, true)? else { return Ok(None) };
             for edge in found {

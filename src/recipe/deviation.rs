@@ -4,23 +4,58 @@ use std::cell::OnceCell;
 
 use glam::Vec3;
 
-use crate::buffer::arrays::{collected, repeated};
+use crate::buffer::Stream;
+use crate::buffer::arrays::{collected, repeated, try_collected};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::{Geometry, POSITION};
 use crate::kernel::{Bvh, Mesh};
 use crate::units::meters;
 use crate::{Context, Result};
 
+/// How many morph targets are measured, beside the shape at rest.
+const TARGETS: usize = 4;
+
+/// A geometry at rest, and with each of the morph targets that move a vertex farthest.
+pub(super) struct Deviation(Vec<Shape>);
+
 /// Keeps the original's tree from one level to the next.
 #[derive(Default)]
-pub(super) struct Deviation(OnceCell<Bvh>);
+struct Shape {
+    morphed: Option<Vec<Vec3>>,
+    tree: OnceCell<Bvh>,
+}
 
 impl Deviation {
+    pub fn new(geometry: &Geometry) -> Result<Self> {
+        let mut reaches = try_collected((0..geometry.morph_targets().len()).map(|target| {
+            let offsets = geometry.target_offsets(target, POSITION)?;
+            Ok((offsets.iter().map(|entry| entry.1.length()).fold(0.0, f32::max), target))
+        }))?;
+        reaches.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let mut shapes = vec![Shape::default()];
+        for &(_, target) in reaches.iter().filter(|entry| entry.0.is_normal()).take(TARGETS) {
+            let view = geometry.required(POSITION)?.try_view()?;
+            let mut morphed = collected((0..geometry.vertex_count()).map(|vertex| view.stream().vec3(vertex)))?;
+            for (vertex, offset) in geometry.target_offsets(target, POSITION)? {
+                morphed[vertex as usize] += offset;
+            }
+            shapes.push(Shape { morphed: Some(morphed), ..Shape::default() });
+        }
+        Ok(Self(shapes))
+    }
+
     /// The largest distance from a vertex that `index` lost to its triangles, or from the middle of one of those or of
     /// its sides to the geometry's.
     pub fn of(&self, context: &mut Context, geometry: &Geometry, index: &[u32]) -> Result<f32> {
+        self.0.iter().try_fold(0.0, |largest, shape| shape.raise(context, geometry, index, largest))
+    }
+}
+
+impl Shape {
+    fn raise(&self, context: &mut Context, geometry: &Geometry, index: &[u32], largest: f32) -> Result<f32> {
         let view = geometry.required(POSITION)?.try_view()?;
-        let positions = view.stream();
+        let morphed = self.morphed.as_ref().map(|morphed| Stream::packed::<f32>(bytemuck::cast_slice(morphed), 3));
+        let positions = morphed.unwrap_or(Ok(view.stream()))?;
         let (point_of, count) = numbered(context, &[positions])?;
         let first_of = firsts(&point_of, count)?;
         // Among copies at one place, a search for the closest would have to visit every one.
@@ -34,9 +69,9 @@ impl Deviation {
         };
         let mut tree_of =
             |triangles: &[[u32; 3]]| Bvh::new(context, &Mesh::new(positions).with_indices(triangles.as_flattened()));
-        let original = match self.0.get() {
+        let original = match self.tree.get() {
             Some(tree) => tree,
-            None => tree_of(&distinct(&mut geometry.triangles())?).map(|tree| self.0.get_or_init(|| tree))?,
+            None => tree_of(&distinct(&mut geometry.triangles())?).map(|tree| self.tree.get_or_init(|| tree))?,
         };
         let kept = distinct(&mut index.as_chunks::<3>().0.iter().copied())?;
         let simplified = tree_of(&kept)?;
@@ -48,7 +83,7 @@ impl Deviation {
             let [a, b, c] = triangle.map(|vertex| positions.vec3(vertex as usize));
             [a + ((b - a) + (c - a)) / 3.0, a.midpoint(b), b.midpoint(c), c.midpoint(a)]
         });
-        farthest(original, middles, farthest(&simplified, lost, 0.0)?)
+        farthest(original, middles, farthest(&simplified, lost, largest)?)
     }
 }
 

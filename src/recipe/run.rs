@@ -27,6 +27,12 @@ impl Recipe {
             return self.clone().normals(Normals::Seamless).run(context, model);
         }
         each_part(model, |model, number| model.parts[number].geometry.validate())?;
+        // The levels of an earlier run are made again, over the new vertices.
+        let earlier = model.parts.iter().map(|part| &part.lods).max_by_key(|lods| lods.len());
+        let ratios = match self.lods.is_empty() {
+            true => earlier.into_iter().flatten().map(|lod| lod.ratio).collect(),
+            false => self.lods.clone(),
+        };
         let has_one_surface = model.parts.iter().filter(|part| is_surface(part)).count() == 1;
         let mut cook = Cook {
             recipe: self,
@@ -69,7 +75,7 @@ impl Recipe {
                 }
                 Ok(())
             })?;
-            report.lod_errors = cook.add_lods(model, &order)?;
+            report.lod_errors = cook.add_lods(model, ratios, &order)?;
         }
         if self.center {
             model.center()?;
@@ -135,7 +141,7 @@ impl Cook<'_> {
         let limit = self.recipe.simplify_error;
         let [mut budget, coarse] = Budget::new(self.context, model)?;
         let (mut levels, error) = budget.spend(self.context, model, ratio, limit, &mut self.warnings)?;
-        coarse.follow(model, &budget, &mut levels)?;
+        coarse.follow(model, &mut levels)?;
         drop([budget, coarse]);
         each_part(model, |model, number| {
             let part = &mut model.parts[number];
@@ -147,11 +153,10 @@ impl Cook<'_> {
         Ok(error)
     }
 
-    fn add_lods(&mut self, model: &mut Model, order: &OrderOptions) -> Result<Vec<Length>> {
-        if self.recipe.lods.is_empty() {
+    fn add_lods(&mut self, model: &mut Model, mut ratios: Vec<f32>, order: &OrderOptions) -> Result<Vec<Length>> {
+        if ratios.is_empty() {
             return Ok(Vec::new());
         }
-        let mut ratios = self.recipe.lods.clone();
         ratios.sort_by(|a, b| b.total_cmp(a));
         let [mut budget, _] = Budget::new(self.context, model)?;
         let mut errors = Vec::new();
@@ -167,7 +172,7 @@ impl Cook<'_> {
                     &mut cuts,
                     self.has_one_surface,
                 )?;
-                part.lods.push(Lod { index: Indices::narrowest(index), cuts, of_index });
+                part.lods.push(Lod { ratio, index: Indices::narrowest(index), cuts, of_index });
             }
             errors.push(error);
         }

@@ -1,7 +1,7 @@
 //! Levels of detail go with their node through later steps.
 
 use meshlane::buffer::Indices;
-use meshlane::builder::Torus;
+use meshlane::builder::{Plane, Torus};
 use meshlane::glam::{Mat4, Vec3};
 use meshlane::io::FileFormat::Glb;
 use meshlane::io::Model;
@@ -60,4 +60,20 @@ fn levels_that_an_edit_outdates_are_dropped_with_a_warning() {
     model.parts_mut()[0].geometry_mut().set_index(Indices::narrowest(vec![0, 1, 2]));
     let warnings = model.to_bytes(Glb).unwrap().1;
     assert!(warnings.iter().any(|warning| warning.kind() == WarningKind::Dropped && warning.contains("levels")));
+}
+
+#[test]
+fn a_second_cook_makes_the_levels_again() {
+    let mut model = levelled();
+    let report = Recipe::default().quantize(true).run(&mut Context::new(), &mut model).unwrap();
+    assert_eq!((report.lod_errors.len(), count(&written(&model)["meshes"])), (2, 3));
+}
+
+#[test]
+fn a_level_follows_its_own_mesh_and_not_the_whole_model() {
+    let mut model = parse(levelled().to_bytes(Glb).unwrap().0, Glb);
+    model.add("floor", Plane::new().width_segments(100).height_segments(100).build().unwrap(), None);
+    model.cook(&mut Context::new(), &Recipe::default().simplify_error(meters(1e-5))).unwrap();
+    let counts = Vec::from_iter(model.parts().iter().map(|part| part.geometry().triangle_count()));
+    assert!(counts[0] == 6400 && counts[1] > 3000 && counts[2] > 1500 && counts[3] < 5000, "{counts:?}");
 }

@@ -167,3 +167,22 @@ fn draco_primitives_can_share_accessors_and_other_extensions_keep_their_views() 
         assert_eq!(corners(part.geometry(), POSITION), corners(first(&torus), name));
     }
 }
+
+#[test]
+fn tangents_follow_the_normal_map_of_a_clear_coat_or_a_variant() {
+    let map = json!({"index": 0, "texCoord": 1});
+    let coated = json!([{"extensions": {"KHR_materials_clearcoat": {"clearcoatNormalTexture": map}}}]);
+    let variant = json!({"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}});
+    for (materials, extensions) in [(coated, json!({})), (json!([{}, {"normalTexture": map}]), variant)] {
+        let mut file = Document::default();
+        let mut primitive = square(&mut file);
+        primitive["attributes"]["TEXCOORD_1"] = primitive["attributes"]["TEXCOORD_0"].clone();
+        primitive["material"] = 0.into();
+        primitive["extensions"] = extensions;
+        let members = json!({
+            "meshes": [{"primitives": [primitive]}], "materials": materials, "textures": [{"source": 0}],
+            "images": [{"uri": data_uri(&png([255; 4]))}],
+        });
+        assert_eq!(parse(file.finish(members), Gltf).parts()[0].normal_map_uv(), "uv1");
+    }
+}

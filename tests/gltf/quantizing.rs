@@ -160,3 +160,23 @@ fn normals_as_short_as_eight_bits_leave_them_need_no_repair() {
         assert_eq!(model.cook(&mut Context::new(), &Recipe::default()).unwrap().len(), warnings);
     }
 }
+
+#[test]
+fn coordinates_are_finer_where_a_material_repeats_its_texture() {
+    let uvs = [0.0, 0.123_456, 0.987_654, 1.0, 0.333_333, 0.0, 0.456_789, 0.777_777];
+    let mut file = Document::default();
+    let mut primitive = square(&mut file);
+    primitive["attributes"]["TEXCOORD_0"] = file.floats(&uvs, 2).into();
+    primitive["material"] = 0.into();
+    let slot = json!({"index": 0, "extensions": {"KHR_texture_transform": {"scale": [200, 1]}}});
+    let members = json!({
+        "meshes": [{"primitives": [primitive]}], "materials": [{"emissiveTexture": slot}], "textures": [{"source": 0}],
+        "images": [{"uri": data_uri(&png([255; 4]))}], "extensionsUsed": ["KHR_texture_transform"],
+    });
+    let model = parse(file.finish(members), Gltf);
+    for compress in [false, true] {
+        let kept = first(&quantized(&model, compress).0).attribute("uv").unwrap().to_packed();
+        let error = |u: f32| kept.iter().map(|other| (other - u).abs()).fold(1.0, f32::min);
+        assert!(uvs.into_iter().step_by(2).all(|u| error(u) * 200.0 < 0.5 / 1024.0), "{kept:?}");
+    }
+}

@@ -1,7 +1,7 @@
 //! A world's decal is each instance's own decal, one after another.
 
 use meshlane::Context;
-use meshlane::buffer::StreamMut;
+use meshlane::buffer::{Field, Format, StreamMut};
 use meshlane::glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
 use meshlane::kernel::{
     Bvh, DecalOptions, DecalOutput, Decals, DeformOutput, Deformer, DeformerNormals, DeformerOptions, Instance,
@@ -267,4 +267,33 @@ fn the_skin_turns_a_tangent_at_rest_to_the_boxs() {
     });
     assert!(posed.len() > 20 && posed.len() == at_rest.len());
     assert!(posed.iter().zip(at_rest).all(|(posed, at_rest)| posed.distance(turn * at_rest) < 1e-4));
+}
+
+#[test]
+fn a_morphed_decal_is_as_smooth_as_one_at_rest() {
+    let context = &mut Context::new();
+    let rig = Rig::new(&mut Random(5), 10, 0, 3, Skinning::Linear);
+    let mesh = rig.rest.mesh().with_normal(stream(&rig.rest.positions));
+    let tree = rig.with_options(|options| Bvh::new_skinned(context, &mesh, options)).unwrap();
+    let options = DecalOptions::default().indexed(true).max_angle(meshlane::units::degrees(180.0));
+    let [at_rest, morphed] = [[0.0; 3], [0.3; 3]].map(|weights| {
+        let world = world_of(context, &[Instance::new(&tree).pose(Pose::default().morph_weights(&weights))]);
+        written(&world.decal(context, &projector(Vec3::ZERO, 6.0), &options).unwrap()).normals
+    });
+    assert!(at_rest.len() == morphed.len() && at_rest != morphed);
+}
+
+#[test]
+fn eight_bit_weights_add_up_to_one() {
+    let context = &mut Context::new();
+    let tree = Rig::new(&mut Random(6), 8, 4, 0, Skinning::Linear).bvh();
+    let world = world_of(context, &[Instance::new(&tree)]);
+    let decals = world.decal(context, &projector(Vec3::Z, 1.2), &DecalOptions::default()).unwrap();
+    let [mut joints, mut weights] = [(); 2].map(|()| vec![[0u8; 4]; decals.vertex_count()]);
+    let mut output = DecalOutput::default();
+    output.joints = StreamMut::packed(joints.as_flattened_mut(), 4).ok();
+    output.weights =
+        StreamMut::interleaved(&mut weights, [Field::new(0, 4, Format::Unorm8)]).unwrap().into_iter().next();
+    decals.write(output).unwrap();
+    assert!(weights.len() > 100 && weights.iter().all(|each| each.map(u32::from).iter().sum::<u32>() == 255));
 }

@@ -40,3 +40,12 @@ fn the_pose_of_another_model_leaves_the_world_as_it_was() {
     assert!(error.to_string().contains("placement 2"), "{error}");
     assert_eq!(instance_at(&world, 0.0, 0.0), Some(0));
 }
+
+#[test]
+fn a_model_at_survey_coordinates_must_be_centred_first() {
+    let context = &mut Context::new();
+    let mut model = crates(3, 5_412_345.237);
+    assert!(model.world(context).unwrap_err().to_string().contains("centre it first"));
+    model.center().unwrap();
+    assert_eq!(instance_at(&model.world(context).unwrap(), 0.0, 0.499), Some(1));
+}

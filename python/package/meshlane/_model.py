@@ -177,9 +177,11 @@ class Model:
     def world(self) -> World:
         """A committed world of the scene as it was saved. Its instances are the `placements`, in order."""
         world = World()
-        world._world, origin = self._model.world()
+        world._world, origin, of_trees = self._model.world()
         world._origin = None if origin is None else np.array(origin)
         world._keeps_origin = True
+        if max(map(abs, of_trees)) > 1e-6:
+            world._tree_origins = dict.fromkeys(range(len(world)), np.array(of_trees))
         return world
 
     def pose_world(self, world: World, clip: str | int | None = None, time: float = 0.0) -> None:

@@ -89,10 +89,13 @@ class Bvh:
         tree._worlds = WeakSet()
         return tree
 
-    def refit(self, positions: ArrayLike, triangles: ArrayLike | None = None) -> None:
+    def refit(
+        self, positions: ArrayLike, triangles: ArrayLike | None = None, *, normals: ArrayLike | None = None
+    ) -> None:
         """Fits the tree to the same triangles in new positions. That is much faster than building another.
 
-        Only a tree from `from_bytes` needs to be given its `triangles`.
+        Only a tree from `from_bytes` needs to be given its `triangles`. One that was made with `normals` takes new
+        ones, and without them a world's decals get its faces'.
         """
         points = _arrays.vertices(positions, self._triangles is not None or triangles is not None)
         points = _arrays.shaped("positions", points, "n" if self._vertex_count is None else self._vertex_count, 3)
@@ -104,7 +107,8 @@ class Bvh:
             if _arrays.origin_at(middle, self._origin) is not self._origin:
                 raise ValueError("the tree is in a world, and its positions moved too far; move its instance")
             origin = self._origin
-        self._tree.refit(_arrays.Mesh(_arrays.readable("positions", _arrays.near(points, origin)), indices))
+        mesh = _arrays.Mesh(_arrays.readable("positions", _arrays.near(points, origin)), indices)
+        self._tree.refit(_arrays.with_attributes(mesh, normals, None))
         self._origin = origin
 
     def raycast(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class World:
         self._keeps_origin = False
         self._far: dict[int, _Instance] = {}
         self._newly_near: dict[int, _Instance] = {}
+        # What was subtracted from the vertices of each instance whose mesh was far out.
+        self._tree_origins: dict[int, Array] = {}
 
     def __len__(self) -> int:
         return len(self._world)
@@ -92,6 +95,7 @@ class World:
         self._world.remove(_instance(instance))
         self._far.pop(instance, None)
         self._newly_near.pop(instance, None)
+        self._tree_origins.pop(instance, None)
 
     def commit(self) -> None:
         """Makes the changes visible, at a cost that follows what changed."""
@@ -146,10 +150,21 @@ class World:
         """
         box = to_projection(near_vector("center", center, self._origin), size, facing, up, max_angle)
         found = self._world.decal((*box, whole_triangles, indexed), _layers(layers), mesh_space)
-        return Decal(found[0] if mesh_space else _arrays.far(found[0], self._origin), *found[1:])
+        decal = Decal(*found)
+        origins = self._origins_of(decal.instances) if mesh_space else self._origin
+        return replace(decal, positions=_arrays.far(decal.positions, origins))
+
+    def _origins_of(self, instances: Array | None) -> Array | None:
+        if instances is None or not self._tree_origins:
+            return None
+        numbers, places = np.unique(instances, return_inverse=True)
+        return np.reshape([self._tree_origins.get(int(number), np.zeros(3)) for number in numbers], (-1, 3))[places]
 
     def _keep(self, number: int, placed: _Instance) -> None:
         placed.tree._worlds.add(self)
+        self._tree_origins.pop(number, None)
+        if placed.tree._origin is not None:
+            self._tree_origins[number] = placed.tree._origin
         self._far.pop(number, None)
         self._newly_near.pop(number, None)
         # A hidden instance is as good anywhere.

@@ -12,6 +12,7 @@ mod schema;
 mod semantics;
 mod source;
 mod surface;
+mod unshown;
 mod write;
 
 pub(super) use read::{follow_references, read};

@@ -8,11 +8,12 @@ use super::extensions::{LOD, Named};
 use super::json::Id;
 use super::schema::{Mesh, Node, Primitive, Root};
 use super::surface::slots;
+use super::unshown::{self, levels_of};
 use crate::Result;
 use crate::buffer::Attribute;
-use crate::buffer::arrays::{collected, extend, repeated, try_collected};
+use crate::buffer::arrays::{collected, push, repeated, try_collected};
 use crate::geometry::{self, Geometry, Group};
-use crate::model::document::{Document, Needs, Ties};
+use crate::model::document::{Document, Needs, Ties, Unshown};
 use crate::model::part::Part;
 
 #[derive(Debug, Default)]
@@ -79,11 +80,6 @@ impl Topology {
 /// Sets the flag of an entry, if there is such an entry.
 pub(super) fn mark(flags: &mut [bool], id: Id) {
     flags.get_mut(id.at()).into_iter().for_each(|flag| *flag = true);
-}
-
-/// The nodes that take a node's place from afar.
-pub(super) fn levels_of(node: &Node) -> impl Iterator<Item = Id> {
-    node.rest.extension(LOD).and_then(|levels| levels["ids"].as_array()).into_iter().flatten().filter_map(Id::of)
 }
 
 impl Source {
@@ -156,23 +152,15 @@ impl Document for Source {
         }))
     }
 
-    fn coarse_parts(&self, parts: &[Part]) -> Result<Vec<bool>> {
-        let nodes = &self.root.nodes;
-        let mut is_coarse = repeated(false, nodes.len())?;
-        let mut pending = collected(nodes.iter().flat_map(levels_of))?;
-        while let Some(node) = pending.pop() {
-            if is_coarse.get_mut(node.at()).is_some_and(|is| !std::mem::replace(is, true)) {
-                extend(&mut pending, nodes[node].children.iter().copied())?;
-            }
+    fn unshown(&self, parts: &[Part]) -> Result<Vec<Unshown>> {
+        if self.root.scenes.len() < 2 && !self.root.uses(LOD) {
+            return Ok(Vec::new());
         }
-        let mut uses = repeated([false; 2], self.root.meshes.len())?;
-        for (node, is_coarse) in nodes.iter().zip(is_coarse) {
-            node.mesh
-                .and_then(|mesh| uses.get_mut(mesh.at()))
-                .into_iter()
-                .for_each(|it| it[usize::from(is_coarse)] = true);
+        let mut parts_of = repeated(Vec::new(), self.root.meshes.len())?;
+        for (number, part) in parts.iter().enumerate() {
+            self.origin_of(part).map_or(Ok(()), |origin| push(&mut parts_of[origin.mesh.at()], number))?;
         }
-        collected(parts.iter().map(|part| self.origin_of(part).is_some_and(|it| uses[it.mesh.at()] == [false, true])))
+        unshown::find(&self.root, &self.roots, &parts_of)
     }
 
     fn needs(&self, part: &Part) -> Needs {

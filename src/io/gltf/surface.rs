@@ -50,6 +50,26 @@ impl Slot {
     }
 }
 
+/// The most times that one of a material's textures repeats across a unit of the coordinates; at least 1.
+pub(super) fn tiling(material: &Material) -> f32 {
+    let scales =
+        |slot: &Slot| slot.transform().scale.iter().map(|scale| factor(Some(scale), 1.0).abs()).fold(1.0, f32::max);
+    slots(material).iter().map(|entry| scales(&entry.1)).fold(1.0, f32::max)
+}
+
+/// The coordinates of a material's normal map, or else of another map that needs tangents.
+pub(super) fn tangent_uv_set(material: &Material) -> Option<usize> {
+    let of_extension = || {
+        let needs_tangents = |key: &str| key.ends_with("NormalTexture") || key == "anisotropyTexture";
+        slots(material).iter().find(|entry| needs_tangents(&entry.0)).map(|entry| entry.1.uv_set())
+    };
+    material
+        .normal_texture
+        .as_deref()
+        .map(Slot::uv_set)
+        .or_else(|| material.rest.has_extensions().then(of_extension)?)
+}
+
 /// Calls `keep` with each texture slot of a material or of its extensions, and removes those that it refuses.
 pub(super) fn retain_slots(owner: &mut Value, keep: &mut impl FnMut(&str, Slot) -> bool) {
     let Some(members) = owner.as_object_mut() else { return };

@@ -38,7 +38,10 @@ impl Bvh {
         ensure!(!is_skinned, Argument, "a skinned BVH cannot be refitted; give its instance a pose, or build it again");
         self.check_counts(mesh)?;
         mesh.check_indices(context.tier())?;
-        if self.tree().vertices.as_ref().is_some_and(|vertices| vertices.keeps_normals()) && mesh.normal.is_some() {
+        let vertices = self.tree().vertices.as_ref();
+        let is_alike = mesh.indices.is_some() || vertices.is_none_or(|vertices| vertices.are_in_order());
+        ensure!(is_alike, Mismatch, "the BVH was built with indices, but the mesh has none");
+        if vertices.is_some_and(|vertices| vertices.keeps_normals()) && mesh.normal.is_some() {
             mesh.normals()?;
         }
         let mut workspace = context.workspace();

@@ -157,5 +157,12 @@ impl<'a> SkinSink<'a> {
             self.joints.set_f64(point, at, joints.get(at).copied().unwrap_or(0).into());
             self.weights.set(point, at, weights.get(at).copied().unwrap_or(0.0));
         }
+        // The heaviest takes up what rounding lost, or a shader would pull the vertex toward the origin.
+        if self.weights.format().is_normalized() && weights[0] != 0.0 {
+            let written = self.weights.as_stream();
+            let others: f64 = (1..self.joints.components()).map(|at| written.get_f64(point, at)).sum();
+            let total: f32 = weights.iter().take(self.joints.components()).sum();
+            self.weights.set_f64(point, 0, f64::from(total) - others);
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! around the vertices that the joint moves, and those boxes, moved by their joints, bound the posed child. A query poses
 //! only the nodes that it visits, and skins only the leaves that it reaches.
 
+mod fans;
 mod hulls;
 mod leaves;
 mod points;

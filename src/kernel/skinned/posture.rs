@@ -83,7 +83,7 @@ impl Posture<'_> {
     }
 
     #[inline(always)]
-    fn morphed(&self, points: &Points, point: u32, mut position: [f32; 3]) -> [f32; 3] {
+    pub(super) fn morphed(&self, points: &Points, point: u32, mut position: [f32; 3]) -> [f32; 3] {
         if !self.morph_weights.is_empty() {
             for found in points.moves_of(point) {
                 let weight = self.morph_weights[found.target as usize];
@@ -93,23 +93,6 @@ impl Posture<'_> {
             }
         }
         position
-    }
-
-    /// The normals at a triangle's points, turned as the morph targets turn the triangle, and then by the joints. They
-    /// keep no particular length.
-    pub fn turn(&self, points: &Points, corners: [u32; 3], normals: [[f32; 3]; 3]) -> [[f32; 3]; 3] {
-        let mut normals = normals.map(Vec3::from);
-        if !self.morph_weights.is_empty() {
-            let rest = corners.map(|point| points.at_rest(point));
-            let morphed = each(|side| self.morphed(points, corners[side], rest[side]));
-            let face = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).try_normalize();
-            if let Some((from, to)) =
-                face(rest.map(Vec3::from)).zip(face(morphed.map(Vec3::from))).filter(|it| it.0 != it.1)
-            {
-                normals = normals.map(|normal| turned_along(from, to, normal));
-            }
-        }
-        each(|side| (self.turn_at(points, corners[side]) * normals[side]).into())
     }
 
     /// Whether any joint mirrors.
@@ -131,13 +114,6 @@ impl Posture<'_> {
         let [x, y, z, _] = blended_columns(self.palette, points.skinning, points.record(point).influences());
         Mat3::from_cols_array_2d(&each(|axis| [x, y, z][axis].to_array().map(|entry| entry.0)))
     }
-}
-
-/// Turns a vector the shortest way that takes one unit vector to another, by two reflections. glam's quaternions give
-/// other bits on other processors.
-fn turned_along(from: Vec3, to: Vec3, vector: Vec3) -> Vec3 {
-    let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
-    vector.reflect(from).reflect(halfway)
 }
 
 fn mirrors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> bool {

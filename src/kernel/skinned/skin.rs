@@ -1,5 +1,8 @@
 //! A tree's skin.
 
+use glam::Vec3;
+
+use super::fans::Fans;
 use super::hulls::Hulls;
 use super::leaves::{Children, LEAF_FLOATS, Leaves, Shape};
 use super::points::Points;
@@ -15,6 +18,7 @@ pub(in crate::kernel) struct Skin {
     pub points: Points,
     leaves: Leaves,
     hulls: Hulls,
+    fans: Fans,
 }
 
 impl Skin {
@@ -22,7 +26,7 @@ impl Skin {
         let allocator = context.allocator();
         let leaves = Leaves::new(context.workspace().scratch, allocator, shape, &points)?;
         let hulls = Hulls::new(context.workspace().scratch, allocator, &leaves, &points)?;
-        Ok(Self { points, leaves, hulls })
+        Ok(Self { fans: Fans::new(allocator, &points)?, points, leaves, hulls })
     }
 
     /// Only the points are saved, so the section serves a tree of any shape.
@@ -53,6 +57,15 @@ impl Skin {
     #[inline(always)]
     pub fn children(&self, node: u32) -> &Children {
         &self.leaves.nodes[node as usize]
+    }
+
+    /// A normal at a point, turned by the morph targets and then by the joints. It keeps no particular length.
+    #[inline]
+    pub fn pose_normal(&self, posture: &Posture<'_>, point: u32, mut normal: Vec3) -> Vec3 {
+        if !posture.morph_weights.is_empty() {
+            normal = self.fans.follow(&self.points, posture, point, normal);
+        }
+        posture.turn_at(&self.points, point) * normal
     }
 
     /// The least and greatest x, y and z of a node's children.

@@ -39,6 +39,11 @@ impl Vertices {
         Ok(Some(vertices))
     }
 
+    /// Whether a mesh with no indices has the same triangles.
+    pub fn are_in_order(&self) -> bool {
+        self.indices.as_flattened().iter().zip(0..).all(|(&vertex, corner)| vertex == corner)
+    }
+
     pub fn keeps_normals(&self) -> bool {
         !self.normals.is_empty()
     }

@@ -10,7 +10,7 @@ use crate::error::ensure;
 use crate::kernel::bvh::{END, Leaf, Tree, WIDTH, Waiting, WideNode, leaf_len, set_lanes};
 use crate::kernel::decal::{Corners, DecalOptions, Decals, LooseDecal, LooseTriangles, Projector, Skins};
 use crate::kernel::deform::vertex::VertexSkin;
-use crate::kernel::skinned::{LEAF_FLOATS, Points, Posture, Vertices};
+use crate::kernel::skinned::{LEAF_FLOATS, Posture, Skin, Vertices};
 use crate::kernel::unit_box::UnitBox;
 use crate::simd::{Baseline, Lanes, Pair, Quad, Xyz, each, with_eight_lanes};
 use crate::{Context, Result};
@@ -207,14 +207,14 @@ impl World {
 /// What the cut needs of one instance's triangles, beside their posed corners.
 struct Piece<'a> {
     tree: &'a Tree,
-    posed: Option<(&'a Points, Posture<'a>)>,
+    posed: Option<(&'a Skin, Posture<'a>)>,
     may_mirror: bool,
     is_at_rest: bool,
 }
 
 impl<'a> Piece<'a> {
     fn new(tree: &'a Tree, posture: Option<Posture<'a>>, is_mesh_space: bool) -> Self {
-        let posed = tree.skin.as_ref().map(|skin| &skin.points).zip(posture);
+        let posed = tree.skin.as_ref().zip(posture);
         let may_mirror = posture.is_some_and(|posture| posture.may_mirror());
         Self { tree, posed, may_mirror, is_at_rest: is_mesh_space && posed.is_some() }
     }
@@ -227,12 +227,15 @@ impl<'a> Piece<'a> {
     /// As in a scene, a triangle goes by its first vertex.
     #[inline(always)]
     fn is_mirrored(&self, triangle: u32) -> bool {
-        self.may_mirror && self.posed.is_some_and(|(points, posture)| posture.mirrors(points, self.points(triangle)[0]))
+        self.may_mirror
+            && self.posed.is_some_and(|(skin, posture)| posture.mirrors(&skin.points, self.points(triangle)[0]))
     }
 
     #[inline(always)]
     fn at_rest(&self, triangle: u32) -> Corners {
-        padded(self.posed.map_or([[0.0; 3]; 3], |(points, _)| self.points(triangle).map(|point| points.at_rest(point))))
+        padded(
+            self.posed.map_or([[0.0; 3]; 3], |(skin, _)| self.points(triangle).map(|point| skin.points.at_rest(point))),
+        )
     }
 
     /// `corners` are those that the piece is made of.
@@ -244,10 +247,9 @@ impl<'a> Piece<'a> {
             // Adding zero leaves one kind of zero, so that the triangles of a flat wall can share vertices.
             return padded([((b - a).cross(c - a).normalize_or_zero().as_vec3() * outward + 0.0).into(); 3]);
         };
-        padded(match self.posed.filter(|_| !self.is_at_rest) {
-            Some((points, posture)) => posture.turn(points, self.points(triangle), normals),
-            None => normals,
-        })
+        let Some((skin, posture)) = self.posed.filter(|_| !self.is_at_rest) else { return padded(normals) };
+        let points = self.points(triangle);
+        padded(each(|side| skin.pose_normal(&posture, points[side], normals[side].into()).into()))
     }
 }
 

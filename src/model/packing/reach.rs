@@ -3,10 +3,11 @@
 use glam::{DMat4, Vec3};
 
 use crate::Result;
-use crate::animation::{Property, Transform};
-use crate::buffer::arrays::{collected, push, repeated};
+use crate::animation::{Joint, Property, Transform};
+use crate::buffer::arrays::{collected, extend, push, repeated};
 use crate::geometry::POSITION;
 use crate::model::data::Model;
+use crate::model::document::Unshown;
 use crate::model::influences;
 
 /// Lengths are in metres.
@@ -45,25 +46,48 @@ impl Model {
         Ok(worlds)
     }
 
-    /// Each place where a part stands among these nodes. A skinned part is where the first joint puts it.
-    pub(super) fn placements(&self, worlds: &[DMat4]) -> Result<Vec<(usize, DMat4)>> {
+    /// Each place where a part stands, in any scene. A skinned part is where the first joint puts it.
+    pub(super) fn placements(&self) -> Result<Vec<(usize, DMat4)>> {
+        let worlds = self.worlds()?;
         let mut placements = Vec::new();
-        for (node, world) in self.nodes.iter().zip(worlds) {
+        for (node, world) in self.nodes.iter().zip(&worlds) {
             for &part in &node.parts {
                 let joint = node.skeleton_of(&self.parts[part]).and_then(|at| self.skeletons[at].joints().first());
                 let posed = joint.map(|joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4());
                 push(&mut placements, (part, posed.unwrap_or(*world)))?;
             }
         }
+        extend(&mut placements, self.unshown()?.iter().map(|it| (it.part, it.world)))?;
         Ok(placements)
     }
 
-    /// For each part, the most that a node or a clip stretches it; 1 if nothing places it.
+    pub(crate) fn unshown(&self) -> Result<Vec<Unshown>> {
+        self.gltf.as_ref().map_or(Ok(Vec::new()), |document| document.unshown(&self.parts))
+    }
+
+    /// For each part, the most that a node, a joint, a clip or a morph weight stretches an error; 1 if nothing places it.
     pub(crate) fn largest_scales(&self) -> Result<Vec<f64>> {
+        let worlds = self.grown_worlds()?;
         let mut scales = repeated(0.0_f64, self.parts.len())?;
-        for (part, world) in self.placements(&self.grown_worlds()?)? {
-            scales[part] = scales[part].max(largest_scale(&world));
+        let mut followed = collected(self.parts.iter().map(|_| None))?;
+        for (node, world) in self.nodes.iter().zip(&worlds) {
+            let heaviest = node.morph_weights.iter().fold(1.0, |most: f32, weight| most.max(weight.abs()));
+            for &part in &node.parts {
+                let mut scale = largest_scale(world);
+                if let Some(skeleton) = node.skeleton_of(&self.parts[part]) {
+                    let joints = self.skeletons[skeleton].joints();
+                    let followed = match &mut followed[part] {
+                        Some(known) => known,
+                        none => none.insert(influences::weighted_joints(&self.parts[part].geometry)?),
+                    };
+                    let matrix = |joint: &Joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4();
+                    let matrices = followed.iter().filter_map(|&joint| joints.get(joint as usize)).map(matrix);
+                    scale = matrices.map(|matrix| largest_scale(&matrix)).fold(0.0, f64::max);
+                }
+                scales[part] = scales[part].max(scale * f64::from(heaviest));
+            }
         }
+        self.unshown()?.iter().for_each(|it| scales[it.part] = scales[it.part].max(largest_scale(&it.world)));
         scales.iter_mut().filter(|scale| !scale.is_normal()).for_each(|scale| *scale = 1.0);
         Ok(scales)
     }

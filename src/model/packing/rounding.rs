@@ -40,7 +40,7 @@ impl Model {
         packing: Packing,
         warnings: &mut Warnings,
     ) -> Result<f64> {
-        let placements = self.placements(&self.worlds()?)?;
+        let placements = self.placements()?;
         let scales = self.largest_scales()?;
         let mut grids = try_collected(self.parts.iter().map(|part| Grid::of(&part.geometry)))?;
         let sizes = model_sizes(&grids, &placements)?;

@@ -14,6 +14,7 @@ use crate::io::gltf::json::{Id, Semantics};
 use crate::io::gltf::schema::{Mesh, Primitive};
 use crate::io::gltf::semantics::{flipped, kind_and_set, kind_of, name_of};
 use crate::io::gltf::source::{Origin, Stamp, Topology, stamp, stamps};
+use crate::io::gltf::surface::tangent_uv_set;
 use crate::model::data::{MAX_PARTS, Model};
 use crate::model::influences::keep_heaviest;
 use crate::model::part::Part;
@@ -81,14 +82,18 @@ impl Meshes {
         part.origin = Some(self.origins.len() as u32);
         part.is_flat_without_normals = true;
         part.surfaces = with_capacity(primitives.len())?;
-        let mut normal_map = None;
+        let mut uv_set = None;
         for primitive in primitives {
             let material =
                 primitive.material.map(|material| root.materials.entry("materials", material)).transpose()?;
-            normal_map = normal_map.or(material.and_then(|material| material.normal_texture.as_ref()));
+            uv_set = uv_set.or_else(|| tangent_uv_set(material?));
             part.surfaces.push(primitive.material.map(Id::at));
         }
-        if let Some(set) = normal_map.map(|slot| slot.uv_set()).filter(|&set| set > 0) {
+        for with_variants in primitives.iter().filter(|primitive| primitive.rest.has_extensions()) {
+            let of_variant = |material: Id| tangent_uv_set(root.materials.get(material.at())?);
+            with_variants.clone().visit_materials(|material| uv_set = uv_set.or_else(|| of_variant(*material)));
+        }
+        if let Some(set) = uv_set.filter(|&set| set > 0) {
             part.normal_map_uv = name_of(&format!("TEXCOORD_{set}")).into();
         }
         push(&mut self.origins, Origin { mesh: number, primitives: range, topology, picked })?;

@@ -28,6 +28,8 @@ pub(super) struct Vertices<'a, 'w> {
     pub is_pool: bool,
     /// The joints that every skeleton has which the part follows.
     pub joint_count: usize,
+    /// The most times that its materials repeat a texture across a unit of uv.
+    pub tiling: f32,
 }
 
 impl<'a> Vertices<'a, '_> {
@@ -71,7 +73,7 @@ impl<'a> Vertices<'a, '_> {
                 Some(kept) => self.keep(kept, &semantic, &attribute, false)?,
                 None => {
                     let accessor = self.new_accessor(&semantic, &attribute, false, old)?;
-                    let items = encode::vertices(kind_and_set(&semantic).0, attribute, packing)?;
+                    let items = encode::vertices(kind_and_set(&semantic).0, attribute, packing, self.tiling)?;
                     self.require_format(&semantic, &items);
                     self.draft.add(accessor, items)?
                 }

@@ -20,8 +20,8 @@ const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=27;
 /// The codec packs this many items at a time.
 const BLOCK: usize = 16;
 
-/// `kind` is the attribute's semantic without its number.
-pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Packing) -> Result<Items<'a>> {
+/// `kind` is the attribute's semantic without its number. Textures repeat up to `tiling` times across a unit of uv.
+pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Packing, tiling: f32) -> Result<Items<'a>> {
     let view = values.try_view()?;
     let items = view.stream();
     let is_float = items.format() == Format::F32;
@@ -30,8 +30,8 @@ pub(super) fn vertices<'a>(kind: &str, values: Cow<'a, Attribute>, packing: Pack
         "NORMAL" | "TANGENT" if packing.compress => Some(octahedral(items)?),
         "NORMAL" | "TANGENT" => Some(directions(items)?),
         "POSITION" if packing.compress && is_float => on_grid(items, None, Role::Vertices)?,
-        "TEXCOORD" if packing.compress && is_float => on_grid(items, Some(uv_exponent(items)), Role::Vertices)?,
-        "TEXCOORD" if is_float && all(items).all(|value| (0.0..=1.0).contains(&value)) => {
+        "TEXCOORD" if packing.compress && is_float => on_grid(items, Some(uv_exponent(items, tiling)), Role::Vertices)?,
+        "TEXCOORD" if is_float && tiling <= 64.0 && all(items).all(|value| (0.0..=1.0).contains(&value)) => {
             Some(converted(items, Format::Unorm16, Role::Vertices)?)
         }
         "COLOR" => colors(items, packing.compress)?,
@@ -110,10 +110,11 @@ fn colors(items: Stream<'_>, compress: bool) -> Result<Option<Items<'static>>> {
 
 /// 4,096 steps across the coordinates, and at least 1,024 across the image however often it repeats. They stay floats,
 /// so the materials need no change.
-fn uv_exponent(items: Stream<'_>) -> i32 {
+fn uv_exponent(items: Stream<'_>, tiling: f32) -> i32 {
     let [low, high] = all(items).fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]);
     let span = libm::log2f((high - low).clamp(1e-3, 4.0));
-    (if span < 0.0 { libm::ceilf(span) } else { libm::floorf(span) }) as i32 - 12
+    let of_span = (if span < 0.0 { libm::ceilf(span) } else { libm::floorf(span) }) as i32 - 12;
+    of_span.min(-10 - libm::ceilf(libm::log2f(tiling)) as i32)
 }
 
 /// A value in steps of two to this power.

@@ -16,7 +16,7 @@ use crate::io::gltf::extensions::{LIGHTS, VISIBILITY};
 use crate::io::gltf::json::Id;
 use crate::io::gltf::numbers::{number, numbers, real};
 use crate::io::gltf::schema::{Accessor, Node, Root, Scene, Skin};
-use crate::io::gltf::source::levels_of;
+use crate::io::gltf::unshown::levels_of;
 use crate::model::data::{Model, ModelNode, NodeExtras};
 use crate::warning::{WarningKind, Warnings};
 
@@ -225,7 +225,13 @@ pub(super) fn move_roots(draft: &mut Draft<'_>, model: &Model, ids: &[NodeIds]) 
         let new = model.nodes.iter().zip(ids).skip(draft.source.nodes.len());
         let unmoved =
             new.filter(|(node, _)| node.parent.is_none() && node.transform.is_some()).filter_map(|it| it.1.own);
-        translate(&mut draft.root, draft.source.roots.iter().copied().chain(unmoved), model.root_offset)?;
+        // Scenes that share a top node move together.
+        let shown: HashSet<_> = draft.source.roots.iter().collect();
+        let sharing = draft.source.root.scenes.iter().filter(|scene| scene.nodes.iter().any(|top| shown.contains(top)));
+        let tops = sharing.flat_map(|scene| scene.nodes.iter()).filter(|top| top.at() < draft.source.root.nodes.len());
+        let mut seen = HashSet::new();
+        let tops = draft.source.roots.iter().chain(tops).copied().chain(unmoved).filter(|&top| seen.insert(top));
+        translate(&mut draft.root, tops, model.root_offset)?;
     }
     let mut tops = Vec::new();
     for (number, node) in model.nodes.iter().enumerate() {

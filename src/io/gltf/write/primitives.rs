@@ -12,13 +12,13 @@ use crate::Result;
 use crate::buffer::Format;
 use crate::buffer::arrays::{check_room_at, collected, push, try_collected, with_capacity};
 use crate::geometry::MaterialIndex;
-use crate::io::gltf::extensions::DRACO;
+use crate::io::gltf::extensions::{DRACO, TRANSFORM};
 use crate::io::gltf::json::{Id, Member, Semantics, parsed, to_value};
 use crate::io::gltf::references::Role;
 use crate::io::gltf::schema::{Accessor, Primitive};
 use crate::io::gltf::semantics::{format_of, kind_and_set};
 use crate::io::gltf::source::{Topology, stamps};
-use crate::io::gltf::surface::retain_slots;
+use crate::io::gltf::surface::{retain_slots, tiling};
 use crate::model::part::{Part, as_list, corners_per_element, try_runs};
 use crate::warning::WarningKind;
 
@@ -26,6 +26,8 @@ use crate::warning::WarningKind;
 pub(super) struct PartWriter {
     pub dropped: Dropped,
     uvs: StoredUvs,
+    /// Each material's [`tiling`], once it is needed.
+    tilings: Vec<f32>,
     /// The material to use for one whose primitive has only this many sets of texture coordinates.
     fitted_materials: HashMap<(Id, usize), Id>,
 }
@@ -59,7 +61,9 @@ impl PartWriter {
             if geometry.is_instanced() {
                 draft.warnings.dropped("instancing and its attributes", "a glTF primitive");
             }
-            let vertices = Vertices { draft, uvs: &mut self.uvs, geometry, is_pool: picked.is_some(), joint_count };
+            let tiling = self.tiling(draft, &mut primitives)?;
+            let vertices =
+                Vertices { draft, uvs: &mut self.uvs, geometry, is_pool: picked.is_some(), joint_count, tiling };
             set_vertices(&mut primitives, vertices, old.first().unwrap_or(&Primitive::default()))?;
         }
         if let Some(origin) = origin {
@@ -82,6 +86,18 @@ impl PartWriter {
             outcome?;
         }
         Ok(primitives)
+    }
+
+    fn tiling(&mut self, draft: &Draft<'_>, primitives: &mut [Primitive]) -> Result<f32> {
+        if self.tilings.is_empty() && draft.packing.quantize && draft.root.uses(TRANSFORM) {
+            self.tilings = collected(draft.root.materials.iter().map(tiling))?;
+        }
+        let mut most = 1.0_f32;
+        for primitive in primitives {
+            primitive
+                .visit_materials(|material| most = self.tilings.get(material.at()).map_or(most, |own| own.max(most)));
+        }
+        Ok(most)
     }
 
     /// The material, or a copy without the textures that read coordinates which the primitive lacks.
