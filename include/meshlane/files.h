@@ -684,7 +684,9 @@ meshlane_status meshlane_model_cook(struct meshlane_context *context,
 /* ---- A model as a world for rays and decals ---- */
 
 /** Makes a committed world of the scene as it was saved. Its instances are numbered as in
- * `meshlane_model_get_placement`, and those of one part share a tree. Free it with `meshlane_world_destroy`. */
+ * `meshlane_model_get_placement`, and those of one part share a tree. Free it with `meshlane_world_destroy`.
+ *
+ * A model at survey coordinates is refused, since a world is f32: call `meshlane_model_center` first. */
 MESHLANE_API
 meshlane_status meshlane_model_create_world(struct meshlane_context *context,
                                             const struct meshlane_model *model,

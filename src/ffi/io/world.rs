@@ -11,6 +11,8 @@ use crate::ffi::{meshlane_bvh, meshlane_world};
 
 /// Makes a committed world of the scene as it was saved. Its instances are numbered as in
 /// `meshlane_model_get_placement`, and those of one part share a tree. Free it with `meshlane_world_destroy`.
+///
+/// A model at survey coordinates is refused, since a world is f32: call `meshlane_model_center` first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn meshlane_model_create_world(
     context: *mut meshlane_context,
