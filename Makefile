@@ -41,6 +41,7 @@ lint: test-tools lint-python
 	git ls-files -z ':(attr:text=auto)' | xargs -0 grep -IlZ '' | xargs -0 npx lintspaces --editorconfig .editorconfig
 	cargo clippy --locked --workspace --all-targets --features meshlane-race/io,meshlane-race/render -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	cargo clippy --locked --no-default-features --features shapes,optimize -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
 	scripts/check-manual.sh '$(TARGET_DIR)/doc/meshlane'
 	cargo run --quiet --locked -p meshlane-header -- --check

@@ -4,7 +4,7 @@ use super::{Geometry, Group, MaterialIndex};
 
 impl Geometry {
     /// Makes room for groups, so that adding them cannot abort.
-    #[cfg(feature = "models")]
+    #[cfg(any(feature = "models", feature = "shapes"))]
     pub(crate) fn reserve_groups(&mut self, more: usize) -> crate::Result<()> {
         crate::buffer::arrays::reserve(&mut self.groups, more)
     }

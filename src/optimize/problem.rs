@@ -97,6 +97,7 @@ impl Problem {
     }
 
     /// The longest side of its box.
+    #[cfg(feature = "models")]
     pub fn size(&self) -> f32 {
         self.surface.size
     }

@@ -1,6 +1,6 @@
 //! Welding by grid, exactly and by distance.
 
-use meshlane::buffer::{Attribute, Format, Stream, StreamMut};
+use meshlane::buffer::{Attribute, Field, Format, Stream, StreamMut};
 use meshlane::geometry::{self, Geometry, MorphTarget};
 use meshlane::glam::Vec3;
 use meshlane::kernel::{self, UNUSED, WeldOptions, WeldRule};
@@ -218,5 +218,17 @@ fn a_bad_tolerance_is_refused() {
             kernel::weld(&mut Context::new(), &streams, &options, &mut [0]).unwrap_err().kind(),
             ErrorKind::Argument
         );
+    }
+}
+
+#[test]
+fn the_two_codes_of_minus_one_stay_apart_however_many_components_there_are() {
+    let bytes = [[-128i8, 0, 0, 0], [-127, 0, 0, 0], [-128, 0, 0, 0]];
+    let shorts = [[i16::MIN, 0, 0, 0], [-i16::MAX, 0, 0, 0], [i16::MIN, 0, 0, 0]];
+    for components in 1..=4 {
+        let narrow = Stream::interleaved(&bytes, Field::new(0, components, Format::Snorm8));
+        for stream in [narrow, Stream::interleaved(&shorts, Field::new(0, components, Format::Snorm16))] {
+            assert_eq!(remap_of(&[stream.unwrap()], WeldOptions::default()), [0, 1, 0], "{components}");
+        }
     }
 }

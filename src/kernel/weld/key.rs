@@ -123,10 +123,16 @@ impl Span {
         unsafe { Stream::from_layout(self.layout) }
     }
 
-    /// Words pass through the lanes as they are. Narrower formats are converted, which keeps them apart.
+    /// Words pass through the lanes as they are. Narrower integers are read as unsigned, which keeps all their bits
+    /// apart: as fractions, -128 and -127 would be one number.
     #[inline(always)]
     fn source<const N: usize>(&self) -> Source<'_, N> {
-        let format = if self.layout.format.size() == 4 { Format::F32 } else { self.layout.format };
+        let format = match self.layout.format {
+            format if format.size() == 4 => Format::F32,
+            format if format.is_float() => format,
+            format if format.size() == 2 => Format::U16,
+            _ => Format::U8,
+        };
         // SAFETY: the same components, as a format of the same size.
         Source::first_of(unsafe { Stream::from_layout(Layout { format, ..self.layout }) })
     }
