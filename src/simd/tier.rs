@@ -10,6 +10,8 @@ use crate::{Error, Result};
 /// An instruction set for the kernels. Every tier gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+// A whole word has no padding. Where the compiler adds to a byte and its padding at once, valgrind calls the byte undefined.
+#[repr(usize)]
 pub enum Tier {
     /// One number at a time.
     Scalar,
