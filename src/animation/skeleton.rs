@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{DMat4, Mat4};
 
 /// The joints that one or more skinned parts follow. glTF calls it a skin.
 #[derive(Clone, Debug)]
@@ -22,6 +22,13 @@ pub struct Joint {
     /// From the space of the skinned part to the joint's own, in the pose in which the two were bound.
     pub inverse_bind_matrix: Mat4,
     pub(crate) node: usize,
+}
+
+impl Joint {
+    /// From the space of the skinned part to the world, given each node's matrix to the world.
+    pub(crate) fn skinning_matrix(&self, worlds: &[DMat4]) -> DMat4 {
+        worlds[self.node] * self.inverse_bind_matrix.as_dmat4()
+    }
 }
 
 impl Skeleton {

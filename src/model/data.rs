@@ -180,11 +180,15 @@ impl Model {
 
     /// From each node's space to the world.
     pub(crate) fn worlds(&self) -> Result<Vec<DMat4>> {
-        let mut worlds = collected(self.nodes.iter().map(|node| node.matrix))?;
+        Ok(self.worlds_of(collected(self.nodes.iter().map(|node| node.matrix))?))
+    }
+
+    /// The same, from any matrix for each node within its parent.
+    pub(crate) fn worlds_of(&self, mut matrices: Vec<DMat4>) -> Vec<DMat4> {
         for (number, node) in self.nodes.iter().enumerate() {
-            worlds[number] = node.parent.map_or(node.matrix, |parent| worlds[parent] * node.matrix);
+            matrices[number] = node.parent.map_or(matrices[number], |parent| matrices[parent] * matrices[number]);
         }
-        Ok(worlds)
+        matrices
     }
 }
 

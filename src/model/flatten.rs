@@ -111,7 +111,7 @@ pub(crate) fn array_bytes(geometry: &Geometry) -> usize {
 
 /// A skeleton's matrices, less a point near it if it is far, and that point.
 fn palette(skeleton: &Skeleton, worlds: &[DMat4]) -> Result<(Arc<Vec<Mat4>>, DVec3)> {
-    let matrices = skeleton.joints().iter().map(|joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4());
+    let matrices = skeleton.joints().iter().map(|joint| joint.skinning_matrix(worlds));
     let first = matrices.clone().next().map(|matrix| matrix.w_axis.truncate());
     let shift = first.filter(|point| point.abs().max_element() > FAR.into()).unwrap_or_default().round();
     let near = matrices.map(|matrix| DMat4 { w_axis: matrix.w_axis - shift.extend(0.0), ..matrix }.as_mat4());

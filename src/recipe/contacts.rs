@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, Vec3};
 
-use crate::animation::{Joint, Skeleton};
+use crate::animation::Skeleton;
 use crate::buffer::arrays::{collected, push, repeated, try_collected};
 use crate::geometry::alike::{firsts, numbered};
 use crate::geometry::sides::{distinct_edges, shells};
@@ -74,8 +74,8 @@ impl Placement<'_> {
         let mut shown = morphed(rest, self.morph_weights)?;
         // With an index, skinning keeps the vertices in order.
         if let Some((skeleton, worlds)) = self.skeleton.zip(worlds).filter(|_| rest.index().is_some()) {
-            let matrix = |joint: &Joint| (worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4()).as_mat4();
-            shown = skinned(&shown, &collected(skeleton.joints().iter().map(matrix))?)?.into();
+            let matrices = collected(skeleton.joints().iter().map(|joint| joint.skinning_matrix(worlds).as_mat4()))?;
+            shown = skinned(&shown, &matrices)?.into();
         }
         if Arc::ptr_eq(rest, &shown) {
             return Ok(None);

@@ -33,7 +33,7 @@ impl Posture<'_> {
         if self.palette.is_empty() || points.skinning == Skinning::DualQuaternion {
             return places.for_each(|(point, to)| *to = self.place_otherwise(points, point));
         }
-        // With constants, a point takes a third of the time.
+        // With a constant count, the blend is unrolled and has no branch.
         match (influences.min(points.influences), self.morph_weights.is_empty()) {
             (1, true) => self.place_linearly::<V>(points, 1, false, places),
             (2, true) => self.place_linearly::<V>(points, 2, false, places),

@@ -3,7 +3,7 @@
 use glam::{DMat4, Vec3};
 
 use crate::Result;
-use crate::animation::{Joint, Property, Transform};
+use crate::animation::{Property, Transform};
 use crate::buffer::arrays::{collected, extend, push, repeated};
 use crate::geometry::POSITION;
 use crate::model::data::Model;
@@ -28,22 +28,19 @@ pub(super) fn largest_scale(matrix: &DMat4) -> f64 {
 impl Model {
     /// As [`worlds`](Self::worlds), with each node at the largest scale that a clip gives it. Errors grow with that.
     fn grown_worlds(&self) -> Result<Vec<DMat4>> {
-        let mut worlds = collected(self.nodes.iter().map(|node| node.matrix))?;
+        let mut locals = collected(self.nodes.iter().map(|node| node.matrix))?;
         let channels = self.clips.iter().flat_map(|clip| clip.channels.iter());
         for channel in channels.filter(|channel| channel.property == Property::Scale) {
             let node = &self.nodes[channel.node];
             let Some(rest) = node.transform.as_deref() else { continue };
             for scale in channel.times.iter().map(|&time| channel.at(time).vector()) {
-                if scale.is_finite() && scale.abs().max_element() > largest_scale(&worlds[channel.node]) {
-                    worlds[channel.node] =
+                if scale.is_finite() && scale.abs().max_element() > largest_scale(&locals[channel.node]) {
+                    locals[channel.node] =
                         DMat4 { w_axis: node.matrix.w_axis, ..Transform { scale, ..*rest }.matrix() };
                 }
             }
         }
-        for (number, node) in self.nodes.iter().enumerate() {
-            worlds[number] = node.parent.map_or(worlds[number], |parent| worlds[parent] * worlds[number]);
-        }
-        Ok(worlds)
+        Ok(self.worlds_of(locals))
     }
 
     /// Each place where a part stands, in any scene. A skinned part is where the first joint puts it.
@@ -53,7 +50,7 @@ impl Model {
         for (node, world) in self.nodes.iter().zip(&worlds) {
             for &part in &node.parts {
                 let joint = node.skeleton_of(&self.parts[part]).and_then(|at| self.skeletons[at].joints().first());
-                let posed = joint.map(|joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4());
+                let posed = joint.map(|joint| joint.skinning_matrix(&worlds));
                 push(&mut placements, (part, posed.unwrap_or(*world)))?;
             }
         }
@@ -80,9 +77,8 @@ impl Model {
                         Some(known) => known,
                         none => none.insert(influences::weighted_joints(&self.parts[part].geometry)?),
                     };
-                    let matrix = |joint: &Joint| worlds[joint.node] * joint.inverse_bind_matrix.as_dmat4();
-                    let matrices = followed.iter().filter_map(|&joint| joints.get(joint as usize)).map(matrix);
-                    scale = matrices.map(|matrix| largest_scale(&matrix)).fold(0.0, f64::max);
+                    let followed = followed.iter().filter_map(|&joint| joints.get(joint as usize));
+                    scale = followed.map(|joint| largest_scale(&joint.skinning_matrix(&worlds))).fold(0.0, f64::max);
                 }
                 scales[part] = scales[part].max(scale * f64::from(heaviest));
             }
